@@ -1,0 +1,73 @@
+"""Where a world lies on the Earth, and the conversion between x, y and latitude, longitude."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+# WGS 84
+_EQUATORIAL_RADIUS = 6378137.0
+_FLATTENING = 1 / 298.257223563
+_ECCENTRICITY_SQUARED = _FLATTENING * (2 - _FLATTENING)
+
+
+@dataclass(frozen=True)
+class GeoOrigin:
+    """The place of the world's (0, 0, 0). The world is the plane tangent to WGS 84 there.
+
+    This is the model of Gazebo's GNSS sensor, so a route and a fix agree. `heading` is the angle
+    (rad, anticlockwise) from true east to +x: zero, or a projected map's grid convergence.
+    """
+
+    latitude: float
+    longitude: float
+    elevation: float = 0.0
+    heading: float = 0.0
+
+    def to_xy(self, latitude: float, longitude: float, z: float = 0.0) -> tuple[float, float]:
+        """World x, y of a latitude and longitude (degrees), at the world's height `z`."""
+        point = _earth_centred(latitude, longitude, self.elevation + z)
+        x, y, _ = self._axes() @ (point - self._centre())
+        return float(x), float(y)
+
+    def to_geographic(self, x: float, y: float, z: float = 0.0) -> tuple[float, float]:
+        """Latitude and longitude (degrees) of a point of the world."""
+        px, py, pz = self._centre() + self._axes().T @ np.array([x, y, z])
+        from_axis = math.hypot(px, py)
+        latitude = math.atan2(pz, from_axis)
+        for _ in range(6):  # each pass gains two digits
+            lift = _ECCENTRICITY_SQUARED * _normal_radius(latitude) * math.sin(latitude)
+            latitude = math.atan2(pz + lift, from_axis)
+        return math.degrees(latitude), math.degrees(math.atan2(py, px))
+
+    def _centre(self) -> NDArray[np.float64]:
+        return _earth_centred(self.latitude, self.longitude, self.elevation)
+
+    def _axes(self) -> NDArray[np.float64]:
+        """The world's x, y and z as rows, in Earth-centred coordinates."""
+        latitude, longitude = math.radians(self.latitude), math.radians(self.longitude)
+        east = np.array([-math.sin(longitude), math.cos(longitude), 0.0])
+        outward = np.array([math.cos(longitude), math.sin(longitude), 0.0])
+        up = math.cos(latitude) * outward + np.array([0.0, 0.0, math.sin(latitude)])
+        north = np.cross(up, east)
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        return np.array([cos * east + sin * north, cos * north - sin * east, up])
+
+
+MALAGA = GeoOrigin(latitude=36.715, longitude=-4.490)
+"""The University of Málaga, where every world without coordinates of its own lies."""
+
+
+def _normal_radius(latitude: float) -> float:
+    return _EQUATORIAL_RADIUS / math.sqrt(1 - _ECCENTRICITY_SQUARED * math.sin(latitude) ** 2)
+
+
+def _earth_centred(latitude: float, longitude: float, height: float) -> NDArray[np.float64]:
+    latitude, longitude = math.radians(latitude), math.radians(longitude)
+    radius = _normal_radius(latitude)
+    from_axis = (radius + height) * math.cos(latitude)
+    along_axis = (radius * (1 - _ECCENTRICITY_SQUARED) + height) * math.sin(latitude)
+    return np.array([from_axis * math.cos(longitude), from_axis * math.sin(longitude), along_axis])

@@ -1,0 +1,1 @@
+"""What Gazebo draws and collides with: generated meshes and textures, and the SDF round them."""

@@ -1,0 +1,66 @@
+"""Generated meshes and textures, kept between runs.
+
+Gazebo holds every mesh that a process has loaded, by its path. So a stable path also keeps a
+long series of simulations from growing in memory.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+_CAPACITY = 1e9  # bytes
+_IN_USE = 3600.0  # s: a file this fresh may belong to a Gazebo that is still starting
+
+
+def cached_file(name: str, key: bytes, write: Callable[[Path], None], fallback: Path) -> Path:
+    """The file that `write` makes from `key`; under `fallback` if the cache cannot be written."""
+    digest = hashlib.sha256(_generator_digest() + key).hexdigest()[:16]
+    stem, suffix = os.path.splitext(name)
+    unique = f"{stem}-{digest}{suffix}"
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    try:
+        path = _ensure(Path(cache).absolute() / "panter" / "scenery" / unique, write)
+    except OSError:
+        path = _ensure(fallback.absolute() / unique, write)
+    return path
+
+
+def _ensure(path: Path, write: Callable[[Path], None]) -> Path:
+    if path.exists():
+        os.utime(path)
+        return path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.{os.getpid()}.part")
+    try:
+        write(partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    if path.parent.name == "scenery":
+        _trim(path.parent)
+    return path
+
+
+def _trim(folder: Path) -> None:
+    # Another process may be trimming too.
+    with contextlib.suppress(FileNotFoundError):
+        total = 0
+        for path in sorted(folder.iterdir(), key=os.path.getmtime, reverse=True):
+            status = path.stat()
+            total += status.st_size
+            if total > _CAPACITY and time.time() - status.st_mtime > _IN_USE:
+                path.unlink()
+
+
+@functools.cache
+def _generator_digest() -> bytes:
+    """Changes with the code that makes the files, so that an edit never meets a stale one."""
+    here = Path(__file__).parent
+    sources = [*sorted(here.glob("*.py")), here.parent / "noise.py"]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

@@ -1,0 +1,95 @@
+"""The ground as an SDF model."""
+
+from __future__ import annotations
+
+import functools
+import math
+import xml.etree.ElementTree as ET
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from panter_description.names import GROUND_MASK
+from panter_description.scenery.cache import cached_file
+from panter_description.scenery.elements import element
+from panter_description.scenery.ground_mesh import ground_mesh, surface_codes, surface_name
+from panter_description.scenery.textures import LOOKS, TILE, write_texture
+from panter_description.terrain import Plane, Terrain
+
+# SDF's <plane> is only 2.1 km wide in DART, which the vehicle leaves in about a minute.
+_SLAB = (200_000.0, 200_000.0, 100.0)
+_DRAWN_PLANE = 10_000.0
+
+
+def ground_collisions(
+    ground: Plane | Terrain, surface: str, friction: Mapping[str, float], folder: Path
+) -> list[ET.Element]:
+    """One collision a surface, with that surface's entry of `friction`."""
+    if isinstance(ground, Plane):
+        angle, depth = math.atan(ground.grade / 100), _SLAB[2] / 2
+        pose = (depth * math.sin(angle), 0, -depth * math.cos(angle), 0, -angle, 0)
+        slab = {"pose": pose, "geometry": {"box": {"size": _SLAB}}}
+        return [_collision("ground", slab, friction[surface])]
+    return [
+        _collision(
+            f"ground_{code}",
+            {"geometry": {"mesh": {"uri": _mesh_file(ground, code, ".stl", folder)}}},
+            friction[surface_name(code, surface)],
+        )
+        for code in surface_codes(ground)
+    ]
+
+
+def ground_visuals(ground: Plane | Terrain, surface: str, folder: Path) -> list[ET.Element]:
+    terrain = ground if isinstance(ground, Terrain) else _drawn_part(ground)
+    return [
+        element(
+            "visual",
+            {
+                "geometry": {"mesh": {"uri": _mesh_file(terrain, code, ".obj", folder)}},
+                "material": _material(surface_name(code, surface), folder),
+            },
+            name=f"ground_{code}_visual",
+        )
+        for code in surface_codes(terrain)
+    ]
+
+
+def _collision(name: str, shape: Mapping[str, object], friction: float) -> ET.Element:
+    surface = {
+        "friction": {"ode": {"mu": friction, "mu2": friction}},
+        "contact": {"collide_bitmask": GROUND_MASK},
+    }
+    return element("collision", {**shape, "surface": surface}, name=name)
+
+
+def _drawn_part(plane: Plane) -> Terrain:
+    x = np.linspace(-_DRAWN_PLANE, _DRAWN_PLANE, 3)
+    heights = np.tile(x * plane.grade / 100, (3, 1))
+    return Terrain(heights, (-_DRAWN_PLANE, -_DRAWN_PLANE), (_DRAWN_PLANE, _DRAWN_PLANE))
+
+
+def _mesh_file(terrain: Terrain, code: int, suffix: str, folder: Path) -> Path:
+    def write(path: Path) -> None:
+        mesh = ground_mesh(terrain, code)
+        if suffix == ".stl":
+            mesh.write_stl(path)
+        else:
+            mesh.write_obj(path, TILE)
+
+    layout = (terrain.heights.shape, terrain.origin, terrain.cell, terrain.margin, code)
+    surfaces = b"" if terrain.surfaces is None else terrain.surfaces.tobytes()
+    key = repr(layout).encode() + terrain.heights.tobytes() + surfaces
+    return cached_file(f"ground{suffix}", key, write, folder)
+
+
+def _material(surface: str, folder: Path) -> dict[str, object]:
+    texture = cached_file(f"{surface}.png", b"", functools.partial(write_texture, surface), folder)
+    finish = {"albedo_map": texture, "roughness": LOOKS[surface].roughness, "metalness": 0}
+    return {
+        "ambient": (1, 1, 1, 1),
+        "diffuse": (1, 1, 1, 1),
+        "specular": (0.1, 0.1, 0.1, 1),
+        "pbr": {"metal": finish},
+    }

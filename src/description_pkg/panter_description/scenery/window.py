@@ -1,0 +1,91 @@
+"""Daylight, and the layout of the Gazebo window."""
+
+from __future__ import annotations
+
+import math
+import xml.etree.ElementTree as ET
+
+from panter_description.scenery.elements import element
+from panter_description.terrain import Plane, Terrain
+
+_AMBIENT = (0.55, 0.56, 0.6)
+_SKY = (0.62, 0.76, 0.92)
+_UNSEEN_PLUGINS = (
+    "GzSceneManager",
+    "InteractiveViewControl",
+    "CameraTracking",
+    "EntityContextMenuPlugin",
+    "MarkerManager",
+    "SelectEntities",
+    "VisualizationCapabilities",
+)
+# From the vehicle's rear axle: the camera is behind it and to its right, and looks past it.
+_EYE = (-4.8, -3.4, 2.7)
+_TARGET = (2.2, 0.3, 1.0)
+
+
+def daylight() -> list[ET.Element]:
+    scene = {"ambient": (*_AMBIENT, 1), "background": (*_SKY, 1), "grid": False, "sky": None}
+    sun = {
+        "cast_shadows": True,
+        "diffuse": (1, 0.96, 0.88, 1),
+        "specular": (0.4, 0.4, 0.4, 1),
+        "direction": (0.3, 0.6, -0.75),
+    }
+    return [element("scene", scene), element("light", sun, type="directional", name="sun")]
+
+
+def window(ground: Plane | Terrain | None, pose: tuple[float, ...]) -> ET.Element:
+    """A window that is all 3D view, looking at a vehicle at `pose`: x, y, yaw and perhaps z."""
+    view = {
+        "engine": "ogre2",
+        "scene": "scene",
+        "ambient_light": _AMBIENT,
+        "background_color": _SKY,
+        "camera_pose": _camera_pose(ground, pose),
+        "camera_clip": {"near": 0.25, "far": 25000},
+    }
+    control = {"play_pause": True, "step": True, "start_paused": True, "use_event": True}
+    statistics = {"sim_time": True, "real_time_factor": True}
+    gui = element("gui", fullscreen="false")
+    gui.append(_plugin("MinimalScene", view, title="3D View", state="docked"))
+    gui.extend([_floating(name, {}, 5, 5) for name in _UNSEEN_PLUGINS])
+    gui.append(_floating("WorldControl", control, 121, 72, corner="left"))
+    gui.append(_floating("WorldStats", statistics, 290, 110, corner="right"))
+    return gui
+
+
+def _camera_pose(ground: Plane | Terrain | None, pose: tuple[float, ...]) -> tuple[float, ...]:
+    x, y, yaw = pose[:3]
+    level = pose[3] if len(pose) > 3 else ground.height(x, y) if ground else 0.0
+
+    def placed(ahead: float, left: float, up: float) -> tuple[float, float, float]:
+        east = x + ahead * math.cos(yaw) - left * math.sin(yaw)
+        north = y + ahead * math.sin(yaw) + left * math.cos(yaw)
+        return east, north, up + (max(level, ground.height(east, north)) if ground else level)
+
+    eye, target = placed(*_EYE), placed(*_TARGET)
+    east, north, up = (to - start for to, start in zip(target, eye, strict=True))
+    return (*eye, 0.0, math.atan2(-up, math.hypot(east, north)), math.atan2(north, east))
+
+
+def _plugin(name: str, settings: object, *, title: str, state: str) -> ET.Element:
+    plugin = element("plugin", settings, filename=name, name=title)
+    frame = element("ignition-gui", {"title": title})
+    frame.append(element("property", state, key="state", type="string"))
+    frame.append(element("property", False, key="showTitleBar", type="bool"))
+    plugin.insert(0, frame)
+    return plugin
+
+
+def _floating(name: str, settings: object, width: int, height: int, corner: str = "") -> ET.Element:
+    plugin = _plugin(name, settings, title=name, state="floating")
+    frame = plugin[0]
+    frame.append(element("property", False, key="resizable", type="bool"))
+    frame.append(element("property", width, key="width", type="double"))
+    frame.append(element("property", height, key="height", type="double"))
+    if corner:
+        frame.append(element("property", 1, key="z", type="double"))
+        anchors = ET.SubElement(frame, "anchors", target="3D View")
+        anchors.extend([element("line", own=side, target=side) for side in (corner, "bottom")])
+    return plugin

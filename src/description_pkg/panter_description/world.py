@@ -1,0 +1,113 @@
+"""Worlds by name or by path."""
+
+from __future__ import annotations
+
+import functools
+import math
+import numbers
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from panter_description.errors import InputError, unknown_choice
+from panter_description.geography import MALAGA, GeoOrigin
+from panter_description.landscapes.ramps import RAMPS, STEEP_RAMPS
+from panter_description.landscapes.rough import rough_terrain
+from panter_description.terrain import Plane, Terrain
+from panter_description.user_world import geo_origin, read_user_world
+
+WORLD_NAMES = ("flat", "slope:GRADE", "rough", "ramps", "steep_ramps")
+SDF_SUFFIXES = (".sdf", ".world")
+
+_STEEPEST_SLOPE = 1000.0
+
+
+@dataclass(frozen=True)
+class World:
+    name: str
+    ground: Plane | Terrain | None
+    """None in a user's SDF world, whose ground only Gazebo knows."""
+    start: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The vehicle's default x, y and yaw."""
+    geo: GeoOrigin = MALAGA
+    obstacles: tuple[object, ...] = ()
+    sdf_file: Path | None = None
+
+    def to_xy(self, latitude: float, longitude: float) -> tuple[float, float]:
+        """x and y of the point on the ground that has this latitude and longitude (degrees)."""
+        height = self._height(*self.geo.to_xy(latitude, longitude))
+        return self.geo.to_xy(latitude, longitude, height)
+
+    def to_geographic(self, x: float, y: float) -> tuple[float, float]:
+        """The latitude and longitude (degrees) that GNSS reads on the ground at x, y."""
+        return self.geo.to_geographic(x, y, self._height(x, y))
+
+    def _height(self, x: float, y: float) -> float:
+        return 0.0 if self.ground is None else self.ground.height(x, y)
+
+
+def load_world(spec: str | os.PathLike[str] | Terrain | World, seed: int = 0) -> World:
+    """The world that `spec` names. A generated world's name wins over a file called the same."""
+    if isinstance(spec, World):
+        return spec
+    if isinstance(spec, Terrain):
+        west, south, east, north = spec.bounds
+        start = spec.start or ((west + east) / 2, (south + north) / 2, 0.0)
+        return World(spec.name, spec, start, spec.geo)
+    if not isinstance(spec, (str, os.PathLike)):
+        raise InputError(f"A world is a name, a path or a terrain, not {spec!r}.")
+    if isinstance(spec, str) and is_generated(spec):
+        if not (isinstance(seed, numbers.Integral) and 0 <= seed < 2**32):
+            raise InputError(
+                f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}."
+            )
+        return _generated(spec, int(seed))
+    return _from_path(os.fspath(spec))
+
+
+def is_generated(name: str) -> bool:
+    return name in WORLD_NAMES or name.partition(":")[0] == "slope"
+
+
+@functools.lru_cache(maxsize=8)
+def _generated(name: str, seed: int) -> World:
+    if name == "flat":
+        return World(name, Plane())
+    if name == "rough":
+        return load_world(rough_terrain(seed))
+    if name == "ramps":
+        return load_world(RAMPS.terrain(name))
+    if name == "steep_ramps":
+        return load_world(STEEP_RAMPS.terrain(name))
+    return World(name, Plane(_grade(name)))
+
+
+def _grade(name: str) -> float:
+    try:
+        grade = float(name.partition(":")[2].replace(",", ".").rstrip("% "))
+    except ValueError:
+        grade = math.nan
+    if not abs(grade) <= _STEEPEST_SLOPE:
+        raise InputError(
+            f'World "{name}" needs a grade in percent, from -{_STEEPEST_SLOPE:g} to '
+            f'{_STEEPEST_SLOPE:g}, as in "slope:30".'
+        )
+    return grade
+
+
+def _from_path(text: str) -> World:
+    path = Path(os.path.expanduser(text))
+    if not text or not os.path.exists(path):
+        if path.suffix or os.sep in text:
+            raise InputError(
+                f"{text}: no such world file or folder (looked for {path.absolute()}). "
+                f"The generated worlds are {', '.join(WORLD_NAMES)}."
+            )
+        raise InputError(
+            f"{unknown_choice('world', text, WORLD_NAMES)} "
+            "A path to an SDF world or a terrain works too."
+        )
+    if path.suffix.lower() in SDF_SUFFIXES:
+        geo = geo_origin(read_user_world(path), path)
+        return World(path.stem, None, geo=geo, sdf_file=path.absolute())
+    raise InputError(f"{text} is not an SDF world ({', '.join(SDF_SUFFIXES)}).")

@@ -1,0 +1,13 @@
+# What PyPI cannot give. Everything else is in pyproject.toml.
+name: panter
+channels:
+  - conda-forge
+dependencies:
+  - python=3.10
+  - pip
+  - libignition-gazebo6>=6.16,<7
+  - libgl-devel
+  - cxx-compiler
+  - cmake>=3.22,<4
+  - ninja
+  - pkg-config

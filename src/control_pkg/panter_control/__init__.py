@@ -1,0 +1,1 @@
+"""Control logic that the ROS nodes and the lockstep simulator share."""

@@ -1,0 +1,62 @@
+"""Names and constants that every package shares. The thesis's Spanish names are mapped here."""
+
+import math
+
+from panter_description.errors import InputError, unknown_choice
+
+WHEELS = ("front_left", "front_right", "rear_left", "rear_right")
+WHEEL_LINKS = ("ED_IZQ", "ED_DCH", "ET_IZQ", "ET_DCH")
+KNUCKLE_LINKS = ("MGD_IZQ", "MGD_DCH", "MGT_IZQ", "MGT_DCH")
+HUB_LINKS = tuple(f"{wheel}_hub" for wheel in WHEELS)
+WHEEL_JOINTS = tuple(f"{link}_joint" for link in WHEEL_LINKS)
+STEERING_JOINTS = tuple(f"{link}_joint" for link in KNUCKLE_LINKS[:2])
+STRUT_JOINTS = tuple(f"{wheel}_strut_joint" for wheel in WHEELS)
+
+# World folders store a surface as its index here, so new ones go at the end.
+SURFACES = (
+    "dry_asphalt",
+    "wet_asphalt",
+    "dry_concrete",
+    "wet_concrete",
+    "gravel",
+    "dry_dirt",
+    "wet_dirt",
+    "hard_snow",
+    "ice",
+)
+DEFAULT_SURFACE = "dry_dirt"
+
+GRAVITY = 9.81
+AIR_DENSITY = 1.225
+CONTROL_PERIOD = 0.01
+DEFAULT_STEP = 0.005
+SMALLEST_STEP = 0.0001
+
+# The share of its error that a steering servo closes in one control period.
+STEERING_GAIN = 0.5
+
+# Shapes collide when their masks share a bit. On force tyres the vehicle meets the ground inside
+# our Gazebo system, so the engine must let it through the ground, and nothing else.
+GROUND_MASK = 0x1
+FORCE_TYRE_MASK = 0x2
+
+
+def check_surface(name: str) -> str:
+    if name not in SURFACES:
+        raise InputError(unknown_choice("surface", name, SURFACES))
+    return name
+
+
+def check_step(step: float | None) -> float:
+    """The physics step (s) to use. It must divide the control period."""
+    if step is None:
+        return DEFAULT_STEP
+    if isinstance(step, int | float) and SMALLEST_STEP <= step <= CONTROL_PERIOD:
+        count = round(CONTROL_PERIOD / step)
+        # Gazebo counts time in whole nanoseconds.
+        if math.isclose(count * step, CONTROL_PERIOD) and round(CONTROL_PERIOD * 1e9) % count == 0:
+            return CONTROL_PERIOD / count
+    raise InputError(
+        f"step {step!r} s does not divide the {CONTROL_PERIOD} s control period. "
+        f"Use 0.005, 0.0025, 0.002 or 0.001, and no less than {SMALLEST_STEP}."
+    )

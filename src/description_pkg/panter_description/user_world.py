@@ -127,7 +127,7 @@ def _find(uri: str, source: Path, folders: list[Path]) -> Path:
     scheme, _, name = uri.rpartition("://")
     places = folders if scheme in ("model", "package") else [source.parent, *folders]
     for place in places:
-        if os.path.exists(place / name):
+        if os.access(place / name, os.R_OK):
             return Path(os.path.normpath(place / name))
     raise InputError(
         f'{source}: cannot find "{uri}". Looked in {", ".join(map(str, places))}. '

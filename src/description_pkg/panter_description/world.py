@@ -13,6 +13,7 @@ from panter_description.errors import InputError, unknown_choice
 from panter_description.geography import MALAGA, GeoOrigin
 from panter_description.landscapes.ramps import RAMPS, STEEP_RAMPS
 from panter_description.landscapes.rough import rough_terrain
+from panter_description.scenery.mesh import Mesh
 from panter_description.terrain import Plane, Terrain
 from panter_description.user_world import geo_origin, read_user_world
 
@@ -31,6 +32,8 @@ class World:
     """The vehicle's default x, y and yaw."""
     geo: GeoOrigin = MALAGA
     obstacles: tuple[object, ...] = ()
+    markings: tuple[Mesh, ...] = ()
+    """White paint on the ground."""
     sdf_file: Path | None = None
 
     def to_xy(self, latitude: float, longitude: float) -> tuple[float, float]:
@@ -75,10 +78,9 @@ def _generated(name: str, seed: int) -> World:
         return World(name, Plane())
     if name == "rough":
         return load_world(rough_terrain(seed))
-    if name == "ramps":
-        return load_world(RAMPS.terrain(name))
-    if name == "steep_ramps":
-        return load_world(STEEP_RAMPS.terrain(name))
+    if name in ("ramps", "steep_ramps"):
+        ramps = RAMPS if name == "ramps" else STEEP_RAMPS
+        return World(name, ramps.terrain(name), markings=ramps.markings())
     return World(name, Plane(_grade(name)))
 
 
@@ -96,8 +98,8 @@ def _grade(name: str) -> float:
 
 
 def _from_path(text: str) -> World:
-    path = Path(os.path.expanduser(text))
-    if not text or not os.path.exists(path):
+    path = Path(text).expanduser() if text.startswith("~/") else Path(text)
+    if not text or not os.access(path, os.F_OK):
         if path.suffix or os.sep in text:
             raise InputError(
                 f"{text}: no such world file or folder (looked for {path.absolute()}). "

@@ -14,6 +14,7 @@ from panter_description.geography import GeoOrigin
 from panter_description.names import GRAVITY
 from panter_description.scenery.elements import element, static_model
 from panter_description.scenery.ground import ground_collisions, ground_visuals
+from panter_description.scenery.paint import write_parts
 from panter_description.scenery.window import daylight, window
 from panter_description.user_world import read_user_world, search_paths
 from panter_description.world import World
@@ -77,6 +78,9 @@ def world_sdf(
     if scenery:
         body.extend(daylight())
         parts += ground_visuals(world.ground, surface, folder)
+        if world.markings:
+            (paint,) = write_parts("markings", {"white": world.markings}, folder)
+            parts.append(paint.visual(shadows=False))
     if parts:
         body.append(static_model("ground", parts))
     return root

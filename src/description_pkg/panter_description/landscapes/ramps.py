@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from panter_description.scenery.mesh import Mesh
+from panter_description.scenery.shapes import box, lettering
 from panter_description.terrain import Terrain
 
 RUN = 12.5
@@ -44,12 +46,26 @@ class Ramps:
         for grade in sorted(self.grades):
             slope[np.abs(y - self.foot(grade)[1]) <= self.width / 2] = grade / 100
         return Terrain(
-            np.outer(slope, rise),
+            slope[:, None] * rise,
             origin=(float(x[0]), south),
             cell=(self.run, _WALL),
             name=name,
             start=(0.0, 0.0, 0.0),
         )
+
+    def markings(self) -> tuple[Mesh, ...]:
+        """Paint on each ramp: its grade, and a line up either side."""
+        thin = 0.02
+        marks = []
+        for grade in self.grades:
+            label = lettering(f"{grade:g}%", (self.run * 0.7, 0, 0), (0, -3, 0), (4, 0, 0))
+            edge = self.width / 2 - 0.4
+            lines = [box((0, self.run), (y - 0.12, y + 0.12), (0, 0.3)) for y in (-edge, edge)]
+            onto_slope = np.array([[1, 0, 0], [0, 1, 0], [grade / 100, 0, thin / 0.3]])
+            marks.append(
+                Mesh.joined([label, *lines]).transformed(onto_slope, (*self.foot(grade), 0))
+            )
+        return tuple(marks)
 
 
 RAMPS = Ramps(grades=(25, 30, 35, 40, 45, 50, 55, 60), width=12.5, approach=50.0, plateau=12.5)

@@ -21,20 +21,23 @@ _IN_USE = 3600.0  # s: a file this fresh may belong to a Gazebo that is still st
 def cached_file(name: str, key: bytes, write: Callable[[Path], None], fallback: Path) -> Path:
     """The file that `write` makes from `key`; under `fallback` if the cache cannot be written."""
     digest = hashlib.sha256(_generator_digest() + key).hexdigest()[:16]
-    stem, suffix = os.path.splitext(name)
-    unique = f"{stem}-{digest}{suffix}"
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    unique = f"{Path(name).stem}-{digest}{Path(name).suffix}"
     try:
-        path = _ensure(Path(cache).absolute() / "panter" / "scenery" / unique, write)
-    except OSError:
-        path = _ensure(fallback.absolute() / unique, write)
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        path = cache.absolute() / "panter" / "scenery" / unique
+        if _ensure(path, write):
+            _trim(path.parent)
+    except (OSError, RuntimeError):  # Path.home() raises the second for a user with no home
+        path = fallback.absolute() / unique
+        _ensure(path, write)
     return path
 
 
-def _ensure(path: Path, write: Callable[[Path], None]) -> Path:
+def _ensure(path: Path, write: Callable[[Path], None]) -> bool:
+    """Whether the file had to be written."""
     if path.exists():
         os.utime(path)
-        return path
+        return False
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
@@ -42,9 +45,7 @@ def _ensure(path: Path, write: Callable[[Path], None]) -> Path:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-    if path.parent.name == "scenery":
-        _trim(path.parent)
-    return path
+    return True
 
 
 def _trim(folder: Path) -> None:

@@ -20,6 +20,7 @@ from panter_description.terrain import Plane, Terrain
 # SDF's <plane> is only 2.1 km wide in DART, which the vehicle leaves in about a minute.
 _SLAB = (200_000.0, 200_000.0, 100.0)
 _DRAWN_PLANE = 10_000.0
+_FACETED = 1000  # ground of so few triangles is made of planes, and is shaded as such
 
 
 def ground_collisions(
@@ -49,6 +50,8 @@ def ground_visuals(ground: Plane | Terrain, surface: str, folder: Path) -> list[
             {
                 "geometry": {"mesh": {"uri": _mesh_file(terrain, code, ".obj", folder)}},
                 "material": _material(surface_name(code, surface), folder),
+                # Each shadow map draws the mesh again, and this is the largest by far.
+                "cast_shadows": False,
             },
             name=f"ground_{code}_visual",
         )
@@ -76,7 +79,7 @@ def _mesh_file(terrain: Terrain, code: int, suffix: str, folder: Path) -> Path:
         if suffix == ".stl":
             mesh.write_stl(path)
         else:
-            mesh.write_obj(path, TILE)
+            mesh.write_obj(path, TILE, smooth=len(mesh.faces) > _FACETED)
 
     layout = (terrain.heights.shape, terrain.origin, terrain.cell, terrain.margin, code)
     surfaces = b"" if terrain.surfaces is None else terrain.surfaces.tobytes()

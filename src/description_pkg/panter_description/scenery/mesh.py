@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 _CREASE = np.cos(np.radians(25))
 _ROWS_PER_WRITE = 50_000
@@ -29,6 +29,12 @@ class Mesh:
             np.concatenate([m.faces + offset for m, offset in zip(meshes, offsets, strict=True)]),
         )
 
+    def transformed(self, matrix: ArrayLike, shift: ArrayLike = 0.0) -> Mesh:
+        """Turned, scaled or mirrored by a 3 by 3 matrix, and then shifted."""
+        linear = np.asarray(matrix, dtype=np.float64)
+        faces = self.faces[:, ::-1] if np.linalg.det(linear) < 0 else self.faces
+        return Mesh(self.vertices @ linear.T + np.asarray(shift), faces)
+
     def face_normals(self) -> NDArray[np.float64]:
         a, b, c = (self.vertices[self.faces[:, corner]] for corner in range(3))
         return _unit(np.cross(b - a, c - a))
@@ -40,15 +46,15 @@ class Mesh:
         records["points"][:, 1:] = self.vertices.astype(np.float32)[self.faces]
         path.write_bytes(bytes(80) + len(records).to_bytes(4, "little") + records.tobytes())
 
-    def write_obj(self, path: Path, tile: float) -> None:
-        """OBJ, shaded smoothly except at creases, with a texture that repeats every `tile` m."""
+    def write_obj(self, path: Path, tile: float, *, smooth: bool) -> None:
+        """OBJ with a texture that repeats every `tile` m. Even if `smooth`, creases stay sharp."""
         face_normals = self.face_normals()
         normals = np.zeros_like(self.vertices)
         for axis in range(3):
             weights = np.repeat(face_normals[:, axis], 3)
             normals[:, axis] = np.bincount(self.faces.ravel(), weights, len(normals))
         normals = _unit(normals)
-        creased = np.zeros(len(self.faces), dtype=bool)
+        creased = np.full(len(self.faces), not smooth)
         for corner in range(3):
             creased |= (normals[self.faces[:, corner]] * face_normals).sum(axis=1) < _CREASE
 
@@ -67,7 +73,7 @@ class Mesh:
             _write_rows(file, "f" + " %d/%d/%d" * 3 + "\n", np.repeat(faces + 1, 3, axis=1))
 
 
-def _unit(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
+def _unit(vectors: NDArray[np.floating[Any]]) -> NDArray[np.float64]:
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     units: NDArray[np.float64] = vectors / np.maximum(lengths, 1e-30)
     return units

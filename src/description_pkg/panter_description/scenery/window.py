@@ -6,6 +6,7 @@ import math
 import xml.etree.ElementTree as ET
 
 from panter_description.scenery.elements import element
+from panter_description.scenery.shapes import Point
 from panter_description.terrain import Plane, Terrain
 
 _AMBIENT = (0.55, 0.56, 0.6)
@@ -20,19 +21,28 @@ _UNSEEN_PLUGINS = (
     "VisualizationCapabilities",
 )
 # From the vehicle's rear axle: the camera is behind it and to its right, and looks past it.
-_EYE = (-4.8, -3.4, 2.7)
-_TARGET = (2.2, 0.3, 1.0)
+_EYE = (-3.4, -2.6, 2.4)
+_TARGET = (2.4, 0.5, 0.9)
 
 
 def daylight() -> list[ET.Element]:
     scene = {"ambient": (*_AMBIENT, 1), "background": (*_SKY, 1), "grid": False, "sky": None}
-    sun = {
-        "cast_shadows": True,
-        "diffuse": (1, 0.96, 0.88, 1),
-        "specular": (0.4, 0.4, 0.4, 1),
-        "direction": (0.3, 0.6, -0.75),
+    return [
+        element("scene", scene),
+        _light("sun", (1, 0.95, 0.86), (0.2, 0.66, -0.72), shadows=True),
+        _light("skylight", (0.3, 0.33, 0.4), (-0.6, -0.7, -0.2), shadows=False),
+    ]
+
+
+def _light(name: str, colour: Point, direction: Point, *, shadows: bool) -> ET.Element:
+    settings = {
+        "pose": (0, 0, -20_000, 0, 0, 0),  # the window draws a marker there
+        "cast_shadows": shadows,
+        "diffuse": (*colour, 1),
+        "specular": (0.3, 0.3, 0.3, 1),
+        "direction": direction,
     }
-    return [element("scene", scene), element("light", sun, type="directional", name="sun")]
+    return element("light", settings, type="directional", name=name)
 
 
 def window(ground: Plane | Terrain | None, pose: tuple[float, ...]) -> ET.Element:

@@ -1,0 +1,1 @@
+"""How the vehicle looks. Nothing here has mass or collides."""

@@ -1,0 +1,58 @@
+"""A treaded tyre on its rim: a left wheel, about its centre, with the axle along y."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from panter_description.scenery.mesh import Mesh
+from panter_description.scenery.paint import Painted
+from panter_description.scenery.shapes import loft, revolved, tube
+
+_LUGS, _SPOKES = 18, 6
+
+
+def wheel(radius: float, width: float) -> Painted:
+    """Drawn with radius and half-width 1, and then scaled."""
+    sidewall = [(0.54, 0.78), (0.66, 0.97), (0.8, 0.98), (0.89, 0.84), (0.935, 0.5)]
+    carcass = revolved([*sidewall, *((r, -y) for r, y in reversed(sidewall))])
+    # Each lug sweeps from the crown over one shoulder; the two rows are half a pitch apart.
+    sweep = [
+        (0.04, 0.0, 0.92, 1.0),
+        (0.55, 0.07, 0.9, 0.995),
+        (0.92, 0.15, 0.78, 0.95),
+        (1.03, 0.16, 0.77, 0.86),
+    ]
+    lug = loft(
+        [
+            [(x - 0.085, y, low), (x + 0.085, y, low), (x + 0.07, y, high), (x - 0.07, y, high)]
+            for y, x, low, high in sweep
+        ]
+    )
+    lugs = [*_round(lug, _LUGS), *_round(lug.transformed(np.diag([1, -1, 1])), _LUGS, 0.5)]
+    barrel = revolved([(0.5, -0.8), (0.56, -0.8), (0.56, 0.8), (0.5, 0.8)])
+    bead_ring = revolved([(0.5, 0.8), (0.59, 0.8), (0.58, 0.92), (0.51, 0.92)])
+    spoke = loft(
+        [
+            [(-w, y, r), (w, y, r), (w, y - 0.2, r), (-w, y - 0.2, r)]
+            for r, w, y in ((0.1, 0.07, 0.62), (0.52, 0.045, 0.8))
+        ]
+    )
+    hub = tube([(0, -0.5, 0), (0, 0.66, 0), (0, 0.8, 0)], (0.17, 0.17, 0.08), 16)
+    disc = tube([(0, -0.1, 0), (0, 0.0, 0)], 0.42, 24)
+    drawn = {
+        "rubber": [carcass, *lugs, barrel, disc],
+        "steel": [*_round(spoke, _SPOKES), hub],
+        "orange": [bead_ring],
+    }
+    scale = np.diag([radius, width / 2, radius])
+    return {colour: [Mesh.joined(meshes).transformed(scale)] for colour, meshes in drawn.items()}
+
+
+def _round(mesh: Mesh, count: int, phase: float = 0.0) -> list[Mesh]:
+    angles = (np.arange(count) + phase) * 2 * math.pi / count
+    return [
+        mesh.transformed([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
+        for cos, sin in zip(np.cos(angles), np.sin(angles), strict=True)
+    ]

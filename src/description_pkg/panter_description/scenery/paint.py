@@ -1,0 +1,49 @@
+"""Plain colours, and meshes that are painted in one."""
+
+from __future__ import annotations
+
+import xml.etree.ElementTree as ET
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from panter_description.scenery.cache import cached_file
+from panter_description.scenery.elements import element
+from panter_description.scenery.mesh import Mesh
+
+COLOURS = {
+    "orange": (1.0, 0.17, 0.005),
+    "white": (0.95, 0.95, 0.95),
+    "frame": (0.04, 0.042, 0.05),
+    "rubber": (0.025, 0.025, 0.027),
+    "steel": (0.6, 0.62, 0.66),
+    "seat": (0.1, 0.105, 0.12),
+    "yellow": (1.0, 0.7, 0.02),
+    "red": (0.7, 0.015, 0.015),
+    "blue": (0.03, 0.25, 1.0),
+}
+
+Painted = Mapping[str, Sequence[Mesh]]
+"""Meshes by the name of their colour."""
+
+
+@dataclass(frozen=True)
+class Part:
+    colour: str
+    rgba: str
+    path: Path
+
+    def visual(self, *, shadows: bool = True) -> ET.Element:
+        material = {"ambient": self.rgba, "diffuse": self.rgba}
+        shape = {"geometry": {"mesh": {"uri": self.path}}, "material": material}
+        return element("visual", {**shape, "cast_shadows": shadows}, name=self.path.stem)
+
+
+def write_parts(name: str, painted: Painted, folder: Path) -> list[Part]:
+    """One STL file a colour. Gazebo and RViz both paint an STL as its visual says."""
+    parts = []
+    for colour, meshes in painted.items():
+        mesh = Mesh.joined(meshes)
+        path = cached_file(f"{name}_{colour}.stl", mesh.vertices.tobytes(), mesh.write_stl, folder)
+        parts.append(Part(colour, " ".join(map(str, (*COLOURS[colour], 1))), path))
+    return parts

@@ -9,7 +9,7 @@ from panter_description.scenery.elements import element
 from panter_description.scenery.shapes import Point
 from panter_description.terrain import Plane, Terrain
 
-_AMBIENT = (0.55, 0.56, 0.6)
+_AMBIENT = (0.45, 0.46, 0.5)
 _SKY = (0.62, 0.76, 0.92)
 _UNSEEN_PLUGINS = (
     "GzSceneManager",
@@ -29,7 +29,7 @@ def daylight() -> list[ET.Element]:
     scene = {"ambient": (*_AMBIENT, 1), "background": (*_SKY, 1), "grid": False, "sky": None}
     return [
         element("scene", scene),
-        _light("sun", (1, 0.95, 0.86), (0.2, 0.66, -0.72), shadows=True),
+        _light("sun", (1, 0.95, 0.86), (0.25, 0.78, -0.57), shadows=True),
         _light("skylight", (0.3, 0.33, 0.4), (-0.6, -0.7, -0.2), shadows=False),
     ]
 
@@ -38,6 +38,7 @@ def _light(name: str, colour: Point, direction: Point, *, shadows: bool) -> ET.E
     settings = {
         "pose": (0, 0, -20_000, 0, 0, 0),  # the window draws a marker there
         "cast_shadows": shadows,
+        "intensity": 1.4 if shadows else 0.8,
         "diffuse": (*colour, 1),
         "specular": (0.3, 0.3, 0.3, 1),
         "direction": direction,

@@ -1,0 +1,21 @@
+x-panter: &panter
+  image: panter
+  build:
+    context: ..
+    dockerfile: docker/Dockerfile
+  # `ros2 launch` ends its processes in good order only on SIGINT.
+  stop_signal: SIGINT
+  init: true
+
+services:
+  headless:
+    <<: *panter
+    command: ros2 launch bringup_pkg velocity.launch.py gui:=false rviz:=false teleop:=false
+
+  x11:
+    <<: *panter
+    environment:
+      DISPLAY: ${DISPLAY:-:0}
+      QT_X11_NO_MITSHM: "1"
+    volumes:
+      - /tmp/.X11-unix:/tmp/.X11-unix:ro

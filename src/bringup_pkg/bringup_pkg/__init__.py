@@ -1,0 +1,1 @@
+"""The actions that the launch files are made of."""

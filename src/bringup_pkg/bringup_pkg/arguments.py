@@ -1,0 +1,76 @@
+"""The launch arguments, and the description of a launch that checks them before it starts."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.logging import get_logger
+
+from launch import Action, LaunchContext, LaunchDescription
+from panter_description.errors import InputError, PanterWarning, unknown_choice
+from panter_description.launching.settings import Arguments
+from panter_description.names import DEFAULT_STEP, DEFAULT_SURFACE, SURFACES
+from panter_description.topics import COMMAND_TIMEOUT, MODES
+from panter_description.world import WORLD_NAMES
+
+# Name: (default, description).
+Table = Mapping[str, tuple[object, str]]
+
+WORLD: Table = {
+    "world": ("rough", f"{', '.join(WORLD_NAMES)}, or the path of an SDF world or a world folder"),
+    "surface": (DEFAULT_SURFACE, ", ".join(SURFACES)),
+    "gui": ("true", "Open the Gazebo window"),
+    "paused": ("false", "Start paused, and wait for Play"),
+    "step": (DEFAULT_STEP, "Physics step (s); it must divide 0.01"),
+    "real_time_factor": (1, "Simulated seconds a second; 0 is as fast as possible"),
+    "seed": (0, "Seed of the generated world and of the sensors' noise"),
+}
+VEHICLE: Table = {
+    "vehicle": ("", "A vehicle file, or rescue; by default the stock Panter"),
+    "x": ("", "Start position (m); by default the world's own"),
+    "y": ("", "Start position (m); by default the world's own"),
+    "z": ("", "Height of the ground at the start (m), for your own SDF world"),
+    "yaw": ("", "Start heading (rad); by default the world's own"),
+    "namespace": ("", "Namespace of this vehicle's topics, frames and controllers"),
+    "command_timeout": (COMMAND_TIMEOUT, "Brake after this long with no command (s); 0 never does"),
+    "odom_tf": ("true", "Publish the transform from odom to base_footprint"),
+    "rviz": ("true", "Open RViz"),
+    "teleop": ("true", "Open the keyboard teleop in xterm"),
+}
+IDEAL: Table = {"ideal": ("false", "Drive by Gazebo's AckermannSteering, with no motor model")}
+MODE: Table = {"mode": ("velocity", ", ".join(MODES))}
+
+
+def description(
+    file: str, table: Table, actions: Callable[[Arguments], Sequence[Action]]
+) -> LaunchDescription:
+    """Declare `table`, then run `actions`, which either all start or raise before any does."""
+
+    def start(context: LaunchContext) -> Sequence[Action]:
+        # In a launch that includes this one, unknown names may well be that launch's own.
+        if any(Path(word).name == Path(file).name for word in sys.argv):
+            _check_names(context.launch_configurations, table)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("default", PanterWarning)
+            result = actions({name: context.launch_configurations[name] for name in table})
+        for warning in caught:
+            get_logger("panter").warning(str(warning.message))
+        return result
+
+    declarations = [
+        DeclareLaunchArgument(name, default_value=str(default), description=text)
+        for name, (default, text) in table.items()
+    ]
+    return LaunchDescription([*declarations, OpaqueFunction(function=start)])
+
+
+def _check_names(given: Mapping[str, object], table: Table) -> None:
+    typed = {word.partition(":=")[0] for word in sys.argv}
+    for name in sorted(typed & given.keys() - table.keys()):
+        message = unknown_choice("launch argument", name, table)
+        if difflib.get_close_matches(name.lower(), table, cutoff=0.7):
+            raise InputError(message)
+        get_logger("panter").warning(f"Ignoring the {message}")

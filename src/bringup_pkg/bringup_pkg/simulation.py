@@ -1,0 +1,39 @@
+"""The three things to launch: a world, a vehicle in a running world, or both."""
+
+from bringup_pkg.spawn import spawn_actions
+from bringup_pkg.world import world_actions
+from launch import Action
+from panter_description.display import can_render
+from panter_description.launching.session import Session
+from panter_description.launching.settings import Arguments, Spawn, flag
+
+
+def world(arguments: Arguments) -> list[Action]:
+    return world_actions(arguments, Session.start(arguments, can_render()), None)
+
+
+def spawn(arguments: Arguments) -> list[Action]:
+    session = Session.join()
+    vehicle = Spawn.parse(arguments, session.place.world)
+    return spawn_actions(arguments, session, vehicle, maybe_paused=True)
+
+
+def world_and_spawn(arguments: Arguments, mode: str) -> list[Action]:
+    session = Session.start(arguments, can_render())
+    try:
+        vehicle = Spawn.parse({**arguments, "mode": mode}, session.place.world)
+        return [
+            *world_actions(arguments, session, vehicle),
+            *spawn_actions(arguments, session, vehicle, flag(arguments, "paused")),
+        ]
+    except BaseException:
+        session.close()
+        raise
+
+
+def velocity(arguments: Arguments) -> list[Action]:
+    return world_and_spawn(arguments, "ideal" if flag(arguments, "ideal") else "velocity")
+
+
+def torque(arguments: Arguments) -> list[Action]:
+    return world_and_spawn(arguments, "torque")

@@ -1,0 +1,93 @@
+"""Gazebo, its window, and /clock."""
+
+import os
+import shutil
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from ament_index_python.packages import get_package_prefix, get_package_share_path
+from launch.actions import ExecuteProcess, LogInfo, RegisterEventHandler
+from launch.event_handlers import OnShutdown
+from launch_ros.actions import Node
+
+from bringup_pkg.processes import TIED_TO_LAUNCH, installed, required
+from launch import Action
+from panter_description.display import RENDERING_HELP
+from panter_description.errors import InputError, PanterWarning
+from panter_description.launching.files import write_world
+from panter_description.launching.session import Session, gazebo_environment
+from panter_description.launching.settings import Arguments, Spawn, flag, number
+from panter_description.world_sdf import gui_environment, resource_paths
+
+CONFIG = get_package_share_path("bringup_pkg") / "config"
+
+
+def control_package() -> str:
+    """gz_ros2_control, or what it was called before its version 0.7.13."""
+    for package in ("gz_ros2_control", "ign_ros2_control"):
+        if installed(package):
+            return package
+    raise InputError("gz_ros2_control is missing. Run: sudo apt install ros-humble-gz-ros2-control")
+
+
+def bridge(name: str, config: Path, namespace: str = "") -> Node:
+    return Node(
+        package="ros_gz_bridge",
+        executable="parameter_bridge",
+        name=name,
+        exec_name=name,
+        namespace=f"/{namespace}",
+        # The bridge reads its file, and looks for listeners to lazy topics, at each beat (ms).
+        parameters=[{"config_file": str(config), "subscription_heartbeat": 200}],
+        ros_arguments=["--log-level", "warn"],
+        additional_env=gazebo_environment(),
+        prefix=TIED_TO_LAUNCH,
+        output="screen",
+        on_exit=required(name),
+    )
+
+
+def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -> list[Action]:
+    """The window looks at the `first` vehicle, and solid ground has that one's frictions."""
+    if shutil.which("ign") is None:
+        raise InputError("Gazebo Fortress is missing. Run: sudo apt install ros-humble-ros-gz-sim")
+    world_file = write_world(session, first, number(arguments, "real_time_factor", least=0.0))
+    libraries = [Path(get_package_prefix(p), "lib") for p in (control_package(), "panter_gazebo")]
+    environment = {
+        **gazebo_environment(),
+        **_extended("IGN_GAZEBO_SYSTEM_PLUGIN_PATH", libraries),
+        **_extended("IGN_GAZEBO_RESOURCE_PATH", resource_paths(session.place.world)),
+    }
+
+    def gazebo(name: str, *options: str, **variables: str) -> ExecuteProcess:
+        # Not ros_gz_sim's own launch file: that goes through a shell, and Ctrl-C orphans Gazebo.
+        return ExecuteProcess(
+            cmd=["ign", "gazebo", "--force-version", "6", *options],
+            name=name,
+            additional_env={**environment, **variables},
+            prefix=TIED_TO_LAUNCH,
+            output="screen",
+            on_exit=required(name),
+        )
+
+    paused = flag(arguments, "paused")
+    actions = [
+        RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: session.close())),
+        gazebo("gazebo_server", "-s", *([] if paused else ["-r"]), str(world_file)),
+        bridge("clock_bridge", CONFIG / "clock_bridge.yaml"),
+    ]
+    if flag(arguments, "gui"):
+        if session.renders:
+            actions.append(gazebo("gazebo_window", "-g", **gui_environment()))
+        else:
+            message = f"The Gazebo window cannot open. {RENDERING_HELP}"
+            warnings.warn(message, PanterWarning, stacklevel=1)
+    if paused:
+        actions.append(LogInfo(msg="The simulation is paused. Press Play in the Gazebo window."))
+    return actions
+
+
+def _extended(variable: str, folders: Sequence[Path]) -> dict[str, str]:
+    paths = [*map(str, folders), os.environ.get(variable, "")]
+    return {variable: os.pathsep.join(filter(None, paths))}

@@ -1,0 +1,24 @@
+# Gazebo reads this file once, for its first vehicle, so it must fit every namespace and mode.
+# The launch fills in $$names.
+/**/controller_manager:
+  ros__parameters:
+    update_rate: 100
+    use_sim_time: true
+    joint_state_broadcaster:
+      type: joint_state_broadcaster/JointStateBroadcaster
+    effort_controller:
+      type: effort_controllers/JointGroupEffortController
+    steering_controller:
+      type: position_controllers/JointGroupPositionController
+
+/**/effort_controller:
+  ros__parameters:
+    joints: $wheel_joints
+
+/**/steering_controller:
+  ros__parameters:
+    joints: $steering_joints
+
+/**/gz_ros2_control:
+  ros__parameters:
+    position_proportional_gain: $steering_gain

@@ -1,0 +1,25 @@
+# The launch fills in $$model, and adds an entry for each wheel's and each sensor's topic.
+# ROS names are relative to the vehicle's namespace. Only the drive node writes under _plant.
+- ros_topic_name: _plant/brake
+  gz_topic_name: /model/$model/brake
+  ros_type_name: std_msgs/msg/Float64
+  gz_type_name: ignition.msgs.Double
+  direction: ROS_TO_GZ
+
+- ros_topic_name: _plant/cmd_vel
+  gz_topic_name: /model/$model/cmd_vel
+  ros_type_name: geometry_msgs/msg/Twist
+  gz_type_name: ignition.msgs.Twist
+  direction: ROS_TO_GZ
+
+- ros_topic_name: ground_truth/odom
+  gz_topic_name: /model/$model/ground_truth
+  ros_type_name: nav_msgs/msg/Odometry
+  gz_type_name: ignition.msgs.Odometry
+  direction: GZ_TO_ROS
+
+- ros_topic_name: battery
+  gz_topic_name: /model/$model/battery
+  ros_type_name: sensor_msgs/msg/BatteryState
+  gz_type_name: ignition.msgs.BatteryState
+  direction: GZ_TO_ROS

@@ -1,0 +1,10 @@
+"""torque.launch.py, under its name in panter_ws."""
+
+from bringup_pkg import arguments, simulation
+
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    table = {**arguments.WORLD, **arguments.VEHICLE}
+    return arguments.description(__file__, table, simulation.torque)

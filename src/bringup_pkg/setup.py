@@ -1,0 +1,17 @@
+from pathlib import Path
+
+from setuptools import setup
+
+setup(
+    name="bringup_pkg",
+    version="1.0.0",
+    packages=["bringup_pkg"],
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/bringup_pkg"]),
+        ("share/bringup_pkg", ["package.xml"]),
+        ("share/bringup_pkg/launch", sorted(map(str, Path("launch").glob("*.launch.py")))),
+        ("share/bringup_pkg/config", sorted(map(str, Path("config").glob("*.yaml")))),
+    ],
+    extras_require={"test": ["pytest"]},
+    zip_safe=False,
+)

@@ -1,0 +1,52 @@
+import os
+import subprocess
+
+import pytest
+from rig import HEADLESS, Launch, Probe
+
+# Set at import, because launch_testing runs its launches without fixtures.
+os.environ.update(ROS_DOMAIN_ID=str(51 + os.getpid() % 50), ROS_LOCALHOST_ONLY="1")
+for variable in ("DISPLAY", "IGN_PARTITION", "IGN_IP"):
+    os.environ.pop(variable, None)
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Start a launch file, by default with no windows and on flat ground."""
+    launches = []
+
+    def start(file, environment=None, **arguments):
+        defaults = {"world": "flat", **HEADLESS}
+        for name in {"spawn": ("world", "gui"), "world": ("rviz", "teleop")}.get(file, ()):
+            del defaults[name]
+        arguments = {k: v for k, v in (defaults | arguments).items() if v is not None}
+        launches.append(Launch(tmp_path / f"{len(launches)}.log", file, environment, **arguments))
+        return launches[-1]
+
+    yield start
+    for launch in reversed(launches):
+        launch.close()
+        print(launch.log)
+
+
+@pytest.fixture
+def watch():
+    """Make a Probe."""
+    probes = []
+
+    def watch(namespace="", domain=None):
+        probes.append(Probe(namespace, domain))
+        return probes[-1]
+
+    yield watch
+    for probe in probes:
+        probe.close()
+
+
+@pytest.fixture
+def screen():
+    """The environment of a virtual X display."""
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x800x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield {"DISPLAY": f":{server.stdout.readline().strip()}"}
+        server.terminate()

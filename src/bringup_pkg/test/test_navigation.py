@@ -1,0 +1,153 @@
+"""What a navigation stack uses: sensors, odometry, the three inputs and namespaces."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
+from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
+from rig import EFFORTS, PATIENCE, array, pitch, position, stamp, twist
+from sensor_msgs.msg import CameraInfo, Image, Imu, NavSatFix, PointCloud2
+
+WALL_WORLD = """<sdf version="1.9"><world name="yard">
+<scene><ambient>1 1 1</ambient></scene>
+<model name="ground"><static>true</static><link name="link">
+  <collision name="ground"><geometry><plane><normal>0 0 1</normal></plane></geometry></collision>
+</link></model>
+<model name="wall"><static>true</static><pose>12.5 0 3 0 0 0</pose><link name="link">
+  <visual name="wall"><geometry><box><size>1 6 6</size></box></geometry>
+    <material><diffuse>1 0 0 1</diffuse><emissive>1 0 0 1</emissive></material></visual>
+</link></model>
+</world></sdf>"""
+
+
+def mean(messages, field):
+    vectors = [getattr(message, field) for message in messages]
+    return np.mean([(v.x, v.y, v.z) for v in vectors], axis=0)
+
+
+def test_imu_and_odometry_on_a_circle_by_each_of_the_three_inputs(start, watch):
+    start("velocity", surface="dry_asphalt").ready()
+    probe = watch()
+    probe.run(2.0)
+    rest = probe.record({"imu": Imu}, 1.0)["imu"]
+    assert mean(rest, "linear_acceleration")[2] == pytest.approx(9.81, abs=0.05)
+    assert rest[-1].header.frame_id in probe.frames()
+    assert np.diff(list(map(stamp, rest))) == pytest.approx(0.01)
+
+    odometry, first = probe.listen(Odometry, "odom"), len(probe.truths)
+    ackermann = AckermannDrive(speed=2.0, steering_angle=math.atan(2.20486 / 10))
+    for send in (
+        {"cmd_vel": twist(2, 0.2)},
+        {"cmd_vel_stamped": TwistStamped(twist=twist(2, 0.2))},
+        {"ackermann_cmd": AckermannDriveStamped(drive=ackermann)},
+    ):
+        probe.run(11.0, send)
+        assert (probe.speed, probe.yaw_rate) == pytest.approx((2, 0.2), rel=0.03)
+    probe.run(3.0)
+    assert abs(probe.speed) < 0.01
+    track = map(position, probe.truths[first:])
+    driven = sum(itertools.starmap(math.dist, itertools.pairwise(track)))
+    assert driven > math.tau * 10
+    assert math.dist(position(odometry[-1]), position(probe.truth)) < 0.02 * driven
+
+    turn = {"cmd_vel": twist(4, 0.4)}
+    probe.run(6.0, turn)
+    turning = probe.record({"imu": Imu}, 1.0, send=turn)["imu"]
+    assert mean(turning, "angular_velocity")[2] == pytest.approx(0.4, rel=0.03)
+    q = probe.truth.pose.pose.orientation
+    from_roll = 9.81 * 2 * (q.w * q.x + q.y * q.z)
+    lateral = probe.speed * probe.yaw_rate + from_roll
+    assert mean(turning, "linear_acceleration")[1] == pytest.approx(lateral, rel=0.03)
+
+
+def test_imu_reads_g_sin_pitch_on_a_slope_and_odometrys_tf_can_be_off(start, watch):
+    start("torque", world="slope:30", odom_tf="false").ready()
+    probe = watch()
+    probe.run(3.0)
+    readings = probe.record({"imu": Imu, "odom": Odometry}, 1.0)["imu"]
+    nose_up = -pitch(probe.truth.pose.pose.orientation)
+    assert nose_up > math.atan(0.3)
+    along = mean(readings, "linear_acceleration")[0]
+    assert along == pytest.approx(9.81 * math.sin(nose_up), abs=0.05)
+    assert pitch(readings[-1].orientation) == pytest.approx(-nose_up, abs=0.002)
+    assert "base_footprint" not in probe.frames()
+
+
+def test_gnss_reads_100_m_east_and_north_of_malaga(start, watch):
+    start("velocity", x=100 - 0.6, y=100).ready()  # The antenna is 0.6 m ahead of the rear axle.
+    probe = watch()
+    fixes = probe.record({"gnss": NavSatFix}, 4.0)["gnss"]
+    # The lengths of a degree on WGS 84 at this latitude.
+    east = np.array([(fix.longitude + 4.490) * 89_343 for fix in fixes])
+    north = np.array([(fix.latitude - 36.715) * 110_972 for fix in fixes])
+    deviation = math.sqrt(fixes[0].position_covariance[0])
+    for axis in (east, north):
+        assert axis.mean() == pytest.approx(100, abs=deviation)
+        assert axis.std() == pytest.approx(deviation, rel=0.5)
+    assert fixes[0].header.frame_id in probe.frames()
+
+
+def test_lidar_and_camera_see_a_wall_in_a_users_world(screen, start, watch, tmp_path):
+    (tmp_path / "yard.sdf").write_text(WALL_WORLD)
+    (tmp_path / "mast.yaml").write_text(
+        "sensors:\n  camera: {enabled: true}\n"
+        "  lidar: {enabled: true, position: [1.0, 0, 2.5], rpy: [0, 0, 1.5707963]}\n"
+    )
+    launch = start("velocity", screen, world="yard.sdf", vehicle="mast.yaml").ready()
+    assert launch.log.count("contact") == 1
+    probe = watch()
+    kinds = {"points": PointCloud2, "camera/image": Image, "camera/camera_info": CameraInfo}
+    probe.run(2.0)
+    cloud, image, info = (messages[-1] for messages in probe.record(kinds, 0.5).values())
+
+    points = np.frombuffer(cloud.data, np.float32).reshape(-1, cloud.point_step // 4)[:, :3]
+    level = points[(abs(points[:, 0]) < 1) & (abs(points[:, 2]) < 0.3) & (abs(points[:, 1]) > 5)]
+    # The lidar faces left, so the wall lies along its -y.
+    assert len(level) > 10 and level[:, 1] == pytest.approx(-11.0, abs=0.05)
+
+    pixels = np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3).astype(int)
+    row = pixels[round(info.k[5] - info.k[4] * math.tan(0.1))]  # The camera looks 0.1 rad down.
+    red = np.count_nonzero(row[:, 0] > row[:, 1] + 100)
+    assert red == pytest.approx(info.k[0] * 6 / (12 - 1.62), rel=0.03)
+
+    frames = probe.frames()
+    assert frames[cloud.header.frame_id] == "CH"
+    assert image.header.frame_id == info.header.frame_id == "camera_optical_frame"
+    assert frames["camera_optical_frame"] == "camera_link"
+
+
+def test_without_rendering_the_rescue_vehicle_says_so_and_drives(start, watch):
+    launch, probe = start("velocity", vehicle="rescue").ready(), watch()
+    assert "These sensors are off: lidar, camera" in launch.log and "xvfb-run" in launch.log
+    probe.until(lambda: probe.speed > 0.5, {"cmd_vel": twist(1)})
+
+
+def test_two_vehicles_take_different_commands_and_neither_hears_the_other(start, watch):
+    start("world").wait_for("clock_bridge")
+    start("spawn", namespace="alfa").ready()
+    start("spawn", namespace="bravo", mode="torque", y=8).ready()
+    alfa, bravo = watch("alfa"), watch("bravo")
+    alfa.run(4.0, {"cmd_vel": twist(2)})
+    assert alfa.speed == pytest.approx(2, rel=0.02)
+    bravo.catch_up()
+    assert position(bravo.truth)[:2] == pytest.approx((0, 8), abs=0.02)
+    alfa.run(3.0)
+    parked = position(alfa.truth)
+    bravo.until(lambda: bravo.speed < -1, {EFFORTS: array(-99, -99, -99, -99)})
+    alfa.catch_up()
+    assert position(alfa.truth) == pytest.approx(parked, abs=0.01)
+
+    frames = bravo.frames()
+    assert frames["alfa/base_footprint"] == "alfa/odom"
+    assert all(child.split("/")[0] == parent.split("/")[0] for child, parent in frames.items())
+    assert bravo.record({"imu": Imu}, 0.1)["imu"][0].header.frame_id == "bravo/imu_link"
+    assert bravo.truth.child_frame_id == "bravo/base_footprint"
+    shared = {t for t, _ in alfa.node.get_topic_names_and_types() if t[1:5] not in ("alfa", "brav")}
+    assert shared == {"/clock", "/parameter_events", "/rosout", "/tf", "/tf_static"}
+
+    again = start("spawn", namespace="alfa")
+    assert again.process.wait(PATIENCE) != 0
+    assert 'has a vehicle called "alfa" already' in again.log

@@ -1,0 +1,134 @@
+"""The drive node: the only writer to the plant, in every mode."""
+
+from collections.abc import Callable
+from math import isfinite
+from time import monotonic
+from typing import Any
+
+from geometry_msgs.msg import Twist, TwistStamped
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float64, Float64MultiArray
+
+from panter_control.nodes.odometry_publisher import OdometryPublisher
+from panter_control.nodes.process import Process, run, seconds
+from panter_control.watchdog import Watchdog
+from panter_description.errors import InputError, unknown_choice
+from panter_description.names import STEERING_JOINTS, WHEEL_JOINTS
+from panter_description.topics import BRAKE, COMMAND_TIMEOUT, EFFORTS, MODES, STEERING, TWIST
+
+_WARNING_PERIOD = 2.0
+
+
+class Drive:
+    """Answers each joint state with a request, so it keeps simulated time without /clock."""
+
+    def __init__(self, process: Process) -> None:
+        self._node = node = process.node
+        self._mode = process.parameter("mode", "velocity")
+        if self._mode not in MODES:
+            raise InputError(unknown_choice("mode", self._mode, MODES))
+        self._timeout = process.parameter("command_timeout", COMMAND_TIMEOUT)
+        vehicle = process.vehicle()
+        self._watchdog = Watchdog(vehicle, self._timeout)
+        self._odometry = OdometryPublisher(process, vehicle)
+        self._time: float | None = None
+
+        self._heartbeat = node.create_publisher(Float64, "_plant/brake", 1)
+        if self._mode == "ideal":
+            self._twist = node.create_publisher(Twist, "_plant/cmd_vel", 1)
+        else:
+            self._efforts = node.create_publisher(Float64MultiArray, "_plant/efforts", 1)
+            self._steering = node.create_publisher(Float64MultiArray, "_plant/steering", 1)
+        self._subscribe_to_commands()
+        node.create_subscription(JointState, "joint_states", self._on_joint_states, 1)
+
+    def _subscribe_to_commands(self) -> None:
+        watchdog = self._watchdog
+        self._listen(Float64, BRAKE, lambda message: watchdog.set_brake(message.data))
+        if self._mode == "torque":
+            self._listen(Float64MultiArray, EFFORTS, lambda m: watchdog.set_torques(m.data))
+            self._listen(Float64MultiArray, STEERING, lambda m: watchdog.set_steering(m.data))
+            self._listen(Twist, TWIST, lambda _: _wrong_mode("velocity"))
+            return
+        self._listen(Float64MultiArray, EFFORTS, lambda _: _wrong_mode("torque"))
+        self._listen(Twist, TWIST, self._on_twist)
+        self._listen(TwistStamped, "cmd_vel_stamped", lambda m: self._on_twist(m.twist))
+        try:
+            from ackermann_msgs.msg import AckermannDriveStamped
+        except ImportError:
+            self._node.get_logger().warning(
+                "ackermann_cmd is off. For it: sudo apt install ros-humble-ackermann-msgs"
+            )
+            return
+        self._listen(
+            AckermannDriveStamped,
+            "ackermann_cmd",
+            lambda m: watchdog.set_ackermann(m.drive.speed, m.drive.steering_angle),
+        )
+
+    def _listen(self, kind: Any, topic: str, accept: Callable[[Any], None]) -> None:
+        name = self._node.resolve_topic_name(topic)
+        quiet_until = 0.0
+
+        def check(message: Any) -> None:
+            nonlocal quiet_until
+            try:
+                accept(message)
+            except InputError as error:
+                # rclpy's own throttle inspects the stack at each call, which a flood would feel.
+                if monotonic() >= quiet_until:
+                    quiet_until = monotonic() + _WARNING_PERIOD
+                    self._node.get_logger().warning(f"Refused a message on {name}: {error}")
+
+        self._node.create_subscription(kind, topic, check, 10)
+
+    def _on_twist(self, twist: Twist) -> None:
+        self._watchdog.set_twist(twist.linear.x, twist.angular.z)
+
+    def _on_joint_states(self, message: JointState) -> None:
+        try:
+            wheels = [message.name.index(name) for name in WHEEL_JOINTS]
+            angles = [message.position[index] for index in wheels]
+            speeds = [message.velocity[index] for index in wheels]
+            steering = [message.position[message.name.index(name)] for name in STEERING_JOINTS]
+        except (ValueError, IndexError):
+            return  # Another robot's joints, or a slider's positions with no speeds.
+        if not all(map(isfinite, (*angles, *speeds, *steering))):
+            return
+        now = seconds(message.header.stamp)
+        elapsed = 0.0 if self._time is None else max(now - self._time, 0.0)
+        self._time = now
+        if self._watchdog.advance(elapsed):
+            self._node.get_logger().warning(
+                f"No command for {self._timeout:g} s (command_timeout), so the vehicle brakes. "
+                "Repeat the command, as with `ros2 topic pub -r 10`, or launch with "
+                "command_timeout:=0 to hold the last one.",
+                once=True,
+            )
+        self._write(speeds)
+        self._odometry.update(message.header.stamp, angles, speeds, steering)
+
+    def _write(self, wheel_speeds: list[float]) -> None:
+        if self._mode == "ideal":
+            command, twist = self._watchdog.ideal_twist(), Twist()
+            twist.linear.x, twist.angular.z = float(command.speed), float(command.yaw_rate)
+            self._twist.publish(twist)
+            self._heartbeat.publish(Float64(data=0.0))
+            return
+        request = self._watchdog.request(wheel_speeds)
+        self._efforts.publish(Float64MultiArray(data=[float(t) for t in request.torques]))
+        self._steering.publish(Float64MultiArray(data=[float(a) for a in request.steering]))
+        self._heartbeat.publish(Float64(data=float(request.brake)))
+
+
+def _wrong_mode(needed: str) -> None:
+    raise InputError(f"this vehicle is not in {needed} mode. Use {needed}.launch.py.")
+
+
+def _drive(process: Process) -> None:
+    Drive(process)
+    process.spin()
+
+
+def main() -> int:
+    return run("drive", _drive)

@@ -1,0 +1,76 @@
+"""The life of a node's process: start, parameters, signals and exit status."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import rclpy
+from builtin_interfaces.msg import Time
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from panter_description.errors import InputError
+from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import load_vehicle
+
+Value = TypeVar("Value", bool, int, float, str, list[float])
+
+
+class Process:
+    """One node, which outlives a signal for long enough to stop the vehicle."""
+
+    def __init__(self, name: str) -> None:
+        self.ending = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: self.ending.set())
+        # rclpy's own handlers would shut the publishers down before the last command is sent.
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        self.node = Node(name)
+        self.executor = SingleThreadedExecutor()
+        self.executor.add_node(self.node)
+
+    def parameter(self, name: str, default: Value) -> Value:
+        """A parameter that is read once. A whole number will do for a float."""
+        descriptor = ParameterDescriptor(read_only=True, dynamic_typing=True)
+        value: Any = self.node.declare_parameter(name, default, descriptor).value
+        if isinstance(default, list):
+            return list(value)
+        if type(default) is float and type(value) is int:
+            value = float(value)
+        if type(value) is not type(default):
+            raise InputError(f"parameter {name} is {value!r}. Give a value such as {default!r}.")
+        return value
+
+    def vehicle(self) -> Vehicle:
+        return load_vehicle(self.parameter("vehicle", "") or None)
+
+    def frame(self, name: str) -> str:
+        """The vehicle's TF frame `name`, which carries the namespace."""
+        return f"{self.node.get_namespace()}/{name}".lstrip("/")
+
+    def spin(self) -> None:
+        while not self.ending.is_set():
+            self.executor.spin_once(timeout_sec=0.1)
+
+
+def seconds(stamp: Time) -> float:
+    return float(stamp.sec + stamp.nanosec * 1e-9)
+
+
+def run(name: str, body: Callable[[Process], None]) -> int:
+    """Run `body` as the node `name`, and give the exit status."""
+    process = Process(name)
+    try:
+        body(process)
+    except InputError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 2
+    finally:
+        process.executor.shutdown()
+        process.node.destroy_node()
+        rclpy.shutdown()
+    return 0

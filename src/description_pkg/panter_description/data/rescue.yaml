@@ -1,0 +1,8 @@
+# Panter for navigation work: the stock vehicle, with its lidar and camera on. Both need rendering.
+format_version: 1
+
+sensors:
+  lidar:
+    enabled: true
+  camera:
+    enabled: true

@@ -1,0 +1,1 @@
+"""What a ROS launch reads, checks and writes before it starts any process."""

@@ -1,0 +1,138 @@
+"""Write the files that a launch's processes read."""
+
+import dataclasses
+import xml.etree.ElementTree as ET
+from importlib import resources
+from pathlib import Path
+from string import Template
+
+import yaml
+
+from panter_description import names
+from panter_description.launching.bridge import sensor_feeds, wheel_entries
+from panter_description.launching.session import Session
+from panter_description.launching.settings import Spawn
+from panter_description.placement import start_pose
+from panter_description.plant import add_plant, vehicle_for
+from panter_description.robot import robot_urdf
+from panter_description.vehicle_file import load_vehicle
+from panter_description.world_sdf import world_sdf
+
+RVIZ = Path(str(resources.files("panter_description"))) / "rviz"
+
+_SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
+_CONTROL = {
+    "gz_ros2_control": {
+        "library": "gz_ros2_control-system",
+        "plugin": "gz_ros2_control::GazeboSimROS2ControlPlugin",
+        "hardware": "gz_ros2_control/GazeboSimSystem",
+    },
+    "ign_ros2_control": {
+        "library": "ign_ros2_control-system",
+        "plugin": "ign_ros2_control::IgnitionROS2ControlPlugin",
+        "hardware": "ign_ros2_control/IgnitionSystem",
+    },
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class VehicleFiles:
+    description: str  # the URDF for robot_state_publisher
+    model: Path  # the URDF for Gazebo
+    bridge: Path
+    rviz: Path
+    pose: tuple[float, ...]  # x, y, z, roll, pitch, yaw
+
+
+def write_world(session: Session, first: Spawn | None, real_time_factor: float) -> Path:
+    place = session.place
+    root = world_sdf(
+        place.world,
+        first.vehicle if first else load_vehicle(),
+        place.surface,
+        session.folder,
+        step=place.step,
+        real_time_factor=real_time_factor,
+        scenery=True,
+        solid_ground=True,
+        systems=(*_SYSTEMS, "sensors") if session.renders else _SYSTEMS,
+        pose=first.pose if first else None,
+    )
+    return _write(session.folder / "world.sdf", ET.tostring(root, encoding="unicode"))
+
+
+def write_vehicle(session: Session, spawn: Spawn, config: Path, control: str) -> VehicleFiles:
+    """`config` holds the templates, and `control` is the name that gz_ros2_control goes by."""
+    place = session.place
+    vehicle = vehicle_for(spawn.vehicle, place.world)
+    pose = start_pose(vehicle, place.world, spawn.pose)
+    folder = session.add_vehicle(spawn.model)
+    feeds = sensor_feeds(spawn, session.renders)
+
+    controllers = _filled(
+        config / "controllers.yaml",
+        wheel_joints=list(names.WHEEL_JOINTS),
+        steering_joints=list(names.STEERING_JOINTS),
+        steering_gain=names.STEERING_GAIN,
+    )
+    bridge = yaml.safe_load(_filled(config / "vehicle_bridge.yaml", model=spawn.model))
+    bridge += wheel_entries(spawn.model)
+    bridge += [entry for feed in feeds.values() for entry in feed.bridge]
+
+    urdf = robot_urdf(
+        vehicle,
+        folder,
+        mode=spawn.mode,
+        namespace=spawn.namespace,
+        surface=place.surface,
+        xacro_settings={
+            "model": spawn.model,
+            "frame_prefix": spawn.frame_prefix,
+            "control": _CONTROL[control],
+            "controllers": str(_write(folder / "controllers.yaml", controllers)),
+            "feeds": {name: dataclasses.asdict(feed) for name, feed in feeds.items()},
+        },
+    )
+    # gz_ros2_control may hand the description on as a YAML argument, so it gets no more than ROS's.
+    description = ET.Element(urdf.tag, urdf.attrib)
+    description.extend(element for element in urdf if element.tag != "gazebo")
+    add_plant(
+        urdf,
+        vehicle,
+        place.world,
+        place.surface,
+        folder,
+        mode=spawn.mode,
+        namespace=spawn.namespace,
+    )
+    return VehicleFiles(
+        ET.tostring(description, encoding="unicode"),
+        _write(folder / "panter.urdf", ET.tostring(urdf, encoding="unicode")),
+        _write(folder / "bridge.yaml", yaml.safe_dump(bridge)),
+        _rviz(spawn, folder),
+        tuple(map(float, pose)),
+    )
+
+
+def _rviz(spawn: Spawn, folder: Path) -> Path:
+    """The ready view. Its topics are relative, but its frames must be told the namespace."""
+    view = yaml.safe_load((RVIZ / "drive.rviz").read_text(encoding="utf-8"))
+    manager = view["Visualization Manager"]
+    for section, key in (
+        (manager["Global Options"], "Fixed Frame"),
+        (manager["Views"]["Current"], "Target Frame"),
+    ):
+        section[key] = spawn.frame_prefix + section[key]
+    for display in manager["Displays"]:
+        if "TF Prefix" in display:
+            display["TF Prefix"] = spawn.namespace
+    return _write(folder / "drive.rviz", yaml.safe_dump(view))
+
+
+def _filled(template: Path, **values: object) -> str:
+    return Template(template.read_text(encoding="utf-8")).substitute(values)
+
+
+def _write(path: Path, text: str) -> Path:
+    path.write_text(text, encoding="utf-8")
+    return path

@@ -1,0 +1,19 @@
+"""The ROS topics and modes that more than one module names. Topics are relative to a namespace."""
+
+from panter_description.names import WHEEL_JOINTS
+
+MODES = ("velocity", "torque", "ideal")
+COMMAND_TIMEOUT = 0.5
+
+TWIST = "cmd_vel"
+EFFORTS = "effort_controller/commands"
+STEERING = "steering_controller/commands"
+BRAKE = "brake"
+FORCE_TORQUE = tuple(
+    f"model/panter/{joint}/sensor/force_torque_sensor/force_torque" for joint in WHEEL_JOINTS
+)
+
+
+def exact_topic(sensor: str) -> str:
+    """Where Gazebo's noiseless readings of an IMU or a GNSS receiver wait for their noise."""
+    return f"_plant/sensors/{sensor}"

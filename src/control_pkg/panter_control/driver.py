@@ -1,0 +1,64 @@
+"""Turn a command into a request to the plant. The drive node and `Simulation` both use this."""
+
+import math
+from collections.abc import Sequence
+
+from panter_control.commands import Command, Request, Torque
+from panter_control.speed import SpeedControl
+from panter_control.steering import SteeringGeometry, curvature_of_angle, wheel_angles
+from panter_description.vehicle import Vehicle
+
+
+class Driver:
+    def __init__(self, vehicle: Vehicle) -> None:
+        self._geometry = SteeringGeometry.of(vehicle)
+        self._speed_control = SpeedControl(vehicle)
+        self._driven = vehicle.driven
+        self._radius = vehicle.rolling_radius
+        self._steering: tuple[float, ...] = (0.0, 0.0)
+
+    def reset(self) -> None:
+        """Forget the speed loop's past, as after a timeout."""
+        self._speed_control.reset()
+
+    def request(
+        self,
+        command: Command,
+        wheel_speeds: Sequence[float],
+        dt: float,
+        curvature: float | None = None,
+    ) -> Request:
+        """What to ask for during the next `dt` seconds.
+
+        A car cannot turn on the spot, so at zero speed the steering stays where it is, unless
+        `curvature` says where it should be.
+        """
+        if isinstance(command, Torque):
+            self.reset()
+            self._steering = self._angles(command.steering)
+            return Request(command.wheels, self._steering, command.brake)
+
+        if curvature is None and command.speed != 0:
+            curvature = command.yaw_rate / command.speed
+        if curvature is not None:
+            self._steering = wheel_angles(curvature, self._geometry)
+        torque, brake = self._speed_control.update(command.speed, self._speed(wheel_speeds), dt)
+        torques = tuple([torque if driven else 0.0 for driven in self._driven])
+        return Request(torques, self._steering, brake)
+
+    def _angles(self, steering: float | tuple[float, ...]) -> tuple[float, ...]:
+        if isinstance(steering, tuple):
+            lock = self._geometry.max_angle
+            return tuple(max(-lock, min(lock, angle)) for angle in steering)
+        return wheel_angles(curvature_of_angle(steering, self._geometry), self._geometry)
+
+    def _speed(self, wheel_speeds: Sequence[float]) -> float:
+        """The speed of the middle of the rear axle, from all four wheels.
+
+        Load shifts change each tyre's radius but hardly their mean. In a turn the front wheels run
+        on a longer arc, which the cosine takes out.
+        """
+        front_left, front_right, rear_left, rear_right = wheel_speeds
+        left, right = self._steering
+        front = front_left * math.cos(left) + front_right * math.cos(right)
+        return (front + rear_left + rear_right) / 4 * self._radius

@@ -1,0 +1,220 @@
+# Panter, the University of Málaga's 4x4 rescue vehicle. doc/vehicle-file.md explains each key.
+#
+# Each figure names its source: measured (or specified by the maker), cad, or assumed. Measured and
+# CAD figures are from J. Ávila Orero's thesis (2025). Units are SI unless a key says otherwise.
+#
+# Points are [x, y, z] in the CAD frame: x forward, y left, z up, from the ground under the middle
+# of the rear axle, with the struts at ride height and the tyres undeflected.
+format_version: 1
+
+geometry:
+  wheelbase: {value: 2.20486, source: measured}
+  track: {value: 1.36356, source: measured}
+  kingpin_width: {value: 1.166, source: cad}
+
+chassis:
+  # The frame, and four each of battery, controller, gearbox, motor and fittings.
+  mass: {value: 700.85, source: measured}
+  centre_of_mass:
+    behind_front_axle: {value: 1.0449, source: measured}
+    left: {value: 0.039, source: measured}
+    height: {value: 0.710, source: assumed}
+  inertia: {value: [161.5, 431.0, 532.3], source: cad}
+  size: {value: [2.62, 1.50, 0.718], source: cad}
+  centre: {value: [1.096, 0, 0.710], source: cad}
+  cage_size: {value: [1.10, 1.24, 0.80], source: assumed}
+  cage_centre: {value: [1.00, 0, 1.469], source: assumed}
+  ground_friction: {value: 0.4, source: assumed}
+  drag_area: {value: 1.6, source: assumed}
+  seat: {value: [1.00, 0.32, 0.85], source: assumed}
+  stretcher: {value: [0.20, 0, 1.10], source: assumed}
+
+payload:
+  mass: {value: 0, source: assumed}
+  position: {value: [0.3, 0, 0.9], source: assumed}
+
+wheels:
+  radius: {value: 0.343, source: measured}
+  front:
+    mass: {value: 20.75, source: measured}
+    width: {value: 0.230, source: cad}
+  rear:
+    mass: {value: 25.2, source: measured}
+    width: {value: 0.285, source: cad}
+
+# On rigid tyres the springs give 1.4 Hz at the front and 1.5 Hz at the rear, and the mean of bump
+# and rebound damping is 0.3 of critical. Hard points are those of the left side, with x from the
+# axle; an inner point is midway between the wishbone's two pivots.
+suspension:
+  front:
+    spring_rate: {value: 34600, source: assumed}
+    bump_damping: {value: 1770, source: assumed}
+    rebound_damping: {value: 2950, source: assumed}
+    motion_ratio: {value: 0.65, source: cad}
+    anti_roll: {value: 12000, source: assumed}
+    travel: {value: 0.10, source: assumed}
+    stop_length: {value: 0.03, source: assumed}
+    stop_force: {value: 6000, source: assumed}
+    damper_mass: {value: 3.75, source: measured}
+    upper_wishbone_mass: {value: 2.75, source: measured}
+    lower_wishbone_mass: {value: 2.55, source: measured}
+    knuckle_mass: {value: 2.95, source: measured}
+    upper_inner: {value: [0.009, 0.187, 0.551], source: cad}
+    upper_outer: {value: [-0.016, 0.582, 0.437], source: cad}
+    upper_span: {value: 0.181, source: cad}
+    lower_inner: {value: [-0.020, 0.151, 0.399], source: cad}
+    lower_outer: {value: [-0.009, 0.587, 0.236], source: cad}
+    lower_span: {value: 0.204, source: cad}
+    damper_top: {value: [-0.089, 0.364, 0.889], source: cad}
+    damper_bottom: {value: [-0.031, 0.462, 0.491], source: cad}
+  rear:
+    spring_rate: {value: 29400, source: assumed}
+    bump_damping: {value: 1400, source: assumed}
+    rebound_damping: {value: 2340, source: assumed}
+    motion_ratio: {value: 0.72, source: cad}
+    anti_roll: {value: 8000, source: assumed}
+    travel: {value: 0.10, source: assumed}
+    stop_length: {value: 0.03, source: assumed}
+    stop_force: {value: 6000, source: assumed}
+    damper_mass: {value: 5.35, source: measured}
+    upper_wishbone_mass: {value: 2.65, source: measured}
+    lower_wishbone_mass: {value: 2.70, source: measured}
+    knuckle_mass: {value: 2.20, source: measured}
+    upper_inner: {value: [0, 0.190, 0.487], source: cad}
+    upper_outer: {value: [0, 0.548, 0.409], source: cad}
+    upper_span: {value: 0.300, source: cad}
+    lower_inner: {value: [0, 0.178, 0.377], source: cad}
+    lower_outer: {value: [0, 0.549, 0.275], source: cad}
+    lower_span: {value: 0.300, source: cad}
+    damper_top: {value: [0, 0.328, 0.826], source: cad}
+    damper_bottom: {value: [0, 0.472, 0.475], source: cad}
+
+steering:
+  max_angle: {value: 0.3927, source: measured}
+  max_rate: {value: 0.49, source: measured}
+  max_torque: {value: 500, source: measured}
+
+tyres:
+  model: magic_formula
+  file: null
+  vertical_stiffness: {value: 83000, source: assumed}
+  vertical_damping: {value: 300, source: assumed}
+  sidewall: {value: 0.13, source: assumed}
+  relaxation_length: {value: 0.25, source: assumed}
+  # The rest shape the tyre when there is no file.
+  nominal_load: {value: 2100, source: assumed}
+  slip_stiffness: {value: 16, source: assumed}
+  cornering_stiffness: {value: 14, source: assumed}
+  load_sensitivity: {value: 0.04, source: assumed}
+  shape: {value: 1.5, source: assumed}
+  curvature: {value: -0.5, source: assumed}
+
+motors:
+  rating: nominal
+  layout: all
+  traction_control: auto
+  nominal_torque: {value: 32, source: measured}
+  peak_torque: {value: 120, source: measured}
+  gear_ratio: {value: 15, source: measured}
+  top_speed: {value: 15.28, source: measured}
+  nominal_power: {value: 15000, source: assumed}
+  peak_power: {value: 30000, source: assumed}
+  lag: {value: 0.02, source: assumed}
+  rotor_inertia: {value: 0.01, source: assumed}
+  efficiency: {value: 0.88, source: assumed}
+
+driveline:
+  viscous_friction: {value: 0.05, source: assumed}
+  coulomb_friction: {value: 1.0, source: assumed}
+
+brakes:
+  front: {value: 1200, source: assumed}
+  rear: {value: 800, source: assumed}
+
+battery:
+  capacity_kwh: {value: 15, source: assumed}
+  state_of_charge: {value: 0.9, source: assumed}
+  voltage: {value: 48, source: assumed}
+
+# The friction figures are the middle of the thesis's ranges, which come from tables for road
+# tyres: nobody has measured Panter's own tyres on these surfaces.
+surfaces:
+  dry_asphalt:
+    peak_friction: {value: 0.85, source: assumed}
+    sliding_friction: {value: 0.75, source: assumed}
+    rolling_resistance: {value: 0.015, source: assumed}
+  wet_asphalt:
+    peak_friction: {value: 0.6, source: assumed}
+    sliding_friction: {value: 0.525, source: assumed}
+    rolling_resistance: {value: 0.015, source: assumed}
+  dry_concrete:
+    peak_friction: {value: 0.85, source: assumed}
+    sliding_friction: {value: 0.75, source: assumed}
+    rolling_resistance: {value: 0.015, source: assumed}
+  wet_concrete:
+    peak_friction: {value: 0.8, source: assumed}
+    sliding_friction: {value: 0.7, source: assumed}
+    rolling_resistance: {value: 0.015, source: assumed}
+  gravel:
+    peak_friction: {value: 0.6, source: assumed}
+    sliding_friction: {value: 0.55, source: assumed}
+    rolling_resistance: {value: 0.025, source: assumed}
+  dry_dirt:
+    peak_friction: {value: 0.68, source: assumed}
+    sliding_friction: {value: 0.65, source: assumed}
+    rolling_resistance: {value: 0.035, source: assumed}
+  wet_dirt:
+    peak_friction: {value: 0.55, source: assumed}
+    sliding_friction: {value: 0.45, source: assumed}
+    rolling_resistance: {value: 0.06, source: assumed}
+  hard_snow:
+    peak_friction: {value: 0.2, source: assumed}
+    sliding_friction: {value: 0.15, source: assumed}
+    rolling_resistance: {value: 0.03, source: assumed}
+  ice:
+    peak_friction: {value: 0.1, source: assumed}
+    sliding_friction: {value: 0.07, source: assumed}
+    rolling_resistance: {value: 0.01, source: assumed}
+
+# A sensor under a new name starts from the one below of its type.
+sensors:
+  imu:
+    type: imu
+    enabled: true
+    position: {value: [1.10, 0, 0.71], source: assumed}
+    rpy: {value: [0, 0, 0], source: assumed}
+    rate: {value: 100, source: assumed}
+    acceleration_noise: {value: 0.01, source: assumed}
+    acceleration_bias: {value: 0.005, source: assumed}
+    gyro_noise: {value: 0.001, source: assumed}
+    gyro_bias: {value: 0.0005, source: assumed}
+  gnss:
+    type: gnss
+    enabled: true
+    position: {value: [0.60, 0, 1.92], source: assumed}
+    rpy: {value: [0, 0, 0], source: assumed}
+    rate: {value: 10, source: assumed}
+    horizontal_noise: {value: 0.3, source: assumed}
+    vertical_noise: {value: 0.6, source: assumed}
+  lidar:
+    type: lidar
+    enabled: false
+    position: {value: [1.35, 0, 2.10], source: assumed}
+    rpy: {value: [0, 0, 0], source: assumed}
+    rate: {value: 10, source: assumed}
+    noise: {value: 0.01, source: assumed}
+    columns: {value: 512, source: assumed}
+    rows: {value: 16, source: assumed}
+    vertical_fov: {value: 0.5236, source: assumed}
+    min_range: {value: 0.9, source: assumed}
+    max_range: {value: 80, source: assumed}
+  camera:
+    type: camera
+    enabled: false
+    position: {value: [1.62, 0, 1.80], source: assumed}
+    rpy: {value: [0, 0.1, 0], source: assumed}
+    rate: {value: 10, source: assumed}
+    noise: {value: 0.005, source: assumed}
+    width: {value: 640, source: assumed}
+    height: {value: 480, source: assumed}
+    horizontal_fov: {value: 1.4, source: assumed}

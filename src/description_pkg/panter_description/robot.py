@@ -1,0 +1,76 @@
+"""Expand the xacro into the vehicle's URDF."""
+
+import dataclasses
+import xml.etree.ElementTree as ET
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import xacro
+import yaml
+
+from panter_description import names
+from panter_description.vehicle import Vehicle
+
+_XACRO = Path(str(resources.files("panter_description"))) / "urdf" / "panter.urdf.xacro"
+_EVERYTHING = 0xFFFF
+
+
+def robot_urdf(
+    vehicle: Vehicle,
+    folder: Path,
+    *,
+    visuals: bool = True,
+    mode: str | None = None,
+    namespace: str = "",
+    surface: str = names.DEFAULT_SURFACE,
+    xacro_settings: Mapping[str, Any] | None = None,
+) -> ET.Element:
+    """The URDF, with no comments. With a `mode` it has the ROS plugins and sensors.
+
+    `folder` takes the files that it needs. `surface` sets the friction of the wheels' shapes.
+    """
+    contact = vehicle.tyres.model == "contact"
+    run = {
+        "visuals": visuals,
+        "mode": mode,
+        "namespace": namespace,
+        "folder": str(folder),
+        "collision_mask": _EVERYTHING if contact else names.FORCE_TYRE_MASK,
+        "friction": vehicle.surfaces[surface].peak_friction,
+        **(xacro_settings or {}),
+    }
+    inputs = folder / "xacro_inputs.yaml"
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    inputs.write_text(yaml.dump({"vehicle": _resolved(vehicle), "run": run}, Dumper=dumper))
+    document = xacro.process_file(str(_XACRO), mappings={"inputs": str(inputs)})
+    return ET.fromstring(document.toxml())
+
+
+def _resolved(vehicle: Vehicle) -> dict[str, Any]:
+    """The vehicle as plain data: every key but the tyre file's path, and what follows from them."""
+    tree: dict[str, Any] = {}
+    for key, figure in vehicle.figures.items():
+        *sections, name = key.split(".")
+        branch = tree
+        for section in sections:
+            branch = branch.setdefault(section, {})
+        branch[name] = figure.value
+    del tree["tyres"]["file"], tree["surfaces"]
+    tree["footprint_height"] = vehicle.footprint_height
+    tree["rolling_radius"] = vehicle.rolling_radius
+    tree["chassis_body"] = dataclasses.asdict(vehicle.chassis_body)
+    tree["corners"] = [
+        {
+            **dataclasses.asdict(corner),
+            "name": names.WHEELS[index],
+            "inertia": vehicle.wheel_inertias[index],
+            "strut_joint": names.STRUT_JOINTS[index],
+            "knuckle_link": names.KNUCKLE_LINKS[index],
+            "hub_link": names.HUB_LINKS[index],
+            "wheel_link": names.WHEEL_LINKS[index],
+        }
+        for index, corner in enumerate(vehicle.corners)
+    ]
+    return tree

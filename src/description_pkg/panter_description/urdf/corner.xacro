@@ -1,0 +1,93 @@
+<?xml version="1.0"?>
+<robot xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <!-- One corner: a vertical strut, a knuckle that steers at the front, and the wheel. The springs,
+       dampers, motors and brakes are forces of the Gazebo system, not properties of the joints. -->
+  <xacro:macro name="corner" params="c">
+    <xacro:property name="kingpin" value="${c.knuckle.position}"/>
+    <xacro:property name="outer" value="${c.outer_links.position}"/>
+    <xacro:property name="offset" value="0 ${c.wheel.position[1] - kingpin[1]} 0"/>
+    <xacro:property name="r" value="${v.wheels.radius}"/>
+    <xacro:property name="upright" value="${c.strut.upper_outer[2] - c.strut.lower_outer[2]}"/>
+
+    <xacro:point_mass name="${c.name}_mount" parent="CH" mass="${c.inner_links.mass}"
+      p="${c.inner_links.position}"/>
+
+    <joint name="${c.strut_joint}" type="prismatic">
+      <parent link="CH"/>
+      <child link="${c.name}_strut"/>
+      <origin xyz="${kingpin[0]} ${kingpin[1]} ${kingpin[2]}"/>
+      <axis xyz="0 0 1"/>
+      <!-- URDF demands effort and velocity limits; these are out of reach. -->
+      <limit lower="${-c.strut.travel}" upper="${c.strut.travel}" effort="1e9" velocity="1e9"/>
+    </joint>
+    <link name="${c.name}_strut">
+      <xacro:prism_inertial mass="${c.outer_links.mass}"
+        at="${outer[0] - kingpin[0]} ${outer[1] - kingpin[1]} ${outer[2] - kingpin[2]}"
+        x="${c.strut.lower_span}" y="${c.strut.lower_span}" z="${upright}"/>
+      <xacro:if value="${run.visuals}">
+        <xacro:strut_visuals axle="${c.axle}" side="${c.side}"/>
+      </xacro:if>
+    </link>
+
+    <xacro:if value="${c.axle == 'front'}">
+      <joint name="${c.knuckle_link}_joint" type="revolute">
+        <parent link="${c.name}_strut"/>
+        <child link="${c.knuckle_link}"/>
+        <axis xyz="0 0 1"/>
+        <!-- DART makes a velocity limit a brake of unlimited strength, so the system limits the rate. -->
+        <limit lower="${-v.steering.max_angle}" upper="${v.steering.max_angle}"
+          effort="${v.steering.max_torque}" velocity="1e9"/>
+      </joint>
+    </xacro:if>
+    <xacro:unless value="${c.axle == 'front'}">
+      <xacro:fixed_joint parent="${c.name}_strut" child="${c.knuckle_link}"/>
+    </xacro:unless>
+    <link name="${c.knuckle_link}">
+      <xacro:prism_inertial mass="${c.knuckle.mass}" x="${upright / 2}" y="${upright / 2}" z="${upright}"/>
+      <xacro:if value="${run.visuals}">
+        <xacro:knuckle_visuals axle="${c.axle}" side="${c.side}"/>
+      </xacro:if>
+    </link>
+
+    <link name="${c.hub_link}"/>
+    <xacro:fixed_joint parent="${c.knuckle_link}" child="${c.hub_link}" at="${offset}"/>
+
+    <joint name="${c.wheel_link}_joint" type="continuous">
+      <parent link="${c.knuckle_link}"/>
+      <child link="${c.wheel_link}"/>
+      <origin xyz="${offset}"/>
+      <axis xyz="0 1 0"/>
+    </joint>
+    <link name="${c.wheel_link}">
+      <!-- The spin inertia includes the rotor's. SDF refuses a link whose other two moments sum to
+           less, so each is half of it, and the wheel's width besides. -->
+      <xacro:property name="across" value="${c.inertia / 2 + c.wheel.mass * c.width**2 / 12}"/>
+      <xacro:inertial mass="${c.wheel.mass}" xx="${across}" yy="${c.inertia}" zz="${across}"/>
+      <collision name="${c.wheel_link}_tyre">
+        <origin rpy="${pi / 2} 0 0"/>
+        <geometry>
+          <!-- A cylinder chatters on a mesh, so the shape that carries the load is a sphere. -->
+          <xacro:if value="${v.tyres.model == 'contact'}"><sphere radius="${r}"/></xacro:if>
+          <xacro:unless value="${v.tyres.model == 'contact'}">
+            <cylinder radius="${r}" length="${c.width}"/>
+          </xacro:unless>
+        </geometry>
+      </collision>
+      <xacro:if value="${run.visuals}">
+        <xacro:wheel_visuals axle="${c.axle}" side="${c.side}"/>
+      </xacro:if>
+    </link>
+    <gazebo reference="${c.wheel_link}">
+      <collision>
+        <surface>
+          <contact><collide_bitmask>${run.collision_mask}</collide_bitmask></contact>
+          <friction>
+            <!-- DART's friction is a pyramid. With one edge along the axle it turns with the wheel,
+                 and is the same at every heading. -->
+            <ode><mu>${run.friction}</mu><mu2>${run.friction}</mu2><fdir1>0 0 1</fdir1></ode>
+          </friction>
+        </surface>
+      </collision>
+    </gazebo>
+  </xacro:macro>
+</robot>

@@ -1,0 +1,165 @@
+"""The vehicle: its figures, and what follows from them at rest."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from panter_description import sections
+from panter_description.names import GRAVITY
+from panter_description.schema import Figure, Vector
+from panter_description.sensors import Sensor
+from panter_description.tir import TyreFile
+
+
+@dataclass(frozen=True)
+class Body:
+    """A mass (kg) and its centre in the CAD frame."""
+
+    mass: float
+    position: Vector
+
+
+@dataclass(frozen=True)
+class Corner:
+    """One wheel and what carries it. `side` is +1 on the left and -1 on the right."""
+
+    axle: str
+    side: int
+    strut: sections.Strut
+    width: float
+    brake_torque: float
+    driven: bool
+    wheel: Body
+    knuckle: Body
+    # Half of the wishbones and the damper moves with the wheel, and half with the chassis.
+    outer_links: Body
+    inner_links: Body
+
+    @property
+    def unsprung_mass(self) -> float:
+        return self.wheel.mass + self.knuckle.mass + self.outer_links.mass
+
+
+@dataclass(frozen=True)
+class Vehicle:
+    """Panter, or a variant of it. Make one with `load_vehicle`. Wheels are in the usual order."""
+
+    geometry: sections.Geometry
+    chassis: sections.Chassis
+    payload: sections.Payload
+    wheels: sections.Wheels
+    suspension: sections.Suspension
+    steering: sections.Steering
+    tyres: sections.Tyres
+    motors: sections.Motors
+    driveline: sections.Driveline
+    brakes: sections.Brakes
+    battery: sections.Battery
+    surfaces: Mapping[str, sections.Surface] = field(hash=False)
+    sensors: Mapping[str, Sensor] = field(hash=False)
+    tyre_file: TyreFile | None = field(hash=False, repr=False)
+    figures: Mapping[str, Figure] = field(compare=False, repr=False)
+
+    @cached_property
+    def corners(self) -> tuple[Corner, ...]:
+        return tuple(self._corner(axle, side) for axle in ("front", "rear") for side in (1, -1))
+
+    @property
+    def mass(self) -> float:
+        """With the payload (kg)."""
+        return self._laden.mass
+
+    @property
+    def centre_of_mass(self) -> Vector:
+        """With the payload, in the CAD frame. At rest it sits lower by the tyres' deflection."""
+        return self._laden.position
+
+    @cached_property
+    def static_loads(self) -> tuple[float, ...]:
+        """The ground's force on each wheel (N), level and at rest, with the payload."""
+        return self._loads(self._laden)
+
+    @cached_property
+    def unladen_loads(self) -> tuple[float, ...]:
+        """The same with no payload, which is what the springs are preloaded for."""
+        return self._loads(self._unladen)
+
+    @cached_property
+    def rolling_radius(self) -> float:
+        """The mean height of the hubs at rest (m): both the lever arm and the rolling radius."""
+        return self.wheels.radius - self.tyre_deflection(self.mass * GRAVITY / 4)
+
+    @cached_property
+    def wheel_inertias(self) -> tuple[float, ...]:
+        """About each axle (kg m²): the wheel as a cylinder, and its rotor through the gears."""
+        rotor = self.motors.rotor_inertia * self.motors.gear_ratio**2
+        return tuple(c.wheel.mass * self.wheels.radius**2 / 2 + rotor for c in self.corners)
+
+    @property
+    def driven(self) -> tuple[bool, ...]:
+        return tuple(corner.driven for corner in self.corners)
+
+    @property
+    def max_wheel_torque(self) -> float:
+        motors = self.motors
+        rated = motors.peak_torque if motors.rating == "peak" else motors.nominal_torque
+        return rated * motors.gear_ratio
+
+    @property
+    def chassis_body(self) -> Body:
+        centre = self.chassis.centre_of_mass
+        x = self.geometry.wheelbase - centre.behind_front_axle
+        return Body(self.chassis.mass, (x, centre.left, centre.height))
+
+    @property
+    def footprint_height(self) -> float:
+        """How far `base_footprint`, on the ground at ride height, lies above the CAD origin."""
+        return self.tyre_deflection(sum(self.unladen_loads[2:]) / 2)
+
+    def tyre_deflection(self, load: float) -> float:
+        return 0.0 if self.tyres.model == "contact" else load / self.tyres.vertical_stiffness
+
+    @cached_property
+    def _unladen(self) -> Body:
+        parts = [(c.wheel, c.knuckle, c.outer_links, c.inner_links) for c in self.corners]
+        return _combined(self.chassis_body, *(body for corner in parts for body in corner))
+
+    @cached_property
+    def _laden(self) -> Body:
+        return _combined(self._unladen, Body(self.payload.mass, self.payload.position))
+
+    def _loads(self, body: Body) -> tuple[float, ...]:
+        x, y, _ = body.position
+        front, left = x / self.geometry.wheelbase, 0.5 + y / self.geometry.track
+        weight = body.mass * GRAVITY
+        return tuple(weight * a * b for a in (front, 1 - front) for b in (left, 1 - left))
+
+    def _corner(self, axle: str, side: int) -> Corner:
+        strut: sections.Strut = getattr(self.suspension, axle)
+        wheel: sections.Wheel = getattr(self.wheels, axle)
+        x = self.geometry.wheelbase if axle == "front" else 0.0
+        masses = (strut.upper_wishbone_mass, strut.lower_wishbone_mass, strut.damper_mass)
+
+        def half_of_links(*points: Vector) -> Body:
+            ends = zip(masses, points, strict=True)
+            return _combined(*(Body(m / 2, (x + p[0], side * p[1], p[2])) for m, p in ends))
+
+        radius = self.wheels.radius
+        return Corner(
+            axle=axle,
+            side=side,
+            strut=strut,
+            width=wheel.width,
+            brake_torque=getattr(self.brakes, axle),
+            driven=self.motors.layout in ("all", axle),
+            wheel=Body(wheel.mass, (x, side * self.geometry.track / 2, radius)),
+            knuckle=Body(strut.knuckle_mass, (x, side * self.geometry.kingpin_width / 2, radius)),
+            outer_links=half_of_links(strut.upper_outer, strut.lower_outer, strut.damper_bottom),
+            inner_links=half_of_links(strut.upper_inner, strut.lower_inner, strut.damper_top),
+        )
+
+
+def _combined(*bodies: Body) -> Body:
+    mass = sum(body.mass for body in bodies)
+    x, y, z = (sum(b.mass * b.position[axis] for b in bodies) / mass for axis in range(3))
+    return Body(mass, (x, y, z))

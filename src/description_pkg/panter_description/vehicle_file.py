@@ -1,0 +1,215 @@
+"""Load a vehicle: the packaged figures, then a user's file, then overrides, each checked."""
+
+import difflib
+import functools
+import os
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from panter_description.errors import InputError, PanterWarning, unknown_choice
+from panter_description.names import SURFACES
+from panter_description.schema import FILE, SOURCES, Figure, Key, build, keys_of
+from panter_description.sections import Surface
+from panter_description.sensors import SENSOR_TYPES, Sensor
+from panter_description.tir import TyreFile, read_tir
+from panter_description.vehicle import Vehicle
+from panter_description.vehicle_rules import check_consistency
+from panter_description.vehicle_yaml import Entry, read_entries
+
+FORMAT_VERSION = 1
+
+_DATA = Path(str(resources.files("panter_description"))) / "data"
+_SENSOR_NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
+
+
+def load_vehicle(
+    path: str | os.PathLike[str] | None = None, overrides: Mapping[str, Any] | None = None
+) -> Vehicle:
+    """Panter, changed by the keys in the file at `path` and then by `overrides`.
+
+    `path` may also name a packaged file, such as "rescue". `overrides` maps dotted keys to values.
+    """
+    entries = _file_entries(_locate(path)) if path is not None else []
+    return _changed(_packaged(), None, [*entries, *_override_entries(overrides or {})])
+
+
+def with_overrides(vehicle: Vehicle, overrides: Mapping[str, Any]) -> Vehicle:
+    """`vehicle` with some keys changed."""
+    return _changed(vehicle.figures, vehicle.tyre_file, list(_override_entries(overrides)))
+
+
+def parse_setting(setting: str) -> tuple[str, str]:
+    """Split KEY=VALUE. The value stays text, since only its key says how to read it."""
+    key, equals, value = setting.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f'"{setting}" is not KEY=VALUE. Write it like payload.mass=150.')
+    return key.strip(), value.strip()
+
+
+def vehicle_keys(vehicle: Vehicle) -> dict[str, Key]:
+    """What each key of this vehicle accepts."""
+    return _keys({name: sensor.type for name, sensor in vehicle.sensors.items()})
+
+
+def _locate(path: str | os.PathLike[str]) -> Path:
+    given = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~typo")
+    packaged = {file.stem: file for file in _DATA.glob("*.yaml")}
+    return packaged[str(path)] if str(path) in packaged and not given.is_file() else given
+
+
+def _file_entries(path: Path) -> list[Entry]:
+    entries = read_entries(path)
+    _check_versions(entries)
+    return entries
+
+
+def _check_versions(entries: Iterable[Entry]) -> None:
+    for entry in entries:
+        if entry.key == "format_version" and str(entry.raw) not in ("1", "1.0"):
+            raise InputError(
+                f"{entry.place}: format_version {entry.raw} is not one that this release reads "
+                f"(it reads {FORMAT_VERSION}). A newer file needs a newer Panter simulator."
+            )
+
+
+def _override_entries(overrides: Mapping[str, Any], prefix: str = "") -> Iterator[Entry]:
+    for name, raw in overrides.items():
+        key = f"{prefix}{name}"
+        if not isinstance(raw, Mapping):
+            yield Entry(key, raw, "override", Path())
+        elif "value" in raw and raw.keys() <= {"value", "source"}:
+            yield Entry(key, raw["value"], "override", Path(), raw.get("source"))
+        else:
+            yield from _override_entries(raw, f"{key}.")
+
+
+@functools.cache
+def _packaged() -> Mapping[str, Figure]:
+    keys = _keys({kind: kind for kind in SENSOR_TYPES})
+    return {
+        entry.key: Figure(key.convert(entry.raw), key.unit, entry.source or "")
+        for entry in _file_entries(_DATA / "vehicle.yaml")
+        if (key := keys.get(entry.key))
+    }
+
+
+def _keys(sensor_types: Mapping[str, str]) -> dict[str, Key]:
+    sections: dict[str, type] = {f"surfaces.{name}": Surface for name in SURFACES}
+    sections |= {f"sensors.{name}": SENSOR_TYPES[kind] for name, kind in sensor_types.items()}
+    keys = dict(keys_of(Vehicle))
+    for prefix, section in sections.items():
+        keys |= {f"{prefix}.{name}": key for name, key in keys_of(section).items()}
+    return keys
+
+
+def _changed(base: Mapping[str, Figure], tyre: TyreFile | None, entries: list[Entry]) -> Vehicle:
+    _check_versions(entries)
+    entries = [entry for entry in entries if entry.key != "format_version"]
+    figures = dict(base)
+    sensor_types = _add_sensors(figures, entries)
+    keys = _keys(sensor_types)
+    places = {}
+    for entry in entries:
+        if entry.key in keys:
+            figures[entry.key], places[entry.key] = _figure(entry, keys[entry.key]), entry.place
+        else:
+            _refuse_unless_empty_section(entry, keys)
+    if "tyres.file" in places:
+        tyre = _take_tyre_file(figures, places["tyres.file"])
+    sensors = {
+        name: build(SENSOR_TYPES[kind], figures, f"sensors.{name}.")
+        for name, kind in sensor_types.items()
+    }
+    surfaces = {name: build(Surface, figures, f"surfaces.{name}.") for name in SURFACES}
+    vehicle: Vehicle = build(
+        Vehicle, figures, surfaces=surfaces, sensors=sensors, tyre_file=tyre, figures=figures
+    )
+    check_consistency(vehicle, places)
+    return vehicle
+
+
+def _figure(entry: Entry, key: Key) -> Figure:
+    try:
+        value = key.convert(entry.raw)
+        key.check(value)
+        source = (entry.source or "given").lower()
+        if source not in SOURCES:
+            raise ValueError(unknown_choice("source", source, SOURCES))
+    except ValueError as error:
+        raise InputError(f"{entry.place}: {entry.key}: {error}") from None
+    if key is FILE and value is not None:
+        named = os.path.expanduser(value.replace("\\", "/"))  # noqa: PTH111
+        value = str((entry.folder / named).absolute())
+    return Figure(value, key.unit, source if key.is_figure else "")
+
+
+def _add_sensors(figures: dict[str, Figure], entries: list[Entry]) -> dict[str, str]:
+    """Give each newly declared sensor its type's figures. Returns every sensor's type."""
+    pattern = re.compile(r"sensors\.([^.]+)\.type")
+    types = {m[1]: figure.value for key, figure in figures.items() if (m := pattern.fullmatch(key))}
+    for entry in entries:
+        if not (match := pattern.fullmatch(entry.key)):
+            continue
+        name, kind = match[1], _figure(entry, keys_of(Sensor)["type"]).value
+        if types.get(name) == kind:
+            continue
+        if name in types or not _SENSOR_NAME.fullmatch(name):
+            raise InputError(
+                f'{entry.place}: "{name}" cannot name this sensor. Choose a name that no other '
+                "sensor has, in lower-case letters, digits and underscores, such as rear_camera."
+            )
+        types[name] = kind
+        for field in keys_of(SENSOR_TYPES[kind]):
+            figures[f"sensors.{name}.{field}"] = _packaged()[f"sensors.{kind}.{field}"]
+        figures[f"sensors.{name}.enabled"] = Figure(True, "", "")
+    return types
+
+
+def _refuse_unless_empty_section(entry: Entry, keys: Mapping[str, Key]) -> None:
+    def under(section: str) -> str:
+        inside = [key[len(section) :] for key in keys if key.startswith(section)]
+        return ", ".join(dict.fromkeys(key.partition(".")[0] for key in inside))
+
+    if children := under(f"{entry.key}."):
+        if entry.raw is None:
+            return
+        raise InputError(
+            f'{entry.place}: "{entry.key}" is a section, and takes no value. Under it, write any '
+            f'of these as "key: value": {children}.'
+        )
+    section = entry.key
+    while section and not under(f"{section}."):
+        section = section.rpartition(".")[0]
+    nearest = difflib.get_close_matches(entry.key.lower()[:100], [*keys, "format_version"], n=1)
+    message = f'{entry.place}: unknown key "{entry.key}".'
+    message += f' Did you mean "{nearest[0]}"?' if nearest else ""
+    message += f" {section or 'The file'} takes: {under(f'{section}.' if section else '')}."
+    raise InputError(message + (' A new sensor needs its "type".' if section == "sensors" else ""))
+
+
+def _take_tyre_file(figures: dict[str, Figure], place: str) -> TyreFile | None:
+    """Read the tyre file. Its vertical figures replace those that are only the packaged guess."""
+    path = figures["tyres.file"].value
+    if path is None:
+        return None
+    try:
+        tyre = read_tir(path)
+    except InputError as error:
+        raise InputError(f"{place}: tyres.file: {error}") from None
+    for name in ("vertical_stiffness", "vertical_damping"):
+        key, value = f"tyres.{name}", tyre.coefficients.get(name.upper())
+        if value and figures[key] == _packaged()[key]:
+            figures[key] = _figure(Entry(key, value, path, Path()), keys_of(Vehicle)[key])
+    radius, wheel = tyre.coefficients.get("UNLOADED_RADIUS"), figures["wheels.radius"].value
+    if radius and abs(radius - wheel) > 0.01 * wheel:
+        warnings.warn(
+            f"{path}: the tyre's radius is {radius:g} m, but the wheel's {wheel:g} m is used. "
+            f"To fit this tyre whole, set wheels.radius to {radius:g}.",
+            PanterWarning,
+            stacklevel=4,
+        )
+    return tyre

@@ -1,0 +1,83 @@
+"""What the command line says on stderr: errors, warnings and progress."""
+
+import contextlib
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from panter_description.errors import PanterWarning
+
+_warned: list[str] = []
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def warned() -> tuple[str, ...]:
+    """Every warning shown so far, for the report to repeat."""
+    return tuple(_warned)
+
+
+@contextlib.contextmanager
+def plain_warnings() -> Iterator[None]:
+    """Show each PanterWarning once, as one line with no source code."""
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:
+        text = " ".join(str(message).split())
+        if not issubclass(category, PanterWarning):
+            show_others(message, category, *rest, **named)
+        elif text not in _warned:
+            _warned.append(text)
+            say(f"warning: {text}")
+
+    _warned.clear()
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", PanterWarning)
+        warnings.showwarning = show
+        yield
+
+
+@contextlib.contextmanager
+def progress_display(label: str) -> Iterator[Callable[[int, int], None]]:
+    """A function of (done, total): a bar on a terminal, and a line for each tenth in a log."""
+    if not sys.stderr.isatty():
+        yield _progress_lines(label)
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.SpinnerColumn(),
+        progress.TextColumn(label),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(label, total=None)
+
+        def show(done: int, total: int) -> None:
+            # A command may work in several rounds; a finished task would stop its clock.
+            bar.tasks[0].finished_time = None
+            bar.update(task, completed=done, total=total)
+
+        yield show
+
+
+def _progress_lines(label: str) -> Callable[[int, int], None]:
+    last = None
+
+    def show(done: int, total: int) -> None:
+        nonlocal last
+        tenth = (10 * done // max(total, 1), total)
+        if tenth != last:
+            last = tenth
+            say(f"{label}: {done} of {total}")
+
+    return show

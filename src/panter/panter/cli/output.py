@@ -1,0 +1,89 @@
+"""What every reporting command does around its work: claim a folder, show progress, publish."""
+
+import contextlib
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import typer
+from rich.console import Console
+
+from panter.cli.messages import progress_display, say, warned
+from panter.reporting import formats
+from panter.reporting.fingerprint import fingerprint
+from panter.reporting.folder import Claim, claimed_folder
+from panter.reporting.result import Result
+from panter.version import version
+from panter.workers import Workers
+
+
+class Output:
+    """Enter it before the work, so that a bad --out is found first, and `publish` inside it.
+
+    `inputs` is whatever the results depend on. Only a command with the same name and inputs may
+    write to the same folder again.
+    """
+
+    def __init__(self, name: str, out: Path | None, as_json: bool, *, inputs: object) -> None:
+        self._name, self._out, self._as_json = name, out, as_json
+        self._claim = Claim(shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs)))
+        self._whole_run = contextlib.ExitStack()
+        self._work = contextlib.ExitStack()
+
+    def __enter__(self) -> "Output":
+        with contextlib.ExitStack() as stack:
+            self.folder = stack.enter_context(claimed_folder(self._out, self._name, self._claim))
+            stack.enter_context(self._work)
+            self._work.enter_context(_stdout_to_stderr())
+            self.progress = self._work.enter_context(progress_display(self._name))
+            self._whole_run = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._whole_run.close()
+
+    def workers(self, jobs: int | None = None) -> Workers:
+        """Processes whose `map` shows its progress. They end with the work."""
+        return self._work.enter_context(Workers(jobs, self.progress))
+
+    def publish(self, result: Result) -> None:
+        """Write the files and print the result. A failed result exits with status 1."""
+        self._work.close()
+        # Matplotlib is slow to import, and neither --help nor a refusal needs it.
+        from panter.reporting.report import as_html
+
+        origin = formats.Origin(self._claim.command, version(), warned())
+        document = formats.as_json(result, origin)
+        try:
+            self.folder.write(
+                {
+                    "report.html": as_html(result, origin),
+                    "results.csv": formats.as_csv(result),
+                    "results.json": document,
+                }
+            )
+        finally:
+            # Even if the disk has filled meanwhile, the answer is not lost.
+            if self._as_json:
+                print(document, end="", flush=True)
+            else:
+                formats.print_result(result, Console(highlight=False))
+        say(f"Report: {self.folder.path / 'report.html'}")
+        if result.failed:
+            raise typer.Exit(1)
+
+
+@contextlib.contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """Keep stdout for the result, whatever Gazebo's libraries print, here or in a worker."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)

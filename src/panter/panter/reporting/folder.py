@@ -1,0 +1,175 @@
+"""The folder that one command's results are kept in.
+
+command.json   whose folder this is, and the format's version; written first
+cases.jsonl    a sweep's finished cases, one a line
+report.html, results.csv, results.json
+"""
+
+import contextlib
+import fcntl
+import itertools
+import json
+import os
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from panter.reporting.formats import FORMAT_VERSION
+from panter_description.errors import InputError
+
+_CLAIM = "command.json"
+_CASES = "cases.jsonl"
+_RESULTS = ("report.html", "results.csv", "results.json", _CASES)
+_ROOM_NEEDED = 2**20
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The command as typed, and a digest of everything that its results depend on."""
+
+    command: str
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class ResultFolder:
+    path: Path
+
+    def write(self, files: Mapping[str, str]) -> None:
+        """Write every file or none: each takes its name only when all are on the disk."""
+        drafts = {name: self.path / f".{name}.partial" for name in files}
+        try:
+            with _explained(self.path):
+                for name, text in files.items():
+                    _store(drafts[name], "wb", text)
+                for name, draft in drafts.items():
+                    draft.replace(self.path / name)
+        finally:
+            for draft in drafts.values():
+                draft.unlink(missing_ok=True)
+
+    def claim(self) -> Claim | None:
+        path = self.path / _CLAIM
+        if not path.exists():
+            return None
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format_version"] <= FORMAT_VERSION:
+                return Claim(stored["command"], stored["fingerprint"])
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is damaged, or not Panter's. Choose another --out.") from None
+        raise InputError(
+            f"{path}: format_version {stored['format_version']} is newer than this release reads "
+            f"({FORMAT_VERSION}). Update Panter, or choose another --out."
+        )
+
+    def add_case(self, case: Mapping[str, Any]) -> None:
+        with _explained(self.path):
+            # The leading newline ends any line that a killed run left unfinished.
+            _store(self.path / _CASES, "ab", "\n" + json.dumps(case))
+
+    def cases(self) -> Iterator[dict[str, Any]]:
+        path = self.path / _CASES
+        if path.exists():
+            with path.open("rb") as lines:
+                for line in lines:
+                    # An unfinished line is a case that must run again.
+                    with contextlib.suppress(ValueError):
+                        yield json.loads(line)
+
+    def has_results(self) -> bool:
+        return any((self.path / name).exists() for name in _RESULTS)
+
+
+@contextlib.contextmanager
+def claimed_folder(path: Path | None, name: str, claim: Claim) -> Iterator[ResultFolder]:
+    """`path`, or a new folder under results/, proven writable and free for this command.
+
+    A run that ends with nothing to keep leaves nothing behind.
+    """
+    with contextlib.ExitStack() as stack:
+        with _explained(path or Path("results")):
+            is_new = path is None or not path.exists()
+            folder = ResultFolder(path or _new_folder(name))
+            folder.path.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(_locked(folder.path))
+            _check_owner(folder, claim)
+            stack.callback(_tidy, folder, is_new)
+            with tempfile.TemporaryFile(dir=folder.path) as probe:
+                probe.write(os.urandom(_ROOM_NEEDED))
+                probe.flush()
+        stored = {"format_version": FORMAT_VERSION, **asdict(claim)}
+        folder.write({_CLAIM: json.dumps(stored, indent=1) + "\n"})
+        yield folder
+
+
+def _new_folder(name: str) -> Path:
+    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    Path("results").mkdir(exist_ok=True)
+    suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    while True:
+        path = Path("results", stem + next(suffixes))
+        with contextlib.suppress(FileExistsError):
+            path.mkdir()
+            return path
+
+
+def _check_owner(folder: ResultFolder, claim: Claim) -> None:
+    owner = folder.claim()
+    if not folder.has_results() or (owner and owner.fingerprint == claim.fingerprint):
+        return
+    if owner is None:
+        whose = "results that Panter did not write"
+    elif owner.command == claim.command:
+        whose = "this command's results from before its files, or Panter, changed"
+    else:
+        whose = f"the results of a different command: {owner.command}"
+    raise InputError(f"--out {folder.path} holds {whose}. Choose another --out, or remove them.")
+
+
+def _tidy(folder: ResultFolder, is_new: bool) -> None:
+    with contextlib.suppress(OSError):
+        if not folder.has_results():
+            (folder.path / _CLAIM).unlink(missing_ok=True)
+            if is_new:
+                folder.path.rmdir()
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"--out {path} is in use by another run. Wait for it, or choose another --out."
+            ) from None
+        except OSError:
+            pass  # Some network file systems cannot lock a folder, and are good for results.
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(
+            f"cannot write results in {path}: {cause}. "
+            "Give --out a folder that you can write to, on a disk with room."
+        ) from None
+
+
+def _store(path: Path, mode: str, text: str) -> None:
+    with path.open(mode) as file:
+        # A file name that is not UTF-8 reaches us as lone surrogates.
+        file.write(text.encode(errors="backslashreplace"))
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,0 +1,94 @@
+"""A result as JSON, as CSV and as a table for the terminal."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import rich.box
+import rich.table
+from rich.console import Console
+from rich.text import Text
+
+from panter.reporting.result import Column, Result, Row, plain
+
+FORMAT_VERSION = 1
+
+# A spreadsheet runs a cell that starts with one of these as a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_MOST_PRINTED_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a result came from, so that it can be made again."""
+
+    command: str
+    version: str
+    warnings: Sequence[str] = ()
+
+
+def as_json(result: Result, origin: Origin) -> str:
+    columns = (*result.columns, *result.summary_columns)
+    document = {
+        "format_version": FORMAT_VERSION,
+        "version": origin.version,
+        "command": origin.command,
+        "answer": result.answer,
+        "summary": result.summary,
+        "rows": result.rows,
+        "units": {column.key: column.unit for column in columns if column.unit},
+        "warnings": origin.warnings,
+    }
+    return json.dumps(plain(document), indent=1) + "\n"
+
+
+def as_csv(result: Result) -> str:
+    keys = dict.fromkeys(column.key for column in result.columns)
+    for row in result.rows:
+        keys.update(dict.fromkeys(row))
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_csv_cell(key) for key in keys)
+    writer.writerows([_csv_cell(plain(row.get(key))) for key in keys] for row in result.rows)
+    return text.getvalue()
+
+
+def _csv_cell(value: Any) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        return json.dumps(value)
+    is_formula = value.startswith(_FORMULA_STARTS) or value.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{value}" if is_formula else value
+
+
+def filled(columns: Sequence[Column], rows: Sequence[Row]) -> list[Column]:
+    """The columns that have something to show."""
+    return [column for column in columns if any(row.get(column.key) is not None for row in rows)]
+
+
+def print_result(result: Result, console: Console) -> None:
+    first = result.first_table
+    rows = first.rows[:_MOST_PRINTED_ROWS]
+    table = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    shown = filled(first.columns, rows)
+    for column in shown:
+        # One word a line keeps a wide table narrow.
+        heading = "\n".join([*column.title.split(), f"({column.unit})" if column.unit else ""])
+        table.add_column(
+            Text(heading),
+            justify="right" if column.is_numeric(rows) else "left",
+            overflow="fold",
+        )
+    for row in rows:
+        table.add_row(*(Text(column.text(row)) for column in shown))
+    if not console.is_terminal:
+        # A pipe has no width to fit, and a folded number cannot be searched for.
+        console.width = 1000
+    console.print(table)
+    if len(rows) < len(first.rows):
+        console.print(f"These are the first {len(rows)} rows. All are in results.csv.")
+    console.print(Text(result.answer, style="bold"))

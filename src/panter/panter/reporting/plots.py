@@ -1,0 +1,59 @@
+"""A plot as SVG that can stand inside an HTML page."""
+
+import io
+import warnings
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from panter.reporting.result import Plot
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
+_STYLES = {"line": "-", "marked": "o-", "dashed": "--", "points": "s"}
+
+
+def as_svg(plot: Plot, number: int) -> str:
+    """`number` keeps the identifiers of one page's plots apart."""
+    with (
+        matplotlib.rc_context(
+            {
+                "svg.fonttype": "none",
+                "svg.hashsalt": str(number),
+                # A "$" in a user's file name is not the start of a formula.
+                "text.parse_math": False,
+                "font.size": 9,
+                "axes.spines.top": False,
+                "axes.spines.right": False,
+                "axes.formatter.useoffset": False,
+            }
+        ),
+        warnings.catch_warnings(),
+    ):
+        # The browser draws the text, with its own fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        text = io.StringIO()
+        _figure(plot).savefig(
+            text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
+    svg = text.getvalue()
+    return svg[svg.index("<svg") :]
+
+
+def _figure(plot: Plot) -> Figure:
+    figure = Figure(figsize=(4.0, 2.7) if plot.small else (8.0, 3.8), layout="constrained")
+    axes = figure.add_subplot(xlabel=plot.x_label, ylabel=plot.y_label)
+    axes.set_prop_cycle(color=_COLOURS)
+    if plot.draw is None:
+        axes.grid(color="#e4e4e4")
+    else:
+        plot.draw(axes)
+    for series in plot.series:
+        x, y = np.asarray(series.x), np.asarray(series.y, dtype=float)
+        if np.isfinite(y).any():
+            x = x if x.dtype.kind == "U" else x.astype(float)
+            axes.plot(x, y, _STYLES[series.style], label=series.label, markersize=4, linewidth=1.4)
+    if axes.get_legend_handles_labels()[0]:
+        figure.legend(loc="outside upper center", ncols=2 if plot.small else 3, frameon=False)
+    return figure

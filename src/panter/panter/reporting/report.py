@@ -1,0 +1,56 @@
+"""A result as one HTML page that needs no other file and no network."""
+
+import jinja2
+from markupsafe import Markup
+
+from panter.reporting.formats import FORMAT_VERSION, Origin, filled
+from panter.reporting.plots import as_svg
+from panter.reporting.result import Column, Result, Table
+
+_MOST_ROWS = 2000
+_FIGURE_COLUMNS = (
+    Column("key", "Key"),
+    Column("value", "Value"),
+    Column("unit", "Unit"),
+    Column("source", "Source"),
+)
+
+
+def as_html(result: Result, origin: Origin) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("panter.reporting", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html.j2").render(
+        result=result,
+        origin=origin,
+        format_version=FORMAT_VERSION,
+        # Matplotlib has escaped every label already.
+        plots=[(plot, Markup(as_svg(plot, number))) for number, plot in enumerate(result.plots)],
+        figure_tables=_figure_tables(result),
+        filled=filled,
+        most_rows=_MOST_ROWS,
+    )
+
+
+def _figure_tables(result: Result) -> list[Table]:
+    rows = [
+        {"key": key, "value": _figure_text(each.value), "unit": each.unit, "source": each.source}
+        for key, each in result.figures.items()
+    ]
+    assumed = [row for row in rows if row["source"] == "assumed"]
+    others = [row for row in rows if row["source"] != "assumed"]
+    tables = [
+        Table("Assumed figures that this rests on", _FIGURE_COLUMNS, assumed),
+        Table("Other figures that this rests on", _FIGURE_COLUMNS, others),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _figure_text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(_figure_text(each) for each in value)
+    return Column("value", "").text({"value": value})

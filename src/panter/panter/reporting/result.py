@@ -1,0 +1,132 @@
+"""What a command found, as plain data. Every table, file and report is made from this."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from numpy.typing import ArrayLike
+
+    from panter_description.schema import Figure
+    from panter_description.vehicle import Vehicle
+
+Row = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One key of the rows. `format` rounds it for people; the files keep every digit."""
+
+    key: str
+    title: str
+    unit: str = ""
+    format: str = "g"
+
+    @property
+    def heading(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    def text(self, row: Row) -> str:
+        value = plain(row.get(self.key))
+        if value is None:
+            return "–"
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, int | float):
+            return format(value, self.format)
+        return str(value)
+
+    def is_numeric(self, rows: Sequence[Row]) -> bool:
+        return not any(isinstance(row.get(self.key), str) for row in rows)
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+
+
+@dataclass(frozen=True)
+class Series:
+    """One curve. None or NaN leaves a gap. Theory is drawn dashed, by convention."""
+
+    label: str
+    x: ArrayLike | Sequence[float | None]
+    y: ArrayLike | Sequence[float | None]
+    style: Literal["line", "marked", "dashed", "points"] = "line"
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A chart whose labels give the units. `draw` adds what curves cannot, such as a map."""
+
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series] = ()
+    draw: Callable[[Axes], None] | None = None
+    small: bool = False
+
+
+@dataclass(frozen=True)
+class Result:
+    """The answer in a sentence, the rows behind it, and what a report shows around them.
+
+    `summary` holds the figures that belong to no one row. Where the rows are too many to take
+    in, an `overview` is shown in their place, and they follow the plots. `failed` makes the exit
+    status 1.
+    """
+
+    title: str
+    answer: str
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    summary_columns: Sequence[Column] = ()
+    summary: Row = field(default_factory=dict)
+    overview: Table | None = None
+    plots: Sequence[Plot] = ()
+    tables: Sequence[Table] = ()
+    notes: Sequence[str] = ()
+    figures: Mapping[str, Figure] = field(default_factory=dict)
+    failed: bool = False
+
+    @property
+    def first_table(self) -> Table:
+        return self.overview or Table(self.title, self.columns, self.rows)
+
+
+def curve(
+    label: str,
+    rows: Sequence[Row],
+    x: str,
+    y: str,
+    style: Literal["line", "marked", "dashed", "points"] = "marked",
+) -> Series:
+    """One key of the rows against another."""
+    return Series(label, [row[x] for row in rows], [row[y] for row in rows], style)
+
+
+def figures_of(vehicle: Vehicle, surface: str, *sections: str) -> dict[str, Figure]:
+    """The figures that a result rests on: the surface's, and those under the given keys."""
+    prefixes = tuple(f"{name}." for name in (*sections, f"surfaces.{surface}"))
+    return {key: each for key, each in vehicle.figures.items() if f"{key}.".startswith(prefixes)}
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's own types. JSON has no NaN or infinity, so those become None."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value if isinstance(value, str | int | float | None) else str(value)

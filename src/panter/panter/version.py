@@ -1,0 +1,7 @@
+"""Which release this is."""
+
+import importlib.metadata
+
+
+def version() -> str:
+    return importlib.metadata.version("panter-simulator")

@@ -1,0 +1,89 @@
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+import psutil
+import pytest
+
+from panter.cli import main
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+@pytest.fixture
+def panter_cli(capfd, monkeypatch, tmp_path):
+    """Runs `panter ARGUMENTS…` in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["panter", *map(str, arguments)])
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return Finished(ended.value.code or 0, *capfd.readouterr())
+
+    yield run
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+
+
+class Programs:
+    """Starts programs, each in a process group of its own, and ends those that a test leaves."""
+
+    def __init__(self, folder):
+        self._folder, self._started = folder, []
+
+    def start(self, *command, **options):
+        options = {"cwd": self._folder, "stdout": subprocess.PIPE, "text": True, **options}
+        options.setdefault("stderr", subprocess.PIPE)
+        process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
+        self._started.append(process)
+        return process
+
+    def panter(self, *arguments, **options):
+        return self.start(sys.executable, "-m", "panter", *arguments, **options)
+
+    @staticmethod
+    def wait_until(condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "waited in vain"
+            time.sleep(0.02)
+
+    @staticmethod
+    def survivors(process):
+        """The live processes of the session that `process` began."""
+        found = []
+        for each in psutil.process_iter():
+            with contextlib.suppress(psutil.Error, ProcessLookupError):
+                if os.getsid(each.pid) == process.pid and each.status() != psutil.STATUS_ZOMBIE:
+                    found.append(each)
+        return found
+
+    def end(self):
+        for process in self._started:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.__exit__(None, None, None)
+
+
+@pytest.fixture
+def programs(tmp_path):
+    started = Programs(tmp_path)
+    yield started
+    started.end()

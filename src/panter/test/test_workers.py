@@ -1,0 +1,58 @@
+import os
+import signal
+import warnings
+from pathlib import Path
+
+import psutil
+import pytest
+
+from panter.errors import SimulationError
+from panter.workers import Workers
+from panter_description.errors import InputError, PanterWarning
+
+
+def obey(order):
+    if order == "crash":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if order == "refuse":
+        raise InputError("no such thing")
+    if order == "warn":
+        warnings.warn("take care", PanterWarning, stacklevel=1)
+    if isinstance(order, Path) and not order.exists():
+        order.touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return order
+
+
+@pytest.fixture(scope="module")
+def workers():
+    with Workers(2) as pool:
+        yield pool
+
+
+def test_values_come_in_the_items_order_with_progress_and_no_process_stays():
+    progress = []
+    with Workers(2, lambda done, total: progress.append((done, total))) as pool:
+        assert pool.map(abs, range(-5, 0)) == [5, 4, 3, 2, 1]
+        pids = set(pool.map(os.readlink, ["/proc/self"] * 2))
+    assert progress[:6] == [(done, 5) for done in range(6)]
+    assert len(pids) == 2
+    assert not any(psutil.pid_exists(int(pid)) for pid in pids)
+
+
+def test_a_workers_error_and_warning_reach_the_caller(workers):
+    with pytest.raises(InputError, match="no such thing"):
+        workers.map(obey, [1, "refuse", 2])
+    with pytest.warns(PanterWarning, match="take care"):
+        assert workers.map(obey, ["warn", 3]) == ["warn", 3]
+
+
+def test_a_job_that_crashes_its_worker_is_named_and_the_rest_go_on(workers):
+    outcomes = dict(workers.as_finished(obey, [1, "crash", 2, 3]))
+    assert [outcomes[index].value for index in range(4)] == [1, None, 2, 3]
+    assert isinstance(outcomes[1].error, SimulationError)
+    assert "crashed: Killed" in str(outcomes[1].error)
+
+
+def test_a_job_whose_worker_is_killed_once_is_run_again(workers, tmp_path):
+    assert workers.map(obey, [tmp_path / "killed"]) == [tmp_path / "killed"]

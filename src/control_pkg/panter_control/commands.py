@@ -40,8 +40,12 @@ class Torque:
     ) -> None:
         order = "front-left, front-right, rear-left, rear-right"
         torques = _one_or_several("wheels", wheels, 4, order)
-        object.__setattr__(self, "wheels", torques if isinstance(torques, tuple) else (torques,) * 4)
-        object.__setattr__(self, "steering", _one_or_several("steering", steering, 2, "left, right"))
+        object.__setattr__(
+            self, "wheels", torques if isinstance(torques, tuple) else (torques,) * 4
+        )
+        object.__setattr__(
+            self, "steering", _one_or_several("steering", steering, 2, "left, right")
+        )
         object.__setattr__(self, "brake", _finite("brake", brake))
         if not 0 <= self.brake <= 1:
             raise InputError(f"brake is {brake}. Give a number from 0 (off) to 1 (full).")

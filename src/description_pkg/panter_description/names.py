@@ -1,6 +1,7 @@
 """Names and constants that every package shares. The thesis's Spanish names are mapped here."""
 
 import math
+import numbers
 
 from panter_description.errors import InputError, unknown_choice
 
@@ -60,3 +61,9 @@ def check_step(step: float | None) -> float:
         f"step {step!r} s does not divide the {CONTROL_PERIOD} s control period. "
         f"Use 0.005, 0.0025, 0.002 or 0.001, and no less than {SMALLEST_STEP}."
     )
+
+
+def check_seed(seed: object) -> int:
+    if not (isinstance(seed, numbers.Integral) and 0 <= int(seed) < 2**32):
+        raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
+    return int(seed)

@@ -11,6 +11,7 @@ import xacro
 import yaml
 
 from panter_description import names
+from panter_description.bodywork.parts import vehicle_parts
 from panter_description.vehicle import Vehicle
 
 _XACRO = Path(str(resources.files("panter_description"))) / "urdf" / "panter.urdf.xacro"
@@ -34,6 +35,7 @@ def robot_urdf(
     contact = vehicle.tyres.model == "contact"
     run = {
         "visuals": visuals,
+        "parts": vehicle_parts(vehicle, folder) if visuals else None,
         "mode": mode,
         "namespace": namespace,
         "folder": str(folder),

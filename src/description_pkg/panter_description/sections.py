@@ -117,13 +117,17 @@ class Tyres:
     vertical_stiffness: Annotated[float, number("N/m", 10_000, 1e7)]
     vertical_damping: Damping
     sidewall: Length
+    rim_stiffness: Annotated[float, number("N/m", 0, 1e8)]
     relaxation_length: Length
     nominal_load: Annotated[float, number("N", 100, 100_000)]
+    contact_slip: Annotated[float, positive("", 1)]
     slip_stiffness: Annotated[float, number("", 1, 100)]
     cornering_stiffness: Annotated[float, number("1/rad", 1, 100)]
+    stiffest_load: Annotated[float, number("N", 100, 1e6)]
     load_sensitivity: Annotated[float, number("", 0, 0.3)]
     shape: Annotated[float, number("", 1.1, 1.95)]
     curvature: Annotated[float, number("", -5, 0.9)]
+    combined_slip: Annotated[float, number("", 0, 100)]
 
 
 @dataclass(frozen=True)

@@ -81,8 +81,14 @@ class Vehicle:
 
     @cached_property
     def unladen_loads(self) -> tuple[float, ...]:
-        """The same with no payload, which is what the springs are preloaded for."""
+        """The same with no payload."""
         return self._loads(self._unladen)
+
+    @property
+    def unladen_strut_loads(self) -> tuple[float, ...]:
+        """What each strut carries then (N)."""
+        loads = zip(self.unladen_loads, self.corners, strict=True)
+        return tuple(load - corner.unsprung_mass * GRAVITY for load, corner in loads)
 
     @cached_property
     def rolling_radius(self) -> float:

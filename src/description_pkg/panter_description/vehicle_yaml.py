@@ -91,7 +91,9 @@ def _items(
     path: Path, node: yaml.Node, prefix: str, budget: Iterator[int], merges: int = 0
 ) -> dict[str, tuple[yaml.Node, yaml.Node]]:
     if not isinstance(node, yaml.MappingNode):
-        raise InputError(f'{_place(path, node)}: expected "key: value", with a space after the ":".')
+        raise InputError(
+            f'{_place(path, node)}: expected "key: value", with a space after the ":".'
+        )
     merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
     own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
     for key, value in node.value:

@@ -22,12 +22,12 @@ chassis:
   inertia: {value: [161.5, 431.0, 532.3], source: cad}
   size: {value: [2.62, 1.50, 0.718], source: cad}
   centre: {value: [1.096, 0, 0.710], source: cad}
-  cage_size: {value: [1.10, 1.24, 0.80], source: assumed}
-  cage_centre: {value: [1.00, 0, 1.469], source: assumed}
+  cage_size: {value: [1.32, 1.24, 0.83], source: assumed}
+  cage_centre: {value: [0.74, 0, 1.484], source: assumed}
   ground_friction: {value: 0.4, source: assumed}
   drag_area: {value: 1.6, source: assumed}
-  seat: {value: [1.00, 0.32, 0.85], source: assumed}
-  stretcher: {value: [0.20, 0, 1.10], source: assumed}
+  seat: {value: [0.95, 0.33, 0.80], source: assumed}
+  stretcher: {value: [0.38, -0.32, 1.20], source: assumed}
 
 payload:
   mass: {value: 0, source: assumed}
@@ -100,14 +100,18 @@ tyres:
   vertical_stiffness: {value: 83000, source: assumed}
   vertical_damping: {value: 300, source: assumed}
   sidewall: {value: 0.13, source: assumed}
+  rim_stiffness: {value: 500000, source: assumed}
   relaxation_length: {value: 0.25, source: assumed}
-  # The rest shape the tyre when there is no file.
   nominal_load: {value: 2100, source: assumed}
+  contact_slip: {value: 0.05, source: assumed}
+  # The rest are our own Magic Formula coefficients, which a file replaces.
   slip_stiffness: {value: 16, source: assumed}
   cornering_stiffness: {value: 14, source: assumed}
+  stiffest_load: {value: 4200, source: assumed}
   load_sensitivity: {value: 0.04, source: assumed}
   shape: {value: 1.5, source: assumed}
   curvature: {value: -0.5, source: assumed}
+  combined_slip: {value: 15, source: assumed}
 
 motors:
   rating: nominal
@@ -206,7 +210,7 @@ sensors:
     columns: {value: 512, source: assumed}
     rows: {value: 16, source: assumed}
     vertical_fov: {value: 0.5236, source: assumed}
-    min_range: {value: 0.9, source: assumed}
+    min_range: {value: 1.5, source: assumed}
     max_range: {value: 80, source: assumed}
   camera:
     type: camera

@@ -20,6 +20,9 @@
   <xacro:corner c="${v.corners[2]}"/>
   <xacro:corner c="${v.corners[3]}"/>
 
+  <xacro:if value="${run.visuals or run.mode is not None}">
+    <xacro:include filename="sensors.xacro"/>
+  </xacro:if>
   <xacro:if value="${run.mode is not None}">
     <xacro:include filename="ros.xacro"/>
   </xacro:if>

@@ -1,0 +1,55 @@
+"""The IMU of a lockstep run, worked out only when it is read."""
+
+import math
+from dataclasses import dataclass
+
+from panter_description.schema import Vector
+from panter_description.sensor_noise import Noise
+from panter_description.sensors import Imu
+from panter_description.vehicle import Vehicle
+
+
+@dataclass(frozen=True)
+class ImuReading:
+    acceleration: Vector
+    """The specific force (m/s²): +g upward at rest."""
+    angular_velocity: Vector
+
+
+class OnboardImu:
+    """The vehicle's first enabled IMU, or its first IMU if none is enabled."""
+
+    def __init__(self, vehicle: Vehicle, seed: int) -> None:
+        imus = [(name, imu) for name, imu in vehicle.sensors.items() if isinstance(imu, Imu)]
+        name, imu = min(imus, key=lambda named: not named[1].enabled)
+        self.position = imu.position
+        self.footprint_height = vehicle.footprint_height
+        self._rpy = imu.rpy
+        self._noise = Noise.of_imu(imu, seed, name)
+
+    def read(self, time: float, force: Vector, rate: Vector) -> ImuReading:
+        true = (*self._in_own_axes(force), *self._in_own_axes(rate))
+        ax, ay, az, wx, wy, wz = (a + b for a, b in zip(true, self._noise.at(time), strict=True))
+        return ImuReading((ax, ay, az), (wx, wy, wz))
+
+    def _in_own_axes(self, vector: Vector) -> Vector:
+        (x, y, z), (roll, pitch, yaw) = vector, self._rpy
+        x, y = _turned_back(x, y, yaw)
+        z, x = _turned_back(z, x, pitch)
+        y, z = _turned_back(y, z, roll)
+        return x, y, z
+
+
+def specific_force_at(lever: Vector, force: Vector, rate: Vector, rate_change: Vector) -> Vector:
+    """Carry a rigid body's specific force along `lever`."""
+    tangential, centripetal = _cross(rate_change, lever), _cross(rate, _cross(rate, lever))
+    x, y, z = map(sum, zip(force, tangential, centripetal, strict=True))
+    return x, y, z
+
+
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+def _turned_back(a: float, b: float, angle: float) -> tuple[float, float]:
+    return a * math.cos(angle) + b * math.sin(angle), b * math.cos(angle) - a * math.sin(angle)

@@ -1,0 +1,48 @@
+"""What a test rig can do to a vehicle and a driver cannot. Each takes effect with the next step."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from panter.simulation import Simulation
+from panter_description.names import GRAVITY
+from panter_description.vehicle import Vehicle
+
+
+class _Stand(Simulation):
+    _ON_STAND = True
+
+
+def on_stand(vehicle: Vehicle, step: float | None = None) -> Simulation:
+    """The vehicle with its chassis fixed and its wheels in the air."""
+    return _Stand(vehicle, pose=(0, 0, 0, 1), step=step)
+
+
+def set_motion(
+    sim: Simulation, speed: float, yaw_rate: float = 0, wheel_speeds: Sequence[float] | None = None
+) -> None:
+    """Launch the vehicle along the ground, by default with its wheels rolling."""
+    state, corners = sim.state, sim.vehicle.corners
+    if wheel_speeds is None:
+        wheel_speeds = [
+            (speed - yaw_rate * corner.wheel.position[1]) / radius
+            for corner, radius in zip(corners, state.rolling_radii, strict=True)
+        ]
+    # The body may be pitched on its springs, so "along" is through the tyres' lowest points.
+    lows = np.subtract(state.suspension_travel, state.rolling_radii)
+    rise = math.atan2(lows[:2].mean() - lows[2:].mean(), sim.vehicle.geometry.wheelbase)
+    linear = (speed * math.cos(rise), 0, speed * math.sin(rise))
+    sim._stepper.set_velocity(linear, (0, 0, yaw_rate), wheel_speeds)
+
+
+def lift(sim: Simulation, height: float, roll: float = 0) -> None:
+    """Raise the vehicle by `height` (m), turn it by `roll` (rad), and let it drop."""
+    state = sim.state
+    x, y, z = state.position
+    sim._stepper.set_pose((x, y, z + height), (state.roll + roll, state.pitch, state.yaw))
+
+
+def tilt(sim: Simulation, roll: float) -> None:
+    """Tilt level ground by `roll` (rad, right side down) about the world's x, by turning gravity."""
+    sim._stepper.set_extra_gravity((0, -GRAVITY * math.sin(roll), GRAVITY * (1 - math.cos(roll))))

@@ -1,0 +1,209 @@
+"""The simulator in lockstep with a Python program."""
+
+import math
+import numbers
+import os
+import tempfile
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from panter import window
+from panter.errors import SimulationError
+from panter.gazebo import engine, private_network, server_environment, wait_for_discovery
+from panter.imu import OnboardImu
+from panter.scene import MODEL, scene_sdf
+from panter.state import State
+from panter.worlds import resolve_world
+from panter_control.commands import Command, Torque, Velocity
+from panter_control.driver import Driver
+from panter_description import names
+from panter_description.errors import InputError
+from panter_description.names import CONTROL_PERIOD
+from panter_description.placement import start_pose
+from panter_description.plant import plant_figures, vehicle_for
+from panter_description.terrain import Terrain
+from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import load_vehicle
+from panter_description.world import World
+from panter_description.world_sdf import resource_paths
+
+if TYPE_CHECKING:
+    from panter.recording import Recorder
+
+_PERIODS_A_SECOND = round(1 / CONTROL_PERIOD)
+# The vehicle has settled once nothing has moved faster than this (m/s) for so many periods.
+_SETTLED_SPEED, _SETTLED_PERIODS = 2e-4, 10
+_MOST_SETTLING_PERIODS = 3 * _PERIODS_A_SECOND
+# Ground that a user's SDF world does not have this far (m) under the vehicle is not there.
+_DEEPEST_FALL = 100.0
+
+
+class Simulation:
+    """One vehicle in one world. It starts at rest, and moves only inside `run`."""
+
+    # Overridden by the rig that holds the wheels in the air.
+    _ON_STAND = False
+
+    def __init__(
+        self,
+        vehicle: Vehicle | None = None,
+        *,
+        world: str | os.PathLike[str] | Terrain | World = "flat",
+        surface: str = names.DEFAULT_SURFACE,
+        pose: Sequence[float] | None = None,
+        step: float | None = None,
+        seed: int = 0,
+        record: str | os.PathLike[str] | None = None,
+        gui: bool = False,
+    ) -> None:
+        if not isinstance(vehicle, Vehicle | None):
+            raise InputError(f"The vehicle is {vehicle!r}. Give what panter.load_vehicle returns.")
+        self.surface = names.check_surface(surface)
+        self.step = names.check_step(step)
+        self.seed = names.check_seed(seed)
+        self.world = resolve_world(world, self.seed)
+        self.vehicle = vehicle_for(vehicle or load_vehicle(), self.world)
+        self._driver = Driver(self.vehicle)
+        self._imu = OnboardImu(self.vehicle, self.seed)
+        self._periods = 0
+        self._brake = 1.0
+        self._state: State | None = None
+        self._recorder: Recorder | None = None
+        self._open_stepper: engine.Stepper | None = None
+        self._resources = ExitStack()
+        weakref.finalize(self, self._resources.close)
+        try:
+            self._start(pose, gui)
+            self._settle()
+            if record is not None:
+                from panter.recording import open_recording
+
+                self._recorder = open_recording(Path(record), self)
+                self._resources.callback(self._recorder.close)
+        except BaseException:
+            self._open_stepper = None
+            self._resources.close()
+            raise
+
+    @property
+    def state(self) -> State:
+        if self._state is None:
+            time = self._periods / _PERIODS_A_SECOND
+            self._state = State(time, *self._stepper.read(), self._brake, self._imu)  # type: ignore[call-arg]
+        return self._state
+
+    def run(
+        self,
+        command: Command | Callable[[State], Command],
+        seconds: float,
+        until: Callable[[State], bool] | None = None,
+    ) -> State:
+        """Drive for `seconds`, to the nearest 10 ms, or `until` that says so.
+
+        `command` may be a function of the state. It and `until` are called at 100 Hz.
+        """
+        if not (isinstance(seconds, numbers.Real) and 0 <= float(seconds) < math.inf):
+            raise InputError(f"seconds is {seconds!r}. Give a finite number, zero or more.")
+        stepper, driver, motors = self._stepper, self._driver, self.vehicle.motors
+        limits_slip = {mode: motors.limits_slip(velocity_mode=mode) for mode in (False, True)}
+        for _ in range(round(seconds * _PERIODS_A_SECOND)):
+            now = command(self.state) if callable(command) else command
+            if not isinstance(now, (Velocity, Torque)):
+                raise InputError(
+                    f"The command is {now!r}. Give a panter.Velocity or panter.Torque."
+                )
+            request = driver.request(now, stepper.wheel_speeds(), CONTROL_PERIOD)
+            if self._recorder is not None:
+                self._recorder.write(now, request, self.state)
+            sound = stepper.advance(*request, limits_slip[isinstance(now, Velocity)])
+            self._periods += 1
+            self._brake, self._state = request.brake, None
+            if not sound or (self.world.ground is None and self._has_fallen()):
+                raise SimulationError(self._failure())
+            if until is not None and until(self.state):
+                break
+        return self.state
+
+    def close(self) -> None:
+        """End the server and finish the recording. `state` keeps its last value."""
+        if self._open_stepper is not None:
+            self._state, self._open_stepper = self.state, None
+        self._resources.close()
+
+    def __enter__(self) -> "Simulation":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def _stepper(self) -> engine.Stepper:
+        if self._open_stepper is None:
+            raise InputError("This Simulation is closed. Make a new one.")
+        return self._open_stepper
+
+    def _start(self, pose: Sequence[float] | None, gui: bool) -> None:
+        if gui:
+            window.check_window_can_open()
+        setting = (self.vehicle, self.world, self.surface)
+        place = start_pose(self.vehicle, self.world, pose)
+        self._supported_height = place[2]
+        variables = server_environment(resource_paths(self.world))
+        with ExitStack() as loading:
+            # Only a window reads the files after the start.
+            keeper = self._resources if gui else loading
+            folder = Path(keeper.enter_context(tempfile.TemporaryDirectory(prefix="panter-")))
+            figures = engine.Figures(plant_figures(*setting, folder, self.step))
+            sdf = scene_sdf(
+                *setting, folder, pose=place, step=self.step, gui=gui, on_stand=self._ON_STAND
+            )
+            with private_network(variables):
+                try:
+                    self._open_stepper = engine.Stepper(sdf, MODEL, figures)
+                except RuntimeError as error:
+                    raise SimulationError(f"{self.world.name}: {error}.") from None
+                wait_for_discovery()
+                # The first step loads the meshes, and opens the server's topics.
+                self._stepper.settle()
+        if gui:
+            self._resources.callback(window.close_window, window.open_window(variables))
+
+    def _settle(self) -> None:
+        quiet = 0
+        for _ in range(_MOST_SETTLING_PERIODS):
+            quiet = quiet + 1 if self._stepper.settle() < _SETTLED_SPEED else 0
+            if quiet == _SETTLED_PERIODS:
+                return
+        if not self._stepper.is_sound():
+            raise SimulationError(self._failure())
+        if self.world.ground is None and max(self.state.wheel_loads) < 1:
+            raise InputError(
+                f"{self.world.sdf_file} has no ground just under the start. Give the ground's "
+                "height as z in the pose (x, y, yaw, z)."
+            )
+        # It is sliding down ground too steep to hold it, and starts from rest all the same.
+        self._stepper.set_velocity((0, 0, 0), (0, 0, 0), (0, 0, 0, 0))
+        self._stepper.settle()
+        self._state = None
+
+    def _has_fallen(self) -> bool:
+        state = self.state
+        if any(load > 1 for load in state.wheel_loads):
+            self._supported_height = state.position[2]
+        return state.position[2] < self._supported_height - _DEEPEST_FALL
+
+    def _failure(self) -> str:
+        state = self.state
+        if not self._stepper.is_sound():
+            return (
+                f"The simulation diverged at {state.time:.2f} s. Take a smaller step than "
+                f"{self.step:g} s, or check the vehicle's figures."
+            )
+        x, y, _ = state.position
+        return (
+            f"The vehicle left the terrain of {self.world.name} at x = {x:.1f} m, y = {y:.1f} m, "
+            f"after {state.time:.2f} s. Turn or stop sooner, or use a larger world."
+        )

@@ -1,0 +1,56 @@
+"""The vehicle at one moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from panter.imu import ImuReading, OnboardImu, specific_force_at
+from panter_description.schema import Vector
+
+PerWheel = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class State:
+    """In SI units and REP-103 axes. Wheels are front-left, front-right, rear-left, rear-right.
+
+    Position, velocity and speed are those of base_footprint. doc/python.md explains each field.
+    """
+
+    time: float
+    position: Vector
+    roll: float
+    pitch: float
+    yaw: float
+    speed: float
+    yaw_rate: float
+    steering: tuple[float, float]
+    wheel_speeds: PerWheel
+    wheel_torques: PerWheel
+    wheel_loads: PerWheel
+    suspension_travel: PerWheel
+    energy: float
+    power: float
+    state_of_charge: float
+    velocity: Vector
+    distance: float
+    wheel_slips: PerWheel
+    rolling_radii: PerWheel
+    chassis_contact: float
+    specific_force: Vector
+    angular_velocity: Vector
+    angular_acceleration: Vector
+    brake: float
+    _imu: OnboardImu = field(repr=False, compare=False)
+
+    @property
+    def imu(self) -> ImuReading:
+        """What the vehicle's IMU reads, in its own axes, with its noise and bias."""
+        force = self.specific_force_at(self._imu.position)
+        return self._imu.read(self.time, force, self.angular_velocity)
+
+    def specific_force_at(self, point: Sequence[float]) -> Vector:
+        """What a perfect accelerometer reads at this point of the CAD frame, in the chassis' axes."""
+        lever = (point[0], point[1], point[2] - self._imu.footprint_height)
+        return specific_force_at(
+            lever, self.specific_force, self.angular_velocity, self.angular_acceleration
+        )

@@ -1,0 +1,38 @@
+"""A tyre on its own, through the same Magic Formula that the simulation runs."""
+
+import math
+import os
+
+from panter.gazebo import engine
+from panter_description.errors import InputError
+from panter_description.tir import TyreFile, read_tir
+from panter_description.tyre import formula_figures, tyre_of
+from panter_description.vehicle import Vehicle
+
+
+class Tyre:
+    def __init__(self, file: TyreFile) -> None:
+        self._formula = engine.MagicFormula(engine.Figures(formula_figures(file)))
+
+    def forces(
+        self, load: float, slip_ratio: float, slip_angle: float, camber: float = 0
+    ) -> tuple[float, float]:
+        """Steady fx and fy (N) on the ground it was measured on, in the file's sign convention."""
+        given = {"load": load, "slip_ratio": slip_ratio, "slip_angle": slip_angle, "camber": camber}
+        for name, value in given.items():
+            if not math.isfinite(value):
+                raise InputError(f"{name} is {value}. Give a finite number.")
+        return self._formula.forces(load, slip_ratio, math.tan(slip_angle), math.sin(camber))
+
+    def cornering_stiffness(self, load: float) -> float:
+        """In N/rad. It is the same on every surface."""
+        return self._formula.stiffness(load)[1]
+
+
+def load_tyre(path: str | os.PathLike[str]) -> Tyre:
+    """Read a PAC2002, MF 5.2 or MF 6.1 tyre property file."""
+    return Tyre(read_tir(path))
+
+
+def fitted_tyre(vehicle: Vehicle) -> Tyre:
+    return Tyre(tyre_of(vehicle))

@@ -1,0 +1,155 @@
+// The chassis and roll cage against the ground, as inelastic contacts with dry friction.
+// The engine could do this on a mesh, but loading that mesh costs more than most runs do.
+#pragma once
+
+#include <Eigen/Geometry>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "laws/figures.hh"
+#include "laws/ground.hh"
+#include "laws/motion.hh"
+
+namespace panter {
+
+class Hull {
+ public:
+  Hull(const Figures& figures, const MassProperties& body)
+      : body_(body), friction_(figures.Number("hull_friction")) {
+    for (std::size_t box = 0; box < figures.Words("hull_sizes").size() / 3; ++box) {
+      CoverBox(figures.Vector("hull_centres", box), figures.Vector("hull_sizes", box));
+    }
+  }
+
+  /// The ground's load on the body for the next `dt` seconds.
+  Wrench Step(const Ground& ground, const Motion& motion, double dt) {
+    const Eigen::Vector3d centre = motion.rotation * body_.centre;
+    const Twist now{motion.VelocityAt(centre), motion.angular_velocity};
+    // Every other force is taken to do in this step what it did in the last.
+    Twist next = now;
+    if (touched_) {
+      next = {2 * now.linear - expected_.linear, 2 * now.angular - expected_.angular};
+    }
+    FindContacts(ground, motion, now, dt);
+    touched_ = !contacts_.empty();
+    if (!touched_) return {};
+
+    const Twist free = next;
+    const Eigen::Matrix3d mobility =
+        motion.rotation * body_.inertia.inverse() * motion.rotation.transpose();
+    for (int pass = 0; pass < kPasses; ++pass) {
+      for (Contact& contact : contacts_) Resolve(contact, mobility, next);
+    }
+    expected_ = {now.linear + next.linear - free.linear, now.angular + next.angular - free.angular};
+    Wrench wrench;
+    for (const Contact& contact : contacts_) {
+      wrench.Add((contact.push * contact.normal + contact.drag) / dt, centre + contact.lever);
+    }
+    return wrench;
+  }
+
+  /// Call when the body has been moved by other means than its own velocity.
+  void Forget() {
+    clearance_ = 0;
+    touched_ = false;
+  }
+
+ private:
+  static constexpr double kSpacing = 0.2;
+  static constexpr int kPasses = 12;
+  /// A buried point comes out at no more than this (m/s), so that the ground gives no energy.
+  static constexpr double kMostRecovery = 0.2;
+
+  struct Twist {
+    Eigen::Vector3d linear, angular;
+  };
+
+  struct Contact {
+    Eigen::Vector3d lever, normal;
+    double least_speed;
+    // The impulses so far.
+    double push = 0;
+    Eigen::Vector3d drag{0, 0, 0};
+  };
+
+  void CoverBox(const Eigen::Vector3d& centre, const Eigen::Vector3d& size) {
+    const Eigen::Array3i cells = (size.array() / kSpacing).ceil().cast<int>();
+    for (int i = 0; i <= cells.x(); ++i) {
+      for (int j = 0; j <= cells.y(); ++j) {
+        for (int k = 0; k <= cells.z(); ++k) {
+          const Eigen::Array3i index(i, j, k);
+          if ((index > 0 && index < cells).all()) continue;
+          const Eigen::Array3d share = index.cast<double>() / cells.cast<double>() - 0.5;
+          points_.push_back(centre + (share * size.array()).matrix());
+          reach_ = std::max(reach_, (points_.back() - body_.centre).norm());
+        }
+      }
+    }
+  }
+
+  /// Points that could reach the ground within a step. No point is looked at again until the body
+  /// has moved far enough for that.
+  void FindContacts(const Ground& ground, const Motion& motion, const Twist& twist, double dt) {
+    contacts_.clear();
+    const double stride = (twist.linear.norm() + twist.angular.norm() * reach_) * dt;
+    const double margin = 2 * stride + 0.005;
+    clearance_ -= 1.5 * stride;
+    if (clearance_ > margin) return;
+    double lowest = std::numeric_limits<double>::infinity();
+    const double steepest = std::hypot(1.0, ground.Steepest());
+    for (const Eigen::Vector3d& point : points_) {
+      const Eigen::Vector3d place = motion.position + motion.rotation * point;
+      const Ground::Facet facet = ground.FacetAt(place.x(), place.y());
+      const double above = place.z() - facet.height;
+      lowest = std::min(lowest, above);
+      const double tilt2 = 1 + facet.slope_x * facet.slope_x + facet.slope_y * facet.slope_y;
+      if (above > 0 && above * above > margin * margin * tilt2) continue;
+      const double gap = above / std::sqrt(tilt2);
+      contacts_.push_back({motion.rotation * (point - body_.centre), facet.Normal(),
+                           gap > 0 ? -gap / dt : std::min(-0.1 * gap / dt, kMostRecovery)});
+    }
+    clearance_ = lowest / steepest;
+    // The deepest first, or the passes would end before the load had moved on to them.
+    std::stable_sort(contacts_.begin(), contacts_.end(), [](const Contact& a, const Contact& b) {
+      return a.least_speed > b.least_speed;
+    });
+  }
+
+  /// One pass of sequential impulses.
+  void Resolve(Contact& contact, const Eigen::Matrix3d& mobility, Twist& twist) const {
+    const auto velocity = [&] {
+      return (twist.linear + twist.angular.cross(contact.lever)).eval();
+    };
+    const auto mass_along = [&](const Eigen::Vector3d& direction) {
+      const Eigen::Vector3d arm = contact.lever.cross(direction);
+      return 1 / (1 / body_.mass + arm.dot(mobility * arm));
+    };
+    const auto apply = [&](const Eigen::Vector3d& impulse) {
+      twist.linear += impulse / body_.mass;
+      twist.angular += mobility * contact.lever.cross(impulse);
+    };
+
+    const double lack = contact.least_speed - velocity().dot(contact.normal);
+    const double push = std::max(0.0, contact.push + lack * mass_along(contact.normal));
+    apply((push - contact.push) * contact.normal);
+    contact.push = push;
+
+    const Eigen::Vector3d sliding = velocity() - velocity().dot(contact.normal) * contact.normal;
+    Eigen::Vector3d drag = contact.drag - sliding * mass_along(sliding.normalized());
+    if (drag.norm() > friction_ * push) drag *= friction_ * push / drag.norm();
+    apply(drag - contact.drag);
+    contact.drag = drag;
+  }
+
+  MassProperties body_;
+  double friction_, reach_ = 0, clearance_ = 0;
+  std::vector<Eigen::Vector3d> points_;
+  std::vector<Contact> contacts_;
+  bool touched_ = false;
+  /// What the velocity would be now, had only the contacts acted in the last step.
+  Twist expected_;
+};
+
+}  // namespace panter

@@ -1,0 +1,18 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>panter_gazebo</name>
+  <version>1.0.0</version>
+  <description>The Gazebo system that gives Panter its tyres, springs, motors and brakes.</description>
+  <maintainer email="maintainers@example.org">Panter simulator maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <buildtool_depend>cmake</buildtool_depend>
+  <build_depend>eigen</build_depend>
+  <depend>ignition-gazebo6</depend>
+  <depend>ignition-math6</depend>
+  <depend>ignition-plugin</depend>
+
+  <export>
+    <build_type>cmake</build_type>
+  </export>
+</package>

@@ -1,0 +1,62 @@
+#include "plant/plant.hh"
+
+namespace panter {
+
+Plant::Plant(Ecm& ecm, Entity entity, const Figures& figures)
+    : chassis(ecm, ignition::gazebo::Model(entity).CanonicalLink(ecm)),
+      hull(figures, chassis.Body()),
+      battery(figures),
+      ground_(figures),
+      drag_factor_(figures.Number("drag_factor")),
+      max_steering_rate_(figures.Number("steering_rate")),
+      engine_has_ground_(figures.Text("tyre_model") == "contact") {
+  ignition::gazebo::Model model(entity);
+  for (int i = 0; i < 4; ++i) {
+    wheels.emplace_back(ecm, model, figures, i);
+    strut_joints.emplace_back(ecm, model, figures.Words("strut_joints").at(i));
+    struts_.emplace_back(figures, i);
+  }
+  for (const std::string& name : figures.Words("steering_joints")) {
+    steering_joints.emplace_back(ecm, model, name);
+  }
+}
+
+void Plant::Carry(double dt) {
+  const Motion body = chassis.Read();
+  for (int i = 0; i < 4; ++i) {
+    JointHandle& joint = strut_joints[i];
+    const double opposite = strut_joints[i ^ 1].Position();
+    joint.CommandForce(-struts_[i].Force(joint.Position(), joint.Speed(), opposite));
+    wheels[i].Roll(ground_, body.rotation.col(2), dt);
+  }
+
+  Wrench load = engine_has_ground_ ? Wrench() : hull.Step(ground_, body, dt);
+  chassis_contact = load.force.norm();
+  const Eigen::Vector3d centre = body.rotation * chassis.Body().centre;
+  const Eigen::Vector3d airspeed = body.VelocityAt(centre);
+  load.Add(-drag_factor_ * airspeed.norm() * airspeed, centre);
+  chassis.Apply(load);
+}
+
+void Plant::Drive(const Request& request, double dt) {
+  double power = 0;
+  for (int i = 0; i < 4; ++i) {
+    wheels[i].Drive(request.torques[i], request.brake, request.traction_control, battery, dt);
+    power += wheels[i].Reading().power;
+  }
+  battery.Draw(power, dt);
+  for (int i = 0; i < 2; ++i) {
+    steering_joints[i].CommandSpeed(
+        std::clamp(request.steering_rates[i], -max_steering_rate_, max_steering_rate_));
+  }
+}
+
+bool Plant::IsOnTerrain() const {
+  const Eigen::Vector3d place = chassis.Read().position;
+  return ground_.Contains(place.x(), place.y()) &&
+         std::all_of(wheels.begin(), wheels.end(), [&](const Wheel& wheel) {
+           return ground_.Contains(wheel.Hub().x(), wheel.Hub().y());
+         });
+}
+
+}  // namespace panter

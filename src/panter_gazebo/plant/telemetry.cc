@@ -1,0 +1,105 @@
+#include "plant/telemetry.hh"
+
+#include <ignition/msgs/battery_state.pb.h>
+#include <ignition/msgs/odometry.pb.h>
+#include <ignition/msgs/wrench.pb.h>
+
+#include <ignition/gazebo/Conversions.hh>
+#include <ignition/math/eigen3/Conversions.hh>
+#include <ignition/msgs/Utility.hh>
+
+namespace panter {
+namespace {
+
+namespace msgs = ignition::msgs;
+using namespace std::chrono_literals;
+
+void Set(msgs::Vector3d* message, const Eigen::Vector3d& vector) {
+  msgs::Set(message, ignition::math::eigen3::convert(vector));
+}
+
+void AddEntry(msgs::Header* header, const std::string& key, const std::string& value) {
+  auto* entry = header->add_data();
+  entry->set_key(key);
+  entry->add_value(value);
+}
+
+template <typename Message>
+Message Stamped(std::chrono::nanoseconds time, const std::string& frame) {
+  Message message;
+  *message.mutable_header()->mutable_stamp() = msgs::Convert(time);
+  AddEntry(message.mutable_header(), "frame_id", frame);
+  return message;
+}
+
+}  // namespace
+
+Telemetry::Telemetry(ignition::transport::Node& node, const Figures& figures, Plant& plant)
+    : plant_(plant),
+      frame_prefix_(figures.Has("frame_prefix") ? figures.Text("frame_prefix") : ""),
+      hub_frames_(figures.Words("hub_frames")),
+      voltage_(figures.Number("battery_voltage")),
+      capacity_(figures.Number("battery_capacity")) {
+  const std::string& prefix = figures.Text("topic_prefix");
+  for (const std::string& name : figures.Words("wheel_names")) {
+    hubs_.push_back(node.Advertise<msgs::Wrench>(prefix + "/" + name + "/wrench"));
+  }
+  for (Wheel& wheel : plant.wheels) wheel.Joint().Instrument();
+  ground_truth_ = node.Advertise<msgs::Odometry>(prefix + "/ground_truth");
+  // With no motor model there is no true figure to give.
+  if (figures.Number("ideal") == 0) {
+    battery_ = node.Advertise<msgs::BatteryState>(prefix + "/battery");
+  }
+}
+
+void Telemetry::Publish(std::chrono::nanoseconds time) {
+  if (time % 10ms == 0ns) PublishHubWrenches(time);
+  if (time % 20ms == 0ns) PublishGroundTruth(time);
+  if (time % 100ms == 0ns && battery_) PublishBattery(time);
+}
+
+/// A force-torque sensor in the parent's frame cannot give this: the engine reports the load in the
+/// axes that the wheel had a step ago, so the sensor's is turned by the angle spun since.
+void Telemetry::PublishHubWrenches(std::chrono::nanoseconds time) {
+  const Eigen::Matrix3d chassis = plant_.chassis.Read().rotation;
+  for (std::size_t i = 0; i < hubs_.size(); ++i) {
+    const double steering = i < 2 ? plant_.steering_joints[i].Position() : 0.0;
+    const Eigen::Matrix3d hub = chassis * Eigen::AngleAxisd(steering, Eigen::Vector3d::UnitZ());
+    const Wrench wrench = plant_.wheels[i].OnKnuckle();
+    auto message = Stamped<msgs::Wrench>(time, frame_prefix_ + hub_frames_[i]);
+    Set(message.mutable_force(), hub.transpose() * wrench.force);
+    Set(message.mutable_torque(), hub.transpose() * wrench.torque);
+    hubs_[i].Publish(message);
+  }
+}
+
+void Telemetry::PublishGroundTruth(std::chrono::nanoseconds time) {
+  const Motion body = plant_.chassis.Read();
+  auto message = Stamped<msgs::Odometry>(time, frame_prefix_ + "odom");
+  AddEntry(message.mutable_header(), "child_frame_id", frame_prefix_ + "base_footprint");
+  Set(message.mutable_pose()->mutable_position(), body.position);
+  msgs::Set(message.mutable_pose()->mutable_orientation(),
+            ignition::math::eigen3::convert(Eigen::Quaterniond(body.rotation)));
+  Set(message.mutable_twist()->mutable_linear(), body.rotation.transpose() * body.velocity);
+  Set(message.mutable_twist()->mutable_angular(),
+      body.rotation.transpose() * body.angular_velocity);
+  ground_truth_.Publish(message);
+}
+
+/// In the units and signs of sensor_msgs/BatteryState, since the bridge converts nothing.
+void Telemetry::PublishBattery(std::chrono::nanoseconds time) {
+  const double power = plant_.battery.Power(), share = plant_.battery.StateOfCharge();
+  const double ampere_hours = capacity_ / voltage_ / 3600;
+  auto message = Stamped<msgs::BatteryState>(time, frame_prefix_ + "base_link");
+  message.set_voltage(voltage_);
+  message.set_current(-power / voltage_);
+  message.set_charge(share * ampere_hours);
+  message.set_capacity(ampere_hours);
+  message.set_percentage(share);
+  message.set_power_supply_status(share >= 1  ? msgs::BatteryState::FULL
+                                  : power < 0 ? msgs::BatteryState::CHARGING
+                                              : msgs::BatteryState::DISCHARGING);
+  battery_.Publish(message);
+}
+
+}  // namespace panter

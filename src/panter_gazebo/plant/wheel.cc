@@ -1,0 +1,105 @@
+#include "plant/wheel.hh"
+
+namespace panter {
+
+Wheel::Wheel(Ecm& ecm, ignition::gazebo::Model model, const Figures& figures, int index)
+    : link_(ecm, LinkNamed(ecm, model, figures.Words("wheel_links").at(index))),
+      joint_(ecm, model, figures.Words("wheel_joints").at(index)),
+      carcass_(figures, index),
+      motor_(figures, index),
+      friction_(link_.Body().inertia(1, 1), figures.Number("viscous_friction")),
+      radius_(figures.Number("wheel_radius")),
+      inertia_(link_.Body().inertia(1, 1)),
+      coulomb_friction_(figures.Number("coulomb_friction")),
+      brake_torque_(figures.Number("brake_torque", index)),
+      contact_slip_(figures.Number("contact_slip")),
+      gravity_(figures.Number("gravity")),
+      ground_is_known_(figures.Number("ground_is_known") != 0),
+      before_(link_.Read()) {
+  if (figures.Text("tyre_model") == "contact") {
+    joint_.Instrument();
+  } else {
+    tread_.emplace(figures, index, inertia_ / (radius_ * radius_));
+  }
+}
+
+void Wheel::Roll(const Ground& ground, const Eigen::Vector3d& chassis_up, double dt) {
+  const Motion now = link_.Read();
+  const Eigen::Vector3d axle = now.rotation.col(1);
+  const auto footprint = tread_ ? carcass_.Press(ground, now.position, axle, now.velocity)
+                                : EngineContact(ground, now, chassis_up, dt);
+  before_ = now;
+
+  const Footprint at = footprint.value_or(Footprint{chassis_up, -radius_ * chassis_up, 0});
+  Eigen::Vector3d along = axle.cross(at.normal);
+  along = along.norm() > 1e-6 ? along.normalized() : at.normal.unitOrthogonal();
+  const Eigen::Vector3d across = at.normal.cross(along), place = now.position + at.lever;
+  const Eigen::Vector3d sliding = -now.VelocityAt(at.lever);
+  const Surface& surface = ground.SurfaceAt(place.x(), place.y());
+
+  reading_.load = at.load;
+  reading_.radius = std::max(0.1 * radius_, -axle.dot(at.lever.cross(along)));
+  reading_.slip_speed = sliding.dot(along);
+  reading_.ground_speed = now.velocity.dot(along);
+  rolling_torque_ = surface.rolling_resistance * at.load * reading_.radius;
+  if (!tread_) {
+    reading_.traction = contact_force_.dot(along);
+    return;
+  }
+  const Eigen::Array2d force =
+      tread_->Step(at.load, {sliding.dot(along), sliding.dot(across)}, reading_.ground_speed,
+                   axle.dot(at.normal), surface, dt);
+  reading_.traction = force.x();
+  Wrench wrench;
+  wrench.Add(at.load * at.normal + force.x() * along + force.y() * across, at.lever);
+  link_.Apply(wrench);
+}
+
+/// The engine does not report a contact's force, but it follows from the wheel's own motion.
+std::optional<Footprint> Wheel::EngineContact(const Ground& ground, const Motion& now,
+                                              const Eigen::Vector3d& chassis_up, double dt) {
+  const Eigen::Vector3d acceleration = (now.velocity - before_.velocity) / dt;
+  contact_force_ =
+      OnKnuckle().force + link_.Body().mass * (acceleration + gravity_ * Eigen::Vector3d::UnitZ());
+  const Eigen::Vector3d normal =
+      ground_is_known_ ? ground.FacetAt(now.position.x(), now.position.y()).Normal() : chassis_up;
+  return Footprint{normal, -radius_ * normal, std::max(0.0, contact_force_.dot(normal))};
+}
+
+void Wheel::Drive(double request, double brake, bool traction_control, const Battery& battery,
+                  double dt) {
+  const double speed = joint_.Speed();
+  TorqueRange allowed;
+  if (traction_control) {
+    const double best_slip = tread_ ? tread_->PeakSlip() : contact_slip_;
+    // Even at rest the tread must be let move, or the tyre would take too long to wind up.
+    const double slip = std::max(best_slip * std::abs(reading_.ground_speed), 0.2);
+    allowed =
+        SlipLimit(reading_.slip_speed, slip, reading_.traction * reading_.radius - friction_torque_,
+                  inertia_ / reading_.radius, dt);
+  }
+  double torque = motor_.Step(request, speed, dt, allowed);
+  double braking = brake * brake_torque_;
+  if (!battery.Allows(torque, speed)) {
+    // The brake gives the slowing that a full battery will not take.
+    if (battery.StateOfCharge() > 0) braking = std::min(brake_torque_, braking + std::abs(torque));
+    torque = 0;
+  }
+  reading_.motor_torque = torque;
+  reading_.power = motor_.ElectricalPower(torque, speed);
+
+  // One element holds for all three, but the ground takes the reaction of the rolling resistance.
+  const double limit = braking + coulomb_friction_ + rolling_torque_;
+  const auto [viscous, dry] = friction_.Step(speed, limit, dt);
+  const double rolling = limit > 0 ? dry * rolling_torque_ / limit : 0;
+  friction_torque_ = viscous + dry;
+  joint_.CommandForce(torque + friction_torque_ - rolling);
+  link_.Apply({{0, 0, 0}, rolling * before_.rotation.col(1)});
+}
+
+Wrench Wheel::OnKnuckle() const {
+  const Wrench on_wheel = joint_.Transmitted();
+  return {-(before_.rotation * on_wheel.force), -(before_.rotation * on_wheel.torque)};
+}
+
+}  // namespace panter

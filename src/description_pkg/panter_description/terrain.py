@@ -11,6 +11,9 @@ from panter_description.errors import InputError
 from panter_description.geography import MALAGA, GeoOrigin
 from panter_description.names import SURFACES
 
+MAX_CELLS = 2049**2
+"""The largest grid that is read from a file."""
+
 RUN_SURFACE = 255
 """In a surface grid: whichever surface the run was given."""
 

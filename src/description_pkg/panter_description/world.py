@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import functools
 import math
-import numbers
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from panter_description.errors import InputError, unknown_choice
 from panter_description.geography import MALAGA, GeoOrigin
 from panter_description.landscapes.ramps import RAMPS, STEEP_RAMPS
+from panter_description.landscapes.rescue import rescue_landscape
 from panter_description.landscapes.rough import rough_terrain
+from panter_description.names import check_seed
+from panter_description.obstacle import Obstacle
 from panter_description.scenery.mesh import Mesh
 from panter_description.terrain import Plane, Terrain
 from panter_description.user_world import geo_origin, read_user_world
+from panter_description.world_folder import is_world_folder, read_world_folder
 
-WORLD_NAMES = ("flat", "slope:GRADE", "rough", "ramps", "steep_ramps")
+WORLD_NAMES = ("flat", "slope:GRADE", "rough", "ramps", "steep_ramps", "rescue")
 SDF_SUFFIXES = (".sdf", ".world")
 
 _STEEPEST_SLOPE = 1000.0
@@ -31,7 +35,7 @@ class World:
     start: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """The vehicle's default x, y and yaw."""
     geo: GeoOrigin = MALAGA
-    obstacles: tuple[object, ...] = ()
+    obstacles: tuple[Obstacle, ...] = ()
     markings: tuple[Mesh, ...] = ()
     """White paint on the ground."""
     sdf_file: Path | None = None
@@ -60,11 +64,7 @@ def load_world(spec: str | os.PathLike[str] | Terrain | World, seed: int = 0) ->
     if not isinstance(spec, (str, os.PathLike)):
         raise InputError(f"A world is a name, a path or a terrain, not {spec!r}.")
     if isinstance(spec, str) and is_generated(spec):
-        if not (isinstance(seed, numbers.Integral) and 0 <= seed < 2**32):
-            raise InputError(
-                f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}."
-            )
-        return _generated(spec, int(seed))
+        return _generated(spec, check_seed(seed))
     return _from_path(os.fspath(spec))
 
 
@@ -78,6 +78,9 @@ def _generated(name: str, seed: int) -> World:
         return World(name, Plane())
     if name == "rough":
         return load_world(rough_terrain(seed))
+    if name == "rescue":
+        terrain, obstacles = rescue_landscape(seed)
+        return World(name, terrain, obstacles=obstacles)
     if name in ("ramps", "steep_ramps"):
         ramps = RAMPS if name == "ramps" else STEEP_RAMPS
         return World(name, ramps.terrain(name), markings=ramps.markings())
@@ -112,4 +115,9 @@ def _from_path(text: str) -> World:
     if path.suffix.lower() in SDF_SUFFIXES:
         geo = geo_origin(read_user_world(path), path)
         return World(path.stem, None, geo=geo, sdf_file=path.absolute())
-    raise InputError(f"{text} is not an SDF world ({', '.join(SDF_SUFFIXES)}).")
+    if is_world_folder(path):
+        return load_world(read_world_folder(path))
+    raise InputError(
+        f"{text} is neither an SDF world nor a world folder. If it is an elevation file or a mesh, "
+        f"make a world folder of it: panter terrain {shlex.quote(text)} --out FOLDER"
+    )

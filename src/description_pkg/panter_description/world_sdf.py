@@ -14,6 +14,7 @@ from panter_description.geography import GeoOrigin
 from panter_description.names import GRAVITY
 from panter_description.scenery.elements import element, static_model
 from panter_description.scenery.ground import ground_collisions, ground_visuals
+from panter_description.scenery.obstacles import obstacle_collisions, obstacle_visuals
 from panter_description.scenery.paint import write_parts
 from panter_description.scenery.window import daylight, window
 from panter_description.user_world import read_user_world, search_paths
@@ -83,6 +84,9 @@ def world_sdf(
             parts.append(paint.visual(shadows=False))
     if parts:
         body.append(static_model("ground", parts))
+    if world.obstacles:
+        looks = obstacle_visuals(world.obstacles, folder) if scenery else []
+        body.append(static_model("obstacles", obstacle_collisions(world.obstacles) + looks))
     return root
 
 

@@ -1,0 +1,137 @@
+"""A terrain stored as a folder, which needs only NumPy to read and can be moved anywhere.
+
+world.json           the format's version, the grid's place and spacing, and the start
+world_heights.npy    metres, with row 0 in the south
+world_surfaces.npy   optional
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import numpy as np
+from numpy.typing import NDArray
+
+from panter_description.errors import InputError
+from panter_description.geography import GeoOrigin
+from panter_description.terrain import MAX_CELLS, Terrain
+from panter_description.text import read_text
+
+FORMAT_VERSION = 1
+MANIFEST = "world.json"
+
+_HEIGHTS, _SURFACES = "world_heights.npy", "world_surfaces.npy"
+_REMAKE = "Make the folder again with `panter terrain`."
+
+
+def _number(low: float = -1e7, high: float = 1e7) -> dict[str, Any]:
+    return {"type": "number", "minimum": low, "maximum": high}
+
+
+def _numbers(count: int, low: float = -1e7) -> dict[str, Any]:
+    return {"type": "array", "items": _number(low), "minItems": count, "maxItems": count}
+
+
+def _record(**keys: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": keys,
+        "required": [*keys],
+        "additionalProperties": False,
+    }
+
+
+_SCHEMA = _record(
+    format_version={"const": FORMAT_VERSION},
+    name={"type": "string"},
+    origin=_numbers(2),
+    cell=_numbers(2, low=0),
+    margin=_numbers(2, low=0),
+    start={**_numbers(3), "type": ["array", "null"]},
+    geo=_record(
+        latitude=_number(-90, 90), longitude=_number(), elevation=_number(), heading=_number()
+    ),
+    has_surfaces={"type": "boolean"},
+)
+
+
+def is_world_folder(path: Path) -> bool:
+    """The manifest stands for its folder, since a shell completes a path that far."""
+    return path.is_dir() or path.name == MANIFEST
+
+
+def write_world_folder(terrain: Terrain, folder: Path) -> None:
+    """The manifest is written last, so an unfinished folder is never taken for a world."""
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        **{key: getattr(terrain, key) for key in ("name", "origin", "cell", "margin", "start")},
+        "geo": dataclasses.asdict(terrain.geo),
+        "has_surfaces": terrain.surfaces is not None,
+    }
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / MANIFEST).unlink(missing_ok=True)
+        np.save(folder / _HEIGHTS, terrain.heights)
+        if terrain.surfaces is not None:
+            np.save(folder / _SURFACES, terrain.surfaces)
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="ascii")
+    except OSError as error:
+        raise InputError(
+            f"cannot write the world in {folder}: {error.strerror or error}. "
+            "Choose a folder that you can write to, on a disk with room."
+        ) from None
+
+
+def read_world_folder(path: Path) -> Terrain:
+    folder = path if path.is_dir() else path.parent
+    if not (folder / MANIFEST).is_file():
+        raise InputError(
+            f"{folder} is not a world folder: it has no {MANIFEST}. "
+            "`panter terrain FILE --out FOLDER` makes one."
+        )
+    manifest = _manifest(folder / MANIFEST)
+    heights = _grid(folder / _HEIGHTS)
+    surfaces = _grid(folder / _SURFACES) if manifest.pop("has_surfaces") else None
+    vectors = {key: tuple(value) for key, value in manifest.items() if isinstance(value, list)}
+    try:
+        geo = GeoOrigin(**manifest["geo"])
+        return Terrain(heights, surfaces=surfaces, name=manifest["name"], geo=geo, **vectors)
+    except InputError as error:
+        raise InputError(f"{folder}: {error} {_REMAKE}") from None
+
+
+def _manifest(path: Path) -> dict[str, Any]:
+    try:
+        # As text, NaN and Infinity fail the schema.
+        manifest: dict[str, Any] = json.loads(read_text(path, limit=100_000), parse_constant=str)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. {_REMAKE}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply to be a world. {_REMAKE}") from None
+    version = manifest.get("format_version") if isinstance(manifest, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"{path}: format_version {version} is newer than this release reads "
+            f"({FORMAT_VERSION}). Update Panter."
+        )
+    for fault in jsonschema.Draft7Validator(_SCHEMA).iter_errors(manifest):
+        place = "".join(f"{key}: " for key in fault.path)
+        raise InputError(f"{path}: {place}{fault.message[:200]}. {_REMAKE}")
+    return manifest
+
+
+def _grid(path: Path) -> NDArray[Any]:
+    try:
+        # Mapped, so that a huge or truncated file is found without reading it.
+        grid: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")
+    except FileNotFoundError:
+        raise InputError(f"{path} is missing. Copy the whole world folder.") from None
+    except Exception:  # NumPy parses the header as Python, and lets every kind of error through.
+        raise InputError(f"{path} is cut short or damaged. {_REMAKE}") from None
+    if grid.dtype.kind not in "fiu" or grid.size > MAX_CELLS:
+        raise InputError(f"{path} is not a grid of at most {MAX_CELLS:,} numbers. {_REMAKE}")
+    return grid

@@ -1,0 +1,81 @@
+"""Split a table's text into rows of cells, leaving out comments and blank rows."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+MAX_LINE = 100_000
+SPACES = " "
+"""As a separator: any run of spaces."""
+
+Record = tuple[int, list[str]]
+"""The line on which a row starts, and its cells."""
+
+# A spreadsheet's errors, such as #N/A, #¡DIV/0! and ####, are cells and not comments.
+_ERROR_CELL = r"#(N/[AD]|[¡¿]?[A-ZÚ/0]+[!?]|##+)\"?\s*[,;\t]"
+COMMENT = re.compile(rf"[ \t]*\"?(?!{_ERROR_CELL})(#+|//|%|```)")
+_END_COMMENT = re.compile(r"[ \t](#|//) ")
+_SPACED_CELL = re.compile(r'"[^"]*"|\S+(?: [(\[][^()\[\]]{0,20}[)\]])?')
+
+
+class CellError(ValueError):
+    """What is wrong at one place: a line while the text is split, and a row after that."""
+
+    def __init__(self, where: int, problem: str) -> None:
+        super().__init__(problem)
+        self.where = where
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """One at a time, since a list of them would double the memory."""
+    start, number = 0, 1
+    while start < len(text):
+        end = text.find("\n", start)
+        end = len(text) if end < 0 else end
+        if end - start > MAX_LINE:
+            raise CellError(
+                number, f"longer than the limit of {MAX_LINE} characters. Write one row a line."
+            )
+        yield text[start:end]
+        start, number = end + 1, number + 1
+
+
+def records(text: str, separator: str) -> Iterator[Record]:
+    last_line, ended = 0, False
+
+    def source() -> Iterator[str]:
+        nonlocal ended
+        for number, line in enumerate(lines_of(text), start=1):
+            # Inside a quoted cell, nothing is a comment.
+            yield (_uncommented(line, separator) if number == last_line + 1 else line) + " "
+        ended = True
+
+    delimiter = "\t" if separator == SPACES else separator
+    reader = csv.reader(source(), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if ended:
+                raise csv.Error
+            if cells[0].strip() or "".join(cells).strip():
+                yield last_line + 1, cells
+            last_line = reader.line_num
+    except csv.Error:
+        raise CellError(
+            last_line + 1, 'a quotation mark (") is never closed. Close it, or remove it.'
+        ) from None
+
+
+def _uncommented(line: str, separator: str) -> str:
+    if COMMENT.match(line):
+        return ""
+    if ("#" in line or "//" in line) and '"' not in line:
+        match = _END_COMMENT.search(line)
+        # Before the first separator it is a part of a name, as in "Gate # 2".
+        if match and separator in line[: match.start()] and not _has_number(line[match.end() :]):
+            line = line[: match.start()]
+    return "\t".join(_SPACED_CELL.findall(line)) if separator == SPACES else line
+
+
+def _has_number(comment: str) -> bool:
+    """Whether more cells seem to follow, so that what looked like a comment is none."""
+    return re.search(r"[,;\t] ?\"?[-+]?\d[\d.,]*\"? ?([,;\t]|$)", comment) is not None

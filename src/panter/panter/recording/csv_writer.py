@@ -1,0 +1,34 @@
+"""A recording as a plain table: one heading, then a row for each control period."""
+
+import csv
+from dataclasses import astuple
+from pathlib import Path
+
+from panter.recording.run_setup import SETUP_KEYS, RunSetup
+from panter.recording.signals import COMMAND_UNITS, STATE_UNITS, state_values
+from panter.state import State
+from panter_control.commands import Command, Request, Velocity
+
+
+class CsvWriter:
+    def __init__(self, draft: Path, setup: RunSetup) -> None:
+        self._draft = draft
+        self._file = draft.open("x", newline="", encoding="utf-8", errors="backslashreplace")
+        self._rows = csv.writer(self._file, lineterminator="\n")
+        self._rows.writerow(("time", *COMMAND_UNITS, *STATE_UNITS, *SETUP_KEYS))
+        # Comment lines would trip most readers, and a value on every row survives cropping.
+        self._setup = astuple(setup)
+
+    def write(self, command: Command, request: Request, state: State) -> None:
+        twist = (command.speed, command.yaw_rate) if isinstance(command, Velocity) else ("", "")
+        # Commands keep every digit, so that a replay is exact.
+        commands = (*twist, *request.torques, *request.steering, request.brake)
+        values = (f"{value:.9g}" for value in state_values(state))
+        self._rows.writerow((state.time, *commands, *values, *self._setup))
+
+    def finish(self, path: Path) -> None:
+        self._file.close()
+        self._draft.replace(path)
+
+    def abandon(self) -> None:
+        self._file.close()

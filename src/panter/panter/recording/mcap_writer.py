@@ -1,0 +1,178 @@
+"""A recording as MCAP, on the topics and with the standard messages of a launch."""
+
+import json
+import math
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rosbags.interfaces import Connection
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
+
+from panter.recording.run_setup import RunSetup
+from panter.recording.signals import ENERGY_TOPIC, LOADS_TOPIC, SETUP_TOPIC
+from panter.state import State
+from panter_control.commands import Command, Request, Velocity
+from panter_description import names, topics
+from panter_description.vehicle import Vehicle
+
+_STORE = get_typestore(Stores.ROS2_HUMBLE)
+_TYPES: dict[str, Any] = {
+    name.rpartition("/")[2]: kind
+    for name, kind in _STORE.types.items()
+    if name.startswith(("builtin", "geometry", "nav_", "rosgraph", "sensor", "std_", "tf2_"))
+}
+_JOINTS = [*names.WHEEL_JOINTS, *names.STEERING_JOINTS, *names.STRUT_JOINTS]
+_UNKNOWN = (math.nan,) * 6
+_NO_COVARIANCE = np.zeros(36)
+_NO_ORIENTATION = np.array([-1.0, *[0.0] * 8])
+
+
+class McapWriter:
+    def __init__(self, draft: Path, setup: RunSetup, vehicle: Vehicle) -> None:
+        # rosbags writes a folder. Its one MCAP file is whole without the rest.
+        self._draft, self._battery = draft, vehicle.battery
+        self._bag = Writer(draft, version=8, storage_plugin=StoragePlugin.MCAP)
+        self._bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+        self._bag.open()
+        self._connections: dict[str, Connection] = {}
+        self._wheel_angles = np.zeros(len(names.WHEELS))
+        self._publish(SETUP_TOPIC, 0, _new("String", json.dumps(asdict(setup))))
+
+    def write(self, command: Command, request: Request, state: State) -> None:
+        nanoseconds = round(state.time * 1e9)
+        stamp = _new("Time", *divmod(nanoseconds, 10**9))
+        self._wheel_angles += np.multiply(state.wheel_speeds, names.CONTROL_PERIOD)
+        odometry = _odometry(stamp, state)
+        messages = {
+            "clock": _new("Clock", stamp),
+            **_commands(command, request),
+            "ground_truth/odom": odometry,
+            "tf": _transform(odometry),
+            "joint_states": self._joint_state(stamp, state),
+            "imu": _imu(stamp, state),
+            "battery": self._battery_state(stamp, state),
+            LOADS_TOPIC: _array(state.wheel_loads),
+            ENERGY_TOPIC: _new("Float64", state.energy),
+        }
+        for topic, message in messages.items():
+            self._publish(topic, nanoseconds, message)
+
+    def finish(self, path: Path) -> None:
+        self._bag.close()
+        next(file for file in self._draft.iterdir() if file.suffix == ".mcap").replace(path)
+        shutil.rmtree(self._draft)
+
+    def abandon(self) -> None:
+        self._bag.abort()
+
+    def _publish(self, topic: str, nanoseconds: int, message: Any) -> None:
+        kind = message.__msgtype__
+        if topic not in self._connections:
+            self._connections[topic] = self._bag.add_connection(f"/{topic}", kind, typestore=_STORE)
+        self._bag.write(self._connections[topic], nanoseconds, _STORE.serialize_cdr(message, kind))
+
+    def _joint_state(self, stamp: Any, state: State) -> Any:
+        return _new(
+            "JointState",
+            _new("Header", stamp, ""),
+            _JOINTS,
+            position=np.array([*self._wheel_angles, *state.steering, *state.suspension_travel]),
+            velocity=np.array([*state.wheel_speeds, *_UNKNOWN]),
+            effort=np.array([*state.wheel_torques, *_UNKNOWN]),
+        )
+
+    def _battery_state(self, stamp: Any, state: State) -> Any:
+        kind, voltage = _TYPES["BatteryState"], self._battery.voltage
+        ampere_hours, no_cells = self._battery.capacity / voltage / 3600, np.zeros(0, np.float32)
+        return kind(
+            header=_new("Header", stamp, "base_link"),
+            voltage=voltage,
+            temperature=math.nan,
+            current=-state.power / voltage,
+            charge=state.state_of_charge * ampere_hours,
+            capacity=ampere_hours,
+            design_capacity=ampere_hours,
+            percentage=state.state_of_charge,
+            power_supply_status=kind.POWER_SUPPLY_STATUS_CHARGING
+            if state.power < 0
+            else kind.POWER_SUPPLY_STATUS_DISCHARGING,
+            power_supply_health=kind.POWER_SUPPLY_HEALTH_UNKNOWN,
+            power_supply_technology=kind.POWER_SUPPLY_TECHNOLOGY_UNKNOWN,
+            present=True,
+            cell_voltage=no_cells,
+            cell_temperature=no_cells,
+            location="",
+            serial_number="",
+        )
+
+
+def _new(kind: str, *values: Any, **named: Any) -> Any:
+    return _TYPES[kind](*values, **named)
+
+
+def _array(values: tuple[float, ...]) -> Any:
+    return _new("Float64MultiArray", _new("MultiArrayLayout", [], 0), np.array(values, float))
+
+
+def _commands(command: Command, request: Request) -> dict[str, Any]:
+    """Only what the user asked, so that playing the file drives a launched vehicle."""
+    if isinstance(command, Velocity):
+        linear, angular = (command.speed, 0, 0), (0, 0, command.yaw_rate)
+        return {topics.TWIST: _twist(linear, angular), topics.BRAKE: _new("Float64", 0.0)}
+    return {
+        topics.EFFORTS: _array(request.torques),
+        topics.STEERING: _array(request.steering),
+        topics.BRAKE: _new("Float64", request.brake),
+    }
+
+
+def _twist(linear: Any, angular: Any) -> Any:
+    return _new("Twist", _new("Vector3", *linear), _new("Vector3", *angular))
+
+
+def _odometry(stamp: Any, state: State) -> Any:
+    # SciPy's Rotation would double the cost of a row, and take half a second to import.
+    halves = (state.roll / 2, state.pitch / 2, state.yaw / 2)
+    (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
+    x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
+    z, w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
+    axes = (
+        (1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+        (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+        (2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)),
+    )
+    pose = _new("Pose", _new("Point", *state.position), _new("Quaternion", x, y, z, w))
+    twist = _twist(np.dot(axes, state.velocity), state.angular_velocity)
+    return _new(
+        "Odometry",
+        _new("Header", stamp, "odom"),
+        "base_footprint",
+        _new("PoseWithCovariance", pose, _NO_COVARIANCE),
+        _new("TwistWithCovariance", twist, _NO_COVARIANCE),
+    )
+
+
+def _transform(odometry: Any) -> Any:
+    pose = odometry.pose.pose
+    place = _new("Vector3", pose.position.x, pose.position.y, pose.position.z)
+    transform = _new("Transform", place, pose.orientation)
+    stamped = _new("TransformStamped", odometry.header, odometry.child_frame_id, transform)
+    return _new("TFMessage", [stamped])
+
+
+def _imu(stamp: Any, state: State) -> Any:
+    reading = state.imu
+    return _new(
+        "Imu",
+        _new("Header", stamp, "imu_link"),
+        orientation=_new("Quaternion", 0, 0, 0, 1),
+        orientation_covariance=_NO_ORIENTATION,
+        angular_velocity=_new("Vector3", *reading.angular_velocity),
+        angular_velocity_covariance=_NO_COVARIANCE[:9],
+        linear_acceleration=_new("Vector3", *reading.acceleration),
+        linear_acceleration_covariance=_NO_COVARIANCE[:9],
+    )

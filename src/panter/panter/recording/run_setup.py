@@ -1,0 +1,96 @@
+"""What a recording says of its run, so that a replay needs no options."""
+
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from panter_description import names
+from panter_description.errors import InputError, unknown_choice
+from panter_description.terrain import Plane, Terrain
+from panter_description.text import parse_number
+from panter_description.world import World, is_generated, load_world
+
+FORMAT_VERSION = 1
+GROUND_SUFFIX = ".ground.npz"
+RIGS = ("none", "stand")
+
+
+@dataclass(frozen=True)
+class RunSetup:
+    """A log that is not a recording may give any of these, or none."""
+
+    format_version: int | None = None
+    world: str | None = None
+    surface: str | None = None
+    step: float | None = None
+    seed: int | None = None
+    rig: str | None = None
+
+    @classmethod
+    def parse(cls, stored: Mapping[str, Any], path: Path) -> "RunSetup":
+        texts = {key: str(stored.get(key) or "").strip() for key in SETUP_KEYS}
+        try:
+            version = int(parse_number(texts["format_version"] or "0"))
+            if version > FORMAT_VERSION:
+                raise ValueError(
+                    f"format_version {version} is newer than this release reads "
+                    f"({FORMAT_VERSION}). Update the Panter simulator."
+                )
+            surface, rig = texts["surface"].lower().replace(" ", "_"), texts["rig"].lower()
+            if rig and rig not in RIGS:
+                raise ValueError(unknown_choice("rig", rig, RIGS))
+            # In another program's log, a "step" or a "seed" is something else.
+            step, seed = (texts["step"], texts["seed"] or "0") if version else ("", "")
+            return cls(
+                version or None,
+                texts["world"] or None,
+                surface or None,
+                names.check_step(parse_number(step.replace(",", "."))) if step else None,
+                names.check_seed(int(parse_number(seed))) if seed else None,
+                rig or None,
+            )
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from None
+
+
+SETUP_KEYS = tuple(field.name for field in fields(RunSetup))
+
+
+def world_name(world: World, seed: int) -> str | None:
+    """What `load_world` makes this world from, or None if its ground must be stored."""
+    if world.sdf_file is not None:
+        return str(world.sdf_file)
+    if isinstance(world.ground, Plane):
+        return f"slope:{world.ground.grade!r}" if world.ground.grade else "flat"
+    # A terrain may be called anything, so the name alone proves nothing.
+    if is_generated(world.name) and not world.name.startswith("slope"):
+        ours, theirs = load_world(world.name, seed).ground, world.ground
+        if isinstance(ours, Terrain) and isinstance(theirs, Terrain):
+            same = ours.bounds == theirs.bounds and np.array_equal(ours.heights, theirs.heights)
+            return world.name if same else None
+    return None
+
+
+def save_ground(terrain: Terrain, file: BinaryIO) -> None:
+    arrays: dict[str, Any] = {
+        name: value
+        for name in ("heights", "origin", "cell", "margin", "surfaces")
+        if (value := getattr(terrain, name)) is not None
+    }
+    np.savez_compressed(file, **arrays)
+
+
+def load_ground(path: Path) -> Terrain:
+    try:
+        with np.load(path) as stored:
+            origin, cell, margin = (tuple(stored[name]) for name in ("origin", "cell", "margin"))
+            return Terrain(stored["heights"], origin, cell, stored.get("surfaces"), margin)
+    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        raise InputError(
+            f"{path}, the ground that was saved with the recording, is missing or damaged. "
+            "Keep it beside the recording, or give --world."
+        ) from None

@@ -1,0 +1,69 @@
+"""The signals of a recording: their names, their units, and their values at one moment."""
+
+from panter.state import State
+from panter_description.names import WHEELS
+
+
+def per_wheel(name: str) -> tuple[str, ...]:
+    return tuple(f"{name}_{wheel}" for wheel in WHEELS)
+
+
+def per_side(name: str) -> tuple[str, ...]:
+    return f"{name}_left", f"{name}_right"
+
+
+def per_axis(name: str) -> tuple[str, ...]:
+    return tuple(f"{name}_{axis}" for axis in "xyz")
+
+
+COMMAND_UNITS = {
+    "command_speed": "m/s",
+    "command_yaw_rate": "rad/s",
+    **dict.fromkeys(per_wheel("command_torque"), "Nm"),
+    **dict.fromkeys(per_side("command_steering"), "rad"),
+    "command_brake": "",
+}
+STATE_UNITS = {
+    **dict.fromkeys(("x", "y", "z"), "m"),
+    **dict.fromkeys(("roll", "pitch", "yaw"), "rad"),
+    "speed": "m/s",
+    "yaw_rate": "rad/s",
+    **dict.fromkeys(per_side("steering"), "rad"),
+    **dict.fromkeys(per_wheel("wheel_speed"), "rad/s"),
+    **dict.fromkeys(per_wheel("wheel_torque"), "Nm"),
+    **dict.fromkeys(per_wheel("wheel_load"), "N"),
+    **dict.fromkeys(per_wheel("suspension_travel"), "m"),
+    "energy": "J",
+    "power": "W",
+    "state_of_charge": "",
+    **dict.fromkeys(per_axis("imu_acceleration"), "m/s²"),
+    **dict.fromkeys(per_axis("imu_angular_velocity"), "rad/s"),
+}
+
+# What an MCAP recording has beyond the topics of a launch.
+SETUP_TOPIC = "recording"
+LOADS_TOPIC = "wheel_loads"
+ENERGY_TOPIC = "energy"
+
+
+def state_values(state: State) -> tuple[float, ...]:
+    """In the order of STATE_UNITS."""
+    imu = state.imu
+    return (
+        *state.position,
+        state.roll,
+        state.pitch,
+        state.yaw,
+        state.speed,
+        state.yaw_rate,
+        *state.steering,
+        *state.wheel_speeds,
+        *state.wheel_torques,
+        *state.wheel_loads,
+        *state.suspension_travel,
+        state.energy,
+        state.power,
+        state.state_of_charge,
+        *imu.acceleration,
+        *imu.angular_velocity,
+    )

@@ -51,7 +51,8 @@ class Outcome:
 
 def attempt(function: Callable[[Item], Any], item: Item) -> Outcome:
     """Run one job, and catch all that it has to say."""
-    value, error = None, None
+    value = None
+    error: Exception | None = None
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", PanterWarning)
         try:

@@ -87,3 +87,19 @@ def programs(tmp_path):
     started = Programs(tmp_path)
     yield started
     started.end()
+
+
+@pytest.fixture(scope="session")
+def spanish_locale(tmp_path_factory):
+    """The variables for a locale with decimal commas, compiled here as few machines have one."""
+    folder = tmp_path_factory.mktemp("locale")
+    source, charmap = folder / "source", folder / "charmap"
+    source.write_text(
+        'LC_NUMERIC\ndecimal_point ","\nthousands_sep "."\ngrouping 3;3\nEND LC_NUMERIC\n'
+    )
+    characters = "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
+    charmap.write_text(f"<code_set_name> ANSI_X3.4-1968\nCHARMAP\n{characters}END CHARMAP\n")
+    # It warns of the categories that the source leaves at their defaults, and still writes them.
+    command = ["localedef", "--force", "-i", source, "-f", charmap, folder / "es_ES"]
+    subprocess.run(command, capture_output=True, check=False)
+    return {"LOCPATH": str(folder), "LC_ALL": "es_ES"}

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ FORMAT_VERSION = 1
 # A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MOST_PRINTED_ROWS = 200
+_LEAST_HEADING_WIDTH = 9
 
 
 @dataclass(frozen=True)
@@ -76,10 +78,8 @@ def print_result(result: Result, console: Console) -> None:
     table = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     shown = filled(first.columns, rows)
     for column in shown:
-        # One word a line keeps a wide table narrow.
-        heading = "\n".join([*column.title.split(), f"({column.unit})" if column.unit else ""])
         table.add_column(
-            Text(heading),
+            Text(_narrow_heading(column, rows)),
             justify="right" if column.is_numeric(rows) else "left",
             overflow="fold",
         )
@@ -92,3 +92,10 @@ def print_result(result: Result, console: Console) -> None:
     if len(rows) < len(first.rows):
         console.print(f"These are the first {len(rows)} rows. All are in results.csv.")
     console.print(Text(result.answer, style="bold"))
+
+
+def _narrow_heading(column: Column, rows: Sequence[Row]) -> str:
+    """Folded to about the width of the cells, so that a wide table fits a terminal."""
+    width = max(_LEAST_HEADING_WIDTH, *(len(column.text(row)) for row in rows))
+    lines = textwrap.wrap(column.title, width, break_long_words=False)
+    return "\n".join([*lines, f"({column.unit})" if column.unit else ""])

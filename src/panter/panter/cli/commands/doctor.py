@@ -1,0 +1,122 @@
+"""Show what is installed, what is missing, and the command that mends it.
+
+The exit status is 1 only if the simulator itself cannot run.
+"""
+
+import importlib.util
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from panter.version import version
+from panter_description.display import can_render, has_display
+
+_ROS = Path("/opt/ros/humble")
+# In a process of its own, because a broken Gazebo may take the process with it.
+_TRIAL = """
+import panter
+with panter.Simulation() as sim:
+    print(f"drove {sim.run(panter.Velocity(1.0), seconds=2).distance:.1f} m in a trial")
+"""
+
+
+@dataclass(frozen=True)
+class _Check:
+    name: str
+    needed_for: str
+    found: bool
+    detail: str
+    mend: str
+
+
+def command() -> None:
+    simulator = _simulator()
+    checks = [simulator, *_windows(), *_extras(), *_ros()]
+    table = Table("", "Part", "Needed for", "", box=None, pad_edge=False)
+    for check in checks:
+        state = Text("ok", "green") if check.found else Text("missing", "yellow")
+        table.add_row(state, *map(Text, (check.name, check.needed_for, check.detail)))
+    console = Console(highlight=False, markup=False)
+    console.print(f"Panter simulator {version()}, Python {platform.python_version()}\n")
+    console.print(table)
+    for check in checks:
+        if not check.found:
+            console.print(f"\nFor {check.name}:\n  {check.mend}", soft_wrap=True)
+    if not simulator.found:
+        raise typer.Exit(1)
+
+
+def _simulator() -> _Check:
+    try:
+        trial = subprocess.run(
+            [sys.executable, "-I", "-c", _TRIAL], capture_output=True, text=True, timeout=60
+        )
+    except subprocess.TimeoutExpired:
+        works, said = False, "a trial did not end in 60 s"
+    else:
+        works = trial.returncode == 0
+        said = (trial.stdout if works else trial.stderr) or f"exit status {trial.returncode}"
+    return _Check(
+        "Gazebo Fortress",
+        "everything",
+        works,
+        said.strip().rpartition("\n")[2],
+        "./run panter doctor    # in the checkout: installs Fortress, and builds against it",
+    )
+
+
+def _windows() -> Iterator[_Check]:
+    yield _program("ign", "drive --gui", "conda install -c conda-forge libignition-gazebo6")
+    yield _Check(
+        "a display",
+        "drive --gui",
+        has_display(),
+        os.environ.get("DISPLAY", "DISPLAY is not set"),
+        "run from a desktop or through `ssh -X`; with no screen, put `xvfb-run -a` first",
+    )
+    yield _Check(
+        "OpenGL",
+        "drive --gui, camera, lidar",
+        can_render(),
+        "",
+        "sudo apt install xvfb libgl1-mesa-dri libglx-mesa0    # and a display",
+    )
+
+
+def _extras() -> Iterator[_Check]:
+    for extra, needed_for, modules in (
+        ("terrain", "elevation files, meshes", ("rasterio", "pyproj", "trimesh")),
+        ("cluster", "sweep --scheduler", ("distributed",)),
+    ):
+        missing = [module for module in modules if importlib.util.find_spec(module) is None]
+        mend = f"pip install '.[{extra}]'    # in the checkout"
+        yield _Check(
+            f"the {extra} extra", needed_for, not missing, ", ".join(missing or modules), mend
+        )
+
+
+def _ros() -> Iterator[_Check]:
+    sourced = os.environ.get("ROS_DISTRO") == "humble"
+    yield _Check(
+        "ROS 2 Humble",
+        "ros2 launch",
+        sourced or _ROS.is_dir(),
+        "sourced" if sourced else f"{'at' if _ROS.is_dir() else 'not at'} {_ROS}",
+        "sudo apt install ros-humble-desktop    # on Ubuntu 22.04, with ROS's apt source",
+    )
+    yield _program("xterm", "ros2 launch's teleop", "sudo apt install xterm")
+
+
+def _program(name: str, needed_for: str, mend: str) -> _Check:
+    path = shutil.which(name)
+    return _Check(name, needed_for, path is not None, path or "not on PATH", mend)

@@ -1,0 +1,129 @@
+"""The time and distance to each speed at full torque, and what limits them."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panter.proving.conditions import Conditions
+from panter.proving.point_mass import PointMass
+from panter.proving.trace import KMH, steered_straight, thinned, traced, wheel_curves
+from panter.reporting.result import Column, Plot, Result, Row, Series
+from panter.state import State
+from panter.workers import Mapper
+from panter_control.commands import Torque
+from panter_description.vehicle import Vehicle
+
+COLUMNS = (
+    Column("speed", "Speed", "m/s", ".2f"),
+    Column("speed_kmh", "Speed", "km/h", ".0f"),
+    Column("time", "Time", "s", ".2f"),
+    Column("theory_time", "Point mass", "s", ".2f"),
+    Column("distance", "Distance", "m", ".1f"),
+    Column("theory_distance", "Point mass", "m", ".1f"),
+    Column("limit", "Limited by"),
+)
+SUMMARY = (
+    Column("time", "Time to the greatest speed", "s", ".2f"),
+    Column("distance", "Distance to it", "m", ".1f"),
+    Column("speed", "Greatest speed", "m/s", ".2f"),
+)
+
+_LONGEST = 120.0
+_INTERVAL_KMH = 10.0
+_SPINNING_SLIP = 0.25
+_NOTES = (
+    "The vehicle starts from rest on the level, with full torque asked of every driven wheel. "
+    "Limited by names what held the wheels back for most of the time since the row above: grip "
+    "if any spun or was held by traction control, else the motors' power, torque or top speed.",
+    "The point mass has the wheels' and rotors' inertia, rolling resistance, driveline friction, "
+    "drag and load transfer. An axle that asks for more than its peak friction slides.",
+)
+
+
+def run(conditions: Conditions, each: Mapper = map, *, record: Path | None = None) -> Result:
+    vehicle = conditions.vehicle
+    top_speed = vehicle.motors.top_speed
+    with conditions.simulation("flat", record=record) as sim:
+        full = steered_straight(Torque(vehicle.max_wheel_torque), vehicle.geometry.wheelbase)
+        states = traced(sim, full, _LONGEST, until=lambda state: state.speed >= top_speed)
+    greatest = min(max(state.speed for state in states), top_speed)
+    # A speed that is only ever approached has no time.
+    last = greatest if greatest == top_speed else 0.98 * greatest
+    marks = np.arange(1, math.ceil(last * KMH / _INTERVAL_KMH - 0.1)) * _INTERVAL_KMH / KMH
+    speeds, times, distances = point_mass_run(PointMass.of(vehicle, conditions.surface))
+    rows: list[Row] = []
+    since = 0
+    for speed in [*marks, last]:
+        index = next(i for i, state in enumerate(states) if i and state.speed >= speed)
+        pair = states[index - 1 : index + 1]
+        between = [state.speed for state in pair]
+        limits = Counter(_limit(vehicle, state) for state in states[since : index + 1])
+        rows.append(
+            {
+                "speed": speed,
+                "speed_kmh": speed * KMH,
+                "time": np.interp(speed, between, [state.time for state in pair]),
+                "theory_time": np.interp(speed, speeds, times, right=math.nan),
+                "distance": np.interp(speed, between, [state.distance for state in pair]),
+                "theory_distance": np.interp(speed, speeds, distances, right=math.nan),
+                "limit": limits.most_common(1)[0][0],
+            }
+        )
+        since = index
+    return Result(
+        title=f"Acceleration on {conditions.ground}",
+        answer=(
+            f"On {conditions.ground} the vehicle reaches {last * KMH:.0f} km/h in "
+            f"{rows[-1]['time']:.1f} s and {rows[-1]['distance']:.0f} m, limited by "
+            f"{', then '.join(limit for limit, _ in itertools.groupby(r['limit'] for r in rows))}."
+        ),
+        columns=COLUMNS,
+        rows=rows,
+        summary_columns=SUMMARY,
+        summary={column.key: rows[-1][column.key] for column in SUMMARY},
+        plots=_plots(states, Series("point mass", times, speeds, "dashed")),
+        notes=_NOTES,
+        figures=conditions.figures("chassis.drag_area", "motors", "driveline"),
+    )
+
+
+def point_mass_run(theory: PointMass) -> tuple[NDArray[Any], ...]:
+    """Speeds up to the greatest that it reaches, and the time and distance to each."""
+    speeds, step = np.linspace(0.0, theory.vehicle.motors.top_speed, 401, retstep=True)
+    middles = speeds[:-1] + step / 2
+    rates = (theory.acceleration(speed, theory.motor_torques(speed)) for speed in middles)
+    seconds = step / np.array(list(itertools.takewhile(lambda rate: rate > 0, rates)))
+    metres = seconds * middles[: len(seconds)]
+    return speeds[: len(seconds) + 1], np.cumsum([0.0, *seconds]), np.cumsum([0.0, *metres])
+
+
+def _limit(vehicle: Vehicle, state: State) -> str:
+    motors = vehicle.motors
+    wheels = [wheel for wheel, driven in enumerate(vehicle.driven) if driven]
+    if any(state.wheel_slips[wheel] > _SPINNING_SLIP for wheel in wheels):
+        return "grip"
+    if all(state.wheel_torques[wheel] > 0.95 * vehicle.max_wheel_torque for wheel in wheels):
+        return "torque"
+    if any(state.wheel_speeds[w] * state.rolling_radii[w] > motors.top_speed for w in wheels):
+        return "top speed"
+    if all(state.wheel_torques[w] * state.wheel_speeds[w] > 0.95 * motors.power for w in wheels):
+        return "power"
+    return "grip" if motors.limits_slip(velocity_mode=False) else "torque"
+
+
+def _plots(states: Sequence[State], theory: Series) -> list[Plot]:
+    drawn = thinned(states)
+    speed = Series("simulated", [state.time for state in drawn], [state.speed for state in drawn])
+    torques = wheel_curves(states, lambda state: state.wheel_torques)
+    rims = wheel_curves(states, lambda s: np.multiply(s.wheel_speeds, s.rolling_radii).tolist())
+    return [
+        Plot("Speed", "Time (s)", "Speed (m/s)", [speed, theory]),
+        Plot("Motor torque at the wheels", "Time (s)", "Torque (Nm)", torques, small=True),
+        Plot("Speed of the treads", "Time (s)", "Speed (m/s)", rims, small=True),
+    ]

@@ -1,0 +1,145 @@
+"""The stopping distance for each brake torque, from gentle to locked.
+
+--record keeps the stop with the brakes full on.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from panter import rigs
+from panter.errors import SimulationError
+from panter.proving.conditions import Conditions, Setting
+from panter.proving.point_mass import PointMass
+from panter.proving.trace import KMH, axles, ground_speed, thinned, traced
+from panter.reporting.result import Column, Plot, Result, Row, Series, curve
+from panter.state import State
+from panter.workers import Mapper
+from panter_control.commands import Torque
+from panter_description.errors import InputError
+from panter_description.names import GRAVITY
+
+COLUMNS = (
+    Column("brake", "Brake", format=".3f"),
+    Column("brake_torque", "Torque a wheel", "Nm", ".0f"),
+    Column("distance", "Distance", "m", ".2f"),
+    Column("theory_distance", "Point mass", "m", ".2f"),
+    Column("sliding_distance", "v²/2μg", "m", ".2f"),
+    Column("time", "Time", "s", ".2f"),
+    Column("locked", "Locked"),
+    Column("locked_axle", "Axle that locks"),
+    Column("heading_change", "Swerve", "°", ".0f"),
+)
+SUMMARY = (
+    Column("shortest_distance", "Shortest stop", "m", ".2f"),
+    Column("full_brake_distance", "Stop with full brake", "m", ".2f"),
+)
+
+# Shares of the torque that would use all the tyres' grip, were it split perfectly.
+_EFFORTS = (0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 1.1, 1.4, 2.0)
+_LONGEST = 600.0
+_STOPPED = 0.05
+_NOTES = (
+    "Each stop is on the level, with the brake applied at once, no motor torque and the steering "
+    "straight. It has no reaction time: add the speed times the driver's. Brake is the command, "
+    "from 0 to 1, and its torque is the mean of the four wheels'.",
+    "Locked means all four wheels. An axle that locks alone still shortens the stop, but with the "
+    "rear locked the vehicle is unstable: see the swerve.",
+    "v²/2μg is the stop on sliding friction alone. The point mass adds the brakes' own limit, "
+    "the wheels' inertia, rolling resistance, drag and load transfer.",
+)
+
+
+def run(
+    conditions: Conditions,
+    each: Mapper = map,
+    *,
+    speed: Annotated[float, Setting("The speed to stop from.", "m/s", 0.5, 50)] = 10.0,
+    record: Path | None = None,
+) -> Result:
+    vehicle = conditions.vehicle
+    theory = PointMass.of(vehicle, conditions.surface)
+    full = (vehicle.brakes.front + vehicle.brakes.rear) / 2
+    if full == 0:
+        raise InputError("brakes.front and brakes.rear are both 0. Give the vehicle a brake.")
+    grip = theory.surface.peak_friction * theory.weight * vehicle.rolling_radius / 4
+    brakes = [effort * min(grip / full, 1.0) for effort in _EFFORTS]
+    jobs = [*((brake, None) for brake in brakes if brake < 1), (1.0, record)]
+    rows, traces = zip(*each(functools.partial(_stop, conditions, speed), jobs), strict=True)
+    shortest = min(rows, key=lambda row: row["distance"])
+    distances = [
+        curve("simulated", rows, "brake_torque", "distance"),
+        curve("point mass", rows, "brake_torque", "theory_distance", "dashed"),
+        curve("v²/2μg", rows, "brake_torque", "sliding_distance", "dashed"),
+    ]
+    return Result(
+        title=f"Braking on {conditions.ground}",
+        answer=_answer(conditions, speed, rows),
+        columns=COLUMNS,
+        rows=rows,
+        summary_columns=SUMMARY,
+        summary={
+            "shortest_distance": shortest["distance"],
+            "full_brake_distance": rows[-1]["distance"],
+        },
+        plots=[
+            Plot("Stopping distance", "Brake torque a wheel (Nm)", "Distance (m)", distances),
+            Plot("Some of the stops", "Distance (m)", "Speed (m/s)", [*traces[:-1:2], traces[-1]]),
+        ],
+        notes=_NOTES,
+        figures=conditions.figures("chassis.drag_area", "brakes", "motors.rotor_inertia"),
+    )
+
+
+def _stop(
+    conditions: Conditions, speed: float, job: tuple[float, Path | None]
+) -> tuple[Row, Series]:
+    brake, record = job
+    vehicle = conditions.vehicle
+
+    def has_stopped(state: State) -> bool:
+        # The body rocks back on its springs, so the speed may cross zero between two states.
+        return ground_speed(state) < _STOPPED or state.velocity[0] < 0
+
+    with conditions.simulation("flat", record=record) as sim:
+        rigs.set_motion(sim, speed)
+        states = traced(sim, Torque(0.0, brake=brake), _LONGEST, until=has_stopped)
+    first, last = states[0], states[-1]
+    if not has_stopped(last):
+        raise SimulationError(f"with the brake at {brake:g}, it has not stopped in {_LONGEST:g} s.")
+    # Every wheel stands still at the very end; a locked one does so with speed to spare.
+    still = [[abs(spin) < 0.1 for spin in s.wheel_speeds] for s in states if s.speed > speed / 5]
+    locked = np.any(still, axis=0).tolist()
+    theory = PointMass.of(vehicle, conditions.surface)
+    torques = (-brake * vehicle.brakes.front, -brake * vehicle.brakes.rear)
+    speeds = (np.arange(100) + 0.5) * speed / 100
+    row = {
+        "brake": brake,
+        "brake_torque": -sum(torques) / 2,
+        "distance": last.distance - first.distance,
+        "theory_distance": sum(-v / theory.acceleration(v, torques) for v in speeds) * speed / 100,
+        "sliding_distance": speed**2 / (2 * theory.surface.sliding_friction * GRAVITY),
+        "time": last.time - first.time,
+        "locked": all(locked),
+        "locked_axle": axles(locked),
+        "heading_change": math.degrees(abs(np.unwrap([state.yaw for state in states])[-1])),
+    }
+    drawn = [*thinned(states), last]
+    along = [state.distance - first.distance for state in drawn]
+    return row, Series(f"{row['brake_torque']:.0f} Nm", along, [ground_speed(s) for s in drawn])
+
+
+def _answer(conditions: Conditions, speed: float, rows: Sequence[Row]) -> str:
+    full = rows[-1]
+    answer = (
+        f"From {speed * KMH:.0f} km/h on {conditions.ground} the vehicle stops in "
+        f"{full['distance']:.1f} m with full brake{', its wheels locked' * full['locked']}"
+    )
+    rolling = [row for row in rows if row["locked_axle"] == "none"]
+    if rolling and rolling[-1] is not full:
+        answer += f", and in {rolling[-1]['distance']:.1f} m in the hardest stop that locks none"
+    return answer + "."

@@ -1,0 +1,143 @@
+"""The least torque that climbs each grade, and the steepest grade of all.
+
+The thesis's experiment. --record keeps the steepest climb from the foot.
+"""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from panter.proving.conditions import Conditions, Setting
+from panter.proving.point_mass import PointMass
+from panter.proving.pull_away import GRADE_STEP, TORQUE_STEP, least_torque, steepest_grade
+from panter.proving.ramp import ascend
+from panter.proving.search import least_passing
+from panter.proving.trace import wheel_curves
+from panter.reporting.result import Column, Plot, Result, Row, curve
+from panter.workers import Mapper
+from panter_control.commands import Torque, Velocity
+from panter_description.landscapes.ramps import RAMPS
+
+# Table 9 of the thesis: the least torque from the foot, on dry dirt. It fails at 60 %.
+THESIS = {25.0: 200, 30.0: 210, 35.0: 230, 40.0: 310, 45.0: 380, 50.0: 420, 55.0: 470}
+
+COLUMNS = (
+    Column("grade", "Grade", "%"),
+    Column("climbs", "Climbs"),
+    Column("torque", "Torque", "Nm"),
+    Column("theory_torque", "Statics", "Nm", ".0f"),
+    Column("torque_from_foot", "From foot", "Nm"),
+    Column("thesis_torque", "Thesis", "Nm"),
+    Column("climbs_in_velocity_mode", "In velocity mode"),
+    Column("spinning_axle", "Axle that spins"),
+    Column("limit", "Fails for"),
+)
+SUMMARY = (Column("steepest_grade", "Steepest grade", "%"),)
+
+_NOTES = (
+    f"Torque is the least, to {TORQUE_STEP:g} Nm and equal at every driven wheel, that pulls away "
+    "from rest on the slope and keeps gaining speed, with a driver who steers up the fall line. "
+    f"The steepest grade is the same test, to {GRADE_STEP:g} %.",
+    "Statics is m g r (sin θ + rolling resistance × cos θ) shared among the driven wheels, with "
+    "the loaded radius and the driveline's friction. It holds until the unloaded front wheels "
+    "spin; then the rear ones need more. A grade fails for torque if even statics asks more than "
+    "the motors give, and for grip if spinning wheels cannot use what they do give.",
+    f"From foot is the least torque that reaches the plateau of a ramp with a {RAMPS.run:g} m run, "
+    "from rest with the front wheels at its foot. It is lower because the vehicle gathers speed "
+    "while its rear wheels are still on the level. Velocity mode drives the same ramp with the "
+    "speed controller.",
+)
+_THESIS_NOTE = (
+    "Thesis is Table 9 of J. Ávila Orero's thesis, from the foot; 60 % fails there. Its model "
+    "has no suspension and stands on two diagonal wheels, so the figures need not agree."
+)
+
+
+def run(
+    conditions: Conditions,
+    each: Mapper = map,
+    *,
+    grades: Annotated[Sequence[float], Setting("The grades to try.", "%", 0, 200)] = RAMPS.grades,
+    speed: Annotated[float, Setting("The speed asked for in velocity mode.", "m/s", 0.5)] = 2.0,
+    record: Path | None = None,
+) -> Result:
+    # None asks for the steepest grade: the longest job, so it goes first.
+    steepest, *climbs = each(functools.partial(_job, conditions, speed), [None, *grades])
+    rows = [row for row, _ in climbs]
+    if record:
+        reached = [row for row in rows if row["torque_from_foot"] is not None]
+        row = max(reached or rows, key=lambda row: row["grade"])
+        torque = row["torque_from_foot"] or conditions.vehicle.max_wheel_torque
+        ascend(conditions, row["grade"], Torque(torque), record=record)
+    ordered = sorted(rows, key=lambda row: row["grade"])
+    curves = [
+        curve("pulling away on the slope", ordered, "grade", "torque"),
+        curve("from the foot", ordered, "grade", "torque_from_foot"),
+        curve("statics", ordered, "grade", "theory_torque", "dashed"),
+        curve("thesis, from the foot", ordered, "grade", "thesis_torque", "points"),
+    ]
+    return Result(
+        title=f"Climbing on {conditions.ground}",
+        answer=_answer(conditions, ordered, steepest),
+        columns=COLUMNS,
+        rows=rows,
+        summary_columns=SUMMARY,
+        summary={"steepest_grade": steepest},
+        plots=[
+            Plot("Least torque that climbs", "Grade (%)", "Torque a wheel (Nm)", curves),
+            *(plot for _, plot in climbs),
+        ],
+        notes=[*_NOTES, *[_THESIS_NOTE] * conditions.is_as_in_thesis],
+        figures=conditions.figures("motors", "driveline"),
+    )
+
+
+def _job(conditions: Conditions, speed: float, grade: float | None) -> Any:
+    return steepest_grade(conditions) if grade is None else _climb(conditions, speed, grade)
+
+
+def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Plot]:
+    most = conditions.vehicle.max_wheel_torque
+    on_slope = least_torque(conditions, grade)
+    ascent = functools.cache(lambda torque: ascend(conditions, grade, Torque(torque)))
+    from_foot = least_passing(
+        lambda torque: ascent(torque).reached_plateau,
+        guess=0.92 * on_slope.torque if on_slope.torque else most,
+        step=TORQUE_STEP,
+        most=most,
+    )
+    row = {
+        "grade": grade,
+        "climbs": on_slope.torque is not None,
+        "torque": on_slope.torque,
+        "theory_torque": PointMass.of(conditions.vehicle, conditions.surface).climbing_torque(
+            grade
+        ),
+        "torque_from_foot": from_foot,
+        "thesis_torque": THESIS.get(grade) if conditions.is_as_in_thesis else None,
+        "climbs_in_velocity_mode": ascend(conditions, grade, Velocity(speed)).reached_plateau,
+        "spinning_axle": on_slope.spinning,
+        "limit": on_slope.limit,
+    }
+    shown = most if from_foot is None else from_foot
+    plot = Plot(
+        f"{grade:g} % from the foot with {shown:g} Nm{': fails' * (from_foot is None)}",
+        "Time (s)",
+        "Motor torque at the wheel (Nm)",
+        wheel_curves(ascent(shown).states, lambda state: state.wheel_torques),
+        small=True,
+    )
+    return row, plot
+
+
+def _answer(conditions: Conditions, rows: Sequence[Row], steepest: float | None) -> str:
+    if steepest is None:
+        return f"On {conditions.ground} the vehicle cannot pull away, even on the level."
+    answer = f"On {conditions.ground} the vehicle pulls away on grades up to {steepest:g} %"
+    if climbed := [row for row in rows if row["climbs"]]:
+        answer += f"; {climbed[-1]['grade']:g} % takes {climbed[-1]['torque']:g} Nm a wheel"
+    if failed := [row for row in rows if not row["climbs"]]:
+        cause = {"tipping": "by tipping backward"}.get(failed[0]["limit"])
+        answer += f"; {failed[0]['grade']:g} % fails {cause or 'for lack of ' + failed[0]['limit']}"
+    return answer + "."

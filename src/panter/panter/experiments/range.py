@@ -1,0 +1,131 @@
+"""The energy for each kilometre, and how far a full battery goes, at several speeds.
+
+--record keeps the fastest run.
+"""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from panter.proving.conditions import Conditions, Setting
+from panter.proving.crossing import Crossing, cross, line_across
+from panter.proving.point_mass import PointMass
+from panter.proving.trace import KMH
+from panter.reporting.result import Column, Plot, Result, Row, curve
+from panter.workers import Mapper
+from panter_description.terrain import Plane
+
+WORLD = "flat"
+
+COLUMNS = (
+    Column("speed", "Speed asked", "m/s"),
+    Column("mean_speed", "Speed kept", "m/s", ".2f"),
+    Column("power", "Power", "W", ".0f"),
+    Column("consumption", "Energy", "Wh/km", ".1f"),
+    Column("theory_consumption", "Steady state", "Wh/km", ".1f"),
+    Column("range", "Range", "km", ".1f"),
+    Column("theory_range", "Steady state", "km", ".1f"),
+    Column("problem", "Problem"),
+)
+SUMMARY = (
+    Column("greatest_range", "Greatest range", "km", ".1f"),
+    Column("least_range", "Least range", "km", ".1f"),
+)
+
+_SPEEDS = (2.0, 4.0, 6.0, 8.0, 10.0, 12.0)
+_JOULES_A_METRE_IN_WH_A_KM = 3.6
+_NOTES = (
+    "Energy is what the battery gives, less what it takes back, on a straight line from the "
+    "world's start. A terrain is crossed there and back, so that no net climb counts; a slope is "
+    "driven one way. Range is the whole battery over that, with no reserve, and nothing for "
+    "lights, computers or cooling.",
+    "Steady state is the grade, rolling resistance, driveline friction and drag, through the "
+    "motors' efficiency. It leaves out tyre slip, the dampers, and a terrain's hills.",
+)
+
+
+def run(
+    conditions: Conditions,
+    each: Mapper = map,
+    *,
+    speeds: Annotated[Sequence[float], Setting("By default, up to top speed.", "m/s", 0.5)] = (),
+    record: Path | None = None,
+) -> Result:
+    top_speed = conditions.vehicle.motors.top_speed
+    speeds = speeds or [*(speed for speed in _SPEEDS if speed < top_speed), top_speed]
+    conditions.check_speed("--speeds", max(speeds))
+    jobs = [(speed, record if speed == max(speeds) else None) for speed in sorted(speeds)]
+    rows = list(each(functools.partial(_cruise, conditions), jobs))
+    ranges = [row["range"] for row in rows if row["range"] is not None]
+    return Result(
+        title=f"Range across {conditions.world.name}, on {conditions.ground}",
+        answer=_answer(conditions, rows),
+        columns=COLUMNS,
+        rows=rows,
+        summary_columns=SUMMARY,
+        summary={
+            "greatest_range": max(ranges, default=None),
+            "least_range": min(ranges, default=None),
+        },
+        plots=[_plot(rows, "range", "Range", "km"), _plot(rows, "consumption", "Energy", "Wh/km")],
+        notes=_NOTES,
+        figures=conditions.figures("chassis.drag_area", "motors", "driveline", "battery"),
+    )
+
+
+def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
+    speed, record = job
+    vehicle, ground = conditions.vehicle, conditions.world.ground
+    line = line_across(conditions.world, speed)
+    legs = [cross(conditions, line, speed, record)]
+    if not isinstance(ground, Plane) and not legs[0].problem:
+        legs.append(cross(conditions, line.reversed(), speed))
+    theory = PointMass.of(vehicle, conditions.surface)
+    row = dict.fromkeys(column.key for column in COLUMNS)
+    row |= {"speed": speed, "problem": legs[-1].problem}
+    if row["problem"]:
+        return row
+
+    def total(field: str) -> float:
+        ends = ((leg.states[0], leg.states[-1]) for leg in legs)
+        return float(sum(getattr(last, field) - getattr(first, field) for first, last in ends))
+
+    metres, seconds = total("distance"), total("time")
+    is_plane = isinstance(ground, Plane)
+    stored = sum(_stored(theory, leg, with_height=not is_plane) for leg in legs)
+    joules = total("energy") - stored / vehicle.motors.efficiency
+    force = theory.resistance(metres / seconds, ground.grade if isinstance(ground, Plane) else 0.0)
+    drawn = force / vehicle.motors.efficiency if force > 0 else force * vehicle.motors.efficiency
+    for prefix, newtons in (("", joules / metres), ("theory_", drawn)):
+        row[f"{prefix}consumption"] = newtons / _JOULES_A_METRE_IN_WH_A_KM
+        row[f"{prefix}range"] = vehicle.battery.capacity / newtons / 1000 if newtons > 0 else None
+    return row | {"mean_speed": metres / seconds, "power": joules / seconds}
+
+
+def _stored(theory: PointMass, leg: Crossing, *, with_height: bool) -> float:
+    """What the vehicle has more at the end of a leg than at its start (J): not spent, but lent."""
+    first, last = leg.states[0], leg.states[-1]
+    motion = theory.effective_mass * (last.speed**2 - first.speed**2) / 2
+    return motion + with_height * theory.weight * (last.position[2] - first.position[2])
+
+
+def _plot(rows: Sequence[Row], key: str, title: str, unit: str) -> Plot:
+    curves = [
+        curve("simulated", rows, "mean_speed", key),
+        curve("steady state", rows, "mean_speed", f"theory_{key}", "dashed"),
+    ]
+    return Plot(title, "Speed (m/s)", f"{title} ({unit})", curves, small=True)
+
+
+def _answer(conditions: Conditions, rows: Sequence[Row]) -> str:
+    where = f"Across {conditions.world.name}, on {conditions.ground},"
+    known = [row for row in rows if row["range"] is not None]
+    if not known:
+        return f"{where} the vehicle {rows[0]['problem'] or 'charges its battery as it goes'}."
+    parts = [
+        f"{row['range']:.0f} km at {row['mean_speed'] * KMH:.0f} km/h "
+        f"({row['consumption']:.0f} Wh/km)"
+        for row in [known[0], *known[1:][-1:]]
+    ]
+    return f"{where} a full battery goes {' and '.join(parts)}."

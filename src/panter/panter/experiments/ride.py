@@ -1,0 +1,135 @@
+"""Comfort, wheel loads, travel and torque across rough ground at several speeds.
+
+--record keeps the fastest crossing.
+"""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+
+from panter.proving.comfort import reaction, weighted_acceleration
+from panter.proving.conditions import Conditions, Setting
+from panter.proving.crossing import cross, line_across
+from panter.proving.trace import KMH, wheel_curves
+from panter.reporting.result import Column, Plot, Result, Row, Table, curve
+from panter.state import State
+from panter.workers import Mapper
+from panter_description.names import CONTROL_PERIOD, WHEELS
+from panter_description.vehicle import Vehicle
+
+WORLD = "rough"
+
+_SPEED = Column("speed", "Speed", "m/s")
+COLUMNS = (
+    _SPEED,
+    Column("seat_acceleration", "Seat", "m/s²", ".2f"),
+    Column("stretcher_acceleration", "Stretcher", "m/s²", ".2f"),
+    Column("load_variation", "Load variation", "%", ".0f"),
+    Column("travel_used", "Travel used", "%", ".0f"),
+    Column("torque_rms", "Torque RMS", "Nm", ".0f"),
+    Column("torque_peak", "Torque peak", "Nm", ".0f"),
+    Column("comfort", "On the stretcher"),
+    Column("problem", "Problem"),
+)
+SUMMARY = (
+    Column("stretcher_acceleration", "Worst on the stretcher", "m/s²", ".2f"),
+    Column("seat_acceleration", "Worst on the seat", "m/s²", ".2f"),
+    Column("torque_rms", "Greatest RMS torque", "Nm", ".0f"),
+)
+
+_WHEEL_COLUMNS = [
+    Column(f"{key}_{wheel}", f"{title}, {wheel.replace('_', ' ')}", "Nm", ".0f")
+    for key, title in (("torque_rms", "RMS"), ("torque_peak", "Peak"))
+    for wheel in WHEELS
+]
+_NOTES = (
+    "The vehicle drives straight ahead from the world's start, for up to 100 m, and every speed "
+    "meets the same ground.",
+    "Seat and stretcher are vibration total values after ISO 2631-1: the RMS of the acceleration, "
+    "weighted by Wk upward and by Wd along and across. They are taken on the chassis, with no "
+    "cushion, from samples at 100 Hz. The words are the standard's, for healthy passengers.",
+    "The other columns give the worst wheel. Load variation is the standard deviation of its load "
+    "over the mean. Travel used is its greatest stroke from ride height, over the travel.",
+)
+
+
+def run(
+    conditions: Conditions,
+    each: Mapper = map,
+    *,
+    speeds: Annotated[Sequence[float], Setting("The speeds.", "m/s", 0.5)] = (1, 2, 4, 6, 8),
+    record: Path | None = None,
+) -> Result:
+    conditions.check_speed("--speeds", max(speeds))
+    jobs = [(float(speed), record if speed == max(speeds) else None) for speed in sorted(speeds)]
+    rows, plots = zip(*each(functools.partial(_ride, conditions), jobs), strict=True)
+    crossed = [row for row in rows if row["problem"] is None]
+    comfort = [
+        curve("seat", rows, "speed", "seat_acceleration"),
+        curve("stretcher", rows, "speed", "stretcher_acceleration"),
+    ]
+    return Result(
+        title=f"Ride across {conditions.world.name}, on {conditions.ground}",
+        answer=_answer(conditions, rows, crossed),
+        columns=COLUMNS,
+        rows=rows,
+        summary_columns=SUMMARY,
+        summary={c.key: max((row[c.key] for row in crossed), default=None) for c in SUMMARY},
+        tables=[Table("Motor torque at each wheel", [_SPEED, *_WHEEL_COLUMNS], rows)],
+        plots=[
+            Plot("Weighted acceleration", "Speed (m/s)", "Acceleration (m/s² RMS)", comfort),
+            *plots[-1],
+        ],
+        notes=_NOTES,
+        figures=conditions.figures("chassis", "suspension"),
+    )
+
+
+def _ride(conditions: Conditions, job: tuple[float, Path | None]) -> tuple[Row, list[Plot]]:
+    speed, record = job
+    crossing = cross(conditions, line_across(conditions.world, speed), speed, record)
+    row = dict.fromkeys(column.key for column in (*COLUMNS, *_WHEEL_COLUMNS))
+    row |= {"speed": speed, "problem": crossing.problem}
+    if crossing.problem is None:
+        row |= _measures(conditions.vehicle, crossing.states)
+    loads = wheel_curves(crossing.states, lambda state: state.wheel_loads)
+    strokes = wheel_curves(crossing.states, lambda state: state.suspension_travel)
+    return row, [
+        Plot(f"Wheel loads at {speed:g} m/s", "Time (s)", "Load (N)", loads, small=True),
+        Plot(f"Travel at {speed:g} m/s", "Time (s)", "Compression (m)", strokes, small=True),
+    ]
+
+
+def _measures(vehicle: Vehicle, states: Sequence[State]) -> dict[str, Any]:
+    seat, stretcher = (
+        weighted_acceleration([state.specific_force_at(point) for state in states], CONTROL_PERIOD)
+        for point in (vehicle.chassis.seat, vehicle.chassis.stretcher)
+    )
+    loads = np.array([state.wheel_loads for state in states])
+    strokes = np.abs([state.suspension_travel for state in states]).max(axis=0)
+    torques = np.abs([state.wheel_torques for state in states])
+    rms, peak = np.sqrt(np.mean(torques**2, axis=0)), torques.max(axis=0)
+    return {
+        "seat_acceleration": seat,
+        "stretcher_acceleration": stretcher,
+        "load_variation": 100 * max(loads.std(axis=0) / loads.mean(axis=0)),
+        "travel_used": 100 * max(strokes / [corner.strut.travel for corner in vehicle.corners]),
+        "torque_rms": rms.max(),
+        "torque_peak": peak.max(),
+        "comfort": reaction(stretcher),
+        **{column.key: value for column, value in zip(_WHEEL_COLUMNS, [*rms, *peak], strict=True)},
+    }
+
+
+def _answer(conditions: Conditions, rows: Sequence[Row], crossed: Sequence[Row]) -> str:
+    parts = [
+        f"at {row['speed'] * KMH:.0f} km/h the stretcher takes "
+        f"{row['stretcher_acceleration']:.2f} m/s² ({row['comfort']})"
+        for row in [*crossed[:1], *crossed[1:][-1:]]
+    ]
+    problems = [row for row in rows if row["problem"]][:1]
+    parts += [f"at {row['speed'] * KMH:.0f} km/h the vehicle {row['problem']}" for row in problems]
+    return f"Across {conditions.world.name}, {'; '.join(parts)}."

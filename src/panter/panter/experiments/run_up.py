@@ -1,0 +1,156 @@
+"""Whether a run-up carries the vehicle over ramps too steep to climb, and at what cost.
+
+The thesis's second experiment. --record keeps the run at the steepest ramp.
+"""
+
+import functools
+import itertools
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from panter.proving.conditions import Conditions, Setting
+from panter.proving.point_mass import PointMass
+from panter.proving.ramp import ascend
+from panter.proving.search import least_passing
+from panter.proving.trace import KMH, ground_speed, thinned, wheel_curves
+from panter.reporting.result import Column, Plot, Result, Row, Series, curve
+from panter.workers import Mapper
+from panter_control.commands import Torque
+from panter_description.landscapes.ramps import RUN, STEEP_RAMPS
+
+SPEED_STEP = 0.1
+
+COLUMNS = (
+    Column("grade", "Grade", "%"),
+    Column("gets_up", "Gets up"),
+    Column("thesis_gets_up", "In the thesis"),
+    Column("least_speed", "Least entry speed", "m/s", ".1f"),
+    Column("theory_speed", "Energy bound", "m/s", ".1f"),
+    Column("crest_speed", "Speed at crest", "m/s", ".1f"),
+    Column("peak_wheel_load", "Peak wheel load", "N", ".0f"),
+    Column("chassis_strikes", "Chassis strikes"),
+    Column("peak_chassis_force", "Peak chassis force", "N", ".0f"),
+)
+SUMMARY = (
+    Column("least_speed", "Least entry speed for every ramp", "m/s", ".1f"),
+    Column("peak_wheel_load", "Peak wheel load", "N", ".0f"),
+)
+
+_NOTES = (
+    f"Each ramp has a {RUN:g} m run and a sharp foot. The vehicle enters at full torque, and gets "
+    "up if its rear axle passes the crest with the wheels still under it. The landing is not "
+    "judged. The peaks are those of the run at the given entry speed.",
+    "The energy bound is the entry speed whose energy, with all the work that the motors and peak "
+    "friction allow, just lifts the vehicle to the plateau. It leaves out the impact at the foot "
+    "and wheel spin, so the true speed is higher.",
+    "The chassis does not deform in the model, so a strike's force shows that it happens and "
+    "roughly how hard, not what the frame would bear.",
+)
+_THESIS_NOTE = (
+    "Table 10 of J. Ávila Orero's thesis has all three ramps fail at 55 km/h, but its model's top "
+    "speed was in fact 5.24 m/s."
+)
+
+
+def run(
+    conditions: Conditions,
+    each: Mapper = map,
+    *,
+    grades: Annotated[Sequence[float], Setting("The ramps.", "%", 1, 200)] = STEEP_RAMPS.grades,
+    speed: Annotated[float | None, Setting("Entry speed; by default, top speed.", "m/s", 0)] = None,
+    record: Path | None = None,
+) -> Result:
+    speed = conditions.vehicle.motors.top_speed if speed is None else speed
+    conditions.check_speed("--speed", speed)
+    jobs = [(grade, record if grade == max(grades) else None) for grade in grades]
+    rows, traces, loads = zip(*each(functools.partial(_ramp, conditions, speed), jobs), strict=True)
+    ordered = sorted(rows, key=lambda row: row["grade"])
+    speeds = [row["least_speed"] for row in rows]
+    least = [
+        curve("simulated", ordered, "grade", "least_speed"),
+        curve("energy bound", ordered, "grade", "theory_speed", "dashed"),
+    ]
+    return Result(
+        title=f"Run-up on {conditions.ground}",
+        answer=_answer(conditions, speed, ordered),
+        columns=COLUMNS,
+        rows=rows,
+        summary_columns=SUMMARY,
+        summary={
+            "least_speed": None if None in speeds else max(speeds),
+            "peak_wheel_load": max(row["peak_wheel_load"] for row in rows),
+        },
+        plots=[
+            Plot("Least entry speed", "Grade (%)", "Speed (m/s)", least, small=True),
+            Plot("Speed up the ramp", "Height (m)", "Speed (m/s)", traces, small=True),
+            *loads,
+        ],
+        notes=[*_NOTES, *[_THESIS_NOTE] * conditions.is_as_in_thesis],
+        figures=conditions.figures("chassis", "suspension", "motors", "driveline"),
+    )
+
+
+def energy_bound(theory: PointMass, grade: float) -> float:
+    """The least entry speed (m/s) with no impact, no spin and no drag."""
+    wheelbase, length = theory.vehicle.geometry.wheelbase, math.hypot(RUN, RUN * grade / 100)
+    level, slope = theory.climbing_reserve(0.0), theory.climbing_reserve(grade)
+    # The share of the weight that is on the slope: the front axle's, all, then the rear axle's.
+    stages = (
+        (theory.front_share, wheelbase),
+        (1.0, length - wheelbase),
+        (1 - theory.front_share, wheelbase),
+    )
+    energies = itertools.accumulate(
+        -(share * slope + (1 - share) * level) * metres for share, metres in stages
+    )
+    return math.sqrt(2 * max(0.0, *energies) / theory.effective_mass)
+
+
+def _ramp(
+    conditions: Conditions, speed: float, job: tuple[float, Path | None]
+) -> tuple[Row, Series, Plot]:
+    grade, record = job
+    vehicle = conditions.vehicle
+    at_full_torque = functools.partial(ascend, conditions, grade, Torque(vehicle.max_wheel_torque))
+    ascent = at_full_torque(entry_speed=speed, record=record)
+    states = ascent.states
+    bound = energy_bound(PointMass.of(vehicle, conditions.surface), grade)
+    least = least_passing(
+        lambda entry: at_full_torque(entry_speed=entry).reached_plateau,
+        guess=bound,
+        step=SPEED_STEP,
+        most=vehicle.motors.top_speed,
+    )
+    strike = max(state.chassis_contact for state in states)
+    in_thesis = conditions.is_as_in_thesis and grade in STEEP_RAMPS.grades
+    row = {
+        "grade": grade,
+        "gets_up": ascent.reached_plateau,
+        "thesis_gets_up": False if in_thesis else None,
+        "least_speed": least,
+        "theory_speed": bound,
+        "crest_speed": ground_speed(states[-1]) if ascent.reached_plateau else None,
+        "peak_wheel_load": max(max(state.wheel_loads) for state in states),
+        "chassis_strikes": strike > 0,
+        "peak_chassis_force": strike,
+    }
+    drawn = thinned(states)
+    trace = Series(f"{grade:g} %", [s.position[2] for s in drawn], [ground_speed(s) for s in drawn])
+    loads = wheel_curves(states, lambda state: [load / 1000 for load in state.wheel_loads])
+    return row, trace, Plot(f"Loads on {grade:g} %", "Time (s)", "Load (kN)", loads, small=True)
+
+
+def _answer(conditions: Conditions, speed: float, rows: Sequence[Row]) -> str:
+    start = f"At {speed * KMH:.0f} km/h on {conditions.ground} the vehicle"
+    climbed = [row for row in rows if row["gets_up"]]
+    listed = ", ".join(f"{row['grade']:g}" for row in climbed)
+    answer = f"{start} gets up {listed} %" if climbed else f"{start} gets up no ramp"
+    peak = max(row["peak_wheel_load"] for row in rows) / 1000
+    strikes = "strikes the ground" if any(row["chassis_strikes"] for row in rows) else "stays clear"
+    answer += f"; the chassis {strikes}, and a wheel takes {peak:.0f} kN"
+    if possible := [row for row in rows if row["least_speed"] is not None]:
+        answer += f"; {possible[-1]['least_speed'] * KMH:.0f} km/h is enough for "
+        answer += f"{possible[-1]['grade']:g} %"
+    return answer + "."

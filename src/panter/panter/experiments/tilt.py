@@ -1,0 +1,129 @@
+"""The side slope at which the braked vehicle slides, and at which it tips."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from panter import rigs
+from panter.proving.conditions import Conditions
+from panter.proving.cornering import rigid_tip_angle
+from panter.proving.trace import ground_speed
+from panter.reporting.result import Column, Plot, Result, Row, Series
+from panter.workers import Mapper
+from panter_control.commands import Torque
+from panter_description.vehicle_file import with_overrides
+
+COLUMNS = (
+    Column("side", "Lower side"),
+    Column("slide_angle", "Slides at", "°", ".1f"),
+    Column("theory_slide_angle", "atan μ", "°", ".1f"),
+    Column("lift_angle", "First wheel lifts at", "°", ".1f"),
+    Column("tip_angle", "Tips at", "°", ".1f"),
+    Column("theory_tip_angle", "Rigid bound", "°", ".1f"),
+)
+SUMMARY = (
+    Column("tip_angle", "Tips at", "°", ".1f"),
+    Column("slide_angle", "Slides at", "°", ".1f"),
+)
+
+_SIDES = {"left": 1, "right": -1}
+_DEGREES_A_SECOND = 0.5
+_STRIDE = 0.02
+_STEEPEST = 80.0
+_SLIDING_SPEED = 0.02
+_CANNOT_SLIDE = 10.0
+_NOTES = (
+    f"The vehicle stands braked on a table that tilts by {_DEGREES_A_SECOND:g}° a second. It "
+    f"slides when it moves at {_SLIDING_SPEED:g} m/s; a dash means that it tips first. For the "
+    "tipping angle the friction is raised until it cannot slide, as against a kerb, and it tips "
+    "when both upper wheels carry nothing.",
+    "The rigid bound is atan(distance from the centre of mass to the lower wheels / its height). "
+    "Springs and tyres let the body lean further, so the vehicle tips sooner. A moving vehicle "
+    "tips sooner still: these are not safe angles to drive at.",
+)
+
+
+@dataclass(frozen=True)
+class _Tilting:
+    slide: float | None
+    lift: float | None
+    tip: float | None
+    angles: list[float]
+    upper_loads: list[Sequence[float]]
+
+
+def run(conditions: Conditions, each: Mapper = map) -> Result:
+    keys = (f"surfaces.{conditions.surface}.{kind}_friction" for kind in ("peak", "sliding"))
+    gripping = with_overrides(conditions.vehicle, dict.fromkeys(keys, _CANNOT_SLIDE))
+    held = replace(conditions, vehicle=gripping)
+    free_runs = each(functools.partial(_tilt, conditions), _SIDES)
+    held_runs = list(each(functools.partial(_tilt, held), _SIDES))
+    friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
+    rows: list[Row] = [
+        {
+            "side": side,
+            "slide_angle": free.slide,
+            "theory_slide_angle": math.degrees(math.atan(friction)),
+            "lift_angle": fixed.lift,
+            "tip_angle": fixed.tip,
+            "theory_tip_angle": math.degrees(rigid_tip_angle(conditions.vehicle, _SIDES[side])),
+        }
+        for side, free, fixed in zip(_SIDES, free_runs, held_runs, strict=True)
+    ]
+    summary = {
+        column.key: min((r[column.key] for r in rows if r[column.key] is not None), default=None)
+        for column in SUMMARY
+    }
+    loads = [
+        Series(f"{side} side lower: {axle}", fixed.angles, [pair[i] for pair in fixed.upper_loads])
+        for side, fixed in zip(_SIDES, held_runs, strict=True)
+        for i, axle in enumerate(("front", "rear"))
+    ]
+    return Result(
+        title=f"Side slope on {conditions.ground}",
+        answer=_answer(conditions, rows, summary["slide_angle"]),
+        columns=COLUMNS,
+        rows=rows,
+        summary_columns=SUMMARY,
+        summary=summary,
+        plots=[Plot("Loads on the upper wheels", "Side slope (°)", "Load (N)", loads)],
+        notes=_NOTES,
+        figures=conditions.figures("suspension"),
+    )
+
+
+def _tilt(conditions: Conditions, side: str) -> _Tilting:
+    """Tilt until the vehicle slides or tips."""
+    upper = (1, 3) if side == "left" else (0, 2)
+    slide = lift = tip = None
+    angles: list[float] = []
+    loads: list[Sequence[float]] = []
+    with conditions.simulation("flat") as sim:
+        for stride in range(round(_STEEPEST / _STRIDE)):
+            angle = round(stride * _STRIDE, 6)
+            # Positive roll lowers the right side.
+            rigs.tilt(sim, -_SIDES[side] * math.radians(angle))
+            state = sim.run(Torque(0.0, brake=1.0), _STRIDE / _DEGREES_A_SECOND)
+            angles.append(angle)
+            loads.append([state.wheel_loads[wheel] for wheel in upper])
+            if lift is None and min(loads[-1]) <= 0:
+                lift = angle
+            if max(loads[-1]) <= 0:
+                tip = angle
+                break
+            if ground_speed(state) > _SLIDING_SPEED:
+                slide = angle
+                break
+    return _Tilting(slide, lift, tip, angles, loads)
+
+
+def _answer(conditions: Conditions, rows: Sequence[Row], slide: float | None) -> str:
+    tips = [f"{r['tip_angle']:.1f}° to its {r['side']}" for r in rows if r["tip_angle"] is not None]
+    tipping = f"tips at {' and '.join(tips)}" if tips else "does not tip"
+    if slide is None:
+        return f"On {conditions.ground} the vehicle {tipping}, and does not slide before that."
+    return (
+        f"On {conditions.ground} the vehicle slides at {slide:.1f}° of side slope; where it cannot "
+        f"slide, it {tipping}."
+    )

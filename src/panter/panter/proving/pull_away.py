@@ -1,0 +1,127 @@
+"""Pulling away from rest on an endless slope: the least torque, and the steepest grade."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from panter.proving.conditions import Conditions
+from panter.proving.point_mass import PointMass
+from panter.proving.search import least_passing
+from panter.proving.trace import axles, is_upright, steered_straight
+from panter.state import State
+from panter_control.commands import Torque
+
+TORQUE_STEP = 5.0
+GRADE_STEP = 0.5
+
+_HOLD_SECONDS = 0.2
+_SPELL_SECONDS = 1.5
+_LEAST_GAIN = 0.002
+_LEAST_SPEED = 0.005
+_CLEARLY_CLIMBING = 1.5
+_CLEARLY_FALLING = -0.5
+_SPINNING_SPEED = 0.5
+_SLEWED = math.radians(15)
+
+
+@dataclass(frozen=True)
+class Trial:
+    climbs: bool
+    spinning: tuple[bool, ...]
+    upright: bool = True
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The least torque (Nm a wheel) that climbs, or else what prevents it."""
+
+    torque: float | None
+    limit: str | None = None
+    spinning: str = "none"
+
+
+def pull_away(conditions: Conditions, grade: float, torque: float) -> Trial:
+    """Build up the torque against the brake, let go, and see whether the speed keeps rising."""
+
+    vehicle = conditions.vehicle
+    drive = steered_straight(Torque(torque), vehicle.geometry.wheelbase)
+
+    def is_known(state: State) -> bool:
+        return not (_CLEARLY_FALLING < _rise(state) < _CLEARLY_CLIMBING and is_upright(state))
+
+    with conditions.simulation(f"slope:{grade}") as sim:
+        sim.run(Torque(torque, brake=1.0), _HOLD_SECONDS + 5 * vehicle.motors.lag)
+        places = []
+        for _ in range(3):
+            state = sim.run(drive, _SPELL_SECONDS, until=is_known)
+            places.append(state.position[0])
+            if is_known(state):
+                climbs = _rise(state) > 0 and is_upright(state)
+                break
+        else:
+            # Mean speeds, after a spell to settle: at a standstill it still rocks on its tyres.
+            earlier, later = np.diff(places) / _SPELL_SECONDS
+            climbs = bool(later > max(earlier + _LEAST_GAIN, _LEAST_SPEED))
+    rims = zip(state.wheel_speeds, state.rolling_radii, strict=True)
+    return Trial(
+        climbs=climbs,
+        spinning=tuple(spin * radius - state.speed > _SPINNING_SPEED for spin, radius in rims),
+        upright=is_upright(state),
+    )
+
+
+def least_torque(conditions: Conditions, grade: float) -> Threshold:
+    vehicle = conditions.vehicle
+    theory = PointMass.of(vehicle, conditions.surface)
+    statics, most = theory.climbing_torque(grade), vehicle.max_wheel_torque
+    trial = functools.cache(functools.partial(pull_away, conditions, grade))
+
+    def is_enough(torque: float) -> bool:
+        return trial(torque).climbs or _is_too_much(conditions, trial(torque))
+
+    torque = least_passing(is_enough, guess=statics, step=TORQUE_STEP, most=most)
+    last = trial(most if torque is None else torque)
+    if last.climbs:
+        return Threshold(torque, spinning=axles(last.spinning))
+    if grade / 100 < theory.surface.peak_friction and statics > most:
+        limit = "torque"
+    elif not last.upright:
+        limit = "tipping"
+    else:
+        # Traction control hides the spin, but with torque to spare only grip can be short.
+        limit = "grip" if any(last.spinning) or statics < most - TORQUE_STEP else "torque"
+    return Threshold(None, limit, axles(last.spinning))
+
+
+def steepest_grade(conditions: Conditions) -> float | None:
+    """The steepest grade (%) that some equal torque climbs; None if not even the flat."""
+    vehicle = conditions.vehicle
+    theory = PointMass.of(vehicle, conditions.surface)
+
+    def is_too_steep(grade: float) -> bool:
+        trial = pull_away(conditions, grade, vehicle.max_wheel_torque)
+        if trial.climbs or not _is_too_much(conditions, trial):
+            return not trial.climbs
+        return least_torque(conditions, grade).torque is None
+
+    pull = vehicle.max_wheel_torque * sum(vehicle.driven) / vehicle.rolling_radius / theory.weight
+    by_torque = math.tan(math.asin(min(pull, 0.99))) - theory.surface.rolling_resistance
+    guess = 100 * min(by_torque, theory.surface.sliding_friction)
+    most = 100 * min(theory.surface.peak_friction + 0.1, 3.0)
+    too_steep = least_passing(is_too_steep, guess=guess, step=GRADE_STEP, most=most)
+    if too_steep is None:
+        return most
+    return too_steep - GRADE_STEP if too_steep > 0 else None
+
+
+def _is_too_much(conditions: Conditions, trial: Trial) -> bool:
+    """Once every driven wheel spins, or the nose lifts, more torque cannot help but less may."""
+    wheels = zip(trial.spinning, conditions.vehicle.driven, strict=True)
+    return not trial.upright or all(spins for spins, driven in wheels if driven)
+
+
+def _rise(state: State) -> float:
+    """The speed up the fall line. A vehicle that has slewed away from it is falling."""
+    return state.velocity[0] if abs(state.yaw) < _SLEWED else -math.inf

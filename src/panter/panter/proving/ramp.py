@@ -1,0 +1,60 @@
+"""One run at a ramp: from its foot to its plateau, or as far as the vehicle gets."""
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from panter import rigs
+from panter.proving.conditions import Conditions
+from panter.proving.trace import is_upright, steered_straight, traced
+from panter.state import State
+from panter_control.commands import Torque, Velocity
+from panter_description.landscapes.ramps import RAMPS
+
+_LONGEST = 60.0
+# It has stalled when it gains less than this (m) in this long (s), or loses this much (m).
+_LEAST_GAIN, _STALL_SECONDS, _MOST_LOSS = 0.05, 2.0, 0.3
+
+
+@dataclass(frozen=True)
+class Ascent:
+    reached_plateau: bool
+    states: list[State]
+
+
+def ascend(
+    conditions: Conditions,
+    grade: float,
+    command: Torque | Velocity,
+    *,
+    entry_speed: float = 0.0,
+    record: Path | None = None,
+) -> Ascent:
+    """Start with the front tyres just short of the slope. The rear axle must pass the crest."""
+    vehicle = conditions.vehicle
+    ramp = replace(RAMPS, grades=(grade,))
+    foot, y = ramp.foot(grade)
+    crest = foot + ramp.run
+    gap = vehicle.wheels.radius * math.tan(math.atan(grade / 100) / 2) + 0.05
+    pose = (foot - gap - vehicle.geometry.wheelbase, y, 0.0)
+    furthest, gained_at = pose[0], 0.0
+
+    def is_over(state: State) -> bool:
+        nonlocal furthest, gained_at
+        if state.position[0] > furthest + _LEAST_GAIN:
+            furthest, gained_at = state.position[0], state.time
+        return (
+            state.position[0] > crest
+            or state.position[0] < furthest - _MOST_LOSS
+            or state.time - gained_at > _STALL_SECONDS
+            or abs(state.position[1] - y) > ramp.width / 2
+            or not is_upright(state)
+        )
+
+    with conditions.simulation(ramp.terrain(), pose, record) as sim:
+        if entry_speed:
+            rigs.set_motion(sim, entry_speed)
+        states = traced(
+            sim, steered_straight(command, vehicle.geometry.wheelbase), _LONGEST, until=is_over
+        )
+    return Ascent(states[-1].position[0] > crest and is_upright(states[-1]), states)

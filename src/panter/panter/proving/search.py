@@ -1,0 +1,34 @@
+"""Finds a threshold in few trials."""
+
+import math
+from collections.abc import Callable
+
+
+def least_passing(
+    passes: Callable[[float], bool], *, guess: float, step: float, most: float
+) -> float | None:
+    """The least multiple of `step`, or else `most`, that passes; None if even `most` fails.
+
+    Everything above a value that passes is taken to pass. Strides that double from `guess` find a
+    bracket, and bisection closes it, so a good guess saves trials and a bad one costs only time.
+    """
+    last = math.ceil(most / step - 1e-9)
+
+    def value(index: int) -> float:
+        return float(min(index * step, most))
+
+    failing, passing = -1, last + 1
+    index, stride = math.ceil(min(max(guess, 0.0), most) / step - 1e-9), 1
+    while passing - failing > 1:
+        if passes(value(index)):
+            passing = index
+        else:
+            failing = index
+        if failing < 0:
+            index = max(passing - stride, 0)
+        elif passing > last:
+            index = min(failing + stride, last)
+        else:
+            index = (failing + passing) // 2
+        stride *= 2
+    return value(passing) if passing <= last else None

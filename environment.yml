@@ -7,6 +7,8 @@ dependencies:
   - pip
   - libignition-gazebo6>=6.16,<7
   - libgl-devel
+  # Later ones leave a dlerror behind, and Gazebo then refuses the next plugin that it loads.
+  - libsystemd0<258
   - cxx-compiler
   - cmake>=3.22,<4
   - ninja

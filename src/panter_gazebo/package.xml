@@ -9,8 +9,9 @@
   <buildtool_depend>cmake</buildtool_depend>
   <build_depend>eigen</build_depend>
   <depend>ignition-gazebo6</depend>
-  <depend>ignition-math6</depend>
+  <depend>ignition-math6-eigen3</depend>
   <depend>ignition-plugin</depend>
+  <exec_depend>ignition-gazebo6-plugins</exec_depend>
 
   <export>
     <build_type>cmake</build_type>

@@ -63,7 +63,7 @@ def _checked(pose: Sequence[float]) -> list[float]:
 
 
 def _axes(normal: NDArray[np.float64], yaw: float) -> NDArray[np.float64]:
-    """The vehicle's axes as columns, standing on this normal and facing `yaw` as seen from above."""
+    """The vehicle's axes as columns, standing on this normal and facing `yaw` seen from above."""
     up = normal / np.linalg.norm(normal)
     forward = np.cross([-math.sin(yaw), math.cos(yaw), 0.0], up)
     forward /= np.linalg.norm(forward)

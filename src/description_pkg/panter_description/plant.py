@@ -104,6 +104,7 @@ def plant_figures(
         "motor_top_speed": motors.top_speed / vehicle.rolling_radius,
         "motor_lag": motors.lag,
         "motor_efficiency": motors.efficiency,
+        "rotor_excess_inertia": motors.rotor_inertia * motors.gear_ratio * (motors.gear_ratio - 1),
         "viscous_friction": vehicle.driveline.viscous_friction,
         "coulomb_friction": vehicle.driveline.coulomb_friction,
         "brake_torque": [corner.brake_torque for corner in corners],

@@ -115,7 +115,6 @@ Mass = Annotated[float, number("kg", 0.1, 20_000)]
 Point = Annotated[Vector, vector(number("m", -20, 20))]
 
 
-@functools.cache
 def keys_of(section: type) -> dict[str, Key]:
     """Every key under the dataclass `section`, by dotted name."""
     keys = {}

@@ -35,7 +35,7 @@ def _faults(vehicle: Vehicle) -> Iterator[tuple[tuple[str, ...], str]]:
     if vehicle.tyre_deflection(max(vehicle.static_loads)) > vehicle.tyres.sidewall:
         yield (
             ("tyres", "payload", "chassis.mass"),
-            "the weight presses a tyre flat. Lighten the vehicle or raise tyres.vertical_stiffness.",
+            "the weight presses a tyre flat. Lighten the load or raise tyres.vertical_stiffness.",
         )
     if vehicle.tyre_file and vehicle.tyres.model in ("hsri", "linear"):
         yield (

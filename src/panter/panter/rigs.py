@@ -1,6 +1,7 @@
 """What a test rig can do to a vehicle and a driver cannot. Each takes effect with the next step."""
 
 import math
+import os
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,9 +15,11 @@ class _Stand(Simulation):
     _ON_STAND = True
 
 
-def on_stand(vehicle: Vehicle, step: float | None = None) -> Simulation:
+def on_stand(
+    vehicle: Vehicle, step: float | None = None, record: str | os.PathLike[str] | None = None
+) -> Simulation:
     """The vehicle with its chassis fixed and its wheels in the air."""
-    return _Stand(vehicle, pose=(0, 0, 0, 1), step=step)
+    return _Stand(vehicle, pose=(0, 0, 0, 1), step=step, record=record)
 
 
 def set_motion(
@@ -36,13 +39,21 @@ def set_motion(
     sim._stepper.set_velocity(linear, (0, 0, yaw_rate), wheel_speeds)
 
 
-def lift(sim: Simulation, height: float, roll: float = 0) -> None:
-    """Raise the vehicle by `height` (m), turn it by `roll` (rad), and let it drop."""
+def lift(
+    sim: Simulation,
+    height: float,
+    roll: float = 0,
+    pitch: float = 0,
+    travel: Sequence[float] | None = None,
+) -> None:
+    """Raise the vehicle by `height` (m), turn it (rad), set its struts' `travel`, and let go."""
     state = sim.state
     x, y, z = state.position
-    sim._stepper.set_pose((x, y, z + height), (state.roll + roll, state.pitch, state.yaw))
+    sim._stepper.set_pose((x, y, z + height), (state.roll + roll, state.pitch + pitch, state.yaw))
+    if travel is not None:
+        sim._stepper.set_travel(travel)
 
 
 def tilt(sim: Simulation, roll: float) -> None:
-    """Tilt level ground by `roll` (rad, right side down) about the world's x, by turning gravity."""
+    """Tilt level ground by `roll` (rad, right side down) about x, by turning gravity."""
     sim._stepper.set_extra_gravity((0, -GRAVITY * math.sin(roll), GRAVITY * (1 - math.cos(roll))))

@@ -49,7 +49,7 @@ class State:
         return self._imu.read(self.time, force, self.angular_velocity)
 
     def specific_force_at(self, point: Sequence[float]) -> Vector:
-        """What a perfect accelerometer reads at this point of the CAD frame, in the chassis' axes."""
+        """What a perfect accelerometer reads at a point of the CAD frame, in that frame's axes."""
         lever = (point[0], point[1], point[2] - self._imu.footprint_height)
         return specific_force_at(
             lever, self.specific_force, self.angular_velocity, self.angular_acceleration

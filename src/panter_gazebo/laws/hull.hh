@@ -50,12 +50,6 @@ class Hull {
     return wrench;
   }
 
-  /// Call when the body has been moved by other means than its own velocity.
-  void Forget() {
-    clearance_ = 0;
-    touched_ = false;
-  }
-
  private:
   static constexpr double kSpacing = 0.2;
   static constexpr int kPasses = 12;
@@ -95,8 +89,10 @@ class Hull {
     contacts_.clear();
     const double stride = (twist.linear.norm() + twist.angular.norm() * reach_) * dt;
     const double margin = 2 * stride + 0.005;
-    clearance_ -= 1.5 * stride;
-    if (clearance_ > margin) return;
+    const double turned = (motion.rotation - looked_from_.rotation).norm();
+    const double moved = (motion.position - looked_from_.position).norm() + turned * 2 * reach_;
+    if (clearance_ - moved > margin) return;
+    looked_from_ = motion;
     double lowest = std::numeric_limits<double>::infinity();
     const double steepest = std::hypot(1.0, ground.Steepest());
     for (const Eigen::Vector3d& point : points_) {
@@ -147,6 +143,7 @@ class Hull {
   double friction_, reach_ = 0, clearance_ = 0;
   std::vector<Eigen::Vector3d> points_;
   std::vector<Contact> contacts_;
+  Motion looked_from_;
   bool touched_ = false;
   /// What the velocity would be now, had only the contacts acted in the last step.
   Twist expected_;

@@ -32,6 +32,16 @@ Message Stamped(std::chrono::nanoseconds time, const std::string& frame) {
   return message;
 }
 
+/// A Fortress sensor runs at every step until it has made up for all the readings that it missed
+/// since time zero, before its spawn included. This passes on only those that are due.
+void RelayAt100Hz(ignition::transport::Node& node, const std::string& sensor) {
+  auto publisher = node.Advertise<msgs::Wrench>(sensor + "/force_torque");
+  std::function<void(const msgs::Wrench&)> relay = [publisher](const msgs::Wrench& wrench) mutable {
+    if (msgs::Convert(wrench.header().stamp()) % 10ms == 0ns) publisher.Publish(wrench);
+  };
+  node.Subscribe(sensor + "/unthrottled", relay);
+}
+
 }  // namespace
 
 Telemetry::Telemetry(ignition::transport::Node& node, const Figures& figures, Plant& plant)
@@ -43,6 +53,9 @@ Telemetry::Telemetry(ignition::transport::Node& node, const Figures& figures, Pl
   const std::string& prefix = figures.Text("topic_prefix");
   for (const std::string& name : figures.Words("wheel_names")) {
     hubs_.push_back(node.Advertise<msgs::Wrench>(prefix + "/" + name + "/wrench"));
+  }
+  for (const std::string& joint : figures.Words("wheel_joints")) {
+    RelayAt100Hz(node, prefix + "/" + joint + "/sensor/force_torque_sensor");
   }
   for (Wheel& wheel : plant.wheels) wheel.Joint().Instrument();
   ground_truth_ = node.Advertise<msgs::Odometry>(prefix + "/ground_truth");

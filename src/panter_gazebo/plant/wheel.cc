@@ -10,6 +10,7 @@ Wheel::Wheel(Ecm& ecm, ignition::gazebo::Model model, const Figures& figures, in
       friction_(link_.Body().inertia(1, 1), figures.Number("viscous_friction")),
       radius_(figures.Number("wheel_radius")),
       inertia_(link_.Body().inertia(1, 1)),
+      excess_inertia_(figures.Number("rotor_excess_inertia")),
       coulomb_friction_(figures.Number("coulomb_friction")),
       brake_torque_(figures.Number("brake_torque", index)),
       contact_slip_(figures.Number("contact_slip")),
@@ -29,6 +30,10 @@ void Wheel::Roll(const Ground& ground, const Eigen::Vector3d& chassis_up, double
   const auto footprint = tread_ ? carcass_.Press(ground, now.position, axle, now.velocity)
                                 : EngineContact(ground, now, chassis_up, dt);
   before_ = now;
+
+  // The link carries its rotor's inertia times the gear ratio squared, but the rotor's angular
+  // momentum grows only with the ratio. This takes back the gyroscopic moment of the excess.
+  link_.Apply({{0, 0, 0}, excess_inertia_ * joint_.Speed() * now.angular_velocity.cross(axle)});
 
   const Footprint at = footprint.value_or(Footprint{chassis_up, -radius_ * chassis_up, 0});
   Eigen::Vector3d along = axle.cross(at.normal);
@@ -79,12 +84,13 @@ void Wheel::Drive(double request, double brake, bool traction_control, const Bat
                   inertia_ / reading_.radius, dt);
   }
   double torque = motor_.Step(request, speed, dt, allowed);
-  double braking = brake * brake_torque_;
+  // The brake stands in for the slowing that a full battery will not take.
+  double stand_in = 0;
   if (!battery.Allows(torque, speed)) {
-    // The brake gives the slowing that a full battery will not take.
-    if (battery.StateOfCharge() > 0) braking = std::min(brake_torque_, braking + std::abs(torque));
+    if (battery.StateOfCharge() > 0) stand_in = torque;
     torque = 0;
   }
+  const double braking = std::min(brake_torque_, brake * brake_torque_ + std::abs(stand_in));
   reading_.motor_torque = torque;
   reading_.power = motor_.ElectricalPower(torque, speed);
 
@@ -92,8 +98,8 @@ void Wheel::Drive(double request, double brake, bool traction_control, const Bat
   const double limit = braking + coulomb_friction_ + rolling_torque_;
   const auto [viscous, dry] = friction_.Step(speed, limit, dt);
   const double rolling = limit > 0 ? dry * rolling_torque_ / limit : 0;
-  friction_torque_ = viscous + dry;
-  joint_.CommandForce(torque + friction_torque_ - rolling);
+  friction_torque_ = viscous + dry - stand_in;
+  joint_.CommandForce(torque + viscous + dry - rolling);
   link_.Apply({{0, 0, 0}, rolling * before_.rotation.col(1)});
 }
 

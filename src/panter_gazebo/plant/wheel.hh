@@ -54,7 +54,8 @@ class Wheel {
   std::optional<Tread> tread_;
   Motor motor_;
   ShaftFriction friction_;
-  double radius_, inertia_, coulomb_friction_, brake_torque_, contact_slip_, gravity_;
+  double radius_, inertia_, excess_inertia_, coulomb_friction_, brake_torque_, contact_slip_,
+      gravity_;
   bool ground_is_known_;
 
   Motion before_;

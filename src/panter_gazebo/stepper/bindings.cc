@@ -49,6 +49,7 @@ void BindStepper(py::module_& module) {
       .def("is_sound", &Stepper::IsSound)
       .def("set_velocity", &Stepper::SetVelocity)
       .def("set_pose", &Stepper::SetPose)
+      .def("set_travel", &Stepper::SetTravel)
       .def("set_extra_gravity", &Stepper::SetExtraGravity);
   py::class_<Lockstep>(module, "Lockstep")
       .def(py::init<const std::string&>())

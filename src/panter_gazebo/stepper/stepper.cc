@@ -2,6 +2,7 @@
 
 #include <ignition/gazebo/Link.hh>
 #include <ignition/gazebo/components/AngularVelocityCmd.hh>
+#include <ignition/gazebo/components/JointPositionReset.hh>
 #include <ignition/gazebo/components/JointVelocityReset.hh>
 #include <ignition/gazebo/components/LinearVelocityCmd.hh>
 #include <ignition/gazebo/components/PoseCmd.hh>
@@ -46,8 +47,9 @@ bool Stepper::Advance(const PerWheel& torques, const std::array<double, 2>& stee
 
 double Stepper::Settle() {
   Run(Request(), true);
-  distance_ = 0;
   const Motion body = plant_.chassis.Read();
+  // The distance counts from here. The last step's share is still to be added.
+  distance_ = -(body.position - before_.position).norm();
   double speed = std::max(body.velocity.norm(), body.angular_velocity.norm());
   for (const JointHandle& strut : plant_.strut_joints) {
     speed = std::max(speed, std::abs(strut.Speed()));
@@ -70,9 +72,9 @@ void Stepper::Run(const Request& request, bool damped) {
 }
 
 void Stepper::Step(const Request& request, bool damped, double dt) {
-  before_ = plant_.chassis.Read();
+  const Motion now = plant_.chassis.Read();
+  distance_ += (now.position - std::exchange(before_, now).position).norm();
   dt_ = dt;
-  distance_ += before_.velocity.norm() * dt;
   plant_.Carry(dt);
   plant_.Drive(request, dt);
   chassis_contact_ = std::max(chassis_contact_, plant_.chassis_contact);
@@ -124,7 +126,7 @@ Reading Stepper::Read() const {
     reading.rolling_radii[i] = wheel.radius;
     reading.suspension_travel[i] = plant_.strut_joints[i].Position();
   }
-  reading.distance = distance_;
+  reading.distance = distance_ + (now.position - before_.position).norm();
   reading.energy = plant_.battery.Drawn();
   reading.power = plant_.battery.Power();
   reading.state_of_charge = plant_.battery.StateOfCharge();
@@ -160,6 +162,13 @@ void Stepper::SetVelocity(const Triple& linear, const Triple& angular,
 void Stepper::SetPose(const Triple& position, const Triple& rpy) {
   lockstep_.Entities().SetComponentData<components::WorldPoseCmd>(
       model_, {ToVector(position), ignition::math::Quaterniond(ToVector(rpy))});
+}
+
+void Stepper::SetTravel(const PerWheel& travel) {
+  for (int i = 0; i < 4; ++i) {
+    lockstep_.Entities().SetComponentData<components::JointPositionReset>(
+        plant_.strut_joints[i].Id(), {travel[i]});
+  }
 }
 
 void Stepper::SetExtraGravity(const Triple& gravity) {

@@ -40,6 +40,7 @@ class Stepper {
   // What a test rig can do. Each takes effect with the next step.
   void SetVelocity(const Triple& linear, const Triple& angular, const PerWheel& wheel_speeds);
   void SetPose(const Triple& position, const Triple& rpy);
+  void SetTravel(const PerWheel& travel);
   void SetExtraGravity(const Triple& gravity);
 
  private:

@@ -1,0 +1,1 @@
+"""The checks of `panter verify`: the simulation beside theory."""

@@ -1,0 +1,40 @@
+"""The default step is small enough: halving it changes little."""
+
+import numpy as np
+
+from panter.proving.trace import steered_straight
+from panter.simulation import Simulation
+from panter.verification.check import Check, within
+from panter_control.commands import Torque, Velocity
+from panter_description.names import DEFAULT_STEP
+
+
+def step_checks() -> list[Check]:
+    measures = (
+        ("climb_torque", _climb_torque, "Nm"),
+        ("stopping_distance", _stopping_distance, "m"),
+        ("turn_radius", _turn_radius, "m"),
+    )
+    return [
+        within(f"half_step_{name}", measure(DEFAULT_STEP), measure(DEFAULT_STEP / 2), 1, unit)
+        for name, measure, unit in measures
+    ]
+
+
+def _climb_torque(step: float) -> float:
+    with Simulation(world="slope:35", step=step) as sim:
+        creep = steered_straight(Velocity(0.5), sim.vehicle.geometry.wheelbase)
+        return float(np.mean(sim.run(creep, 8).wheel_torques))
+
+
+def _stopping_distance(step: float) -> float:
+    with Simulation(step=step) as sim:
+        start = sim.run(Velocity(5), 6)
+        end = sim.run(Torque(0, brake=1), 5, until=lambda state: state.speed < 0.01)
+        return end.distance - start.distance
+
+
+def _turn_radius(step: float) -> float:
+    with Simulation(step=step) as sim:
+        state = sim.run(Velocity(6, 0.6), 10)
+        return state.speed / state.yaw_rate

@@ -1,0 +1,141 @@
+"""What a program can count on from `Simulation`."""
+
+import math
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+from pytest import approx
+
+import panter
+from panter import InputError, Simulation, Torque, Velocity
+
+SCRIPT = """
+import locale, sys
+import panter
+if len(sys.argv) > 1:
+    locale.setlocale(locale.LC_ALL, "")
+    assert locale.localeconv()["decimal_point"] == ","
+for model, world in (("magic_formula", "rough"), ("contact", "ramps")):
+    vehicle = panter.load_vehicle(overrides={"tyres.model": model, "payload.mass": 70.5})
+    with panter.Simulation(vehicle, world=world, seed=3) as sim:
+        state = sim.run(panter.Velocity(4, 0.2), 8)
+        print(state, state.imu)
+"""
+
+
+def run_script(*arguments, **variables):
+    command = [sys.executable, "-c", SCRIPT, *arguments]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def first_output():
+    return run_script()
+
+
+def test_the_same_script_gives_the_same_numbers_bit_for_bit(first_output):
+    assert "wheel_loads" in first_output
+    assert run_script() == first_output
+
+
+def test_a_decimal_comma_locale_changes_nothing(first_output, spanish_locale):
+    assert run_script("localise", **spanish_locale) == first_output
+
+
+def test_simulations_in_one_process_do_not_disturb_each_other():
+    with Simulation() as alone:
+        expected = alone.run(Velocity(2, 0.1), 2)
+    with Simulation() as one, Simulation(surface="ice") as other:
+        for _ in range(4):
+            other.run(Torque(-400), 0.5)
+            one.run(Velocity(2, 0.1), 0.5)
+    assert one.state == expected
+
+
+def test_imu_noise_follows_the_seed():
+    def reading(seed):
+        with Simulation(seed=seed) as sim:
+            return sim.run(Velocity(0), 0.1).imu
+
+    assert reading(1) == reading(1) != reading(2)
+
+
+def test_a_function_is_asked_for_a_command_at_100_hz_until_it_is_done():
+    times = []
+
+    def command(state):
+        times.append(state.time)
+        return Torque(np.full(4, 100.0))
+
+    with Simulation() as sim:
+        assert sim.run(command, 5, until=lambda state: state.time >= 0.5).time == 0.5
+    assert times == approx(np.arange(50) / 100)
+
+
+def test_it_starts_at_the_pose_aligned_with_the_ground():
+    with Simulation(world="slope:20", pose=(10, -3, math.pi / 2)) as sim:
+        state = sim.state
+    assert state.position == approx((10, -3, 2), abs=0.03)
+    assert (state.roll, state.yaw, state.speed) == approx(
+        (-math.atan(0.2), math.pi / 2, 0), abs=0.05
+    )
+
+
+def test_python_keeps_its_signals_and_its_environment():
+    before = dict(os.environ)
+    with Simulation() as sim, pytest.raises(KeyboardInterrupt):
+        sim.run(lambda state: signal.raise_signal(signal.SIGINT), 1)
+    assert dict(os.environ) == before
+
+
+def test_every_tcp_listener_is_on_loopback():
+    with Simulation():
+        sockets = psutil.Process().net_connections("tcp")
+    assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize(
+    "settings, message",
+    [
+        ({"world": "ruff"}, 'unknown world "ruff".*flat, slope:GRADE, rough'),
+        ({"surface": "gravle"}, 'Did you mean "gravel".*dry_asphalt'),
+        ({"step": 0.004}, "does not divide"),
+        ({"seed": -1}, "whole number"),
+        ({"pose": (0, math.nan, 0)}, "finite numbers"),
+        ({"pose": (0, 0)}, r"\(x, y, yaw\)"),
+        ({"world": "rough", "pose": (500, 0, 0)}, "off rough"),
+        ({"vehicle": "panter.yaml"}, "load_vehicle"),
+    ],
+)
+def test_a_bad_setting_is_refused_with_its_mend(settings, message):
+    with pytest.raises(InputError, match=message):
+        Simulation(**settings)
+
+
+def test_figures_that_the_step_cannot_integrate_are_refused_and_work_at_a_smaller_one():
+    vehicle = panter.load_vehicle(overrides={"suspension.rear.rebound_damping": 40_000})
+    with pytest.raises(InputError, match=r"rear .* smaller step"):
+        Simulation(vehicle)
+    with Simulation(vehicle, step=0.001) as sim:
+        assert sim.run(Velocity(1), 3).speed == approx(1, rel=0.02)
+
+
+def test_a_bad_command_is_refused_and_the_next_good_one_works():
+    with Simulation() as sim:
+        with pytest.raises(InputError, match="speed is NaN"):
+            sim.run(lambda state: Velocity(math.nan), 1)
+        with pytest.raises(InputError, match=r"Velocity or panter\.Torque"):
+            sim.run(2.0, 1)
+        with pytest.raises(InputError, match="seconds"):
+            sim.run(Velocity(1), -1)
+        assert sim.run(Velocity(1), 3).speed == approx(1, rel=0.02)
+    assert sim.state.time == 3
+    with pytest.raises(InputError, match="closed"):
+        sim.run(Velocity(1), 1)

@@ -1,0 +1,42 @@
+import os
+
+import pytest
+
+from panter.verification import suite
+from panter.verification.check import Check, within
+
+
+@pytest.mark.parametrize("group", [name for name in suite.GROUPS if name != "pendulum"])
+def test_the_vehicle_agrees_with_theory(group):
+    if group == "tyre_reference" and "PANTER_REFERENCE_DATA" not in os.environ:
+        pytest.skip("PANTER_REFERENCE_DATA is not set")
+    checks = suite.run_group(group)
+    assert checks
+    assert [check for check in checks if not check.passed] == []
+
+
+def test_a_check_fails_beyond_its_limit_and_on_nan():
+    assert within("near", 102.9, 100, 3).passed
+    assert not within("far", 96.9, 100, 3).passed
+    assert not within("lost", float("nan"), 100, 3).passed
+
+
+def test_verify_prints_each_value_beside_its_limit(panter_cli):
+    done = panter_cli("verify", "--only", "weight", "--jobs", 1, "--json")
+    assert done.status == 0
+    row = done.json["rows"][0]
+    assert (row["check"], row["limit"], row["passed"]) == ("weight", 1, True)
+    assert 0 <= row["value"] < 1
+
+
+def test_verify_exits_with_1_when_a_check_fails(panter_cli, monkeypatch):
+    monkeypatch.setitem(suite.GROUPS, "weight", lambda: [Check("weight", 2, 1)])
+    done = panter_cli("verify", "--only", "weight", "--jobs", 1)
+    assert done.status == 1
+    assert "Over the limit: weight" in done.stdout
+
+
+def test_verify_names_its_groups_when_given_another(panter_cli):
+    done = panter_cli("verify", "--only", "sagg")
+    assert done.status == 2
+    assert 'Did you mean "sag"?' in done.stderr

@@ -130,5 +130,5 @@ def _is_units(cells: Sequence[str]) -> bool:
     # Among units, "-" and "1" stand for none.
     filled = [cell for cell in cells if cell not in ("", "-", "1")]
     if not filled or any(map(is_value, filled)):
-        return False
+        return "-" in cells and set(cells) <= {"", "-"}
     return 2 * sum(units.is_unit(cell) or cell[0] in "([" for cell in filled) >= len(filled)

@@ -1,0 +1,161 @@
+"""Read a route from a CSV or GPX file, and place it in a world."""
+
+import dataclasses
+import math
+import os
+import re
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from panter_control.gpx import Fix, read_gpx
+from panter_control.route import MAX_POINTS, Route
+from panter_description.errors import InputError, PanterWarning
+from panter_description.geography import GeoOrigin
+from panter_description.landscapes.rescue import ROUTE_FILE
+from panter_description.tables import units
+from panter_description.tables.columns import Column
+from panter_description.tables.table import Table, read_table
+from panter_description.terrain import Plane, Terrain
+from panter_description.text import read_text
+from panter_description.world import World
+
+MAX_BYTES = 20_000_000
+PACKAGED_ROUTES = {"rescue": ROUTE_FILE}
+"""Each is named after its world."""
+
+_X = ("x", "position x", "pos x", "east", "easting", "este")
+_Y = ("y", "position y", "pos y", "north", "northing", "norte")
+_LATITUDE = ("latitude", "lat", "latitud")
+_LONGITUDE = ("longitude", "lon", "long", "lng", "longitud")
+_HEADERS = "Head two columns x and y (m), or latitude and longitude (degrees)."
+
+# A world is a tangent plane, which shortens the ground by 0.05 % this far (m) from its origin.
+_FARTHEST = 200_000.0
+_NEARBY = 20_000.0
+_EARTH_RADIUS = 6_371_000.0
+_PART = r"(\d{1,3}(?:[.,]\d+)?) ?"
+# As 4°29'24"W, 4° 29.4' O or 4.49 W.
+_SEXAGESIMAL = re.compile(
+    rf"([-−NSEWO]?) ?{_PART}(?:[°º] ?(?:{_PART}['′’´] ?(?:{_PART}(?:[\"″”]|'') ?)?)?)?([NSEWO]?)"  # noqa: RUF001
+)
+
+
+def read_route(path: str | os.PathLike[str], world: World) -> Route:
+    """`path` may also name a packaged route, such as "rescue"."""
+    file = PACKAGED_ROUTES[str(path)] if is_packaged(path) else Path(os.path.expanduser(path))  # noqa: PTH111
+    text = read_text(file, limit=MAX_BYTES)
+    if re.match(r"\s*<", text):
+        return _placed(file, read_gpx(file, text), world)
+    table = read_table(file, (*_X, *_Y, *_LATITUDE, *_LONGITUDE), max_lines=2 * MAX_POINTS)
+    if len(table) == 0:
+        raise InputError(
+            f"{file}:{table.header_line}: the route has no points. Under this header, give at "
+            "least two, one a line."
+        )
+    lines = table.lines.tolist()
+    # Beside degrees, x and y may be some map's own, so the degrees are the safer of the two.
+    latitude, longitude = table.find(*_LATITUDE, unit="deg"), table.find(*_LONGITUDE, unit="deg")
+    if latitude and longitude:
+        fixes = zip(lines, _degrees(table, latitude), _degrees(table, longitude), strict=True)
+        return _placed(file, list(fixes), world)
+    x, y = (table.numbers(column, "m").tolist() for column in _metre_columns(table))
+    points = list(zip(x, y, strict=True))
+    for line, point in zip(lines, points, strict=True):
+        if not _is_on(world, *point):
+            raise InputError(
+                f"{file}:{line}: x = {point[0]:g} m, y = {point[1]:g} m is off {_extent(world)}. "
+                "Move the point, or choose another world."
+                + " Give UTM coordinates as latitude and longitude."
+                * (abs(point[1]) > _FARTHEST)
+            )
+    return Route(points, str(file), lines)
+
+
+def is_packaged(path: str | os.PathLike[str]) -> bool:
+    return str(path) in PACKAGED_ROUTES and not Path(path).is_file()
+
+
+def _metre_columns(table: Table) -> Sequence[Column]:
+    if not table.header_line:
+        if len(table.columns) == 2:
+            return table.columns
+        raise InputError(f"{table.place(0)}: the table has no header above this row. {_HEADERS}")
+    x, y = table.find(*_X, unit="m"), table.find(*_Y, unit="m")
+    if x and y:
+        return x, y
+    titles = ", ".join(f'"{column.title[:30]}"' for column in table.columns[:12])
+    raise InputError(f"{table.path}:{table.header_line}: the columns are {titles}. {_HEADERS}")
+
+
+def _degrees(table: Table, column: Column) -> list[float]:
+    """No angle has thousands, so this reads a 36,715 that the table alone would doubt."""
+    angles = [_SEXAGESIMAL.fullmatch(cell.upper()) for cell in table.texts(column)]
+    if all(angles) and units.factor(column.unit, "deg") == 1:
+        return [_angle(*angle.groups()) for angle in angles if angle]
+    return [float(value) for value in table.numbers(column, "deg")]
+
+
+def _angle(
+    before: str, degrees: str, minutes: str | None, seconds: str | None, after: str
+) -> float:
+    parts = (float((part or "0").replace(",", ".")) for part in (degrees, minutes, seconds))
+    size = sum(part / 60**power for power, part in enumerate(parts))
+    # "O" is for oeste.
+    return -size if set(before + after) & set("-−SWO") else size
+
+
+def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
+    for line, latitude, longitude in fixes:
+        if abs(latitude) > 90 or abs(longitude) > 180:
+            raise InputError(
+                f"{file}:{line}: latitude {latitude:g}, longitude {longitude:g} is not on the "
+                "Earth. Give degrees, within ±90 and ±180, with one decimal mark."
+            )
+    if isinstance(world.ground, Plane) and _distance(world.geo, *fixes[0][1:]) > _NEARBY:
+        warnings.warn(
+            f"{file}: the route starts {_distance(world.geo, *fixes[0][1:]) / 1000:.0f} km from "
+            f"the origin of {world.name}, and is moved there. For its real ground, give a terrain "
+            "as the world.",
+            PanterWarning,
+            stacklevel=3,
+        )
+        world = dataclasses.replace(world, geo=GeoOrigin(*fixes[0][1:]))
+    points = []
+    for line, latitude, longitude in fixes:
+        points.append(world.to_xy(latitude, longitude))
+        distance = _distance(world.geo, latitude, longitude)
+        if distance > _FARTHEST or not _is_on(world, *points[-1]):
+            is_swapped = _distance(world.geo, longitude, latitude) < min(distance, _NEARBY)
+            raise InputError(
+                f"{file}:{line}: latitude {latitude:.6f}, longitude {longitude:.6f} is off "
+                f"{_extent(world)}: it is {distance:.0f} m from the origin at "
+                f"{world.geo.latitude:.6f}, {world.geo.longitude:.6f}. "
+                + ("Swap the two." if is_swapped else "Move the point, or choose another world.")
+            )
+    return Route(points, str(file), [line for line, _, _ in fixes])
+
+
+def _distance(origin: GeoOrigin, latitude: float, longitude: float) -> float:
+    """Round the Earth: on the tangent plane, the antipodes would lie at the origin."""
+    north, other = math.radians(origin.latitude), math.radians(latitude)
+    across = (
+        math.cos(north) * math.cos(other) * math.cos(math.radians(longitude - origin.longitude))
+    )
+    return _EARTH_RADIUS * math.acos(max(-1, min(1, math.sin(north) * math.sin(other) + across)))
+
+
+def _is_on(world: World, x: float, y: float) -> bool:
+    if isinstance(world.ground, Terrain):
+        return world.ground.contains(x, y)
+    return math.hypot(x, y) <= _FARTHEST
+
+
+def _extent(world: World) -> str:
+    if not isinstance(world.ground, Terrain):
+        return f"{world.name}, where routes keep within {_FARTHEST / 1000:g} km of the origin"
+    west, south, east, north = world.ground.bounds
+    return (
+        f"the terrain of {world.name} (x from {west:.1f} to {east:.1f} m, y from {south:.1f} to "
+        f"{north:.1f} m)"
+    )

@@ -1,0 +1,1 @@
+"""Driving a route in lockstep, and the report of how it went."""

@@ -1,0 +1,159 @@
+"""What `panter follow` says of a trip."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from panter.following.track_map import track_plot
+from panter.following.trip import ARRIVED, Trip, surfaces_under
+from panter.proving.conditions import Conditions
+from panter.reporting.result import Column, Plot, Result, Row, Series
+from panter.state import State
+from panter_control.progress import PATIENCE
+from panter_description.names import WHEELS
+
+COLUMNS = (
+    Column("completed", "Completed"),
+    Column("ending", "Ending"),
+    Column("max_error", "Largest error", "m", ".2f"),
+    Column("energy", "Energy", "J", ".0f"),
+    Column("time", "Time", "s", ".1f"),
+    Column("distance", "Driven", "m", ".1f"),
+    Column("max_torque", "Largest torque", "Nm", ".0f"),
+    Column("max_roll", "Largest roll", "°", ".1f"),
+    Column("max_pitch", "Largest pitch", "°", ".1f"),
+)
+SUMMARY = (
+    Column("route_length", "Route", "m", ".1f"),
+    Column("progress", "Covered", "m", ".1f"),
+    Column("rms_error", "RMS error", "m", ".2f"),
+    Column("consumption", "Energy", "Wh/km", ".0f"),
+    Column("charge_left", "Charge left", "%", ".1f"),
+    Column("x", "End x", "m", ".1f"),
+    Column("y", "End y", "m", ".1f"),
+    Column("latitude", "End latitude", "°", ".6f"),
+    Column("longitude", "End longitude", "°", ".6f"),
+)
+
+_JOULES_IN_A_WH = 3600.0
+_NOTES = (
+    "The error is the distance on the map from the middle of the rear axle to the route. The "
+    "follower is given the true pose, so there is no error of localisation in it.",
+    "The follower drives forward only, slows for curves and for the goal, and does not avoid "
+    "obstacles. Energy is what the battery gives, less what it takes back.",
+    "The wheels share one torque until traction control cuts one, so their curves mostly "
+    "coincide. Roll is positive with the right side down, and pitch with the nose down.",
+)
+
+
+def trip_result(conditions: Conditions, trip: Trip, name: str) -> Result:
+    last, route = trip.samples[-1], trip.follower.route
+    state, (x, y, _) = last.state, last.state.position
+    row = {
+        "completed": trip.ending == ARRIVED,
+        "ending": trip.ending,
+        "max_error": trip.max_error,
+        "energy": state.energy,
+        "time": state.time,
+        "distance": state.distance,
+        "max_torque": trip.max_torque,
+        "max_roll": math.degrees(trip.max_roll),
+        "max_pitch": math.degrees(trip.max_pitch),
+    }
+    latitude, longitude = conditions.world.to_geographic(x, y)
+    kilometres = state.distance / 1000
+    summary = {
+        "route_length": route.length,
+        "progress": last.progress,
+        "rms_error": trip.rms_error,
+        "consumption": state.energy / _JOULES_IN_A_WH / kilometres if kilometres > 0.001 else None,
+        "charge_left": 100 * state.state_of_charge,
+        "x": x,
+        "y": y,
+        "latitude": latitude,
+        "longitude": longitude,
+    }
+    surfaces = surfaces_under(route, conditions)
+    ground = " and ".join(surfaces).replace("_", " ")
+    sections = (f"surfaces.{surface}" for surface in surfaces)
+    return Result(
+        title=f"Route {name} across {conditions.world.name}, on {ground}",
+        answer=_answer(conditions, trip, row),
+        columns=COLUMNS,
+        rows=[row],
+        summary_columns=SUMMARY,
+        summary=summary,
+        plots=[track_plot(conditions.world, trip), *_plots(trip)],
+        notes=_NOTES,
+        figures=conditions.figures("steering", "motors", "battery", *sections),
+        failed=not row["completed"],
+    )
+
+
+def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
+    route, last = trip.follower.route, trip.samples[-1]
+    if row["completed"]:
+        return (
+            f"The vehicle completed the {route.length:.0f} m route in {row['time']:.0f} s, within "
+            f"{trip.max_error:.2f} m of it, on {row['energy'] / _JOULES_IN_A_WH:.1f} Wh."
+        )
+    x, y, _ = last.state.position
+    what, why = {
+        "stuck": ("got stuck", _why_stuck(conditions, trip)),
+        "slid back": ("slid back", "The slope is steeper than its tyres can hold."),
+        "rolled over": ("rolled over", "Keep off this slope, or lower the load."),
+        "out of charge": (
+            "ran out of charge",
+            f"It had used {row['energy'] / _JOULES_IN_A_WH:.1f} Wh.",
+        ),
+        "off the terrain": ("left the terrain", "Keep the route further from the edge."),
+        "lost": ("lost the route", "It kept moving, but came no nearer to the goal."),
+    }[trip.ending]
+    return (
+        f"Not completed: the vehicle {what} at x = {x:.1f} m, y = {y:.1f} m, after "
+        f"{last.progress:.0f} of {route.length:.0f} m ({route.source_near(last.progress)}). {why}"
+    )
+
+
+def _why_stuck(conditions: Conditions, trip: Trip) -> str:
+    end = trip.samples[-1].state
+    states = [each.state for each in trip.samples if each.state.time > end.time - PATIENCE / 2]
+    grade = f"on a grade of {-100 * math.tan(end.pitch):.0f} %"
+    x, y, _ = end.position
+    reach = 2 * conditions.vehicle.geometry.wheelbase
+    for obstacle in conditions.world.obstacles:
+        if math.dist((x, y), obstacle.centre[:2]) < reach + max(obstacle.size[:2]) / 2:
+            east, north, _ = obstacle.centre
+            return f"An obstacle ({obstacle.kind}) stands at x = {east:.1f} m, y = {north:.1f} m."
+    if np.mean([state.chassis_contact > 0 for state in states]) > 0.5:
+        return "Its chassis is on the ground."
+    if np.mean([min(map(abs, state.wheel_torques[2:])) for state in states]) > (
+        0.9 * conditions.vehicle.max_wheel_torque
+    ):
+        return f"Its motors are at their limit, {grade}."
+    return f"Its tyres find too little grip, {grade}, or something is in its way."
+
+
+def _plots(trip: Trip) -> list[Plot]:
+    states = [sample.state for sample in trip.samples]
+    times = [state.time for state in states]
+
+    def series(label: str, read: Callable[[State], float]) -> Series:
+        return Series(label, times, [read(state) for state in states])
+
+    def torque(wheel: int) -> Series:
+        return series(WHEELS[wheel].replace("_", " "), lambda state: state.wheel_torques[wheel])
+
+    def plot(title: str, label: str, *curves: Series, small: bool = True) -> Plot:
+        return Plot(title, "Time (s)", label, curves, small=small)
+
+    roll = series("roll", lambda state: math.degrees(state.roll))
+    pitch = series("pitch", lambda state: math.degrees(state.pitch))
+    return [
+        plot("Error", "Error (m)", Series("", times, [sample.error for sample in trip.samples])),
+        plot("Speed", "Speed (m/s)", series("", lambda state: state.speed)),
+        plot("Wheel torques", "Torque (Nm)", *map(torque, range(len(WHEELS))), small=False),
+        plot("Roll and pitch", "Angle (°)", roll, pitch),
+        plot("Energy", "Energy (Wh)", series("", lambda state: state.energy / _JOULES_IN_A_WH)),
+    ]

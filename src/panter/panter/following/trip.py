@@ -1,0 +1,139 @@
+"""Drive a route to its goal, or until it is clear that the vehicle will not get there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from panter.errors import SimulationError
+from panter.proving.conditions import Conditions
+from panter.proving.trace import is_upright
+from panter.state import State
+from panter_control.commands import Velocity
+from panter_control.follower import Follower
+from panter_control.progress import ProgressWatch
+from panter_control.route import Route
+from panter_description.errors import InputError
+from panter_description.names import SURFACES
+from panter_description.placement import start_pose
+from panter_description.terrain import RUN_SURFACE, Terrain
+
+ARRIVED = "arrived"
+
+_AT_REST = 0.02
+_STOPPING_TIME = 3.0
+_MOST_SAMPLES = 4000
+
+
+@dataclass(frozen=True)
+class Sample:
+    state: State
+    progress: float
+    error: float
+
+
+@dataclass
+class Trip:
+    """The peaks are taken at 100 Hz. The samples thin out as the trip grows long."""
+
+    follower: Follower
+    ending: str = ""
+    samples: list[Sample] = field(default_factory=list)
+    max_error: float = 0.0
+    max_torque: float = 0.0
+    max_roll: float = 0.0
+    max_pitch: float = 0.0
+    _squared_errors: float = 0.0
+    _count: int = 0
+    _stride: int = 1
+
+    @property
+    def rms_error(self) -> float:
+        return float(np.sqrt(self._squared_errors / self._count))
+
+    def note(self, state: State, *, is_last: bool = False) -> None:
+        error = self.follower.error
+        self.max_error = max(self.max_error, error)
+        self.max_torque = max(self.max_torque, *map(abs, state.wheel_torques))
+        self.max_roll = max(self.max_roll, abs(state.roll))
+        self.max_pitch = max(self.max_pitch, abs(state.pitch))
+        self._squared_errors += error**2
+        if len(self.samples) == _MOST_SAMPLES:
+            self.samples, self._stride = self.samples[::2], 2 * self._stride
+        if is_last or self._count % self._stride == 0:
+            self.samples.append(Sample(state, self.follower.progress, error))
+        self._count += 1
+
+
+def surfaces_under(route: Route, conditions: Conditions) -> list[str]:
+    ground = conditions.world.ground
+    if not isinstance(ground, Terrain) or ground.surfaces is None:
+        return [conditions.surface]
+    places = route.at(np.arange(0, route.length, min(ground.cell) / 2))
+    rows, columns = (
+        np.rint(np.interp(along, nodes, np.arange(len(nodes)))).astype(int)
+        for along, nodes in zip((places.imag, places.real), ground.nodes()[::-1], strict=True)
+    )
+    codes = np.unique(ground.surfaces[rows, columns])
+    return sorted({conditions.surface if code == RUN_SURFACE else SURFACES[code] for code in codes})
+
+
+def follower_for(route: Route, conditions: Conditions, speed: float) -> Follower:
+    """It plans for the most slippery ground on the way."""
+    surfaces = (conditions.vehicle.surfaces[name] for name in surfaces_under(route, conditions))
+    return Follower(conditions.vehicle, route, speed, min(each.peak_friction for each in surfaces))
+
+
+def drive_route(
+    conditions: Conditions,
+    follower: Follower,
+    *,
+    z: float | None = None,
+    record: Path | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Trip:
+    route, trip, watch = follower.route, Trip(follower), ProgressWatch(follower)
+    pose = route.start if z is None else (*route.start, z)
+    try:
+        start_pose(conditions.vehicle, conditions.world, pose)
+    except InputError as error:
+        raise InputError(f"{route.source_near(0)}: {error}") from None
+    command = Velocity(0.0)
+    metres, shown = round(route.length), -1
+
+    def steer(state: State) -> bool:
+        nonlocal command, shown
+        x, y, _ = state.position
+        command = follower.command(x, y, state.yaw, state.speed)
+        trip.note(state)
+        if shown != (shown := round(follower.progress)):
+            progress(shown, metres)
+        trip.ending = _ending(state, follower) or watch.problem(state.time, x, y, state.speed) or ""
+        return bool(trip.ending)
+
+    def is_at_rest(state: State) -> bool:
+        steer(state)
+        return abs(state.speed) < _AT_REST
+
+    with conditions.simulation(pose=pose, record=record) as sim:
+        try:
+            steer(sim.state)
+            while not trip.ending:
+                sim.run(lambda _: command, seconds=60, until=steer)
+            if trip.ending == ARRIVED:
+                sim.run(Velocity(0.0), _STOPPING_TIME, until=is_at_rest)
+        except SimulationError as error:
+            if "left the terrain" not in str(error):
+                raise
+            trip.ending = "off the terrain"
+        trip.note(sim.state, is_last=True)
+    return trip
+
+
+def _ending(state: State, follower: Follower) -> str | None:
+    if not is_upright(state):
+        return "rolled over"
+    if follower.finished:
+        return ARRIVED
+    return "out of charge" if state.state_of_charge <= 0 else None

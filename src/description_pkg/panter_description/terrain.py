@@ -112,6 +112,11 @@ class Terrain:
             self.origin[1] + self.cell[1] * np.arange(rows, dtype=np.float64),
         )
 
+    def nearest_node(self, x: ArrayLike, y: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The row and the column."""
+        (row, north), (column, east) = self._locate(y, axis=1), self._locate(x, axis=0)
+        return row + (north >= 0.5), column + (east >= 0.5)
+
     def _locate(self, value: ArrayLike, axis: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The cell that holds a coordinate, and the fraction of the way across it."""
         cells = self.heights.shape[1 - axis] - 1

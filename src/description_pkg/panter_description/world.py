@@ -68,6 +68,16 @@ def load_world(spec: str | os.PathLike[str] | Terrain | World, seed: int = 0) ->
     return _from_path(os.fspath(spec))
 
 
+def file_to_import(spec: object) -> Path | None:
+    """The file that `spec` names, if it is one that `load_world` cannot read itself."""
+    if not isinstance(spec, (str, os.PathLike)) or (isinstance(spec, str) and is_generated(spec)):
+        return None
+    path = _path(os.fspath(spec))
+    if not os.access(path, os.F_OK) or path.suffix.lower() in SDF_SUFFIXES or is_world_folder(path):
+        return None
+    return path
+
+
 def is_generated(name: str) -> bool:
     return name in WORLD_NAMES or name.partition(":")[0] == "slope"
 
@@ -100,8 +110,13 @@ def _grade(name: str) -> float:
     return grade
 
 
+def _path(text: str) -> Path:
+    # A launch argument reaches us with its ~ unexpanded.
+    return Path(text).expanduser() if text.startswith("~/") else Path(text)
+
+
 def _from_path(text: str) -> World:
-    path = Path(text).expanduser() if text.startswith("~/") else Path(text)
+    path = _path(text)
     if not text or not os.access(path, os.F_OK):
         if path.suffix or os.sep in text:
             raise InputError(

@@ -127,11 +127,11 @@ def _manifest(path: Path) -> dict[str, Any]:
 def _grid(path: Path) -> NDArray[Any]:
     try:
         # Mapped, so that a huge or truncated file is found without reading it.
-        grid: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")
+        grid: NDArray[Any] = np.load(path, mmap_mode="r", allow_pickle=False)
     except FileNotFoundError:
         raise InputError(f"{path} is missing. Copy the whole world folder.") from None
     except Exception:  # NumPy parses the header as Python, and lets every kind of error through.
         raise InputError(f"{path} is cut short or damaged. {_REMAKE}") from None
-    if grid.dtype.kind not in "fiu" or grid.size > MAX_CELLS:
+    if not isinstance(grid, np.ndarray) or grid.dtype.kind not in "fiu" or grid.size > MAX_CELLS:
         raise InputError(f"{path} is not a grid of at most {MAX_CELLS:,} numbers. {_REMAKE}")
     return grid

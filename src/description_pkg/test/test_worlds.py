@@ -7,6 +7,8 @@ import pytest
 from panter_description.errors import InputError
 from panter_description.geography import GeoOrigin
 from panter_description.landscapes.ramps import RAMPS, STEEP_RAMPS
+from panter_description.landscapes.rescue import ROUTE_FILE
+from panter_description.names import SURFACES
 from panter_description.terrain import Terrain
 from panter_description.world import load_world
 
@@ -125,3 +127,26 @@ def test_coordinates_convert_there_and_back_on_high_ground():
     geo = GeoOrigin(-33.0, 179.999, heading=0.03)
     world = load_world(Terrain(np.full((2, 2), 3000), (-5e3, -5e3), (1e4, 1e4), geo=geo))
     assert world.to_xy(*world.to_geographic(4000, -3000)) == pytest.approx((4000, -3000), abs=0.002)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_rescue_route_is_clear_and_mostly_on_gravel(seed):
+    world = load_world("rescue", seed)
+    route = np.loadtxt(ROUTE_FILE, delimiter=",", skiprows=1)
+    assert {each.kind for each in world.obstacles} == {"rock", "brick", "concrete", "pine", "oak"}
+    for obstacle in world.obstacles:
+        reach = math.hypot(*obstacle.size[:2]) / 2
+        assert np.hypot(*(route - obstacle.centre[:2]).T).min() > reach + 3
+        assert world.ground.contains(*obstacle.centre[:2])
+    on_gravel = world.ground.surfaces[world.ground.nearest_node(*route.T)] == SURFACES.index(
+        "gravel"
+    )
+    assert 0.7 < on_gravel.mean() < 0.9
+
+
+def test_the_rescue_route_starts_at_the_vehicle_and_is_within_its_turning_circle():
+    route = np.loadtxt(ROUTE_FILE, delimiter=",", skiprows=1)
+    east, north = np.diff(route, axis=0).T
+    headings = np.unwrap(np.arctan2(north, east))
+    assert (*route[0], headings[0]) == load_world("rescue").start
+    assert np.abs(np.diff(headings) / np.hypot(east, north)[1:]).max() < 1 / (2 * 5.9)

@@ -78,6 +78,7 @@ def _ruin(
 
     # Walls stand in lengths of 2 m, each broken off at its own height and sunk for its footing.
     width, depth = _HOUSE
+    walls: list[tuple[float, float, float, float]]
     walls = [(depth / 2, left, 0.0, 3.2) for left in (-3, -1, 1, 3)]
     walls += [(-depth / 2, left, 0.0, 1.4) for left in (-3, 3)]
     walls += [(a, s * width / 2, math.pi / 2, 2.4 + a / 3) for a in (-2, 0, 2) for s in (-1, 1)]

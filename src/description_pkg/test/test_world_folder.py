@@ -1,0 +1,67 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from panter_description.errors import InputError
+from panter_description.geography import GeoOrigin
+from panter_description.world import load_world
+from panter_description.world_folder import write_world_folder
+
+# Written by release 1.0.0. Every later release must read it, so it is never made again.
+SAMPLE = Path(__file__).parent / "samples" / "world_1"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(SAMPLE, tmp_path / "site")
+
+
+@pytest.mark.parametrize("how", ["as kept", "by its manifest", "written again"])
+def test_a_folder_of_format_1_is_read(how, tmp_path):
+    write_world_folder(load_world(SAMPLE).ground, tmp_path)
+    paths = {"as kept": SAMPLE, "by its manifest": SAMPLE / "world.json", "written again": tmp_path}
+    world = load_world(paths[how])
+    assert (world.name, world.start) == ("cañada", (1, 2, 0.5))
+    assert world.geo == GeoOrigin(36.7, -4.5, heading=0.015)
+    assert world.ground.bounds == (-15, -8, 15, 8)
+    assert (world.ground.height(-10, -4), world.ground.height(10, 4)) == (100, 106.5)
+    assert world.ground.surfaces.tolist() == [[4, 4, 255], [8, 255, 255]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"format_version": 1', '"format_version": 2', "format_version 2 is newer"),
+        ('"margin"', '"margins"', "margin"),
+        ("36.7", "NaN", "geo: latitude"),
+        ("8.0", "0", "positive size"),
+        ('"name":', '"name"', "world.json:3: not valid JSON"),
+        ("true", "[" * 5000, "nested too deeply"),
+    ],
+)
+def test_a_wrong_manifest_is_refused_with_the_cause(folder, old, new, message):
+    manifest = folder / "world.json"
+    manifest.write_text(manifest.read_text().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        load_world(folder)
+
+
+def test_damaged_or_missing_heights_are_refused(folder):
+    heights = folder / "world_heights.npy"
+    heights.write_bytes(heights.read_bytes()[:-8])
+    with pytest.raises(InputError, match="cut short"):
+        load_world(folder)
+    np.save(heights, np.zeros((2050, 2050), np.uint8))
+    with pytest.raises(InputError, match="at most 4,198,401"):
+        load_world(folder)
+    heights.unlink()
+    with pytest.raises(InputError, match="Copy the whole"):
+        load_world(folder)
+
+
+def test_an_elevation_file_given_to_a_launch_is_sent_to_the_importer(tmp_path):
+    (tmp_path / "site.tif").touch()
+    with pytest.raises(InputError, match=r"panter terrain .*site\.tif --out"):
+        load_world(tmp_path / "site.tif")

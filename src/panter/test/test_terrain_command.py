@@ -1,0 +1,88 @@
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from elevation_files import EAST, NORTH, geotiff, plane
+from PIL import Image
+
+import panter
+from panter.proving.mobility import GradeLimits
+
+
+def test_the_command_prints_the_size_heights_slopes_and_voids(panter_cli, tmp_path):
+    heights = plane()
+    heights[20, 10:13] = -32768
+    done = panter_cli("terrain", geotiff(tmp_path / "site.tif", heights), "--out", "site")
+    assert done.status == 0
+    lines = {" ".join(line.split()) for line in done.stdout.splitlines()}
+    assert {"Size east (m) 120.0", "Size north (m) 80.0", "Lowest (m) 486.30"} <= lines
+    assert {"Steepest slope (%) 22.4", "Voids filled (cells) 3"} <= lines
+    assert "3 of 2400 cells are voids" in done.stderr
+    report = (tmp_path / "site" / "report.html").read_text()
+    assert "Relief" in report and "Where the vehicle can go" in report and "<image" in report
+
+
+def test_the_world_folder_can_be_moved_and_needs_no_rasterio(panter_cli, tmp_path):
+    source = geotiff(tmp_path / "site.tif", plane())
+    centre = f"{EAST + 80:.1f};{NORTH - 20:.1f}".replace(".", ",")
+    done = panter_cli("terrain", source, "--centre", centre, "--size", "40,20", "--out", "a")
+    assert done.status == 0
+    source.unlink()
+    moved = (tmp_path / "a").rename(tmp_path / "mi sitio ñ")
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(['rasterio', 'pyproj', 'trimesh']))\n"
+        "from panter_description.world import load_world\n"
+        "ground = load_world(sys.argv[1]).ground; print(*ground.size, ground.height(10, -5))"
+    )
+    read = subprocess.run([sys.executable, "-c", script, moved], capture_output=True, check=True)
+    assert [*map(float, read.stdout.split())] == pytest.approx([40, 20, 500 + 0.1 * 30 + 0.2 * 15])
+
+
+def test_without_the_extra_the_message_says_what_to_install(tmp_path):
+    script = "import sys, panter; sys.modules['pyproj'] = None; panter.load_terrain(sys.argv[1])"
+    command = [sys.executable, "-c", script, geotiff(tmp_path / "a.tif", plane())]
+    last_line = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()[-1]
+    assert "InputError" in last_line and '"terrain" extra' in last_line
+
+
+def test_the_share_that_can_be_driven_follows_the_surface(panter_cli, tmp_path):
+    # The eastern quarter rises at 30 %: too steep for snow, and not for gravel.
+    ramp = np.maximum(np.arange(201) - 150, 0).astype(np.uint8) * np.ones((9, 1), np.uint8)
+    Image.fromarray(ramp).save(tmp_path / "a.png")
+    picture = ("terrain", "a.png", "--extent", 200, "--heights", "0;76,5", "--json")
+    for surface, share in (("gravel", 100), ("hard_snow", 75)):
+        (row,) = panter_cli(*picture, "--surface", surface).json["rows"]
+        assert (row["climbable"], row["traversable"]) == pytest.approx((share, share), abs=0.5)
+
+
+def test_the_limits_are_those_of_grip_torque_and_tipping():
+    assert GradeLimits.of(panter.load_vehicle(), "ice") == GradeLimits(
+        pytest.approx(10), pytest.approx(7)
+    )
+    sticky = {f"surfaces.gravel.{kind}_friction": 2 for kind in ("peak", "sliding")}
+    weak = panter.load_vehicle(overrides={**sticky, "motors.nominal_torque": 10})
+    limits = GradeLimits.of(weak, "gravel")
+    angle = math.atan(limits.climb / 100)
+    needed = 842.55 * 9.81 * weak.rolling_radius * (math.sin(angle) + 0.025 * math.cos(angle))
+    assert needed == pytest.approx(4 * 10 * 15)
+    _, left, height = weak.centre_of_mass
+    assert limits.traverse / 100 == pytest.approx((1.36356 / 2 - left) / height)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--size", "big"], '"big" is not a number'),
+        (["--size", "-5"], "above zero"),
+        (["--centre", "36,7,-4,5", "--size", "9"], "decimal commas"),
+        (["--surfaces", "a.tif", "--surface-codes", "1=gravle"], 'Did you mean "gravel"'),
+        (["--surfaces", "a.tif", "--surface-codes", "gravel"], "1=gravel"),
+    ],
+)
+def test_a_bad_flag_is_refused_and_leaves_nothing(panter_cli, tmp_path, flags, message):
+    geotiff(tmp_path / "a.tif", plane())
+    done = panter_cli("terrain", "a.tif", *flags, "--out", "site")
+    assert done.status == 2 and message in done.stderr
+    assert not (tmp_path / "site").exists()

@@ -1,0 +1,73 @@
+"""This simulator, and the floor under it: the same links and joints with nothing else."""
+
+import tempfile
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import panter
+from cars import GRADE, RADIUS, SPEED, Run
+from panter.gazebo import engine, private_network
+from panter.proving.point_mass import PointMass
+from panter.scene import MODEL, scene_sdf
+from panter.verification.tyres import locked_stop
+from panter_control.commands import Command
+from panter_description.names import DEFAULT_STEP, DEFAULT_SURFACE
+from panter_description.world import load_world
+
+
+class Ours:
+    def __init__(self, world: str, tyres: str = "magic_formula") -> None:
+        self._world = world
+        self._vehicle = panter.load_vehicle(overrides={"tyres.model": tyres})
+
+    def circling(self) -> Run:
+        return self._running(self._world, panter.Velocity(SPEED, SPEED / RADIUS))
+
+    def stop(self) -> tuple[float, float]:
+        distance, expected = locked_stop(self._vehicle, DEFAULT_SURFACE)
+        if self._vehicle.tyres.model == "contact":
+            # The engine has one friction figure, which is the peak.
+            surface = self._vehicle.surfaces[DEFAULT_SURFACE]
+            expected *= surface.sliding_friction / surface.peak_friction
+        return distance, expected
+
+    def climbing(self, torque: float) -> Run:
+        return self._running(f"slope:{GRADE}", panter.Torque(torque))
+
+    def statics(self) -> float:
+        return PointMass.of(self._vehicle, DEFAULT_SURFACE).climbing_torque(GRADE)
+
+    def _running(self, world: str, command: Command) -> Run:
+        sim = panter.Simulation(self._vehicle, world=world)
+        return lambda seconds: sim.run(command, seconds).position
+
+
+class Floor:
+    """It drifts down under a trace of gravity, since Gazebo skips the links that do not move."""
+
+    def circling(self) -> Run:
+        with tempfile.TemporaryDirectory() as folder:
+            setting = (panter.load_vehicle(), load_world("flat"), DEFAULT_SURFACE, Path(folder))
+            root = ET.fromstring(scene_sdf(*setting, pose=(0, 0, 0, 0, 0, 0), step=DEFAULT_STEP))
+        root.findall("world/gravity")[0].text = "0 0 -0.01"
+        for link in root.iter("link"):
+            for collision in link.findall("collision"):
+                link.remove(collision)
+        with private_network():
+            server = engine.Lockstep(ET.tostring(root, encoding="unicode"))
+            server.run(1)
+
+        def run(seconds: float) -> tuple[float, float, float]:
+            server.run(round(seconds / DEFAULT_STEP))
+            return server.position(MODEL)
+
+        return run
+
+    def stop(self) -> None:
+        return None
+
+    def climbing(self, torque: float) -> Run:
+        raise ValueError("the floor has no ground to climb")
+
+    def statics(self) -> None:
+        return None

@@ -1,0 +1,26 @@
+"""The closed forms and wheel commands of a car on rigid wheels with one friction figure."""
+
+import math
+
+import panter
+from cars import GRADE, RADIUS, SPEED
+from panter_control.steering import SteeringGeometry, wheel_angles
+from panter_description.names import DEFAULT_SURFACE, GRAVITY
+
+VEHICLE = panter.load_vehicle()
+WHEEL_RADIUS = VEHICLE.wheels.radius
+FRICTION = VEHICLE.surfaces[DEFAULT_SURFACE].peak_friction
+SLOPE = math.atan(GRADE / 100)
+# Level ground under tilted gravity is a slope.
+SLOPE_GRAVITY = (-GRAVITY * math.sin(SLOPE), 0.0, -GRAVITY * math.cos(SLOPE))
+STATICS = VEHICLE.mass * GRAVITY * math.sin(SLOPE) * WHEEL_RADIUS / 4
+
+CIRCLE_ANGLES = wheel_angles(1 / RADIUS, SteeringGeometry.of(VEHICLE))
+CIRCLE_SPINS = [
+    SPEED / RADIUS * math.hypot(x, RADIUS - y) / WHEEL_RADIUS
+    for x, y, _ in (corner.wheel.position for corner in VEHICLE.corners)
+]
+
+
+def sliding_distance(speed: float) -> float:
+    return speed**2 / (2 * FRICTION * GRAVITY)

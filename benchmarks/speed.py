@@ -1,0 +1,147 @@
+"""Our cost and accuracy beside stock Gazebo's, the engine's floor and MuJoCo's, in one run.
+
+    ./run python benchmarks/speed.py [--repeats 5] [--ros install/setup.bash]
+
+Every model drives the same circle. Run it on a machine that is otherwise idle.
+"""
+
+import argparse
+import importlib
+import math
+import multiprocessing
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from cars import GRADE, SPEED, Car
+
+REFERENCE = "Stock Gazebo, 1 ms"
+FLOOR = "The floor"
+# Module, class, arguments, and the simulated seconds of one repeat.
+MODELS: dict[str, tuple[str, str, tuple[Any, ...], float]] = {
+    "Ours, flat": ("ours", "Ours", ("flat",), 60),
+    "Ours, rough": ("ours", "Ours", ("rough",), 60),
+    "Ours, contact tyres": ("ours", "Ours", ("flat", "contact"), 60),
+    REFERENCE: ("stock", "Stock", (0.001,), 10),
+    "Stock Gazebo, 10 ms": ("stock", "Stock", (0.01,), 60),
+    FLOOR: ("ours", "Floor", (), 60),
+    "MuJoCo": ("peer", "Peer", (), 60),
+}
+SWEEP = ["sweep", "brake", "--vary", f"payload.mass={','.join(str(10 * i) for i in range(32))}"]
+
+
+def measure(name: str, repeats: int) -> dict[str, float]:
+    """In a process of its own, so that the start-up and the memory are this model's alone."""
+    module, kind, arguments, seconds = MODELS[name]
+    began = time.perf_counter()
+    car: Car = getattr(importlib.import_module(f"cars.{module}"), kind)(*arguments)
+    car.circling()
+    again = time.perf_counter()
+    run = car.circling()
+    figures = {"first": again - began, "second": time.perf_counter() - again}
+    run(5)
+    costs = []
+    for _ in range(repeats):
+        start = time.process_time()
+        run(seconds)
+        costs.append((time.process_time() - start) / seconds)
+    figures["cost"] = statistics.median(costs)
+    figures["memory"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    if stop := car.stop():
+        speed = math.dist(run(0.01), run(0.5)) / 0.5
+        if abs(speed / SPEED - 1) > 0.1:
+            raise RuntimeError(f"{name} circles at {speed:.2f} m/s, so its cost says nothing")
+        figures["stop"] = 100 * (stop[0] / stop[1] - 1)
+    if statics := car.statics():
+        figures["climb"] = 100 * (climb_torque(car, statics) / statics - 1)
+    return figures
+
+
+def climb_torque(car: Car, statics: float) -> float:
+    """The torque of no acceleration, on the line through two that climb."""
+
+    def acceleration(torque: float) -> float:
+        run = car.climbing(torque)
+        first, second, third = (run(seconds)[0] for seconds in (2, 1, 1))
+        return third - 2 * second + first
+
+    low, high = 1.05 * statics, 1.2 * statics
+    at_low, at_high = acceleration(low), acceleration(high)
+    return low - at_low * (high - low) / (at_high - at_low)
+
+
+def wall_time(*arguments: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        command = [sys.executable, "-m", "panter", *arguments]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        return time.perf_counter() - began
+
+
+def model_table(results: dict[str, dict[str, float]]) -> Table:
+    columns = {
+        "cost": ("CPU s per s", ".4f"),
+        "stock": ("Times cheaper than stock", ".1f"),
+        "floor": ("Times the floor", ".2f"),
+        "stop": ("Stop error %", "+.1f"),
+        "climb": (f"{GRADE:g} % climb error %", "+.1f"),
+        "first": ("First start s", ".2f"),
+        "second": ("Second start s", ".2f"),
+        "memory": ("Peak MB", ".0f"),
+    }
+    table = Table("Model", *(title for title, _ in columns.values()))
+    for name, row in results.items():
+        row["stock"] = results[REFERENCE]["cost"] / row["cost"]
+        row["floor"] = row["cost"] / results[FLOOR]["cost"]
+        cells = (format(row[key], form) if key in row else "" for key, (_, form) in columns.items())
+        table.add_row(name, *cells)
+    return table
+
+
+def measure_ros(setup: str, repeats: int) -> None:
+    """In a shell that has ROS and none of this environment."""
+    script = Path(__file__).with_name("ros_launch.py")
+    folders = [each for each in os.get_exec_path() if not each.startswith(sys.prefix)]
+    variables = {"PATH": os.pathsep.join(folders), "HOME": str(Path.home())}
+    shell = ["bash", "-c", 'source "$0" && exec python3 "$@"', setup]
+    subprocess.run([*shell, str(script), "--repeats", str(repeats)], env=variables, check=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--repeats", type=int, default=5, help="each cost is the median of these")
+    parser.add_argument(
+        "--ros", metavar="SETUP", help="the workspace's setup.bash, to time the launch"
+    )
+    parser.add_argument("--models-only", action="store_true", help="leave out the commands")
+    options = parser.parse_args()
+
+    console, results = Console(width=120), {}
+    for name in MODELS:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            results[name] = process.submit(measure, name, options.repeats).result()
+    console.print(model_table(results))
+    if options.models_only:
+        return
+    console.print(
+        f"panter --help: {statistics.median(wall_time('--help') for _ in range(5)):.2f} s"
+    )
+    console.print(f"panter climb: {wall_time('climb'):.1f} s")
+    one, two = (wall_time(*SWEEP, "--jobs", jobs) for jobs in "12")
+    console.print(f"A sweep: {one:.1f} s on one core, {two:.1f} s on two, {one / two:.2f} times")
+    if options.ros:
+        measure_ros(options.ros, options.repeats)
+
+
+if __name__ == "__main__":
+    main()

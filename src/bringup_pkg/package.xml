@@ -30,7 +30,8 @@
   <test_depend>geometry_msgs</test_depend>
   <test_depend>launch_testing</test_depend>
   <test_depend>launch_testing_ros</test_depend>
-  <test_depend>locales</test_depend>
+  <!-- For the locale sources that it brings. -->
+  <test_depend>language-pack-en</test_depend>
   <test_depend>nav_msgs</test_depend>
   <test_depend>python3-numpy</test_depend>
   <test_depend>python3-psutil</test_depend>

@@ -15,7 +15,7 @@ from launch import Action
 from panter_description.display import has_display
 from panter_description.errors import PanterWarning
 from panter_description.launching.files import VehicleFiles, write_vehicle
-from panter_description.launching.session import Session, gazebo_environment
+from panter_description.launching.session import Session, network_environment
 from panter_description.launching.settings import Arguments, Spawn, flag
 
 # `create` exits with 0 even when it fails, so the spawner's patience (s) is what notices.
@@ -27,6 +27,7 @@ _FOR_EVER = "1000000"
 def spawn_actions(
     arguments: Arguments, session: Session, spawn: Spawn, maybe_paused: bool
 ) -> list[Action]:
+    # Read first, so that a bad one does not use up the vehicle's name in the session.
     rviz, teleop = flag(arguments, "rviz"), flag(arguments, "teleop")
     files = write_vehicle(session, spawn, CONFIG, control_package())
     x, y, _, _, _, yaw = files.pose
@@ -69,6 +70,7 @@ def _node(spawn: Spawn, package: str, executable: str, **options: Any) -> Node:
         executable=executable,
         exec_name=executable,
         namespace=f"/{spawn.namespace}",
+        additional_env=network_environment(),
         **{"prefix": TIED_TO_LAUNCH, "output": "screen", **options},
     )
 
@@ -91,7 +93,6 @@ def _create(spawn: Spawn, files: VehicleFiles, afterwards: Action) -> Node:
         "ros_gz_sim",
         "create",
         arguments=[f"-file={files.model}", f"-name={spawn.model}", *pose],
-        additional_env=gazebo_environment(),
         on_exit=then("create", afterwards),
     )
 

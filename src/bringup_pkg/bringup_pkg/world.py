@@ -16,7 +16,7 @@ from launch import Action
 from panter_description.display import RENDERING_HELP
 from panter_description.errors import InputError, PanterWarning
 from panter_description.launching.files import write_world
-from panter_description.launching.session import Session, gazebo_environment
+from panter_description.launching.session import Session, network_environment
 from panter_description.launching.settings import Arguments, Spawn, flag, number
 from panter_description.world_sdf import gui_environment, resource_paths
 
@@ -41,7 +41,7 @@ def bridge(name: str, config: Path, namespace: str = "") -> Node:
         # The bridge reads its file, and looks for listeners to lazy topics, at each beat (ms).
         parameters=[{"config_file": str(config), "subscription_heartbeat": 200}],
         ros_arguments=["--log-level", "warn"],
-        additional_env=gazebo_environment(),
+        additional_env=network_environment(),
         prefix=TIED_TO_LAUNCH,
         output="screen",
         on_exit=required(name),
@@ -53,9 +53,9 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
     if shutil.which("ign") is None:
         raise InputError("Gazebo Fortress is missing. Run: sudo apt install ros-humble-ros-gz-sim")
     world_file = write_world(session, first, number(arguments, "real_time_factor", least=0.0))
-    libraries = [Path(get_package_prefix(p), "lib") for p in (control_package(), "panter_gazebo")]
+    libraries = [Path(get_package_prefix(control_package()), "lib")]
     environment = {
-        **gazebo_environment(),
+        **network_environment(),
         **_extended("IGN_GAZEBO_SYSTEM_PLUGIN_PATH", libraries),
         **_extended("IGN_GAZEBO_RESOURCE_PATH", resource_paths(session.place.world)),
     }

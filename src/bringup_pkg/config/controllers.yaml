@@ -19,6 +19,7 @@
   ros__parameters:
     joints: $steering_joints
 
-/**/gz_ros2_control:
+# For the plugin's own node, whose name changes with its version.
+/**:
   ros__parameters:
     position_proportional_gain: $steering_gain

@@ -4,10 +4,13 @@ import subprocess
 import pytest
 from rig import HEADLESS, Launch, Probe
 
+from panter_description.launching.session import network_environment
+
 # Set at import, because launch_testing runs its launches without fixtures.
 os.environ.update(ROS_DOMAIN_ID=str(51 + os.getpid() % 50), ROS_LOCALHOST_ONLY="1")
 for variable in ("DISPLAY", "IGN_PARTITION", "IGN_IP"):
     os.environ.pop(variable, None)
+os.environ["CYCLONEDDS_URI"] = network_environment()["CYCLONEDDS_URI"]
 
 
 @pytest.fixture

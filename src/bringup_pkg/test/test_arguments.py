@@ -46,7 +46,7 @@ def test_programs_keep_their_names():
         ({"surface": "mud"}, "dry_asphalt, wet_asphalt"),
         ({"vehicle": "heavy.yaml"}, "heavy.yaml:2"),
         ({"step": "0.003"}, "does not divide"),
-        ({"x": "nan"}, "x:=nan must be a number"),
+        ({"x": "nan"}, 'x:=nan: "nan" is not a number'),
         ({"world": "rough", "x": "5000"}, "5000"),
         ({"command_timeout": "-1"}, "must be 0 or more"),
         ({"teleop": "maybe"}, "teleop:=maybe must be true or false"),

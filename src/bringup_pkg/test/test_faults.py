@@ -9,7 +9,7 @@ import time
 import pytest
 from rig import EFFORTS, PATIENCE, array, position, stamp, twist
 
-from panter_description.launching.session import gazebo_environment
+from panter_description.launching.session import network_environment
 
 FORWARD = {"cmd_vel": twist(2)}
 
@@ -19,7 +19,7 @@ def set_paused(paused):
     command = ["ign", "service", "-s", "/world/PanterWorld/control", "--timeout", "30000"]
     command += ["--reqtype", "ignition.msgs.WorldControl", "--reptype", "ignition.msgs.Boolean"]
     command += ["--req", f"pause: {str(paused).lower()}"]
-    subprocess.run(command, env={**os.environ, **gazebo_environment()}, check=True)
+    subprocess.run(command, env={**os.environ, **network_environment()}, check=True)
 
 
 @pytest.mark.parametrize("file", ["proyect", "proyect_vel"])

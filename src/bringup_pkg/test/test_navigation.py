@@ -2,13 +2,16 @@
 
 import itertools
 import math
+import re
+import subprocess
 
 import numpy as np
 import pytest
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
+from ament_index_python.packages import get_package_prefix
 from geometry_msgs.msg import TwistStamped
-from nav_msgs.msg import Odometry
-from rig import EFFORTS, PATIENCE, array, pitch, position, stamp, twist
+from nav_msgs.msg import Odometry, Path
+from rig import EFFORTS, LATCHED, PATIENCE, array, pitch, position, stamp, twist
 from sensor_msgs.msg import CameraInfo, Image, Imu, NavSatFix, PointCloud2
 
 WALL_WORLD = """<sdf version="1.9"><world name="yard">
@@ -97,7 +100,7 @@ def test_lidar_and_camera_see_a_wall_in_a_users_world(screen, start, watch, tmp_
         "  lidar: {enabled: true, position: [1.0, 0, 2.5], rpy: [0, 0, 1.5707963]}\n"
     )
     launch = start("velocity", screen, world="yard.sdf", vehicle="mast.yaml").ready()
-    assert launch.log.count("contact") == 1
+    assert launch.log.count("tyres.model: contact") == 1
     probe = watch()
     kinds = {"points": PointCloud2, "camera/image": Image, "camera/camera_info": CameraInfo}
     probe.run(2.0)
@@ -151,3 +154,27 @@ def test_two_vehicles_take_different_commands_and_neither_hears_the_other(start,
     again = start("spawn", namespace="alfa")
     assert again.process.wait(PATIENCE) != 0
     assert 'has a vehicle called "alfa" already' in again.log
+
+
+def test_the_packaged_route_through_rescue_is_completed(start, watch, tmp_path):
+    start("velocity", world="rescue").ready()
+    probe, log = watch(), tmp_path / "follower.log"
+    paths = probe.listen(Path, "path", LATCHED)
+    program = get_package_prefix("control_pkg") + "/lib/control_pkg/follow_route"
+    with log.open("w") as output:
+        follower = subprocess.Popen([program, "--ros-args", "-p", "route:=rescue"], stderr=output)
+    try:
+        while not re.search("Route (completed|given up)", log.read_text()):
+            assert follower.poll() is None and stamp(probe.truth) < 300, log.read_text()
+            probe.run(2.0)
+    finally:
+        follower.terminate()
+        follower.wait(PATIENCE)
+    assert "Route completed" in log.read_text()
+
+    corners = np.array([complex(p.pose.position.x, p.pose.position.y) for p in paths[0].poses])
+    route = np.concatenate([np.linspace(a, b, 50) for a, b in itertools.pairwise(corners)])
+    track = [complex(*position(truth)[:2]) for truth in probe.truths]
+    assert paths[0].header.frame_id == "odom"
+    assert abs(track[-1] - route[-1]) < 1
+    assert max(abs(route - place).min() for place in track) < 0.6

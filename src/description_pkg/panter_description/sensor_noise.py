@@ -43,9 +43,12 @@ class Noise:
         noise = [gnss.horizontal_noise, gnss.horizontal_noise, gnss.vertical_noise]
         return cls(seed, name, gnss.rate, noise, [0.0] * 3)
 
+    def reading_number(self, time: float) -> int:
+        return int(time * self._rate + 1e-6)
+
     def at(self, time: float) -> list[float]:
         """The error of the reading taken at `time` (s)."""
-        block, row = divmod(int(time * self._rate + 1e-6), _BLOCK)
+        block, row = divmod(self.reading_number(time), _BLOCK)
         if block != self._block:
             generator = np.random.default_rng([*self._key, block + 1])
             errors = generator.normal(self._bias, self._noise, (_BLOCK, len(self._noise)))

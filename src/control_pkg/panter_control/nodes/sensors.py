@@ -1,7 +1,6 @@
 """The sensors node: gives Gazebo's exact IMU and GNSS readings their noise and covariances."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from sensor_msgs import msg
@@ -40,12 +39,19 @@ def _disturb_fix(noise: Noise, message: msg.NavSatFix) -> None:
     message.status.service = msg.NavSatStatus.SERVICE_GPS
 
 
-def _relay(process: Process, name: str, kind: Any, disturb: Callable[[Any], None]) -> None:
+def _relay(
+    process: Process, name: str, kind: Any, noise: Noise, disturb: Callable[[Noise, Any], None]
+) -> None:
     publisher = process.node.create_publisher(kind, name, 10)
+    last = None
 
     def on_reading(message: Any) -> None:
-        disturb(message)
-        publisher.publish(message)
+        # Gazebo sends a reading at every step until it has made up for the time before the spawn.
+        nonlocal last
+        previous, last = last, noise.reading_number(seconds(message.header.stamp))
+        if last != previous:
+            disturb(noise, message)
+            publisher.publish(message)
 
     process.node.create_subscription(kind, exact_topic(name), on_reading, 10)
 
@@ -56,10 +62,10 @@ def _sense(process: Process) -> None:
         # The frame's name has the namespace in it, so two vehicles' errors differ.
         if sensor.enabled and isinstance(sensor, Imu):
             noise = Noise.of_imu(sensor, seed, process.frame(name))
-            _relay(process, name, msg.Imu, partial(_disturb_imu, noise))
+            _relay(process, name, msg.Imu, noise, _disturb_imu)
         elif sensor.enabled and isinstance(sensor, Gnss):
             noise = Noise.of_gnss(sensor, seed, process.frame(name))
-            _relay(process, name, msg.NavSatFix, partial(_disturb_fix, noise))
+            _relay(process, name, msg.NavSatFix, noise, _disturb_fix)
     process.spin()
 
 

@@ -5,13 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from panter_description.display import RENDERING_HELP
-from panter_description.errors import PanterWarning
+from panter_description.errors import InputError, PanterWarning
 from panter_description.launching.settings import Spawn
 from panter_description.names import WHEELS
 from panter_description.sensors import Sensor
 from panter_description.topics import FORCE_TORQUE, exact_topic
 
 _RENDERED = ("lidar", "camera")
+# A sensor's name becomes a topic, and with "_link" a frame.
+_TAKEN = {
+    *("ackermann_cmd", "base", "battery", "brake", "clock", "cmd_vel", "cmd_vel_stamped"),
+    *("joint_states", "odom", "path", "points", "robot_description", "rosout", "tf", "tf_static"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,11 @@ class Feed:
 def sensor_feeds(spawn: Spawn, renders: bool) -> dict[str, Feed]:
     """A feed for each enabled sensor that this Gazebo can run."""
     sensors = {name: sensor for name, sensor in spawn.vehicle.sensors.items() if sensor.enabled}
+    for name in sorted(_TAKEN & sensors.keys()):
+        raise InputError(
+            f"{spawn.vehicle_file}: sensors.{name}: the vehicle has a topic or a frame of that "
+            "name already. Give the sensor another name."
+        )
     blind = [name for name, sensor in sensors.items() if sensor.type in _RENDERED and not renders]
     if blind:
         message = f"These sensors are off: {', '.join(blind)}. {RENDERING_HELP}"
@@ -40,13 +50,19 @@ def wheel_entries(model: str) -> list[dict[str, Any]]:
         for topic in FORCE_TORQUE
     ]
     steady = [
-        _entry(topic, f"/model/{model}/{topic}", "geometry_msgs/msg/WrenchStamped", "Wrench")
-        for topic in (f"wheels/{wheel}/wrench" for wheel in WHEELS)
+        _entry(
+            f"wheels/{topic}",
+            f"/model/{model}/{topic}",
+            "geometry_msgs/msg/WrenchStamped",
+            "Wrench",
+        )
+        for topic in (f"{wheel}/wrench" for wheel in WHEELS)
     ]
-    return spinning + steady
+    return [entry | {"lazy": True} for entry in spinning + steady]
 
 
 def _feed(spawn: Spawn, name: str, sensor: Sensor) -> Feed:
+    # Never lazy: a Fortress sensor makes up for the readings that nobody heard, one at each step.
     topic, frame = f"/model/{spawn.model}/sensors/{name}", f"{spawn.frame_prefix}{name}"
     if sensor.type == "imu":
         entry = _entry(exact_topic(name), topic, "sensor_msgs/msg/Imu", "IMU")
@@ -72,6 +88,4 @@ def _entry(ros_topic: str, gazebo_topic: str, ros_type: str, gazebo_type: str) -
         "ros_type_name": ros_type,
         "gz_type_name": f"ignition.msgs.{gazebo_type}",
         "direction": "GZ_TO_ROS",
-        # Gazebo neither computes nor renders a sensor that nobody hears.
-        "lazy": True,
     }

@@ -63,10 +63,16 @@ def write_world(session: Session, first: Spawn | None, real_time_factor: float) 
 
 def write_vehicle(session: Session, spawn: Spawn, config: Path, control: str) -> VehicleFiles:
     """`config` holds the templates, and `control` is the name that gz_ros2_control goes by."""
+    with session.new_vehicle(spawn.model) as folder:
+        return _write_vehicle(session, spawn, config, control, folder)
+
+
+def _write_vehicle(
+    session: Session, spawn: Spawn, config: Path, control: str, folder: Path
+) -> VehicleFiles:
     place = session.place
     vehicle = vehicle_for(spawn.vehicle, place.world)
     pose = start_pose(vehicle, place.world, spawn.pose)
-    folder = session.add_vehicle(spawn.model)
     feeds = sensor_feeds(spawn, session.renders)
 
     controllers = _filled(
@@ -87,7 +93,7 @@ def write_vehicle(session: Session, spawn: Spawn, config: Path, control: str) ->
         surface=place.surface,
         xacro_settings={
             "model": spawn.model,
-            "frame_prefix": spawn.frame_prefix,
+            "steering_gain": names.STEERING_GAIN,
             "control": _CONTROL[control],
             "controllers": str(_write(folder / "controllers.yaml", controllers)),
             "feeds": {name: dataclasses.asdict(feed) for name, feed in feeds.items()},
@@ -104,6 +110,8 @@ def write_vehicle(session: Session, spawn: Spawn, config: Path, control: str) ->
         folder,
         mode=spawn.mode,
         namespace=spawn.namespace,
+        seed=place.seed,
+        step=place.step,
     )
     return VehicleFiles(
         ET.tostring(description, encoding="unicode"),

@@ -12,6 +12,8 @@ import os
 import shutil
 import socket
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -21,9 +23,11 @@ from panter_description.launching.settings import Arguments, Place
 from panter_description.world import is_generated
 
 _RECORD = "session.json"
+# On loopback Cyclone DDS has room for ten processes, which two vehicles overrun.
+_MORE_PARTICIPANTS = "<Discovery><MaxAutoParticipantIndex>60</MaxAutoParticipantIndex></Discovery>"
 
 
-def gazebo_environment() -> dict[str, str]:
+def network_environment() -> dict[str, str]:
     """Variables that keep Gazebo's traffic as apart, and as local, as the user keeps ROS's."""
     environment = {}
     domain = os.environ.get("ROS_DOMAIN_ID", "").lstrip("0")
@@ -31,6 +35,7 @@ def gazebo_environment() -> dict[str, str]:
         environment["IGN_PARTITION"] = f"{socket.gethostname()}:{getpass.getuser()}:{domain}"
     if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
         environment["IGN_IP"] = "127.0.0.1"
+        environment["CYCLONEDDS_URI"] = _MORE_PARTICIPANTS
     return {name: os.environ.get(name, value) for name, value in environment.items()}
 
 
@@ -74,8 +79,9 @@ class Session:
         record = json.loads((folder / _RECORD).read_text())
         return cls(folder, Place.parse(record["arguments"]), record["renders"])
 
-    def add_vehicle(self, model: str) -> Path:
-        """A folder for the vehicle's files. A model stays in the world until Gazebo ends."""
+    @contextmanager
+    def new_vehicle(self, model: str) -> Iterator[Path]:
+        """A folder for its files. Once they are written, the name is taken until Gazebo ends."""
         folder = self.folder / f"{model}.vehicle"
         try:
             folder.mkdir()
@@ -84,7 +90,11 @@ class Session:
                 f'this world has a vehicle called "{model}" already. '
                 "Give the new one a name of its own, as in namespace:=rover_2."
             ) from None
-        return folder
+        try:
+            yield folder
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
 
     def close(self) -> None:
         if self.lock is not None and not self.lock.closed:
@@ -97,7 +107,7 @@ def _folder() -> Path:
     base.mkdir(mode=0o700, exist_ok=True)
     if base.lstat().st_uid != os.getuid():
         raise InputError(f"{base} belongs to another user. Set TMPDIR to a folder of your own.")
-    partition = gazebo_environment().get("IGN_PARTITION") or os.environ.get("IGN_PARTITION", "")
+    partition = network_environment().get("IGN_PARTITION") or os.environ.get("IGN_PARTITION", "")
     return base / hashlib.sha256(os.fsencode(partition)).hexdigest()[:16]
 
 

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from panter_description.errors import InputError, unknown_choice
-from panter_description.names import check_step, check_surface
+from panter_description.names import check_seed, check_step, check_surface
+from panter_description.text import parse_number
 from panter_description.topics import MODES
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
@@ -30,13 +31,12 @@ class Place:
 
     @classmethod
     def parse(cls, arguments: Arguments) -> "Place":
-        seed = arguments["seed"].strip()
-        if not re.fullmatch(r"[0-9]{1,10}", seed) or int(seed) >= 2**32:
-            raise InputError(f"seed:={seed} must be a whole number from 0 to {2**32 - 1}.")
+        text = arguments["seed"]
+        seed = check_seed(int(text) if text.isdecimal() else text)
         return cls(
-            load_world(arguments["world"], int(seed)),
+            load_world(arguments["world"], seed),
             check_surface(arguments["surface"]),
-            int(seed),
+            seed,
             check_step(number(arguments, "step")),
         )
 
@@ -100,11 +100,9 @@ def number(arguments: Arguments, name: str, least: float = -math.inf) -> float:
     """The argument as a finite number. A decimal comma is as good as a point."""
     text = arguments[name]
     try:
-        value = float(text.replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f"{name}:={text} must be a number, as in {name}:=0.5.")
+        value = parse_number(text)
+    except ValueError as error:
+        raise InputError(f"{name}:={text}: {error}") from None
     if value < least:
         raise InputError(f"{name}:={text} must be {least:g} or more.")
     return value

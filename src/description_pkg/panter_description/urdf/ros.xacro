@@ -29,9 +29,11 @@
   </ros2_control>
 
   <gazebo>
-    <!-- Only the first vehicle's file and remappings are read, so they are alike for all. -->
+    <!-- One vehicle's file and remappings serve all of Gazebo, so they are alike for all. -->
     <plugin filename="${run.control.library}" name="${run.control.plugin}">
       <parameters>${run.controllers}</parameters>
+      <!-- Older versions read this gain from the file, and newer ones from here. -->
+      <position_proportional_gain>${run.steering_gain}</position_proportional_gain>
       <ros>
         <xacro:if value="${run.namespace != ''}"><namespace>/${run.namespace}</namespace></xacro:if>
         <remapping>effort_controller/commands:=_plant/efforts</remapping>
@@ -60,31 +62,24 @@
     </xacro:if>
   </gazebo>
 
-  <xacro:macro name="force_torque" params="name frame topic link">
-    <sensor name="${name}" type="force_torque">
-      <always_on>true</always_on>
-      <update_rate>100</update_rate>
-      <topic>/model/${run.model}/${topic}</topic>
-      <ignition_frame_id>${run.frame_prefix}${link}</ignition_frame_id>
-      <force_torque>
-        <frame>${frame}</frame>
-        <measure_direction>child_to_parent</measure_direction>
-      </force_torque>
-    </sensor>
-  </xacro:macro>
-
-  <!-- The child's frame spins with the wheel. The parent's has the axes of the hub frame. -->
-  <xacro:macro name="wheel_sensors" params="c">
-    <gazebo reference="${c.wheel_link}_joint">
-      <xacro:force_torque name="force_torque_sensor" frame="child" link="${c.wheel_link}"
-        topic="${c.wheel_link}_joint/sensor/force_torque_sensor/force_torque"/>
-      <xacro:force_torque name="hub_sensor" frame="parent" link="${c.hub_link}"
-        topic="wheels/${c.name}/wrench"/>
+  <!-- As in the thesis: in the frame that spins with the wheel. Our Gazebo system passes the
+       readings on to the public topic, at a steady rate. -->
+  <xacro:macro name="force_torque" params="link">
+    <gazebo reference="${link}_joint">
+      <sensor name="force_torque_sensor" type="force_torque">
+        <always_on>true</always_on>
+        <update_rate>100</update_rate>
+        <topic>/model/${run.model}/${link}_joint/sensor/force_torque_sensor/unthrottled</topic>
+        <force_torque>
+          <frame>child</frame>
+          <measure_direction>child_to_parent</measure_direction>
+        </force_torque>
+      </sensor>
     </gazebo>
   </xacro:macro>
 
-  <xacro:wheel_sensors c="${v.corners[0]}"/>
-  <xacro:wheel_sensors c="${v.corners[1]}"/>
-  <xacro:wheel_sensors c="${v.corners[2]}"/>
-  <xacro:wheel_sensors c="${v.corners[3]}"/>
+  <xacro:force_torque link="${v.corners[0].wheel_link}"/>
+  <xacro:force_torque link="${v.corners[1].wheel_link}"/>
+  <xacro:force_torque link="${v.corners[2].wheel_link}"/>
+  <xacro:force_torque link="${v.corners[3].wheel_link}"/>
 </robot>

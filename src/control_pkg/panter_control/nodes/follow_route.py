@@ -1,0 +1,119 @@
+"""The route node: takes a nav_msgs/Path, or a route file, and publishes cmd_vel."""
+
+import math
+import warnings
+
+from geometry_msgs.msg import PoseStamped, Twist
+from nav_msgs.msg import Odometry, Path
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+from panter_control.follower import DEFAULT_SPEED, Follower
+from panter_control.nodes.process import Process, run, seconds
+from panter_control.progress import ProgressWatch
+from panter_control.route import Route
+from panter_control.route_file import read_route
+from panter_description.errors import InputError, PanterWarning
+from panter_description.launching.session import Session
+from panter_description.names import DEFAULT_SURFACE, check_surface
+from panter_description.topics import TWIST
+from panter_description.world import load_world
+
+Points = list[tuple[float, float]]
+
+
+class FollowRoute:
+    """Silent with no route, so that another node may drive meanwhile."""
+
+    def __init__(self, process: Process) -> None:
+        self._node = node = process.node
+        self._log, self._frame = node.get_logger(), process.frame("odom")
+        self._vehicle = process.vehicle()
+        self._speed = process.parameter("speed", DEFAULT_SPEED)
+        surface = check_surface(process.parameter("surface", DEFAULT_SURFACE))
+        self._friction = self._vehicle.surfaces[surface].peak_friction
+        self._following: tuple[Follower, ProgressWatch] | None = None
+        self._points: Points = []
+        self._stamp = 0.0
+        self._commands = node.create_publisher(Twist, TWIST, 10)
+        file, world = process.parameter("route", ""), process.parameter("world", "")
+        if file:
+            route = read_route(file, load_world(world) if world else Session.join().place.world)
+            self._start(route)
+            self._show(route)
+        node.create_subscription(Path, "path", self._on_path, 1)
+        node.create_subscription(Odometry, "ground_truth/odom", self._on_odometry, 1)
+
+    def stop(self) -> None:
+        if self._following is not None:
+            self._following = None
+            self._commands.publish(Twist())
+
+    def _start(self, route: Route) -> None:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", PanterWarning)
+            follower = Follower(self._vehicle, route, self._speed, self._friction)
+        for warning in caught:
+            self._log.warning(str(warning.message))
+        self._following = follower, ProgressWatch(follower)
+        self._log.info(f"Following a route of {route.length:.0f} m.")
+
+    def _show(self, route: Route) -> None:
+        path = Path()
+        path.header.frame_id = self._frame
+        self._points = [(point.real, point.imag) for point in route.points.tolist()]
+        for x, y in self._points:
+            pose = PoseStamped(header=path.header)
+            pose.pose.position.x, pose.pose.position.y = x, y
+            path.poses.append(pose)
+        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        self._node.create_publisher(Path, "path", latched).publish(path)
+
+    def _on_path(self, path: Path) -> None:
+        points = [(pose.pose.position.x, pose.pose.position.y) for pose in path.poses]
+        stamp = seconds(path.header.stamp)
+        # Publishers repeat themselves, and that must not send the vehicle back to the start.
+        if points and points == self._points and (self._following or stamp == self._stamp):
+            return
+        self._points, self._stamp = points, stamp
+        if path.header.frame_id not in ("", self._frame):
+            self._log.warning(
+                f'The path is in "{path.header.frame_id}". It is not transformed, but taken to be '
+                "in the frame of the odometry that this node hears.",
+                once=True,
+            )
+        try:
+            self._start(Route(points))
+        except InputError as error:
+            self.stop()
+            self._log.warning(f"Stopping. {error}")
+
+    def _on_odometry(self, odometry: Odometry) -> None:
+        if self._following is None:
+            return
+        follower, watch = self._following
+        place, q = odometry.pose.pose.position, odometry.pose.pose.orientation
+        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
+        speed = odometry.twist.twist.linear.x
+        command = follower.command(place.x, place.y, yaw, speed)
+        problem = watch.problem(seconds(odometry.header.stamp), place.x, place.y, speed)
+        where = f"at x = {place.x:.1f} m, y = {place.y:.1f} m"
+        if follower.finished:
+            self.stop()
+            self._log.info(f"Route completed, {where}.")
+        elif problem:
+            self.stop()
+            self._log.error(f"Route given up: {problem} {where}, {follower.progress:.0f} m along.")
+        else:
+            twist = Twist()
+            twist.linear.x, twist.angular.z = command.speed, command.yaw_rate
+            self._commands.publish(twist)
+
+
+def _follow(process: Process) -> None:
+    node = FollowRoute(process)
+    process.spin()
+    node.stop()
+
+
+def main() -> int:
+    return run("follow_route", _follow)

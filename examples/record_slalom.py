@@ -14,7 +14,7 @@ def slalom(state: panter.State) -> panter.Velocity:
 with panter.Simulation(world="rough", record="slalom.csv") as sim:
     sim.run(slalom, seconds=15)
 
-log = pd.read_csv("slalom.csv", comment="#")
+log = pd.read_csv("slalom.csv")
 print(f"recorded {len(log)} rows")
 print(f"turned at up to {log['yaw_rate'].abs().max():.2f} rad/s")
 print(f"leaned by up to {math.degrees(log['roll'].abs().max()):.1f} degrees")

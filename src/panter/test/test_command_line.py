@@ -47,6 +47,14 @@ def test_by_default_it_prints_a_table_and_writes_under_results(panter_cli):
     assert str(report) in finished.stderr
 
 
+def test_record_keeps_the_run_that_the_answer_rests_on(panter_cli):
+    finished = panter_cli("brake", "--speed", 3, "--json", "--out", "a", "--record", "a/stop.csv")
+    with Path("a/stop.csv").open() as file:
+        recorded = list(csv.DictReader(file))
+    assert {float(row["command_brake"]) for row in recorded} == {1.0}
+    assert len(recorded) == round(100 * finished.json["rows"][-1]["time"])
+
+
 def test_only_the_same_command_may_write_to_a_folder_again(panter_cli):
     first = panter_cli("accelerate", "--out", "a", "--json")
     other = panter_cli("accelerate", "--out", "a", "--set", "payload.mass=10")
@@ -72,6 +80,7 @@ def test_only_the_same_command_may_write_to_a_folder_again(panter_cli):
         ("range --speeds 20", "top speed"),
         ("circle --radius 3", "tightest turn"),
         ("climb --out /dev/null/a", "cannot write results in /dev/null/a"),
+        ("climb --record run.txt", ".csv or .mcap"),
         ("drive", "needs a terminal"),
     ],
 )

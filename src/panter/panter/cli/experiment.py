@@ -15,6 +15,7 @@ from panter.cli import options
 from panter.cli.catalogue import Entry
 from panter.cli.output import Output
 from panter.proving.conditions import Conditions, Setting
+from panter.recording import check_recording_path
 from panter.worlds import resolve_world
 from panter_description.errors import InputError
 from panter_description.names import DEFAULT_SURFACE
@@ -102,10 +103,11 @@ def experiment_command(entry: Entry) -> Callable[..., None]:
         **chosen: Any,
     ) -> None:
         conditions, settings = experiment.conditions(chosen), experiment.settings(chosen)
-        recording = {"record": chosen["record"]} if chosen.get("record") else {}
         with Output(experiment.name, out, as_json, inputs=(conditions, settings)) as output:
-            each = output.workers(jobs).map
-            output.publish(experiment.module.run(conditions, each, **settings, **recording))
+            # Only now, because the recording may go in the folder that has just been made.
+            if chosen.get("record"):
+                settings["record"] = check_recording_path(chosen["record"])
+            output.publish(experiment.module.run(conditions, output.workers(jobs).map, **settings))
 
     experiment.give_options(command, record=True)
     return command
@@ -117,7 +119,7 @@ def _option(setting: Setting, default: float | Sequence[float] | None) -> tuple[
     numbers = default if isinstance(default, Sequence) else [] if default is None else [default]
     option = Option(
         metavar="A,B,…" if is_list else "NUMBER",
-        help=f"{setting.help} In {setting.unit}.",
+        help=f"{setting.help} ({setting.unit})",
         show_default=",".join(f"{number:g}" for number in numbers) or False,
     )
     return Annotated[str | None, option], None

@@ -1,5 +1,6 @@
 """The time and distance to each speed at full torque, and what limits them."""
 
+import functools
 import itertools
 import math
 from collections import Counter
@@ -47,6 +48,11 @@ _NOTES = (
 
 
 def run(conditions: Conditions, each: Mapper = map, *, record: Path | None = None) -> Result:
+    (result,) = each(functools.partial(_accelerate, conditions), [record])
+    return result
+
+
+def _accelerate(conditions: Conditions, record: Path | None) -> Result:
     vehicle = conditions.vehicle
     top_speed = vehicle.motors.top_speed
     with conditions.simulation("flat", record=record) as sim:

@@ -58,7 +58,7 @@ def run(
     conditions: Conditions,
     each: Mapper = map,
     *,
-    speed: Annotated[float, Setting("The speed to stop from.", "m/s", 0.5, 50)] = 10.0,
+    speed: Annotated[float, Setting("The speed to stop from", "m/s", 0.5, 50)] = 10.0,
     record: Path | None = None,
 ) -> Result:
     vehicle = conditions.vehicle
@@ -128,7 +128,7 @@ def _stop(
         "locked_axle": axles(locked),
         "heading_change": math.degrees(abs(np.unwrap([state.yaw for state in states])[-1])),
     }
-    drawn = [*thinned(states), last]
+    drawn = [*thinned(states[1:]), last]
     along = [state.distance - first.distance for state in drawn]
     return row, Series(f"{row['brake_torque']:.0f} Nm", along, [ground_speed(s) for s in drawn])
 

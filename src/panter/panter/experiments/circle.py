@@ -60,7 +60,8 @@ _NOTES = (
     "a wheel lifts, or the vehicle can go no faster. The worse side sets the limit.",
     "The gradients are the mean of both sides, up to a quarter of the peak friction. Positive "
     "understeer means more steering at more speed. The single-track model has linear tyres at "
-    "their static loads, and no load transfer or drive torque.",
+    "their static loads, and no load transfer, rolling resistance or drive torque. On a vehicle "
+    "that it finds nearly neutral, those make most of the understeer.",
 )
 
 
@@ -86,7 +87,7 @@ def run(
     conditions: Conditions,
     each: Mapper = map,
     *,
-    radius: Annotated[float, Setting("The circle's radius.", "m", 1, 200)] = 20.0,
+    radius: Annotated[float, Setting("The circle's radius", "m", 1, 200)] = 20.0,
     record: Path | None = None,
 ) -> Result:
     vehicle = conditions.vehicle

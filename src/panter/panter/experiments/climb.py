@@ -47,6 +47,8 @@ _NOTES = (
     "from rest with the front wheels at its foot. It is lower because the vehicle gathers speed "
     "while its rear wheels are still on the level. Velocity mode drives the same ramp with the "
     "speed controller.",
+    "The four wheels' torques are equal, and their curves hide one another, until a wheel spins up "
+    "to its motor's limit of power or speed.",
 )
 _THESIS_NOTE = (
     "Thesis is Table 9 of J. Ávila Orero's thesis, from the foot; 60 % fails there. Its model "
@@ -58,8 +60,8 @@ def run(
     conditions: Conditions,
     each: Mapper = map,
     *,
-    grades: Annotated[Sequence[float], Setting("The grades to try.", "%", 0, 200)] = RAMPS.grades,
-    speed: Annotated[float, Setting("The speed asked for in velocity mode.", "m/s", 0.5)] = 2.0,
+    grades: Annotated[Sequence[float], Setting("The grades to try", "%", 0, 200)] = RAMPS.grades,
+    speed: Annotated[float, Setting("The speed asked for in velocity mode", "m/s", 0.5)] = 2.0,
     record: Path | None = None,
 ) -> Result:
     # None asks for the steepest grade: the longest job, so it goes first.
@@ -67,9 +69,8 @@ def run(
     rows = [row for row, _ in climbs]
     if record:
         reached = [row for row in rows if row["torque_from_foot"] is not None]
-        row = max(reached or rows, key=lambda row: row["grade"])
-        torque = row["torque_from_foot"] or conditions.vehicle.max_wheel_torque
-        ascend(conditions, row["grade"], Torque(torque), record=record)
+        steepest_row = max(reached or rows, key=lambda row: row["grade"])
+        list(each(functools.partial(_record, conditions, record), [steepest_row]))
     ordered = sorted(rows, key=lambda row: row["grade"])
     curves = [
         curve("pulling away on the slope", ordered, "grade", "torque"),
@@ -124,11 +125,16 @@ def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Plo
     plot = Plot(
         f"{grade:g} % from the foot with {shown:g} Nm{': fails' * (from_foot is None)}",
         "Time (s)",
-        "Motor torque at the wheel (Nm)",
+        "Wheel torque (Nm)",
         wheel_curves(ascent(shown).states, lambda state: state.wheel_torques),
         small=True,
     )
     return row, plot
+
+
+def _record(conditions: Conditions, path: Path, row: Row) -> None:
+    torque = row["torque_from_foot"] or conditions.vehicle.max_wheel_torque
+    ascend(conditions, row["grade"], Torque(torque), record=path)
 
 
 def _answer(conditions: Conditions, rows: Sequence[Row], steepest: float | None) -> str:

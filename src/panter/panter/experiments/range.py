@@ -49,7 +49,7 @@ def run(
     conditions: Conditions,
     each: Mapper = map,
     *,
-    speeds: Annotated[Sequence[float], Setting("By default, up to top speed.", "m/s", 0.5)] = (),
+    speeds: Annotated[Sequence[float], Setting("By default, up to top speed", "m/s", 0.5)] = (),
     record: Path | None = None,
 ) -> Result:
     top_speed = conditions.vehicle.motors.top_speed

@@ -60,7 +60,7 @@ def run(
     conditions: Conditions,
     each: Mapper = map,
     *,
-    speeds: Annotated[Sequence[float], Setting("The speeds.", "m/s", 0.5)] = (1, 2, 4, 6, 8),
+    speeds: Annotated[Sequence[float], Setting("The speeds", "m/s", 0.5)] = (1, 2, 4, 6, 8),
     record: Path | None = None,
 ) -> Result:
     conditions.check_speed("--speeds", max(speeds))

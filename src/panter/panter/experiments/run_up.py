@@ -58,8 +58,8 @@ def run(
     conditions: Conditions,
     each: Mapper = map,
     *,
-    grades: Annotated[Sequence[float], Setting("The ramps.", "%", 1, 200)] = STEEP_RAMPS.grades,
-    speed: Annotated[float | None, Setting("Entry speed; by default, top speed.", "m/s", 0)] = None,
+    grades: Annotated[Sequence[float], Setting("The ramps", "%", 1, 200)] = STEEP_RAMPS.grades,
+    speed: Annotated[float | None, Setting("Entry speed; by default, top speed", "m/s", 0)] = None,
     record: Path | None = None,
 ) -> Result:
     speed = conditions.vehicle.motors.top_speed if speed is None else speed
@@ -115,7 +115,7 @@ def _ramp(
     vehicle = conditions.vehicle
     at_full_torque = functools.partial(ascend, conditions, grade, Torque(vehicle.max_wheel_torque))
     ascent = at_full_torque(entry_speed=speed, record=record)
-    states = ascent.states
+    states = ascent.states[1:]  # The first is from before the launch.
     bound = energy_bound(PointMass.of(vehicle, conditions.surface), grade)
     least = least_passing(
         lambda entry: at_full_torque(entry_speed=entry).reached_plateau,

@@ -42,6 +42,10 @@ class Column:
             return format(value, self.format)
         return str(value)
 
+    def quantity(self, row: Row) -> str:
+        """The value with its unit."""
+        return f"{self.text(row)} {self.unit}".strip().replace(" °", "°")
+
     def is_numeric(self, rows: Sequence[Row]) -> bool:
         return not any(isinstance(row.get(self.key), str) for row in rows)
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import typer
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from panter.version import version
@@ -42,7 +42,7 @@ class _Check:
 def command() -> None:
     simulator = _simulator()
     checks = [simulator, *_windows(), *_extras(), *_ros()]
-    table = Table("", "Part", "Needed for", "", box=None, pad_edge=False)
+    table = Table("", "Part", "Needed for", Column(overflow="fold"), box=None, pad_edge=False)
     for check in checks:
         state = Text("ok", "green") if check.found else Text("missing", "yellow")
         table.add_row(state, *map(Text, (check.name, check.needed_for, check.detail)))
@@ -59,7 +59,7 @@ def command() -> None:
 def _simulator() -> _Check:
     try:
         trial = subprocess.run(
-            [sys.executable, "-I", "-c", _TRIAL], capture_output=True, text=True, timeout=60
+            [sys.executable, "-c", _TRIAL], capture_output=True, text=True, timeout=60
         )
     except subprocess.TimeoutExpired:
         works, said = False, "a trial did not end in 60 s"
@@ -82,7 +82,7 @@ def _windows() -> Iterator[_Check]:
         "drive --gui",
         has_display(),
         os.environ.get("DISPLAY", "DISPLAY is not set"),
-        "run from a desktop or through `ssh -X`; with no screen, put `xvfb-run -a` first",
+        "use a desktop or `ssh -X`; with no screen, put `xvfb-run -a` first",
     )
     yield _Check(
         "OpenGL",
@@ -112,7 +112,7 @@ def _ros() -> Iterator[_Check]:
         "ros2 launch",
         sourced or _ROS.is_dir(),
         "sourced" if sourced else f"{'at' if _ROS.is_dir() else 'not at'} {_ROS}",
-        "sudo apt install ros-humble-desktop    # on Ubuntu 22.04, with ROS's apt source",
+        "sudo apt install ros-humble-desktop    # Ubuntu 22.04, ROS's apt source",
     )
     yield _program("xterm", "ros2 launch's teleop", "sudo apt install xterm")
 

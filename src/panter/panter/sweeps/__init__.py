@@ -1,0 +1,1 @@
+"""One experiment, run over the product of some keys' values."""

@@ -1,0 +1,94 @@
+"""A sweep's cases, side by side."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from panter.reporting.result import Column, Plot, Result, Row, Series, Table
+from panter.sweeps.plan import Plan
+from panter.sweeps.runner import Case
+
+_REASON = Column("reason", "Why the case failed")
+_MOST_CURVES = 8
+
+
+def compare_cases(
+    name: str,
+    columns: Sequence[Column],
+    headlines: Sequence[Column],
+    plan: Plan,
+    cases: Sequence[Case],
+) -> Result:
+    """`columns` and `headlines` describe the experiment's rows and its summary."""
+    figures = plan.base.vehicle.figures
+    varied = [Column(key, key, figures[key].unit if key in figures else "") for key in plan.varied]
+    failures = sum(case.reason is not None for case in cases)
+    reason = [_REASON] if failures else []
+    blank = dict.fromkeys(column.key for column in columns)
+    summaries = [{**case.values, **case.summary, "reason": case.reason} for case in cases]
+    sections = {key.partition(".")[0] for key in figures} - {"surfaces", "sensors"}
+    rested_on = {}
+    for surface in plan.varied.get("surface", [plan.base.surface]):
+        rested_on |= replace(plan.base, surface=surface).figures(*sections)
+    return Result(
+        title=f"Sweep of {name} over {', '.join(plan.varied)}",
+        answer=_answer(headlines[0], varied, summaries, failures),
+        columns=[*varied, *columns, *reason],
+        rows=[
+            {**case.values, **row}
+            for case in cases
+            for row in case.rows or [{**blank, "reason": case.reason}]
+        ],
+        summary={"cases": summaries},
+        overview=Table("Cases", [*varied, *headlines, *reason], summaries),
+        plots=[plot for each in headlines if (plot := _plot(each, varied, plan, summaries)).series],
+        notes=[f"Each case is one run of `panter {name}`, whose own report explains its columns."],
+        figures={key: figure for key, figure in rested_on.items() if key not in plan.varied},
+        failed=failures > 0,
+    )
+
+
+def _answer(headline: Column, varied: Sequence[Column], rows: Sequence[Row], failures: int) -> str:
+    def at(row: Row) -> str:
+        return f"{headline.quantity(row)} ({_label(varied, row)})"
+
+    known = [row for row in rows if row.get(headline.key) is not None]
+    known.sort(key=lambda row: row[headline.key])
+    count = f"{len(rows)} case{'s' * (len(rows) > 1)}"
+    failed = f" {failures} failed." if failures else ""
+    if not known:
+        return f"{headline.title} has no value in {count}.{failed}"
+    if known[0][headline.key] == known[-1][headline.key]:
+        value = headline.quantity(known[0])
+        return f"{headline.title} is {value} in {len(known)} of {count}.{failed}"
+    return f"{headline.title} goes from {at(known[0])} to {at(known[-1])}, over {count}.{failed}"
+
+
+def _label(columns: Sequence[Column], row: Row) -> str:
+    return ", ".join(f"{column.key} = {column.text(row)}" for column in columns)
+
+
+def _plot(headline: Column, varied: Sequence[Column], plan: Plan, rows: Sequence[Row]) -> Plot:
+    """The headline against the key with the most values, with a curve for each of the others'."""
+
+    def is_number(column: Column) -> bool:
+        return all(type(value) in (int, float) for value in plan.varied[column.key])
+
+    across = max(varied, key=lambda column: (len(plan.varied[column.key]), is_number(column)))
+    others = [column for column in varied if column is not across]
+    groups = defaultdict(list)
+    for row in rows:
+        if row.get(headline.key) is not None:
+            groups[_label(others, row)].append(row)
+    is_crowded = len(groups) > _MOST_CURVES
+    if is_crowded:
+        groups = defaultdict(list, {"": [row for group in groups.values() for row in group]})
+    series = []
+    for label, group in groups.items():
+        if is_number(across):
+            group.sort(key=lambda row: row[across.key])
+        x = [row[across.key] if is_number(across) else across.text(row) for row in group]
+        y = [row[headline.key] for row in group]
+        is_curve = is_number(across) and not is_crowded
+        series.append(Series(label, x, y, "marked" if is_curve else "points"))
+    return Plot(headline.title, across.heading, headline.heading, series)

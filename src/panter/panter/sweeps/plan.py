@@ -1,0 +1,104 @@
+"""Which cases a sweep has, checked before any of them runs."""
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from panter.proving.conditions import Conditions
+from panter.worlds import resolve_world
+from panter_description.errors import InputError
+from panter_description.vehicle_file import vehicle_keys, with_overrides
+from panter_description.world import is_generated
+
+MOST_CASES = 100_000
+
+# A comma inside brackets belongs to a value, as in payload.position=[0,0,1],[1,0,1].
+_VALUE = re.compile(r"(?:\[[^\]]*\]|[^,])+")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`varied` has each key's values. `world` is as typed, for a seed to generate anew."""
+
+    base: Conditions
+    varied: Mapping[str, Sequence[Any]]
+    world: str = "flat"
+
+    def __len__(self) -> int:
+        return math.prod(len(values) for values in self.varied.values())
+
+    def cases(self) -> Iterator[dict[str, Any]]:
+        """The values of each case. The last key changes fastest."""
+        for values in itertools.product(*self.varied.values()):
+            yield dict(zip(self.varied, values, strict=True))
+
+    def conditions(self, case: Mapping[str, Any]) -> Conditions:
+        overrides = dict(case)
+        surface = overrides.pop("surface", self.base.surface)
+        text = str(overrides.pop("seed", self.base.seed))
+        if not re.fullmatch("[0-9]{1,9}", text):
+            raise InputError(f'a seed is a whole number of up to nine digits, not "{text}".')
+        seed = int(text)
+        return replace(
+            self.base,
+            vehicle=with_overrides(self.base.vehicle, overrides),
+            surface=surface,
+            seed=seed,
+            world=resolve_world(self.world, seed) if is_generated(self.world) else self.base.world,
+        )
+
+    def files_read(self) -> list[Conditions]:
+        """The conditions of each value that names a file, whose contents a resumed run needs."""
+        return [self.conditions({"tyres.file": file}) for file in self.varied.get("tyres.file", ())]
+
+
+def make_plan(base: Conditions, world: str, options: Sequence[str]) -> Plan:
+    """The plan that the --vary options ask for. An unknown key or a wrong value is refused."""
+    words = _split(options)
+    count = math.prod(len(each) for each in words.values())
+    if count > MOST_CASES:
+        raise InputError(
+            f"--vary makes {count} cases, and the most is {MOST_CASES}. Give fewer values."
+        )
+    # With no world, because making one for each of many seeds would take long and prove nothing.
+    _check(Plan(base, words))
+    readers: dict[str, Callable[[str], Any]] = {"seed": int}
+    readers |= {name: key.convert for name, key in vehicle_keys(base.vehicle).items()}
+    varied = {
+        key: list(dict.fromkeys(map(readers.get(key, str), each))) for key, each in words.items()
+    }
+    return Plan(base, varied, world)
+
+
+def _split(options: Sequence[str]) -> dict[str, list[str]]:
+    words: dict[str, list[str]] = {}
+    for text in options:
+        key, _, listed = (part.strip() for part in text.partition("="))
+        if key in words:
+            raise InputError(f"--vary {key} is given twice. List all its values in one.")
+        words[key] = [word.strip() for word in _VALUE.findall(listed) if word.strip()]
+        if not key or not words[key]:
+            raise InputError(
+                f'--vary "{text}" needs a key and its values, as in payload.mass=0,150,300.'
+            )
+    return words
+
+
+def _check(plan: Plan) -> None:
+    first = next(plan.cases())
+    for key, values in plan.varied.items():
+        for value in values:
+            # A sliding friction may suit the varied peak friction and not the stock one.
+            if (error := _error(plan, {key: value})) and _error(plan, {**first, key: value}):
+                raise InputError(f"--vary {key}: {error.removeprefix('override: ')}")
+
+
+def _error(plan: Plan, case: Mapping[str, Any]) -> str | None:
+    try:
+        plan.conditions(case)
+    except InputError as error:
+        return str(error)
+    return None

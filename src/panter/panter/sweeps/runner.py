@@ -1,0 +1,84 @@
+"""Runs the cases that a folder does not hold yet, and saves each as it finishes."""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Protocol
+
+from panter.proving.conditions import Conditions
+from panter.reporting.folder import ResultFolder
+from panter.reporting.result import Result, plain
+from panter.sweeps.plan import Plan
+from panter.workers import Outcome
+from panter_description.errors import InputError
+
+
+class Pool(Protocol):
+    """This machine's cores, or a cluster."""
+
+    def as_finished(
+        self, function: Callable[[Any], Any], items: Iterable[Any]
+    ) -> Iterator[tuple[int, Outcome]]: ...
+
+
+@dataclass(frozen=True)
+class Case:
+    """What came of one case. `number` is its place in the plan, and `reason` is why it failed."""
+
+    number: int
+    values: Mapping[str, Any]
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    summary: dict[str, Any] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    reason: str | None = None
+
+
+def saved_cases(folder: ResultFolder) -> dict[int, Case]:
+    """The cases that need not run again. One that failed is tried anew."""
+    cases = (Case(**stored) for stored in folder.cases())
+    return {case.number: case for case in cases if case.reason is None}
+
+
+def run_cases(
+    run: Callable[[Conditions], Result],
+    plan: Plan,
+    pool: Pool,
+    folder: ResultFolder,
+    progress: Callable[[int, int], None],
+) -> list[Case]:
+    """Every case of the plan, in its order."""
+    cases = saved_cases(folder)
+    started: list[tuple[int, dict[str, Any]]] = []
+
+    def save(number: int, values: dict[str, Any], outcome: Outcome) -> None:
+        # The last line of a traceback is the one that names the cause.
+        reason = str(outcome.error).strip().rpartition("\n")[2] if outcome.error else None
+        found = outcome.value or {}
+        case = Case(number, plain(values), **found, warnings=outcome.warnings, reason=reason)
+        folder.add_case(asdict(case))
+        cases[number] = case
+        progress(len(cases), len(plan))
+
+    def remaining() -> Iterator[Conditions]:
+        for number, values in enumerate(plan.cases()):
+            if number in cases:
+                continue
+            try:
+                conditions = plan.conditions(values)
+            except InputError as error:
+                save(number, values, Outcome(error=error))
+            else:
+                started.append((number, values))
+                yield conditions
+
+    progress(len(cases), len(plan))
+    for index, outcome in pool.as_finished(functools.partial(_run_case, run), remaining()):
+        save(*started[index], outcome)
+    for case in cases.values():
+        Outcome(warnings=case.warnings).warn()
+    return [cases[number] for number in range(len(plan))]
+
+
+def _run_case(run: Callable[[Conditions], Result], conditions: Conditions) -> dict[str, Any]:
+    result = run(conditions)
+    return {"rows": plain(result.rows), "summary": plain(result.summary)}

@@ -282,6 +282,12 @@ def test_a_colour_picture_is_not_elevation(tmp_path, name):
         load_terrain(tmp_path / name)
 
 
+def test_a_flat_drawing_is_not_a_mesh(tmp_path):
+    (tmp_path / "a.obj").write_text("v 0 0\nv 9 0\nv 0 9\nf 1 2 3\n")
+    with pytest.raises(InputError, match="no triangles"):
+        load_terrain(tmp_path / "a.obj")
+
+
 def test_a_word_among_the_heights_is_named_with_its_line(tmp_path):
     (tmp_path / "a.asc").write_text(ascii_grid_text(plane()).replace("507.700", "#N/A", 1))
     with pytest.raises(InputError, match=r'a\.asc:7: "#N/A" is not a number'):

@@ -53,7 +53,7 @@ def import_elevation(path: Path, options: Options) -> Survey:
     )
     terrain = dataclasses.replace(terrain, start=gentle_start(terrain, voids))
     if grid.crs is None:
-        return Survey(terrain, voids)
+        return Survey(terrain, voids, "none, so placed at Málaga")
     return Survey(terrain, voids, grid.crs.name, _misfit(grid, terrain, (x, y), metres))
 
 

@@ -68,7 +68,7 @@ def _triangles(path: Path) -> Floats:
             triangles = _collada(data) if kind == "dae" else _stl_or_obj(data, kind)
     except Exception:  # Neither library has one error for a bad file.
         triangles = np.empty((0, 3, 3))
-    if not len(triangles) or not (np.abs(triangles) < 1e9).all():
+    if not len(triangles) or triangles.shape[1:] != (3, 3) or not (np.abs(triangles) < 1e9).all():
         raise InputError(
             f"{path}: no triangles could be read. It is cut short, damaged, or not "
             f"{kind.upper()}: export it again."

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from panter.importers.grid import Floats
 
@@ -45,6 +44,8 @@ def filled(heights: Floats, voids: NDArray[np.bool_]) -> Floats:
     """Each void stretched over like a membrane, so that it lies within the heights of its rim."""
     if not voids.any():
         return heights
+    from scipy import ndimage  # slow to import, and most files have no voids
+
     result = _membrane(heights, voids)
     # The membrane has not quite converged in a large void, so the promise is enforced.
     labels, count = ndimage.label(voids, np.ones((3, 3)))

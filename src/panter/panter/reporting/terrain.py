@@ -175,4 +175,4 @@ def _draw_classes(axes: Axes, terrain: Terrain, classes: NDArray[np.uint8]) -> N
     scale = {"cmap": ListedColormap(colours), "vmin": -0.5, "vmax": len(names) - 0.5}
     image = draw_layer(axes, terrain, pixels, interpolation="nearest", **scale)
     axes.figure.colorbar(image, ax=axes).set_ticks(range(len(names)), labels=names)
-    draw_shading(axes, terrain)
+    draw_shading(axes, terrain, darkest=0.16)  # more would change the colours past recognition

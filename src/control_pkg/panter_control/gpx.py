@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 from xml.parsers import expat
 
-from panter_control.route import MAX_POINTS
+from panter_control.route import check_count
 from panter_description.errors import InputError, PanterWarning
 from panter_description.text import parse_number
 
@@ -76,8 +76,7 @@ class _Reader:
         elif name in self.groups:
             self.groups[name] += 1
         elif name in self.points:
-            if len(self.points[name]) == MAX_POINTS:
-                raise self._error(f"more than the limit of {MAX_POINTS} points. Thin the route.")
+            check_count(len(self.points[name]) + 1, lambda _: f"{self._path}:{self._line}")
             fix = self._line, self._degrees(attributes, "lat"), self._degrees(attributes, "lon")
             self.points[name].append(fix)
 

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -42,12 +42,7 @@ class Route:
                 f"{self._source(0)}: the route is shorter than {MIN_LENGTH} m. If these are "
                 "degrees, head their columns latitude and longitude."
             )
-        if self.length > MAX_LENGTH:
-            beyond = self._kept[np.searchsorted(self.stations, MAX_LENGTH, side="right")]
-            raise InputError(
-                f"{self._source(beyond)}: here the route passes the limit of "
-                f"{MAX_LENGTH / 1000:g} km. Check this point, or split the route."
-            )
+        check_length(self.stations, lambda index: self._source(self._kept[index]))
 
     def at(self, station: ArrayLike) -> Points:
         """The places so many metres along the route."""
@@ -92,17 +87,28 @@ class Route:
     def _checked(self, rows: NDArray[np.float64]) -> Points:
         if len(rows) == 0:
             raise InputError(f"{self.name}: the route has no points. Give at least two.")
-        if len(rows) > MAX_POINTS:
-            raise InputError(
-                f"{self._source(MAX_POINTS)}: more than the limit of {MAX_POINTS} points. "
-                "Thin the route."
-            )
+        check_count(len(rows), self._source)
         for index in np.flatnonzero(~(np.abs(rows) < 1e9).all(axis=1))[:1]:
             x, y = rows[index]
             raise InputError(
                 f"{self._source(index)}: x = {x:g}, y = {y:g} is no place. Give finite metres."
             )
         return rows[:, 0] + 1j * rows[:, 1]
+
+
+def check_count(count: int, source: Callable[[int], str]) -> None:
+    if count > MAX_POINTS:
+        raise InputError(
+            f"{source(MAX_POINTS)}: more than the limit of {MAX_POINTS} points. Thin the route."
+        )
+
+
+def check_length(stations: NDArray[np.float64], source: Callable[[int], str]) -> None:
+    if stations[-1] > MAX_LENGTH:
+        raise InputError(
+            f"{source(int(np.argmax(stations > MAX_LENGTH)))}: here the route passes the limit of "
+            f"{MAX_LENGTH / 1000:g} km. Check this point, or split the route."
+        )
 
 
 def _distinct(points: Points) -> list[int]:

@@ -1,6 +1,7 @@
 """Read a route from a CSV or GPX file, and place it in a world."""
 
 import dataclasses
+import itertools
 import math
 import os
 import re
@@ -8,14 +9,16 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from panter_control.gpx import Fix, read_gpx
-from panter_control.route import MAX_POINTS, Route
+from panter_control.route import MAX_POINTS, Route, check_count, check_length
 from panter_description.errors import InputError, PanterWarning
 from panter_description.geography import GeoOrigin
 from panter_description.landscapes.rescue import ROUTE_FILE
 from panter_description.tables import units
 from panter_description.tables.columns import Column
-from panter_description.tables.table import Table, read_table
+from panter_description.tables.table import Table, parse_table
 from panter_description.terrain import Plane, Terrain
 from panter_description.text import read_text
 from panter_description.world import World
@@ -47,12 +50,13 @@ def read_route(path: str | os.PathLike[str], world: World) -> Route:
     text = read_text(file, limit=MAX_BYTES)
     if re.match(r"\s*<", text):
         return _placed(file, read_gpx(file, text), world)
-    table = read_table(file, (*_X, *_Y, *_LATITUDE, *_LONGITUDE), max_lines=2 * MAX_POINTS)
+    table = parse_table(file, text, (*_X, *_Y, *_LATITUDE, *_LONGITUDE), max_lines=2 * MAX_POINTS)
     if len(table) == 0:
         raise InputError(
             f"{file}:{table.header_line}: the route has no points. Under this header, give at "
             "least two, one a line."
         )
+    check_count(len(table), table.place)
     lines = table.lines.tolist()
     # Beside degrees, x and y may be some map's own, so the degrees are the safer of the two.
     latitude, longitude = table.find(*_LATITUDE, unit="deg"), table.find(*_LONGITUDE, unit="deg")
@@ -112,21 +116,25 @@ def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
                 f"{file}:{line}: latitude {latitude:g}, longitude {longitude:g} is not on the "
                 "Earth. Give degrees, within ±90 and ±180, with one decimal mark."
             )
-    if isinstance(world.ground, Plane) and _distance(world.geo, *fixes[0][1:]) > _NEARBY:
+    away = _distance((world.geo.latitude, world.geo.longitude), fixes[0][1:])
+    if isinstance(world.ground, Plane) and away > _NEARBY:
         warnings.warn(
-            f"{file}: the route starts {_distance(world.geo, *fixes[0][1:]) / 1000:.0f} km from "
+            f"{file}: the route starts {away / 1000:.0f} km from "
             f"the origin of {world.name}, and is moved there. For its real ground, give a terrain "
             "as the world.",
             PanterWarning,
             stacklevel=3,
         )
         world = dataclasses.replace(world, geo=GeoOrigin(*fixes[0][1:]))
-    points = []
+    # Placing the points is slow, so a route that is too long is refused first.
+    steps = (_distance(one[1:], other[1:]) for one, other in itertools.pairwise(fixes))
+    check_length(np.cumsum([0.0, *steps]), lambda index: f"{file}:{fixes[index][0]}")
+    origin, points = (world.geo.latitude, world.geo.longitude), []
     for line, latitude, longitude in fixes:
         points.append(world.to_xy(latitude, longitude))
-        distance = _distance(world.geo, latitude, longitude)
+        distance = _distance(origin, (latitude, longitude))
         if distance > _FARTHEST or not _is_on(world, *points[-1]):
-            is_swapped = _distance(world.geo, longitude, latitude) < min(distance, _NEARBY)
+            is_swapped = _distance(origin, (longitude, latitude)) < min(distance, _NEARBY)
             raise InputError(
                 f"{file}:{line}: latitude {latitude:.6f}, longitude {longitude:.6f} is off "
                 f"{_extent(world)}: it is {distance:.0f} m from the origin at "
@@ -136,13 +144,12 @@ def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
     return Route(points, str(file), [line for line, _, _ in fixes])
 
 
-def _distance(origin: GeoOrigin, latitude: float, longitude: float) -> float:
+def _distance(one: tuple[float, float], other: tuple[float, float]) -> float:
     """Round the Earth: on the tangent plane, the antipodes would lie at the origin."""
-    north, other = math.radians(origin.latitude), math.radians(latitude)
-    across = (
-        math.cos(north) * math.cos(other) * math.cos(math.radians(longitude - origin.longitude))
-    )
-    return _EARTH_RADIUS * math.acos(max(-1, min(1, math.sin(north) * math.sin(other) + across)))
+    first, second, east = map(math.radians, (one[0], other[0], other[1] - one[1]))
+    haversine = math.sin((second - first) / 2) ** 2
+    haversine += math.cos(first) * math.cos(second) * math.sin(east / 2) ** 2
+    return 2 * _EARTH_RADIUS * math.asin(math.sqrt(min(1.0, abs(haversine))))
 
 
 def _is_on(world: World, x: float, y: float) -> bool:

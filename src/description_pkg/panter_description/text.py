@@ -7,7 +7,7 @@ from pathlib import Path
 
 from panter_description.errors import InputError
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eEdD][+-]?\d+)?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eEdD][+-]?\d+)?", re.ASCII)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _MARKED = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -15,6 +15,8 @@ _MARKED = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# How .xlsx and .ods files start, and .xls ones.
+_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_text(path: Path, *, limit: int) -> str:
@@ -31,13 +33,27 @@ def read_text(path: Path, *, limit: int) -> str:
             f"{path}: larger than the limit of {limit / 1e6:g} MB for this kind of file. "
             "Check that it is the right file."
         )
+    if data.startswith(_ARCHIVES):
+        raise InputError(
+            f"{path}: a workbook or a zipped file, not a text file. Save it as plain text; a "
+            "sheet, as CSV."
+        )
     try:
         text = _decode(data)
     except UnicodeDecodeError:
         raise InputError(f"{path}: the text is cut short or damaged. Save it again.") from None
     if "\0" in text:
-        raise InputError(f"{path}: not a text file. Save it as plain text in UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").rstrip("\x1a")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{path}:{line}: a zero byte, so this is not a text file, or it is damaged here. "
+            "Save it as plain text in UTF-8."
+        )
+    del data
+    if "\r" in text:
+        # A program that writes CRLF in text mode on Windows doubles the CR.
+        is_doubled = "\r\r\n" in text[:10_000]
+        text = text.replace("\r\r\n" if is_doubled else "\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff").rstrip("\x1a")
 
 
 def _decode(data: bytes) -> str:
@@ -52,7 +68,7 @@ def _decode(data: bytes) -> str:
     try:
         return data.decode("utf-8")
     except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
 def parse_number(text: str) -> float:

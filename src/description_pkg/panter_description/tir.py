@@ -10,7 +10,7 @@ from pathlib import Path
 from panter_description.errors import InputError, unknown_choice
 from panter_description.text import parse_number, read_text
 
-MAX_BYTES = 2_000_000
+MAX_BYTES = 500_000
 
 _LENGTHS = {"m": 1.0, "meter": 1.0, "metre": 1.0, "mm": 1e-3, "millimeter": 1e-3, "cm": 0.01}
 _LENGTHS |= {"millimetre": 1e-3, "centimeter": 0.01, "km": 1e3, "kilometer": 1e3, "in": 0.0254}
@@ -36,6 +36,7 @@ _ESSENTIAL = ("FNOMIN", "PCX1", "PDX1", "PKX1", "PCY1", "PDY1", "PKY1", "PKY2")
 _FIT_TYPES = {5: 52, 6: 52, 21: 52, 52: 52, 61: 61}
 _FORMATS = {"PAC2002": 52, "MF_05": 52, "MF_52": 52, "MF_61": 61}
 _UNSPECIFIC_FORMATS = ("", "USER", "MF-TYRE", "MF_TYRE", "MFTYRE", "SWIFT-TYRE")
+_LARGEST = 1e12
 _SUPPORTED = "Give a PAC2002, MF 5.2 or MF 6.1 file."
 
 
@@ -56,9 +57,12 @@ class _Line:
     def number(self, name: str) -> float:
         try:
             # Programs write these files, and never with thousands separators.
-            return parse_number(self.text.replace(",", "."))
+            number = parse_number(self.text.replace(",", "."))
         except ValueError as error:
             raise InputError(f"{self.place}: {name}: {error}") from None
+        if abs(number) > _LARGEST:
+            raise InputError(f"{self.place}: {name}: {number:g} is beyond any tyre's. Check it.")
+        return number
 
 
 def read_tir(path: str | os.PathLike[str]) -> TyreFile:
@@ -74,11 +78,24 @@ def read_tir(path: str | os.PathLike[str]) -> TyreFile:
     if missing := [name for name in _ESSENTIAL if not coefficients.get(name)]:
         what = "force coefficients" if set(missing) >= set(_ESSENTIAL[1:]) else ", ".join(missing)
         raise InputError(f"{path}: the file has no {what}, or is cut short. {_SUPPORTED}")
+    _check_whole(lines, coefficients)
     for name in ("FNOMIN", "LFZO", "LMUX", "LMUY", "LCX", "LCY", "LKX", "LKY"):
         if coefficients.get(name, 1) <= 0:
             raise InputError(f"{lines[name].place}: {name} must be above zero.")
     on_right = "TYRESIDE" in lines and lines["TYRESIDE"].text.upper() == "RIGHT"
     return TyreFile(version, on_right, coefficients)
+
+
+def _check_whole(lines: Mapping[str, _Line], coefficients: Mapping[str, float]) -> None:
+    """A missing coefficient counts as zero, which would hide a file that stops among them."""
+    name, last = next(reversed(lines.items()))
+    for axis, other in ("XY", "YX"):
+        has_other = coefficients.get(f"RB{other}1") and coefficients.get(f"RC{other}1")
+        if re.fullmatch(rf"[PR].{axis}\d", name) and has_other and f"RC{axis}1" not in lines:
+            raise InputError(
+                f"{last.place}: the file stops here, with RC{other}1 but no RC{axis}1, so it was "
+                f"cut short. Copy it again, or add RC{axis}1 = 0."
+            )
 
 
 def _read_lines(path: Path) -> dict[str, _Line]:
@@ -88,11 +105,11 @@ def _read_lines(path: Path) -> dict[str, _Line]:
     for number, text in enumerate(read_text(path, limit=MAX_BYTES).split("\n"), start=1):
         text, place = re.split(r"[$!#]", text, maxsplit=1)[0].strip(), f"{path}:{number}"
         if text.startswith("["):
-            section = text.strip("[] \t").upper()
+            section = text[1:].partition("]")[0].strip().upper()
             continue
         name, equals, value = text.upper().partition("=")
         name = ("UNITS." if section == "UNITS" else "") + name.strip()
-        line = _Line(value.strip().strip("'\"‘’“”").strip(), place)  # noqa: RUF001
+        line = _Line(value.strip(" \t\xa0;,").strip("'\"‘’“”").strip(), place)  # noqa: RUF001
         if not equals:
             if text and _COEFFICIENT.fullmatch(text.split()[0].upper()):
                 raise InputError(f'{place}: write this line as "NAME = VALUE".')
@@ -106,8 +123,10 @@ def _read_lines(path: Path) -> dict[str, _Line]:
 def _version(lines: Mapping[str, _Line]) -> int:
     form = lines.get("PROPERTY_FILE_FORMAT", _Line("", ""))
     if form.text not in _FORMATS and form.text not in _UNSPECIFIC_FORMATS:
-        raise InputError(f"{form.place}: the {form.text} format is not supported. {_SUPPORTED}")
-    if fit := lines.get("FITTYP"):
+        raise InputError(
+            f"{form.place}: the {form.text[:40]} format is not supported. {_SUPPORTED}"
+        )
+    if (fit := lines.get("FITTYP")) and fit.text:
         code = round(fit.number("FITTYP"))
         if code not in _FIT_TYPES:
             name = f" (MF {code / 10})" if code > 50 else ""
@@ -120,7 +139,7 @@ def _unit(lines: Mapping[str, _Line], quantity: str) -> float:
     line, units = lines.get(f"UNITS.{quantity}"), _UNITS[quantity]
     if line is None or not line.text:
         return 1.0
-    word = re.sub(r"[ -]", "_", line.text.lower())
+    word = re.sub(r"[ -]", "_", line.text[:40].lower())
     for spelling in (word, word.removesuffix("s")):
         if spelling in units:
             return units[spelling]

@@ -19,7 +19,7 @@ _SEPARATORS = ("\t", ";", ",", "|")
 _DECLARED = re.compile(r'"?sep=([\t;,|])"?[\t;, ]*\n', re.IGNORECASE)
 # A number, a date, a time of day or an angle.
 _VALUE = re.compile(r"[-+−]?[.,]?\d[-+\d.,:/ \xa0\u202f°º'\"′″eETZNSWO]{0,40}")  # noqa: RUF001
-_SAMPLE = 4_000_000
+_SAMPLE = 1_000_000
 
 
 @dataclass(frozen=True)

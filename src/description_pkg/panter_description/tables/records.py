@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Iterator
 
-MAX_LINE = 100_000
 SPACES = " "
 """As a separator: any run of spaces."""
 
@@ -28,16 +27,12 @@ class CellError(ValueError):
 
 def lines_of(text: str) -> Iterator[str]:
     """One at a time, since a list of them would double the memory."""
-    start, number = 0, 1
+    start = 0
     while start < len(text):
         end = text.find("\n", start)
         end = len(text) if end < 0 else end
-        if end - start > MAX_LINE:
-            raise CellError(
-                number, f"longer than the limit of {MAX_LINE} characters. Write one row a line."
-            )
         yield text[start:end]
-        start, number = end + 1, number + 1
+        start = end + 1
 
 
 def records(text: str, separator: str) -> Iterator[Record]:

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import re
+import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_description.errors import InputError
+from panter_description.errors import InputError, PanterWarning
 from panter_description.tables import units
 from panter_description.tables.columns import Column
 from panter_description.tables.layout import MAX_COLUMNS, Layout, find_layout, is_value
@@ -23,6 +24,7 @@ from panter_description.text import read_text
 MAX_BYTES = 400_000_000
 MAX_LINES = 1_000_000
 MAX_CELLS = 50_000_000
+MAX_LINE = 100_000
 
 # Few enough rows at a time that their cells stay in the processor's cache.
 _BATCH = 256
@@ -100,6 +102,13 @@ class Table:
     def _is_decimal(self, mark: str) -> bool:
         """What `mark` is in a number like 1,234, by the rest of the table."""
         shown = {each for each in ".," if any(shows_decimal(cells, each) for cells in self._cells)}
+        if not shown and mark == "." and self.separator == ";":
+            warnings.warn(
+                f'{self.path}: the "." in numbers like 1.234 is taken to mark decimals. If it '
+                "marks thousands, save the file without it.",
+                PanterWarning,
+                stacklevel=2,
+            )
         # Spreadsheets separate with semicolons because their decimal mark is the comma.
         return shown == {mark} or (not shown and (mark == "." or self.separator == ";"))
 
@@ -111,16 +120,15 @@ class Table:
             raise InputError(f"{self.place(error.where)}: {column.label}: {error}") from None
 
 
-def read_table(
-    path: str | os.PathLike[str],
-    expected: Collection[str] = (),
-    *,
-    max_bytes: int = MAX_BYTES,
-    max_lines: int = MAX_LINES,
-) -> Table:
+def read_table(path: str | os.PathLike[str], expected: Collection[str] = ()) -> Table:
     """`expected` are names that the header may have. They tell it from the titles above it."""
-    path = Path(path)
-    text = read_text(path, limit=max_bytes)
+    return parse_table(Path(path), read_text(Path(path), limit=MAX_BYTES), expected)
+
+
+def parse_table(
+    path: Path, text: str, expected: Collection[str] = (), max_lines: int = MAX_LINES
+) -> Table:
+    """`read_table`, for a text that has been read already."""
     count = text.count("\n") + (not text.endswith("\n"))
     if count > max_lines:
         raise InputError(
@@ -133,10 +141,12 @@ def read_table(
 
 
 def _table(path: Path, text: str, expected: Collection[str], count: int) -> Table:
-    layout = find_layout(text, expected)
+    _check_line_lengths(text)
+    layout = None if text.isspace() else find_layout(text, expected)
     if layout is None:
-        next(records(text, ","), None)  # If a fault hides the first row, this names it.
+        next(records(text, ","), None)  # If an open quotation mark hides every row, this says so.
         raise CellError(1, "the file is empty. Give a header, and one row a line under it.")
+    _check_last_row(text, layout, count)
     width, top = len(layout.columns), layout.header_line or layout.data_from
     if width > MAX_COLUMNS or width * count > MAX_CELLS:
         raise CellError(
@@ -160,28 +170,49 @@ def _table(path: Path, text: str, expected: Collection[str], count: int) -> Tabl
     )
 
 
+def _check_line_lengths(text: str) -> None:
+    start = 0
+    while len(text) - start > MAX_LINE:
+        end = text.rfind("\n", start, start + MAX_LINE + 1)
+        if end < 0:
+            raise CellError(
+                text.count("\n", 0, start) + 1,
+                f"longer than the limit of {MAX_LINE} characters. Write one row a line.",
+            )
+        start = end + 1
+
+
+def _check_last_row(text: str, layout: Layout, count: int) -> None:
+    """A file that stops within a row may stop within a number, which would still be read."""
+    if text.endswith("\n") or count <= layout.data_from:
+        return
+    ending = "\n".join(text[-2 * MAX_LINE - 2 :].split("\n")[-2:])
+    try:
+        (_, before), (_, last) = records(ending, layout.separator)
+    except ValueError:
+        return  # Those two lines are not two rows.
+    if any(map(is_value, before[len(last) :])) and not _is_footer(last):
+        raise CellError(
+            count,
+            f"the file stops after {len(last)} of this row's {len(layout.columns)} cells, so it "
+            "was cut short. Save it again, or remove this line.",
+        )
+
+
 def _data(text: str, layout: Layout) -> Iterator[Record]:
     """The rows, all as wide as the header, without the totals and notes under the last."""
     width = len(layout.columns)
     footer: list[Record] = []
-    line, given, before, cells = 0, width, list[str](), list[str]()
     for line, row in records(text, layout.separator):
         if line < layout.data_from:
             continue
-        before, given = cells, len(row)
-        cells = row if given == width else _fitted(line, row, layout)
-        if not cells[0][:1].isdigit() and _is_footer(cells):
+        cells = row if len(row) == width else _fitted(line, row, layout)
+        if _is_footer(cells):
             footer.append((line, cells))
             continue
         yield from footer
         footer.clear()
         yield line, cells
-    if not (footer or text.endswith("\n")) and any(map(is_value, before[given:])):
-        raise CellError(
-            line,
-            f"the file stops after {given} of this row's {width} cells, so it was cut short. "
-            "Save it again, or remove this line.",
-        )
 
 
 def _fitted(line: int, cells: list[str], layout: Layout) -> list[str]:

@@ -68,6 +68,7 @@ _FACTORS = {
     target: {_spelling(word): size for size, words in sizes.items() for word in words.split()}
     for target, sizes in _SPELLINGS.items()
 }
+_KNOWN = frozenset(spelling for factors in _FACTORS.values() for spelling in factors)
 
 
 def factor(unit: str, target: str) -> float | None:
@@ -76,7 +77,7 @@ def factor(unit: str, target: str) -> float | None:
 
 
 def is_unit(text: str) -> bool:
-    return any(_spelling(text) in factors for factors in _FACTORS.values())
+    return _spelling(text) in _KNOWN
 
 
 def choices(target: str) -> str:

@@ -1,7 +1,7 @@
 """What `panter follow` says of a trip."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.state import State
 from panter_control.progress import PATIENCE
 from panter_description.names import WHEELS
+from panter_description.obstacle import Obstacle
 
 COLUMNS = (
     Column("completed", "Completed"),
@@ -98,41 +99,51 @@ def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
             f"The vehicle completed the {route.length:.0f} m route in {row['time']:.0f} s, within "
             f"{trip.max_error:.2f} m of it, on {row['energy'] / _JOULES_IN_A_WH:.1f} Wh."
         )
-    x, y, _ = last.state.position
     what, why = {
         "stuck": ("got stuck", _why_stuck(conditions, trip)),
-        "slid back": ("slid back", "The slope is steeper than its tyres can hold."),
+        "slid back": ("got stuck and slid back, ending", "Its tyres cannot hold the slope."),
         "rolled over": ("rolled over", "Keep off this slope, or lower the load."),
         "out of charge": (
             "ran out of charge",
             f"It had used {row['energy'] / _JOULES_IN_A_WH:.1f} Wh.",
         ),
         "off the terrain": ("left the terrain", "Keep the route further from the edge."),
+        "overshot": ("slid past the goal, ending", "Its tyres cannot stop it on this slope."),
         "lost": ("lost the route", "It kept moving, but came no nearer to the goal."),
     }[trip.ending]
     return (
-        f"Not completed: the vehicle {what} at x = {x:.1f} m, y = {y:.1f} m, after "
+        f"Not completed: the vehicle {what} at {_place(last.state.position)}, after "
         f"{last.progress:.0f} of {route.length:.0f} m ({route.source_near(last.progress)}). {why}"
     )
 
 
 def _why_stuck(conditions: Conditions, trip: Trip) -> str:
-    end = trip.samples[-1].state
+    vehicle, world, end = conditions.vehicle, conditions.world, trip.samples[-1].state
+    wheelbase = vehicle.geometry.wheelbase
+    rear = end.position[:2]
+    front = rear[0] + wheelbase * math.cos(end.yaw), rear[1] + wheelbase * math.sin(end.yaw)
+
+    def gap(obstacle: Obstacle) -> float:
+        return math.dist(front, obstacle.centre[:2]) - max(obstacle.size[:2]) / 2
+
+    nearest = min(world.obstacles, key=gap, default=None)
+    if nearest is not None and gap(nearest) < vehicle.geometry.track:
+        return f"An obstacle ({nearest.kind}) stands at {_place(nearest.centre)}."
     states = [each.state for each in trip.samples if each.state.time > end.time - PATIENCE / 2]
-    grade = f"on a grade of {-100 * math.tan(end.pitch):.0f} %"
-    x, y, _ = end.position
-    reach = 2 * conditions.vehicle.geometry.wheelbase
-    for obstacle in conditions.world.obstacles:
-        if math.dist((x, y), obstacle.centre[:2]) < reach + max(obstacle.size[:2]) / 2:
-            east, north, _ = obstacle.centre
-            return f"An obstacle ({obstacle.kind}) stands at x = {east:.1f} m, y = {north:.1f} m."
     if np.mean([state.chassis_contact > 0 for state in states]) > 0.5:
         return "Its chassis is on the ground."
-    if np.mean([min(map(abs, state.wheel_torques[2:])) for state in states]) > (
-        0.9 * conditions.vehicle.max_wheel_torque
-    ):
-        return f"Its motors are at their limit, {grade}."
-    return f"Its tyres find too little grip, {grade}, or something is in its way."
+    if world.ground is None:
+        return "Something is in its way, or the ground is too steep."
+    grade = 100 * (world.ground.height(*front) - world.ground.height(*rear)) / wheelbase
+    torques = np.mean([state.wheel_torques for state in states], axis=0)[list(vehicle.driven)]
+    if torques.min() > 0.9 * vehicle.max_wheel_torque:
+        return f"Its motors are at their limit, on a grade of {grade:.0f} %."
+    return f"Its tyres find too little grip, on a grade of {grade:.0f} %."
+
+
+def _place(position: Sequence[float]) -> str:
+    x, y = (round(metres, 1) + 0.0 for metres in position[:2])  # Adding zero turns -0.0 into 0.0.
+    return f"x = {x} m, y = {y} m"
 
 
 def _plots(trip: Trip) -> list[Plot]:

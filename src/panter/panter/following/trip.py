@@ -11,7 +11,7 @@ from panter.proving.conditions import Conditions
 from panter.proving.trace import is_upright
 from panter.state import State
 from panter_control.commands import Velocity
-from panter_control.follower import Follower
+from panter_control.follower import GOAL_RADIUS, Follower
 from panter_control.progress import ProgressWatch
 from panter_control.route import Route
 from panter_description.errors import InputError
@@ -22,7 +22,7 @@ from panter_description.terrain import RUN_SURFACE, Terrain
 ARRIVED = "arrived"
 
 _AT_REST = 0.02
-_STOPPING_TIME = 3.0
+_STOPPING_TIME = 5.0
 _MOST_SAMPLES = 4000
 
 
@@ -123,6 +123,8 @@ def drive_route(
                 sim.run(lambda _: command, seconds=60, until=steer)
             if trip.ending == ARRIVED:
                 sim.run(Velocity(0.0), _STOPPING_TIME, until=is_at_rest)
+                if trip.ending == ARRIVED and follower.error > GOAL_RADIUS:
+                    trip.ending = "overshot"
         except SimulationError as error:
             if "left the terrain" not in str(error):
                 raise

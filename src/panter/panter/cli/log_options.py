@@ -50,6 +50,15 @@ Drop = Annotated[
     float | None,
     _replaying("--drop", "METRES", "It was dropped from about this height, at the first sample."),
 ]
+Timeout = Annotated[
+    float | None,
+    _replaying(
+        "--command-timeout",
+        "SECONDS",
+        "Brake after this long with no command; 0 for never. By default 0.5 in a bag, else 0.",
+        min=0,
+    ),
+]
 
 
 def chosen_logs(
@@ -65,7 +74,7 @@ def chosen_logs(
 
 def chosen_signals(text: str | None, logs: Sequence[Log]) -> list[str]:
     known = list(dict.fromkeys(name for log in logs for name in log.signals))
-    chosen = []
+    chosen: list[str] = []
     for given in filter(None, re.split(r"[\s,;]+", (text or "").lower())):
         # "yaw" is a signal of its own, and does not stand for "yaw_rate".
         family = [given] if given in known else [n for n in known if n.startswith(f"{given}_")]
@@ -73,9 +82,3 @@ def chosen_signals(text: str | None, logs: Sequence[Log]) -> list[str]:
             raise InputError(f"--signals: {unknown_choice('signal', given, known)}")
         chosen += family
     return chosen
-
-
-def checked_drop(height: float | None) -> float | None:
-    if height is not None and not 0 < height <= 10:
-        raise InputError(f"--drop is {height:g}. Give a height in metres, above 0 and up to 10.")
-    return height

@@ -1,0 +1,83 @@
+"""The result of `panter compare`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from panter.calibration.difference import differences
+from panter.calibration.plots import overlay
+from panter.calibration.replay import Replay, as_signals
+from panter.logs.log import Log, Signal
+from panter.reporting.result import Column, Result, figures_of
+from panter_description.errors import InputError
+from panter_description.vehicle import Vehicle
+
+_COLUMNS = (
+    Column("signal", "Signal"),
+    Column("unit", "Unit"),
+    Column("l2", "L2", format=".4g"),
+    Column("peak", "Peak", format=".4g"),
+    Column("peak_time", "Peak at", "s", ".2f"),
+)
+L2_NOTE = "L2 is the root of the mean square difference over time, in the signal's own unit."
+
+
+def compare_logs(first: Log, second: Log, chosen: Sequence[str] = ()) -> Result:
+    signals = {name: each for name, each in first.signals.items() if not chosen or name in chosen}
+    if signals.keys().isdisjoint(second.signals):
+        have = " ".join(f"{log.path} has: {', '.join(log.signals)}." for log in (first, second))
+        raise InputError(
+            f"The logs have no shared signal{' in --signals' * bool(chosen)}. {have} "
+            "Give a column its signal's name, as in --map speed=COLUMN."
+        )
+    if not differences(signals, second.signals):
+        raise InputError(
+            f"{first.path} and {second.path} have no shared signal at the same time. "
+            "Check --shift, --from and --to."
+        )
+    labels = first.path.name, second.path.name
+    result = _result(signals, second.signals, labels if labels[0] != labels[1] else ("A", "B"))
+    note = f"A is {first.path} and B is {second.path}. Each clock starts at its log's first sample."
+    return replace(result, notes=[*result.notes, note])
+
+
+def compare_with_replay(replay: Replay, vehicle: Vehicle) -> Result:
+    simulated = as_signals(replay, replay.run(vehicle))
+    result = _result(replay.measured, simulated, ("the log", "its replay"))
+    notes = (
+        replay.describe(),
+        "Position, yaw, energy and state of charge are moved to start where the log's do.",
+    )
+    sections = ("chassis.mass", "chassis.centre_of_mass", "chassis.drag_area", "payload")
+    figures = figures_of(vehicle, replay.surface, *sections, "driveline", "motors", "tyres")
+    return replace(result, notes=[*result.notes, *notes], figures=figures)
+
+
+def _result(
+    first: Mapping[str, Signal], second: Mapping[str, Signal], labels: tuple[str, str]
+) -> Result:
+    found = differences(first, second)
+    # The answer is the signal that people look at first, if there is one.
+    main = "speed" if "speed" in found else max(found, key=lambda name: found[name].l2 > 0)
+    unit, others = f" {first[main].unit}".rstrip(), len(found) - 1
+    return Result(
+        title="Comparison",
+        answer=(
+            f"Between {labels[0]} and {labels[1]}, {main} differs by {found[main].l2:.3g}{unit} "
+            f"(L2), and by {found[main].peak:.3g}{unit} at most."
+            + f" They share {others} more signal{'s' * (others > 1)}."
+            * bool(others)
+        ),
+        columns=_COLUMNS,
+        rows=[{"signal": name, "unit": first[name].unit, **asdict(found[name])} for name in found],
+        plots=[
+            overlay(name, dict(zip(labels, (first[name], second[name]), strict=True)))
+            for name in found
+            if found[name].peak > 0 or np.ptp(first[name].values) > 0
+        ],
+        notes=[
+            L2_NOTE,
+            "A gap in either signal is left out. A constant that both share has no plot.",
+        ],
+    )

@@ -1,0 +1,191 @@
+"""The result of `panter fit`."""
+
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from panter.calibration.comparison import L2_NOTE
+from panter.calibration.difference import differences
+from panter.calibration.estimates import Estimate, Fit
+from panter.calibration.plots import overlay
+from panter.calibration.problem import Problem
+from panter.calibration.replay import Replay, as_signals
+from panter.logs.log import Array, Signal
+from panter.reporting.result import Column, Plot, Result, Row, Table, figures_of
+from panter_description.errors import PanterWarning
+
+_MOST_PLOTS = 6
+_COLUMNS = (
+    Column("parameter", "Parameter"),
+    Column("unit", "Unit"),
+    Column("start", "Start", format=".5g"),
+    Column("value", "Value", format=".5g"),
+    Column("std_error", "Standard error", format=".2g"),
+    Column("step_sensitivity", "At half the step", format="+.2g"),
+    Column("determined", "Determined"),
+)
+_SCORE_COLUMNS = (
+    Column("signal", "Signal"),
+    Column("unit", "Unit"),
+    Column("l2_before", "L2 before", format=".4g"),
+    Column("l2_after", "L2 after", format=".4g"),
+)
+_NOTES = (
+    "The standard error comes from the scatter of the log about the replay. It does not cover a "
+    "fault in the model, or in a figure that was not fitted.",
+    '"At half the step" is how far the value would move if the physics step were halved. It is '
+    "no part of the standard error. Where it is the larger, fit again with a smaller --step.",
+    L2_NOTE,
+)
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """A log between its replays before and after the fit."""
+
+    replay: Replay
+    before: Mapping[str, Signal]
+    after: Mapping[str, Signal]
+
+    def rows(self) -> list[Row]:
+        measured = self.replay.measured
+        before, after = differences(measured, self.before), differences(measured, self.after)
+        return [
+            {
+                "log": self.replay.name,
+                "signal": name,
+                "unit": measured[name].unit,
+                "l2_before": before[name].l2,
+                "l2_after": after[name].l2,
+            }
+            for name in before
+        ]
+
+    def plot(self, name: str, role: str) -> Plot:
+        curves = {"log": self.replay.measured, "before": self.before, "after": self.after}
+        title = f"{name}, {role} {Path(self.replay.name).name}"
+        return overlay(title, {label: signals[name] for label, signals in curves.items()})
+
+
+def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Path | None) -> Result:
+    """`validation` has the same parameters and other logs. `file` holds the values."""
+    fitted = _scored(problem, fit.point)
+    shown = (
+        fit.evidence[:_MOST_PLOTS] or sorted(problem.blocks, key=lambda b: b.name != "speed")[:1]
+    )
+    plots = [fitted[block.replay].plot(block.name, "fitted to") for block in shown]
+    names = list(dict.fromkeys(block.name for block in fit.evidence or shown))
+    tables = [_table("Fitted to", scored, names) for scored in fitted]
+
+    validated = []
+    if validation is not None:
+        point = [fit.values.get(each.name, each.start) for each in validation.unknowns]
+        validated = _scored(validation, np.array(point))
+    for scored in validated:
+        measured = scored.replay.measured
+        telling = [name for name in dict.fromkeys(("speed", *names)) if name in measured]
+        plots += [scored.plot(name, "validated on") for name in (telling or list(measured))[:2]]
+        tables.append(_table("Validated on", scored, telling))
+
+    _warn(problem, fit)
+    replays = [scored.replay for scored in (*fitted, *validated)]
+    sections = ("chassis.mass", "chassis.centre_of_mass", "chassis.drag_area", "payload")
+    figures = figures_of(problem.vehicle, replays[0].surface, *sections, "driveline", "motors")
+    return Result(
+        title="Fit",
+        answer=_answer(fit, validated, names),
+        columns=_COLUMNS,
+        rows=[_row(estimate) for estimate in fit.estimates],
+        summary={
+            "vehicle_file": file,
+            "iterations": fit.iterations,
+            "fitted": [row for scored in fitted for row in scored.rows()],
+            "validation": [row for scored in validated for row in scored.rows()],
+        },
+        tables=tables,
+        plots=plots,
+        notes=[
+            *([f"The values are in {file}. Give it to --vehicle."] if file else []),
+            *(replay.describe() for replay in replays),
+            *_NOTES,
+            "The tables and plots show the signals that tell most. results.json scores them all.",
+        ],
+        figures={key: figure for key, figure in figures.items() if key not in fit.values},
+    )
+
+
+def _scored(problem: Problem, point: Array) -> list[_Scored]:
+    start = np.array([unknown.start for unknown in problem.unknowns])
+    runs = []
+    for outcome in problem.simulated([start, point]):
+        if isinstance(outcome, Exception):
+            raise outcome
+        runs.append(outcome)
+    return [
+        _Scored(replay, as_signals(replay, before), as_signals(replay, after))
+        for replay, before, after in zip(problem.replays, *runs, strict=True)
+    ]
+
+
+def _table(role: str, scored: _Scored, names: Sequence[str]) -> Table:
+    rows = scored.rows()
+    telling = [row for row in rows if row["signal"] in names]
+    return Table(f"{role} {scored.replay.name}", _SCORE_COLUMNS, telling or rows)
+
+
+def _row(estimate: Estimate) -> Row:
+    return {
+        "parameter": estimate.parameter.name,
+        "unit": estimate.parameter.unit,
+        "start": estimate.parameter.start,
+        "value": estimate.value,
+        "std_error": estimate.std_error,
+        "step_sensitivity": estimate.step_sensitivity,
+        "determined": estimate.value is not None,
+        "reason": estimate.reason or None,
+    }
+
+
+def _answer(fit: Fit, validated: Sequence[_Scored], names: Sequence[str]) -> str:
+    found, sentences = [], []
+    for each in fit.estimates:
+        name, unit = each.parameter.name, each.parameter.unit
+        if each.value is None or each.std_error is None:
+            sentences.append(f"The log cannot tell {name}: {each.reason}")
+        else:
+            decimals = max(0, 1 - math.floor(math.log10(each.std_error)))
+            text = f"{name} is {each.value:.{decimals}f} ± {each.std_error:.{decimals}f} {unit}"
+            found.append(text.rstrip())
+    if found:
+        doubt = ", but the replay fits poorly" if fit.misfits else ""
+        sentences.insert(0, f"{'; '.join(found)}{doubt}.")
+    for scored in validated:
+        rows = {row["signal"]: row for row in scored.rows()}
+        row = next(rows[name] for name in ("speed", *names, *rows) if name in rows)
+        sentences.append(
+            f"On {Path(scored.replay.name).name}, which was not fitted, the L2 of {row['signal']} "
+            + f"goes from {row['l2_before']:.3g} to {row['l2_after']:.3g} {row['unit']}".rstrip()
+            + "."
+        )
+    return " ".join(sentences)
+
+
+def _warn(problem: Problem, fit: Fit) -> None:
+    messages = [
+        f"{each.parameter.name} is at the end of its range, {each.value:g}. Unless that is true, "
+        "another figure is wrong."
+        for each in fit.estimates
+        if each.is_at_bound
+    ]
+    for block, ratio in fit.misfits[:1]:
+        messages.append(
+            f"The fitted replay misses {block.name} in {problem.replays[block.replay].name} by "
+            f"{ratio:.0f} times its noise, so the values may be off by more than their standard "
+            "errors. Check the surface and the other figures, or fit those too."
+        )
+    for message in messages:
+        warnings.warn(message, PanterWarning, stacklevel=3)

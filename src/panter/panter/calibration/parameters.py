@@ -1,0 +1,113 @@
+"""The vehicle keys that a fit may change, and the file that it writes."""
+
+import dataclasses
+import difflib
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from panter_description.errors import InputError
+from panter_description.sections import Surface
+from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import (
+    FORMAT_VERSION,
+    load_vehicle,
+    vehicle_keys,
+    with_overrides,
+)
+
+_AXES = ("x", "y", "z")
+_SURFACE_FIGURES = [field.name for field in dataclasses.fields(Surface)]
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """A number to be found. `typical` is its size even where it starts from zero."""
+
+    name: str
+    start: float
+    typical: float
+    least: float
+    most: float
+    unit: str = ""
+
+
+def parameters_of(text: str, vehicle: Vehicle, surfaces: Collection[str]) -> list[Unknown]:
+    """From KEY,KEY,…. A point's key stands for its .x, .y and .z.
+
+    A surface's figure with no surface in its key is that of each of `surfaces`.
+    """
+    keys, stock = vehicle_keys(vehicle), load_vehicle().figures
+    parameters: dict[str, Unknown] = {}
+    for given in filter(None, re.split(r"[\s,;]+", text.lower())):
+        figure = given.removeprefix("surfaces.").removeprefix("surface.")
+        on_surfaces = [f"surfaces.{surface}.{figure}" for surface in surfaces]
+        for name in on_surfaces if figure in _SURFACE_FIGURES else [given]:
+            key, axis = _split(name)
+            schema = keys[key].schema if key in keys else {}
+            if schema.get("type") not in (("array",) if axis is not None else ("number", "array")):
+                raise InputError(f"--parameters: {_fault(name, vehicle)}")
+            least, most = keys[key].bounds
+            start, usual = vehicle.figures[key].value, stock.get(key, vehicle.figures[key]).value
+            parts = {key: (start, usual)}
+            if schema["type"] == "array":
+                axes = range(3) if axis is None else [axis]
+                parts = {f"{key}.{_AXES[i]}": (start[i], usual[i]) for i in axes}
+            for part, (value, size) in parts.items():
+                typical = abs(size) or (most - least) / 50
+                low = least + 1e-6 * typical * ("exclusiveMinimum" in schema)
+                parameters[part] = Unknown(part, value, typical, low, most, keys[key].unit)
+    if not parameters:
+        raise InputError("--parameters names no key. Give some, as in --parameters payload.mass.")
+    return list(parameters.values())
+
+
+def with_values(vehicle: Vehicle, values: Mapping[str, float]) -> Vehicle:
+    return with_overrides(vehicle, _settings(vehicle, values))
+
+
+def vehicle_file(vehicle: Vehicle, values: Mapping[str, float]) -> str:
+    """A vehicle file with just these keys, marked as identified."""
+    tree: dict[str, Any] = {"format_version": FORMAT_VERSION}
+    rounded = {name: float(f"{value:.7g}") for name, value in values.items()}
+    for key, value in _settings(vehicle, rounded).items():
+        *sections, name = key.split(".")
+        branch = tree
+        for section in sections:
+            branch = branch.setdefault(section, {})
+        branch[name] = {"value": value, "source": "identified"}
+    heading = "# Identified by `panter fit`. report.html, beside this file, gives the errors.\n"
+    return heading + yaml.safe_dump(tree, sort_keys=False, default_flow_style=None)
+
+
+def _settings(vehicle: Vehicle, values: Mapping[str, float]) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for name, value in values.items():
+        key, axis = _split(name)
+        if axis is None:
+            settings[key] = float(value)
+        else:
+            settings.setdefault(key, list(vehicle.figures[key].value))[axis] = float(value)
+    return settings
+
+
+def _split(name: str) -> tuple[str, int | None]:
+    key, _, last = name.rpartition(".")
+    return (key, _AXES.index(last)) if last in _AXES else (name, None)
+
+
+def _fault(name: str, vehicle: Vehicle) -> str:
+    keys = vehicle_keys(vehicle)
+    if name in keys:
+        return (
+            f'"{name}" is a setting or a count. Only a figure that varies smoothly can be fitted.'
+        )
+    inside: Sequence[str] = [key for key in keys if f".{name}." in f".{key}."]
+    nearest = inside[:12] or difflib.get_close_matches(name[:100], keys, n=1)
+    guess = " or ".join(f'"{key}"' for key in nearest)
+    return f'unknown key "{name}". ' + (
+        f"Did you mean {guess}?" if guess else "doc/vehicle-file.md lists the keys."
+    )

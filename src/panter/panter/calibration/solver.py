@@ -1,0 +1,92 @@
+"""Bounded Gauss-Newton, with SciPy's bounded linear least squares for each step.
+
+scipy.optimize.least_squares would need a new start each time that the weights change, and could
+not stop once the rest of the way is small against the standard errors. A replay takes seconds.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import lsq_linear
+
+from panter.calibration.problem import Problem
+from panter.logs.log import Array
+
+# Slopes are taken over this share of each unknown's size.
+_NUDGE = 0.01
+_MOST_ITERATIONS = 30
+# A step that would lower chi-square by less is under a fifth of a standard error.
+_SMALL_GAIN = 0.04
+_SHORTER_STEPS = ((1.0,), (0.4, 0.1))
+
+
+@dataclass(frozen=True)
+class Solution:
+    """`residuals` and `slopes` are weighted. `remaining` is the step that was not taken."""
+
+    point: Array
+    weights: Array
+    residuals: Array
+    slopes: Array
+    remaining: Array
+    iterations: int
+
+
+def solve(problem: Problem) -> Solution:
+    point = np.array([unknown.start for unknown in problem.unknowns], dtype=float)
+    iterations = 0
+    while True:
+        iterations += 1
+        residuals, raw_slopes = slopes_at(problem, point, +1)
+        weights = problem.weights(residuals)
+        weighted, slopes = weights * residuals, weights[:, None] * raw_slopes
+        step = _step(problem, point, weighted, slopes)
+        cost = float(weighted @ weighted)
+        gain = cost - np.sum((weighted + slopes @ step) ** 2)
+        is_over = gain < _SMALL_GAIN or iterations == _MOST_ITERATIONS
+        better = None if is_over else _downhill(problem, point, step, weights, cost)
+        if better is None:
+            return Solution(point, weights, weighted, slopes, step, iterations)
+        point = better
+
+
+def slopes_at(problem: Problem, point: Array, side: int) -> tuple[Array, Array]:
+    """The residuals, and their slopes to that side, or to the other where that one cannot run."""
+    nudges = np.diag(side * _NUDGE * problem.sizes(point))
+    here, *nudged = problem.residuals([point, *(point + nudges)])
+    if isinstance(here, Exception):
+        raise here
+    columns = []
+    for index, there in enumerate(nudged):
+        if isinstance(there, Exception):
+            nudges[index] *= -1
+            _, there = problem.residuals([point, point + nudges[index]])
+        if isinstance(there, Exception):
+            raise there
+        columns.append((there - here) / nudges[index, index])
+    return here, np.column_stack(columns)
+
+
+def _step(problem: Problem, point: Array, residuals: Array, slopes: Array) -> Array:
+    sizes = problem.sizes(point)
+    least, most = np.array([(each.least, each.most) for each in problem.unknowns]).T
+    scaled = slopes * sizes
+    # A little damping keeps still what the log cannot tell, alone or from another unknown.
+    damping = np.diag(1 + np.linalg.norm(scaled, axis=0) / 2000)
+    # No step may more than double an unknown, or take away more than 60 % of it.
+    bounds = np.maximum((least - point) / sizes, -0.6), np.minimum((most - point) / sizes, 1.0)
+    target = np.r_[-residuals, np.zeros(len(point))]
+    found = lsq_linear(np.vstack([scaled, damping]), target, bounds, method="bvls")
+    return np.asarray(np.clip(point + found.x * sizes, least, most) - point)
+
+
+def _downhill(
+    problem: Problem, point: Array, step: Array, weights: Array, cost: float
+) -> Array | None:
+    least, most = np.array([(each.least, each.most) for each in problem.unknowns]).T
+    for shares in _SHORTER_STEPS:
+        trials = [np.clip(point + share * step, least, most) for share in shares]
+        for trial, residuals in zip(trials, problem.residuals([*trials, point]), strict=False):
+            if not isinstance(residuals, Exception) and np.sum((weights * residuals) ** 2) < cost:
+                return np.asarray(trial)
+    return None

@@ -1,0 +1,109 @@
+"""Which signals each topic of a bag gives."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from panter.recording.signals import ENERGY_TOPIC, LOADS_TOPIC, per_axis, per_side, per_wheel
+from panter_description import names, topics
+
+Values = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Topic:
+    kind: str
+    read: Callable[[Any], Values]
+
+
+# The units of the signals that only bags have, and that a replay does not give.
+BAG_UNITS = {"latitude": "deg", "longitude": "deg", **dict.fromkeys(per_wheel("axle_torque"), "Nm")}
+
+_JOINT_FIELDS = (
+    (names.WHEEL_JOINTS, "velocity", per_wheel("wheel_speed")),
+    (names.WHEEL_JOINTS, "effort", per_wheel("wheel_torque")),
+    (names.STEERING_JOINTS, "position", per_side("steering")),
+    (names.STRUT_JOINTS, "position", per_wheel("suspension_travel")),
+)
+
+
+def _twist(twist: Any) -> Values:
+    return {"command_speed": twist.linear.x, "command_yaw_rate": twist.angular.z}
+
+
+def _array(signals: tuple[str, ...]) -> Topic:
+    def read(message: Any) -> Values:
+        # The drive node refuses an array of the wrong length, so it was no command.
+        fits = len(message.data) == len(signals)
+        return dict(zip(signals, message.data, strict=True)) if fits else {}
+
+    return Topic("Float64MultiArray", read)
+
+
+def _odometry(message: Any) -> Values:
+    place, turn = message.pose.pose.position, message.pose.pose.orientation
+    x, y, z, w = turn.x, turn.y, turn.z, turn.w
+    return {
+        "x": place.x,
+        "y": place.y,
+        "z": place.z,
+        "roll": math.atan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y)),
+        "pitch": math.asin(max(-1.0, min(1.0, 2 * (w * y - z * x)))),
+        "yaw": math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)),
+        "speed": message.twist.twist.linear.x,
+        "yaw_rate": message.twist.twist.angular.z,
+    }
+
+
+def _wheel_odometry(message: Any) -> Values:
+    values = _odometry(message)
+    return {name: values[name] for name in ("x", "y", "yaw", "speed", "yaw_rate")}
+
+
+def _joints(message: Any) -> Values:
+    values: dict[str, float] = {}
+    for joints, field, signals in _JOINT_FIELDS:
+        given = dict(zip(message.name, getattr(message, field), strict=False))
+        values |= {s: given[j] for j, s in zip(joints, signals, strict=True) if j in given}
+    return values
+
+
+def _imu(message: Any) -> Values:
+    force, rate = message.linear_acceleration, message.angular_velocity
+    signals = (*per_axis("imu_acceleration"), *per_axis("imu_angular_velocity"))
+    return dict(zip(signals, (force.x, force.y, force.z, rate.x, rate.y, rate.z), strict=True))
+
+
+def _hub(signal: str) -> Topic:
+    return Topic("WrenchStamped", lambda message: {signal: message.wrench.force.z})
+
+
+def _axle(signal: str) -> Topic:
+    return Topic("Wrench", lambda message: {signal: message.torque.y})
+
+
+# Where two topics give one measurement, the earlier wins.
+TOPICS = {
+    topics.TWIST: Topic("Twist", _twist),
+    "cmd_vel_stamped": Topic("TwistStamped", lambda message: _twist(message.twist)),
+    "ackermann_cmd": Topic(
+        "AckermannDriveStamped",
+        lambda m: {"command_speed": m.drive.speed, "command_steering": m.drive.steering_angle},
+    ),
+    topics.EFFORTS: _array(per_wheel("command_torque")),
+    topics.STEERING: _array(per_side("command_steering")),
+    topics.BRAKE: Topic("Float64", lambda m: {"command_brake": m.data} if 0 <= m.data <= 1 else {}),
+    "ground_truth/odom": Topic("Odometry", _odometry),
+    "odom": Topic("Odometry", _wheel_odometry),
+    "joint_states": Topic("JointState", _joints),
+    "imu": Topic("Imu", _imu),
+    "gnss": Topic("NavSatFix", lambda m: {"latitude": m.latitude, "longitude": m.longitude}),
+    "battery": Topic(
+        "BatteryState", lambda m: {"power": -m.voltage * m.current, "state_of_charge": m.percentage}
+    ),
+    LOADS_TOPIC: _array(per_wheel("wheel_load")),
+    ENERGY_TOPIC: Topic("Float64", lambda message: {"energy": message.data}),
+    **{f"wheels/{wheel}/wrench": _hub(f"hub_load_{wheel}") for wheel in names.WHEELS},
+    **dict(zip(topics.FORCE_TORQUE, map(_axle, per_wheel("axle_torque")), strict=True)),
+}

@@ -1,0 +1,115 @@
+"""A log from a table: a recording of ours, or anyone's CSV."""
+
+import contextlib
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from panter.logs.log import Array, Log, Signal
+from panter.logs.vocabulary import TIME_NAMES, UNITS, spellings
+from panter.recording.run_setup import SETUP_KEYS, RunSetup
+from panter_description.errors import InputError, PanterWarning
+from panter_description.tables import units
+from panter_description.tables.columns import Column
+from panter_description.tables.table import Table, read_table
+
+_ROW_NUMBERS = ("", "index", "unnamed_0", "n", "row", "sample", "id")
+# A column that has no name of ours is still converted, if its unit is one of these quantities.
+_QUANTITIES = ("m", "s", "m/s", "rad", "rad/s", "m/s²", "Nm", "J", "W", "V", "A")
+# No clock in seconds reads this much, but one that counts ms, µs or ns from 1970 does.
+_EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))
+
+
+def read_csv_log(path: Path, mapping: Mapping[str, str]) -> Log:
+    table = read_table(path, (*TIME_NAMES, *UNITS, *mapping.values()))
+    # Before the columns, since a newer format may have changed them.
+    setup = _setup(table)
+    mapped = {
+        name: column
+        for name, title in mapping.items()
+        if (name == "time" or name in UNITS) and (column := _titled(table, title, name))
+    }
+    clock = mapped.get("time") or table.find(*TIME_NAMES, unit="s")
+    if clock is None:
+        titles = ", ".join(column.title for column in table.columns[:20] if column.title)
+        raise InputError(
+            f"{path}:{table.header_line or 1}: there is no time column"
+            + (f" among {titles}" if titles else ", and no header")
+            + '. Call one "time", or name it with --map time=COLUMN.'
+        )
+    times = _times(table, clock)
+
+    taken = {clock.index, *(column.index for column in mapped.values())}
+    signals = {}
+    for name, unit in UNITS.items():
+        column = mapped.get(name) or _named(table, name, taken)
+        if column is not None:
+            taken.add(column.index)
+            signals[name] = Signal.of(times, table.numbers(column, unit or "1", gaps=True), unit)
+    for column in table.columns:
+        name = column.name
+        if column.index in taken or name in (*_ROW_NUMBERS, *SETUP_KEYS, *TIME_NAMES, *UNITS):
+            continue
+        known = (each for each in _QUANTITIES if column.unit and units.factor(column.unit, each))
+        quantity = next(known, None)
+        # A column of remarks is no signal.
+        with contextlib.suppress(InputError):
+            values = table.numbers(column, quantity, gaps=True)
+            signals.setdefault(name, Signal.of(times, values, quantity or column.unit))
+    return replace(Log.of(path, signals, setup), mapped=frozenset(mapped))
+
+
+def _setup(table: Table) -> RunSetup:
+    columns = {key: column for key in SETUP_KEYS if (column := table.find(key))}
+    firsts = {key: next(filter(None, table.texts(each)), "") for key, each in columns.items()}
+    return RunSetup.parse(firsts, table.path)
+
+
+def _titled(table: Table, title: str, name: str) -> Column | None:
+    """The column that --map names. A unit in brackets is given to a column that lacks one."""
+    unit = UNITS.get(name, "s") or "1"
+    if column := table.find(title, unit=unit):
+        return column
+    wanted = Column.of(0, title)
+    column = table.find(wanted.name, unit=unit) if wanted.unit else None
+    return column and replace(column, unit=wanted.unit)
+
+
+def _named(table: Table, name: str, taken: set[int]) -> Column | None:
+    free = replace(table, columns=tuple(each for each in table.columns if each.index not in taken))
+    return free.find(*spellings(name), unit=UNITS[name] or "1")
+
+
+def _times(table: Table, clock: Column) -> Array:
+    times = table.seconds(clock, gaps=True)
+    rows = np.flatnonzero(np.isfinite(times))
+    if len(rows) < 2:
+        raise InputError(f"{table.path}: {clock.label} has fewer than two times. Log for longer.")
+    if not clock.unit:
+        times *= _implied_unit(times[rows])
+    steps = np.diff(times[rows])
+    for index in np.flatnonzero(steps < 0)[:1]:
+        before, after = (table.texts(clock)[row] for row in rows[index : index + 2])
+        raise InputError(
+            f"{table.place(rows[index + 1])}: time runs backward, from {before} to {after}. "
+            "Sort the rows by time, or split the file where the clock was reset."
+        )
+    if np.mean(steps == 0) > 0.75:
+        warnings.warn(
+            f"{table.path}: most rows have the time of the row above, and only the last value at "
+            "each time is used. Save the time with more decimals.",
+            PanterWarning,
+            stacklevel=2,
+        )
+    return times
+
+
+def _implied_unit(times: Array) -> float:
+    """In seconds, for numbers that would make no sense as seconds."""
+    # A spreadsheet saves a date as days since 1900. As seconds, these would come at over 10 kHz.
+    if 36_000 < times[0] < 80_000 and 0 < times[-1] - times[0] < 1e-4 * (len(times) - 1):
+        return 86_400
+    return next((size for least, size in _EPOCH_UNITS if times[0] > least), 1)

@@ -1,0 +1,67 @@
+"""The signals that a log may have, and what else people call them."""
+
+import itertools
+
+from panter.recording.signals import COMMAND_UNITS, STATE_UNITS, per_wheel
+from panter_description.names import WHEEL_LINKS, WHEELS
+
+# Beyond a recording's: one figure for all the wheels, and the force at a hub.
+UNITS = {
+    **COMMAND_UNITS,
+    "command_torque": "Nm",
+    "command_steering": "rad",
+    **STATE_UNITS,
+    "steering": "rad",
+    "wheel_speed": "rad/s",
+    "wheel_torque": "Nm",
+    **dict.fromkeys(per_wheel("hub_load"), "N"),
+}
+TIME_NAMES = (
+    *("time", "t", "timestamp", "stamp", "datetime", "elapsed_time", "elapsed", "sim_time"),
+    *("seconds", "tiempo", "fecha_y_hora", "fecha_hora", "hora", "date", "fecha", "utc"),
+)
+
+_STEMS = {
+    "command_speed": "cmd_speed speed_command speed_cmd target_speed speed_setpoint cmd_vel",
+    "command_yaw_rate": "cmd_yaw_rate yaw_rate_command yaw_rate_cmd target_yaw_rate",
+    "command_torque": "cmd_torque torque_command torque_cmd torque_request",
+    "command_steering": "cmd_steering steering_command steering_cmd",
+    "command_brake": "cmd_brake brake_command brake_cmd brake freno",
+    "x": "position_x pos_x east easting",
+    "y": "position_y pos_y north northing",
+    "z": "position_z pos_z height altura",
+    "roll": "roll_angle balanceo alabeo",
+    "pitch": "pitch_angle cabeceo",
+    # A heading runs clockwise from north, so it is no name for the yaw.
+    "yaw": "yaw_angle guiñada",
+    "speed": "velocity vehicle_speed forward_speed ground_speed vel v velocidad",
+    "yaw_rate": "yaw_velocity velocidad_de_guiñada",
+    "steering": "steering_angle steer steer_angle dirección",
+    "wheel_speed": "wheel_speeds wheel_velocity omega velocidad_rueda",
+    "wheel_torque": "wheel_torques torque par",
+    "wheel_load": "wheel_loads load fz carga",
+    "suspension_travel": "travel suspension recorrido",
+    "energy": "energía",
+    "power": "potencia",
+    "state_of_charge": "soc",
+    "imu_acceleration": "acceleration linear_acceleration accel acc a aceleración",
+    "imu_angular_velocity": "angular_velocity gyro",
+}
+_ENDINGS = {
+    **{
+        wheel: (short, short[::-1], link)
+        for wheel, short, link in zip(WHEELS, ("fl", "fr", "rl", "rr"), WHEEL_LINKS, strict=True)
+    },
+    "left": ("l", "izq"),
+    "right": ("r", "dch"),
+    **dict.fromkeys("xyz", ()),
+}
+
+
+def spellings(name: str) -> list[str]:
+    """The titles that stand for this signal, its own first."""
+    for ending, others in _ENDINGS.items():
+        if name.endswith(f"_{ending}"):
+            pairs = itertools.product(spellings(name.removesuffix(f"_{ending}")), (ending, *others))
+            return [f"{a}_{b}" for pair in pairs for a, b in (pair, pair[::-1])]
+    return [name, *_STEMS.get(name, "").split()]

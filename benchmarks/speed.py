@@ -34,7 +34,8 @@ MODELS: dict[str, tuple[str, str, tuple[Any, ...], float]] = {
     "Ours, contact tyres": ("ours", "Ours", ("flat", "contact"), 60),
     REFERENCE: ("stock", "Stock", (0.001,), 10),
     "Stock Gazebo, 10 ms": ("stock", "Stock", (0.01,), 60),
-    FLOOR: ("ours", "Floor", (), 60),
+    FLOOR: ("ours", "Floor", (True,), 60),
+    "The floor, no server": ("ours", "Floor", (False,), 60),
     "MuJoCo": ("peer", "Peer", (), 60),
 }
 SWEEP = ["sweep", "brake", "--vary", f"payload.mass={','.join(str(10 * i) for i in range(32))}"]

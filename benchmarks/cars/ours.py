@@ -45,6 +45,9 @@ class Ours:
 class Floor:
     """It drifts down under a trace of gravity, since Gazebo skips the links that do not move."""
 
+    def __init__(self, served: bool) -> None:
+        self._served = served
+
     def circling(self) -> Run:
         with tempfile.TemporaryDirectory() as folder:
             setting = (panter.load_vehicle(), load_world("flat"), DEFAULT_SURFACE, Path(folder))
@@ -54,7 +57,7 @@ class Floor:
             for collision in link.findall("collision"):
                 link.remove(collision)
         with private_network():
-            server = engine.Lockstep(ET.tostring(root, encoding="unicode"))
+            server = engine.Lockstep(ET.tostring(root, encoding="unicode"), self._served)
             server.run(1)
 
         def run(seconds: float) -> tuple[float, float, float]:

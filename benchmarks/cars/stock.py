@@ -68,7 +68,7 @@ class Stock:
                 torque=torque,
                 gravity=gravity,
             )
-            server = engine.Lockstep(sdf)
+            server = engine.Lockstep(sdf, True)
             server.run(1)
 
         def run(seconds: float) -> tuple[float, float, float]:

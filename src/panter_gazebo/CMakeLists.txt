@@ -34,7 +34,7 @@ target_link_libraries(plant PUBLIC ignition-gazebo6::core ignition-math6::eigen3
 if(SKBUILD)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(panter_gazebo NO_EXTRAS
-    stepper/bindings.cc stepper/lockstep.cc stepper/stepper.cc)
+    stepper/bare_world.cc stepper/bindings.cc stepper/served_world.cc stepper/stepper.cc)
   target_link_libraries(panter_gazebo PRIVATE plant)
   install(TARGETS panter_gazebo DESTINATION .)
   install(FILES python/panter_gazebo.pyi DESTINATION .)

@@ -15,6 +15,8 @@ Pose = tuple[float, float, float, float, float, float]
 
 # The engine's solver stalls for minutes on a shape that starts inside the ground.
 _CONTACT_CLEARANCE = 0.005
+# With no height given, a user's ground is taken to be near zero, and the vehicle dropped onto it.
+_BLIND_DROP = 0.5
 _FARTHEST = 1e6
 
 
@@ -27,7 +29,7 @@ def start_pose(vehicle: Vehicle, world: World, pose: Sequence[float] | None = No
     x, y, yaw, *given_z = _checked(world.start if pose is None else pose)
     clearance = _CONTACT_CLEARANCE if vehicle.tyres.model == "contact" else 0.0
     if world.ground is None:
-        return x, y, (given_z[0] if given_z else 0.0) + clearance, 0.0, 0.0, yaw
+        return x, y, given_z[0] + clearance if given_z else _BLIND_DROP, 0.0, 0.0, yaw
 
     wheels = np.array([(*corner.wheel.position[:2], 0.0) for corner in vehicle.corners])
     axes = _axes(np.array([0.0, 0.0, 1.0]), yaw)

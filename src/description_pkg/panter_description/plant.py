@@ -23,7 +23,8 @@ def vehicle_for(vehicle: Vehicle, world: World) -> Vehicle:
         return vehicle
     warnings.warn(
         f"The ground of {world.sdf_file} is known only to Gazebo, so the tyres are its contact "
-        "friction (tyres.model: contact). For the full tyre model, give the ground as a terrain.",
+        "friction (tyres.model: contact). For the full tyre model, give the ground as a terrain. "
+        "If the ground at the start is not near height 0, give its height as z.",
         PanterWarning,
         stacklevel=1,  # From one place, so that Python shows it once.
     )
@@ -87,6 +88,8 @@ def plant_figures(
         "hull_centres": [chassis.centre - to_footprint, chassis.cage_centre - to_footprint],
         "hull_friction": chassis.ground_friction,
         **{f"strut_{name}": [strut[name] for strut in struts] for name in struts[0]},
+        "kingpins": [corner.knuckle.position - to_footprint for corner in corners],
+        "wheel_offsets": [np.subtract(c.wheel.position, c.knuckle.position) for c in corners],
         "wheel_radius": vehicle.wheels.radius,
         "wheel_width": [corner.width for corner in corners],
         "tyre_model": tyres.model,

@@ -1,4 +1,4 @@
-"""What a test rig can do to a vehicle and a driver cannot. Each takes effect with the next step."""
+"""What a test rig can do to a vehicle and a driver cannot."""
 
 import math
 import os
@@ -36,7 +36,7 @@ def set_motion(
     lows = np.subtract(state.suspension_travel, state.rolling_radii)
     rise = math.atan2(lows[:2].mean() - lows[2:].mean(), sim.vehicle.geometry.wheelbase)
     linear = (speed * math.cos(rise), 0, speed * math.sin(rise))
-    sim._stepper.set_velocity(linear, (0, 0, yaw_rate), wheel_speeds)
+    sim._rig().set_velocity(linear, (0, 0, yaw_rate), wheel_speeds)
 
 
 def lift(
@@ -49,11 +49,11 @@ def lift(
     """Raise the vehicle by `height` (m), turn it (rad), set its struts' `travel`, and let go."""
     state = sim.state
     x, y, z = state.position
-    sim._stepper.set_pose((x, y, z + height), (state.roll + roll, state.pitch + pitch, state.yaw))
+    sim._rig().set_pose((x, y, z + height), (state.roll + roll, state.pitch + pitch, state.yaw))
     if travel is not None:
-        sim._stepper.set_travel(travel)
+        sim._rig().set_travel(travel)
 
 
 def tilt(sim: Simulation, roll: float) -> None:
     """Tilt level ground by `roll` (rad, right side down) about x, by turning gravity."""
-    sim._stepper.set_extra_gravity((0, -GRAVITY * math.sin(roll), GRAVITY * (1 - math.cos(roll))))
+    sim._rig().set_extra_gravity((0, -GRAVITY * math.sin(roll), GRAVITY * (1 - math.cos(roll))))

@@ -37,8 +37,8 @@ _PERIODS_A_SECOND = round(1 / CONTROL_PERIOD)
 # The vehicle has settled once nothing has moved faster than this (m/s) for so many periods.
 _SETTLED_SPEED, _SETTLED_PERIODS = 2e-4, 10
 _MOST_SETTLING_PERIODS = 3 * _PERIODS_A_SECOND
-# Ground that a user's SDF world does not have this far (m) under the vehicle is not there.
-_DEEPEST_FALL = 100.0
+# In a user's SDF world the edge is unknown, but nothing on the ground sinks this fast (m/s).
+_FALLING_SPEED = 30.0
 
 
 class Simulation:
@@ -121,14 +121,16 @@ class Simulation:
             sound = stepper.advance(*request, limits_slip[isinstance(now, Velocity)])
             self._periods += 1
             self._brake, self._state = request.brake, None
-            if not sound or (self.world.ground is None and self._has_fallen()):
+            if not sound or (
+                self.world.ground is None and self.state.velocity[2] < -_FALLING_SPEED
+            ):
                 raise SimulationError(self._failure())
             if until is not None and until(self.state):
                 break
         return self.state
 
     def close(self) -> None:
-        """End the server and finish the recording. `state` keeps its last value."""
+        """Free the world and finish the recording. `state` keeps its last value."""
         if self._open_stepper is not None:
             self._state, self._open_stepper = self.state, None
         self._resources.close()
@@ -145,13 +147,19 @@ class Simulation:
             raise InputError("This Simulation is closed. Make a new one.")
         return self._open_stepper
 
+    def _rig(self) -> engine.Stepper:
+        """The stepper, for `rigs` to change the state through."""
+        self._state = None
+        return self._stepper
+
     def _start(self, pose: Sequence[float] | None, gui: bool) -> None:
         if gui:
             window.check_window_can_open()
         setting = (self.vehicle, self.world, self.surface)
         place = start_pose(self.vehicle, self.world, pose)
-        self._supported_height = place[2]
         variables = server_environment(resource_paths(self.world))
+        # Only a window, or the models and systems of a user's own world, need a whole server.
+        served = gui or self.world.sdf_file is not None
         with ExitStack() as loading:
             # Only a window reads the files after the start.
             keeper = self._resources if gui else loading
@@ -160,14 +168,16 @@ class Simulation:
             sdf = scene_sdf(
                 *setting, folder, pose=place, step=self.step, gui=gui, on_stand=self._ON_STAND
             )
-            with private_network(variables):
-                try:
-                    self._open_stepper = engine.Stepper(sdf, MODEL, figures)
-                except RuntimeError as error:
-                    raise SimulationError(f"{self.world.name}: {error}.") from None
+            if served:
+                loading.enter_context(private_network(variables))
+            try:
+                self._open_stepper = engine.Stepper(sdf, served, MODEL, figures)
+            except RuntimeError as error:
+                raise SimulationError(f"{self.world.name}: {error}.") from None
+            if served:
                 wait_for_discovery()
-                # The first step loads the meshes, and opens the server's topics.
-                self._stepper.settle()
+            # The first step loads the meshes, and opens a server's topics.
+            self._stepper.settle()
         if gui:
             self._resources.callback(window.close_window, window.open_window(variables))
 
@@ -185,15 +195,7 @@ class Simulation:
                 "height as z in the pose (x, y, yaw, z)."
             )
         # It is sliding down ground too steep to hold it, and starts from rest all the same.
-        self._stepper.set_velocity((0, 0, 0), (0, 0, 0), (0, 0, 0, 0))
-        self._stepper.settle()
-        self._state = None
-
-    def _has_fallen(self) -> bool:
-        state = self.state
-        if any(load > 1 for load in state.wheel_loads):
-            self._supported_height = state.position[2]
-        return state.position[2] < self._supported_height - _DEEPEST_FALL
+        self._rig().set_velocity((0, 0, 0), (0, 0, 0), (0, 0, 0, 0))
 
     def _failure(self) -> str:
         state = self.state

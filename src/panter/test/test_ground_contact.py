@@ -93,6 +93,13 @@ def test_in_a_users_world_it_says_once_that_the_tyres_are_contacts_and_never_fal
 
 
 @pytest.mark.filterwarnings("ignore::panter.PanterWarning")
+def test_with_no_z_it_lands_on_ground_as_high_as_the_originals(tmp_path):
+    (tmp_path / "yard.sdf").write_text(OWN_WORLD.replace("0 0 4 ", "0 0 -0.7 "))
+    with Simulation(world=tmp_path / "yard.sdf") as sim:
+        assert (sim.state.position[2], sim.state.speed) == approx((0.3, 0), abs=0.005)
+
+
+@pytest.mark.filterwarnings("ignore::panter.PanterWarning")
 def test_a_start_over_nothing_in_a_users_world_asks_for_z(tmp_path):
     (tmp_path / "yard.sdf").write_text(OWN_WORLD)
     with pytest.raises(panter.InputError, match="height as z"):

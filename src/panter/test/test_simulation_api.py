@@ -12,11 +12,11 @@ import pytest
 from pytest import approx
 
 import panter
-from panter import InputError, Simulation, Torque, Velocity
+from panter import InputError, Simulation, Torque, Velocity, rigs
 
 SCRIPT = """
 import locale, sys
-import panter
+import panter, psutil
 if len(sys.argv) > 1:
     locale.setlocale(locale.LC_ALL, "")
     assert locale.localeconv()["decimal_point"] == ","
@@ -25,6 +25,7 @@ for model, world in (("magic_formula", "rough"), ("contact", "ramps")):
     with panter.Simulation(vehicle, world=world, seed=3) as sim:
         state = sim.run(panter.Velocity(4, 0.2), 8)
         print(state, state.imu)
+        assert psutil.Process().net_connections() == [], "a generated world opens no socket"
 """
 
 
@@ -88,15 +89,38 @@ def test_it_starts_at_the_pose_aligned_with_the_ground():
     )
 
 
-def test_python_keeps_its_signals_and_its_environment():
+@pytest.fixture
+def own_world(tmp_path):
+    """The same ground as `flat`, but a user's world runs in a whole Gazebo server."""
+    path = tmp_path / "plane.sdf"
+    path.write_text(
+        """<sdf version="1.9"><world name="plane"><gravity>0 0 -9.81</gravity>
+        <model name="ground"><static>true</static><link name="ground"><collision name="ground">
+        <geometry><plane><normal>0 0 1</normal></plane></geometry></collision></link></model>
+        </world></sdf>"""
+    )
+    return {"vehicle": panter.load_vehicle(overrides={"tyres.model": "contact"}), "world": path}
+
+
+def test_a_whole_server_gives_the_same_numbers_as_the_physics_alone(own_world):
+    places = []
+    for world in (own_world["world"], "flat"):
+        with Simulation(own_world["vehicle"], world=world) as sim:
+            rigs.set_motion(sim, 3)
+            assert (sim.state.time, sim.state.speed) == approx((0, 3), abs=1e-4)
+            places.append(sim.run(Velocity(4, 0.3), 5).position)
+    assert places[0] == approx(places[1], abs=0.002)
+
+
+def test_python_keeps_its_signals_and_its_environment(own_world):
     before = dict(os.environ)
-    with Simulation() as sim, pytest.raises(KeyboardInterrupt):
+    with Simulation(**own_world) as sim, pytest.raises(KeyboardInterrupt):
         sim.run(lambda state: signal.raise_signal(signal.SIGINT), 1)
     assert dict(os.environ) == before
 
 
-def test_every_tcp_listener_is_on_loopback():
-    with Simulation():
+def test_a_server_listens_on_loopback_alone(own_world):
+    with Simulation(**own_world):
         sockets = psutil.Process().net_connections("tcp")
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
 

@@ -6,7 +6,7 @@ from panter.verification import suite
 from panter.verification.check import Check, within
 
 
-@pytest.mark.parametrize("group", [name for name in suite.GROUPS if name != "pendulum"])
+@pytest.mark.parametrize("group", [name for name in suite.GROUPS if "pendulum" not in name])
 def test_the_vehicle_agrees_with_theory(group):
     if group == "tyre_reference" and "PANTER_REFERENCE_DATA" not in os.environ:
         pytest.skip("PANTER_REFERENCE_DATA is not set")
@@ -30,7 +30,7 @@ def test_verify_prints_each_value_beside_its_limit(panter_cli):
 
 
 def test_verify_exits_with_1_when_a_check_fails(panter_cli, monkeypatch):
-    monkeypatch.setitem(suite.GROUPS, "weight", lambda: [Check("weight", 2, 1)])
+    monkeypatch.setattr(Check, "passed", property(lambda check: check.name != "weight"))
     done = panter_cli("verify", "--only", "weight", "--jobs", 1)
     assert done.status == 1
     assert "Over the limit: weight" in done.stdout

@@ -12,6 +12,12 @@ struct Motion {
   Eigen::Vector3d VelocityAt(const Eigen::Vector3d& lever) const {
     return velocity + angular_velocity.cross(lever);
   }
+
+  /// The motion of a point of the body, given in the body's own axes.
+  Motion At(const Eigen::Vector3d& point) const {
+    const Eigen::Vector3d lever = rotation * point;
+    return {position + lever, VelocityAt(lever), angular_velocity, rotation};
+  }
 };
 
 /// The torque is about the body's origin.

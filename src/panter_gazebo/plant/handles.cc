@@ -63,7 +63,14 @@ MassProperties MassOf(const Ecm& ecm, Entity link) {
 }
 
 LinkHandle::LinkHandle(Ecm& ecm, Entity link)
-    : body_(MassOf(ecm, link)), load_(Ensure<components::ExternalWorldWrenchCmd>(ecm, link)) {
+    : body_(MassOf(ecm, link)), load_(Ensure<components::ExternalWorldWrenchCmd>(ecm, link)) {}
+
+void LinkHandle::Apply(const Wrench& wrench) {
+  Add(load_->mutable_force(), wrench.force);
+  Add(load_->mutable_torque(), wrench.torque);
+}
+
+Probe::Probe(Ecm& ecm, Entity link) {
   // The physics system leaves a link's own components stale while it moves less than a micron a
   // step, which would keep a parked vehicle creeping. It updates a child of the link at every step.
   const Entity probe = ecm.CreateEntity();
@@ -76,15 +83,10 @@ LinkHandle::LinkHandle(Ecm& ecm, Entity link)
   own_angular_velocity_ = Ensure<components::AngularVelocity>(ecm, probe);
 }
 
-Motion LinkHandle::Read() const {
+Motion Probe::Read() const {
   const Eigen::Matrix3d rotation = convert(pose_->Rot()).toRotationMatrix();
   return {convert(pose_->Pos()), convert(*velocity_), rotation * convert(*own_angular_velocity_),
           rotation};
-}
-
-void LinkHandle::Apply(const Wrench& wrench) {
-  Add(load_->mutable_force(), wrench.force);
-  Add(load_->mutable_torque(), wrench.torque);
 }
 
 JointHandle::JointHandle(Ecm& ecm, ignition::gazebo::Model model, const std::string& name)

@@ -19,16 +19,25 @@ class LinkHandle {
  public:
   LinkHandle(Ecm& ecm, Entity link);
 
-  Motion Read() const;
   /// Adds to the load of this step.
   void Apply(const Wrench& wrench);
   const MassProperties& Body() const { return body_; }
 
  private:
   MassProperties body_;
+  ignition::msgs::Wrench* load_;
+};
+
+/// Follows a link's motion. Each one costs the physics system a few percent of a step.
+class Probe {
+ public:
+  Probe(Ecm& ecm, Entity link);
+
+  Motion Read() const;
+
+ private:
   const ignition::math::Pose3d* pose_;
   const ignition::math::Vector3d *velocity_, *own_angular_velocity_;
-  ignition::msgs::Wrench* load_;
 };
 
 class JointHandle {

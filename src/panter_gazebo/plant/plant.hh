@@ -31,7 +31,7 @@ class Plant {
   bool IsOnTerrain() const;
 
   LinkHandle chassis;
-  Hull hull;
+  Probe probe;
   Battery battery;
   std::vector<Wheel> wheels;
   std::vector<JointHandle> strut_joints, steering_joints;
@@ -39,7 +39,11 @@ class Plant {
   double chassis_contact = 0;
 
  private:
+  Motion Knuckle(int wheel, const Motion& body) const;
+
   Ground ground_;
+  Hull hull_;
+  std::vector<Eigen::Vector3d> kingpins_;
   std::vector<Strut> struts_;
   double drag_factor_, max_steering_rate_;
   bool engine_has_ground_;

@@ -88,7 +88,7 @@ class VehicleSystem : public gazebo::System,
   void WarnOnLeavingTerrain() {
     const bool was_on_terrain = std::exchange(on_terrain_, plant_->IsOnTerrain());
     if (on_terrain_ || !was_on_terrain) return;
-    const Eigen::Vector3d place = plant_->chassis.Read().position;
+    const Eigen::Vector3d place = plant_->probe.Read().position;
     ignerr << "Panter has left the terrain at x = " << place.x() << " m, y = " << place.y()
            << " m. Drive back, or launch again." << std::endl;
   }

@@ -74,20 +74,17 @@ void Telemetry::Publish(std::chrono::nanoseconds time) {
 /// A force-torque sensor in the parent's frame cannot give this: the engine reports the load in the
 /// axes that the wheel had a step ago, so the sensor's is turned by the angle spun since.
 void Telemetry::PublishHubWrenches(std::chrono::nanoseconds time) {
-  const Eigen::Matrix3d chassis = plant_.chassis.Read().rotation;
   for (std::size_t i = 0; i < hubs_.size(); ++i) {
-    const double steering = i < 2 ? plant_.steering_joints[i].Position() : 0.0;
-    const Eigen::Matrix3d hub = chassis * Eigen::AngleAxisd(steering, Eigen::Vector3d::UnitZ());
     const Wrench wrench = plant_.wheels[i].OnKnuckle();
     auto message = Stamped<msgs::Wrench>(time, frame_prefix_ + hub_frames_[i]);
-    Set(message.mutable_force(), hub.transpose() * wrench.force);
-    Set(message.mutable_torque(), hub.transpose() * wrench.torque);
+    Set(message.mutable_force(), wrench.force);
+    Set(message.mutable_torque(), wrench.torque);
     hubs_[i].Publish(message);
   }
 }
 
 void Telemetry::PublishGroundTruth(std::chrono::nanoseconds time) {
-  const Motion body = plant_.chassis.Read();
+  const Motion body = plant_.probe.Read();
   auto message = Stamped<msgs::Odometry>(time, frame_prefix_ + "odom");
   AddEntry(message.mutable_header(), "child_frame_id", frame_prefix_ + "base_footprint");
   Set(message.mutable_pose()->mutable_position(), body.position);

@@ -16,7 +16,7 @@ Wheel::Wheel(Ecm& ecm, ignition::gazebo::Model model, const Figures& figures, in
       contact_slip_(figures.Number("contact_slip")),
       gravity_(figures.Number("gravity")),
       ground_is_known_(figures.Number("ground_is_known") != 0),
-      before_(link_.Read()) {
+      offset_(figures.Vector("wheel_offsets", index)) {
   if (figures.Text("tyre_model") == "contact") {
     joint_.Instrument();
   } else {
@@ -24,12 +24,14 @@ Wheel::Wheel(Ecm& ecm, ignition::gazebo::Model model, const Figures& figures, in
   }
 }
 
-void Wheel::Roll(const Ground& ground, const Eigen::Vector3d& chassis_up, double dt) {
-  const Motion now = link_.Read();
-  const Eigen::Vector3d axle = now.rotation.col(1);
+void Wheel::Roll(const Ground& ground, const Motion& knuckle, double dt) {
+  const Eigen::Vector3d axle = knuckle.rotation.col(1), chassis_up = knuckle.rotation.col(2);
+  Motion now = knuckle.At(offset_);
+  now.angular_velocity += joint_.Speed() * axle;
   const auto footprint = tread_ ? carcass_.Press(ground, now.position, axle, now.velocity)
                                 : EngineContact(ground, now, chassis_up, dt);
   before_ = now;
+  angle_before_ = joint_.Position();
 
   // The link carries its rotor's inertia times the gear ratio squared, but the rotor's angular
   // momentum grows only with the ratio. This takes back the gyroscopic moment of the excess.
@@ -64,8 +66,8 @@ void Wheel::Roll(const Ground& ground, const Eigen::Vector3d& chassis_up, double
 std::optional<Footprint> Wheel::EngineContact(const Ground& ground, const Motion& now,
                                               const Eigen::Vector3d& chassis_up, double dt) {
   const Eigen::Vector3d acceleration = (now.velocity - before_.velocity) / dt;
-  contact_force_ =
-      OnKnuckle().force + link_.Body().mass * (acceleration + gravity_ * Eigen::Vector3d::UnitZ());
+  contact_force_ = before_.rotation * OnKnuckle().force +
+                   link_.Body().mass * (acceleration + gravity_ * Eigen::Vector3d::UnitZ());
   const Eigen::Vector3d normal =
       ground_is_known_ ? ground.FacetAt(now.position.x(), now.position.y()).Normal() : chassis_up;
   return Footprint{normal, -radius_ * normal, std::max(0.0, contact_force_.dot(normal))};
@@ -105,7 +107,8 @@ void Wheel::Drive(double request, double brake, bool traction_control, const Bat
 
 Wrench Wheel::OnKnuckle() const {
   const Wrench on_wheel = joint_.Transmitted();
-  return {-(before_.rotation * on_wheel.force), -(before_.rotation * on_wheel.torque)};
+  const Eigen::AngleAxisd spun(angle_before_, Eigen::Vector3d::UnitY());
+  return {-(spun * on_wheel.force), -(spun * on_wheel.torque)};
 }
 
 }  // namespace panter

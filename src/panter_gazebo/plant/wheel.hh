@@ -31,12 +31,12 @@ class Wheel {
   Wheel(Ecm& ecm, ignition::gazebo::Model model, const Figures& figures, int index);
 
   /// Finds the ground's force, and applies it unless the engine's own contacts do.
-  void Roll(const Ground& ground, const Eigen::Vector3d& chassis_up, double dt);
+  void Roll(const Ground& ground, const Motion& knuckle, double dt);
   /// Gives what the motor and the brake (0 to 1) can of a request. Call after Roll.
   void Drive(double request, double brake, bool traction_control, const Battery& battery,
              double dt);
 
-  /// The wheel's load on its knuckle in the last step, in the world's axes. Needs Instrument.
+  /// The wheel's load on its knuckle in the last step, in the knuckle's axes. Needs Instrument.
   Wrench OnKnuckle() const;
   JointHandle& Joint() { return joint_; }
   const JointHandle& Joint() const { return joint_; }
@@ -57,8 +57,11 @@ class Wheel {
   double radius_, inertia_, excess_inertia_, coulomb_friction_, brake_torque_, contact_slip_,
       gravity_;
   bool ground_is_known_;
+  Eigen::Vector3d offset_;
 
+  /// The hub at the start of the last step, in axes that do not spin.
   Motion before_;
+  double angle_before_ = 0;
   Eigen::Vector3d contact_force_{0, 0, 0};
   double rolling_torque_ = 0, friction_torque_ = 0;
   WheelReading reading_;

@@ -6,6 +6,7 @@
 
 #include <ignition/gazebo/Util.hh>
 #include <ignition/gazebo/config.hh>
+#include <sdf/parser.hh>
 
 #include "stepper/joint_rig.hh"
 #include "stepper/stepper.hh"
@@ -36,12 +37,31 @@ py::tuple Fields(const Reading& r) {
       Tuple(r.specific_force), Tuple(r.angular_velocity), Tuple(r.angular_acceleration));
 }
 
+/// A URDF's model as SDF, with the links on fixed joints merged.
+std::string UrdfToSdf(const std::string& urdf) {
+  const auto document = std::make_shared<sdf::SDF>();
+  sdf::init(document);
+  sdf::Errors errors;
+  if (!sdf::readString(urdf, document, errors)) {
+    throw std::runtime_error("cannot convert the URDF" +
+                             (errors.empty() ? "" : ": " + errors.front().Message()));
+  }
+  return document->Root()->ToString("");
+}
+
+std::unique_ptr<Lockstep> WorldOf(const std::string& sdf, bool served) {
+  return served ? ServedWorld(sdf) : BareWorld(sdf);
+}
+
 void BindStepper(py::module_& module) {
   module.attr("GAZEBO_VERSION") = IGNITION_GAZEBO_VERSION_FULL;
   module.def("urdf_to_sdf", &UrdfToSdf);
   module.def("swing_joint", &SwingJoint);
   py::class_<Stepper>(module, "Stepper")
-      .def(py::init<const std::string&, const std::string&, const Figures&>())
+      .def(py::init([](const std::string& sdf, bool served, const std::string& model,
+                       const Figures& figures) {
+        return std::make_unique<Stepper>(WorldOf(sdf, served), model, figures);
+      }))
       .def("advance", &Stepper::Advance)
       .def("settle", &Stepper::Settle)
       .def("read", [](const Stepper& stepper) { return Fields(stepper.Read()); })
@@ -52,7 +72,7 @@ void BindStepper(py::module_& module) {
       .def("set_travel", &Stepper::SetTravel)
       .def("set_extra_gravity", &Stepper::SetExtraGravity);
   py::class_<Lockstep>(module, "Lockstep")
-      .def(py::init<const std::string&>())
+      .def(py::init(&WorldOf))
       .def("run", [](Lockstep& lockstep, std::size_t steps) { lockstep.Run(steps, [](double) {}); })
       .def("position", [](Lockstep& lockstep, const std::string& model) {
         const auto at =

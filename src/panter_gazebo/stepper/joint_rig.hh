@@ -16,12 +16,12 @@ inline std::vector<double> SwingJoint(const std::string& sdf, const std::string&
                                       const std::string& name, double inertia, double viscous,
                                       double coulomb, std::size_t steps,
                                       const std::function<double(double, double, double)>& torque) {
-  Lockstep lockstep(sdf);
-  JointHandle joint(lockstep.Entities(), lockstep.ModelNamed(model), name);
+  const auto lockstep = BareWorld(sdf);
+  JointHandle joint(lockstep->Entities(), lockstep->ModelNamed(model), name);
   ShaftFriction friction(inertia, viscous);
   std::vector<double> angles;
   while (angles.size() < steps) {
-    lockstep.Run(1, [&](double dt) {
+    lockstep->Run(1, [&](double dt) {
       const auto loss = friction.Step(joint.Speed(), coulomb, dt);
       joint.CommandForce(torque(angles.size() * dt, joint.Position(), joint.Speed()) +
                          loss.viscous + loss.dry);

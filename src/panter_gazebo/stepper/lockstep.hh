@@ -1,35 +1,43 @@
-// A Gazebo server inside this process, which steps only when it is told to.
+// A Gazebo world inside this process, which steps only when it is told to.
 #pragma once
 
 #include <functional>
-#include <ignition/gazebo/Server.hh>
+#include <ignition/gazebo/components/Model.hh>
+#include <ignition/gazebo/components/Name.hh>
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 #include "plant/handles.hh"
 
 namespace panter {
 
+/// There is no reset: make another.
 class Lockstep {
  public:
-  /// `sdf` is a whole world. There is no reset: make another.
-  explicit Lockstep(const std::string& sdf);
-  ~Lockstep();
+  virtual ~Lockstep() = default;
 
   /// Takes `steps` steps, calling `before` with the step's length (s) ahead of each.
-  void Run(std::size_t steps, const std::function<void(double)>& before);
-
+  virtual void Run(std::size_t steps, const std::function<void(double)>& before) = 0;
+  /// Has the engine take up the commands that set a pose or a velocity, with no time passing.
+  virtual void Refresh() = 0;
   /// Safe to read and write between runs.
-  Ecm& Entities();
-  ignition::gazebo::Model ModelNamed(const std::string& name);
+  virtual Ecm& Entities() = 0;
 
- private:
-  class Hook;
-  std::shared_ptr<Hook> hook_;
-  std::unique_ptr<ignition::gazebo::Server> server_;
+  ignition::gazebo::Model ModelNamed(const std::string& name) {
+    namespace components = ignition::gazebo::components;
+    const ignition::gazebo::Model model(
+        Entities().EntityByComponents(components::Model(), components::Name(name)));
+    if (!model.Valid(Entities())) throw std::runtime_error("the world has no model " + name);
+    return model;
+  }
 };
 
-/// A URDF's model as SDF, with the links on fixed joints merged.
-std::string UrdfToSdf(const std::string& urdf);
+/// A whole Gazebo server, for a window or for a world with systems and models of its own. The first
+/// in a process will not step until its network discovery has run for two seconds.
+std::unique_ptr<Lockstep> ServedWorld(const std::string& sdf);
+
+/// Gazebo's entities and its physics system alone. It opens no socket, and gives the same numbers.
+std::unique_ptr<Lockstep> BareWorld(const std::string& sdf);
 
 }  // namespace panter

@@ -25,10 +25,10 @@ Vector3d ToVector(const Triple& v) { return {v[0], v[1], v[2]}; }
 
 }  // namespace
 
-Stepper::Stepper(const std::string& sdf, const std::string& model, const Figures& figures)
-    : lockstep_(sdf),
-      model_(lockstep_.ModelNamed(model).Entity()),
-      plant_(lockstep_.Entities(), model_, figures),
+Stepper::Stepper(std::unique_ptr<Lockstep> world, const std::string& model, const Figures& figures)
+    : lockstep_(std::move(world)),
+      model_(lockstep_->ModelNamed(model).Entity()),
+      plant_(lockstep_->Entities(), model_, figures),
       steps_per_period_(figures.Number("steps_per_period")),
       steering_gain_(figures.Number("steering_gain")),
       gravity_(figures.Number("gravity")) {}
@@ -47,7 +47,7 @@ bool Stepper::Advance(const PerWheel& torques, const std::array<double, 2>& stee
 
 double Stepper::Settle() {
   Run(Request(), true);
-  const Motion body = plant_.chassis.Read();
+  const Motion body = plant_.probe.Read();
   // The distance counts from here. The last step's share is still to be added.
   distance_ = -(body.position - before_.position).norm();
   double speed = std::max(body.velocity.norm(), body.angular_velocity.norm());
@@ -59,20 +59,18 @@ double Stepper::Settle() {
 
 void Stepper::Run(const Request& request, bool damped) {
   chassis_contact_ = 0;
-  const std::function<void(double)> step = [&](double dt) { Step(request, damped, dt); };
-  std::size_t steps = steps_per_period_;
-  if (std::exchange(velocity_is_set_, false)) {
-    lockstep_.Run(1, step);
-    --steps;
-    // Left in place, these would hold the vehicle at a velocity of zero.
-    lockstep_.Entities().RemoveComponent<components::LinearVelocityCmd>(model_);
-    lockstep_.Entities().RemoveComponent<components::AngularVelocityCmd>(model_);
-  }
-  lockstep_.Run(steps, step);
+  lockstep_->Run(steps_per_period_, [&](double dt) { Step(request, damped, dt); });
+}
+
+/// What a rig does is neither a distance driven nor an acceleration.
+void Stepper::Refresh() {
+  distance_ += (plant_.probe.Read().position - before_.position).norm();
+  lockstep_->Refresh();
+  before_ = plant_.probe.Read();
 }
 
 void Stepper::Step(const Request& request, bool damped, double dt) {
-  const Motion now = plant_.chassis.Read();
+  const Motion now = plant_.probe.Read();
   distance_ += (now.position - std::exchange(before_, now).position).norm();
   dt_ = dt;
   plant_.Carry(dt);
@@ -87,7 +85,7 @@ void Stepper::Step(const Request& request, bool damped, double dt) {
     plant_.chassis.Apply({-kSettlingDamping * hands.force, -kSettlingDamping * hands.torque});
   }
   if (extra_gravity_) {
-    Ecm& ecm = lockstep_.Entities();
+    Ecm& ecm = lockstep_->Entities();
     for (const Entity link : ignition::gazebo::Model(model_).Links(ecm)) {
       // The links that turn against the chassis have their centres at their origins.
       const MassProperties body = MassOf(ecm, link);
@@ -100,7 +98,7 @@ void Stepper::Step(const Request& request, bool damped, double dt) {
 }
 
 Reading Stepper::Read() const {
-  const Motion now = plant_.chassis.Read();
+  const Motion now = plant_.probe.Read();
   const Eigen::Matrix3d to_body = now.rotation.transpose(), &r = now.rotation;
   const Eigen::Vector3d acceleration = (now.velocity - before_.velocity) / dt_;
   const Eigen::Vector3d gravity =
@@ -141,7 +139,7 @@ PerWheel Stepper::WheelSpeeds() const {
 }
 
 bool Stepper::IsSound() const {
-  const Motion body = plant_.chassis.Read();
+  const Motion body = plant_.probe.Read();
   double motion = body.velocity.norm() + body.angular_velocity.norm();
   for (const double speed : WheelSpeeds()) motion += std::abs(speed) / 4;
   return motion < kDivergedSpeed && body.position.allFinite();
@@ -149,26 +147,33 @@ bool Stepper::IsSound() const {
 
 void Stepper::SetVelocity(const Triple& linear, const Triple& angular,
                           const PerWheel& wheel_speeds) {
-  Ecm& ecm = lockstep_.Entities();
+  Ecm& ecm = lockstep_->Entities();
   ecm.SetComponentData<components::LinearVelocityCmd>(model_, ToVector(linear));
   ecm.SetComponentData<components::AngularVelocityCmd>(model_, ToVector(angular));
   for (int i = 0; i < 4; ++i) {
     ecm.SetComponentData<components::JointVelocityReset>(plant_.wheels[i].Joint().Id(),
                                                          {wheel_speeds[i]});
   }
-  velocity_is_set_ = true;
+  Refresh();
+  // Left in place, these would hold the vehicle at a velocity of zero.
+  ecm.RemoveComponent<components::LinearVelocityCmd>(model_);
+  ecm.RemoveComponent<components::AngularVelocityCmd>(model_);
 }
 
 void Stepper::SetPose(const Triple& position, const Triple& rpy) {
-  lockstep_.Entities().SetComponentData<components::WorldPoseCmd>(
+  lockstep_->Entities().SetComponentData<components::WorldPoseCmd>(
       model_, {ToVector(position), ignition::math::Quaterniond(ToVector(rpy))});
+  // The physics system keeps this command for two updates.
+  Refresh();
+  Refresh();
 }
 
 void Stepper::SetTravel(const PerWheel& travel) {
   for (int i = 0; i < 4; ++i) {
-    lockstep_.Entities().SetComponentData<components::JointPositionReset>(
+    lockstep_->Entities().SetComponentData<components::JointPositionReset>(
         plant_.strut_joints[i].Id(), {travel[i]});
   }
+  Refresh();
 }
 
 void Stepper::SetExtraGravity(const Triple& gravity) {

@@ -24,7 +24,7 @@ struct Reading {
 
 class Stepper {
  public:
-  Stepper(const std::string& sdf, const std::string& model, const Figures& figures);
+  Stepper(std::unique_ptr<Lockstep> world, const std::string& model, const Figures& figures);
 
   /// Runs one control period. False if the state is no longer sound or has left the terrain.
   bool Advance(const PerWheel& torques, const std::array<double, 2>& steering, double brake,
@@ -37,7 +37,7 @@ class Stepper {
   PerWheel WheelSpeeds() const;
   bool IsSound() const;
 
-  // What a test rig can do. Each takes effect with the next step.
+  // What a test rig can do.
   void SetVelocity(const Triple& linear, const Triple& angular, const PerWheel& wheel_speeds);
   void SetPose(const Triple& position, const Triple& rpy);
   void SetTravel(const PerWheel& travel);
@@ -46,8 +46,9 @@ class Stepper {
  private:
   void Step(const Request& request, bool damped, double dt);
   void Run(const Request& request, bool damped);
+  void Refresh();
 
-  Lockstep lockstep_;
+  std::unique_ptr<Lockstep> lockstep_;
   Entity model_;
   Plant plant_;
   std::size_t steps_per_period_;
@@ -55,7 +56,6 @@ class Stepper {
 
   Motion before_;
   double dt_ = 1, distance_ = 0, chassis_contact_ = 0;
-  bool velocity_is_set_ = false;
   std::optional<Eigen::Vector3d> extra_gravity_;
 };
 

@@ -25,13 +25,11 @@ def crash_checks() -> list[Check]:
     for name, height, roll in (("dropped", 1.0, 0.0), ("flipped", 2.6, 0.9 * math.pi)):
         with Simulation() as sim:
             rigs.lift(sim, height, roll)
-            sim.run(Torque(0), 0.03)
             checks.append(_no_gain(name, sim.vehicle, traced(sim, Torque(0), 8)))
     ramp = dataclasses.replace(STEEP_RAMPS, grades=(75,))
     x, y = ramp.foot(75)
     with Simulation(world=ramp.terrain(), pose=(x - 8, y, 0)) as sim:
         rigs.set_motion(sim, sim.vehicle.motors.top_speed)
-        sim.run(Torque(0), 0.03)
         checks.append(_no_gain("into_a_ramp", sim.vehicle, traced(sim, Torque(0), 4)))
     return checks
 

@@ -23,6 +23,7 @@ GROUPS: dict[str, Callable[[], list[Check]]] = {
     "crash": energy.crash_checks,
     "step": convergence.step_checks,
     "pendulum": pendulum.pendulum_checks,
+    "pendulum_friction": pendulum.pendulum_friction_checks,
 }
 
 

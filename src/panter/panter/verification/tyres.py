@@ -61,7 +61,7 @@ def locked_stop(vehicle: Vehicle, surface: str, yaw: float = 0) -> tuple[float, 
     """The distance (m) to rest from 5 m/s on locked wheels, and what sliding friction gives."""
     with Simulation(vehicle, surface=surface, pose=(0, 0, yaw)) as sim:
         rigs.set_motion(sim, 5.0, wheel_speeds=(0, 0, 0, 0))
-        start = sim.run(FULL_BRAKE, 0.01)
+        start = sim.state
         end = sim.run(FULL_BRAKE, 20, until=lambda state: state.speed < 0.01)
     friction = vehicle.surfaces[surface].sliding_friction * GRAVITY
     drag = PointMass.of(vehicle, surface).drag(1) / vehicle.mass

@@ -1,0 +1,81 @@
+#include <ignition/gazebo/EventManager.hh>
+#include <ignition/gazebo/SdfEntityCreator.hh>
+#include <ignition/gazebo/System.hh>
+#include <ignition/gazebo/SystemLoader.hh>
+#include <sdf/Physics.hh>
+#include <sdf/Root.hh>
+#include <sdf/World.hh>
+
+#include "stepper/lockstep.hh"
+
+namespace panter {
+namespace {
+
+namespace gazebo = ignition::gazebo;
+
+struct SteppedEcm : Ecm {
+  /// What a server does after its systems have run.
+  void EndStep() {
+    ClearNewlyCreatedEntities();
+    ProcessRemoveEntityRequests();
+    ClearRemovedComponents();
+    SetAllComponentsUnchanged();
+  }
+};
+
+class Bare : public Lockstep {
+ public:
+  explicit Bare(const std::string& sdf) {
+    const sdf::Errors errors = root_.LoadSdfString(sdf);
+    if (!errors.empty()) throw std::runtime_error(errors.front().Message());
+    if (root_.WorldCount() == 0) throw std::runtime_error("the SDF has no world");
+    const sdf::World* world = root_.WorldByIndex(0);
+    step_ = std::chrono::round<std::chrono::nanoseconds>(
+        std::chrono::duration<double>(world->PhysicsDefault()->MaxStepSize()));
+    const Entity entity = gazebo::SdfEntityCreator(ecm_, events_).CreateEntities(world);
+
+    const sdf::Plugin plugin("ignition-gazebo-physics-system", "gz::sim::systems::Physics");
+    physics_ = loader_.LoadPlugin(plugin).value_or(gazebo::SystemPluginPtr());
+    if (!physics_) throw std::runtime_error("Gazebo's physics system could not be loaded");
+    physics_->QueryInterface<gazebo::ISystemConfigure>()->Configure(entity, plugin.ToElement(),
+                                                                    ecm_, events_);
+    update_ = physics_->QueryInterface<gazebo::ISystemUpdate>();
+  }
+
+  void Run(std::size_t steps, const std::function<void(double)>& before) override {
+    for (std::size_t i = 0; i < steps; ++i) {
+      before(std::chrono::duration<double>(step_).count());
+      ++info_.iterations;
+      info_.simTime += step_;
+      Update(step_);
+    }
+  }
+
+  void Refresh() override { Update({}); }
+
+  Ecm& Entities() override { return ecm_; }
+
+ private:
+  void Update(std::chrono::nanoseconds dt) {
+    info_.dt = dt;
+    info_.paused = dt.count() == 0;
+    update_->Update(info_, ecm_);
+    ecm_.EndStep();
+  }
+
+  // The plugin's code must outlive the components and the events that it made.
+  gazebo::SystemLoader loader_;
+  gazebo::SystemPluginPtr physics_;
+  sdf::Root root_;
+  gazebo::EventManager events_;
+  SteppedEcm ecm_;
+  gazebo::ISystemUpdate* update_;
+  gazebo::UpdateInfo info_;
+  std::chrono::nanoseconds step_;
+};
+
+}  // namespace
+
+std::unique_ptr<Lockstep> BareWorld(const std::string& sdf) { return std::make_unique<Bare>(sdf); }
+
+}  // namespace panter

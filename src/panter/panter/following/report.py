@@ -138,6 +138,8 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
     torques = np.mean([state.wheel_torques for state in states], axis=0)[list(vehicle.driven)]
     if torques.min() > 0.9 * vehicle.max_wheel_torque:
         return f"Its motors are at their limit, on a grade of {grade:.0f} %."
+    if torques.max() > 0.9 * vehicle.max_wheel_torque:
+        return f"Some wheels slip and the rest are at their limit, on a grade of {grade:.0f} %."
     return f"Its tyres find too little grip, on a grade of {grade:.0f} %."
 
 

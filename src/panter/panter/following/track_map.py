@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARGIN = 10.0
-_WIDEST = 1.7
 _TREES = ("pine", "oak")
 
 
@@ -44,8 +43,11 @@ def track_plot(world: World, trip: Trip) -> Plot:
         low = complex(shown.real.min(), shown.imag.min())
         high = complex(shown.real.max(), shown.imag.max())
         middle, span = (low + high) / 2, high - low
-        half = max(span.imag, span.real / _WIDEST) / 2 * 1.1 + _MARGIN
-        axes.set_xlim(middle.real - _WIDEST * half, middle.real + _WIDEST * half)
+        # A relief map sets the figure's height, and its colour bar takes a fifth of the width.
+        width, height = axes.figure.bbox.size
+        shape = width / height * (0.85 if isinstance(world.ground, Terrain) else 1.0)
+        half = max(span.imag, span.real / shape) / 2 * 1.1 + _MARGIN
+        axes.set_xlim(middle.real - shape * half, middle.real + shape * half)
         axes.set_ylim(middle.imag - half, middle.imag + half)
         axes.set_aspect("equal")
 

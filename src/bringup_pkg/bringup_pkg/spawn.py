@@ -20,8 +20,6 @@ from panter_description.launching.settings import Arguments, Spawn, flag
 
 # `create` exits with 0 even when it fails, so the spawner's patience (s) is what notices.
 _PATIENCE = "120"
-# The user may press Pause while the controllers start, and leave it so.
-_FOR_EVER = "1000000"
 
 
 def spawn_actions(
@@ -109,7 +107,9 @@ def _controllers(spawn: Spawn, maybe_paused: bool) -> Node:
             *names,
             "--activate-as-group",
             f"--controller-manager-timeout={_PATIENCE}",
-            f"--switch-timeout={_FOR_EVER}",
+            # A camera's first frame can stall Gazebo, and a switch that is asked for twice fails.
+            f"--service-call-timeout={_PATIENCE}",
+            f"--switch-timeout={_PATIENCE}",
         ],
         on_exit=then("spawner", LogInfo(msg=f"{spawn.model} is ready, in {spawn.mode} mode.")),
     )

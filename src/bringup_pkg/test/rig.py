@@ -70,7 +70,7 @@ class Launch:
     def wait_for(self, text):
         deadline = time.monotonic() + PATIENCE
         while text not in self.log:
-            assert self.process.poll() is None and time.monotonic() < deadline, self.log
+            assert self.process.poll() is None and time.monotonic() < deadline, self.log[-3000:]
             time.sleep(0.05)
         return self
 

@@ -47,7 +47,7 @@ def test_programs_keep_their_names():
         ({"vehicle": "heavy.yaml"}, "heavy.yaml:2"),
         ({"step": "0.003"}, "does not divide"),
         ({"x": "nan"}, 'x:=nan: "nan" is not a number'),
-        ({"world": "rough", "x": "5000"}, "5000"),
+        ({"world": "rough", "x": "5000"}, "off rough. Keep the vehicle within"),
         ({"command_timeout": "-1"}, "must be 0 or more"),
         ({"teleop": "maybe"}, "teleop:=maybe must be true or false"),
         ({"namespace": "${1+1}"}, "must start with a letter"),

@@ -62,6 +62,14 @@ def test_a_process_that_dies_ends_the_launch_and_is_named(start, name, command_l
     assert launch.leftovers() == []
 
 
+def test_a_gazebo_window_that_dies_ends_the_launch(screen, start):
+    launch = start("velocity", screen, gui="true").ready()
+    launch.find("gazebo -g").kill()
+    assert launch.process.wait(PATIENCE) != 0
+    assert "gazebo_window died" in launch.log
+    assert launch.leftovers() == []
+
+
 @pytest.mark.parametrize("ideal", ["false", "true"])
 def test_the_vehicle_stops_when_the_drive_node_hangs(start, watch, ideal):
     launch, probe = start("velocity", ideal=ideal, command_timeout=0).ready(), watch()
@@ -100,6 +108,15 @@ def test_started_on_a_slope_it_does_not_roll(start, watch, file, ideal):
     assert probe.drift(3.0) < 0.002
     # The body pitches on its springs and tyres, which moves base_footprint a little.
     assert math.hypot(*position(probe.truth)[:2]) < 0.03
+
+
+def test_speed_saturates_at_the_true_top_speed_and_steering_at_the_tightest_turn(start, watch):
+    start("velocity", surface="dry_asphalt").ready()
+    probe = watch()
+    probe.run(5.0, {"cmd_vel": twist(1.5, 9)})
+    assert probe.speed / probe.yaw_rate == pytest.approx(5.9, rel=0.05)
+    probe.run(12.0, {"cmd_vel": twist(99)})
+    assert probe.speed == pytest.approx(15.28, rel=0.02)
 
 
 def test_a_flood_with_nan_and_infinity_neither_stops_nor_poisons_it(start, watch):

@@ -2,16 +2,20 @@
 
 import tempfile
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
 from panter_description.display import can_render, has_display
 from panter_description.errors import InputError, PanterWarning
-from panter_description.launching.files import write_vehicle
+from panter_description.launching.files import write_vehicle, write_world
 from panter_description.launching.session import Session, network_environment
 from panter_description.launching.settings import Spawn
+from panter_description.terrain import Terrain
+from panter_description.world import load_world
 
 CONFIG = Path(__file__).parents[2] / "bringup_pkg" / "config"
 WORLD = {"world": "flat", "surface": "gravel", "seed": "0", "step": "0.005"}
@@ -107,8 +111,20 @@ def test_without_rendering_only_the_sensors_that_need_it_are_left_out(session):
     assert types == {"force_torque", "imu", "navsat"}
 
 
+def test_a_large_terrain_is_solid_only_for_contact_tyres(session, tmp_path):
+    terrain = Terrain(np.zeros((600, 600)), origin=(-30.0, -30.0), cell=(0.1, 0.1))
+    large = Session(session.folder, replace(session.place, world=load_world(terrain)), False)
+    assert ET.parse(write_world(large, None, 1.0)).find(".//collision") is None
+    (tmp_path / "contact.yaml").write_text("tyres: {model: contact}")
+    with pytest.raises(InputError, match="would fall through"):
+        written(large, vehicle=str(tmp_path / "contact.yaml"))
+
+
 def test_two_vehicles_share_no_gazebo_topic(session):
-    first, second = (bridged(written(session, vehicle="rescue", namespace=n)) for n in ("", "b"))
+    first = bridged(written(session, vehicle="rescue"))
+    with pytest.raises(InputError, match="a place of its own"):
+        written(session, vehicle="rescue", namespace="b")
+    second = bridged(written(session, vehicle="rescue", namespace="b", y="5"))
     assert first.keys() == second.keys()
     assert not set(first.values()) & set(second.values())
 

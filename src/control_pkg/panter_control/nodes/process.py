@@ -29,7 +29,8 @@ class Process:
             signal.signal(number, lambda *_: self.ending.set())
         # rclpy's own handlers would shut the publishers down before the last command is sent.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        self.node = Node(name)
+        # Parameters are read once, and rclpy would poll their six services at every message.
+        self.node = Node(name, start_parameter_services=False)
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
 

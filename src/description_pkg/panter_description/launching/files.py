@@ -9,18 +9,24 @@ from string import Template
 import yaml
 
 from panter_description import names
+from panter_description.errors import InputError
 from panter_description.launching.bridge import sensor_feeds, wheel_entries
 from panter_description.launching.session import Session
 from panter_description.launching.settings import Spawn
 from panter_description.placement import start_pose
 from panter_description.plant import add_plant, vehicle_for
 from panter_description.robot import robot_urdf
+from panter_description.terrain import Terrain
 from panter_description.vehicle_file import load_vehicle
 from panter_description.world_sdf import world_sdf
 
 RVIZ = Path(str(resources.files("panter_description"))) / "rviz"
 
 _SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
+# Beyond this many nodes the ground's meshes cost seconds and gigabytes. Force tyres need none.
+_LARGE_TERRAIN = 300_000
+# Empty files in the session's folder, that tell a later spawn what it must know.
+_NOT_SOLID, _AT_THE_START = "ground_is_not_solid", "at_the_start"
 _CONTROL = {
     "gz_ros2_control": {
         "library": "gz_ros2_control-system",
@@ -45,16 +51,21 @@ class VehicleFiles:
 
 
 def write_world(session: Session, first: Spawn | None, real_time_factor: float) -> Path:
-    place = session.place
+    place, vehicle = session.place, first.vehicle if first else load_vehicle()
+    ground = place.world.ground
+    large = isinstance(ground, Terrain) and ground.heights.size > _LARGE_TERRAIN
+    solid = not large or vehicle.tyres.model == "contact"
+    if not solid:
+        (session.folder / _NOT_SOLID).touch()
     root = world_sdf(
         place.world,
-        first.vehicle if first else load_vehicle(),
+        vehicle,
         place.surface,
         session.folder,
         step=place.step,
         real_time_factor=real_time_factor,
-        scenery=True,
-        solid_ground=True,
+        scenery=session.renders or not large,
+        solid_ground=solid,
         systems=(*_SYSTEMS, "sensors") if session.renders else _SYSTEMS,
         pose=first.pose if first else None,
     )
@@ -63,7 +74,20 @@ def write_world(session: Session, first: Spawn | None, real_time_factor: float) 
 
 def write_vehicle(session: Session, spawn: Spawn, config: Path, control: str) -> VehicleFiles:
     """`config` holds the templates, and `control` is the name that gz_ros2_control goes by."""
+    if spawn.vehicle.tyres.model == "contact" and (session.folder / _NOT_SOLID).exists():
+        raise InputError(
+            f"{spawn.vehicle_file}: contact tyres would fall through this large terrain, which was "
+            "started for force tyres. Start it with this vehicle, by velocity.launch.py or "
+            "torque.launch.py, and spawn the others."
+        )
     with session.new_vehicle(spawn.model) as folder:
+        if spawn.pose[:2] == session.place.world.start[:2]:
+            if any(session.folder.glob(f"*/{_AT_THE_START}")):
+                raise InputError(
+                    "another vehicle was set down at this world's start. Give this one a place of "
+                    "its own, as with y:=5."
+                )
+            (folder / _AT_THE_START).touch()
         return _write_vehicle(session, spawn, config, control, folder)
 
 

@@ -22,6 +22,13 @@
           </xacro:if>
           <material name="sensor"><color rgba="0.85 0.85 0.82 1"/></material>
         </visual>
+        <xacro:if value="${s.type == 'lidar'}">
+          <visual>
+            <origin xyz="0 0 -0.13"/>
+            <geometry><cylinder radius="0.02" length="0.18"/></geometry>
+            <material name="sensor"><color rgba="0.85 0.85 0.82 1"/></material>
+          </visual>
+        </xacro:if>
       </xacro:if>
     </link>
     <joint name="${name}_link_joint" type="fixed">

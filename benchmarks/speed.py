@@ -14,7 +14,6 @@ import resource
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -23,6 +22,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
+import commands
 from cars import GRADE, SPEED, Car
 
 REFERENCE = "Stock Gazebo, 1 ms"
@@ -38,7 +38,6 @@ MODELS: dict[str, tuple[str, str, tuple[Any, ...], float]] = {
     "The floor, no server": ("ours", "Floor", (False,), 60),
     "MuJoCo": ("peer", "Peer", (), 60),
 }
-SWEEP = ["sweep", "brake", "--vary", f"payload.mass={','.join(str(10 * i) for i in range(32))}"]
 
 
 def measure(name: str, repeats: int) -> dict[str, float]:
@@ -79,14 +78,6 @@ def climb_torque(car: Car, statics: float) -> float:
     low, high = 1.05 * statics, 1.2 * statics
     at_low, at_high = acceleration(low), acceleration(high)
     return low - at_low * (high - low) / (at_high - at_low)
-
-
-def wall_time(*arguments: str) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        began = time.perf_counter()
-        command = [sys.executable, "-m", "panter", *arguments]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        return time.perf_counter() - began
 
 
 def model_table(results: dict[str, dict[str, float]]) -> Table:
@@ -134,12 +125,7 @@ def main() -> None:
     console.print(model_table(results))
     if options.models_only:
         return
-    console.print(
-        f"panter --help: {statistics.median(wall_time('--help') for _ in range(5)):.2f} s"
-    )
-    console.print(f"panter climb: {wall_time('climb'):.1f} s")
-    one, two = (wall_time(*SWEEP, "--jobs", jobs) for jobs in "12")
-    console.print(f"A sweep: {one:.1f} s on one core, {two:.1f} s on two, {one / two:.2f} times")
+    commands.main()
     if options.ros:
         measure_ros(options.ros, options.repeats)
 

@@ -1,0 +1,85 @@
+"""What a release made public stays. Add to these lists; never take from them or reorder them.
+
+bringup_pkg's tests pin the launch arguments and the topics, on the live ROS graph.
+"""
+
+import dataclasses
+import inspect
+import re
+
+import pytest
+
+import panter
+from panter.cli.catalogue import commands, experiments
+from panter.tyre import Tyre
+from panter_control.follower import Follower
+from panter_description.terrain import Terrain
+
+SIGNATURES = {
+    panter.load_vehicle: "path=None, overrides=None",
+    panter.load_tyre: "path",
+    panter.load_terrain: "path, centre=None, size=None, cell=None, extent=None, heights=None, "
+    "crs=None, height_unit=None, surfaces=None, surface_codes=None",
+    panter.Simulation: "vehicle=None, world='flat', surface='dry_dirt', pose=None, step=None, "
+    "seed=0, record=None, gui=False",
+    panter.Simulation.run: "self, command, seconds, until=None",
+    panter.Velocity: "speed, yaw_rate=0.0",
+    panter.Torque: "wheels, steering=0.0, brake=0.0",
+    Tyre.forces: "self, load, slip_ratio, slip_angle, camber=0",
+    Terrain.height: "self, x, y",
+    Follower.command: "self, x, y, yaw, speed",
+}
+STATE = """time position roll pitch yaw speed yaw_rate steering wheel_speeds wheel_torques
+wheel_loads suspension_travel energy power state_of_charge velocity distance wheel_slips
+rolling_radii chassis_contact specific_force angular_velocity angular_acceleration brake imu
+specific_force_at"""
+
+_VEHICLE, _REPORT = "vehicle set surface", "out json"
+_EXPERIMENT = f"{_VEHICLE} {_REPORT} jobs"
+_LOGS = f"{_VEHICLE} {_REPORT} map signals from to world seed step on-stand drop command-timeout"
+FLAGS = {
+    "accelerate": f"{_EXPERIMENT} record",
+    "brake": f"{_EXPERIMENT} record speed",
+    "circle": f"{_EXPERIMENT} record radius",
+    "climb": f"{_EXPERIMENT} record grades speed",
+    "range": f"{_EXPERIMENT} record speeds world seed",
+    "ride": f"{_EXPERIMENT} record speeds world seed",
+    "run-up": f"{_EXPERIMENT} record grades speed",
+    "tilt": _EXPERIMENT,
+    "sweep brake": f"{_EXPERIMENT} speed vary scheduler",
+    "compare": f"{_LOGS} shift",
+    "fit": f"{_LOGS} parameters validate jobs",
+    "drive": f"{_VEHICLE} mode gui world seed record",
+    "follow": f"{_VEHICLE} {_REPORT} speed world z seed record",
+    "terrain": f"{_VEHICLE} {_REPORT} centre size cell extent heights crs height-unit surfaces "
+    "surface-codes",
+    "verify": f"{_REPORT} only jobs",
+    "doctor": "help",
+}
+
+
+def test_the_python_names_stay():
+    names = "InputError PanterWarning Simulation SimulationError State Torque Velocity"
+    assert sorted(panter.__all__) == [*names.split(), "load_terrain", "load_tyre", "load_vehicle"]
+    assert all(getattr(panter, name).__name__ == name for name in panter.__all__)
+    state = {field.name for field in dataclasses.fields(panter.State)} | set(dir(panter.State))
+    assert set(STATE.split()) <= state
+
+
+@pytest.mark.parametrize("function", SIGNATURES, ids=lambda function: function.__qualname__)
+def test_the_arguments_keep_their_order_and_defaults(function):
+    parameters = inspect.signature(function).parameters.values()
+    written = ", ".join(str(each.replace(annotation=each.empty)) for each in parameters)
+    assert f"{written},".startswith(f"{SIGNATURES[function]},")
+
+
+def test_every_command_is_pinned():
+    names = {entry.name for entry in (*commands(), *experiments())}
+    assert names == {command.split()[0] for command in FLAGS}
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_a_commands_flags_stay(command, panter_cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    offered = re.findall(r"--([a-z-]+)", panter_cli(*command.split(), "--help").stdout)
+    assert set(FLAGS[command].split()) <= set(offered)

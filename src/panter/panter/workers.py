@@ -4,6 +4,7 @@ concurrent.futures can do neither: one crash breaks its whole pool without sayin
 was, and a job that has started runs to its end.
 """
 
+import contextlib
 import ctypes
 import multiprocessing
 import os
@@ -131,8 +132,9 @@ class Workers:
                     yield job.index, Outcome(error=SimulationError(f"its worker crashed: {cause}"))
 
     def _start(self, job: "_Job") -> None:
-        worker = self._idle.pop() if self._idle else _Worker(self._scratch.name)
-        self._busy[worker.connection] = (worker, job)
+        with _signals_held():
+            worker = self._idle.pop() if self._idle else _Worker(self._scratch.name)
+            self._busy[worker.connection] = (worker, job)
         worker.send(job)
 
     def _stop_busy(self) -> None:
@@ -157,15 +159,8 @@ class _Worker:
         self._process = context.Process(
             target=_serve, args=(theirs, scratch, os.getpid()), daemon=True
         )
-        # Ctrl-C is the parent's business. The worker inherits this mask, so it is deaf even while
-        # Python starts. The tracker would lift the mask if it started in between.
-        resource_tracker.ensure_running()
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            self._process.start()
-        finally:
-            theirs.close()
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        self._process.start()
+        theirs.close()
 
     def send(self, job: _Job) -> None:
         try:
@@ -188,6 +183,28 @@ class _Worker:
         self.connection.close()
         status = self._process.exitcode or 0
         return f"{signal.strsignal(-status)}" if status < 0 else f"exit status {status}"
+
+
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    """Put off a stop until a new worker is whole and on the list, so that it can be ended.
+
+    The worker inherits the mask, and so leaves Ctrl-C to its parent even while Python starts.
+    """
+    # The tracker would lift the mask if it started along with the worker.
+    resource_tracker.ensure_running()
+    caught: list[int] = []
+    stops = (signal.SIGINT, signal.SIGHUP, signal.SIGTERM)
+    handlers = [signal.signal(stop, lambda number, _: caught.append(number)) for stop in stops]
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        for stop, handler in zip(stops, handlers, strict=True):
+            signal.signal(stop, handler)
+        for number in caught:
+            signal.raise_signal(number)
 
 
 def _serve(connection: Connection, scratch: str, parent: int) -> None:

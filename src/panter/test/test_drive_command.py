@@ -19,9 +19,12 @@ def test_keys_drive_and_stop_it_and_leaving_restores_the_terminal(programs, mode
 
     def shows(pattern):
         nonlocal screen
+        has_ended = process.poll() is not None
         while select.select([ours], [], [], 0)[0]:
             screen += os.read(ours, 65536).decode(errors="ignore")
-        return re.search(pattern, screen)
+        found = re.search(pattern, screen)
+        assert found or not has_ended, process.stderr.read()
+        return found
 
     programs.wait_until(lambda: shows("waiting for a key"))
     os.write(ours, keys.encode())

@@ -126,6 +126,13 @@ def test_acceleration_names_what_limits_it(conditions, limit):
     assert row["time"] == within_5_percent(row["theory_time"])
 
 
+def test_an_acceleration_that_ends_on_the_roof_says_so():
+    tail_heavy = on(
+        "dry_asphalt", motors__rating="peak", payload__mass=400, payload__position=(-0.5, 0, 1.5)
+    )
+    assert "overturns" in accelerate.run(tail_heavy).answer
+
+
 def test_a_gentle_stop_follows_the_brake_torque_and_a_locked_one_the_sliding_friction():
     gentle, *_, full = rows = brake.run(on("gravel"), speed=6.0).rows
     force = 4 * gentle["brake_torque"] / RADIUS + 0.025 * WEIGHT
@@ -217,7 +224,9 @@ def test_a_crossing_that_fails_is_a_row_that_says_so():
 @pytest.mark.parametrize("grade", [0, 10])
 def test_range_is_the_battery_over_the_steady_force(grade):
     angle = math.atan(grade / 100)
-    for row in range_.run(on("gravel", f"slope:{grade}"), speeds=(3.0, 12.0)).rows:
+    for row in range_.run(
+        on("gravel", f"slope:{grade}", battery__state_of_charge=0), speeds=(3.0, 12.0)
+    ).rows:
         force = WEIGHT * (math.sin(angle) + 0.025 * math.cos(angle)) + DRAG * row["speed"] ** 2
         force += 4 * (1 + 0.05 * row["speed"] / RADIUS) / RADIUS
         assert row["consumption"] == within_5_percent(force / 0.88 / 3.6)

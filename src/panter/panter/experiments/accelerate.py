@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from panter.proving.conditions import Conditions
 from panter.proving.point_mass import PointMass
-from panter.proving.trace import KMH, steered_straight, thinned, traced, wheel_curves
+from panter.proving.trace import KMH, is_upright, steered_straight, thinned, traced, wheel_curves
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.state import State
 from panter.workers import Mapper
@@ -57,7 +57,9 @@ def _accelerate(conditions: Conditions, record: Path | None) -> Result:
     top_speed = vehicle.motors.top_speed
     with conditions.simulation("flat", record=record) as sim:
         full = steered_straight(Torque(vehicle.max_wheel_torque), vehicle.geometry.wheelbase)
-        states = traced(sim, full, _LONGEST, until=lambda state: state.speed >= top_speed)
+        states = traced(
+            sim, full, _LONGEST, until=lambda s: s.speed >= top_speed or not is_upright(s)
+        )
     greatest = min(max(state.speed for state in states), top_speed)
     # A speed that is only ever approached has no time.
     last = greatest if greatest == top_speed else 0.98 * greatest
@@ -87,7 +89,8 @@ def _accelerate(conditions: Conditions, record: Path | None) -> Result:
         answer=(
             f"On {conditions.ground} the vehicle reaches {last * KMH:.0f} km/h in "
             f"{rows[-1]['time']:.1f} s and {rows[-1]['distance']:.0f} m, limited by "
-            f"{', then '.join(limit for limit, _ in itertools.groupby(r['limit'] for r in rows))}."
+            f"{', then '.join(limit for limit, _ in itertools.groupby(r['limit'] for r in rows))}"
+            f"{'' if is_upright(states[-1]) else '; then it overturns'}."
         ),
         columns=COLUMNS,
         rows=rows,

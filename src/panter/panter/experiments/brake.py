@@ -128,7 +128,7 @@ def _stop(
         "locked_axle": axles(locked),
         "heading_change": math.degrees(abs(np.unwrap([state.yaw for state in states])[-1])),
     }
-    drawn = [*thinned(states[1:]), last]
+    drawn = [*thinned(states), last]
     along = [state.distance - first.distance for state in drawn]
     return row, Series(f"{row['brake_torque']:.0f} Nm", along, [ground_speed(s) for s in drawn])
 

@@ -208,6 +208,8 @@ def _plot(rows: Sequence[Row], key: str, title: str, theory: str) -> Plot:
 
 def _answer(conditions: Conditions, radius: float, summary: Row) -> str:
     greatest = summary["greatest_lateral_acceleration"]
+    if not greatest:
+        return f"On {conditions.ground} the vehicle cannot hold a circle of {radius:g} m."
     answer = (
         f"On {conditions.ground} the vehicle holds a circle of {radius:g} m up to "
         f"{math.sqrt(greatest * radius) * KMH:.0f} km/h ({greatest / GRAVITY:.2f} g), limited by "

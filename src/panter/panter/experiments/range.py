@@ -5,6 +5,7 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from panter.proving.trace import KMH
 from panter.reporting.result import Column, Plot, Result, Row, curve
 from panter.workers import Mapper
 from panter_description.terrain import Plane
+from panter_description.vehicle_file import with_overrides
 
 WORLD = "flat"
 
@@ -56,7 +58,9 @@ def run(
     speeds = speeds or [*(speed for speed in _SPEEDS if speed < top_speed), top_speed]
     conditions.check_speed("--speeds", max(speeds))
     jobs = [(speed, record if speed == max(speeds) else None) for speed in sorted(speeds)]
-    rows = list(each(functools.partial(_cruise, conditions), jobs))
+    # A battery that is empty gives nothing, and one that is full takes nothing back.
+    half_full = with_overrides(conditions.vehicle, {"battery.state_of_charge": 0.5})
+    rows = list(each(functools.partial(_cruise, replace(conditions, vehicle=half_full)), jobs))
     ranges = [row["range"] for row in rows if row["range"] is not None]
     return Result(
         title=f"Range across {conditions.world.name}, on {conditions.ground}",
@@ -70,7 +74,9 @@ def run(
         },
         plots=[_plot(rows, "range", "Range", "km"), _plot(rows, "consumption", "Energy", "Wh/km")],
         notes=_NOTES,
-        figures=conditions.figures("chassis.drag_area", "motors", "driveline", "battery"),
+        figures=conditions.figures(
+            "chassis.drag_area", "motors", "driveline", "battery.capacity_kwh"
+        ),
     )
 
 

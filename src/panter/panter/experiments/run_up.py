@@ -115,7 +115,7 @@ def _ramp(
     vehicle = conditions.vehicle
     at_full_torque = functools.partial(ascend, conditions, grade, Torque(vehicle.max_wheel_torque))
     ascent = at_full_torque(entry_speed=speed, record=record)
-    states = ascent.states[1:]  # The first is from before the launch.
+    states = ascent.states
     bound = energy_bound(PointMass.of(vehicle, conditions.surface), grade)
     least = least_passing(
         lambda entry: at_full_torque(entry_speed=entry).reached_plateau,
@@ -124,6 +124,8 @@ def _ramp(
         most=vehicle.motors.top_speed,
     )
     strike = max(state.chassis_contact for state in states)
+    # With `contact` tyres the engine holds the chassis up, and does not say how hard.
+    is_measured = vehicle.tyres.model != "contact"
     in_thesis = conditions.is_as_in_thesis and grade in STEEP_RAMPS.grades
     row = {
         "grade": grade,
@@ -133,8 +135,8 @@ def _ramp(
         "theory_speed": bound,
         "crest_speed": ground_speed(states[-1]) if ascent.reached_plateau else None,
         "peak_wheel_load": max(max(state.wheel_loads) for state in states),
-        "chassis_strikes": strike > 0,
-        "peak_chassis_force": strike,
+        "chassis_strikes": strike > 0 if is_measured else None,
+        "peak_chassis_force": strike if is_measured else None,
     }
     drawn = thinned(states)
     trace = Series(f"{grade:g} %", [s.position[2] for s in drawn], [ground_speed(s) for s in drawn])
@@ -148,9 +150,11 @@ def _answer(conditions: Conditions, speed: float, rows: Sequence[Row]) -> str:
     listed = ", ".join(f"{row['grade']:g}" for row in climbed)
     answer = f"{start} gets up {listed} %" if climbed else f"{start} gets up no ramp"
     peak = max(row["peak_wheel_load"] for row in rows) / 1000
-    strikes = "strikes the ground" if any(row["chassis_strikes"] for row in rows) else "stays clear"
-    answer += f"; the chassis {strikes}, and a wheel takes {peak:.0f} kN"
+    answer += f"; a wheel takes {peak:.0f} kN"
+    if any(row["chassis_strikes"] for row in rows):
+        answer += ", and the chassis strikes the ground"
     if possible := [row for row in rows if row["least_speed"] is not None]:
-        answer += f"; {possible[-1]['least_speed'] * KMH:.0f} km/h is enough for "
-        answer += f"{possible[-1]['grade']:g} %"
+        least = possible[-1]["least_speed"]
+        needs = f"{least * KMH:.0f} km/h" if least else "no run-up"
+        answer += f"; {possible[-1]['grade']:g} % needs {needs}"
     return answer + "."

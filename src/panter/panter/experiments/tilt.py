@@ -29,12 +29,14 @@ SUMMARY = (
 
 _SIDES = {"left": 1, "right": -1}
 _DEGREES_A_SECOND = 0.5
+_SECONDS_TO_SLIDE = 60.0
 _STRIDE = 0.02
 _STEEPEST = 80.0
 _SLIDING_SPEED = 0.02
+_FALLING_ROLL = math.radians(30)
 _CANNOT_SLIDE = 10.0
 _NOTES = (
-    f"The vehicle stands braked on a table that tilts by {_DEGREES_A_SECOND:g}° a second. It "
+    f"The vehicle stands braked on a table that tilts by up to {_DEGREES_A_SECOND:g}° a second. It "
     f"slides when it moves at {_SLIDING_SPEED:g} m/s; a dash means that it tips first. For the "
     "tipping angle the friction is raised until it cannot slide, as against a kerb, and it tips "
     "when both upper wheels carry nothing.",
@@ -57,8 +59,8 @@ def run(conditions: Conditions, each: Mapper = map) -> Result:
     keys = (f"surfaces.{conditions.surface}.{kind}_friction" for kind in ("peak", "sliding"))
     gripping = with_overrides(conditions.vehicle, dict.fromkeys(keys, _CANNOT_SLIDE))
     held = replace(conditions, vehicle=gripping)
-    free_runs = each(functools.partial(_tilt, conditions), _SIDES)
-    held_runs = list(each(functools.partial(_tilt, held), _SIDES))
+    free_runs = each(functools.partial(_tilt, conditions, may_slide=True), _SIDES)
+    held_runs = list(each(functools.partial(_tilt, held, may_slide=False), _SIDES))
     friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
     rows: list[Row] = [
         {
@@ -93,9 +95,12 @@ def run(conditions: Conditions, each: Mapper = map) -> Result:
     )
 
 
-def _tilt(conditions: Conditions, side: str) -> _Tilting:
+def _tilt(conditions: Conditions, side: str, *, may_slide: bool) -> _Tilting:
     """Tilt until the vehicle slides or tips."""
     upper = (1, 3) if side == "left" else (0, 2)
+    # A slide takes a moment to show, which must be small beside the angle even on ice.
+    friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
+    rate = min(_DEGREES_A_SECOND, math.degrees(math.atan(friction)) / _SECONDS_TO_SLIDE)
     slide = lift = tip = None
     angles: list[float] = []
     loads: list[Sequence[float]] = []
@@ -104,15 +109,17 @@ def _tilt(conditions: Conditions, side: str) -> _Tilting:
             angle = round(stride * _STRIDE, 6)
             # Positive roll lowers the right side.
             rigs.tilt(sim, -_SIDES[side] * math.radians(angle))
-            state = sim.run(Torque(0.0, brake=1.0), _STRIDE / _DEGREES_A_SECOND)
+            state = sim.run(Torque(0.0, brake=1.0), _STRIDE / rate)
             angles.append(angle)
             loads.append([state.wheel_loads[wheel] for wheel in upper])
-            if lift is None and min(loads[-1]) <= 0:
+            # The loads on `contact` tyres are estimates, which need not reach zero.
+            is_falling = abs(state.roll) > _FALLING_ROLL
+            if lift is None and (min(loads[-1]) <= 0 or is_falling):
                 lift = angle
-            if max(loads[-1]) <= 0:
+            if max(loads[-1]) <= 0 or is_falling:
                 tip = angle
                 break
-            if ground_speed(state) > _SLIDING_SPEED:
+            if may_slide and ground_speed(state) > _SLIDING_SPEED:
                 slide = angle
                 break
     return _Tilting(slide, lift, tip, angles, loads)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
 from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case
+from panter_description.schema import Figure
 
 _REASON = Column("reason", "Why the case failed")
 _MOST_CURVES = 8
@@ -27,7 +28,7 @@ def compare_cases(
     blank = dict.fromkeys(column.key for column in columns)
     summaries = [{**case.values, **case.summary, "reason": case.reason} for case in cases]
     sections = {key.partition(".")[0] for key in figures} - {"surfaces", "sensors"}
-    rested_on = {}
+    rested_on: dict[str, Figure] = {}
     for surface in plan.varied.get("surface", [plan.base.surface]):
         rested_on |= replace(plan.base, surface=surface).figures(*sections)
     return Result(

@@ -67,6 +67,7 @@ def _drive(sim: Simulation, terminal: Terminal, keys: Keys) -> None:
 
 def _panel(keys: Keys, state: State) -> list[str]:
     x, y, _ = state.position
+    roll, pitch = (round(math.degrees(angle)) for angle in (state.roll, state.pitch))
     wheels = {
         "load, N": state.wheel_loads,
         "torque, Nm": state.wheel_torques,
@@ -74,7 +75,7 @@ def _panel(keys: Keys, state: State) -> list[str]:
     }
     status = [
         f"{state.speed:5.1f} m/s ({state.speed * KMH:3.0f} km/h)   x {x:6.1f} m   y {y:6.1f} m",
-        f"roll {math.degrees(state.roll):3.0f}°   pitch {math.degrees(state.pitch):3.0f}°   "
+        f"roll {roll:3d}°   pitch {pitch:3d}°   "
         f"battery {state.state_of_charge:.1%}   time {state.time:.1f} s",
     ]
     return panel(keys, wheels, status)

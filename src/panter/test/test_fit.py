@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from panter import InputError, Simulation, Torque, load_vehicle, rigs
+from panter import InputError, Simulation, Torque, Velocity, load_vehicle, rigs
 from panter.calibration.estimates import fit
 from panter.calibration.parameters import parameters_of, vehicle_file
 from panter.calibration.problem import Problem
@@ -25,7 +25,7 @@ def as_sensed(path, *sensors):
     kept = table.filter(regex="^(time|command|rig)").copy()
     for sensor in sensors:
         for name in table.filter(regex=f"^{sensor}"):
-            kept[name] = generator.normal(table[name], NOISE[sensor])
+            kept[name] = generator.normal(table[name], NOISE[sensor.removesuffix("_front_left")])
     kept.to_csv(path, index=False)
     return path
 
@@ -34,10 +34,10 @@ def simulation(truth, path):
     return Simulation(load_vehicle(overrides=truth), step=LOG_STEP, record=path)
 
 
-def fitted(path, start):
+def fitted(path, start, each=map):
     vehicle = load_vehicle(overrides=start)
     replay = replay_of(read_logs([path])[0], vehicle, Overrides(step=FIT_STEP))
-    return fit(Problem(vehicle, [replay], parameters_of(",".join(start), vehicle, [])))
+    return fit(Problem(vehicle, [replay], parameters_of(",".join(start), vehicle, []), each))
 
 
 def half_off(truth):
@@ -89,10 +89,10 @@ def test_the_payload_is_found_written_and_validated(panter_cli, tmp_path):
 def test_a_spin_down_gives_the_driveline_friction(tmp_path):
     truth = {"driveline.viscous_friction": 0.08, "driveline.coulomb_friction": 1.6}
     with rigs.on_stand(load_vehicle(overrides=truth), LOG_STEP, tmp_path / "log.csv") as sim:
-        sim.run(Torque(150), 1)
-        sim.run(Torque(0), 11)
+        rigs.set_motion(sim, 0, wheel_speeds=[25] * 4)
+        sim.run(Torque(0), 20)
 
-    found = fitted(as_sensed(tmp_path / "log.csv", "wheel_speed"), half_off(truth))
+    found = fitted(as_sensed(tmp_path / "log.csv", "wheel_speed_front_left"), half_off(truth))
 
     assert found.values == pytest.approx(truth, rel=0.05)
 
@@ -115,6 +115,15 @@ def test_a_coast_down_gives_rolling_resistance_and_drag_area(coast_down):
     assert not found.misfits
 
 
+def test_the_speed_control_and_its_limits_do_not_stop_a_fit(tmp_path):
+    truth = {ROLLING: 0.04, DRAG: 1.9}
+    with simulation(truth, tmp_path / "log.mcap") as sim:
+        sim.run(Velocity(12), 4)
+        sim.run(Torque(0), 3)
+
+    assert fitted(tmp_path / "log.mcap", half_off(truth)).values == pytest.approx(truth, rel=0.05)
+
+
 def test_two_figures_with_one_effect_get_no_values(coast_down):
     found = fitted(coast_down, {ROLLING: 0.04, "driveline.coulomb_friction": 1.0, DRAG: 1.6})
 
@@ -124,6 +133,19 @@ def test_two_figures_with_one_effect_get_no_values(coast_down):
     assert "wheels lifted" in friction.reason
 
 
+def test_the_step_sensitivity_foretells_the_error_that_the_step_makes(tmp_path):
+    key = "motors.lag"
+    with rigs.on_stand(load_vehicle(), LOG_STEP, tmp_path / "log.csv") as sim:
+        sim.run(Torque(150), 0.5)
+    table = pd.read_csv(tmp_path / "log.csv")
+    table.filter(regex="^(time|command|rig|wheel_speed)").to_csv(tmp_path / "log.csv", index=False)
+
+    (estimate,) = fitted(tmp_path / "log.csv", {key: 0.03}).estimates
+
+    assert estimate.value + estimate.step_sensitivity == pytest.approx(0.02, rel=0.005)
+    assert estimate.depends_on_step == (abs(estimate.value / 0.02 - 1) > 0.01)
+
+
 def test_a_replay_that_cannot_match_the_log_is_called_a_misfit(tmp_path):
     with simulation({"payload.mass": 300}, tmp_path / "log.csv") as sim:
         sim.run(Torque(300), 3)
@@ -131,6 +153,20 @@ def test_a_replay_that_cannot_match_the_log_is_called_a_misfit(tmp_path):
     found = fitted(as_sensed(tmp_path / "log.csv", "speed"), {"motors.lag": 0.1})
 
     assert [block.name for block, _ in found.misfits] == ["speed"]
+
+
+def test_replays_that_vary_erratically_give_no_value(tmp_path):
+    with simulation({}, tmp_path / "log.csv") as sim:
+        sim.run(Torque(300), 0.5)
+    chaos = np.random.default_rng(0)
+
+    def shaken(function, jobs):
+        return [{"speed": chaos.normal(function(job)["speed"], 0.03)} for job in jobs]
+
+    found = fitted(as_sensed(tmp_path / "log.csv", "speed"), {"chassis.mass": 700}, shaken)
+
+    assert not found.values
+    assert "erratically" in found.estimates[0].reason
 
 
 def test_a_drop_gives_the_springs_and_the_dampers(tmp_path):

@@ -1,5 +1,6 @@
 """What a fit may claim: each parameter's value and error, or why the logs cannot tell."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import numpy as np
 from panter.calibration.manoeuvres import manoeuvre_for
 from panter.calibration.parameters import Unknown
 from panter.calibration.problem import Block, Problem
-from panter.calibration.solver import slopes_at, solve
+from panter.calibration.solver import Solution, slopes_at, solve
 from panter.logs.log import Array
 
 # A standard error above this share of the figure is no measurement.
@@ -39,6 +40,13 @@ class Estimate:
     def is_at_bound(self) -> bool:
         return self.value in (self.parameter.least, self.parameter.most)
 
+    @property
+    def depends_on_step(self) -> bool:
+        """By more than two standard errors, and more than one percent."""
+        if self.value is None or self.std_error is None or self.step_sensitivity is None:
+            return False
+        return abs(self.step_sensitivity) > max(2 * self.std_error, 0.01 * abs(self.value))
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -58,48 +66,67 @@ class Fit:
 
 def fit(problem: Problem) -> Fit:
     solution = solve(problem)
-    point, weights, sizes = solution.point, solution.weights, problem.sizes(solution.point)
+    point, residuals = solution.point, solution.residuals
+    weights, sizes = problem.weights(residuals), problem.sizes(point)
     # From here on each unknown is counted in its own size.
-    ahead = solution.slopes * sizes
-    behind = weights[:, None] * slopes_at(problem, point, -1)[1] * sizes
-    slopes = (ahead + behind) / 2
+    slopes, is_erratic = _smooth_slopes(problem, solution, np.outer(weights, sizes))
     effects = np.linalg.norm(slopes, axis=0)
-    roughness = np.linalg.norm(ahead - behind, axis=0) / 2
     # An unknown with no effect at all is taken to be known within ten times its size.
-    prior = np.eye(len(point)) / 10
-    inverse = np.linalg.pinv(np.vstack([slopes, prior]))
+    inverse = np.linalg.pinv(np.vstack([slopes, np.eye(len(point)) / 10]))
     covariance = inverse @ inverse.T
     # If the search stopped short, the way that is left is part of the error.
     errors = np.hypot(np.sqrt(np.diag(covariance)), solution.remaining / sizes)
 
     (finer,) = problem.residuals([point], finer=True)
-    shifts = None
-    if not isinstance(finer, Exception):
-        shifts = inverse[:, : len(weights)] @ (solution.residuals - weights * finer) * sizes
+    step_errors = None if isinstance(finer, Exception) else residuals - finer
 
     estimates = []
     for index, parameter in enumerate(problem.parameters):
         effect, error = effects[index], errors[index]
         advice = f"Try {manoeuvre_for(parameter.name)}."
         reason = ""
-        if effect * _USELESS > 1 and roughness[index] > _MOST_ROUGHNESS * effect:
-            reason = f"the replay changes erratically with it, not smoothly. {advice}"
+        if is_erratic:
+            reason = f"the replay changes erratically, as a skid or a bounce can make it. {advice}"
         elif error > _USELESS or error * effect > _MOST_INFLATION:
             reason = f"it has too little effect on what was logged. {advice}"
             if effect * _USELESS > 1 and (others := _rivals(problem, index, covariance, effects)):
                 reason = f"its effect is the same as that of {others}. Fix one of them. {advice}"
         if reason:
             estimates.append(Estimate(parameter, reason=reason))
-        else:
-            shift = None if shifts is None else float(shifts[index])
-            value, std_error = float(point[index]), float(error * sizes[index])
-            estimates.append(Estimate(parameter, value, std_error, shift))
+            continue
+        shift = None
+        if step_errors is not None:
+            shift = float(inverse[index, : len(weights)] @ (weights * step_errors) * sizes[index])
+        value, std_error = float(point[index]), float(error * sizes[index])
+        estimates.append(Estimate(parameter, value, std_error, shift))
 
     known = [index for index, estimate in enumerate(estimates) if estimate.value is not None]
     evidence = _evidence(problem.blocks, slopes[:, known])
-    misses = [(block, _misfit(block, solution.residuals / weights)) for block in evidence]
+    misses = [(block, _misfit(block, residuals, step_errors)) for block in evidence]
     misfits = [(block, ratio) for block, ratio in misses if ratio > _MOST_MISFIT]
     return Fit(estimates, point, evidence, misfits, solution.iterations)
+
+
+def _smooth_slopes(problem: Problem, solution: Solution, scale: Array) -> tuple[Array, bool]:
+    """For each unknown, the mean of the two slopes that agree best; and whether some never do."""
+    candidates = [scale * slope for slope in solution.slopes]
+    slopes, is_erratic = _closest(candidates)
+    if is_erratic:
+        # A single jump spoils the slope to one side, and leaves the shorter ones whole.
+        candidates += [scale * slopes_at(problem, solution.point, side)[1] for side in (0.2, -0.2)]
+        slopes, is_erratic = _closest(candidates)
+    return slopes, is_erratic
+
+
+def _closest(candidates: Sequence[Array]) -> tuple[Array, bool]:
+    columns, is_erratic = [], False
+    for slopes in zip(*(each.T for each in candidates), strict=True):
+        a, b = min(itertools.combinations(slopes, 2), key=lambda p: np.linalg.norm(p[0] - p[1]))
+        columns.append((a + b) / 2)
+        # An unknown with next to no effect is refused for that, and does the others no harm.
+        effect, roughness = np.linalg.norm(a + b) / 2, np.linalg.norm(a - b) / 2
+        is_erratic |= bool(effect * _USELESS > 1 and roughness > _MOST_ROUGHNESS * effect)
+    return np.column_stack(columns), is_erratic
 
 
 def _rivals(problem: Problem, index: int, covariance: Array, effects: Array) -> str:
@@ -115,6 +142,9 @@ def _evidence(blocks: Sequence[Block], slopes: Array) -> list[Block]:
     return [blocks[i] for i in np.argsort(-shares, kind="stable") if shares[i] > _LEAST_EVIDENCE]
 
 
-def _misfit(block: Block, residuals: Array) -> float:
-    noise = max(block.signal.noise, block.resolution)
-    return float(np.sqrt(np.mean(residuals[block.rows] ** 2)) / noise)
+def _misfit(block: Block, residuals: Array, step_errors: Array | None) -> float:
+    """What the step explains is reported as such, and is no misfit."""
+    explained = [block.signal.noise, block.resolution]
+    if step_errors is not None:
+        explained.append(np.sqrt(np.mean(step_errors[block.rows] ** 2)))
+    return float(np.sqrt(np.mean(residuals[block.rows] ** 2)) / max(explained))

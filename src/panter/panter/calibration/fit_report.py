@@ -181,6 +181,12 @@ def _warn(problem: Problem, fit: Fit) -> None:
         for each in fit.estimates
         if each.is_at_bound
     ]
+    messages += [
+        f"{each.parameter.name} would move by {each.step_sensitivity:+.2g} at half the physics "
+        "step, which is more than its standard error. Fit again with a smaller --step."
+        for each in fit.estimates
+        if each.depends_on_step
+    ]
     for block, ratio in fit.misfits[:1]:
         messages.append(
             f"The fitted replay misses {block.name} in {problem.replays[block.replay].name} by "

@@ -79,6 +79,9 @@ class Problem:
                 self.unknowns.append(Unknown(label, value, size, -math.inf, math.inf))
             self._starts.append(slice(first, len(self.unknowns)))
             for name, signal in replay.measured.items():
+                # A position sums every small error of the speed, and would outweigh it.
+                if name in ("x", "y") and "speed" in replay.measured:
+                    continue
                 end = rows + len(signal.times)
                 self.blocks.append(Block(index, name, signal, slice(rows, end)))
                 rows = end

@@ -154,7 +154,7 @@ def _measured(log: Log, start: Start, chosen: Sequence[str]) -> dict[str, Signal
     measured = {}
     for name, signal in log.signals.items():
         if name in UNITS and not is_command(name) and (not chosen or name in chosen):
-            # A rig takes a period to act.
+            # The first reading has the jolt of the rig that sets the start.
             signal = signal.part(
                 signal.times > (0.99 * names.CONTROL_PERIOD if start.motion else -1)
             )

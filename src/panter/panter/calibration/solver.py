@@ -15,19 +15,18 @@ from panter.logs.log import Array
 # Slopes are taken over this share of each unknown's size.
 _NUDGE = 0.01
 _MOST_ITERATIONS = 30
-# A step that would lower chi-square by less is under a fifth of a standard error.
-_SMALL_GAIN = 0.04
+# Each side, and the fall in chi-square that is worth a step: 0.04 is a fifth of a standard error.
+_SIDES = ((+1, 0.04), (-1, 1.0))
 _SHORTER_STEPS = ((1.0,), (0.4, 0.1))
 
 
 @dataclass(frozen=True)
 class Solution:
-    """`residuals` and `slopes` are weighted. `remaining` is the step that was not taken."""
+    """`slopes` are those ahead and behind. `remaining` is the step that was not taken."""
 
     point: Array
-    weights: Array
     residuals: Array
-    slopes: Array
+    slopes: tuple[Array, Array]
     remaining: Array
     iterations: int
 
@@ -37,21 +36,30 @@ def solve(problem: Problem) -> Solution:
     iterations = 0
     while True:
         iterations += 1
-        residuals, raw_slopes = slopes_at(problem, point, +1)
-        weights = problem.weights(residuals)
-        weighted, slopes = weights * residuals, weights[:, None] * raw_slopes
-        step = _step(problem, point, weighted, slopes)
-        cost = float(weighted @ weighted)
-        gain = cost - np.sum((weighted + slopes @ step) ** 2)
-        is_over = gain < _SMALL_GAIN or iterations == _MOST_ITERATIONS
-        better = None if is_over else _downhill(problem, point, step, weights, cost)
-        if better is None:
-            return Solution(point, weights, weighted, slopes, step, iterations)
-        point = better
+        slopes, steps = [], []
+        # A controller that switches a period sooner makes a small jump, which spoils a slope taken
+        # across it. So the search ends only when the slopes to neither side lead any lower.
+        for side, least_gain in _SIDES:
+            residuals, slope = slopes_at(problem, point, side)
+            weights = problem.weights(residuals)
+            weighted, weighted_slope = weights * residuals, weights[:, None] * slope
+            step = _step(problem, point, weighted, weighted_slope)
+            cost = float(weighted @ weighted)
+            gain = cost - np.sum((weighted + weighted_slope @ step) ** 2)
+            if gain > least_gain and iterations < _MOST_ITERATIONS:
+                better = _downhill(problem, point, step, weights, cost)
+                if better is not None:
+                    point = better
+                    break
+            slopes.append(slope)
+            steps.append(np.abs(step))
+        else:
+            remaining = np.min(steps, axis=0)
+            return Solution(point, residuals, (slopes[0], slopes[1]), remaining, iterations)
 
 
-def slopes_at(problem: Problem, point: Array, side: int) -> tuple[Array, Array]:
-    """The residuals, and their slopes to that side, or to the other where that one cannot run."""
+def slopes_at(problem: Problem, point: Array, side: float) -> tuple[Array, Array]:
+    """The residuals, and their slopes over `side` nudges, or back where that way cannot run."""
     nudges = np.diag(side * _NUDGE * problem.sizes(point))
     here, *nudged = problem.residuals([point, *(point + nudges)])
     if isinstance(here, Exception):

@@ -16,8 +16,8 @@ from panter_description.vehicle import Vehicle
 
 # Less than these (m/s, m, rad), beyond the noise, is no motion, no drop and no steering.
 _CREEP, _LEAST_DROP, _LEAST_STEERING = 0.05, 0.01, 0.01
-# The start is extrapolated from this much (s) of the log.
-_WINDOW = 0.1
+# A noisy signal's start is taken from so many samples, within so long (s); a drop's end too.
+_AVERAGED, _BRIEF = 6, 0.6
 _WHEEL_SPEEDS = per_wheel("wheel_speed")
 
 
@@ -100,24 +100,21 @@ def _speed(log: Log, vehicle: Vehicle) -> Signal | None:
 
 
 def _is_moving(signal: Signal, to_speed: float) -> bool:
-    """The second sample counts too, since a rig's launch shows only after the first."""
-    speeds, times = np.abs(signal.values[:2]) * to_speed, signal.times[:2] - signal.times[0]
-    return bool(np.any(speeds > _CREEP + 4 * signal.noise * to_speed + GRAVITY * times))
+    least = min(abs(_at_zero(signal)), abs(float(signal.values[0])))
+    return least > _CREEP / to_speed + 4 * signal.noise
 
 
 def _at_zero(signal: Signal) -> float:
-    """From the samples after the first, unless they are far apart. Only noisy ones are averaged."""
+    """On a line through the first samples. A signal may begin later than its log."""
     is_noisy = signal.noise > 1e-3 * np.abs(signal.values).max()
-    count = max(2, round(_WINDOW / signal.interval)) if is_noisy else 2
-    times, values = signal.times[1 : count + 1], signal.values[1 : count + 1]
-    if len(times) < 2 or times[-1] > 2 * _WINDOW:
-        times, values = signal.times[:2], signal.values[:2]
+    count = max(2, np.sum(signal.times[:_AVERAGED] < _BRIEF)) if is_noisy else 2
+    times, values = signal.times[:count], signal.values[:count]
     return float(np.polyfit(times, values, 1)[1] if len(times) > 1 else values[0])
 
 
 def _fall(signal: Signal) -> float:
     """How much higher the signal starts than it ends."""
-    end = signal.values[signal.times >= signal.times[-1] - 5 * _WINDOW]
+    end = signal.values[signal.times >= signal.times[-1] - _BRIEF]
     return _at_zero(signal) - float(np.mean(end))
 
 
@@ -126,5 +123,5 @@ def _drop(log: Log) -> float | None:
     z = log.signals.get("z")
     if z is None or (height := _fall(z)) < _LEAST_DROP + 4 * z.noise:
         return None
-    landed = z.times[1:][z.values[1:] < _at_zero(z) - height]
+    landed = z.times[z.values < _at_zero(z) - height]
     return height if len(landed) and landed[0] < 2 * math.sqrt(2 * height / GRAVITY) + 0.2 else None

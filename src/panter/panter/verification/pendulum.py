@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scipy.integrate import solve_ivp
 from scipy.optimize import least_squares
 
-from panter.gazebo import engine, private_network
+from panter.gazebo import engine
 from panter.verification.check import Check, within
 from panter_description.names import GRAVITY
 
@@ -126,10 +126,9 @@ def simulated(drive: Drive, viscous: float, coulomb: float, seconds: float) -> A
         return drive(time, START + turned, speed)
 
     steps = round(seconds / STEP)
-    with private_network():
-        turns = engine.swing_joint(
-            _WORLD, "pendulum", "pivot", INERTIA, viscous, coulomb, steps, torque
-        )
+    turns = engine.swing_joint(
+        _WORLD, "pendulum", "pivot", INERTIA, viscous, coulomb, steps, torque
+    )
     return np.asarray(np.add(START, turns))
 
 

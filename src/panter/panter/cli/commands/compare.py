@@ -58,7 +58,9 @@ def command(
                 "Remove those options, or give one log to replay."
             )
         first, second = logs[0], logs[1].shifted(shift)
-        with Output("compare", out, as_json, inputs=(first, second, chosen)) as output:
+        with Output(
+            "compare", out, as_json, inputs=(first.signals, second.signals, chosen)
+        ) as output:
             output.publish(compare_logs(first, second, chosen))
         return
 

@@ -69,6 +69,9 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
             prefix=TIED_TO_LAUNCH,
             output="screen",
             on_exit=required(name),
+            # With gz_ros2_control in it Gazebo can hang on its way out, with nothing to save.
+            sigterm_timeout="3",
+            sigkill_timeout="1",
         )
 
     paused = flag(arguments, "paused")

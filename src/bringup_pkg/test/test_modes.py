@@ -1,7 +1,6 @@
 """Each mode, launched by launch_testing, against physics."""
 
 import math
-import signal
 import statistics
 import unittest
 import xml.etree.ElementTree as ET
@@ -186,8 +185,7 @@ class TestRunning(unittest.TestCase):
 
 @launch_testing.post_shutdown_test()
 class TestAfterShutdown(unittest.TestCase):
-    def test_our_nodes_exit_cleanly_and_no_process_has_to_be_killed(self, proc_info):
-        # The bridge and gz_ros2_control can crash in their destructors, which harms nothing.
+    def test_our_nodes_exit_cleanly(self, proc_info):
+        # The bridge and gz_ros2_control can crash or hang in their destructors.
         statuses = {info.process_name.rpartition("-")[0]: info.returncode for info in proc_info}
         assert statuses["drive"] == statuses["sensors"] == 0
-        assert not {-signal.SIGTERM, -signal.SIGKILL} & set(statuses.values())

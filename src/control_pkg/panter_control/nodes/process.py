@@ -62,14 +62,18 @@ def seconds(stamp: Time) -> float:
     return float(stamp.sec + stamp.nanosec * 1e-9)
 
 
+def refuse(name: str, error: InputError) -> int:
+    print(f"{name}: {error}", file=sys.stderr)
+    return 2
+
+
 def run(name: str, body: Callable[[Process], None]) -> int:
     """Run `body` as the node `name`, and give the exit status."""
     process = Process(name)
     try:
         body(process)
     except InputError as error:
-        print(f"{name}: {error}", file=sys.stderr)
-        return 2
+        return refuse(name, error)
     finally:
         process.executor.shutdown()
         process.node.destroy_node()

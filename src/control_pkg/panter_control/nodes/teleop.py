@@ -9,10 +9,11 @@ from std_msgs.msg import Float64, Float64MultiArray
 
 from panter_control.commands import Torque, Velocity
 from panter_control.keys import MOTIONS, QUIT, STOP, Keys, Mode
-from panter_control.nodes.process import Process, run
+from panter_control.nodes.process import Process, refuse, run
 from panter_control.panel import panel
 from panter_control.steering import curvature_of_angle, wheel_angles
 from panter_control.terminal import Terminal
+from panter_description.errors import InputError
 from panter_description.topics import BRAKE, EFFORTS, FORCE_TORQUE, STEERING, TWIST
 
 _PERIOD = 0.05
@@ -108,14 +109,24 @@ class Teleop:
         return panel(self._keys, rows, [note])
 
 
-def _drive_by_keys(mode: Mode, process: Process) -> None:
-    with Terminal() as terminal:
-        Teleop(process, mode).run(terminal)
+def _main(mode: Mode) -> int:
+    name = f"teleop_{mode}"
+    try:
+        terminal = Terminal()
+    except InputError as error:
+        return refuse(name, error)
+
+    def drive_by_keys(process: Process) -> None:
+        teleop = Teleop(process, mode)
+        with terminal:
+            teleop.run(terminal)
+
+    return run(name, drive_by_keys)
 
 
 def velocity_main() -> int:
-    return run("teleop_velocity", partial(_drive_by_keys, "velocity"))
+    return _main("velocity")
 
 
 def torque_main() -> int:
-    return run("teleop_torque", partial(_drive_by_keys, "torque"))
+    return _main("torque")

@@ -28,7 +28,9 @@ def test_a_path_is_steered_for_until_its_goal_and_a_bad_one_stops_the_vehicle(gr
 
     paths.publish(path((0, 0), (30, 0)))
     until(lambda: commands, 0, -1)
-    assert commands[-1].linear.x == pytest.approx(2) and commands[-1].angular.z > 0
+    assert commands[-1].linear.x > 0 and commands[-1].angular.z > 0
+    until(lambda: commands[-1].angular.z < 0, 6, 0.2)
+    assert commands[-1].linear.x == pytest.approx(2)
 
     paths.publish(path((0, 0), (math.nan, 0)))
     until(lambda: commands[-1] == Twist() and "path, point 2" in graph.log.read_text(), 0, -1)

@@ -13,6 +13,7 @@
   <exec_depend>description_pkg</exec_depend>
   <exec_depend>effort_controllers</exec_depend>
   <exec_depend>gz_ros2_control</exec_depend>
+  <exec_depend>ignition-tools</exec_depend>
   <exec_depend>joint_state_broadcaster</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -38,6 +39,7 @@
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-yaml</test_depend>
   <test_depend>rclpy</test_depend>
+  <test_depend>ros2pkg</test_depend>
   <test_depend>sensor_msgs</test_depend>
   <test_depend>std_msgs</test_depend>
   <test_depend>tf2_msgs</test_depend>

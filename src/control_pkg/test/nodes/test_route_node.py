@@ -15,6 +15,7 @@ def path(*points):
 def at(x, y):
     odometry = Odometry()
     odometry.pose.pose.position.x, odometry.pose.pose.position.y = float(x), float(y)
+    odometry.twist.twist.linear.x = 0.1
     return odometry
 
 

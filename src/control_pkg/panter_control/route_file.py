@@ -14,9 +14,9 @@ import numpy as np
 from panter_control.gpx import Fix, read_gpx
 from panter_control.route import MAX_POINTS, Route, check_count, check_length
 from panter_description.errors import InputError, PanterWarning
-from panter_description.geography import GeoOrigin
+from panter_description.geography import GeoOrigin, distance_between
 from panter_description.landscapes.rescue import ROUTE_FILE
-from panter_description.tables import units
+from panter_description.tables.angles import read_degrees
 from panter_description.tables.columns import Column
 from panter_description.tables.table import Table, parse_table
 from panter_description.terrain import Plane, Terrain
@@ -24,7 +24,7 @@ from panter_description.text import read_text
 from panter_description.world import World
 
 MAX_BYTES = 20_000_000
-PACKAGED_ROUTES = {"rescue": ROUTE_FILE}
+_PACKAGED_ROUTES = {"rescue": ROUTE_FILE}
 """Each is named after its world."""
 
 _X = ("x", "position x", "pos x", "east", "easting", "este")
@@ -36,17 +36,11 @@ _HEADERS = "Head two columns x and y (m), or latitude and longitude (degrees)."
 # A world is a tangent plane, which shortens the ground by 0.05 % this far (m) from its origin.
 _FARTHEST = 200_000.0
 _NEARBY = 20_000.0
-_EARTH_RADIUS = 6_371_000.0
-_PART = r"(\d{1,3}(?:[.,]\d+)?) ?"
-# As 4°29'24"W, 4° 29.4' O or 4.49 W.
-_SEXAGESIMAL = re.compile(
-    rf"([-−NSEWO]?) ?{_PART}(?:[°º] ?(?:{_PART}['′’´] ?(?:{_PART}(?:[\"″”]|'') ?)?)?)?([NSEWO]?)"  # noqa: RUF001
-)
 
 
 def read_route(path: str | os.PathLike[str], world: World) -> Route:
     """`path` may also name a packaged route, such as "rescue"."""
-    file = PACKAGED_ROUTES[str(path)] if is_packaged(path) else Path(os.path.expanduser(path))  # noqa: PTH111
+    file = _PACKAGED_ROUTES[str(path)] if is_packaged(path) else Path(os.path.expanduser(path))  # noqa: PTH111
     text = read_text(file, limit=MAX_BYTES)
     if re.match(r"\s*<", text):
         return _placed(file, read_gpx(file, text), world)
@@ -61,23 +55,23 @@ def read_route(path: str | os.PathLike[str], world: World) -> Route:
     # Beside degrees, x and y may be some map's own, so the degrees are the safer of the two.
     latitude, longitude = table.find(*_LATITUDE, unit="deg"), table.find(*_LONGITUDE, unit="deg")
     if latitude and longitude:
-        fixes = zip(lines, _degrees(table, latitude), _degrees(table, longitude), strict=True)
-        return _placed(file, list(fixes), world)
+        angles = read_degrees(table, latitude), read_degrees(table, longitude)
+        return _placed(file, list(zip(lines, *angles, strict=True)), world)
     x, y = (table.numbers(column, "m").tolist() for column in _metre_columns(table))
     points = list(zip(x, y, strict=True))
     for line, point in zip(lines, points, strict=True):
         if not _is_on(world, *point):
+            is_utm = abs(point[1]) > _FARTHEST
             raise InputError(
                 f"{file}:{line}: x = {point[0]:g} m, y = {point[1]:g} m is off {_extent(world)}. "
                 "Move the point, or choose another world."
-                + " Give UTM coordinates as latitude and longitude."
-                * (abs(point[1]) > _FARTHEST)
+                + (" Give UTM coordinates as latitude and longitude." if is_utm else "")
             )
     return Route(points, str(file), lines)
 
 
 def is_packaged(path: str | os.PathLike[str]) -> bool:
-    return str(path) in PACKAGED_ROUTES and not Path(path).is_file()
+    return str(path) in _PACKAGED_ROUTES and not Path(path).is_file()
 
 
 def _metre_columns(table: Table) -> Sequence[Column]:
@@ -92,23 +86,6 @@ def _metre_columns(table: Table) -> Sequence[Column]:
     raise InputError(f"{table.path}:{table.header_line}: the columns are {titles}. {_HEADERS}")
 
 
-def _degrees(table: Table, column: Column) -> list[float]:
-    """No angle has thousands, so this reads a 36,715 that the table alone would doubt."""
-    angles = [_SEXAGESIMAL.fullmatch(cell.upper()) for cell in table.texts(column)]
-    if all(angles) and units.factor(column.unit, "deg") == 1:
-        return [_angle(*angle.groups()) for angle in angles if angle]
-    return [float(value) for value in table.numbers(column, "deg")]
-
-
-def _angle(
-    before: str, degrees: str, minutes: str | None, seconds: str | None, after: str
-) -> float:
-    parts = (float((part or "0").replace(",", ".")) for part in (degrees, minutes, seconds))
-    size = sum(part / 60**power for power, part in enumerate(parts))
-    # "O" is for oeste.
-    return -size if set(before + after) & set("-−SWO") else size
-
-
 def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
     for line, latitude, longitude in fixes:
         if abs(latitude) > 90 or abs(longitude) > 180:
@@ -116,25 +93,24 @@ def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
                 f"{file}:{line}: latitude {latitude:g}, longitude {longitude:g} is not on the "
                 "Earth. Give degrees, within ±90 and ±180, with one decimal mark."
             )
-    away = _distance((world.geo.latitude, world.geo.longitude), fixes[0][1:])
+    away = distance_between((world.geo.latitude, world.geo.longitude), fixes[0][1:])
     if isinstance(world.ground, Plane) and away > _NEARBY:
         warnings.warn(
-            f"{file}: the route starts {away / 1000:.0f} km from "
-            f"the origin of {world.name}, and is moved there. For its real ground, give a terrain "
-            "as the world.",
+            f"{file}: the route starts {away / 1000:.0f} km from the origin of {world.name}, and "
+            "is moved there. For its real ground, give a terrain as the world.",
             PanterWarning,
             stacklevel=3,
         )
         world = dataclasses.replace(world, geo=GeoOrigin(*fixes[0][1:]))
     # Placing the points is slow, so a route that is too long is refused first.
-    steps = (_distance(one[1:], other[1:]) for one, other in itertools.pairwise(fixes))
+    steps = (distance_between(one[1:], other[1:]) for one, other in itertools.pairwise(fixes))
     check_length(np.cumsum([0.0, *steps]), lambda index: f"{file}:{fixes[index][0]}")
     origin, points = (world.geo.latitude, world.geo.longitude), []
     for line, latitude, longitude in fixes:
         points.append(world.to_xy(latitude, longitude))
-        distance = _distance(origin, (latitude, longitude))
+        distance = distance_between(origin, (latitude, longitude))
         if distance > _FARTHEST or not _is_on(world, *points[-1]):
-            is_swapped = _distance(origin, (longitude, latitude)) < min(distance, _NEARBY)
+            is_swapped = distance_between(origin, (longitude, latitude)) < min(distance, _NEARBY)
             raise InputError(
                 f"{file}:{line}: latitude {latitude:.6f}, longitude {longitude:.6f} is off "
                 f"{_extent(world)}: it is {distance:.0f} m from the origin at "
@@ -142,14 +118,6 @@ def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
                 + ("Swap the two." if is_swapped else "Move the point, or choose another world.")
             )
     return Route(points, str(file), [line for line, _, _ in fixes])
-
-
-def _distance(one: tuple[float, float], other: tuple[float, float]) -> float:
-    """Round the Earth: on the tangent plane, the antipodes would lie at the origin."""
-    first, second, east = map(math.radians, (one[0], other[0], other[1] - one[1]))
-    haversine = math.sin((second - first) / 2) ** 2
-    haversine += math.cos(first) * math.cos(second) * math.sin(east / 2) ** 2
-    return 2 * _EARTH_RADIUS * math.asin(math.sqrt(min(1.0, abs(haversine))))
 
 
 def _is_on(world: World, x: float, y: float) -> bool:

@@ -1,7 +1,5 @@
 """Where a world lies on the Earth, and the conversion between x, y and latitude, longitude."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 
@@ -12,6 +10,7 @@ from numpy.typing import NDArray
 _EQUATORIAL_RADIUS = 6378137.0
 _FLATTENING = 1 / 298.257223563
 _ECCENTRICITY_SQUARED = _FLATTENING * (2 - _FLATTENING)
+_MEAN_RADIUS = 6_371_000.0
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,17 @@ class GeoOrigin:
 
 MALAGA = GeoOrigin(latitude=36.715, longitude=-4.490)
 """The University of Málaga, where every world without coordinates of its own lies."""
+
+
+def distance_between(one: tuple[float, float], other: tuple[float, float]) -> float:
+    """Metres round the Earth between two latitudes and longitudes (degrees).
+
+    On the tangent plane, the antipodes would lie at the origin.
+    """
+    first, second, east = map(math.radians, (one[0], other[0], other[1] - one[1]))
+    haversine = math.sin((second - first) / 2) ** 2
+    haversine += math.cos(first) * math.cos(second) * math.sin(east / 2) ** 2
+    return 2 * _MEAN_RADIUS * math.asin(math.sqrt(min(1.0, abs(haversine))))
 
 
 def _normal_radius(latitude: float) -> float:

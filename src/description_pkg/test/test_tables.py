@@ -177,8 +177,8 @@ def test_the_same_letters_are_a_time_or_a_speed_by_the_column(table_of):
     assert table.find("time", unit="m") is None
 
 
-def test_what_stands_above_the_header_is_kept(table_of):
-    assert table_of("# version: 1\nRun 3\nx,y\n1,2\n").preamble == ("# version: 1", "Run 3")
+def test_comments_and_titles_above_the_header_count_as_lines(table_of):
+    assert table_of("# version: 1\nRun 3\nx,y\n1,2\n").header_line == 3
 
 
 def test_a_long_table_keeps_every_row_in_order(table_of):

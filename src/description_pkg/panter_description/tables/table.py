@@ -17,7 +17,7 @@ from panter_description.tables import units
 from panter_description.tables.columns import Column
 from panter_description.tables.layout import MAX_COLUMNS, Layout, find_layout, is_value
 from panter_description.tables.numbers import read_numbers, shows_decimal
-from panter_description.tables.records import CellError, Record, lines_of, records
+from panter_description.tables.records import CellError, Record, records
 from panter_description.tables.times import read_times
 from panter_description.text import read_text
 
@@ -41,8 +41,6 @@ class Table:
     """The line of the file on which each row starts."""
     header_line: int
     """0 where there is no header, and the columns have no names."""
-    preamble: tuple[str, ...]
-    """The lines above the header, comments too."""
     separator: str
     _cells: tuple[str, ...] = field(repr=False)
     """Each column as one text, a line a cell: a tenth of the memory that a list would take."""
@@ -162,12 +160,9 @@ def _table(path: Path, text: str, expected: Collection[str], count: int) -> Tabl
         lines += numbers
         for part, column in zip(parts, zip(*cells, strict=True), strict=True):
             part.append("\n".join(column))
-    preamble = tuple(itertools.islice(lines_of(text), top - 1))
     columns = tuple("\n".join(parts.pop(0)) for _ in range(width))
     starts = np.array(lines, dtype=np.int64)
-    return Table(
-        path, layout.columns, starts, layout.header_line, preamble, layout.separator, columns
-    )
+    return Table(path, layout.columns, starts, layout.header_line, layout.separator, columns)
 
 
 def _check_line_lengths(text: str) -> None:

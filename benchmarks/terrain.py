@@ -113,11 +113,9 @@ def main() -> int:
         ("stepping, over rough's", large["stepping"] / rough["stepping"], 1.5),
         ("time, over a tenth's", large["ready_s"] / small["ready_s"], 12),
         ("memory, over a tenth's", large["peak_mb"] / small["peak_mb"], 12),
-        ("crop of 2500 times the cells: time ratio", crops[1]["ready_s"] / crops[0]["ready_s"], 2),
-        (
-            "crop of 2500 times the cells: memory ratio",
-            crops[1]["peak_mb"] / crops[0]["peak_mb"],
-            2,
+        *(
+            (f"crop of 2500 times the cells: {cost} ratio", crops[1][key] / crops[0][key], 2)
+            for cost, key in (("time", "ready_s"), ("memory", "peak_mb"))
         ),
         *((f"refusal: {cause} (s)", seconds, 2) for cause, seconds in refusals.items()),
     ]

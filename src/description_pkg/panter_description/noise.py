@@ -1,7 +1,5 @@
 """Seeded noise for hills and textures."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

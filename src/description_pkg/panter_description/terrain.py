@@ -1,7 +1,5 @@
 """The shape of the ground: an unbounded plane, or a grid of heights."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -123,6 +121,11 @@ class Terrain:
         position = np.clip((np.asarray(value) - self.origin[axis]) / self.cell[axis], 0, cells)
         index = np.minimum(position.astype(np.intp), cells - 1)
         return index, position - index
+
+
+def surface_name(code: int, run_surface: str) -> str:
+    """What a code of a surface grid stands for, in a run on `run_surface`."""
+    return run_surface if code == RUN_SURFACE else SURFACES[code]
 
 
 def _checked_surfaces(codes: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:

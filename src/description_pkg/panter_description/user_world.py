@@ -1,7 +1,5 @@
 """A user's own SDF world: read it, and check everything it refers to before Gazebo tries."""
 
-from __future__ import annotations
-
 import math
 import os
 import xml.etree.ElementTree as ET

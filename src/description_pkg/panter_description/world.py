@@ -1,7 +1,5 @@
 """Worlds by name or by path."""
 
-from __future__ import annotations
-
 import functools
 import math
 import os
@@ -22,8 +20,8 @@ from panter_description.user_world import geo_origin, read_user_world
 from panter_description.world_folder import is_world_folder, read_world_folder
 
 WORLD_NAMES = ("flat", "slope:GRADE", "rough", "ramps", "steep_ramps", "rescue")
-SDF_SUFFIXES = (".sdf", ".world")
 
+_SDF_SUFFIXES = (".sdf", ".world")
 _STEEPEST_SLOPE = 1000.0
 
 
@@ -61,7 +59,7 @@ def load_world(spec: str | os.PathLike[str] | Terrain | World, seed: int = 0) ->
         west, south, east, north = spec.bounds
         start = spec.start or ((west + east) / 2, (south + north) / 2, 0.0)
         return World(spec.name, spec, start, spec.geo)
-    if not isinstance(spec, (str, os.PathLike)):
+    if not isinstance(spec, str | os.PathLike):
         raise InputError(f"A world is a name, a path or a terrain, not {spec!r}.")
     if isinstance(spec, str) and is_generated(spec):
         return _generated(spec, check_seed(seed))
@@ -70,10 +68,14 @@ def load_world(spec: str | os.PathLike[str] | Terrain | World, seed: int = 0) ->
 
 def file_to_import(spec: object) -> Path | None:
     """The file that `spec` names, if it is one that `load_world` cannot read itself."""
-    if not isinstance(spec, (str, os.PathLike)) or (isinstance(spec, str) and is_generated(spec)):
+    if not isinstance(spec, str | os.PathLike) or (isinstance(spec, str) and is_generated(spec)):
         return None
     path = _path(os.fspath(spec))
-    if not os.access(path, os.F_OK) or path.suffix.lower() in SDF_SUFFIXES or is_world_folder(path):
+    if (
+        not os.access(path, os.F_OK)
+        or path.suffix.lower() in _SDF_SUFFIXES
+        or is_world_folder(path)
+    ):
         return None
     return path
 
@@ -127,7 +129,7 @@ def _from_path(text: str) -> World:
             f"{unknown_choice('world', text, WORLD_NAMES)} "
             "A path to an SDF world or a terrain works too."
         )
-    if path.suffix.lower() in SDF_SUFFIXES:
+    if path.suffix.lower() in _SDF_SUFFIXES:
         geo = geo_origin(read_user_world(path), path)
         return World(path.stem, None, geo=geo, sdf_file=path.absolute())
     if is_world_folder(path):

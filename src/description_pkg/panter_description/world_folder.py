@@ -5,8 +5,6 @@ world_heights.npy    metres, with row 0 in the south
 world_surfaces.npy   optional
 """
 
-from __future__ import annotations
-
 import dataclasses
 import json
 from pathlib import Path

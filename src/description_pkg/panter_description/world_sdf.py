@@ -1,14 +1,11 @@
 """A world as the SDF that Gazebo loads."""
 
-from __future__ import annotations
-
 import math
 import os
 import shutil
 import xml.etree.ElementTree as ET
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from panter_description.geography import GeoOrigin
 from panter_description.names import GRAVITY
@@ -18,19 +15,16 @@ from panter_description.scenery.obstacles import obstacle_collisions, obstacle_v
 from panter_description.scenery.paint import write_parts
 from panter_description.scenery.window import daylight, window
 from panter_description.user_world import read_user_world, search_paths
+from panter_description.vehicle import Vehicle
 from panter_description.world import World
 
-if TYPE_CHECKING:
-    from panter_description.vehicle import Vehicle
-
-GAZEBO_WORLD_NAME = "PanterWorld"
+_GAZEBO_WORLD_NAME = "PanterWorld"
 
 # Short name: the library's middle name, and the class.
 _SYSTEMS = {
     "physics": ("physics", "Physics"),
     "user_commands": ("user-commands", "UserCommands"),
     "scene_broadcaster": ("scene-broadcaster", "SceneBroadcaster"),
-    "contact": ("contact", "Contact"),
     "force_torque": ("forcetorque", "ForceTorque"),
     "imu": ("imu", "Imu"),
     "navsat": ("navsat", "NavSat"),
@@ -59,7 +53,7 @@ def world_sdf(
     """
     if world.sdf_file is None:
         root = element("sdf", version="1.9")
-        root.append(element("world", {"gravity": (0, 0, -GRAVITY)}, name=GAZEBO_WORLD_NAME))
+        root.append(element("world", {"gravity": (0, 0, -GRAVITY)}, name=_GAZEBO_WORLD_NAME))
     else:
         root = read_user_world(world.sdf_file)
     body = root.findall("world")[0]

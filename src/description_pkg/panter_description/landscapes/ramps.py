@@ -1,7 +1,5 @@
 """Ramps side by side, as in the thesis's climbing tests."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A gravel track through rough, wooded ground, and a last stretch off it to a collapsed house."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from collections.abc import Iterator
@@ -20,7 +18,7 @@ from panter_description.terrain import RUN_SURFACE, Terrain
 ROUTE_FILE = Path(str(resources.files("panter_description"))) / "data" / "rescue_route.csv"
 """The world is built round this route, so it can be driven whatever the seed."""
 
-CLEARANCE = 3.5
+_CLEARANCE = 3.5
 """No obstacle comes nearer (m) to the route."""
 
 _TRACK_HALF_WIDTH = 2.2
@@ -113,7 +111,7 @@ def _woods_and_rocks(
         is_rock = placed % 5 < 2
         across = random.uniform(0.6, 2.0) if is_rock else random.uniform(0.3, 0.5)
         # A crown needs more room than its trunk, and the window's camera stands behind the start.
-        room = CLEARANCE + (across / 2 if is_rock else 2.0)
+        room = _CLEARANCE + (across / 2 if is_rock else 2.0)
         if (
             np.hypot(*(route - point).T).min() < room
             or (x < 0 and abs(y) < 7)

@@ -4,8 +4,6 @@ Gazebo holds every mesh that a process has loaded, by its path. So a stable path
 long series of simulations from growing in memory.
 """
 
-from __future__ import annotations
-
 import contextlib
 import functools
 import hashlib

@@ -1,7 +1,5 @@
 """SDF elements from nested dictionaries."""
 
-from __future__ import annotations
-
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
 

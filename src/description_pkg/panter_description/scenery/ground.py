@@ -1,7 +1,5 @@
 """The ground as an SDF model."""
 
-from __future__ import annotations
-
 import functools
 import math
 import xml.etree.ElementTree as ET
@@ -13,9 +11,9 @@ import numpy as np
 from panter_description.names import GROUND_MASK
 from panter_description.scenery.cache import cached_file
 from panter_description.scenery.elements import element
-from panter_description.scenery.ground_mesh import ground_mesh, surface_codes, surface_name
+from panter_description.scenery.ground_mesh import ground_mesh, surface_codes
 from panter_description.scenery.textures import LOOKS, TILE, write_texture
-from panter_description.terrain import Plane, Terrain
+from panter_description.terrain import Plane, Terrain, surface_name
 
 # SDF's <plane> is only 2.1 km wide in DART, which the vehicle leaves in about a minute.
 _SLAB = (200_000.0, 200_000.0, 100.0)

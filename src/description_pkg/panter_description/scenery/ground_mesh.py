@@ -1,11 +1,8 @@
 """A terrain's triangles, as one mesh a surface."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_description.names import SURFACES
 from panter_description.scenery.mesh import Mesh
 from panter_description.terrain import RUN_SURFACE, Terrain
 
@@ -14,10 +11,6 @@ def surface_codes(terrain: Terrain) -> list[int]:
     if terrain.surfaces is None:
         return [RUN_SURFACE]
     return [int(code) for code in np.unique(terrain.surfaces)]
-
-
-def surface_name(code: int, run_surface: str) -> str:
-    return run_surface if code == RUN_SURFACE else SURFACES[code]
 
 
 def ground_mesh(terrain: Terrain, code: int) -> Mesh:

@@ -1,7 +1,5 @@
 """Obstacles as SDF: a simple shape each to collide with, and one mesh a colour to look at."""
 
-from __future__ import annotations
-
 import math
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator, Sequence
@@ -20,10 +18,8 @@ from panter_description.scenery.shapes import box, tube
 def obstacle_collisions(obstacles: Sequence[Obstacle]) -> list[ET.Element]:
     collisions = []
     for number, obstacle in enumerate(obstacles):
-        sphere, block = (
-            {"sphere": {"radius": obstacle.size[0] / 2}},
-            {"box": {"size": obstacle.size}},
-        )
+        sphere = {"sphere": {"radius": obstacle.size[0] / 2}}
+        block = {"box": {"size": obstacle.size}}
         shape = {
             "pose": (*obstacle.centre, *obstacle.rpy),
             "geometry": sphere if obstacle.kind == "rock" else block,

@@ -1,7 +1,5 @@
 """Plain colours, and meshes that are painted in one."""
 
-from __future__ import annotations
-
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Solids from which the vehicle and the obstacles are drawn."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """A tiling picture of each surface."""
 
-from __future__ import annotations
-
 import struct
 import zlib
 from dataclasses import dataclass

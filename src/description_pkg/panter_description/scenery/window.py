@@ -1,7 +1,5 @@
 """Daylight, and the layout of the Gazebo window."""
 
-from __future__ import annotations
-
 import math
 import xml.etree.ElementTree as ET
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from panter.following.trip import ARRIVED, Trip
-from panter.reporting.relief import draw_relief
+from panter.reporting.relief import MAP_LABELS, draw_relief
 from panter.reporting.result import Plot
 from panter_description.terrain import Terrain
 from panter_description.world import World
@@ -51,7 +51,7 @@ def track_plot(world: World, trip: Trip) -> Plot:
         axes.set_ylim(middle.imag - half, middle.imag + half)
         axes.set_aspect("equal")
 
-    return Plot("Track", "x, east (m)", "y, north (m)", draw=draw)
+    return Plot("Track", *MAP_LABELS, draw=draw)
 
 
 def _draw_obstacles(axes: Axes, world: World) -> None:

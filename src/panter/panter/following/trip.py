@@ -15,9 +15,8 @@ from panter_control.follower import GOAL_RADIUS, Follower
 from panter_control.progress import ProgressWatch
 from panter_control.route import Route
 from panter_description.errors import InputError
-from panter_description.names import SURFACES
 from panter_description.placement import start_pose
-from panter_description.terrain import RUN_SURFACE, Terrain
+from panter_description.terrain import Terrain, surface_name
 
 ARRIVED = "arrived"
 
@@ -76,7 +75,7 @@ def surfaces_under(route: Route, conditions: Conditions) -> list[str]:
         for along, nodes in zip((places.imag, places.real), ground.nodes()[::-1], strict=True)
     )
     codes = np.unique(ground.surfaces[rows, columns])
-    return sorted({conditions.surface if code == RUN_SURFACE else SURFACES[code] for code in codes})
+    return sorted({surface_name(code, conditions.surface) for code in codes})
 
 
 def follower_for(route: Route, conditions: Conditions, speed: float) -> Follower:

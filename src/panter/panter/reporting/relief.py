@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
+MAP_LABELS = ("x, east (m)", "y, north (m)")
+
 _PIXELS = 600
 
 

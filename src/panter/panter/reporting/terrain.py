@@ -13,7 +13,7 @@ import numpy as np
 from panter.importers.survey import Survey
 from panter.proving.mobility import GradeLimits
 from panter.reporting.formats import filled
-from panter.reporting.relief import draw_layer, draw_relief, draw_shading, map_points
+from panter.reporting.relief import MAP_LABELS, draw_layer, draw_relief, draw_shading, map_points
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table, figures_of
 from panter_description.names import SURFACES
 from panter_description.terrain import RUN_SURFACE, Terrain
@@ -102,7 +102,6 @@ def terrain_result(survey: Survey, vehicle: Vehicle, surface: str, folder: Path)
 
     summary = _summary(survey, slopes, folder)
     start = [Series("Start", [summary["start_x"]], [summary["start_y"]], "points")]
-    labels = ("x, east (m)", "y, north (m)")
     return Result(
         f"Terrain: {terrain.name}",
         f"The vehicle can climb and traverse {math.floor(100 * usable)} % of this ground. "
@@ -112,10 +111,10 @@ def terrain_result(survey: Survey, vehicle: Vehicle, surface: str, folder: Path)
         summary=summary,
         overview=_overview(summary, rows),
         plots=[
-            Plot("Relief", *labels, start, functools.partial(draw_relief, terrain=terrain)),
+            Plot("Relief", *MAP_LABELS, start, functools.partial(draw_relief, terrain=terrain)),
             Plot(
                 "Where the vehicle can go",
-                *labels,
+                *MAP_LABELS,
                 start,
                 functools.partial(_draw_classes, terrain=terrain, classes=classes),
             ),

@@ -56,7 +56,7 @@ class Conditions:
     def simulation(
         self,
         world: str | Terrain | None = None,
-        pose: tuple[float, float, float] | None = None,
+        pose: tuple[float, ...] | None = None,
         record: Path | None = None,
     ) -> Simulation:
         return Simulation(

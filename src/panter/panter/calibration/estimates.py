@@ -69,7 +69,7 @@ def fit(problem: Problem) -> Fit:
     point, residuals = solution.point, solution.residuals
     weights, sizes = problem.weights(residuals), problem.sizes(point)
     # From here on each unknown is counted in its own size.
-    slopes, is_erratic = _smooth_slopes(problem, solution, np.outer(weights, sizes))
+    slopes, is_erratic = _smooth_slopes(problem, solution, weights[:, None] * sizes)
     effects = np.linalg.norm(slopes, axis=0)
     # An unknown with no effect at all is taken to be known within ten times its size.
     inverse = np.linalg.pinv(np.vstack([slopes, np.eye(len(point)) / 10]))

@@ -22,6 +22,7 @@ from panter.recording.run_setup import (
 from panter.recording.signals import SETUP_TOPIC
 from panter_description.errors import InputError
 from panter_description.terrain import Terrain
+from panter_description.text import user_path
 
 if TYPE_CHECKING:
     from panter.recording.mcap_writer import McapWriter
@@ -102,7 +103,7 @@ def check_recording_path(path: Path) -> Path:
     if path.suffix.lower() not in (".csv", ".mcap"):
         raise InputError(f"cannot record to {path}: end its name with .csv or .mcap.")
     with _explained(path):
-        path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (it never raises)
+        path = user_path(path).absolute()
         tempfile.TemporaryFile(dir=path.parent).close()
         if path.exists() and not (path.is_file() and _may_be_replaced(path)):
             raise InputError(

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from panter_description import names
-from panter_description.errors import InputError, unknown_choice
+from panter_description.errors import InputError, newer_format, unknown_choice
 from panter_description.terrain import Plane, Terrain
 from panter_description.text import parse_number
 from panter_description.world import World, is_generated, load_world
@@ -36,10 +36,7 @@ class RunSetup:
         try:
             version = int(parse_number(texts["format_version"] or "0"))
             if version > FORMAT_VERSION:
-                raise ValueError(
-                    f"format_version {version} is newer than this release reads "
-                    f"({FORMAT_VERSION}). Update the Panter simulator."
-                )
+                raise ValueError(newer_format(version, FORMAT_VERSION))
             surface, rig = texts["surface"].lower().replace(" ", "_"), texts["rig"].lower()
             if rig and rig not in RIGS:
                 raise ValueError(unknown_choice("rig", rig, RIGS))

@@ -8,10 +8,10 @@ import panter
 from cars import GRADE, RADIUS, SPEED, Run
 from panter.gazebo import engine, private_network
 from panter.proving.point_mass import PointMass
-from panter.scene import MODEL, scene_sdf
+from panter.scene import scene_sdf
 from panter.verification.tyres import locked_stop
 from panter_control.commands import Command
-from panter_description.names import DEFAULT_STEP, DEFAULT_SURFACE
+from panter_description.names import DEFAULT_STEP, DEFAULT_SURFACE, MODEL
 from panter_description.world import load_world
 
 

@@ -55,10 +55,11 @@ class Driver:
     def _speed(self, wheel_speeds: Sequence[float]) -> float:
         """The speed of the middle of the rear axle, from all four wheels.
 
-        Load shifts change each tyre's radius but hardly their mean. In a turn the front wheels run
-        on a longer arc, which the cosine takes out.
+        The median leaves out a wheel that spins or locks, and evens out left and right. In a turn
+        the front wheels run on a longer arc, which the cosine takes out.
         """
         front_left, front_right, rear_left, rear_right = wheel_speeds
         left, right = self._steering
-        front = front_left * math.cos(left) + front_right * math.cos(right)
-        return (front + rear_left + rear_right) / 4 * self._radius
+        front = front_left * math.cos(left), front_right * math.cos(right)
+        _, low, high, _ = sorted((*front, rear_left, rear_right))
+        return (low + high) / 2 * self._radius

@@ -20,7 +20,7 @@ from panter_description.tables.angles import read_degrees
 from panter_description.tables.columns import Column
 from panter_description.tables.table import Table, parse_table
 from panter_description.terrain import Plane, Terrain
-from panter_description.text import read_text
+from panter_description.text import read_text, user_path
 from panter_description.world import World
 
 MAX_BYTES = 20_000_000
@@ -40,7 +40,7 @@ _NEARBY = 20_000.0
 
 def read_route(path: str | os.PathLike[str], world: World) -> Route:
     """`path` may also name a packaged route, such as "rescue"."""
-    file = _PACKAGED_ROUTES[str(path)] if is_packaged(path) else Path(os.path.expanduser(path))  # noqa: PTH111
+    file = _PACKAGED_ROUTES[str(path)] if is_packaged(path) else user_path(path)
     text = read_text(file, limit=MAX_BYTES)
     if re.match(r"\s*<", text):
         return _placed(file, read_gpx(file, text), world)

@@ -18,3 +18,11 @@ def unknown_choice(kind: str, name: object, choices: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
     guess = f' Did you mean "{nearest[0]}"?' if nearest else ""
     return f'unknown {kind} "{name}".{guess} The choices are: {", ".join(choices)}.'
+
+
+def newer_format(version: object, known: int) -> str:
+    """The message for a stored file of a format that came after this release."""
+    return (
+        f"format_version {version} is newer than this release reads ({known}). "
+        "Update the Panter simulator."
+    )

@@ -5,6 +5,7 @@ import numbers
 
 from panter_description.errors import InputError, unknown_choice
 
+MODEL = "panter"
 WHEELS = ("front_left", "front_right", "rear_left", "rear_right")
 WHEEL_LINKS = ("ED_IZQ", "ED_DCH", "ET_IZQ", "ET_DCH")
 KNUCKLE_LINKS = ("MGD_IZQ", "MGD_DCH", "MGT_IZQ", "MGT_DCH")
@@ -52,10 +53,11 @@ def check_step(step: float | None) -> float:
     """The physics step (s) to use. It must divide the control period."""
     if step is None:
         return DEFAULT_STEP
-    if isinstance(step, int | float) and SMALLEST_STEP <= step <= CONTROL_PERIOD:
-        count = round(CONTROL_PERIOD / step)
+    if isinstance(step, numbers.Real) and SMALLEST_STEP <= step <= CONTROL_PERIOD:
+        count = round(CONTROL_PERIOD / float(step))
+        divides = math.isclose(count * float(step), CONTROL_PERIOD, rel_tol=1e-6)
         # Gazebo counts time in whole nanoseconds.
-        if math.isclose(count * step, CONTROL_PERIOD) and round(CONTROL_PERIOD * 1e9) % count == 0:
+        if divides and round(CONTROL_PERIOD * 1e9) % count == 0:
             return CONTROL_PERIOD / count
     raise InputError(
         f"step {step!r} s does not divide the {CONTROL_PERIOD} s control period. "

@@ -49,7 +49,7 @@ def add_plant(
             "ideal": mode == "ideal",
             "traction_control": vehicle.motors.limits_slip(velocity_mode=mode == "velocity"),
             "seed": seed,
-            "topic_prefix": f"/model/{namespace or 'panter'}",
+            "topic_prefix": f"/model/{namespace or names.MODEL}",
             "wheel_names": names.WHEELS,
             "hub_frames": names.HUB_LINKS,
             **({"frame_prefix": f"{namespace}/"} if namespace else {}),

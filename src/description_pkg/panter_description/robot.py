@@ -1,6 +1,7 @@
 """Expand the xacro into the vehicle's URDF."""
 
 import dataclasses
+import threading
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
 from importlib import resources
@@ -15,6 +16,8 @@ from panter_description.bodywork.parts import vehicle_parts
 from panter_description.vehicle import Vehicle
 
 _XACRO = Path(str(resources.files("panter_description"))) / "urdf" / "panter.urdf.xacro"
+# xacro keeps its state in globals.
+_XACRO_LOCK = threading.Lock()
 _EVERYTHING = 0xFFFF
 
 
@@ -46,7 +49,8 @@ def robot_urdf(
     inputs = folder / "xacro_inputs.yaml"
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
     inputs.write_text(yaml.dump({"vehicle": _resolved(vehicle), "run": run}, Dumper=dumper))
-    document = xacro.process_file(str(_XACRO), mappings={"inputs": str(inputs)})
+    with _XACRO_LOCK:
+        document = xacro.process_file(str(_XACRO), mappings={"inputs": str(inputs)})
     return ET.fromstring(document.toxml())
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import math
+import os
 import re
 from pathlib import Path
 
@@ -17,6 +18,11 @@ _MARKED = (
 )
 # How .xlsx and .ods files start, and .xls ones.
 _ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With "~" expanded. A "~name" that is no user stays as it is, where pathlib would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_text(path: Path, *, limit: int) -> str:

@@ -1,5 +1,6 @@
 """Load a vehicle: the packaged figures, then a user's file, then overrides, each checked."""
 
+import dataclasses
 import difflib
 import functools
 import os
@@ -10,11 +11,12 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from panter_description.errors import InputError, PanterWarning, unknown_choice
+from panter_description.errors import InputError, PanterWarning, newer_format, unknown_choice
 from panter_description.names import SURFACES
 from panter_description.schema import FILE, SOURCES, Figure, Key, build, keys_of
 from panter_description.sections import Surface
 from panter_description.sensors import SENSOR_TYPES, Sensor
+from panter_description.text import user_path
 from panter_description.tir import TyreFile, read_tir
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_rules import check_consistency
@@ -33,6 +35,8 @@ def load_vehicle(
 
     `path` may also name a packaged file, such as "rescue". `overrides` maps dotted keys to values.
     """
+    if not (isinstance(path, str | os.PathLike | None) and isinstance(overrides, Mapping | None)):
+        raise InputError('Call it as load_vehicle("my.yaml", overrides={"payload.mass": 150}).')
     entries = _file_entries(_locate(path)) if path is not None else []
     return _changed(_packaged(), None, [*entries, *_override_entries(overrides or {})])
 
@@ -56,7 +60,7 @@ def vehicle_keys(vehicle: Vehicle) -> dict[str, Key]:
 
 
 def _locate(path: str | os.PathLike[str]) -> Path:
-    given = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on "~typo")
+    given = user_path(path)
     packaged = {file.stem: file for file in _DATA.glob("*.yaml")}
     return packaged[str(path)] if str(path) in packaged and not given.is_file() else given
 
@@ -70,10 +74,10 @@ def _file_entries(path: Path) -> list[Entry]:
 def _check_versions(entries: Iterable[Entry]) -> None:
     for entry in entries:
         if entry.key == "format_version" and str(entry.raw) not in ("1", "1.0"):
-            raise InputError(
-                f"{entry.place}: format_version {entry.raw} is not one that this release reads "
-                f"(it reads {FORMAT_VERSION}). A newer file needs a newer Panter simulator."
-            )
+            is_newer = re.fullmatch(r"[1-9][\d.]*", str(entry.raw))
+            other = f'format_version is "{entry.raw}". Write {FORMAT_VERSION}, or leave it out.'
+            message = newer_format(entry.raw, FORMAT_VERSION) if is_newer else other
+            raise InputError(f"{entry.place}: {message}")
 
 
 def _override_entries(overrides: Mapping[str, Any], prefix: str = "") -> Iterator[Entry]:
@@ -124,12 +128,28 @@ def _changed(base: Mapping[str, Figure], tyre: TyreFile | None, entries: list[En
         name: build(SENSOR_TYPES[kind], figures, f"sensors.{name}.")
         for name, kind in sensor_types.items()
     }
-    surfaces = {name: build(Surface, figures, f"surfaces.{name}.") for name in SURFACES}
+    surfaces = {name: _surface(name, figures, places) for name in SURFACES}
     vehicle: Vehicle = build(
         Vehicle, figures, surfaces=surfaces, sensors=sensors, tyre_file=tyre, figures=figures
     )
     check_consistency(vehicle, places)
     return vehicle
+
+
+def _surface(name: str, figures: Mapping[str, Figure], places: Mapping[str, str]) -> Surface:
+    """Its sliding friction is at most its peak, so that the peak can be lowered on its own."""
+    prefix = f"surfaces.{name}."
+    surface: Surface = build(Surface, figures, prefix)
+    if surface.sliding_friction <= surface.peak_friction:
+        return surface
+    if place := places.get(f"{prefix}sliding_friction"):
+        warnings.warn(
+            f"{place}: {prefix}sliding_friction is above peak_friction, so the peak is used for "
+            "both. Raise peak_friction too.",
+            PanterWarning,
+            stacklevel=1,
+        )
+    return dataclasses.replace(surface, sliding_friction=surface.peak_friction)
 
 
 def _figure(entry: Entry, key: Key) -> Figure:
@@ -142,7 +162,7 @@ def _figure(entry: Entry, key: Key) -> Figure:
     except ValueError as error:
         raise InputError(f"{entry.place}: {entry.key}: {error}") from None
     if key is FILE and value is not None:
-        named = os.path.expanduser(value.replace("\\", "/"))  # noqa: PTH111
+        named = user_path(value.replace("\\", "/"))
         value = str((entry.folder / named).absolute())
     return Figure(value, key.unit, source if key.is_figure else "")
 

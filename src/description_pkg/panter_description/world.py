@@ -16,6 +16,7 @@ from panter_description.names import check_seed
 from panter_description.obstacle import Obstacle
 from panter_description.scenery.mesh import Mesh
 from panter_description.terrain import Plane, Terrain
+from panter_description.text import user_path
 from panter_description.user_world import geo_origin, read_user_world
 from panter_description.world_folder import is_world_folder, read_world_folder
 
@@ -114,7 +115,7 @@ def _grade(name: str) -> float:
 
 def _path(text: str) -> Path:
     # A launch argument reaches us with its ~ unexpanded.
-    return Path(text).expanduser() if text.startswith("~/") else Path(text)
+    return user_path(text)
 
 
 def _from_path(text: str) -> World:

@@ -14,7 +14,7 @@ import jsonschema
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_description.errors import InputError
+from panter_description.errors import InputError, newer_format
 from panter_description.geography import GeoOrigin
 from panter_description.terrain import MAX_CELLS, Terrain
 from panter_description.text import read_text
@@ -112,10 +112,7 @@ def _manifest(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: nested too deeply to be a world. {_REMAKE}") from None
     version = manifest.get("format_version") if isinstance(manifest, dict) else None
     if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(
-            f"{path}: format_version {version} is newer than this release reads "
-            f"({FORMAT_VERSION}). Update Panter."
-        )
+        raise InputError(f"{path}: {newer_format(version, FORMAT_VERSION)}")
     for fault in jsonschema.Draft7Validator(_SCHEMA).iter_errors(manifest):
         place = "".join(f"{key}: " for key in fault.path)
         raise InputError(f"{path}: {place}{fault.message[:200]}. {_REMAKE}")

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from panter_description import names
-from panter_description.errors import InputError
+from panter_description.errors import InputError, PanterWarning
 from panter_description.robot import robot_urdf
 from panter_description.vehicle_file import load_vehicle, vehicle_keys, with_overrides
 
@@ -80,6 +80,13 @@ def test_a_fault_in_the_file_is_named_with_its_line_and_mend(tmp_path, text, mes
     (tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         load_vehicle(tmp_path / "mine.yaml")
+
+
+def test_sliding_friction_is_never_above_the_peak():
+    vehicle = load_vehicle(overrides={"surfaces.gravel.peak_friction": 0.2})
+    assert vehicle.surfaces["gravel"].sliding_friction == 0.2
+    with pytest.warns(PanterWarning, match="Raise peak_friction"):
+        load_vehicle(overrides={"surfaces.ice.sliding_friction": 0.5})
 
 
 def test_the_urdf_is_one_tree_with_the_originals_names_and_the_whole_mass(tmp_path):

@@ -3,3 +3,7 @@
 
 class SimulationError(RuntimeError):
     """The run diverged or left the terrain, or Gazebo could not start."""
+
+
+class LeftTerrainError(SimulationError):
+    """The vehicle drove off the edge of its world."""

@@ -12,8 +12,6 @@ from panter_description.vehicle import Vehicle
 from panter_description.world import World
 from panter_description.world_sdf import world_sdf
 
-MODEL = "panter"
-
 
 def scene_sdf(
     vehicle: Vehicle,

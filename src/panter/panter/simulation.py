@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from panter import window
-from panter.errors import SimulationError
+from panter.errors import LeftTerrainError, SimulationError
 from panter.gazebo import engine, private_network, server_environment, wait_for_discovery
 from panter.imu import OnboardImu
-from panter.scene import MODEL, scene_sdf
+from panter.scene import scene_sdf
 from panter.state import State
 from panter.worlds import resolve_world
 from panter_control.commands import Command, Torque, Velocity
@@ -22,7 +22,7 @@ from panter_control.driver import Driver
 from panter_description import names
 from panter_description.errors import InputError
 from panter_description.names import CONTROL_PERIOD
-from panter_description.placement import start_pose
+from panter_description.placement import Pose, start_pose
 from panter_description.plant import plant_figures, vehicle_for
 from panter_description.terrain import Terrain
 from panter_description.vehicle import Vehicle
@@ -68,7 +68,7 @@ class Simulation:
         self.vehicle = vehicle_for(vehicle or load_vehicle(), self.world)
         self._driver = Driver(self.vehicle)
         self._imu = OnboardImu(self.vehicle, self.seed)
-        self._periods = 0
+        self._periods, self._periods_owed = 0, 0.0
         self._brake = 1.0
         self._state: State | None = None
         self._recorder: Recorder | None = None
@@ -76,8 +76,9 @@ class Simulation:
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
         try:
-            self._start(pose, gui)
-            self._settle()
+            place = start_pose(self.vehicle, self.world, pose)
+            self._start(place, gui)
+            self._settle(place)
             if record is not None:
                 from panter.recording import open_recording
 
@@ -109,7 +110,10 @@ class Simulation:
             raise InputError(f"seconds is {seconds!r}. Give a finite number, zero or more.")
         stepper, driver, motors = self._stepper, self._driver, self.vehicle.motors
         limits_slip = {mode: motors.limits_slip(velocity_mode=mode) for mode in (False, True)}
-        for _ in range(round(seconds * _PERIODS_A_SECOND)):
+        # What rounding leaves over counts towards the next run, so that short runs add up.
+        due = seconds * _PERIODS_A_SECOND + self._periods_owed
+        self._periods_owed = due - round(due)
+        for _ in range(round(due)):
             now = command(self.state) if callable(command) else command
             if not isinstance(now, (Velocity, Torque)):
                 raise InputError(
@@ -124,7 +128,7 @@ class Simulation:
             if not sound or (
                 self.world.ground is None and self.state.velocity[2] < -_FALLING_SPEED
             ):
-                raise SimulationError(self._failure())
+                raise self._failure()
             if until is not None and until(self.state):
                 break
         return self.state
@@ -152,11 +156,10 @@ class Simulation:
         self._state = None
         return self._stepper
 
-    def _start(self, pose: Sequence[float] | None, gui: bool) -> None:
+    def _start(self, place: Pose, gui: bool) -> None:
         if gui:
             window.check_window_can_open()
         setting = (self.vehicle, self.world, self.surface)
-        place = start_pose(self.vehicle, self.world, pose)
         variables = server_environment(resource_paths(self.world))
         # Only a window, or the models and systems of a user's own world, need a whole server.
         served = gui or self.world.sdf_file is not None
@@ -171,7 +174,7 @@ class Simulation:
             if served:
                 loading.enter_context(private_network(variables))
             try:
-                self._open_stepper = engine.Stepper(sdf, served, MODEL, figures)
+                self._open_stepper = engine.Stepper(sdf, served, names.MODEL, figures)
             except RuntimeError as error:
                 raise SimulationError(f"{self.world.name}: {error}.") from None
             if served:
@@ -181,31 +184,34 @@ class Simulation:
         if gui:
             self._resources.callback(window.close_window, window.open_window(variables))
 
-    def _settle(self) -> None:
+    def _settle(self, place: Pose) -> None:
         quiet = 0
         for _ in range(_MOST_SETTLING_PERIODS):
             quiet = quiet + 1 if self._stepper.settle() < _SETTLED_SPEED else 0
             if quiet == _SETTLED_PERIODS:
                 return
         if not self._stepper.is_sound():
-            raise SimulationError(self._failure())
+            raise self._failure()
         if self.world.ground is None and max(self.state.wheel_loads) < 1:
             raise InputError(
                 f"{self.world.sdf_file} has no ground just under the start. Give the ground's "
                 "height as z in the pose (x, y, yaw, z)."
             )
-        # It is sliding down ground too steep to hold it, and starts from rest all the same.
+        # It is falling, or sliding down ground too steep to hold it. It starts from rest, where it
+        # was put, all the same.
+        if self.world.ground is not None and math.dist(self.state.position, place[:3]) > 0.1:
+            self._rig().set_pose(place[:3], place[3:])
         self._rig().set_velocity((0, 0, 0), (0, 0, 0), (0, 0, 0, 0))
 
-    def _failure(self) -> str:
+    def _failure(self) -> SimulationError:
         state = self.state
         if not self._stepper.is_sound():
-            return (
+            return SimulationError(
                 f"The simulation diverged at {state.time:.2f} s. Take a smaller step than "
                 f"{self.step:g} s, or check the vehicle's figures."
             )
         x, y, _ = state.position
-        return (
+        return LeftTerrainError(
             f"The vehicle left the terrain of {self.world.name} at x = {x:.1f} m, y = {y:.1f} m, "
             f"after {state.time:.2f} s. Turn or stop sooner, or use a larger world."
         )

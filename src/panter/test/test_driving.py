@@ -8,7 +8,7 @@ from pytest import approx
 
 import panter
 from panter import Simulation, Torque, Velocity, rigs
-from panter.proving.trace import traced
+from panter.proving.trace import steered_straight, traced
 from panter_description.terrain import Terrain
 
 BOTH_TYRES = pytest.mark.parametrize("model", ["magic_formula", "contact"])
@@ -99,6 +99,23 @@ def test_it_stops_holds_and_pulls_away_on_a_hill(model):
 def test_the_speed_loop_does_not_wind_up_while_the_torque_is_at_its_limit():
     with Simulation(vehicle_with(motors__nominal_torque=8), surface="dry_asphalt") as sim:
         assert max(state.speed for state in traced(sim, Velocity(10), 15)) == approx(10, rel=0.02)
+
+
+@pytest.mark.parametrize("surface, speed", [("ice", 2), ("wet_dirt", 5)])
+def test_nor_while_traction_control_holds_the_torque_back(surface, speed):
+    with Simulation(vehicle_with(motors__rating="peak"), surface=surface) as sim:
+        assert max(s.speed for s in traced(sim, Velocity(speed), 6)) == approx(speed, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "overrides, grade, surface",
+    [({"motors__layout": "rear"}, 35, "dry_dirt"), ({"payload__mass": 500}, 60, "dry_asphalt")],
+)
+def test_on_a_descent_too_steep_for_the_motors_the_brake_joins_them(overrides, grade, surface):
+    with Simulation(vehicle_with(**overrides), world=f"slope:-{grade}", surface=surface) as sim:
+        descent = steered_straight(Velocity(1), sim.vehicle.geometry.wheelbase)
+        assert sim.run(descent, 15).speed == approx(1, abs=0.15)
+        assert sim.run(Velocity(0), 6).speed == approx(0, abs=0.01)
 
 
 def test_it_changes_direction_without_locking_its_wheels():

@@ -15,7 +15,9 @@ from panter import Simulation, Torque, Velocity, rigs
 from panter.proving.trace import traced
 from panter_description.landscapes.ramps import RAMPS
 from panter_description.names import SURFACES
+from panter_description.obstacle import Obstacle
 from panter_description.terrain import Terrain
+from panter_description.world import load_world
 
 OWN_WORLD = """<sdf version="1.9"><world name="yard"><model name="slab"><static>true</static>
 <pose>0 0 4 0 0 0</pose><link name="slab"><collision name="slab">
@@ -54,6 +56,14 @@ def test_the_chassis_grounds_on_a_ridge_higher_than_its_clearance():
         touch = sim.run(Velocity(1), 30, until=lambda state: state.chassis_contact > 0)
     nose, underside = touch.position[0] + 1.096 + 2.62 / 2, 0.351 - 0.025
     assert ground.height(nose, 0) == approx(underside, abs=0.04)
+
+
+def test_it_drives_up_a_slab_that_is_not_terrain():
+    slab = Obstacle("concrete", (12, 0, 1.55), (16, 5, 0.2), (0, -0.25, 0))
+    with Simulation(world=dataclasses.replace(load_world("flat"), obstacles=(slab,))) as sim:
+        state = sim.run(Velocity(1), 14)
+    assert state.position[2] > 1.5
+    assert (state.speed, state.pitch) == approx((1, -0.25), abs=0.1)
 
 
 def test_overturned_it_rests_on_its_cage_with_its_whole_weight():

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
@@ -89,6 +90,26 @@ def test_it_starts_at_the_pose_aligned_with_the_ground():
     )
 
 
+def test_on_ground_too_steep_to_hold_it_it_still_starts_at_rest_at_the_pose():
+    with Simulation(world="slope:40", surface="ice") as sim:
+        assert (*sim.state.position, sim.state.speed) == approx((0, 0, 0, 0), abs=0.01)
+
+
+def test_runs_shorter_than_a_period_add_up():
+    with Simulation() as sim:
+        assert [sim.run(Velocity(1), 0.004).time for _ in range(10)][-1] == 0.04
+
+
+def test_simulations_can_be_made_in_threads():
+    def weight(payload):
+        with Simulation(panter.load_vehicle(overrides={"payload.mass": payload})) as sim:
+            return sum(sim.state.wheel_loads)
+
+    payloads = np.arange(1, 7) * 11.0
+    with ThreadPoolExecutor(3) as threads:
+        assert list(threads.map(weight, payloads)) == approx((842.55 + payloads) * 9.81, rel=1e-3)
+
+
 @pytest.fixture
 def own_world(tmp_path):
     """The same ground as `flat`, but a user's world runs in a whole Gazebo server."""
@@ -105,7 +126,7 @@ def own_world(tmp_path):
 def test_a_whole_server_gives_the_same_numbers_as_the_physics_alone(own_world):
     places = []
     for world in (own_world["world"], "flat"):
-        with Simulation(own_world["vehicle"], world=world) as sim:
+        with Simulation(own_world["vehicle"], world=world, pose=(0, 0, 0, 0)) as sim:
             rigs.set_motion(sim, 3)
             assert (sim.state.time, sim.state.speed) == approx((0, 3), abs=1e-4)
             places.append(sim.run(Velocity(4, 0.3), 5).position)

@@ -35,10 +35,13 @@ class Motor {
   double Step(double request, double speed, double dt, TorqueRange allowed = {}) {
     const TorqueRange envelope = Envelope(speed);
     const double target = std::clamp(request, envelope.least, envelope.most);
-    torque_ += (target - torque_) * (lag_ > 0 ? -std::expm1(-dt / lag_) : 1.0);
-    torque_ = std::clamp(torque_, std::max(envelope.least, allowed.least),
-                         std::min(envelope.most, allowed.most));
-    return torque_;
+    const double least = std::max(envelope.least, allowed.least);
+    const double most = std::min(envelope.most, allowed.most);
+    const double closed = lag_ > 0 ? -std::expm1(-dt / lag_) : 1.0;
+    // The mean over the step: its last value would lead by half a step.
+    const double mean = target + (torque_ - target) * closed * lag_ / dt;
+    torque_ = std::clamp(torque_ + (target - torque_) * closed, least, most);
+    return std::clamp(mean, least, most);
   }
 
   /// Drawn from the battery (W); negative when regenerating.

@@ -49,14 +49,10 @@ void Wheel::Roll(const Ground& ground, const Motion& knuckle, double dt) {
   reading_.slip_speed = sliding.dot(along);
   reading_.ground_speed = now.velocity.dot(along);
   rolling_torque_ = surface.rolling_resistance * at.load * reading_.radius;
-  if (!tread_) {
-    reading_.traction = contact_force_.dot(along);
-    return;
-  }
+  if (!tread_) return;
   const Eigen::Array2d force =
       tread_->Step(at.load, {sliding.dot(along), sliding.dot(across)}, reading_.ground_speed,
                    axle.dot(at.normal), surface, dt);
-  reading_.traction = force.x();
   Wrench wrench;
   wrench.Add(at.load * at.normal + force.x() * along + force.y() * across, at.lever);
   link_.Apply(wrench);
@@ -66,11 +62,12 @@ void Wheel::Roll(const Ground& ground, const Motion& knuckle, double dt) {
 std::optional<Footprint> Wheel::EngineContact(const Ground& ground, const Motion& now,
                                               const Eigen::Vector3d& chassis_up, double dt) {
   const Eigen::Vector3d acceleration = (now.velocity - before_.velocity) / dt;
-  contact_force_ = before_.rotation * OnKnuckle().force +
-                   link_.Body().mass * (acceleration + gravity_ * Eigen::Vector3d::UnitZ());
+  const Eigen::Vector3d force =
+      before_.rotation * OnKnuckle().force +
+      link_.Body().mass * (acceleration + gravity_ * Eigen::Vector3d::UnitZ());
   const Eigen::Vector3d normal =
       ground_is_known_ ? ground.FacetAt(now.position.x(), now.position.y()).Normal() : chassis_up;
-  return Footprint{normal, -radius_ * normal, std::max(0.0, contact_force_.dot(normal))};
+  return Footprint{normal, -radius_ * normal, std::max(0.0, force.dot(normal))};
 }
 
 void Wheel::Drive(double request, double brake, bool traction_control, const Battery& battery,
@@ -81,11 +78,13 @@ void Wheel::Drive(double request, double brake, bool traction_control, const Bat
     const double best_slip = tread_ ? tread_->PeakSlip() : contact_slip_;
     // Even at rest the tread must be let move, or the tyre would take too long to wind up.
     const double slip = std::max(best_slip * std::abs(reading_.ground_speed), 0.2);
-    allowed =
-        SlipLimit(reading_.slip_speed, slip, reading_.traction * reading_.radius - friction_torque_,
-                  inertia_ / reading_.radius, dt);
+    // From the shaft's own motion, so that it holds on an obstacle as well as on the ground.
+    const double resisting = torque_before_ - inertia_ * (speed - speed_before_) / dt;
+    allowed = SlipLimit(reading_.slip_speed, slip, resisting, inertia_ / reading_.radius, dt);
   }
   double torque = motor_.Step(request, speed, dt, allowed);
+  torque_before_ = torque;
+  speed_before_ = speed;
   // The brake stands in for the slowing that a full battery will not take.
   double stand_in = 0;
   if (!battery.Allows(torque, speed)) {
@@ -100,7 +99,6 @@ void Wheel::Drive(double request, double brake, bool traction_control, const Bat
   const double limit = braking + coulomb_friction_ + rolling_torque_;
   const auto [viscous, dry] = friction_.Step(speed, limit, dt);
   const double rolling = limit > 0 ? dry * rolling_torque_ / limit : 0;
-  friction_torque_ = viscous + dry - stand_in;
   joint_.CommandForce(torque + viscous + dry - rolling);
   link_.Apply({{0, 0, 0}, rolling * before_.rotation.col(1)});
 }

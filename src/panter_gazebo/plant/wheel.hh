@@ -15,9 +15,7 @@ namespace panter {
 /// What the last step came to.
 struct WheelReading {
   double motor_torque = 0, power = 0;
-  /// The ground's force: normal, and along the wheel's heading.
-  double load = 0, traction = 0;
-  double radius = 0;
+  double load = 0, radius = 0;
   /// How much faster the tread moves than the hub, and the hub's own speed (m/s).
   double slip_speed = 0, ground_speed = 0;
 
@@ -62,8 +60,7 @@ class Wheel {
   /// The hub at the start of the last step, in axes that do not spin.
   Motion before_;
   double angle_before_ = 0;
-  Eigen::Vector3d contact_force_{0, 0, 0};
-  double rolling_torque_ = 0, friction_torque_ = 0;
+  double rolling_torque_ = 0, torque_before_ = 0, speed_before_ = 0;
   WheelReading reading_;
 };
 

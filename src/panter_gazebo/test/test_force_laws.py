@@ -124,7 +124,8 @@ def test_a_motor_is_limited_by_torque_then_power_then_top_speed(figures):
 
 def test_a_motor_follows_with_its_lag_and_loses_in_both_directions(figures):
     motor = engine.Motor(figures(), 0)
-    assert [motor.step(100, 0, DT) for _ in range(4)][-1] == approx(100 * (1 - 1 / math.e))
+    impulse = sum(motor.step(100, 0, DT) for _ in range(4)) * DT
+    assert impulse == approx(100 * 0.02 / math.e)
     assert motor.electrical_power(100, 10) == approx(1000 / 0.88)
     assert motor.electrical_power(-100, 10) == approx(-1000 * 0.88)
 

@@ -210,7 +210,7 @@ sensors:
     columns: {value: 512, source: assumed}
     rows: {value: 16, source: assumed}
     vertical_fov: {value: 0.5236, source: assumed}
-    min_range: {value: 1.5, source: assumed}
+    min_range: {value: 1.6, source: assumed}
     max_range: {value: 80, source: assumed}
   camera:
     type: camera

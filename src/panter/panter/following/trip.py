@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from panter.errors import SimulationError
+from panter.errors import LeftTerrainError
 from panter.proving.conditions import Conditions
 from panter.proving.trace import is_upright
 from panter.state import State
@@ -70,11 +70,7 @@ def surfaces_under(route: Route, conditions: Conditions) -> list[str]:
     if not isinstance(ground, Terrain) or ground.surfaces is None:
         return [conditions.surface]
     places = route.at(np.arange(0, route.length, min(ground.cell) / 2))
-    rows, columns = (
-        np.rint(np.interp(along, nodes, np.arange(len(nodes)))).astype(int)
-        for along, nodes in zip((places.imag, places.real), ground.nodes()[::-1], strict=True)
-    )
-    codes = np.unique(ground.surfaces[rows, columns])
+    codes = np.unique(ground.surfaces[ground.nearest_node(places.real, places.imag)])
     return sorted({surface_name(code, conditions.surface) for code in codes})
 
 
@@ -124,9 +120,7 @@ def drive_route(
                 sim.run(Velocity(0.0), _STOPPING_TIME, until=is_at_rest)
                 if trip.ending == ARRIVED and follower.error > GOAL_RADIUS:
                     trip.ending = "overshot"
-        except SimulationError as error:
-            if "left the terrain" not in str(error):
-                raise
+        except LeftTerrainError:
             trip.ending = "off the terrain"
         trip.note(sim.state, is_last=True)
     return trip

@@ -20,6 +20,7 @@ from panter.importers.survey import Survey
 from panter.importers.voids import filled, find_voids
 from panter_description.errors import InputError, PanterWarning
 from panter_description.terrain import Terrain
+from panter_description.text import user_path
 
 _NOTABLE_MISFIT = 5.0
 
@@ -33,7 +34,7 @@ def import_elevation(path: Path, options: Options) -> Survey:
     heights, voids = _heights(grid, rows, columns, is_picture=options.heights is not None)
     surfaces = None
     if options.surfaces is not None:
-        raster = Path(options.surfaces).expanduser()
+        raster = user_path(options.surfaces)
         surfaces = surface_grid(raster, options.surface_codes, grid, rows, columns)
 
     spans = (columns, rows)

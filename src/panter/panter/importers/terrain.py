@@ -8,6 +8,7 @@ from panter.importers.options import Options, Pair
 from panter.importers.survey import Survey
 from panter_description.errors import InputError
 from panter_description.terrain import Terrain
+from panter_description.text import user_path
 from panter_description.world_folder import is_world_folder, read_world_folder
 
 _EXTRA = ("rasterio", "pyproj", "trimesh", "collada")
@@ -41,7 +42,7 @@ def load_terrain(
 
 def survey(path: Path, options: Options) -> Survey:
     if path.parts[:1] == ("~",):
-        path = path.expanduser()
+        path = user_path(path)
     if not os.access(path, os.F_OK):
         raise InputError(f"{path}: no such file or folder (looked for {path.absolute()}).")
     if is_world_folder(path):

@@ -10,6 +10,7 @@ from panter_description.errors import InputError
 from panter_description.names import DEFAULT_SURFACE, check_surface
 from panter_description.schema import Figure
 from panter_description.terrain import Terrain
+from panter_description.text import parse_number
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
 from panter_description.world import World, load_world
@@ -89,13 +90,13 @@ class Setting:
 
     def parse(self, option: str, text: str) -> float:
         try:
-            number = float(text.removesuffix(self.unit))
+            number = parse_number(text.removesuffix(self.unit))
         except ValueError:
             number = math.nan
-        if not (math.isfinite(number) and self.least <= number <= self.most):
+        if not self.least <= number <= self.most:
             upper = f"to {self.most:g}" if math.isfinite(self.most) else "up"
             raise InputError(
                 f'{option}: "{text}" is not a number from {self.least:g} {upper}. '
-                f"Give it in {self.unit}, with a point for decimals."
+                f"Give it in {self.unit}."
             )
         return number

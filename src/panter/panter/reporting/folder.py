@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from panter.reporting.formats import FORMAT_VERSION
-from panter_description.errors import InputError
+from panter_description.errors import InputError, newer_format
 
 _CLAIM = "command.json"
 _CASES = "cases.jsonl"
@@ -61,10 +61,7 @@ class ResultFolder:
                 return Claim(stored["command"], stored["fingerprint"])
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path} is damaged, or not Panter's. Choose another --out.") from None
-        raise InputError(
-            f"{path}: format_version {stored['format_version']} is newer than this release reads "
-            f"({FORMAT_VERSION}). Update Panter, or choose another --out."
-        )
+        raise InputError(f"{path}: {newer_format(stored['format_version'], FORMAT_VERSION)}")
 
     def add_case(self, case: Mapping[str, Any]) -> None:
         with _explained(self.path):

@@ -16,7 +16,7 @@ from panter_description.errors import InputError
 try:
     import distributed
 except ImportError:
-    raise InputError("--scheduler needs Dask. Install it with: pip install distributed") from None
+    raise InputError("--scheduler needs Dask. In the checkout: pip install '.[cluster]'") from None
 
 _CONNECT_SECONDS = 5
 _POLL_SECONDS = 0.5

@@ -10,6 +10,7 @@ from typing import Any
 from panter.proving.conditions import Conditions
 from panter.worlds import resolve_world
 from panter_description.errors import InputError
+from panter_description.names import check_seed
 from panter_description.vehicle_file import vehicle_keys, with_overrides
 from panter_description.world import is_generated
 
@@ -39,9 +40,7 @@ class Plan:
         overrides = dict(case)
         surface = overrides.pop("surface", self.base.surface)
         text = str(overrides.pop("seed", self.base.seed))
-        if not re.fullmatch("[0-9]{1,9}", text):
-            raise InputError(f'a seed is a whole number of up to nine digits, not "{text}".')
-        seed = int(text)
+        seed = check_seed(int(text) if text.isdecimal() and len(text) < 20 else text)
         return replace(
             self.base,
             vehicle=with_overrides(self.base.vehicle, overrides),

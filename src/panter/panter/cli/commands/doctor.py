@@ -95,7 +95,7 @@ def _windows() -> Iterator[_Check]:
 
 def _extras() -> Iterator[_Check]:
     for extra, needed_for, modules in (
-        ("terrain", "elevation files, meshes", ("rasterio", "pyproj", "trimesh")),
+        ("terrain", "elevation files, meshes", ("rasterio", "pyproj", "trimesh", "collada")),
         ("cluster", "sweep --scheduler", ("distributed",)),
     ):
         missing = [module for module in modules if importlib.util.find_spec(module) is None]

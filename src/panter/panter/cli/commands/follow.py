@@ -61,12 +61,12 @@ def command(
         world = route_name if is_packaged(route_name) else "flat"
     vehicle = options.chosen_vehicle(vehicle_file, settings)
     conditions = Conditions(vehicle, surface, resolve_world(world, seed), seed)
-    cruise = _SPEED.parse("--speed", speed.replace(",", "."))
+    cruise = _SPEED.parse("--speed", speed)
     conditions.check_speed("--speed", cruise)
-    if record is not None:
-        check_recording_path(record)
     route = read_route(route_name, conditions.world)
     follower = follower_for(route, conditions, cruise)
     with Output("follow", out, as_json, inputs=(conditions, route.points, cruise, z)) as output:
+        if record is not None:
+            check_recording_path(record)
         trip = drive_route(conditions, follower, z=z, record=record, progress=output.progress)
         output.publish(trip_result(conditions, trip, Path(route_name).name))

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "laws/figures.hh"
 #include "laws/ground.hh"
@@ -17,9 +18,10 @@ struct Footprint {
   double load;
 };
 
-/// The deflection is that which would displace as much of the tyre's circle on level ground as the
-/// real profile does. That is exact on a plane, and passes smoothly over a kink such as the foot of
-/// a ramp, where one point of contact would jump.
+/// The deflection is that which would press as far into the tyre's circle on level ground as the
+/// real profile does, measured by the integral of (R² - r²)² along it. That is exact on a plane,
+/// and passes smoothly over a kink such as the foot of a ramp, where one point of contact would
+/// jump.
 class Carcass {
  public:
   Carcass(const Figures& figures, int wheel)
@@ -61,12 +63,16 @@ class Carcass {
     const double reach = crown_ + (radius_ - crown_) * cos_camber;
 
     const Overlap overlap = OverlapWith(profile, reach);
-    if (overlap.area < 1e-12) return std::nullopt;
-    // Past the hub the circle says no more; only a crash gets there, and is pushed straight out.
-    const bool buried = overlap.area >= M_PI / 2 * reach * reach;
-    const double half_angle = buried ? M_PI / 2 : SegmentAngle(overlap.area / (reach * reach)) / 2;
-    const double depth = reach * (1 - std::cos(half_angle));
-    const double spread = buried ? 1 : overlap.push.norm() / (2 * reach * std::sin(half_angle));
+    // Level ground that cuts a half-chord h gives a measure of 16 h⁵ / 15.
+    const double half = std::pow(15 * overlap.measure / 16, 0.2);
+    // Near the hub the circle says no more; only a crash gets there, and is pushed straight out.
+    const bool buried = profile[kSegments / 2].y() > -kBuried * reach ||
+                        half * half > (1 - kBuried * kBuried) * reach * reach;
+    if (!buried && half < 1e-5) return std::nullopt;
+    const double height_over = buried ? kBuried * reach : std::sqrt(reach * reach - half * half);
+    const double depth = reach - height_over;
+    const double spread =
+        buried ? 1 : overlap.push.norm() / (16.0 / 3 * height_over * half * half * half);
     const Eigen::Vector3d normal =
         in_space(buried ? Eigen::Vector2d(-chord.y(), chord.x()) : overlap.push);
 
@@ -87,42 +93,37 @@ class Carcass {
 
  private:
   static constexpr int kSegments = 12;
+  static constexpr double kBuried = 0.1;
   static constexpr double kDamperOnset = 0.005;
 
-  /// The part of a circle that lies under the profile, and how fast that shrinks as it moves.
+  /// How far the profile presses into a circle, and how fast that falls as the circle moves.
   struct Overlap {
-    double area = 0;
+    double measure = 0;
     Eigen::Vector2d push{0, 0};
   };
 
   static Overlap OverlapWith(const Eigen::Vector2d (&profile)[kSegments + 1], double radius) {
     Overlap overlap;
     for (int i = 0; i < kSegments; ++i) {
-      const Eigen::Vector2d start = profile[i], run = profile[i + 1] - start;
-      const double length2 = run.squaredNorm(), nearest = -start.dot(run) / length2;
-      const double half2 = nearest * nearest - (start.squaredNorm() - radius * radius) / length2;
-      if (half2 <= 0) continue;
-      const double half = std::sqrt(half2);
-      const double from = std::max(0.0, nearest - half), to = std::min(1.0, nearest + half);
+      // With s along the segment from its nearest point to the centre, R² - r² is h² - s².
+      const Eigen::Vector2d run = profile[i + 1] - profile[i];
+      const double length = run.norm();
+      const Eigen::Vector2d along = run / length;
+      const double start = profile[i].dot(along);
+      const Eigen::Vector2d nearest = profile[i] - start * along;
+      const double h2 = radius * radius - nearest.squaredNorm();
+      if (h2 <= 0) continue;
+      const double from = std::max(start, -std::sqrt(h2)),
+                   to = std::min(start + length, std::sqrt(h2));
       if (from >= to) continue;
-      // The sector that this piece spans, less the triangle between it and the centre.
-      const Eigen::Vector2d a = start + from * run, b = start + to * run;
-      const double cross = a.x() * b.y() - a.y() * b.x();
-      overlap.area += (radius * radius * std::atan2(cross, a.dot(b)) - cross) / 2;
-      overlap.push += (to - from) * Eigen::Vector2d(-run.y(), run.x());
+      for (const auto& [s, sign] : {std::pair(to, 1.0), std::pair(from, -1.0)}) {
+        const double s2 = s * s;
+        overlap.measure += sign * s * (h2 * h2 - 2 * h2 * s2 / 3 + s2 * s2 / 5);
+        overlap.push -= sign * (4 * s * (h2 - s2 / 3) * nearest + s2 * (2 * h2 - s2) * along);
+      }
     }
-    if (profile[kSegments / 2].y() >= 0) overlap.area = M_PI * radius * radius;
+    overlap.measure = std::max(0.0, overlap.measure);
     return overlap;
-  }
-
-  /// The angle that a segment of this area spans in a unit circle.
-  static double SegmentAngle(double area) {
-    double angle = std::cbrt(12 * area);
-    angle *= 1 + angle * angle / 60;
-    for (int i = 0; i < 2 && angle > 0.01; ++i) {
-      angle -= (angle - std::sin(angle) - 2 * area) / (1 - std::cos(angle));
-    }
-    return angle;
   }
 
   double radius_, crown_, stiffness_, damping_, sidewall_, rim_stiffness_;

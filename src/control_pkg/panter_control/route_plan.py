@@ -46,7 +46,8 @@ def plan_route(route: Route, vehicle: Vehicle, speed: float, friction: float) ->
     radius = 1 / geometry.max_curvature
     sideways = min(_SIDEWAYS, _SIDEWAYS_SHARE * friction * GRAVITY)
     along = min(_ALONG, _ALONG_SHARE * friction * GRAVITY)
-    stations = np.linspace(0, route.length, math.ceil(route.length / _SPACING) + 1)
+    count = math.ceil(route.length / _SPACING) + 1
+    stations = np.linspace(0, route.length, count, dtype=np.float64)
 
     turns = _turns(route, stations, _CHORD * radius)
     curvatures = np.clip(turns / _CHORD, -1, 1) / radius

@@ -88,7 +88,7 @@ def read_tir(path: str | os.PathLike[str]) -> TyreFile:
 
 def _check_whole(lines: Mapping[str, _Line], coefficients: Mapping[str, float]) -> None:
     """A missing coefficient counts as zero, which would hide a file that stops among them."""
-    name, last = next(reversed(lines.items()))
+    name, last = list(lines.items())[-1]
     for axis, other in ("XY", "YX"):
         has_other = coefficients.get(f"RB{other}1") and coefficients.get(f"RC{other}1")
         if re.fullmatch(rf"[PR].{axis}\d", name) and has_other and f"RC{axis}1" not in lines:

@@ -6,6 +6,9 @@ MODES = ("velocity", "torque", "ideal")
 COMMAND_TIMEOUT = 0.5
 
 TWIST = "cmd_vel"
+TWIST_STAMPED = "cmd_vel_stamped"
+ACKERMANN = "ackermann_cmd"
+GROUND_TRUTH = "ground_truth/odom"
 EFFORTS = "effort_controller/commands"
 STEERING = "steering_controller/commands"
 BRAKE = "brake"

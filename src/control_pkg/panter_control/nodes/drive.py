@@ -14,7 +14,16 @@ from panter_control.nodes.process import Process, run, seconds
 from panter_control.watchdog import Watchdog
 from panter_description.errors import InputError, unknown_choice
 from panter_description.names import STEERING_JOINTS, WHEEL_JOINTS
-from panter_description.topics import BRAKE, COMMAND_TIMEOUT, EFFORTS, MODES, STEERING, TWIST
+from panter_description.topics import (
+    ACKERMANN,
+    BRAKE,
+    COMMAND_TIMEOUT,
+    EFFORTS,
+    MODES,
+    STEERING,
+    TWIST,
+    TWIST_STAMPED,
+)
 
 _WARNING_PERIOD = 2.0
 
@@ -52,7 +61,7 @@ class Drive:
             return
         self._listen(Float64MultiArray, EFFORTS, lambda _: _wrong_mode("torque"))
         self._listen(Twist, TWIST, self._on_twist)
-        self._listen(TwistStamped, "cmd_vel_stamped", lambda m: self._on_twist(m.twist))
+        self._listen(TwistStamped, TWIST_STAMPED, lambda m: self._on_twist(m.twist))
         try:
             from ackermann_msgs.msg import AckermannDriveStamped
         except ImportError:
@@ -62,7 +71,7 @@ class Drive:
             return
         self._listen(
             AckermannDriveStamped,
-            "ackermann_cmd",
+            ACKERMANN,
             lambda m: watchdog.set_ackermann(m.drive.speed, m.drive.steering_angle),
         )
 

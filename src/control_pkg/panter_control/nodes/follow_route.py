@@ -15,7 +15,7 @@ from panter_control.route_file import read_route
 from panter_description.errors import InputError, PanterWarning
 from panter_description.launching.session import Session
 from panter_description.names import DEFAULT_SURFACE, check_surface
-from panter_description.topics import TWIST
+from panter_description.topics import GROUND_TRUTH, TWIST
 from panter_description.world import load_world
 
 Points = list[tuple[float, float]]
@@ -41,7 +41,7 @@ class FollowRoute:
             self._start(route)
             self._show(route)
         node.create_subscription(Path, "path", self._on_path, 1)
-        node.create_subscription(Odometry, "ground_truth/odom", self._on_odometry, 1)
+        node.create_subscription(Odometry, GROUND_TRUTH, self._on_odometry, 1)
 
     def stop(self) -> None:
         if self._following is not None:

@@ -86,15 +86,15 @@ def _axle(signal: str) -> Topic:
 # Where two topics give one measurement, the earlier wins.
 TOPICS = {
     topics.TWIST: Topic("Twist", _twist),
-    "cmd_vel_stamped": Topic("TwistStamped", lambda message: _twist(message.twist)),
-    "ackermann_cmd": Topic(
+    topics.TWIST_STAMPED: Topic("TwistStamped", lambda message: _twist(message.twist)),
+    topics.ACKERMANN: Topic(
         "AckermannDriveStamped",
         lambda m: {"command_speed": m.drive.speed, "command_steering": m.drive.steering_angle},
     ),
     topics.EFFORTS: _array(per_wheel("command_torque")),
     topics.STEERING: _array(per_side("command_steering")),
     topics.BRAKE: Topic("Float64", lambda m: {"command_brake": m.data} if 0 <= m.data <= 1 else {}),
-    "ground_truth/odom": Topic("Odometry", _odometry),
+    topics.GROUND_TRUTH: Topic("Odometry", _odometry),
     "odom": Topic("Odometry", _wheel_odometry),
     "joint_states": Topic("JointState", _joints),
     "imu": Topic("Imu", _imu),

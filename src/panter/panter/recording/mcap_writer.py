@@ -50,7 +50,7 @@ class McapWriter:
         messages = {
             "clock": _new("Clock", stamp),
             **_commands(command, request),
-            "ground_truth/odom": odometry,
+            topics.GROUND_TRUTH: odometry,
             "tf": _transform(odometry),
             "joint_states": self._joint_state(stamp, state),
             "imu": _imu(stamp, state),

@@ -5,6 +5,7 @@
 
 import os
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -42,8 +43,13 @@ def main() -> None:
         print(f"panter {name:12} {wall_time(name):6.2f} s", flush=True)
     slowest = max(wall_time("climb", interrupt_after=seconds) for seconds in (0.5, 1, 2, 4))
     print(f"Ctrl-C, at worst    {slowest:6.2f} s", flush=True)
-    one, two = (wall_time(*SWEEP, "--jobs", jobs) for jobs in "12")
-    print(f"a sweep: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f} times as fast")
+    # In turns, since a shared machine's speed drifts by more than the effect.
+    ratios = []
+    for _ in range(3):
+        one, two = (wall_time(*SWEEP, "--jobs", jobs) for jobs in "12")
+        ratios.append(one / two)
+        print(f"a sweep: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f}", flush=True)
+    print(f"two cores are {statistics.median(ratios):.2f} times as fast as one")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import yaml
 
 from panter_description import names
 from panter_description.bodywork.parts import vehicle_parts
+from panter_description.schema import nested
 from panter_description.vehicle import Vehicle
 
 _XACRO = Path(str(resources.files("panter_description"))) / "urdf" / "panter.urdf.xacro"
@@ -56,13 +57,7 @@ def robot_urdf(
 
 def _resolved(vehicle: Vehicle) -> dict[str, Any]:
     """The vehicle as plain data: every key but the tyre file's path, and what follows from them."""
-    tree: dict[str, Any] = {}
-    for key, figure in vehicle.figures.items():
-        *sections, name = key.split(".")
-        branch = tree
-        for section in sections:
-            branch = branch.setdefault(section, {})
-        branch[name] = figure.value
+    tree = nested({key: figure.value for key, figure in vehicle.figures.items()})
     del tree["tyres"]["file"], tree["surfaces"]
     tree["footprint_height"] = vehicle.footprint_height
     tree["rolling_radius"] = vehicle.rolling_radius

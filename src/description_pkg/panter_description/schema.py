@@ -126,6 +126,18 @@ def keys_of(section: type) -> dict[str, Key]:
     return keys
 
 
+def nested(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Dotted keys as a tree of sections."""
+    tree: dict[str, Any] = {}
+    for key, value in values.items():
+        *sections, name = key.split(".")
+        branch = tree
+        for section in sections:
+            branch = branch.setdefault(section, {})
+        branch[name] = value
+    return tree
+
+
 def build(section: type, figures: Mapping[str, Figure], prefix: str = "", /, **rest: Any) -> Any:
     """An instance of the dataclass `section` from the figures under `prefix`, and `rest`."""
     for name, hint in _hints(section).items():

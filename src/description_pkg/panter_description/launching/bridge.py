@@ -7,7 +7,7 @@ from typing import Any
 from panter_description.display import RENDERING_HELP
 from panter_description.errors import InputError, PanterWarning
 from panter_description.launching.settings import Spawn
-from panter_description.names import WHEELS
+from panter_description.names import MODEL, WHEELS
 from panter_description.sensors import Sensor
 from panter_description.topics import FORCE_TORQUE, exact_topic
 
@@ -46,7 +46,7 @@ def sensor_feeds(spawn: Spawn, renders: bool) -> dict[str, Feed]:
 
 def wheel_entries(model: str) -> list[dict[str, Any]]:
     spinning = [
-        _entry(topic, f"/{topic}".replace("panter", model, 1), "geometry_msgs/msg/Wrench", "Wrench")
+        _entry(topic, f"/{topic}".replace(MODEL, model, 1), "geometry_msgs/msg/Wrench", "Wrench")
         for topic in FORCE_TORQUE
     ]
     steady = [

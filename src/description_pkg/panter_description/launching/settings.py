@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from panter_description.errors import InputError, unknown_choice
-from panter_description.names import check_seed, check_step, check_surface
+from panter_description.names import MODEL, check_seed, check_step, check_surface
 from panter_description.text import parse_number
 from panter_description.topics import MODES
 from panter_description.vehicle import Vehicle
@@ -82,7 +82,7 @@ class Spawn:
     @property
     def model(self) -> str:
         """The vehicle's name in Gazebo."""
-        return self.namespace or "panter"
+        return self.namespace or MODEL
 
     @property
     def frame_prefix(self) -> str:

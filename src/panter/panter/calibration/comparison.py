@@ -20,6 +20,15 @@ _COLUMNS = (
     Column("peak", "Peak", format=".4g"),
     Column("peak_time", "Peak at", "s", ".2f"),
 )
+# The parts of the vehicle file that every replay rests on.
+REPLAY_SECTIONS = (
+    "chassis.mass",
+    "chassis.centre_of_mass",
+    "chassis.drag_area",
+    "payload",
+    "driveline",
+    "motors",
+)
 L2_NOTE = "L2 is the root of the mean square difference over time, in the signal's own unit."
 
 
@@ -49,8 +58,7 @@ def compare_with_replay(replay: Replay, vehicle: Vehicle) -> Result:
         replay.describe(),
         "Position, yaw, energy and state of charge are moved to start where the log's do.",
     )
-    sections = ("chassis.mass", "chassis.centre_of_mass", "chassis.drag_area", "payload")
-    figures = figures_of(vehicle, replay.surface, *sections, "driveline", "motors", "tyres")
+    figures = figures_of(vehicle, replay.surface, *REPLAY_SECTIONS, "tyres")
     return replace(result, notes=[*result.notes, *notes], figures=figures)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from panter.calibration.comparison import L2_NOTE
+from panter.calibration.comparison import L2_NOTE, REPLAY_SECTIONS
 from panter.calibration.difference import differences
 from panter.calibration.estimates import Estimate, Fit
 from panter.calibration.plots import overlay
@@ -93,8 +93,7 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
 
     _warn(problem, fit)
     replays = [scored.replay for scored in (*fitted, *validated)]
-    sections = ("chassis.mass", "chassis.centre_of_mass", "chassis.drag_area", "payload")
-    figures = figures_of(problem.vehicle, replays[0].surface, *sections, "driveline", "motors")
+    figures = figures_of(problem.vehicle, replays[0].surface, *REPLAY_SECTIONS)
     return Result(
         title="Fit",
         answer=_answer(fit, validated, names),

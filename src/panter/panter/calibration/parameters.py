@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from panter_description.errors import InputError
+from panter_description.schema import nested
 from panter_description.sections import Surface
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import (
@@ -71,14 +72,10 @@ def with_values(vehicle: Vehicle, values: Mapping[str, float]) -> Vehicle:
 
 def vehicle_file(vehicle: Vehicle, values: Mapping[str, float]) -> str:
     """A vehicle file with just these keys, marked as identified."""
-    tree: dict[str, Any] = {"format_version": FORMAT_VERSION}
     rounded = {name: float(f"{value:.7g}") for name, value in values.items()}
-    for key, value in _settings(vehicle, rounded).items():
-        *sections, name = key.split(".")
-        branch = tree
-        for section in sections:
-            branch = branch.setdefault(section, {})
-        branch[name] = {"value": value, "source": "identified"}
+    settings = _settings(vehicle, rounded)
+    marked = {key: {"value": value, "source": "identified"} for key, value in settings.items()}
+    tree = nested({"format_version": FORMAT_VERSION, **marked})
     heading = "# Identified by `panter fit`. report.html, beside this file, gives the errors.\n"
     return heading + yaml.safe_dump(tree, sort_keys=False, default_flow_style=None)
 

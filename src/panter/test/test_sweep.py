@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from distributed import Client
 
-from panter.experiments import accelerate, ride
+from panter.experiments import accelerate, brake, ride
 from panter.proving.conditions import Conditions
 from panter.reporting.folder import ResultFolder
 from panter.reporting.result import plain
@@ -57,6 +57,12 @@ def test_a_sweeps_rows_are_exactly_those_of_the_single_runs(panter_cli, single_r
     assert finished.status == 0
     assert finished.json["rows"] == single_runs
     assert "6 of 6" in finished.stderr
+
+
+def test_a_case_whose_trials_are_shared_out_gives_the_single_runs_rows(panter_cli):
+    finished = panter_cli("sweep", "brake", "--vary", "payload.mass=100", "--jobs", 3, "--json")
+    rows = brake.run(Conditions(load_vehicle(None, {"payload.mass": 100}))).rows
+    assert finished.json["rows"] == [{"payload.mass": 100, **row} for row in plain(rows)]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

@@ -9,8 +9,10 @@ from panter.proving.conditions import Conditions
 from panter.reporting.folder import ResultFolder
 from panter.reporting.result import Result, plain
 from panter.sweeps.plan import Plan
-from panter.workers import Outcome
+from panter.workers import Mapper, Outcome, share
 from panter_description.errors import InputError
+
+_Run = Callable[[Conditions, Mapper], Result]
 
 
 class Pool(Protocol):
@@ -40,7 +42,7 @@ def saved_cases(folder: ResultFolder) -> dict[int, Case]:
 
 
 def run_cases(
-    run: Callable[[Conditions], Result],
+    run: _Run,
     plan: Plan,
     pool: Pool,
     folder: ResultFolder,
@@ -79,6 +81,6 @@ def run_cases(
     return [cases[number] for number in range(len(plan))]
 
 
-def _run_case(run: Callable[[Conditions], Result], conditions: Conditions) -> dict[str, Any]:
-    result = run(conditions)
+def _run_case(run: _Run, conditions: Conditions) -> dict[str, Any]:
+    result = run(conditions, share)
     return {"rows": plain(result.rows), "summary": plain(result.summary)}

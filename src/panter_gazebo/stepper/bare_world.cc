@@ -23,13 +23,24 @@ struct SteppedEcm : Ecm {
   }
 };
 
+/// Parsing is most of a start, and an experiment's trials repeat one scene, so the last is kept.
+/// Python's lock guards it.
+std::shared_ptr<const sdf::Root> Parsed(const std::string& sdf) {
+  static std::string last_text;
+  static std::shared_ptr<const sdf::Root> last;
+  if (last && sdf == last_text) return last;
+  auto root = std::make_shared<sdf::Root>();
+  const sdf::Errors errors = root->LoadSdfString(sdf);
+  if (!errors.empty()) throw std::runtime_error(errors.front().Message());
+  if (root->WorldCount() == 0) throw std::runtime_error("the SDF has no world");
+  last_text = sdf;
+  return last = root;
+}
+
 class Bare : public Lockstep {
  public:
-  explicit Bare(const std::string& sdf) {
-    const sdf::Errors errors = root_.LoadSdfString(sdf);
-    if (!errors.empty()) throw std::runtime_error(errors.front().Message());
-    if (root_.WorldCount() == 0) throw std::runtime_error("the SDF has no world");
-    const sdf::World* world = root_.WorldByIndex(0);
+  explicit Bare(const std::string& sdf) : root_(Parsed(sdf)) {
+    const sdf::World* world = root_->WorldByIndex(0);
     step_ = std::chrono::round<std::chrono::nanoseconds>(
         std::chrono::duration<double>(world->PhysicsDefault()->MaxStepSize()));
     const Entity entity = gazebo::SdfEntityCreator(ecm_, events_).CreateEntities(world);
@@ -66,7 +77,7 @@ class Bare : public Lockstep {
   // The plugin's code must outlive the components and the events that it made.
   gazebo::SystemLoader loader_;
   gazebo::SystemPluginPtr physics_;
-  sdf::Root root_;
+  std::shared_ptr<const sdf::Root> root_;
   gazebo::EventManager events_;
   SteppedEcm ecm_;
   gazebo::ISystemUpdate* update_;

@@ -13,7 +13,8 @@ import time
 
 from panter.cli.catalogue import experiments
 
-SWEEP = ("sweep", "brake", "--vary", f"payload.mass={','.join(map(str, range(0, 300, 10)))}")
+# Many short cases, and a few long ones that do not divide between two cores.
+SWEEPS = {"brake": range(0, 300, 10), "climb": range(0, 300, 100)}
 
 
 def wall_time(*arguments: str, interrupt_after: float | None = None) -> float:
@@ -38,18 +39,26 @@ def wall_time(*arguments: str, interrupt_after: float | None = None) -> float:
         return time.monotonic() - start
 
 
-def main() -> None:
+def sweep_scaling(name: str, masses: range, repeats: int) -> None:
+    sweep = ("sweep", name, "--vary", f"payload.mass={','.join(map(str, masses))}")
+    ratios = []
+    # In turns, since a shared machine's speed drifts by more than the effect.
+    for _ in range(repeats):
+        one, two = (wall_time(*sweep, "--jobs", jobs) for jobs in "12")
+        ratios.append(one / two)
+        print(f"  {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f}", flush=True)
+    median = statistics.median(ratios)
+    print(f"{len(masses)} cases of {name}: two cores are {median:.2f} times as fast", flush=True)
+
+
+def main(repeats: int = 5) -> None:
     for name in ("--help", *(entry.name for entry in experiments())):
-        print(f"panter {name:12} {wall_time(name):6.2f} s", flush=True)
+        median = statistics.median(wall_time(name) for _ in range(repeats))
+        print(f"panter {name:12} {median:6.2f} s", flush=True)
     slowest = max(wall_time("climb", interrupt_after=seconds) for seconds in (0.5, 1, 2, 4))
     print(f"Ctrl-C, at worst    {slowest:6.2f} s", flush=True)
-    # In turns, since a shared machine's speed drifts by more than the effect.
-    ratios = []
-    for _ in range(3):
-        one, two = (wall_time(*SWEEP, "--jobs", jobs) for jobs in "12")
-        ratios.append(one / two)
-        print(f"a sweep: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f}", flush=True)
-    print(f"two cores are {statistics.median(ratios):.2f} times as fast as one")
+    for name, masses in SWEEPS.items():
+        sweep_scaling(name, masses, repeats)
 
 
 if __name__ == "__main__":

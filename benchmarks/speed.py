@@ -67,6 +67,20 @@ def measure(name: str, repeats: int) -> dict[str, float]:
     return figures
 
 
+def start_with_another_vehicle(repeats: int) -> float:
+    """A second start that can reuse nothing of the first's model or scene."""
+    import panter
+
+    def start(payload: float) -> float:
+        began = time.perf_counter()
+        vehicle = panter.load_vehicle(overrides={"payload.mass": payload})
+        with panter.Simulation(vehicle, world="rough"):
+            return time.perf_counter() - began
+
+    start(0)
+    return statistics.median(start(10 * (repeat + 1)) for repeat in range(repeats))
+
+
 def climb_torque(car: Car, statics: float) -> float:
     """The torque of no acceleration, on the line through two that climb."""
 
@@ -111,7 +125,7 @@ def measure_ros(setup: str, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--repeats", type=int, default=5, help="each cost is the median of these")
+    parser.add_argument("--repeats", type=int, default=5, help="each figure is the median of these")
     parser.add_argument(
         "--ros", metavar="SETUP", help="the workspace's setup.bash, to time the launch"
     )
@@ -123,9 +137,11 @@ def main() -> None:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             results[name] = process.submit(measure, name, options.repeats).result()
     console.print(model_table(results))
+    another = start_with_another_vehicle(options.repeats)
+    print(f"Ours, rough: a second start with another vehicle takes {another:.2f} s", flush=True)
     if options.models_only:
         return
-    commands.main()
+    commands.main(options.repeats)
     if options.ros:
         measure_ros(options.ros, options.repeats)
 

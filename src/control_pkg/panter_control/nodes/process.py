@@ -4,6 +4,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from time import monotonic
 from typing import Any, TypeVar
 
 import rclpy
@@ -13,11 +14,15 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
+from panter_control.nodes.inbox import Inbox
 from panter_description.errors import InputError
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
 
 Value = TypeVar("Value", bool, int, float, str, list[float])
+
+# How often (s) rclpy gets to see its own events, such as a publisher whose QoS does not match.
+_EVENT_PERIOD = 0.25
 
 
 class Process:
@@ -54,8 +59,13 @@ class Process:
         return f"{self.node.get_namespace()}/{name}".lstrip("/")
 
     def spin(self) -> None:
+        """Run the callbacks of the subscriptions made so far, until a signal or `ending`."""
+        inbox, due = Inbox(self.node), 0.0
         while not self.ending.is_set():
-            self.executor.spin_once(timeout_sec=0.1)
+            inbox.deliver(timeout=0.1)
+            if monotonic() >= due:
+                due = monotonic() + _EVENT_PERIOD
+                self.executor.spin_once(timeout_sec=0.0)
 
 
 def seconds(stamp: Time) -> float:

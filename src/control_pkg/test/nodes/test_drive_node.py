@@ -4,6 +4,7 @@ import pytest
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from nav_msgs.msg import Odometry
+from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 
@@ -102,3 +103,10 @@ def test_a_bad_parameter_ends_the_node_with_one_line(graph):
     assert graph.start("drive:main", mode="torgue").wait(60) == 2
     assert 'Did you mean "torque"?' in graph.log.read_text()
     assert "Traceback" not in graph.log.read_text()
+
+
+def test_a_publisher_whose_qos_cannot_be_heard_is_warned_of(graph):
+    rig = Rig(graph)
+    graph.node.create_publisher(Twist, "cmd_vel", qos_profile_sensor_data)
+    rig.until(lambda: "incompatible QoS" in graph.log.read_text())
+    assert "cmd_vel" in graph.log.read_text()

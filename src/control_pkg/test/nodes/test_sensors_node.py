@@ -50,3 +50,14 @@ def test_gnss_noise_is_in_metres_not_degrees(graph):
     assert np.sqrt(np.mean(np.square([east, north, up]), axis=1)) == pytest.approx(stated, rel=0.25)
     assert np.sqrt(fixes[0].position_covariance[::4]) == pytest.approx(stated)
     assert fixes[0].position_covariance_type == NavSatFix.COVARIANCE_TYPE_DIAGONAL_KNOWN
+
+
+def test_with_every_sensor_off_it_waits_and_ends_cleanly(graph, tmp_path):
+    vehicle = tmp_path / "bare.yaml"
+    vehicle.write_text("sensors: {imu: {enabled: false}, gnss: {enabled: false}}")
+    process = graph.start("sensors:main", vehicle=vehicle)
+    graph.until(lambda: ("sensors", graph.namespace) in graph.node.get_node_names_and_namespaces())
+    graph.spin(1.0)
+    assert process.poll() is None
+    process.terminate()
+    assert process.wait(30) == 0

@@ -1,4 +1,4 @@
-# Under colcon this builds the Gazebo system; under pip, the Python module round the same plant.
+# Under colcon this builds the Gazebo systems; under pip, the Python module round the same plant.
 cmake_minimum_required(VERSION 3.22)
 project(panter_gazebo LANGUAGES C CXX)
 
@@ -42,6 +42,9 @@ else()
   find_package(ignition-plugin1 QUIET REQUIRED COMPONENTS register)
   add_library(panter_system SHARED plant/system.cc plant/telemetry.cc)
   target_link_libraries(panter_system PRIVATE plant ignition-plugin1::register)
-  install(TARGETS panter_system DESTINATION lib)
+  add_library(panter_pacer SHARED pacing/pacer.cc)
+  target_compile_options(panter_pacer PRIVATE -Wall -Wextra)
+  target_link_libraries(panter_pacer PRIVATE ignition-gazebo6::core ignition-plugin1::register)
+  install(TARGETS panter_system panter_pacer DESTINATION lib)
   install(FILES package.xml hooks/plugin_path.dsv DESTINATION share/${PROJECT_NAME})
 endif()

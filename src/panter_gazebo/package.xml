@@ -2,7 +2,7 @@
 <package format="3">
   <name>panter_gazebo</name>
   <version>1.0.0</version>
-  <description>The Gazebo system that gives Panter its tyres, springs, motors and brakes.</description>
+  <description>The Gazebo systems: Panter's tyres, springs, motors and brakes, and the world's pace.</description>
   <maintainer email="maintainers@example.org">Panter simulator maintainers</maintainer>
   <license>Apache-2.0</license>
 

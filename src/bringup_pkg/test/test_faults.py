@@ -32,7 +32,7 @@ def test_with_no_display_the_default_launch_says_how_to_drive_and_ctrl_c_leaves_
     assert len(launch.processes()) >= 6
     assert launch.ctrl_c() == 0
     assert launch.leftovers() == []
-    assert "Traceback" not in launch.log
+    assert "Traceback" not in launch.log and "Failed to load" not in launch.log
 
 
 def test_a_launch_that_is_killed_outright_leaves_nothing_and_the_next_one_starts(start):

@@ -120,6 +120,15 @@ def test_a_large_terrain_is_solid_only_for_contact_tyres(session, tmp_path):
         written(large, vehicle=str(tmp_path / "contact.yaml"))
 
 
+def test_the_pacer_holds_the_factor_and_gazebo_has_room_above_it_unless_it_runs_free(session):
+    paced = ET.parse(write_world(session, None, 0.5))
+    assert paced.findtext("world/plugin[@filename='panter_pacer']/real_time_factor") == "0.5"
+    assert float(paced.findtext("world/physics/real_time_factor")) > 0.5
+    free = ET.parse(write_world(session, None, 0.0))
+    assert free.find("world/plugin[@filename='panter_pacer']") is None
+    assert float(free.findtext("world/physics/real_time_factor")) == 0
+
+
 def test_two_vehicles_share_no_gazebo_topic(session):
     first = bridged(written(session, vehicle="rescue"))
     with pytest.raises(InputError, match="a place of its own"):

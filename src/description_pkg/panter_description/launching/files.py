@@ -16,6 +16,7 @@ from panter_description.launching.settings import Spawn
 from panter_description.placement import start_pose
 from panter_description.plant import add_plant, vehicle_for
 from panter_description.robot import robot_urdf
+from panter_description.scenery.elements import element
 from panter_description.terrain import Terrain
 from panter_description.vehicle_file import load_vehicle
 from panter_description.world_sdf import world_sdf
@@ -23,6 +24,8 @@ from panter_description.world_sdf import world_sdf
 RVIZ = Path(str(resources.files("panter_description"))) / "rviz"
 
 _SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
+# How much faster than asked Gazebo may run while it is behind. The pacer holds it back otherwise.
+_CATCHING_UP = 4 / 3
 # Beyond this many nodes the ground's meshes cost seconds and gigabytes. Force tyres need none.
 _LARGE_TERRAIN = 300_000
 # Empty files in the session's folder, that tell a later spawn what it must know.
@@ -63,12 +66,16 @@ def write_world(session: Session, first: Spawn | None, real_time_factor: float) 
         place.surface,
         session.folder,
         step=place.step,
-        real_time_factor=real_time_factor,
+        real_time_factor=real_time_factor * _CATCHING_UP,
         scenery=session.renders or not large,
         solid_ground=solid,
         systems=(*_SYSTEMS, "sensors") if session.renders else _SYSTEMS,
         pose=first.pose if first else None,
     )
+    if real_time_factor:
+        pace = {"real_time_factor": real_time_factor}
+        pacer = element("plugin", pace, filename="panter_pacer", name="panter::Pacer")
+        root.findall("world")[0].append(pacer)
     return _write(session.folder / "world.sdf", ET.tostring(root, encoding="unicode"))
 
 

@@ -1,0 +1,58 @@
+// The Gazebo system that holds a world to its real-time factor.
+//
+// Fortress sleeps out the rest of each step and never makes up for one that overran, so it falls
+// behind even with time to spare. The world is therefore given a somewhat higher factor, at which
+// it catches up, and this keeps it from getting ahead.
+#include <chrono>
+#include <ignition/gazebo/System.hh>
+#include <ignition/gazebo/components/Physics.hh>
+#include <ignition/plugin/Register.hh>
+#include <thread>
+
+namespace panter {
+
+namespace gazebo = ignition::gazebo;
+
+class Pacer : public gazebo::System,
+              public gazebo::ISystemConfigure,
+              public gazebo::ISystemPostUpdate {
+ public:
+  void Configure(const gazebo::Entity& world, const std::shared_ptr<const sdf::Element>& sdf,
+                 gazebo::EntityComponentManager& ecm, gazebo::EventManager&) override {
+    world_ = world;
+    factor_ = sdf->Get<double>("real_time_factor");
+    ceiling_ = WorldsFactor(ecm);
+  }
+
+  /// After the step, so that /clock does not go out ahead of the readings.
+  void PostUpdate(const gazebo::UpdateInfo& info,
+                  const gazebo::EntityComponentManager& ecm) override {
+    const Clock::time_point now = Clock::now();
+    // A factor that is set later, from the window or by a service, is Gazebo's to keep.
+    if (info.paused || info.dt.count() <= 0 || WorldsFactor(ecm) != ceiling_) {
+      due_ = now;
+      return;
+    }
+    due_ += std::chrono::duration_cast<Clock::duration>(info.dt / factor_);
+    due_ = std::max(due_, now - kMostDebt);
+    std::this_thread::sleep_until(due_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  /// The rest of a longer stall, such as a spawn, is not made up for.
+  static constexpr std::chrono::milliseconds kMostDebt{100};
+
+  double WorldsFactor(const gazebo::EntityComponentManager& ecm) const {
+    return ecm.Component<gazebo::components::Physics>(world_)->Data().RealTimeFactor();
+  }
+
+  gazebo::Entity world_ = gazebo::kNullEntity;
+  double factor_ = 1, ceiling_ = 1;
+  Clock::time_point due_;
+};
+
+}  // namespace panter
+
+IGNITION_ADD_PLUGIN(panter::Pacer, ignition::gazebo::System, panter::Pacer::ISystemConfigure,
+                    panter::Pacer::ISystemPostUpdate)

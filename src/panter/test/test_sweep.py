@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from distributed import Client
 
+from panter.cli.catalogue import experiments
 from panter.experiments import accelerate, brake, ride
 from panter.proving.conditions import Conditions
 from panter.reporting.folder import ResultFolder
@@ -57,6 +58,14 @@ def test_a_sweeps_rows_are_exactly_those_of_the_single_runs(panter_cli, single_r
     assert finished.status == 0
     assert finished.json["rows"] == single_runs
     assert "6 of 6" in finished.stderr
+
+
+@pytest.mark.parametrize("name", [entry.name for entry in experiments()])
+def test_every_experiment_can_be_swept_to_a_report(panter_cli, tmp_path, name):
+    finished = panter_cli("sweep", name, "--vary", "payload.mass=50", "--json", "--out", "out")
+    assert finished.status == 0, finished.stderr
+    assert [case["reason"] for case in finished.json["summary"]["cases"]] == [None]
+    assert "<svg" in (tmp_path / "out" / "report.html").read_text()
 
 
 def test_a_case_whose_trials_are_shared_out_gives_the_single_runs_rows(panter_cli):

@@ -79,7 +79,8 @@ def _plot(headline: Column, varied: Sequence[Column], plan: Plan, rows: Sequence
     others = [column for column in varied if column is not across]
     groups = defaultdict(list)
     for row in rows:
-        if row.get(headline.key) is not None:
+        # A headline in words, such as what limits a turn, is for the table alone.
+        if isinstance(row.get(headline.key), int | float):
             groups[_label(others, row)].append(row)
     is_crowded = len(groups) > _MOST_CURVES
     if is_crowded:

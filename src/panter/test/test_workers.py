@@ -56,3 +56,9 @@ def test_a_job_that_crashes_its_worker_is_named_and_the_rest_go_on(workers):
 
 def test_a_job_whose_worker_is_killed_once_is_run_again(workers, tmp_path):
     assert workers.map(obey, [tmp_path / "killed"]) == [tmp_path / "killed"]
+
+
+def test_workers_that_were_killed_while_idle_fail_no_job(workers):
+    for pid in workers.map(os.readlink, ["/proc/self"] * 2):
+        os.kill(int(pid), signal.SIGKILL)
+    assert workers.map(abs, [-1]) == [1]

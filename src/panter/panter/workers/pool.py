@@ -17,6 +17,7 @@ from panter.workers.process import Call, Worker, signals_held
 from panter.workers.sharing import Claim, Ledger, Offer
 
 # A worker that was killed from outside says nothing about its job, so the job gets another.
+# That one is new, since whatever killed the first may have killed the idle ones too.
 _ATTEMPTS = 2
 
 
@@ -115,7 +116,7 @@ class Workers:
         if message:
             yield task.index, message
         elif task.attempt < _ATTEMPTS:
-            self._start(_Job(task.index, task.call, task.attempt + 1))
+            self._start(_Job(task.index, task.call, task.attempt + 1), fresh=True)
         else:
             yield task.index, Outcome(error=SimulationError(f"its worker crashed: {cause}"))
 
@@ -130,9 +131,9 @@ class Workers:
         ledger = max(ledgers, key=lambda each: len(each.free))
         return _Help(ledger, ledger.lend())
 
-    def _start(self, task: _Job | _Help) -> None:
+    def _start(self, task: _Job | _Help, *, fresh: bool = False) -> None:
         with signals_held():
-            worker = self._idle.pop() if self._idle else Worker(self._scratch.name)
+            worker = Worker(self._scratch.name) if fresh or not self._idle else self._idle.pop()
             self._busy[worker] = task
         worker.send(task.call)
 

@@ -16,6 +16,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
+from panter_description.launching.session import network_environment
+
 # Only a hang should ever use this up (s). Everything that is measured is in simulated time.
 PATIENCE = 180
 HEADLESS = {"gui": "false", "rviz": "false", "teleop": "false"}
@@ -42,6 +44,18 @@ def position(odometry):
 
 def pitch(quaternion):
     return math.asin(2 * (quaternion.w * quaternion.y - quaternion.z * quaternion.x))
+
+
+def ign(*arguments):
+    """What Gazebo's own command prints."""
+    environment = {**os.environ, **network_environment()}
+    return subprocess.check_output(["ign", *arguments], env=environment, timeout=PATIENCE)
+
+
+def ask_world(service, kind, request):
+    types = ("--reqtype", f"ignition.msgs.{kind}", "--reptype", "ignition.msgs.Boolean")
+    name = f"/world/PanterWorld/{service}"
+    ign("service", "-s", name, "--timeout", "30000", *types, "--req", request)
 
 
 class Launch:

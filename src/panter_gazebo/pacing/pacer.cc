@@ -3,7 +3,9 @@
 // Fortress sleeps out the rest of each step and never makes up for one that overran, so it falls
 // behind even with time to spare. The world is therefore given a somewhat higher factor, at which
 // it catches up, and this keeps it from getting ahead.
+#include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <ignition/gazebo/System.hh>
 #include <ignition/gazebo/components/Physics.hh>
 #include <ignition/plugin/Register.hh>
@@ -28,8 +30,10 @@ class Pacer : public gazebo::System,
   void PostUpdate(const gazebo::UpdateInfo& info,
                   const gazebo::EntityComponentManager& ecm) override {
     const Clock::time_point now = Clock::now();
-    // A factor that is set later, from the window or by a service, is Gazebo's to keep.
-    if (info.paused || info.dt.count() <= 0 || WorldsFactor(ecm) != ceiling_) {
+    // A factor that is set later, from the window or by a service, is Gazebo's to keep. The window
+    // also sends ours back, rounded, with any other change to the physics.
+    const bool is_overruled = std::abs(WorldsFactor(ecm) / ceiling_ - 1) > 1e-3;
+    if (info.paused || info.dt.count() <= 0 || is_overruled) {
       due_ = now;
       return;
     }

@@ -25,7 +25,8 @@ RVIZ = Path(str(resources.files("panter_description"))) / "rviz"
 
 _SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
 # How much faster than asked Gazebo may run while it is behind. The pacer holds it back otherwise.
-_CATCHING_UP = 4 / 3
+# Not a round number, so that the pacer can tell it from any factor that a user sets later.
+_CATCHING_UP = 2**0.5
 # Beyond this many nodes the ground's meshes cost seconds and gigabytes. Force tyres need none.
 _LARGE_TERRAIN = 300_000
 # Empty files in the session's folder, that tell a later spawn what it must know.

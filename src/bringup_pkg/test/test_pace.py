@@ -8,24 +8,30 @@ from rig import PATIENCE, ask_world, ign
 FACTOR = 0.25
 
 
-def lead_after(seconds):
-    """How far (s of wall time) the world is ahead of FACTOR, by Gazebo's own two clocks."""
-    while True:
-        echoed = ign("topic", "-e", "-n", "1", "--json-output", "-t", "/world/PanterWorld/stats")
-        stats = json.loads(echoed.splitlines()[0])
-        simulated, wall = (
-            int(stats[clock].get("sec", 0)) + stats[clock].get("nsec", 0) * 1e-9
-            for clock in ("simTime", "realTime")
-        )
-        if wall >= seconds:
-            return simulated / FACTOR - wall
+def clocks():
+    """Gazebo's own wall time, and how far ahead of FACTOR the world is by it (s)."""
+    echoed = ign("topic", "-e", "-n", "1", "--json-output", "-t", "/world/PanterWorld/stats")
+    stats = json.loads(echoed.splitlines()[0])
+    simulated, wall = (
+        int(stats[clock].get("sec", 0)) + stats[clock].get("nsec", 0) * 1e-9
+        for clock in ("simTime", "realTime")
+    )
+    return wall, simulated / FACTOR - wall
+
+
+def clocks_when(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition(*(reading := clocks())):
+        assert time.monotonic() < deadline, "the world did not get there"
+    return reading
 
 
 def test_the_world_never_runs_ahead_until_a_user_sets_another_factor(start):
     start("world", real_time_factor=FACTOR)
-    # It may start with 0.1 s in hand, and the statistics go out a step early.
-    assert lead_after(5) < 0.2
+    # The first steps load the world, and leave it well behind.
+    began, before = clocks_when(lambda wall, _: wall > 3)
+    _, after = clocks_when(lambda wall, _: wall > began + 3)
+    # It may make up 0.1 s, and a reading is good to a step.
+    assert after - before < 0.2
     ask_world("set_physics", "Physics", "real_time_factor: 1, max_step_size: 0.005")
-    deadline = time.monotonic() + PATIENCE
-    while lead_after(0) < 1:
-        assert time.monotonic() < deadline, "the pacer still holds the world back"
+    clocks_when(lambda _, lead: lead > after + 1)

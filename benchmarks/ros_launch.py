@@ -58,6 +58,9 @@ class Circler:
         """Drive for `seconds` of wall time, and give the simulated time at the end."""
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() >= end)
+        # What has queued is up to 20 ms old, so end as a new message arrives.
+        for _ in range(2):
+            rclpy.spin_once(self._node, timeout_sec=PATIENCE)
         assert self.odometry is not None
         return float(self.odometry.header.stamp.sec + self.odometry.header.stamp.nanosec / 1e9)
 
@@ -119,7 +122,7 @@ def main() -> None:
         return
     print(f"{'launch':10}{'ready, s':>10}{'real-time factor':>18}{'cores at real time':>20}")
     for mode, row in medians.items():
-        print(f"{mode:10}{row['ready_s']:10.1f}{row['real_time_factor']:18.2f}{row['cores']:20.2f}")
+        print(f"{mode:10}{row['ready_s']:10.1f}{row['real_time_factor']:18.3f}{row['cores']:20.2f}")
 
 
 if __name__ == "__main__":

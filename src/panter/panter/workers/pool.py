@@ -17,7 +17,6 @@ from panter.workers.process import Call, Worker, signals_held
 from panter.workers.sharing import Claim, Ledger, Offer
 
 # A worker that was killed from outside says nothing about its job, so the job gets another.
-# That one is new, since whatever killed the first may have killed the idle ones too.
 _ATTEMPTS = 2
 
 
@@ -106,17 +105,24 @@ class Workers:
             assert isinstance(task, _Job)
             task.hear(message, worker)
             return
-        cause = None if message else worker.stop()
+        if message is None:
+            yield from self._bury(worker)
+            return
         del self._busy[worker]
-        if message:
-            self._idle.append(worker)
+        self._idle.append(worker)
         if isinstance(task, _Help):
             task.ledger.give_back(task.part, message)
-            return
-        if message:
+        else:
             yield task.index, message
+
+    def _bury(self, worker: Worker) -> Iterator[tuple[int, Outcome]]:
+        """Pass a dead worker's task on, or give the failure of a job that has no attempt left."""
+        cause = worker.stop()
+        task = self._busy.pop(worker)
+        if isinstance(task, _Help):
+            task.ledger.give_back(task.part, None)
         elif task.attempt < _ATTEMPTS:
-            self._start(_Job(task.index, task.call, task.attempt + 1), fresh=True)
+            self._start(_Job(task.index, task.call, task.attempt + 1))
         else:
             yield task.index, Outcome(error=SimulationError(f"its worker crashed: {cause}"))
 
@@ -131,9 +137,11 @@ class Workers:
         ledger = max(ledgers, key=lambda each: len(each.free))
         return _Help(ledger, ledger.lend())
 
-    def _start(self, task: _Job | _Help, *, fresh: bool = False) -> None:
+    def _start(self, task: _Job | _Help) -> None:
+        # Whatever killed a job's first worker may have killed the idle ones too.
+        is_retry = isinstance(task, _Job) and task.attempt > 1
         with signals_held():
-            worker = Worker(self._scratch.name) if fresh or not self._idle else self._idle.pop()
+            worker = self._idle.pop() if self._idle and not is_retry else Worker(self._scratch.name)
             self._busy[worker] = task
         worker.send(task.call)
 

@@ -1,7 +1,7 @@
 """Hands a node's messages to their callbacks.
 
-rclpy's executor builds a wait set of all the node's entities twice for each message, which costs
-several times what our callbacks do. This keeps one wait set, of the subscriptions alone.
+rclpy's executor builds a wait set of all the node's entities twice for each message, which adds two
+thirds or so to a node's CPU time. This keeps one wait set, of the subscriptions alone.
 """
 
 import time

@@ -3,11 +3,12 @@
 import math
 import os
 import re
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from panter_description.errors import InputError, unknown_choice
+from panter_description.errors import InputError, PanterWarning, unknown_choice
 from panter_description.text import parse_number, read_text
 
 MAX_BYTES = 500_000
@@ -82,8 +83,39 @@ def read_tir(path: str | os.PathLike[str]) -> TyreFile:
     for name in ("FNOMIN", "LFZO", "LMUX", "LMUY", "LCX", "LCY", "LKX", "LKY"):
         if coefficients.get(name, 1) <= 0:
             raise InputError(f"{lines[name].place}: {name} must be above zero.")
+    for line, message in _unused_settings(lines, version, coefficients):
+        warnings.warn(f"{line.place}: {message}", PanterWarning, stacklevel=2)
     on_right = "TYRESIDE" in lines and lines["TYRESIDE"].text.upper() == "RIGHT"
     return TyreFile(version, on_right, coefficients)
+
+
+def _unused_settings(
+    lines: Mapping[str, _Line], version: int, coefficients: Mapping[str, float]
+) -> Iterator[tuple[_Line, str]]:
+    """What the file asks for that would change its forces, and that the model does not do."""
+    given = {name: line for name, line in lines.items() if line.text}
+    if "USE_MODE" in given:
+        mode = round(given["USE_MODE"].number("USE_MODE"))
+        # The last digit chooses the forces, and 4 is combined slip. A minus sign mirrors the tyre.
+        if mode < 0 or mode % 10 != 4:
+            yield (
+                given["USE_MODE"],
+                f"USE_MODE {mode} is not used. The forces are those of USE_MODE 4 or 14: combined "
+                "slip, with the tyre on the side that TYRESIDE names.",
+            )
+    for name, nominal in (("INFLPRES", "NOMPRES"), ("IP", "IP_NOM")):
+        if name not in given:
+            continue
+        if nominal in given and given[name].number(name) == given[nominal].number(nominal):
+            continue
+        has_terms = any(value for key, value in coefficients.items() if key.startswith("PP"))
+        if not (version == 61 and has_terms and name == "INFLPRES" and coefficients.get(nominal)):
+            yield (
+                given[name],
+                f"the inflation pressure {name} is not used, so the forces are those at the "
+                "pressure of the measurement. It takes an MF 6.1 file with INFLPRES, NOMPRES and "
+                "the PPX and PPY coefficients.",
+            )
 
 
 def _check_whole(lines: Mapping[str, _Line], coefficients: Mapping[str, float]) -> None:

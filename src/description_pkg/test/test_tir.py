@@ -164,3 +164,33 @@ def test_a_published_utility_tyre_gives_its_listed_figures():
     tyre = read_tir(Path(os.environ["PANTER_REFERENCE_DATA"]) / "tyres/Polaris_Pac02Tire.tir")
     listed = {"UNLOADED_RADIUS": 0.3683, "VERTICAL_STIFFNESS": 82_716, "FNOMIN": 4000}
     assert {name: tyre.coefficients[name] for name in listed} == pytest.approx(listed, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("lines", "warning"),
+    [
+        ("USE_MODE = 14", None),
+        ("USE_MODE = 3", "USE_MODE 3 is not used"),
+        ("USE_MODE = -4", "USE_MODE -4 is not used"),
+        ("IP = 2e5\nIP_NOM = 2e5", None),
+        ("IP = 1e5\nIP_NOM = 2e5", "pressure IP is not used"),
+        ("FITTYP = 52\nINFLPRES = 1e5\nNOMPRES = 2e5\nPPX1 = -0.3", "INFLPRES is not used"),
+        ("FITTYP = 61\nINFLPRES = 1e5\nNOMPRES = 2e5\nPPX1 = -0.3", None),
+        ("FITTYP = 61\nINFLPRES = 1e5\nNOMPRES = 2e5", "INFLPRES is not used"),
+        ("FITTYP = 61\nINFLPRES = 1e5\nPPX1 = -0.3", "INFLPRES is not used"),
+    ],
+)
+def test_a_mode_or_a_pressure_that_is_not_used_is_warned_of(tmp_path, recwarn, lines, warning):
+    essentials = [
+        "FNOMIN=2000",
+        "PCX1=1.5",
+        "PDX1=1",
+        "PKX1=16",
+        "PCY1=1.3",
+        "PDY1=1",
+        "PKY1=-15",
+        "PKY2=2",
+    ]
+    (tmp_path / "a.tir").write_text("\n".join([lines, *essentials]))
+    read_tir(tmp_path / "a.tir")
+    assert [warning in str(each.message) for each in recwarn] == [True] * bool(warning)

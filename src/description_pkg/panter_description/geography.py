@@ -1,10 +1,14 @@
 """Where a world lies on the Earth, and the conversion between x, y and latitude, longitude."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from panter_description.map_frame import MapFrame
 
 # WGS 84
 _EQUATORIAL_RADIUS = 6378137.0
@@ -15,25 +19,45 @@ _MEAN_RADIUS = 6_371_000.0
 
 @dataclass(frozen=True)
 class GeoOrigin:
-    """The place of the world's (0, 0, 0). The world is the plane tangent to WGS 84 there.
+    """The place of the world's (0, 0, 0).
 
-    This is the model of Gazebo's GNSS sensor, so a route and a fix agree. `heading` is the angle
-    (rad, anticlockwise) from true east to +x: zero, or a projected map's grid convergence.
+    A world with a `map` has that map's coordinates. Any other is the plane tangent to WGS 84 here,
+    as Gazebo's GNSS sensor takes every world to be. `heading` is the angle (rad, anticlockwise)
+    from true east to +x: zero, or a projected map's grid convergence.
     """
 
     latitude: float
     longitude: float
     elevation: float = 0.0
     heading: float = 0.0
+    map: MapFrame | None = None
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "GeoOrigin":
+        """The inverse of `dataclasses.asdict`."""
+        frame = stored.get("map")
+        if frame is not None:
+            frame = MapFrame(frame["crs"], tuple(frame["centre"]), tuple(frame["metres"]))
+        return cls(**{**stored, "map": frame})
 
     def to_xy(self, latitude: float, longitude: float, z: float = 0.0) -> tuple[float, float]:
         """World x, y of a latitude and longitude (degrees), at the world's height `z`."""
-        point = _earth_centred(latitude, longitude, self.elevation + z)
-        x, y, _ = self._axes() @ (point - self._centre())
-        return float(x), float(y)
+        if self.map is not None:
+            return self.map.to_xy(latitude, longitude)
+        x, y, _ = self.on_tangent_plane(latitude, longitude, self.elevation + z)
+        return x, y
+
+    def on_tangent_plane(
+        self, latitude: float, longitude: float, altitude: float
+    ) -> tuple[float, float, float]:
+        """The point of the world at which Gazebo's GNSS sensor gives this fix."""
+        x, y, z = self._axes() @ (_earth_centred(latitude, longitude, altitude) - self._centre())
+        return float(x), float(y), float(z)
 
     def to_geographic(self, x: float, y: float, z: float = 0.0) -> tuple[float, float]:
         """Latitude and longitude (degrees) of a point of the world."""
+        if self.map is not None:
+            return self.map.to_geographic(x, y)
         px, py, pz = self._centre() + self._axes().T @ np.array([x, y, z])
         from_axis = math.hypot(px, py)
         latitude = math.atan2(pz, from_axis)

@@ -39,6 +39,13 @@ class World:
     """White paint on the ground."""
     sdf_file: Path | None = None
 
+    @property
+    def is_above_sea_level(self) -> bool:
+        """Whether z is a real place's height above the sea, and not above the ellipsoid."""
+        if self.geo.map is not None:
+            return not self.geo.map.has_ellipsoidal_heights
+        return isinstance(self.ground, Terrain) and self.geo != MALAGA and not self.geo.elevation
+
     def to_xy(self, latitude: float, longitude: float) -> tuple[float, float]:
         """x and y of the point on the ground that has this latitude and longitude (degrees)."""
         height = self._height(*self.geo.to_xy(latitude, longitude))

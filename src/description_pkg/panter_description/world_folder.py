@@ -1,4 +1,4 @@
-"""A terrain stored as a folder, which needs only NumPy to read and can be moved anywhere.
+"""A terrain stored as a folder, which needs no GDAL to read and can be moved anywhere.
 
 world.json           the format's version, the grid's place and spacing, and the start
 world_heights.npy    metres, with row 0 in the south
@@ -19,7 +19,8 @@ from panter_description.geography import GeoOrigin
 from panter_description.terrain import MAX_CELLS, Terrain
 from panter_description.text import read_text
 
-FORMAT_VERSION = 1
+# Version 2 adds geo.map. Without it a folder reads as it always did, on the tangent plane.
+FORMAT_VERSION = 2
 MANIFEST = "world.json"
 
 _HEIGHTS, _SURFACES = "world_heights.npy", "world_surfaces.npy"
@@ -30,28 +31,34 @@ def _number(low: float = -1e7, high: float = 1e7) -> dict[str, Any]:
     return {"type": "number", "minimum": low, "maximum": high}
 
 
-def _numbers(count: int, low: float = -1e7) -> dict[str, Any]:
-    return {"type": "array", "items": _number(low), "minItems": count, "maxItems": count}
+def _numbers(count: int, low: float = -1e7, high: float = 1e7) -> dict[str, Any]:
+    return {"type": "array", "items": _number(low, high), "minItems": count, "maxItems": count}
 
 
-def _record(**keys: dict[str, Any]) -> dict[str, Any]:
+def _record(*optional: str, **keys: dict[str, Any]) -> dict[str, Any]:
     return {
         "type": "object",
         "properties": keys,
-        "required": [*keys],
+        "required": [key for key in keys if key not in optional],
         "additionalProperties": False,
     }
 
 
+_MAP = _record(crs={"type": "string"}, centre=_numbers(2, -1e9, 1e9), metres=_numbers(2, low=1e-6))
 _SCHEMA = _record(
-    format_version={"const": FORMAT_VERSION},
+    format_version={"enum": [1, FORMAT_VERSION]},
     name={"type": "string"},
     origin=_numbers(2),
     cell=_numbers(2, low=0),
     margin=_numbers(2, low=0),
     start={**_numbers(3), "type": ["array", "null"]},
     geo=_record(
-        latitude=_number(-90, 90), longitude=_number(), elevation=_number(), heading=_number()
+        "map",
+        latitude=_number(-90, 90),
+        longitude=_number(),
+        elevation=_number(),
+        heading=_number(),
+        map={**_MAP, "type": ["object", "null"]},
     ),
     has_surfaces={"type": "boolean"},
 )
@@ -96,7 +103,7 @@ def read_world_folder(path: Path) -> Terrain:
     surfaces = _grid(folder / _SURFACES) if manifest.pop("has_surfaces") else None
     vectors = {key: tuple(value) for key, value in manifest.items() if isinstance(value, list)}
     try:
-        geo = GeoOrigin(**manifest["geo"])
+        geo = GeoOrigin.from_dict(manifest["geo"])
         return Terrain(heights, surfaces=surfaces, name=manifest["name"], geo=geo, **vectors)
     except InputError as error:
         raise InputError(f"{folder}: {error} {_REMAKE}") from None

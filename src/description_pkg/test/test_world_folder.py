@@ -6,6 +6,7 @@ import pytest
 
 from panter_description.errors import InputError
 from panter_description.geography import GeoOrigin
+from panter_description.geoid import geoid_height
 from panter_description.world import load_world
 from panter_description.world_folder import write_world_folder
 
@@ -33,7 +34,7 @@ def test_a_folder_of_format_1_is_read(how, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 2', "format_version 2 is newer"),
+        ('"format_version": 1', '"format_version": 3', "format_version 3 is newer"),
         ('"margin"', '"margins"', "margin"),
         ("36.7", "NaN", "geo: latitude"),
         ("8.0", "0", "positive size"),
@@ -46,6 +47,31 @@ def test_a_wrong_manifest_is_refused_with_the_cause(folder, old, new, message):
     manifest.write_text(manifest.read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
         load_world(folder)
+
+
+def test_a_folder_of_format_2_has_its_maps_own_coordinates():
+    world = load_world(SAMPLE.with_name("world_2"))
+    # The centre is on UTM zone 30's central meridian, at the equator, where the scale is 0.9996.
+    assert world.to_geographic(0, 0) == pytest.approx((0, -3), abs=1e-9)
+    assert world.to_xy(0, -2.99) == pytest.approx((0.9996 * 1113.195, 0), abs=0.001)
+
+
+def test_a_real_place_of_either_format_is_above_sea_level_and_a_generated_one_is_not():
+    worlds = map(load_world, (SAMPLE, SAMPLE.with_name("world_2"), "rough", "flat"))
+    assert [world.is_above_sea_level for world in worlds] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("latitude", "longitude", "height"),
+    # The test points that the geoid's authors publish with it.
+    [
+        (38.628155, 269.779155, -31.628),
+        (-14.621217, 305.021114, -2.969),
+        (-23.617446, 133.874712, 15.871),
+    ],
+)
+def test_the_geoid_is_egm96(latitude, longitude, height):
+    assert geoid_height(latitude, longitude) == pytest.approx(height, abs=0.3)
 
 
 def test_damaged_or_missing_heights_are_refused(folder):

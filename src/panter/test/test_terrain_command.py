@@ -41,7 +41,7 @@ def test_the_world_folder_can_be_moved_and_needs_no_rasterio(panter_cli, tmp_pat
 
 
 def test_without_the_extra_the_message_says_what_to_install(tmp_path):
-    script = "import sys, panter; sys.modules['pyproj'] = None; panter.load_terrain(sys.argv[1])"
+    script = "import sys, panter; sys.modules['rasterio'] = None; panter.load_terrain(sys.argv[1])"
     command = [sys.executable, "-c", script, geotiff(tmp_path / "a.tif", plane())]
     last_line = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()[-1]
     assert "InputError" in last_line and '"terrain" extra' in last_line

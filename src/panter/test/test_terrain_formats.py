@@ -17,6 +17,7 @@ from rasterio.transform import Affine
 
 from panter import InputError, PanterWarning, load_terrain
 from panter_description.world import load_world
+from panter_description.world_folder import write_world_folder
 
 pytestmark = pytest.mark.filterwarnings("error::panter.PanterWarning")
 US_FOOT = 1200 / 3937
@@ -102,7 +103,7 @@ def test_latitude_and_longitude_land_on_the_files_own_cell(tmp_path, crs, corner
 
 def test_a_map_too_large_for_a_flat_world_says_how_far_it_is_out(tmp_path):
     path = geotiff(tmp_path / "a.tif", np.zeros((300, 300)), 0.001, "EPSG:4326", (10, 70))
-    with pytest.warns(PanterWarning, match="GNSS and routes are up to"):
+    with pytest.warns(PanterWarning, match="distances to its corners are up to"):
         load_terrain(path)
 
 
@@ -315,3 +316,19 @@ def test_a_word_among_the_heights_is_named_with_its_line(tmp_path):
 def test_a_request_that_cannot_be_met_names_the_mend(samples, name, options, message):
     with pytest.raises(InputError, match=message):
         load_terrain(samples / name, **options)
+
+
+@pytest.mark.parametrize("crs", ["EPSG:25830", "EPSG:3857", "EPSG:4326"])
+def test_latitude_and_longitude_land_on_the_files_own_cells_at_a_large_maps_corners(tmp_path, crs):
+    to_map = pyproj.Transformer.from_crs(4326, crs, always_xy=True)
+    west, north = to_map.transform(-4.51, 36.73)
+    cell = 1e-3 if crs == "EPSG:4326" else 100
+    grid = Affine(cell, 0, west, 0, -cell, north)
+    with rasterio.open(tmp_path / "a.tif", "w", "GTiff", 37, 37, 1, crs, grid, "float32") as file:
+        file.write(np.full((1, 37, 37), 900, np.float32))
+    write_world_folder(load_terrain(tmp_path / "a.tif"), tmp_path / "site")
+    world = load_world(tmp_path / "site")
+    x, y = world.ground.nodes()
+    longitude, latitude = to_map.transform(west + cell / 2, north - cell / 2, direction="INVERSE")
+    assert world.to_xy(latitude, longitude) == pytest.approx((x[0], y[-1]), abs=0.001)
+    assert world.to_geographic(x[0], y[-1]) == pytest.approx((latitude, longitude), abs=1e-8)

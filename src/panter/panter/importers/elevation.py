@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from panter.importers.crop import chosen_cells
 from panter.importers.formats import open_grid
-from panter.importers.georeference import completed, geographic, local_frame
+from panter.importers.georeference import completed, local_frame
 from panter.importers.grid import Grid
 from panter.importers.options import Options
 from panter.importers.start import gentle_start
@@ -22,7 +22,7 @@ from panter_description.errors import InputError, PanterWarning
 from panter_description.terrain import Terrain
 from panter_description.text import user_path
 
-_NOTABLE_MISFIT = 5.0
+_NOTABLE_DISTORTION = 5.0
 
 
 def import_elevation(path: Path, options: Options) -> Survey:
@@ -55,7 +55,7 @@ def import_elevation(path: Path, options: Options) -> Survey:
     terrain = dataclasses.replace(terrain, start=gentle_start(terrain, voids))
     if grid.crs is None:
         return Survey(terrain, voids, "none, so placed at Málaga")
-    return Survey(terrain, voids, grid.crs.name, _misfit(grid, terrain, (x, y), metres))
+    return Survey(terrain, voids, grid.crs.name, _distortion(path, terrain))
 
 
 def _heights(
@@ -78,19 +78,17 @@ def _heights(
     return filled(np.where(voids, 0.0, values) * grid.scale + grid.offset, voids), voids
 
 
-def _misfit(
-    grid: Grid, terrain: Terrain, centre: tuple[float, float], metres: tuple[float, float]
-) -> float:
-    """A flat world cannot match a map everywhere. This is how far (m) its corners are out."""
+def _distortion(path: Path, terrain: Terrain) -> float:
+    """A flat world cannot match the Earth everywhere. This is how far (m) its corners are out."""
     west, south, east, north = terrain.bounds
     misses = []
     for x, y in itertools.product((west, east), (south, north)):
-        place = geographic(grid, centre[0] + x / metres[0], centre[1] + y / metres[1])
-        misses.append(math.dist((x, y), terrain.geo.to_xy(*place, terrain.height(x, y))))
-    if max(misses) > _NOTABLE_MISFIT:
+        true = terrain.geo.on_tangent_plane(*terrain.geo.to_geographic(x, y), terrain.height(x, y))
+        misses.append(math.dist((x, y), true[:2]))
+    if max(misses) > _NOTABLE_DISTORTION:
         warnings.warn(
-            f"{grid.path}: at its corners, GNSS and routes are up to {max(misses):.0f} m from the "
-            "file's coordinates. Crop it with --size, or reproject it to UTM.",
+            f"{path}: the map is not true to scale, so the distances to its corners are up to "
+            f"{max(misses):.0f} m out. Crop it with --size, or reproject it to UTM.",
             PanterWarning,
             stacklevel=2,
         )

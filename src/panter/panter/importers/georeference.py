@@ -12,6 +12,7 @@ from panter.importers.grid import Grid, parse_crs
 from panter.importers.options import METRES_IN, Options, Pair, both_ways
 from panter_description.errors import InputError, PanterWarning
 from panter_description.geography import MALAGA, GeoOrigin
+from panter_description.map_frame import MapFrame
 
 # A map whose metres are this close to the ground's, as UTM's are, keeps its own.
 _TRUE_TO_SCALE = 0.002
@@ -77,7 +78,10 @@ def local_frame(grid: Grid, x: float, y: float) -> tuple[GeoOrigin, Pair]:
         raise InputError(f"{grid.path}: its axes are mirrored. Reproject it to UTM.")
     if grid.crs.is_projected and all(abs(each / unit - 1) < _TRUE_TO_SCALE for each in metres):
         metres = unit, unit
-    return dataclasses.replace(origin, heading=math.atan2(along_x[1], along_x[0])), metres
+    frame = MapFrame(grid.crs.to_wkt(), (x, y), metres)
+    return dataclasses.replace(
+        origin, heading=math.atan2(along_x[1], along_x[0]), map=frame
+    ), metres
 
 
 def geographic(grid: Grid, x: float, y: float) -> Pair:

@@ -15,4 +15,4 @@ class Survey:
     """The nodes whose heights were filled in. None for a world folder, which does not keep them."""
     crs_name: str | None = None
     position_error: float | None = None
-    """How far (m) a latitude and longitude may land from the file's own cell."""
+    """How far (m) the map's scale puts its corners from their true places, seen from the centre."""

@@ -11,7 +11,7 @@ from panter_description.terrain import Terrain
 from panter_description.text import user_path
 from panter_description.world_folder import is_world_folder, read_world_folder
 
-_EXTRA = ("rasterio", "pyproj", "trimesh", "collada")
+_EXTRA = ("rasterio", "trimesh", "collada")
 
 
 def load_terrain(

@@ -55,7 +55,7 @@ _SUMMARY = (
     Column("crs", "Coordinate system"),
     Column("latitude", "Latitude of the centre", "°", ".6f"),
     Column("longitude", "Longitude of the centre", "°", ".6f"),
-    Column("position_error", "Error of GNSS and routes at the corners", "m", ".2f"),
+    Column("position_error", "Map distortion at the corners", "m", ".2f"),
     Column("start_x", "Start x", "m", ".1f"),
     Column("start_y", "Start y", "m", ".1f"),
     Column("start_yaw", "Start yaw", "rad", ".2f"),

@@ -36,13 +36,18 @@
   <test_depend>nav_msgs</test_depend>
   <test_depend>python3-numpy</test_depend>
   <test_depend>python3-psutil</test_depend>
+  <test_depend>python3-pyproj</test_depend>
   <test_depend>python3-pytest</test_depend>
   <test_depend>python3-yaml</test_depend>
   <test_depend>rclpy</test_depend>
+  <test_depend>ros2bag</test_depend>
   <test_depend>ros2pkg</test_depend>
+  <test_depend>rosbag2_storage_mcap</test_depend>
+  <test_depend>rosgraph_msgs</test_depend>
   <test_depend>sensor_msgs</test_depend>
   <test_depend>std_msgs</test_depend>
   <test_depend>tf2_msgs</test_depend>
+  <test_depend>tf2_ros_py</test_depend>
   <test_depend>xdotool</test_depend>
   <test_depend>xvfb</test_depend>
 

@@ -4,6 +4,7 @@ PROGRAMS = {
     "drive": "drive:main",
     "sensors": "sensors:main",
     "follow_route": "follow_route:main",
+    "start_controllers": "start_controllers:main",
     "wait_for_clock": "wait_for_clock:main",
     "teleop_velocity": "teleop:velocity_main",
     "teleop_torque": "teleop:torque_main",

@@ -11,6 +11,7 @@ from launch.logging import get_logger
 
 from launch import Action, LaunchContext, LaunchDescription
 from panter_description.errors import InputError, PanterWarning, unknown_choice
+from panter_description.launching import screen
 from panter_description.launching.settings import Arguments
 from panter_description.names import DEFAULT_STEP, DEFAULT_SURFACE, SURFACES
 from panter_description.topics import COMMAND_TIMEOUT, MODES
@@ -37,6 +38,7 @@ VEHICLE: Table = {
     "namespace": ("", "Namespace of this vehicle's topics, frames and controllers"),
     "command_timeout": (COMMAND_TIMEOUT, "Brake after this long with no command (s); 0 never does"),
     "odom_tf": ("true", "Publish the transform from odom to base_footprint"),
+    "map_tf": ("true", "Publish the true transform from map to odom, unless another node does"),
     "rviz": ("true", "Open RViz"),
     "teleop": ("true", "Open the keyboard teleop in xterm"),
 }
@@ -50,6 +52,7 @@ def description(
     """Declare `table`, then run `actions`, which either all start or raise before any does."""
 
     def start(context: LaunchContext) -> Sequence[Action]:
+        screen.quieten(context)
         # In a launch that includes this one, unknown names may well be that launch's own.
         if any(Path(word).name == Path(file).name for word in sys.argv):
             _check_names(context.launch_configurations, table)

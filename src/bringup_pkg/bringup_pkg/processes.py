@@ -1,13 +1,18 @@
-"""What follows when one of the launch's processes ends."""
+"""How the launch starts a node, and what follows when one of its processes ends."""
 
 import shutil
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from ament_index_python.packages import get_packages_with_prefixes
 from launch.actions import LogInfo, Shutdown
 from launch.events.process import ProcessExited
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext
+from panter_description.launching import screen
+from panter_description.launching.session import network_environment
 
 OnExit = Callable[[ProcessExited, LaunchContext], Sequence[Action]]
 
@@ -19,6 +24,33 @@ def installed(package: str) -> bool:
     return package in get_packages_with_prefixes()
 
 
+def text(value: str) -> ParameterValue:
+    """A parameter that is not read as YAML."""
+    return ParameterValue(value, value_type=str)
+
+
+def node(package: str, executable: str, namespace: str = "", **options: Any) -> Node:
+    usual = {"exec_name": options.get("name", executable), "prefix": TIED_TO_LAUNCH}
+    made = Node(
+        package=package,
+        executable=executable,
+        namespace=f"/{namespace}",
+        additional_env=network_environment(),
+        output="both",
+        **usual | options,
+    )
+    screen.register(made, speaks=package == "control_pkg")
+    return made
+
+
+def service(
+    package: str, executable: str, namespace: str, parameters: dict[str, Any], **options: Any
+) -> Node:
+    """A node that runs for as long as the launch does."""
+    on_exit = required(options.get("name", executable))
+    return node(package, executable, namespace, parameters=[parameters], on_exit=on_exit, **options)
+
+
 def then(name: str, *actions: Action) -> OnExit:
     """After a clean exit, run `actions`. After any other, end the launch and name the process."""
 
@@ -26,8 +58,7 @@ def then(name: str, *actions: Action) -> OnExit:
         if context.is_shutdown:
             return []
         if event.returncode != 0:
-            # Only an exception gives `ros2 launch` a failing exit status.
-            raise RuntimeError(f"{name} died with status {event.returncode}, so the launch ends.")
+            raise screen.death(name, event)
         return actions
 
     return on_exit

@@ -1,11 +1,12 @@
-"""The three things to launch: a world, a vehicle in a running world, or both."""
+"""What there is to launch: a world, a vehicle in a running world, both, or a view of one."""
 
-from bringup_pkg.spawn import spawn_actions
+from bringup_pkg.spawn import rviz, spawn_actions
 from bringup_pkg.world import world_actions
 from launch import Action
 from panter_description.display import can_render
 from panter_description.launching.session import Session
 from panter_description.launching.settings import Arguments, Spawn, flag
+from panter_description.names import MODEL
 
 
 def world(arguments: Arguments) -> list[Action]:
@@ -16,6 +17,11 @@ def spawn(arguments: Arguments) -> list[Action]:
     session = Session.join()
     vehicle = Spawn.parse(arguments, session.place.world)
     return spawn_actions(arguments, session, vehicle, maybe_paused=True)
+
+
+def view(arguments: Arguments) -> list[Action]:
+    namespace = arguments["namespace"].strip("/")
+    return [rviz(namespace, Session.join().view_of(namespace or MODEL))]
 
 
 def world_and_spawn(arguments: Arguments, mode: str) -> list[Action]:

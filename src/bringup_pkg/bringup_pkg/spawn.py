@@ -1,5 +1,7 @@
 """One vehicle in a running world: its model, controllers, bridge and nodes, RViz and teleop."""
 
+import dataclasses
+import json
 import shutil
 import warnings
 from pathlib import Path
@@ -7,32 +9,30 @@ from typing import Any
 
 from launch.actions import LogInfo
 from launch_ros.actions import Node
-from launch_ros.parameter_descriptions import ParameterValue
 
-from bringup_pkg.processes import TIED_TO_LAUNCH, installed, required, then
+from bringup_pkg.processes import TIED_TO_LAUNCH, installed, node, service, text, then
 from bringup_pkg.world import CONFIG, bridge, control_package
 from launch import Action
-from panter_description.display import has_display
-from panter_description.errors import PanterWarning
+from panter_description.display import can_render, has_display
+from panter_description.errors import InputError, PanterWarning
 from panter_description.launching.files import VehicleFiles, write_vehicle
-from panter_description.launching.session import Session, network_environment
+from panter_description.launching.session import Session
 from panter_description.launching.settings import Arguments, Spawn, flag
-
-# `create` exits with 0 even when it fails, so the spawner's patience (s) is what notices.
-_PATIENCE = "120"
+from panter_description.topics import PLANT_JOINT_STATES
 
 
 def spawn_actions(
     arguments: Arguments, session: Session, spawn: Spawn, maybe_paused: bool
 ) -> list[Action]:
     # Read first, so that a bad one does not use up the vehicle's name in the session.
-    rviz, teleop = flag(arguments, "rviz"), flag(arguments, "teleop")
+    wants_rviz, teleop = flag(arguments, "rviz"), flag(arguments, "teleop")
     files = write_vehicle(session, spawn, CONFIG, control_package())
     x, y, _, _, _, yaw = files.pose
-    vehicle = {"vehicle": _text(spawn.vehicle_file)}
+    namespace, world = spawn.namespace, session.place.world
+    vehicle = {"vehicle": text(spawn.vehicle_file)}
     model = {
-        "robot_description": _text(files.description),
-        "frame_prefix": _text(spawn.frame_prefix),
+        "robot_description": text(files.description),
+        "frame_prefix": text(spawn.frame_prefix),
         # Every second joint state, in step with the odometry.
         "publish_frequency": 60.0,
     }
@@ -42,89 +42,67 @@ def spawn_actions(
         "odom_tf": spawn.odom_tf,
         "start": [x, y, yaw],
     }
-    sensors = {"seed": session.place.seed}
-    actions = [
-        _service(spawn, "robot_state_publisher", "robot_state_publisher", model),
-        _create(spawn, files, _controllers(spawn, maybe_paused)),
-        bridge("vehicle_bridge", files.bridge, spawn.namespace),
-        _service(spawn, "control_pkg", "drive", vehicle | drive),
-        _service(spawn, "control_pkg", "sensors", vehicle | sensors),
+    sensors = {
+        "seed": session.place.seed,
+        "geo": text(json.dumps(dataclasses.asdict(world.geo))),
+        "above_sea_level": world.is_above_sea_level,
+        "map_tf": spawn.map_tf,
+    }
+    # On a private topic, so that a bag that plays /joint_states cannot upset the node's clock.
+    own_joints = [("joint_states", PLANT_JOINT_STATES)]
+    when_ready: list[Action] = [LogInfo(msg=f"{spawn.model} is ready, in {spawn.mode} mode.")]
+    if wants_rviz:
+        try:
+            # Any sooner, and it would open on errors about the frames that are still to come.
+            when_ready.append(rviz(namespace, files.rviz))
+        except InputError as error:
+            _warn(str(error))
+    actions: list[Action] = [
+        service("robot_state_publisher", "robot_state_publisher", namespace, model),
+        _create(spawn, files, _controllers(spawn, maybe_paused, when_ready)),
+        bridge("vehicle_bridge", files.bridge, namespace),
+        service("control_pkg", "drive", namespace, vehicle | drive, remappings=own_joints),
+        service("control_pkg", "sensors", namespace, vehicle | sensors),
     ]
-    if rviz:
-        actions += _rviz(spawn, files.rviz, session.renders)
-    if teleop:
-        actions += _teleop(spawn, vehicle)
-    return actions
+    return actions + _teleop(spawn, vehicle) if teleop else actions
 
 
-def _text(value: str) -> ParameterValue:
-    """A parameter that is not read as YAML."""
-    return ParameterValue(value, value_type=str)
-
-
-def _node(spawn: Spawn, package: str, executable: str, **options: Any) -> Node:
-    return Node(
-        package=package,
-        executable=executable,
-        exec_name=executable,
-        namespace=f"/{spawn.namespace}",
-        additional_env=network_environment(),
-        **{"prefix": TIED_TO_LAUNCH, "output": "screen", **options},
-    )
-
-
-def _service(spawn: Spawn, package: str, executable: str, parameters: dict[str, Any]) -> Node:
-    return _node(
-        spawn,
-        package,
-        executable,
-        parameters=[parameters],
-        ros_arguments=["--log-level", "warn"],
-        on_exit=required(executable),
-    )
+def rviz(namespace: str, view: Path) -> Node:
+    if not installed("rviz2"):
+        raise InputError("RViz is not installed. For it: sudo apt install ros-humble-rviz2")
+    if not can_render():
+        raise InputError("RViz cannot open: there is no display with OpenGL.")
+    options = {"arguments": ["-d", str(view)], "parameters": [{"use_sim_time": True}]}
+    return node("rviz2", "rviz2", namespace, on_exit=then("rviz2"), **options)
 
 
 def _create(spawn: Spawn, files: VehicleFiles, afterwards: Action) -> Node:
+    """`create` exits with 0 even when it fails. Then no controller starts, which is noticed."""
     pose = [f"-{axis}={value!r}" for axis, value in zip("xyzRPY", files.pose, strict=True)]
-    return _node(
-        spawn,
+    return node(
         "ros_gz_sim",
         "create",
+        spawn.namespace,
         arguments=[f"-file={files.model}", f"-name={spawn.model}", *pose],
         on_exit=then("create", afterwards),
     )
 
 
-def _controllers(spawn: Spawn, maybe_paused: bool) -> Node:
+def _controllers(spawn: Spawn, maybe_paused: bool, afterwards: list[Action]) -> Node:
     names = ["joint_state_broadcaster"]
     if spawn.mode != "ideal":
         names += ["effort_controller", "steering_controller"]
-    spawner = _node(
-        spawn,
-        "controller_manager",
-        "spawner",
-        arguments=[
-            *names,
-            "--activate-as-group",
-            f"--controller-manager-timeout={_PATIENCE}",
-            # A camera's first frame can stall Gazebo, and a switch that is asked for twice fails.
-            f"--service-call-timeout={_PATIENCE}",
-            f"--switch-timeout={_PATIENCE}",
-        ],
-        on_exit=then("spawner", LogInfo(msg=f"{spawn.model} is ready, in {spawn.mode} mode.")),
+    start = node(
+        "control_pkg",
+        "start_controllers",
+        spawn.namespace,
+        parameters=[{"controllers": " ".join(names)}],
+        on_exit=then("start_controllers", *afterwards),
     )
     if not maybe_paused:
-        return spawner
-    return _node(spawn, "control_pkg", "wait_for_clock", on_exit=then("wait_for_clock", spawner))
-
-
-def _rviz(spawn: Spawn, config: Path, renders: bool) -> list[Action]:
-    if not installed("rviz2"):
-        return _warn("RViz is not installed. For it: sudo apt install ros-humble-rviz2")
-    if not (renders and has_display()):
-        return _warn("RViz cannot open: there is no display with OpenGL.")
-    options = {"arguments": ["-d", str(config)], "parameters": [{"use_sim_time": True}]}
-    return [_node(spawn, "rviz2", "rviz2", on_exit=then("rviz2"), **options)]
+        return start
+    on_exit = then("wait_for_clock", start)
+    return node("control_pkg", "wait_for_clock", spawn.namespace, on_exit=on_exit)
 
 
 def _teleop(spawn: Spawn, parameters: dict[str, Any]) -> list[Action]:
@@ -137,10 +115,10 @@ def _teleop(spawn: Spawn, parameters: dict[str, Any]) -> list[Action]:
     if shutil.which("xterm") is None:
         return _warn(f"The teleop's window needs xterm (sudo apt install xterm). {by_hand}")
     return [
-        _node(
-            spawn,
+        node(
             "control_pkg",
             program,
+            spawn.namespace,
             parameters=[parameters],
             prefix=f"{TIED_TO_LAUNCH} xterm -T '{spawn.model} teleop' -geometry 76x21 -e",
             on_exit=lambda _, context: (

@@ -1,4 +1,4 @@
-"""Gazebo, its window, and /clock."""
+"""Gazebo, its window, /clock, and the ground for RViz."""
 
 import os
 import shutil
@@ -11,13 +11,16 @@ from launch.actions import ExecuteProcess, LogInfo, RegisterEventHandler
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
-from bringup_pkg.processes import TIED_TO_LAUNCH, installed, required
+from bringup_pkg.processes import TIED_TO_LAUNCH, installed, required, service, text
 from launch import Action
 from panter_description.display import RENDERING_HELP
 from panter_description.errors import InputError, PanterWarning
+from panter_description.launching import screen
 from panter_description.launching.files import write_world
+from panter_description.launching.rviz import ground_description
 from panter_description.launching.session import Session, network_environment
 from panter_description.launching.settings import Arguments, Spawn, flag, number
+from panter_description.topics import WORLD_DESCRIPTION
 from panter_description.world_sdf import gui_environment, resource_paths
 
 CONFIG = get_package_share_path("bringup_pkg") / "config"
@@ -32,19 +35,23 @@ def control_package() -> str:
 
 
 def bridge(name: str, config: Path, namespace: str = "") -> Node:
-    return Node(
-        package="ros_gz_bridge",
-        executable="parameter_bridge",
-        name=name,
-        exec_name=name,
-        namespace=f"/{namespace}",
-        # The bridge reads its file, and looks for listeners to lazy topics, at each beat (ms).
-        parameters=[{"config_file": str(config), "subscription_heartbeat": 200}],
-        ros_arguments=["--log-level", "warn"],
-        additional_env=network_environment(),
-        prefix=TIED_TO_LAUNCH,
-        output="screen",
-        on_exit=required(name),
+    # The bridge reads its file at its first beat (ms).
+    parameters = {"config_file": str(config), "subscription_heartbeat": 200}
+    return service("ros_gz_bridge", "parameter_bridge", namespace, parameters, name=name)
+
+
+def _ground_publisher(description: str) -> Node:
+    return service(
+        "robot_state_publisher",
+        "robot_state_publisher",
+        "",
+        {"robot_description": text(description)},
+        name="world_publisher",
+        # The ground has no joints, and has no use for a vehicle's.
+        remappings=[
+            ("robot_description", WORLD_DESCRIPTION),
+            ("joint_states", "_plant/no_joint_states"),
+        ],
     )
 
 
@@ -62,17 +69,19 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
 
     def gazebo(name: str, *options: str, **variables: str) -> ExecuteProcess:
         # Not ros_gz_sim's own launch file: that goes through a shell, and Ctrl-C orphans Gazebo.
-        return ExecuteProcess(
+        process = ExecuteProcess(
             cmd=["ign", "gazebo", "--force-version", "6", *options],
             name=name,
             additional_env={**environment, **variables},
             prefix=TIED_TO_LAUNCH,
-            output="screen",
+            output="both",
             on_exit=required(name),
             # With gz_ros2_control in it Gazebo can hang on its way out, with nothing to save.
             sigterm_timeout="3",
             sigkill_timeout="1",
         )
+        screen.register(process)
+        return process
 
     paused = flag(arguments, "paused")
     actions = [
@@ -80,6 +89,8 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
         gazebo("gazebo_server", "-s", *([] if paused else ["-r"]), str(world_file)),
         bridge("clock_bridge", CONFIG / "clock_bridge.yaml"),
     ]
+    if ground := ground_description(session.place, session.folder):
+        actions.append(_ground_publisher(ground))
     if flag(arguments, "gui"):
         if session.renders:
             actions.append(gazebo("gazebo_window", "-g", **gui_environment()))

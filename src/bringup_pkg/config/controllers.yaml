@@ -18,8 +18,3 @@
 /**/steering_controller:
   ros__parameters:
     joints: $steering_joints
-
-# For the plugin's own node, whose name changes with its version.
-/**:
-  ros__parameters:
-    position_proportional_gain: $steering_gain

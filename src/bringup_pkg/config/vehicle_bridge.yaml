@@ -1,5 +1,5 @@
 # The launch fills in $$model, and adds an entry for each wheel's and each sensor's topic.
-# ROS names are relative to the vehicle's namespace. Only the drive node writes under _plant.
+# ROS names are relative to the vehicle's namespace. Those under _plant are private.
 - ros_topic_name: _plant/brake
   gz_topic_name: /model/$model/brake
   ros_type_name: std_msgs/msg/Float64
@@ -18,7 +18,13 @@
   gz_type_name: ignition.msgs.Odometry
   direction: GZ_TO_ROS
 
-- ros_topic_name: battery
+- ros_topic_name: joint_states
+  gz_topic_name: /model/$model/joint_states
+  ros_type_name: sensor_msgs/msg/JointState
+  gz_type_name: ignition.msgs.Model
+  direction: GZ_TO_ROS
+
+- ros_topic_name: _plant/battery
   gz_topic_name: /model/$model/battery
   ros_type_name: sensor_msgs/msg/BatteryState
   gz_type_name: ignition.msgs.BatteryState

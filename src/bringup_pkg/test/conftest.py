@@ -20,7 +20,8 @@ def start(tmp_path):
 
     def start(file, environment=None, **arguments):
         defaults = {"world": "flat", **HEADLESS}
-        for name in {"spawn": ("world", "gui"), "world": ("rviz", "teleop")}.get(file, ()):
+        lacks = {"spawn": ("world", "gui"), "world": ("rviz", "teleop")}
+        for name in lacks.get(file, list(defaults) if file in ("rviz", "view") else ()):
             del defaults[name]
         arguments = {k: v for k, v in (defaults | arguments).items() if v is not None}
         launches.append(Launch(tmp_path / f"{len(launches)}.log", file, environment, **arguments))
@@ -47,9 +48,10 @@ def watch():
 
 
 @pytest.fixture
-def screen():
-    """The environment of a virtual X display."""
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x800x24"]
+def screen(tmp_path):
+    """The environment of a virtual X display, whose picture is kept in the test's folder."""
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1600x1000x24"]
+    command += ["-fbdir", tmp_path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield {"DISPLAY": f":{server.stdout.readline().strip()}"}
         server.terminate()

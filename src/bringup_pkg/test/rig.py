@@ -1,13 +1,16 @@
 """A real `ros2 launch` as a user starts it, and a user's node to drive and watch it with."""
 
 import contextlib
+import json
 import math
 import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
+import pytest
 import rclpy
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
@@ -46,6 +49,20 @@ def pitch(quaternion):
     return math.asin(2 * (quaternion.w * quaternion.y - quaternion.z * quaternion.x))
 
 
+def yaw(quaternion):
+    q = quaternion
+    return math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
+
+
+def without_ros(code, *arguments):
+    """What a Python program prints as JSON in the environment of ./run, which has `panter`."""
+    root = Path(__file__).parents[3]
+    if not Path(os.environ.get("PANTER_HOME", root / ".run"), "project.stamp").exists():
+        pytest.skip("this needs the simulator without ROS too. Run: ./run panter doctor")
+    command = [root / "run", "python", "-c", code, *map(str, arguments)]
+    return json.loads(subprocess.check_output(command, text=True))
+
+
 def ign(*arguments):
     """What Gazebo's own command prints."""
     environment = {**os.environ, **network_environment()}
@@ -59,10 +76,11 @@ def ask_world(service, kind, request):
 
 
 class Launch:
-    def __init__(self, log, file, environment=None, **arguments):
-        self._log = log
-        command = ["ros2", "launch", "bringup_pkg", f"{file}.launch.py"]
+    def __init__(self, log, file, environment=None, package="bringup_pkg", **arguments):
+        self._log, self._log_folder = log, log.with_suffix("")
+        command = ["ros2", "launch", package, f"{file}.launch.py"]
         command += [f"{name}:={value}" for name, value in arguments.items()]
+        settings = {"PYTHONUNBUFFERED": "1", "ROS_LOG_DIR": str(self._log_folder)}
         with log.open("w") as output:
             self.process = subprocess.Popen(
                 command,
@@ -70,7 +88,7 @@ class Launch:
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 cwd=log.parent,
-                env={**os.environ, "PYTHONUNBUFFERED": "1", **(environment or {})},
+                env={**os.environ, **settings, **(environment or {})},
                 start_new_session=True,
                 # A shell that started the tests in the background left SIGINT ignored.
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
@@ -81,9 +99,15 @@ class Launch:
     def log(self):
         return self._log.read_text(errors="replace")
 
+    @property
+    def log_file(self):
+        """All that its processes printed. `log` is only what reached the screen."""
+        files = self._log_folder.glob("*/launch.log")
+        return "".join(file.read_text(errors="replace") for file in files)
+
     def wait_for(self, text):
         deadline = time.monotonic() + PATIENCE
-        while text not in self.log:
+        while text not in self.log_file:
             assert self.process.poll() is None and time.monotonic() < deadline, self.log[-3000:]
             time.sleep(0.05)
         return self

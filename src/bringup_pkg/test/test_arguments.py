@@ -8,7 +8,7 @@ from rig import PATIENCE
 
 WORLD = {"world", "surface", "gui", "paused", "step", "real_time_factor", "seed"}
 VEHICLE = {"vehicle", "x", "y", "z", "yaw", "rviz", "teleop", "namespace"}
-VEHICLE |= {"command_timeout", "odom_tf"}
+VEHICLE |= {"command_timeout", "odom_tf", "map_tf"}
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,7 @@ VEHICLE |= {"command_timeout", "odom_tf"}
         ("proyect", WORLD | VEHICLE),
         ("world", WORLD),
         ("spawn", VEHICLE | {"mode"}),
+        ("rviz", {"namespace"}),
     ],
 )
 def test_launch_arguments_keep_their_names_and_defaults(file, names):
@@ -28,7 +29,7 @@ def test_launch_arguments_keep_their_names_and_defaults(file, names):
     defaults = dict(re.findall(r"'(\w+)':\n.*\n *\(default: '(.*)'\)", shown))
     assert set(defaults) == names
     pinned = {"world": "rough", "surface": "dry_dirt", "command_timeout": "0.5", "step": "0.005"}
-    pinned |= dict.fromkeys(("gui", "rviz", "teleop", "odom_tf"), "true")
+    pinned |= dict.fromkeys(("gui", "rviz", "teleop", "odom_tf", "map_tf"), "true")
     assert all(defaults[name] == pinned[name] for name in names & pinned.keys())
 
 
@@ -62,7 +63,7 @@ def test_a_bad_argument_stops_the_launch_before_anything_starts(
     launch = start("velocity", **arguments)
     assert launch.process.wait(PATIENCE) != 0
     assert message in launch.log
-    assert "process started" not in launch.log and "Traceback" not in launch.log
+    assert "process started" not in launch.log_file and "Traceback" not in launch.log
 
 
 def test_a_spawn_with_no_world_says_what_to_start(start):

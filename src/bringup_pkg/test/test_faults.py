@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import re
 import subprocess
 import time
 
@@ -25,9 +26,11 @@ def test_with_no_display_the_default_launch_says_how_to_drive_and_ctrl_c_leaves_
     mode = "torque" if file == "proyect" else "velocity"
     assert f"ros2 run control_pkg teleop_{mode}" in launch.log
     assert len(launch.processes()) >= 6
+    assert len(launch.log.splitlines()) < 10 < len(launch.log_file.splitlines())
     assert launch.ctrl_c() == 0
     assert launch.leftovers() == []
-    assert "Traceback" not in launch.log
+    assert len(launch.log.splitlines()) < 10
+    assert not re.search("Traceback|Stack trace|terminate called|has died", launch.log_file)
 
 
 def test_a_launch_that_is_killed_outright_leaves_nothing_and_the_next_one_starts(start):
@@ -44,7 +47,8 @@ def test_a_launch_that_is_killed_outright_leaves_nothing_and_the_next_one_starts
         ("gazebo_server", "gazebo"),
         ("clock_bridge", "clock_bridge"),
         ("vehicle_bridge", "vehicle_bridge"),
-        ("robot_state_publisher", "robot_state_publisher"),
+        ("robot_state_publisher", "robot_state_publisher --ros-args -r __ns"),
+        ("world_publisher", "world_publisher"),
         ("drive", "control_pkg/drive"),
         ("sensors", "control_pkg/sensors"),
     ],
@@ -53,7 +57,7 @@ def test_a_process_that_dies_ends_the_launch_and_is_named(start, name, command_l
     launch = start("velocity").ready()
     launch.find(command_line).kill()
     assert launch.process.wait(PATIENCE) != 0
-    assert f"{name} died" in launch.log
+    assert f"{name} died" in launch.log and "launch.log" in launch.log
     assert launch.leftovers() == []
 
 

@@ -23,6 +23,7 @@ from panter_description.launching.files import RVIZ
 WHEELS = ("front_left", "front_right", "rear_left", "rear_right")
 LINKS = ("ED_IZQ", "ED_DCH", "ET_IZQ", "ET_DCH")
 WHEEL_WEIGHTS = [9.81 * mass for mass in (20.75, 20.75, 25.2, 25.2)]
+UNSPRUNG = 2 * (20.75 + 25.2 + 2.95 + 2.2) + (3.75 + 2.75 + 2.55 + 5.35 + 2.65 + 2.7)
 WHEELBASE, KINGPINS = 2.20486, 1.166
 FORCE_TORQUE = [f"/model/panter/{n}_joint/sensor/force_torque_sensor/force_torque" for n in LINKS]
 HUBS = [f"/wheels/{wheel}/wrench" for wheel in WHEELS]
@@ -36,7 +37,7 @@ PUBLISHED = {
     "/joint_states": "sensor_msgs/msg/JointState",
     "/odom": "nav_msgs/msg/Odometry",
     "/robot_description": "std_msgs/msg/String",
-    "/tf_static": "tf2_msgs/msg/TFMessage",
+    "/world_description": "std_msgs/msg/String",
     **dict.fromkeys(FORCE_TORQUE, "geometry_msgs/msg/Wrench"),
     **dict.fromkeys(HUBS, "geometry_msgs/msg/WrenchStamped"),
 }
@@ -89,13 +90,14 @@ class TestRunning(unittest.TestCase):
             readers = node.get_subscriptions_info_by_topic(topic)
             assert [(r.node_name, r.topic_type) for r in readers] == [("drive", kind)]
 
-    def test_tf_is_one_tree_from_odom_to_every_link(self):
+    def test_tf_is_one_tree_from_map_to_every_link(self):
         descriptions = self.probe.listen(String, "robot_description", LATCHED)
         parents = self.probe.frames()
         links = {link.get("name") for link in ET.fromstring(descriptions[0].data).iter("link")}
         assert links >= {"base_footprint", "base_link", "CH", "MGD_IZQ", "MGD_DCH", *LINKS}
-        assert set(parents) == links
-        assert set(parents.values()) - links == {"odom"}
+        assert set(parents) == links | {"odom"}
+        assert (parents["base_footprint"], parents["odom"]) == ("odom", "map")
+        assert set(parents.values()) - links == {"odom", "map"}
 
     def test_rviz_view_names_live_topics_and_frames(self):
         manager = yaml.safe_load((RVIZ / "drive.rviz").read_text())["Visualization Manager"]
@@ -103,12 +105,13 @@ class TestRunning(unittest.TestCase):
         assert manager["Global Options"]["Fixed Frame"] in parents.values()
         assert manager["Views"]["Current"]["Target Frame"] in parents
         shown = {
-            f"/{display[key]['Value']}": display["Class"].partition("/")[2]
+            f"/{display[key]['Value'].lstrip('/')}": display["Class"].partition("/")[2]
             for display in manager["Displays"]
             for key in {"Topic", "Description Topic"} & display.keys()
         }
         # The sensor and route tests hear these, under the same names.
         others = {"/points": "PointCloud2", "/camera/image": "Image", "/path": "Path"}
+        others["/follow_route/route"] = "Path"
         assert {topic: shown.pop(topic) for topic in others} == others
         types = {"RobotModel": "String", "Wrench": "WrenchStamped"}
         live = dict(self.probe.node.get_topic_names_and_types())
@@ -150,7 +153,15 @@ class TestRunning(unittest.TestCase):
         spin = joints.velocity[joints.name.index("ET_IZQ_joint")]
         assert 0.31 < self.probe.speed / spin < 0.343
         assert stamp(joints) == pytest.approx(stamp(self.probe.truth), abs=0.2)
-        assert all(map(math.isnan, joints.effort))
+        efforts = dict(zip(joints.name, joints.effort, strict=True))
+        assert all(map(math.isfinite, efforts.values()))
+        struts = sum(efforts[f"{wheel}_strut_joint"] for wheel in WHEELS)
+        assert struts == pytest.approx(-9.81 * (842.55 - UNSPRUNG), rel=0.02)
+        # What it was asked for, or else what rolling resistance, drag and the driveline take.
+        drive = 160 if mode == "torque" else (0.015 * 8265 + 0.98 * 2**2) * 0.318 + 4 * 1.3
+        assert sum(efforts[f"{link}_joint"] for link in LINKS) == pytest.approx(
+            0 if mode == "ideal" else drive, rel=0.05, abs=5 if mode == "ideal" else 0
+        )
         assert min(message.force.z for message in records[FORCE_TORQUE[2]]) < -1500
         assert min(message.wrench.force.z for message in records[HUBS[2]]) > 1500
 
@@ -181,11 +192,12 @@ class TestRunning(unittest.TestCase):
         drawn = (batteries[0].percentage - batteries[-1].percentage) * 15 * 3.6e6
         assert 1 < drawn / (842.55 * 3.5**2 / 2) < 2.5
         assert batteries[-1].header.frame_id == "base_link"
+        assert math.isnan(batteries[-1].temperature) and batteries[-1].present
+        assert batteries[-1].design_capacity == pytest.approx(15_000 / 48)
 
 
 @launch_testing.post_shutdown_test()
 class TestAfterShutdown(unittest.TestCase):
-    def test_our_nodes_exit_cleanly(self, proc_info):
-        # The bridge and gz_ros2_control can crash or hang in their destructors.
+    def test_the_nodes_exit_cleanly(self, proc_info):
         statuses = {info.process_name.rpartition("-")[0]: info.returncode for info in proc_info}
-        assert statuses["drive"] == statuses["sensors"] == 0
+        assert statuses["drive"] == statuses["sensors"] == statuses["vehicle_bridge"] == 0

@@ -12,6 +12,7 @@ from ament_index_python.packages import get_package_prefix
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry, Path
 from rig import EFFORTS, LATCHED, PATIENCE, array, pitch, position, stamp, twist
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, Imu, NavSatFix, PointCloud2
 
 WALL_WORLD = """<sdf version="1.9"><world name="yard">
@@ -122,6 +123,19 @@ def test_lidar_and_camera_see_a_wall_in_a_users_world(screen, start, watch, tmp_
     assert frames["camera_optical_frame"] == "camera_link"
 
 
+def test_a_camera_and_a_lidar_that_are_spawned_late_start_at_their_own_rate(screen, start, watch):
+    start("world", screen).wait_for("clock_bridge")
+    probe = watch()
+    clock = probe.listen(Clock, "/clock", 1)
+    probe.until(lambda: clock and clock[-1].clock.sec >= 15)
+    feeds = [probe.listen(CameraInfo, "camera/camera_info"), probe.listen(PointCloud2, "points")]
+    start("spawn", screen, vehicle="rescue").ready()
+    probe.until(lambda: min(map(len, feeds)) > 15)
+    for messages in feeds:
+        gaps = np.diff(list(map(stamp, messages)))
+        assert gaps.min() > 0.05 and np.median(gaps) == pytest.approx(0.1, abs=0.006)
+
+
 def test_without_rendering_the_rescue_vehicle_says_so_and_drives(start, watch):
     launch, probe = start("velocity", vehicle="rescue").ready(), watch()
     assert "These sensors are off: lidar, camera" in launch.log and "xvfb-run" in launch.log
@@ -145,11 +159,14 @@ def test_two_vehicles_take_different_commands_and_neither_hears_the_other(start,
 
     frames = bravo.frames()
     assert frames["alfa/base_footprint"] == "alfa/odom"
+    assert frames.pop("alfa/odom") == frames.pop("bravo/odom") == "map"
     assert all(child.split("/")[0] == parent.split("/")[0] for child, parent in frames.items())
     assert bravo.record({"imu": Imu}, 0.1)["imu"][0].header.frame_id == "bravo/imu_link"
     assert bravo.truth.child_frame_id == "bravo/base_footprint"
     shared = {t for t, _ in alfa.node.get_topic_names_and_types() if t[1:5] not in ("alfa", "brav")}
-    assert shared == {"/clock", "/parameter_events", "/rosout", "/tf", "/tf_static"}
+    assert shared - {"/_plant/no_joint_states"} == {
+        *("/clock", "/parameter_events", "/rosout", "/tf", "/tf_static", "/world_description")
+    }
 
     again = start("spawn", namespace="alfa")
     assert again.process.wait(PATIENCE) != 0
@@ -175,6 +192,6 @@ def test_the_packaged_route_through_rescue_is_completed(start, watch, tmp_path):
     corners = np.array([complex(p.pose.position.x, p.pose.position.y) for p in paths[0].poses])
     route = np.concatenate([np.linspace(a, b, 50) for a, b in itertools.pairwise(corners)])
     track = [complex(*position(truth)[:2]) for truth in probe.truths]
-    assert paths[0].header.frame_id == "odom"
+    assert paths[0].header.frame_id == "map"
     assert abs(track[-1] - route[-1]) < 1
     assert max(abs(route - place).min() for place in track) < 0.6

@@ -3,17 +3,20 @@
 import tempfile
 import xml.etree.ElementTree as ET
 from pathlib import Path
+from typing import Any
 
 from ament_index_python.packages import get_packages_with_prefixes
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, RegisterEventHandler, Shutdown
 from launch.event_handlers import OnShutdown
+from launch.events.process import ProcessExited
 from launch.logging import get_logger
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
 from panter_description.display import can_render
-from panter_description.launching.files import RVIZ
+from panter_description.launching import screen
+from panter_description.launching.rviz import RVIZ
 from panter_description.robot import robot_urdf
 from panter_description.vehicle_file import load_vehicle
 
@@ -29,26 +32,31 @@ def _can_open(package: str) -> bool:
     return True
 
 
+def _node(package: str, **options: Any) -> Node:
+    def on_exit(event: ProcessExited, context: LaunchContext) -> list[Action]:
+        if event.returncode != 0 and not context.is_shutdown:
+            raise screen.death(package, event)
+        return [Shutdown()] if package == "rviz2" else []
+
+    node = Node(package=package, executable=package, output="both", on_exit=on_exit, **options)
+    screen.register(node)
+    return node
+
+
 def _view(context: LaunchContext) -> list[Action]:
+    screen.quieten(context)
     vehicle = load_vehicle(context.launch_configurations["vehicle"] or None)
     folder = tempfile.TemporaryDirectory(prefix="panter-view-")
     urdf = ET.tostring(robot_urdf(vehicle, Path(folder.name)), encoding="unicode")
     sliders = "joint_state_publisher_gui"
-    joints = sliders if _can_open(sliders) else "joint_state_publisher"
+    description = {"robot_description": ParameterValue(urdf, value_type=str)}
     actions = [
         RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: folder.cleanup())),
-        Node(
-            package="robot_state_publisher",
-            executable="robot_state_publisher",
-            parameters=[{"robot_description": ParameterValue(urdf, value_type=str)}],
-        ),
-        Node(package=joints, executable=joints),
+        _node("robot_state_publisher", parameters=[description]),
+        _node(sliders if _can_open(sliders) else "joint_state_publisher"),
     ]
     if _can_open("rviz2"):
-        view = ["-d", str(RVIZ / "view.rviz")]
-        actions.append(
-            Node(package="rviz2", executable="rviz2", arguments=view, on_exit=Shutdown())
-        )
+        actions.append(_node("rviz2", arguments=["-d", str(RVIZ / "view.rviz")]))
     return actions
 
 

@@ -1,8 +1,8 @@
 """How far sea level lies above the WGS 84 ellipsoid.
 
 data/egm96.npz is the EGM96 geoid of NASA and the US National Geospatial-Intelligence Agency, in the
-public domain: every second node of their 15-minute grid, from 90° S and 180° W, in decimetres.
-That is within 0.13 m RMS of the whole grid, and 4 m at worst.
+public domain: their 15-minute grid from 90° S and 180° W, in whole decimetres. Each node is stored
+as its step from the one to its west, which packs smaller.
 """
 
 import functools
@@ -21,4 +21,5 @@ def geoid_height(latitude: float, longitude: float) -> float:
 @functools.cache
 def _geoid() -> Terrain:
     with (resources.files("panter_description") / "data" / "egm96.npz").open("rb") as file:
-        return Terrain(np.load(file)["decimetres"] / 10, origin=(-180, -90), cell=(0.5, 0.5))
+        heights = np.cumsum(np.load(file)["steps"], axis=1) / 10
+    return Terrain(heights, origin=(-180, -90), cell=(0.25, 0.25))

@@ -6,6 +6,7 @@ import numbers
 from panter_description.errors import InputError, unknown_choice
 
 MODEL = "panter"
+WORLD_FRAME = "map"
 WHEELS = ("front_left", "front_right", "rear_left", "rear_right")
 WHEEL_LINKS = ("ED_IZQ", "ED_DCH", "ET_IZQ", "ET_DCH")
 KNUCKLE_LINKS = ("MGD_IZQ", "MGD_DCH", "MGT_IZQ", "MGT_DCH")
@@ -36,6 +37,9 @@ SMALLEST_STEP = 0.0001
 
 # The share of its error that a steering servo closes in one control period.
 STEERING_GAIN = 0.5
+# gz_ros2_control's own share. Its version 0.7.20 lets no setting reach a world's first vehicle, so
+# every vehicle keeps this default, and our Gazebo system scales what it asks for.
+ROS_CONTROL_GAIN = 0.1
 
 # Shapes collide when their masks share a bit. On force tyres the vehicle meets the ground inside
 # our Gazebo system, so the engine must let it through the ground, and nothing else.

@@ -49,8 +49,10 @@ def add_plant(
             "ideal": mode == "ideal",
             "traction_control": vehicle.motors.limits_slip(velocity_mode=mode == "velocity"),
             "seed": seed,
+            "steering_scale": names.STEERING_GAIN / names.ROS_CONTROL_GAIN,
             "topic_prefix": f"/model/{namespace or names.MODEL}",
             "wheel_names": names.WHEELS,
+            "world_frame": names.WORLD_FRAME,
             "hub_frames": names.HUB_LINKS,
             **({"frame_prefix": f"{namespace}/"} if namespace else {}),
         }

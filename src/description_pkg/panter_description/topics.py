@@ -12,9 +12,16 @@ GROUND_TRUTH = "ground_truth/odom"
 EFFORTS = "effort_controller/commands"
 STEERING = "steering_controller/commands"
 BRAKE = "brake"
+ROUTE = "follow_route/route"
+WORLD_DESCRIPTION = "/world_description"
 FORCE_TORQUE = tuple(
     f"model/panter/{joint}/sensor/force_torque_sensor/force_torque" for joint in WHEEL_JOINTS
 )
+
+
+# The controllers' own joint states, and the battery as the bridge gives it.
+PLANT_JOINT_STATES = "_plant/joint_states"
+PLANT_BATTERY = "_plant/battery"
 
 
 def exact_topic(sensor: str) -> str:

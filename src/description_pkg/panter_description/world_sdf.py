@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from panter_description.geography import GeoOrigin
-from panter_description.names import GRAVITY
+from panter_description.names import GRAVITY, MODEL
 from panter_description.scenery.elements import element, static_model
 from panter_description.scenery.ground import ground_collisions, ground_visuals
-from panter_description.scenery.obstacles import obstacle_collisions, obstacle_visuals
+from panter_description.scenery.obstacles import obstacle_collisions, obstacle_parts
 from panter_description.scenery.paint import write_parts
 from panter_description.scenery.window import daylight, window
 from panter_description.user_world import read_user_world, search_paths
@@ -44,12 +44,14 @@ def world_sdf(
     solid_ground: bool,
     systems: Sequence[str],
     pose: Sequence[float] | None = None,
+    model: str = MODEL,
 ) -> ET.Element:
     """An <sdf> with one <world>, and no vehicle in it yet.
 
     A `real_time_factor` of 0 is as fast as possible. `scenery` adds what is only seen, with the
-    window's camera on `pose` (x, y, yaw and perhaps z; by default the world's start).
-    `solid_ground` gives the physics engine the ground, which force tyres do not need.
+    window's camera on `pose` (x, y, yaw and perhaps z; by default the world's start) and
+    then on `model`. `solid_ground` gives the physics engine the ground, which force tyres do not
+    need.
     """
     if world.sdf_file is None:
         root = element("sdf", version="1.9")
@@ -64,7 +66,7 @@ def world_sdf(
     if scenery and body.find("gui/plugin") is None:
         for camera_only in body.findall("gui"):
             body.remove(camera_only)
-        body.append(window(world.ground, tuple(pose or world.start)))
+        body.append(window(world.ground, tuple(pose or world.start), model))
     if world.ground is None:
         return root
 
@@ -79,7 +81,9 @@ def world_sdf(
     if parts:
         body.append(static_model("ground", parts))
     if world.obstacles:
-        looks = obstacle_visuals(world.obstacles, folder) if scenery else []
+        looks = (
+            [part.visual() for part in obstacle_parts(world.obstacles, folder)] if scenery else []
+        )
         body.append(static_model("obstacles", obstacle_collisions(world.obstacles) + looks))
     return root
 

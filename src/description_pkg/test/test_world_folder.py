@@ -71,7 +71,7 @@ def test_a_real_place_of_either_format_is_above_sea_level_and_a_generated_one_is
     ],
 )
 def test_the_geoid_is_egm96(latitude, longitude, height):
-    assert geoid_height(latitude, longitude) == pytest.approx(height, abs=0.3)
+    assert geoid_height(latitude, longitude) == pytest.approx(height, abs=0.1)
 
 
 def test_damaged_or_missing_heights_are_refused(folder):

@@ -28,7 +28,8 @@ void Plant::Carry(double dt) {
   for (int i = 0; i < 4; ++i) {
     JointHandle& joint = strut_joints[i];
     const double opposite = strut_joints[i ^ 1].Position();
-    joint.CommandForce(-struts_[i].Force(joint.Position(), joint.Speed(), opposite));
+    strut_forces[i] = struts_[i].Force(joint.Position(), joint.Speed(), opposite);
+    joint.CommandForce(-strut_forces[i]);
     wheels[i].Roll(ground_, Knuckle(i, body), dt);
   }
 

@@ -35,6 +35,8 @@ class Plant {
   Battery battery;
   std::vector<Wheel> wheels;
   std::vector<JointHandle> strut_joints, steering_joints;
+  /// What parted each wheel from the chassis in the last step (N).
+  std::array<double, 4> strut_forces{};
   /// The ground's force on the chassis in the last step (N).
   double chassis_contact = 0;
 

@@ -31,6 +31,7 @@ class VehicleSystem : public gazebo::System,
     figures_.emplace(values);
     ideal_ = figures_->Number("ideal") != 0;
     traction_control_ = figures_->Number("traction_control") != 0;
+    steering_scale_ = figures_->Number("steering_scale");
     // The rendering sensors draw their noise from this, and Fortress has no option for it.
     ignition::math::Rand::Seed(figures_->Number("seed"));
     node_.Subscribe(figures_->Text("topic_prefix") + "/brake", &VehicleSystem::OnBrake, this);
@@ -74,7 +75,8 @@ class VehicleSystem : public gazebo::System,
   Request Requested(bool alive) const {
     Request request;
     for (int i = 0; i < 2; ++i) {
-      request.steering_rates[i] = FiniteOrZero(plant_->steering_joints[i].CommandedSpeed());
+      request.steering_rates[i] =
+          steering_scale_ * FiniteOrZero(plant_->steering_joints[i].CommandedSpeed());
     }
     if (!alive) return request;
     for (int i = 0; i < 4; ++i) {
@@ -98,7 +100,7 @@ class VehicleSystem : public gazebo::System,
   std::optional<Plant> plant_;
   std::optional<Telemetry> telemetry_;
   bool ideal_ = false, traction_control_ = false, on_terrain_ = true;
-  double silence_ = kHeartbeatTimeout;
+  double steering_scale_ = 1, silence_ = kHeartbeatTimeout;
   std::atomic<double> brake_ = 1;
   std::atomic<bool> heard_ = false;
   // Last, so that its callbacks end before the rest goes.

@@ -1,6 +1,7 @@
 #include "plant/telemetry.hh"
 
 #include <ignition/msgs/battery_state.pb.h>
+#include <ignition/msgs/model.pb.h>
 #include <ignition/msgs/odometry.pb.h>
 #include <ignition/msgs/wrench.pb.h>
 
@@ -46,29 +47,62 @@ void RelayAt100Hz(ignition::transport::Node& node, const std::string& sensor) {
 
 Telemetry::Telemetry(ignition::transport::Node& node, const Figures& figures, Plant& plant)
     : plant_(plant),
+      ideal_(figures.Number("ideal") != 0),
       frame_prefix_(figures.Has("frame_prefix") ? figures.Text("frame_prefix") : ""),
+      world_frame_(figures.Text("world_frame")),
       hub_frames_(figures.Words("hub_frames")),
+      wheel_joints_(figures.Words("wheel_joints")),
+      steering_joints_(figures.Words("steering_joints")),
+      strut_joints_(figures.Words("strut_joints")),
       voltage_(figures.Number("battery_voltage")),
       capacity_(figures.Number("battery_capacity")) {
   const std::string& prefix = figures.Text("topic_prefix");
   for (const std::string& name : figures.Words("wheel_names")) {
     hubs_.push_back(node.Advertise<msgs::Wrench>(prefix + "/" + name + "/wrench"));
   }
-  for (const std::string& joint : figures.Words("wheel_joints")) {
+  for (const std::string& joint : wheel_joints_) {
     RelayAt100Hz(node, prefix + "/" + joint + "/sensor/force_torque_sensor");
   }
   for (Wheel& wheel : plant.wheels) wheel.Joint().Instrument();
+  for (JointHandle& joint : plant.steering_joints) joint.Instrument();
+  joints_ = node.Advertise<msgs::Model>(prefix + "/joint_states");
   ground_truth_ = node.Advertise<msgs::Odometry>(prefix + "/ground_truth");
   // With no motor model there is no true figure to give.
-  if (figures.Number("ideal") == 0) {
-    battery_ = node.Advertise<msgs::BatteryState>(prefix + "/battery");
-  }
+  if (!ideal_) battery_ = node.Advertise<msgs::BatteryState>(prefix + "/battery");
 }
 
 void Telemetry::Publish(std::chrono::nanoseconds time) {
-  if (time % 10ms == 0ns) PublishHubWrenches(time);
+  if (time % 10ms == 0ns) {
+    PublishJoints(time);
+    PublishHubWrenches(time);
+  }
   if (time % 20ms == 0ns) PublishGroundTruth(time);
   if (time % 100ms == 0ns && battery_) PublishBattery(time);
+}
+
+void Telemetry::PublishJoints(std::chrono::nanoseconds time) {
+  auto message = Stamped<msgs::Model>(time, "");
+  const auto add = [&](const std::string& name, const JointHandle& handle, double effort) {
+    msgs::Joint* joint = message.add_joint();
+    joint->set_name(name);
+    joint->mutable_axis1()->set_position(handle.Position());
+    joint->mutable_axis1()->set_velocity(handle.Speed());
+    joint->mutable_axis1()->set_force(effort);
+  };
+  for (std::size_t i = 0; i < wheel_joints_.size(); ++i) {
+    const Wheel& wheel = plant_.wheels[i];
+    // With no motor model, the torque is whatever the engine needed to hold the speed.
+    add(wheel_joints_[i], wheel.Joint(),
+        ideal_ ? wheel.Joint().Transmitted().torque.y() : wheel.Reading().motor_torque);
+  }
+  for (std::size_t i = 0; i < steering_joints_.size(); ++i) {
+    const JointHandle& joint = plant_.steering_joints[i];
+    add(steering_joints_[i], joint, joint.Transmitted().torque.z());
+  }
+  for (std::size_t i = 0; i < strut_joints_.size(); ++i) {
+    add(strut_joints_[i], plant_.strut_joints[i], -plant_.strut_forces[i]);
+  }
+  joints_.Publish(message);
 }
 
 /// A force-torque sensor in the parent's frame cannot give this: the engine reports the load in the
@@ -85,7 +119,7 @@ void Telemetry::PublishHubWrenches(std::chrono::nanoseconds time) {
 
 void Telemetry::PublishGroundTruth(std::chrono::nanoseconds time) {
   const Motion body = plant_.probe.Read();
-  auto message = Stamped<msgs::Odometry>(time, frame_prefix_ + "odom");
+  auto message = Stamped<msgs::Odometry>(time, world_frame_);
   AddEntry(message.mutable_header(), "child_frame_id", frame_prefix_ + "base_footprint");
   Set(message.mutable_pose()->mutable_position(), body.position);
   msgs::Set(message.mutable_pose()->mutable_orientation(),

@@ -1,4 +1,4 @@
-// What the plant tells the ROS bridge: hub wrenches, ground truth and the battery.
+// What the plant tells the ROS bridge: joint states, hub wrenches, ground truth and the battery.
 #pragma once
 
 #include <chrono>
@@ -18,16 +18,18 @@ class Telemetry {
   void Publish(std::chrono::nanoseconds time);
 
  private:
+  void PublishJoints(std::chrono::nanoseconds time);
   void PublishHubWrenches(std::chrono::nanoseconds time);
   void PublishGroundTruth(std::chrono::nanoseconds time);
   void PublishBattery(std::chrono::nanoseconds time);
 
   const Plant& plant_;
-  std::string frame_prefix_;
-  std::vector<std::string> hub_frames_;
+  bool ideal_;
+  std::string frame_prefix_, world_frame_;
+  std::vector<std::string> hub_frames_, wheel_joints_, steering_joints_, strut_joints_;
   double voltage_, capacity_;
   std::vector<ignition::transport::Node::Publisher> hubs_;
-  ignition::transport::Node::Publisher ground_truth_, battery_;
+  ignition::transport::Node::Publisher joints_, ground_truth_, battery_;
 };
 
 }  // namespace panter

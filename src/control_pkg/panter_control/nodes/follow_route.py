@@ -2,7 +2,9 @@
 
 import math
 import warnings
+from collections.abc import Iterable
 
+import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Odometry, Path
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -14,11 +16,14 @@ from panter_control.route import Route
 from panter_control.route_file import read_route
 from panter_description.errors import InputError, PanterWarning
 from panter_description.launching.session import Session
-from panter_description.names import DEFAULT_SURFACE, check_surface
-from panter_description.topics import GROUND_TRUTH, TWIST
-from panter_description.world import load_world
+from panter_description.names import DEFAULT_SURFACE, WORLD_FRAME, check_surface
+from panter_description.topics import GROUND_TRUTH, ROUTE, TWIST
+from panter_description.world import World, load_world
 
 Points = list[tuple[float, float]]
+
+_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_DRAWN_SPACING, _MOST_DRAWN = 0.5, 4000
 
 
 class FollowRoute:
@@ -26,7 +31,7 @@ class FollowRoute:
 
     def __init__(self, process: Process) -> None:
         self._node = node = process.node
-        self._log, self._frame = node.get_logger(), process.frame("odom")
+        self._log, self._odom = node.get_logger(), process.frame("odom")
         self._vehicle = process.vehicle()
         self._speed = process.parameter("speed", DEFAULT_SPEED)
         surface = check_surface(process.parameter("surface", DEFAULT_SURFACE))
@@ -35,11 +40,20 @@ class FollowRoute:
         self._points: Points = []
         self._stamp = 0.0
         self._commands = node.create_publisher(Twist, TWIST, 10)
+        self._routes = node.create_publisher(Path, ROUTE, _LATCHED)
         file, world = process.parameter("route", ""), process.parameter("world", "")
-        if file:
-            route = read_route(file, load_world(world) if world else Session.join().place.world)
+        self._world: World | None = None
+        try:
+            self._world = load_world(world) if world else Session.join().place.world
+        except InputError:
+            # A path can be followed on any ground, but it is then shown at height zero.
+            if file or world:
+                raise
+        if file and self._world is not None:
+            route = read_route(file, self._world)
             self._start(route)
-            self._show(route)
+            self._points = [(point.real, point.imag) for point in route.points.tolist()]
+            node.create_publisher(Path, "path", _LATCHED).publish(self._path(route.points))
         node.create_subscription(Path, "path", self._on_path, 1)
         node.create_subscription(Odometry, GROUND_TRUTH, self._on_odometry, 1)
 
@@ -55,18 +69,22 @@ class FollowRoute:
         for warning in caught:
             self._log.warning(str(warning.message))
         self._following = follower, ProgressWatch(follower)
+        # With points between the corners, so that the line lies on the ground and not through it.
+        count = min(math.ceil(route.length / _DRAWN_SPACING), _MOST_DRAWN)
+        drawn = route.at(np.linspace(0, route.length, count + 1))
+        self._routes.publish(self._path(drawn))
         self._log.info(f"Following a route of {route.length:.0f} m.")
 
-    def _show(self, route: Route) -> None:
-        path = Path()
-        path.header.frame_id = self._frame
-        self._points = [(point.real, point.imag) for point in route.points.tolist()]
-        for x, y in self._points:
+    def _path(self, points: Iterable[complex]) -> Path:
+        path, ground = Path(), self._world.ground if self._world else None
+        path.header.frame_id = WORLD_FRAME
+        for point in map(complex, points):
             pose = PoseStamped(header=path.header)
-            pose.pose.position.x, pose.pose.position.y = x, y
+            place = pose.pose.position
+            place.x, place.y = point.real, point.imag
+            place.z = ground.height(place.x, place.y) if ground else 0.0
             path.poses.append(pose)
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self._node.create_publisher(Path, "path", latched).publish(path)
+        return path
 
     def _on_path(self, path: Path) -> None:
         points = [(pose.pose.position.x, pose.pose.position.y) for pose in path.poses]
@@ -75,7 +93,7 @@ class FollowRoute:
         if points and points == self._points and (self._following or stamp == self._stamp):
             return
         self._points, self._stamp = points, stamp
-        if path.header.frame_id not in ("", self._frame):
+        if path.header.frame_id not in ("", WORLD_FRAME, self._odom):
             self._log.warning(
                 f'The path is in "{path.header.frame_id}". It is not transformed, but taken to be '
                 "in the frame of the odometry that this node hears.",

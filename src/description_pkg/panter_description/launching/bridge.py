@@ -58,11 +58,11 @@ def wheel_entries(model: str) -> list[dict[str, Any]]:
         )
         for topic in (f"{wheel}/wrench" for wheel in WHEELS)
     ]
-    return [entry | {"lazy": True} for entry in spinning + steady]
+    # Not lazy: the bridge then keeps asking ROS who listens, and aborts if Ctrl-C comes meanwhile.
+    return spinning + steady
 
 
 def _feed(spawn: Spawn, name: str, sensor: Sensor) -> Feed:
-    # Never lazy: a Fortress sensor makes up for the readings that nobody heard, one at each step.
     topic, frame = f"/model/{spawn.model}/sensors/{name}", f"{spawn.frame_prefix}{name}"
     if sensor.type == "imu":
         entry = _entry(exact_topic(name), topic, "sensor_msgs/msg/Imu", "IMU")

@@ -2,7 +2,6 @@
 
 import dataclasses
 import xml.etree.ElementTree as ET
-from importlib import resources
 from pathlib import Path
 from string import Template
 
@@ -11,7 +10,8 @@ import yaml
 from panter_description import names
 from panter_description.errors import InputError
 from panter_description.launching.bridge import sensor_feeds, wheel_entries
-from panter_description.launching.session import Session
+from panter_description.launching.rviz import RVIZ, drive_view
+from panter_description.launching.session import VIEW, Session
 from panter_description.launching.settings import Spawn
 from panter_description.placement import start_pose
 from panter_description.plant import add_plant, vehicle_for
@@ -21,7 +21,7 @@ from panter_description.terrain import Terrain
 from panter_description.vehicle_file import load_vehicle
 from panter_description.world_sdf import world_sdf
 
-RVIZ = Path(str(resources.files("panter_description"))) / "rviz"
+__all__ = ["RVIZ", "VehicleFiles", "write_vehicle", "write_world"]
 
 _SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
 # How much faster than asked Gazebo may run while it is behind. The pacer holds it back otherwise.
@@ -72,6 +72,7 @@ def write_world(session: Session, first: Spawn | None, real_time_factor: float) 
         solid_ground=solid,
         systems=(*_SYSTEMS, "sensors") if session.renders else _SYSTEMS,
         pose=first.pose if first else None,
+        model=first.model if first else names.MODEL,
     )
     if real_time_factor:
         pace = {"real_time_factor": real_time_factor}
@@ -111,7 +112,6 @@ def _write_vehicle(
         config / "controllers.yaml",
         wheel_joints=list(names.WHEEL_JOINTS),
         steering_joints=list(names.STEERING_JOINTS),
-        steering_gain=names.STEERING_GAIN,
     )
     bridge = yaml.safe_load(_filled(config / "vehicle_bridge.yaml", model=spawn.model))
     bridge += wheel_entries(spawn.model)
@@ -125,7 +125,6 @@ def _write_vehicle(
         surface=place.surface,
         xacro_settings={
             "model": spawn.model,
-            "steering_gain": names.STEERING_GAIN,
             "control": _CONTROL[control],
             "controllers": str(_write(folder / "controllers.yaml", controllers)),
             "feeds": {name: dataclasses.asdict(feed) for name, feed in feeds.items()},
@@ -149,24 +148,9 @@ def _write_vehicle(
         ET.tostring(description, encoding="unicode"),
         _write(folder / "panter.urdf", ET.tostring(urdf, encoding="unicode")),
         _write(folder / "bridge.yaml", yaml.safe_dump(bridge)),
-        _rviz(spawn, folder),
+        _write(folder / VIEW, drive_view(spawn, feeds, place.world.ground is not None)),
         tuple(map(float, pose)),
     )
-
-
-def _rviz(spawn: Spawn, folder: Path) -> Path:
-    """The ready view. Its topics are relative, but its frames must be told the namespace."""
-    view = yaml.safe_load((RVIZ / "drive.rviz").read_text(encoding="utf-8"))
-    manager = view["Visualization Manager"]
-    for section, key in (
-        (manager["Global Options"], "Fixed Frame"),
-        (manager["Views"]["Current"], "Target Frame"),
-    ):
-        section[key] = spawn.frame_prefix + section[key]
-    for display in manager["Displays"]:
-        if "TF Prefix" in display:
-            display["TF Prefix"] = spawn.namespace
-    return _write(folder / "drive.rviz", yaml.safe_dump(view))
 
 
 def _filled(template: Path, **values: object) -> str:

@@ -22,6 +22,9 @@ from panter_description.errors import InputError
 from panter_description.launching.settings import Arguments, Place
 from panter_description.world import is_generated
 
+VIEW = "drive.rviz"
+"""In a vehicle's folder: its RViz view."""
+
 _RECORD = "session.json"
 # On loopback Cyclone DDS has room for ten processes, which two vehicles overrun.
 _MORE_PARTICIPANTS = "<Discovery><MaxAutoParticipantIndex>60</MaxAutoParticipantIndex></Discovery>"
@@ -78,6 +81,15 @@ class Session:
             )
         record = json.loads((folder / _RECORD).read_text())
         return cls(folder, Place.parse(record["arguments"]), record["renders"])
+
+    def view_of(self, model: str) -> Path:
+        views = {path.parent.stem: path for path in self.folder.glob(f"*.vehicle/{VIEW}")}
+        if model not in views:
+            raise InputError(
+                f'this world has no vehicle called "{model}". Give namespace:= one of these: '
+                f"{', '.join(sorted(views)) or 'none yet, so start spawn.launch.py first'}."
+            )
+        return views[model]
 
     @contextmanager
     def new_vehicle(self, model: str) -> Iterator[Path]:

@@ -52,6 +52,7 @@ class Spawn:
     pose: tuple[float, ...]  # x, y, yaw and perhaps z
     command_timeout: float
     odom_tf: bool
+    map_tf: bool = True
 
     @classmethod
     def parse(cls, arguments: Arguments, world: World) -> "Spawn":
@@ -77,6 +78,7 @@ class Spawn:
             tuple(pose),
             number(arguments, "command_timeout", least=0.0),
             flag(arguments, "odom_tf"),
+            flag({"map_tf": "true", **arguments}, "map_tf"),
         )
 
     @property

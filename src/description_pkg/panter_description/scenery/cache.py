@@ -16,7 +16,7 @@ _CAPACITY = 1e9  # bytes
 _IN_USE = 3600.0  # s: a file this fresh may belong to a Gazebo that is still starting
 
 
-def cached_file(name: str, key: bytes, write: Callable[[Path], None], fallback: Path) -> Path:
+def cached_file(name: str, key: bytes, write: Callable[[Path], object], fallback: Path) -> Path:
     """The file that `write` makes from `key`; under `fallback` if the cache cannot be written."""
     digest = hashlib.sha256(_generator_digest() + key).hexdigest()[:16]
     unique = f"{Path(name).stem}-{digest}{Path(name).suffix}"
@@ -31,7 +31,7 @@ def cached_file(name: str, key: bytes, write: Callable[[Path], None], fallback: 
     return path
 
 
-def _ensure(path: Path, write: Callable[[Path], None]) -> bool:
+def _ensure(path: Path, write: Callable[[Path], object]) -> bool:
     """Whether the file had to be written."""
     if path.exists():
         os.utime(path)

@@ -1,5 +1,6 @@
 """The ground as an SDF model."""
 
+import dataclasses
 import functools
 import math
 import xml.etree.ElementTree as ET
@@ -12,12 +13,14 @@ from panter_description.names import GROUND_MASK
 from panter_description.scenery.cache import cached_file
 from panter_description.scenery.elements import element
 from panter_description.scenery.ground_mesh import ground_mesh, surface_codes
+from panter_description.scenery.paint import rviz_material
 from panter_description.scenery.textures import LOOKS, TILE, write_texture
 from panter_description.terrain import Plane, Terrain, surface_name
 
 # SDF's <plane> is only 2.1 km wide in DART, which the vehicle leaves in about a minute.
 _SLAB = (200_000.0, 200_000.0, 100.0)
 _DRAWN_PLANE = 10_000.0
+_MOST_VIEWED_NODES = 300_000
 _FACETED = 1000  # ground of so few triangles is made of planes, and is shaded as such
 
 
@@ -57,6 +60,31 @@ def ground_visuals(ground: Plane | Terrain, surface: str, folder: Path) -> list[
     ]
 
 
+def textured_meshes(ground: Plane | Terrain, surface: str, folder: Path) -> list[Path]:
+    """OBJ files that name their own textures, as RViz needs, of at most so many nodes together."""
+    terrain = _thinned(ground) if isinstance(ground, Terrain) else _drawn_part(ground)
+    meshes = []
+    for code in surface_codes(terrain):
+        name = surface_name(code, surface)
+        material = rviz_material(name, (1, 1, 1), folder, _texture(name, folder).name)
+        meshes.append(_mesh_file(terrain, code, ".obj", folder, material))
+    return meshes
+
+
+def _thinned(terrain: Terrain) -> Terrain:
+    stride = math.ceil(math.sqrt(terrain.heights.size / _MOST_VIEWED_NODES))
+    if stride == 1:
+        return terrain
+    x, y = (np.linspace(a[0], a[-1], max(len(a) // stride, 2)) for a in terrain.nodes())
+    nearest = terrain.nearest_node(x[None, :], y[:, None])
+    return dataclasses.replace(
+        terrain,
+        heights=terrain.heights_at(x[None, :], y[:, None]),
+        cell=(x[1] - x[0], y[1] - y[0]),
+        surfaces=None if terrain.surfaces is None else terrain.surfaces[nearest],
+    )
+
+
 def _collision(name: str, shape: Mapping[str, object], friction: float) -> ET.Element:
     surface = {
         "friction": {"ode": {"mu": friction, "mu2": friction}},
@@ -71,22 +99,26 @@ def _drawn_part(plane: Plane) -> Terrain:
     return Terrain(heights, (-_DRAWN_PLANE, -_DRAWN_PLANE), (_DRAWN_PLANE, _DRAWN_PLANE))
 
 
-def _mesh_file(terrain: Terrain, code: int, suffix: str, folder: Path) -> Path:
+def _mesh_file(terrain: Terrain, code: int, suffix: str, folder: Path, material: str = "") -> Path:
     def write(path: Path) -> None:
         mesh = ground_mesh(terrain, code)
         if suffix == ".stl":
             mesh.write_stl(path)
         else:
-            mesh.write_obj(path, TILE, smooth=len(mesh.faces) > _FACETED)
+            mesh.write_obj(path, TILE, smooth=len(mesh.faces) > _FACETED, material=material)
 
-    layout = (terrain.heights.shape, terrain.origin, terrain.cell, terrain.margin, code)
+    layout = (terrain.heights.shape, terrain.origin, terrain.cell, terrain.margin, code, material)
     surfaces = b"" if terrain.surfaces is None else terrain.surfaces.tobytes()
     key = repr(layout).encode() + terrain.heights.tobytes() + surfaces
     return cached_file(f"ground{suffix}", key, write, folder)
 
 
+def _texture(surface: str, folder: Path) -> Path:
+    return cached_file(f"{surface}.png", b"", functools.partial(write_texture, surface), folder)
+
+
 def _material(surface: str, folder: Path) -> dict[str, object]:
-    texture = cached_file(f"{surface}.png", b"", functools.partial(write_texture, surface), folder)
+    texture = _texture(surface, folder)
     finish = {"albedo_map": texture, "roughness": LOOKS[surface].roughness, "metalness": 0}
     return {
         "ambient": (1, 1, 1, 1),

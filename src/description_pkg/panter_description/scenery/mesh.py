@@ -46,8 +46,11 @@ class Mesh:
         records["points"][:, 1:] = self.vertices.astype(np.float32)[self.faces]
         path.write_bytes(bytes(80) + len(records).to_bytes(4, "little") + records.tobytes())
 
-    def write_obj(self, path: Path, tile: float, *, smooth: bool) -> None:
-        """OBJ with a texture that repeats every `tile` m. Even if `smooth`, creases stay sharp."""
+    def write_obj(self, path: Path, tile: float, *, smooth: bool, material: str = "") -> None:
+        """OBJ with a texture that repeats every `tile` m. Even if `smooth`, creases stay sharp.
+
+        `material` names an MTL file beside it, whose one material is called paint.
+        """
         face_normals = self.face_normals()
         normals = np.zeros_like(self.vertices)
         for axis in range(3):
@@ -67,6 +70,8 @@ class Mesh:
         facing = np.concatenate([np.full(len(normals), 2), np.abs(flat_normals).argmax(axis=1)])
         across = np.array([[1, 2], [0, 2], [0, 1]])[facing]
         with path.open("w", encoding="ascii") as file:
+            if material:
+                file.write(f"mtllib {material}\nusemtl paint\n")
             _write_rows(file, "v %.4f %.4f %.4f\n", vertices)
             _write_rows(file, "vt %.3f %.3f\n", np.take_along_axis(vertices, across, 1) / tile)
             _write_rows(file, "vn %.3f %.3f %.3f\n", np.vstack([normals, flat_normals]))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from panter_description.obstacle import Obstacle
 from panter_description.scenery.elements import element
 from panter_description.scenery.mesh import Mesh
-from panter_description.scenery.paint import write_parts
+from panter_description.scenery.paint import Part, write_parts
 from panter_description.scenery.shapes import box, tube
 
 
@@ -28,14 +28,14 @@ def obstacle_collisions(obstacles: Sequence[Obstacle]) -> list[ET.Element]:
     return collisions
 
 
-def obstacle_visuals(obstacles: Sequence[Obstacle], folder: Path) -> list[ET.Element]:
+def obstacle_parts(obstacles: Sequence[Obstacle], folder: Path) -> list[Part]:
     random = np.random.RandomState(0)
     painted: dict[str, list[Mesh]] = {}
     for obstacle in obstacles:
         matrix = _rotation(*obstacle.rpy) @ np.diag(obstacle.size)
         for colour, mesh in _drawing(obstacle.kind, random):
             painted.setdefault(colour, []).append(mesh.transformed(matrix, obstacle.centre))
-    return [part.visual() for part in write_parts("obstacles", painted, folder)]
+    return write_parts("obstacles", painted, folder)
 
 
 def _drawing(kind: str, random: np.random.RandomState) -> Iterator[tuple[str, Mesh]]:

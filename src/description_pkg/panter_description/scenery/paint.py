@@ -1,5 +1,6 @@
 """Plain colours, and meshes that are painted in one."""
 
+import functools
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ COLOURS = {
     "leaves": (0.09, 0.17, 0.03),
 }
 
+_GAMMA = 2.2
+
 Painted = Mapping[str, Sequence[Mesh]]
 """Meshes by the name of their colour."""
 
@@ -43,11 +46,28 @@ class Part:
         return element("visual", {**shape, "cast_shadows": shadows}, name=self.path.stem)
 
 
+def rviz_material(
+    name: str, colour: tuple[float, float, float], folder: Path, texture: str = ""
+) -> str:
+    """The name of an MTL file in the cache. It glows a little, since RViz has only a headlamp."""
+    lit, glow = (" ".join(f"{share * each:.3f}" for each in colour) for share in (0.7, 0.45))
+    text = f"newmtl paint\nKa 0 0 0\nKd {lit}\nKe {glow}\n" + f"map_Kd {texture}\n" * bool(texture)
+    write = functools.partial(Path.write_text, data=text)
+    return cached_file(f"{name}.mtl", text.encode(), write, folder).name
+
+
 def write_parts(name: str, painted: Painted, folder: Path) -> list[Part]:
-    """One STL file a colour. Gazebo and RViz both paint an STL as its visual says."""
+    """One file a colour. Gazebo paints it as its visual says.
+
+    Humble's RViz would give all a link's visuals the first one's colour, so each file has its own.
+    """
     parts = []
     for colour, meshes in painted.items():
         mesh = Mesh.joined(meshes)
-        path = cached_file(f"{name}_{colour}.stl", mesh.vertices.tobytes(), mesh.write_stl, folder)
+        # Gazebo takes a colour as light, and RViz as the screen's value.
+        red, green, blue = (round(share ** (1 / _GAMMA), 3) for share in COLOURS[colour])
+        material = rviz_material(colour, (red, green, blue), folder)
+        write = functools.partial(mesh.write_obj, tile=1.0, smooth=False, material=material)
+        path = cached_file(f"{name}_{colour}.obj", mesh.vertices.tobytes(), write, folder)
         parts.append(Part(colour, " ".join(map(str, (*COLOURS[colour], 1))), path))
     return parts

@@ -9,18 +9,10 @@ from panter_description.terrain import Plane, Terrain
 
 _AMBIENT = (0.45, 0.46, 0.5)
 _SKY = (0.62, 0.76, 0.92)
-_UNSEEN_PLUGINS = (
-    "GzSceneManager",
-    "InteractiveViewControl",
-    "CameraTracking",
-    "EntityContextMenuPlugin",
-    "MarkerManager",
-    "SelectEntities",
-    "VisualizationCapabilities",
-)
-# From the vehicle's rear axle: the camera is behind it and to its right, and looks past it.
-_EYE = (-3.4, -2.6, 2.4)
-_TARGET = (2.4, 0.5, 0.9)
+# From the vehicle's rear axle, which the camera looks at: behind it and to its right.
+_EYE = (-3.6, -3.0, 2.2)
+# The share of its way to that place that the camera goes in each frame.
+_FOLLOW_GAIN = 0.15
 
 
 def daylight() -> list[ET.Element]:
@@ -44,21 +36,23 @@ def _light(name: str, colour: Point, direction: Point, *, shadows: bool) -> ET.E
     return element("light", settings, type="directional", name=name)
 
 
-def window(ground: Plane | Terrain | None, pose: tuple[float, ...]) -> ET.Element:
-    """A window that is all 3D view, looking at a vehicle at `pose`: x, y, yaw and perhaps z."""
+def window(ground: Plane | Terrain | None, pose: tuple[float, ...], model: str) -> ET.Element:
+    """A window that is all 3D view. It looks at `pose` (x, y, yaw and perhaps z) until `model`
+    appears, and follows that."""
     view = {
         "engine": "ogre2",
         "scene": "scene",
         "ambient_light": _AMBIENT,
         "background_color": _SKY,
         "camera_pose": _camera_pose(ground, pose),
-        "camera_clip": {"near": 0.25, "far": 25000},
+        "sky": None,
+        "camera_follow": {"target": model, "p_gain": _FOLLOW_GAIN, "offset": _EYE},
     }
     control = {"play_pause": True, "step": True, "start_paused": True, "use_event": True}
     statistics = {"sim_time": True, "real_time_factor": True}
     gui = element("gui", fullscreen="false")
-    gui.append(_plugin("MinimalScene", view, title="3D View", state="docked"))
-    gui.extend([_floating(name, {}, 5, 5) for name in _UNSEEN_PLUGINS])
+    # Fortress's other view, MinimalScene, follows only when a service asks it, and far behind.
+    gui.append(_plugin("GzScene3D", view, title="3D View", state="docked"))
     gui.append(_floating("WorldControl", control, 121, 72, corner="left"))
     gui.append(_floating("WorldStats", statistics, 290, 110, corner="right"))
     return gui
@@ -73,7 +67,7 @@ def _camera_pose(ground: Plane | Terrain | None, pose: tuple[float, ...]) -> tup
         north = y + ahead * math.sin(yaw) + left * math.cos(yaw)
         return east, north, up + (max(level, ground.height(east, north)) if ground else level)
 
-    eye, target = placed(*_EYE), placed(*_TARGET)
+    eye, target = placed(*_EYE), placed(0, 0, 0)
     east, north, up = (to - start for to, start in zip(target, eye, strict=True))
     return (*eye, 0.0, math.atan2(-up, math.hypot(east, north)), math.atan2(north, east))
 
@@ -87,14 +81,13 @@ def _plugin(name: str, settings: object, *, title: str, state: str) -> ET.Elemen
     return plugin
 
 
-def _floating(name: str, settings: object, width: int, height: int, corner: str = "") -> ET.Element:
+def _floating(name: str, settings: object, width: int, height: int, corner: str) -> ET.Element:
     plugin = _plugin(name, settings, title=name, state="floating")
     frame = plugin[0]
     frame.append(element("property", False, key="resizable", type="bool"))
     frame.append(element("property", width, key="width", type="double"))
     frame.append(element("property", height, key="height", type="double"))
-    if corner:
-        frame.append(element("property", 1, key="z", type="double"))
-        anchors = ET.SubElement(frame, "anchors", target="3D View")
-        anchors.extend([element("line", own=side, target=side) for side in (corner, "bottom")])
+    frame.append(element("property", 1, key="z", type="double"))
+    anchors = ET.SubElement(frame, "anchors", target="3D View")
+    anchors.extend([element("line", own=side, target=side) for side in (corner, "bottom")])
     return plugin

@@ -1,7 +1,8 @@
 <?xml version="1.0"?>
 <!-- What ROS adds to the vehicle. panter_description.launching.files sets these members of run. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <!-- No effort states: gz_ros2_control would report zeros, or the request, and not the torque. -->
+  <!-- No effort states: gz_ros2_control would report zeros, or the motor and the brake together.
+       Our Gazebo system publishes the public joint states, which have the motors' torques. -->
   <xacro:macro name="controlled_joint" params="name command:=none">
     <joint name="${name}">
       <xacro:if value="${command != 'none' and run.mode != 'ideal'}">
@@ -32,12 +33,11 @@
     <!-- One vehicle's file and remappings serve all of Gazebo, so they are alike for all. -->
     <plugin filename="${run.control.library}" name="${run.control.plugin}">
       <parameters>${run.controllers}</parameters>
-      <!-- Older versions read this gain from the file, and newer ones from here. -->
-      <position_proportional_gain>${run.steering_gain}</position_proportional_gain>
       <ros>
         <xacro:if value="${run.namespace != ''}"><namespace>/${run.namespace}</namespace></xacro:if>
         <remapping>effort_controller/commands:=_plant/efforts</remapping>
         <remapping>steering_controller/commands:=_plant/steering</remapping>
+        <remapping>joint_states:=_plant/joint_states</remapping>
       </ros>
     </plugin>
 

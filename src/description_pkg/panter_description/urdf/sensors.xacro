@@ -88,6 +88,15 @@
         </xacro:if>
       </sensor>
     </gazebo>
+    <xacro:if value="${s.type in ('lidar', 'camera')}">
+      <gazebo>
+        <plugin filename="panter_first_frame" name="panter::FirstFrame">
+          <sensor_topic>${feed.gazebo_topic}</sensor_topic>
+          <frames_topic>${feed.bridge[0]['gz_topic_name']}</frames_topic>
+          <rate>${s.rate}</rate>
+        </plugin>
+      </gazebo>
+    </xacro:if>
   </xacro:macro>
 
   <xacro:macro name="sensors" params="names">

@@ -29,6 +29,7 @@ _JOINTS = [*names.WHEEL_JOINTS, *names.STEERING_JOINTS, *names.STRUT_JOINTS]
 _UNKNOWN = (math.nan,) * 6
 _NO_COVARIANCE = np.zeros(36)
 _NO_ORIENTATION = np.array([-1.0, *[0.0] * 8])
+_IDENTITY = _TYPES["Transform"](_TYPES["Vector3"](0, 0, 0), _TYPES["Quaternion"](0, 0, 0, 1))
 
 
 class McapWriter:
@@ -149,7 +150,7 @@ def _odometry(stamp: Any, state: State) -> Any:
     twist = _twist(np.dot(axes, state.velocity), state.angular_velocity)
     return _new(
         "Odometry",
-        _new("Header", stamp, "odom"),
+        _new("Header", stamp, names.WORLD_FRAME),
         "base_footprint",
         _new("PoseWithCovariance", pose, _NO_COVARIANCE),
         _new("TwistWithCovariance", twist, _NO_COVARIANCE),
@@ -160,8 +161,15 @@ def _transform(odometry: Any) -> Any:
     pose = odometry.pose.pose
     place = _new("Vector3", pose.position.x, pose.position.y, pose.position.z)
     transform = _new("Transform", place, pose.orientation)
-    stamped = _new("TransformStamped", odometry.header, odometry.child_frame_id, transform)
-    return _new("TFMessage", [stamped])
+    in_odom = _new("Header", odometry.header.stamp, "odom")
+    # The odometry of a recording is exact, so odom lies on the map.
+    return _new(
+        "TFMessage",
+        [
+            _new("TransformStamped", odometry.header, "odom", _IDENTITY),
+            _new("TransformStamped", in_odom, odometry.child_frame_id, transform),
+        ],
+    )
 
 
 def _imu(stamp: Any, state: State) -> Any:

@@ -1,0 +1,10 @@
+"""RViz on a vehicle that is running already."""
+
+from bringup_pkg import arguments, simulation
+
+from launch import LaunchDescription
+
+
+def generate_launch_description() -> LaunchDescription:
+    table = {"namespace": arguments.VEHICLE["namespace"]}
+    return arguments.description(__file__, table, simulation.view)

@@ -1,0 +1,154 @@
+"""RViz, the sliders and the Gazebo window, as a user sees them.
+
+RViz logs a plugin or a mesh that it cannot load. A display's other errors, such as a missing
+transform, show only as the colour of its name, so the tests look at the screen.
+"""
+
+import json
+import math
+import os
+import re
+import subprocess
+import time
+
+import numpy as np
+import pytest
+import yaml
+from ament_index_python.packages import get_package_prefix
+from rig import PATIENCE, ign, position, twist
+from sensor_msgs.msg import JointState
+
+from panter_description.launching.rviz import RVIZ
+
+COMPLAINT = re.compile(r"\[rviz2-\d+\].*(\[(ERROR|WARN)\]|Error|Warning|Could not|[Ff]ailed)")
+# The colours of a display's name when it is well, and when it has a warning or an error.
+WELL, WARNING, ERROR = (40, 120, 197), (192, 128, 0), (192, 32, 32)
+
+
+class Desk:
+    def __init__(self, screen, folder):
+        self.environment, self._file = {**os.environ, **screen}, folder / "Xvfb_screen0"
+
+    def xdotool(self, *words):
+        command = ["xdotool", *map(str, words)]
+        return subprocess.check_output(command, env=self.environment, timeout=PATIENCE, text=True)
+
+    def move(self, title, x):
+        found = self.xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[-1]
+        self.xdotool("windowmove", found, x, 0, "windowraise", found)
+
+    def picture(self):
+        pixels = np.frombuffer(self._file.read_bytes()[-1600 * 1000 * 4 :], np.uint8)
+        return pixels.reshape(1000, 1600, 4)[..., 2::-1].astype(int)
+
+    def names_in(self, colour):
+        """The pixels of this colour among the displays' names, which lie right of their icons."""
+        return np.count_nonzero(abs(self.picture()[60:680, 46:160] - colour).max(axis=-1) < 12)
+
+    def scene(self):
+        """How many pixels of RViz's 3D view each thing has."""
+        red, green, blue = np.moveaxis(self.picture()[80:740, 400:1160], -1, 0)
+        shown = {
+            "vehicle": (red > 150) & (green > red / 3) & (green < red / 1.8) & (blue < red / 5),
+            "ground": (red > green) & (green > red / 1.5) & (green > 1.2 * blue) & (blue > 30),
+            "forces": (red > 90) & (blue > 70) & (green < 30),
+            "route": (blue > 200) & (red < 30) & (green < 90),
+        }
+        return {name: np.count_nonzero(pixels) for name, pixels in shown.items()}
+
+    def is_well(self, **least):
+        scene = self.scene()
+        has_faults = self.names_in(ERROR) or self.names_in(WARNING)
+        shows = all(scene[name] >= count for name, count in least.items())
+        return shows and self.names_in(WELL) > 100 and not has_faults
+
+
+@pytest.fixture
+def desk(screen, tmp_path):
+    return Desk(screen, tmp_path)
+
+
+def until(condition, wait=lambda: time.sleep(0.5)):
+    deadline = time.monotonic() + PATIENCE / 2
+    while not condition():
+        assert time.monotonic() < deadline, "RViz never showed it"
+        wait()
+
+
+def test_rviz_shows_the_vehicle_its_forces_and_the_ground_as_it_drives_away(
+    screen, desk, start, watch
+):
+    launch, probe = start("velocity", screen, world="rough", rviz="true").ready(), watch()
+    desk.move("RViz$", 0)
+    probe.until(lambda: math.hypot(*position(probe.truth)[:2]) > 20, {"cmd_vel": twist(4, 0.1)})
+    until(lambda: desk.is_well(vehicle=2000, ground=100_000, forces=1000), lambda: probe.run(0.5))
+    assert not COMPLAINT.search(launch.log_file)
+
+
+def test_a_late_rviz_shows_a_namespaced_vehicle_its_sensors_and_its_route(screen, desk, start):
+    start("velocity", screen, world="rescue", vehicle="rescue", namespace="alfa").ready()
+    program = get_package_prefix("control_pkg") + "/lib/control_pkg/follow_route"
+    command = [program, "--ros-args", "-r", "__ns:=/alfa", "-p", "route:=rescue"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as follower:
+        try:
+            assert any("Following a route" in line for line in follower.stderr)
+            late = start("rviz", screen, namespace="alfa")
+            desk.move("RViz$", 0)
+            until(lambda: desk.is_well(vehicle=2000, ground=100_000, forces=1000, route=500))
+        finally:
+            follower.terminate()
+    assert not COMPLAINT.search(late.log_file)
+    unknown = start("rviz", screen, namespace="bravo")
+    assert unknown.process.wait(PATIENCE) != 0 and "one of these: alfa" in unknown.log
+
+
+def test_the_model_view_is_well_and_its_sliders_move_every_joint(screen, desk, start, watch):
+    launch, probe = start("view", screen, package="description_pkg"), watch()
+    joints = probe.listen(JointState, "joint_states")
+    desk.move("RViz$", 0)
+    desk.move("Joint State Publisher", 1250)
+    until(lambda: desk.is_well(vehicle=5000))
+    probe.until(lambda: joints)
+    assert len(joints[-1].name) == 10 and not any(np.round(joints[-1].position, 3))
+    desk.xdotool("mousemove", 1300, 20, "click", 1)  # Randomize
+    probe.until(lambda: all(np.round(joints[-1].position, 6)))
+    assert not COMPLAINT.search(launch.log_file)
+    assert launch.ctrl_c() == 0 and len(launch.log.splitlines()) < 6
+
+
+def test_these_checks_notice_a_missing_frame_and_a_missing_plugin(screen, desk, start, tmp_path):
+    start("view", package="description_pkg")
+    view = yaml.safe_load((RVIZ / "view.rviz").read_text())
+    displays = view["Visualization Manager"]["Displays"]
+    displays[1]["TF Prefix"] = "nobody"
+    log = tmp_path / "rviz.log"
+
+    def opened(condition):
+        (tmp_path / "bad.rviz").write_text(yaml.safe_dump(view))
+        command = ["rviz2", "-d", tmp_path / "bad.rviz"]
+        with (
+            log.open("w") as output,
+            subprocess.Popen(command, env=desk.environment, stderr=output) as rviz,
+        ):
+            try:
+                desk.move("RViz$", 0)
+                until(condition)
+            finally:
+                rviz.kill()
+
+    opened(lambda: desk.names_in(ERROR) > 20 and desk.names_in(WELL) > 20)
+    displays[0]["Class"] = "nobody/Grid"
+    opened(lambda: any(COMPLAINT.search(f"[rviz2-1] {x}") for x in log.read_text().splitlines()))
+
+
+def test_the_gazebo_window_follows_the_vehicle(screen, start, watch):
+    start("velocity", screen, gui="true", namespace="alfa").ready()
+    probe = watch("alfa")
+    probe.until(lambda: position(probe.truth)[0] > 25, {"cmd_vel": twist(5)})
+
+    def distance():
+        echoed = ign("topic", "-e", "-n", "1", "--json-output", "-t", "/gui/camera/pose")
+        camera = json.loads(echoed.splitlines()[0])["position"]
+        return math.dist([camera[axis] for axis in "xyz"], position(probe.truth))
+
+    until(lambda: distance() < 8, probe.catch_up)

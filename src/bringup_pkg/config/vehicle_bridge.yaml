@@ -12,6 +12,12 @@
   gz_type_name: ignition.msgs.Twist
   direction: ROS_TO_GZ
 
+- ros_topic_name: _plant/course
+  gz_topic_name: /model/$model/course
+  ros_type_name: geometry_msgs/msg/Twist
+  gz_type_name: ignition.msgs.Twist
+  direction: GZ_TO_ROS
+
 - ros_topic_name: ground_truth/odom
   gz_topic_name: /model/$model/ground_truth
   ros_type_name: nav_msgs/msg/Odometry

@@ -4,6 +4,7 @@ RViz logs a plugin or a mesh that it cannot load. A display's other errors, such
 transform, show only as the colour of its name, so the tests look at the screen.
 """
 
+import functools
 import json
 import math
 import os
@@ -34,7 +35,12 @@ class Desk:
         return subprocess.check_output(command, env=self.environment, timeout=PATIENCE, text=True)
 
     def move(self, title, x):
-        found = self.xdotool("search", "--sync", "--onlyvisible", "--name", title).split()[-1]
+        # A search fails if any window closes meanwhile, as RViz's splash screen does.
+        search = ["xdotool", "search", "--onlyvisible", "--name", title]
+        look = functools.partial(subprocess.run, search, env=self.environment, capture_output=True)
+        until(lambda: look().returncode == 0)
+        time.sleep(1)
+        found = int(look().stdout.split()[-1])
         self.xdotool("windowmove", found, x, 0, "windowraise", found)
 
     def picture(self):

@@ -62,6 +62,15 @@ class Request(NamedTuple):
     brake: float
 
 
+class Course(NamedTuple):
+    """How the vehicle really moves over the ground, and where its front wheels point."""
+
+    speed: float
+    yaw_rate: float
+    left: float
+    right: float
+
+
 def _finite(name: str, value: Any) -> float:
     try:
         if math.isfinite(value):

@@ -4,8 +4,9 @@ import math
 
 from panter_description.vehicle import Vehicle
 
-# The loop's bandwidth (rad/s), well inside the motors' lag and the tyres' wind-up.
-BANDWIDTH = 6.0
+# The loop's bandwidth (rad/s), well inside the tyres' wind-up. It also keeps within this share of
+# the motors' own.
+BANDWIDTH, MOTOR_SHARE = 6.0, 0.5
 # An error that closes this fast (m/s²) needs no more effort. Even ice allows more.
 CLOSING_RATE = 0.6
 # The measured acceleration is smoothed over this long (s).
@@ -24,7 +25,8 @@ class SpeedControl:
     def __init__(self, vehicle: Vehicle) -> None:
         radius, driven = vehicle.rolling_radius, sum(vehicle.driven)
         inertia = vehicle.mass * radius + sum(vehicle.wheel_inertias) / radius
-        self._gain = BANDWIDTH * inertia / driven
+        self._bandwidth = min(BANDWIDTH, MOTOR_SHARE / max(vehicle.motors.lag, 1e-6))
+        self._gain = self._bandwidth * inertia / driven
         self._limit = vehicle.max_wheel_torque
         self._power = vehicle.motors.power * radius
         self._top_speed = vehicle.motors.top_speed
@@ -57,7 +59,7 @@ class SpeedControl:
         # Traction control cuts the torque unseen, so the integral also rests while the error is
         # closing anyway.
         closing = self._acceleration * math.copysign(1, error) / CLOSING_RATE
-        more = self._gain * BANDWIDTH / 4 * error * dt
+        more = self._gain * self._bandwidth / 4 * error * dt
         needed = more * max(0.0, min(1.0, 1 - closing))
         is_short = abs(wanted) >= limit and wanted * speed < 0
         self._short_for = self._short_for + dt if is_short else 0.0

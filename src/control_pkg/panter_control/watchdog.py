@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from panter_control.commands import Request, Torque, Velocity
+from panter_control.commands import Course, Request, Torque, Velocity
 from panter_control.driver import Driver
 from panter_control.steering import SteeringGeometry, curvature_of_angle
 from panter_description.errors import InputError
@@ -63,7 +63,7 @@ class Watchdog:
         stale, self._command = self._command, None
         return stale not in (Velocity(0.0), Torque(_NO_TORQUE))
 
-    def request(self, wheel_speeds: Sequence[float]) -> Request:
+    def request(self, wheel_speeds: Sequence[float], course: Course | None = None) -> Request:
         """What to ask of the motors, the steering and the brake for one control period."""
         command = self._command or Torque(_NO_TORQUE, brake=1.0)
         if isinstance(command, Torque):
@@ -71,7 +71,7 @@ class Watchdog:
             request = self._driver.request(command, wheel_speeds, CONTROL_PERIOD)
         else:
             request = self._driver.request(
-                command, wheel_speeds, CONTROL_PERIOD, curvature=self._curvature
+                command, wheel_speeds, CONTROL_PERIOD, curvature=self._curvature, course=course
             )
             # A timeout leaves the wheels pointing where they were.
             self._steering = request.steering

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from panter_description import names
-from panter_description.errors import InputError, PanterWarning
+from panter_description.errors import PanterWarning
+from panter_description.model_limits import check_rotors, check_stability, check_surfaces
 from panter_description.terrain import Plane, Terrain
 from panter_description.tyre import formula_figures, tyre_of
-from panter_description.vehicle import Corner, Vehicle
+from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import with_overrides
 from panter_description.world import World
 
@@ -71,7 +72,9 @@ def plant_figures(
     vehicle: Vehicle, world: World, surface: str, folder: Path, step: float
 ) -> dict[str, str]:
     """The plant's figures as text. A terrain's heights are written to `folder`."""
-    _check_stability(vehicle, step)
+    check_rotors(vehicle)
+    check_surfaces(vehicle, world.surfaces(surface))
+    check_stability(vehicle, step)
     tyre, chassis = tyre_of(vehicle), vehicle.chassis
     tyres, motors, corners = vehicle.tyres, vehicle.motors, vehicle.corners
     struts = [_strut(vehicle, index) for index in range(len(corners))]
@@ -160,27 +163,6 @@ def _ground(ground: Plane | Terrain, folder: Path) -> dict[str, Any]:
         "ground_bounds": ground.bounds,
         "ground_steepest": np.hypot(*np.divide(rises, ground.cell)),
     }
-
-
-def _check_stability(vehicle: Vehicle, step: float) -> None:
-    """Springs and dampers act on the last step's state, which is stable if k dt² + 2 c dt < 4 m."""
-
-    def excess(corner: Corner) -> float:
-        strut = corner.strut
-        rate = strut.wheel_rate + 2 * strut.anti_roll / vehicle.geometry.track**2
-        damping = max(strut.bump_damping, strut.rebound_damping) * strut.motion_ratio**2
-        if vehicle.tyres.model != "contact":
-            rate += vehicle.tyres.vertical_stiffness
-            damping += vehicle.tyres.vertical_damping
-        return (rate * step**2 + 2 * damping * step) / (4 * corner.unsprung_mass)
-
-    corner = max(vehicle.corners, key=excess)
-    if excess(corner) > 0.8:
-        raise InputError(
-            f"The {corner.axle} springs, dampers and tyres are too stiff for their wheel's mass "
-            f"at a step of {step:g} s. Soften suspension.{corner.axle} or tyres.vertical_*, or "
-            "take a smaller step."
-        )
 
 
 def _text(figures: Mapping[str, Any]) -> dict[str, str]:

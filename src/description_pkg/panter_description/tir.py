@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from panter_description.errors import InputError, PanterWarning, unknown_choice
+from panter_description.frozen import Frozen
 from panter_description.text import parse_number, read_text
 
 MAX_BYTES = 500_000
@@ -86,7 +87,7 @@ def read_tir(path: str | os.PathLike[str]) -> TyreFile:
     for line, message in _unused_settings(lines, version, coefficients):
         warnings.warn(f"{line.place}: {message}", PanterWarning, stacklevel=2)
     on_right = "TYRESIDE" in lines and lines["TYRESIDE"].text.upper() == "RIGHT"
-    return TyreFile(version, on_right, coefficients)
+    return TyreFile(version, on_right, Frozen(coefficients))
 
 
 def _unused_settings(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from panter_description.errors import InputError, PanterWarning, newer_format, unknown_choice
+from panter_description.frozen import Frozen
 from panter_description.names import SURFACES
 from panter_description.schema import FILE, SOURCES, Figure, Key, build, keys_of
 from panter_description.sections import Surface
@@ -130,7 +131,12 @@ def _changed(base: Mapping[str, Figure], tyre: TyreFile | None, entries: list[En
     }
     surfaces = {name: _surface(name, figures, places) for name in SURFACES}
     vehicle: Vehicle = build(
-        Vehicle, figures, surfaces=surfaces, sensors=sensors, tyre_file=tyre, figures=figures
+        Vehicle,
+        figures,
+        surfaces=Frozen(surfaces),
+        sensors=Frozen(sensors),
+        tyre_file=tyre,
+        figures=Frozen(figures),
     )
     check_consistency(vehicle, places)
     return vehicle

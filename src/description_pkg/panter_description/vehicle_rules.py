@@ -6,6 +6,14 @@ from panter_description.errors import InputError
 from panter_description.sensors import Lidar
 from panter_description.vehicle import Vehicle
 
+Faults = Iterator[tuple[tuple[str, ...], str]]
+"""Each fault, with the starts of the keys that may be its cause."""
+
+# A body is within these multiples of its wheelbase long, and of its track wide.
+_SMALLEST_BODY, _LARGEST_BODY = 0.4, 2.5
+# A spring that its load would compress by more than this (m) gives under 0.5 Hz, as no vehicle has.
+_MOST_DEFLECTION = 1.0
+
 
 def check_consistency(vehicle: Vehicle, places: Mapping[str, str]) -> None:
     """Refuse figures that cannot hold together. `places` says where the user set each key."""
@@ -14,8 +22,7 @@ def check_consistency(vehicle: Vehicle, places: Mapping[str, str]) -> None:
         raise InputError(f"{blamed[-1] if blamed else keys[0]}: {message}")
 
 
-def _faults(vehicle: Vehicle) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Each fault, with the starts of the keys that may be its cause."""
+def _faults(vehicle: Vehicle) -> Faults:
     if min(*vehicle.static_loads, *vehicle.unladen_loads) <= 0:
         yield (
             ("payload", "chassis.centre_of_mass", "geometry"),
@@ -50,6 +57,71 @@ def _faults(vehicle: Vehicle) -> Iterator[tuple[tuple[str, ...], str]]:
                 f"the stop ({strut.stop_length:g} m) is longer than the travel. "
                 f"Shorten suspension.{axle}.stop_length.",
             )
+    yield from _ratings(vehicle)
+    yield from _proportions(vehicle)
+    yield from _springs(vehicle)
     for name, sensor in vehicle.sensors.items():
         if isinstance(sensor, Lidar) and sensor.min_range >= sensor.max_range:
             yield (f"sensors.{name}.m",), "min_range must be less than max_range."
+
+
+def _ratings(vehicle: Vehicle) -> Faults:
+    for quantity, unit in (("torque", "Nm"), ("power", "W")):
+        keys = nominal, peak = f"motors.nominal_{quantity}", f"motors.peak_{quantity}"
+        lasting, brief = (vehicle.figures[key].value for key in keys)
+        if lasting > brief:
+            yield (
+                keys,
+                f"{nominal} ({lasting:g} {unit}) is above {peak} ({brief:g} {unit}). A motor's "
+                "peak is at least what it gives for good, so set both.",
+            )
+
+
+def _proportions(vehicle: Vehicle) -> Faults:
+    geometry, chassis, wheels = vehicle.geometry, vehicle.chassis, vehicle.wheels
+    for axis, key, word in ((0, "wheelbase", "long"), (1, "track", "wide")):
+        between_wheels, body = getattr(geometry, key), chassis.size[axis]
+        if not _SMALLEST_BODY <= body / between_wheels <= _LARGEST_BODY:
+            yield (
+                (f"geometry.{key}", "chassis.size"),
+                f"geometry.{key} ({between_wheels:g} m) does not fit a body that is {body:g} m "
+                f"{word} (chassis.size). Check the unit, or change both.",
+            )
+    if geometry.wheelbase < 2 * wheels.radius:
+        yield (
+            ("geometry.wheelbase", "wheels.radius"),
+            f"wheels of {wheels.radius:g} m (wheels.radius) overlap on a geometry.wheelbase of "
+            f"{geometry.wheelbase:g} m. Check the unit, and that it is not the diameter.",
+        )
+    if (width := max(wheels.front.width, wheels.rear.width)) > geometry.track:
+        yield (
+            ("geometry.track", "wheels.front.width", "wheels.rear.width"),
+            f"wheels that are {width:g} m wide (wheels.*.width) overlap on a geometry.track of "
+            f"{geometry.track:g} m. Check the unit.",
+        )
+    if geometry.kingpin_width > geometry.track + 2 * wheels.front.width:
+        yield (
+            ("geometry.kingpin_width", "geometry.track"),
+            f"geometry.kingpin_width ({geometry.kingpin_width:g} m) puts the kingpins outside the "
+            f"wheels of a geometry.track of {geometry.track:g} m. Change both.",
+        )
+    for size, centre in (("size", "centre"), ("cage_size", "cage_centre")):
+        bottom = getattr(chassis, centre)[2] - getattr(chassis, size)[2] / 2
+        if bottom <= vehicle.footprint_height:
+            yield (
+                (f"chassis.{size}", f"chassis.{centre}"),
+                f"chassis.{size} and chassis.{centre} put the body in the ground. Raise it.",
+            )
+
+
+def _springs(vehicle: Vehicle) -> Faults:
+    for corner, load in zip(vehicle.corners, vehicle.unladen_strut_loads, strict=True):
+        key, strut = f"suspension.{corner.axle}", corner.strut
+        if load > _MOST_DEFLECTION * strut.wheel_rate:
+            yield (
+                (f"{key}.spring_rate", f"{key}.motion_ratio", "chassis.mass"),
+                f"{key}.spring_rate ({strut.spring_rate:g} N/m) at {key}.motion_ratio "
+                f"{strut.motion_ratio:g} cannot carry chassis.mass ({vehicle.chassis.mass:g} kg): "
+                f"the spring would give {load / strut.wheel_rate:.1f} m at the wheel. Check that "
+                "the rate is in N/m, and not N/mm.",
+            )

@@ -14,8 +14,9 @@ from panter_description.landscapes.rescue import rescue_landscape
 from panter_description.landscapes.rough import rough_terrain
 from panter_description.names import check_seed
 from panter_description.obstacle import Obstacle
+from panter_description.scenery.ground_mesh import surface_codes
 from panter_description.scenery.mesh import Mesh
-from panter_description.terrain import Plane, Terrain
+from panter_description.terrain import RUN_SURFACE, Plane, Terrain, surface_name
 from panter_description.text import user_path
 from panter_description.user_world import geo_origin, read_user_world
 from panter_description.world_folder import is_world_folder, read_world_folder
@@ -45,6 +46,11 @@ class World:
         if self.geo.map is not None:
             return not self.geo.map.has_ellipsoidal_heights
         return isinstance(self.ground, Terrain) and self.geo != MALAGA and not self.geo.elevation
+
+    def surfaces(self, run_surface: str) -> list[str]:
+        """Those that its ground has, in a run on `run_surface`."""
+        codes = surface_codes(self.ground) if isinstance(self.ground, Terrain) else [RUN_SURFACE]
+        return sorted({surface_name(code, run_surface) for code in codes})
 
     def to_xy(self, latitude: float, longitude: float) -> tuple[float, float]:
         """x and y of the point on the ground that has this latitude and longitude (degrees)."""

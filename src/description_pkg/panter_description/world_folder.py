@@ -6,14 +6,17 @@ world_surfaces.npy   optional
 """
 
 import dataclasses
+import functools
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import jsonschema
 import numpy as np
 from numpy.typing import NDArray
 
+from panter_description.drafts import text_writer, write_together
 from panter_description.errors import InputError, newer_format
 from panter_description.geography import GeoOrigin
 from panter_description.terrain import MAX_CELLS, Terrain
@@ -70,20 +73,23 @@ def is_world_folder(path: Path) -> bool:
 
 
 def write_world_folder(terrain: Terrain, folder: Path) -> None:
-    """The manifest is written last, so an unfinished folder is never taken for a world."""
+    """If it cannot all be written, a world that is there already stays as it was."""
     manifest = {
         "format_version": FORMAT_VERSION,
         **{key: getattr(terrain, key) for key in ("name", "origin", "cell", "margin", "start")},
         "geo": dataclasses.asdict(terrain.geo),
         "has_surfaces": terrain.surfaces is not None,
     }
+    grids = {_HEIGHTS: terrain.heights, _SURFACES: terrain.surfaces}
+    writers: dict[Path, Callable[[BinaryIO], object]] = {
+        folder / name: functools.partial(np.save, arr=grid)
+        for name, grid in grids.items()
+        if grid is not None
+    }
+    writers[folder / MANIFEST] = text_writer(json.dumps(manifest, indent=1) + "\n")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / MANIFEST).unlink(missing_ok=True)
-        np.save(folder / _HEIGHTS, terrain.heights)
-        if terrain.surfaces is not None:
-            np.save(folder / _SURFACES, terrain.surfaces)
-        (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="ascii")
+        write_together(writers)
     except OSError as error:
         raise InputError(
             f"cannot write the world in {folder}: {error.strerror or error}. "

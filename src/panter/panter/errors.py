@@ -7,3 +7,7 @@ class SimulationError(RuntimeError):
 
 class LeftTerrainError(SimulationError):
     """The vehicle drove off the edge of its world."""
+
+
+class DivergedError(SimulationError):
+    """The numbers have run away."""

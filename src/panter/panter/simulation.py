@@ -5,19 +5,20 @@ import numbers
 import os
 import tempfile
 import weakref
+import xml.etree.ElementTree as ET
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from panter import window
-from panter.errors import LeftTerrainError, SimulationError
+from panter.errors import DivergedError, LeftTerrainError, SimulationError
 from panter.gazebo import engine, private_network, server_environment, wait_for_discovery
 from panter.imu import OnboardImu
 from panter.scene import scene_sdf
 from panter.state import State
 from panter.worlds import resolve_world
-from panter_control.commands import Command, Torque, Velocity
+from panter_control.commands import Command, Course, Torque, Velocity
 from panter_control.driver import Driver
 from panter_description import names
 from panter_description.errors import InputError
@@ -119,7 +120,8 @@ class Simulation:
                 raise InputError(
                     f"The command is {now!r}. Give a panter.Velocity or panter.Torque."
                 )
-            request = driver.request(now, stepper.wheel_speeds(), CONTROL_PERIOD)
+            course = Course(*stepper.course())
+            request = driver.request(now, stepper.wheel_speeds(), CONTROL_PERIOD, None, course)
             if self._recorder is not None:
                 self._recorder.write(now, request, self.state)
             sound = stepper.advance(*request, limits_slip[isinstance(now, Velocity)])
@@ -181,6 +183,10 @@ class Simulation:
                 wait_for_discovery()
             # The first step loads the meshes, and opens a server's topics.
             self._stepper.settle()
+        # Gazebo would keep each terrain's mesh for ever, though the engine has its own copy by now.
+        if self.world.ground is not None:
+            for mesh in ET.fromstring(sdf).iterfind(".//collision/geometry/mesh/uri"):
+                engine.forget_mesh(mesh.text or "")
         if gui:
             self._resources.callback(window.close_window, window.open_window(variables))
 
@@ -206,7 +212,7 @@ class Simulation:
     def _failure(self) -> SimulationError:
         state = self.state
         if not self._stepper.is_sound():
-            return SimulationError(
+            return DivergedError(
                 f"The simulation diverged at {state.time:.2f} s. Take a smaller step than "
                 f"{self.step:g} s, or check the vehicle's figures."
             )

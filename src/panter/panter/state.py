@@ -39,6 +39,7 @@ class State:
     specific_force: Vector
     angular_velocity: Vector
     angular_acceleration: Vector
+    grip_used: PerWheel
     brake: float
     _imu: OnboardImu = field(repr=False, compare=False)
 

@@ -24,6 +24,10 @@ class Tyre:
                 raise InputError(f"{name} is {value}. Give a finite number.")
         return self._formula.forces(load, slip_ratio, math.tan(slip_angle), math.sin(camber))
 
+    def slip_stiffness(self, load: float) -> float:
+        """In N. It is the same on every surface."""
+        return self._formula.stiffness(load)[0]
+
     def cornering_stiffness(self, load: float) -> float:
         """In N/rad. It is the same on every surface."""
         return self._formula.stiffness(load)[1]
@@ -36,3 +40,14 @@ def load_tyre(path: str | os.PathLike[str]) -> Tyre:
 
 def fitted_tyre(vehicle: Vehicle) -> Tyre:
     return Tyre(tyre_of(vehicle))
+
+
+def own_friction(vehicle: Vehicle) -> tuple[float, float]:
+    """Along and across, at the nominal load, on the ground that the tyre was measured on."""
+    file = tyre_of(vehicle).coefficients
+    excess = vehicle.tyres.nominal_load / (file["FNOMIN"] * file.get("LFZO", 1)) - 1
+    along, across = (
+        abs(file[f"PD{axis}1"] + file.get(f"PD{axis}2", 0) * excess) * file.get(f"LMU{axis}", 1)
+        for axis in "XY"
+    )
+    return along, across

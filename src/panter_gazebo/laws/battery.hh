@@ -12,18 +12,23 @@ class Battery {
  public:
   explicit Battery(const Figures& figures)
       : capacity_(figures.Number("battery_capacity")),
-        initial_(capacity_ * figures.Number("battery_state_of_charge")) {}
+        initial_(capacity_ * figures.Number("battery_state_of_charge")),
+        is_cut_off_(initial_ < kLastEnergy) {}
 
-  /// Whether a motor may give this torque: an empty battery drives nothing, and a full one takes
-  /// no regeneration. A wheel that barely turns regenerates nothing, and needs current to be held.
-  bool Allows(double torque, double speed) const {
-    const bool regenerates = torque * speed < 0 && std::abs(speed) > kLeastRegeneratingSpeed;
-    return regenerates ? drawn_ > initial_ - capacity_ : drawn_ < initial_;
-  }
+  /// Once it has run out, it drives nothing until regeneration has put some charge back.
+  bool IsCutOff() const { return is_cut_off_; }
+  bool IsFull() const { return drawn_ <= initial_ - capacity_; }
+  /// The most (W) that one of four motors may draw, so that together they never overdraw it.
+  double MostPower(double dt) const { return (initial_ - drawn_) / (16 * dt); }
 
   void Draw(double power, double dt) {
     const double before = drawn_;
     drawn_ = std::clamp(drawn_ + power * dt, initial_ - capacity_, initial_);
+    if (!is_cut_off_ && initial_ - drawn_ < kLastEnergy) {
+      drawn_ = initial_;
+      is_cut_off_ = true;
+    }
+    is_cut_off_ &= StateOfCharge() < kRestartCharge;
     power_ = (drawn_ - before) / dt;
   }
 
@@ -32,9 +37,11 @@ class Battery {
   double StateOfCharge() const { return (initial_ - drawn_) / capacity_; }
 
  private:
-  static constexpr double kLeastRegeneratingSpeed = 0.5;  // rad/s
+  static constexpr double kLastEnergy = 1;  // J
+  static constexpr double kRestartCharge = 0.001;
 
   double capacity_, initial_;
+  bool is_cut_off_;
   double drawn_ = 0, power_ = 0;
 };
 

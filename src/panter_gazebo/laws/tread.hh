@@ -31,6 +31,7 @@ class Tread {
                       const Surface& surface, double dt) {
     if (load < kLeastLoad) {
       deflection_.setZero();
+      grip_used_ = 0;
       return {0, 0};
     }
     // Fitted curves go wrong far above their nominal load; there the force grows with the load.
@@ -58,6 +59,7 @@ class Tread {
     // friction takes over from the curve.
     const double skid = (sliding - rate - rolling * slip).matrix().norm();
     const double x = std::min(1.0, skid / std::max(rolling, kLowSpeed) / kFullSkid);
+    grip_used_ = x > 1e-9 ? 1 : (force / peak).matrix().norm();
     if (x > 1e-9) {
       const Eigen::Array2d sliding_force = surface.sliding_friction / surface.peak_friction * peak *
                                            slip.matrix().normalized().array();
@@ -68,6 +70,9 @@ class Tread {
 
   /// The slip ratio of greatest grip at the last step.
   double PeakSlip() const { return peak_slip_; }
+
+  /// The share of the peak force at the last step; 1 in a skid.
+  double GripUsed() const { return grip_used_; }
 
   /// Below this speed (m/s) slip is measured against it, since a ratio means nothing at rest.
   static constexpr double kLowSpeed = 1.0;
@@ -82,7 +87,7 @@ class Tread {
   SlipCurve curve_;
   double relaxation_, nominal_load_, mass_, damping_;
   Eigen::Array2d own_friction_, deflection_{0, 0};
-  double peak_slip_ = 0;
+  double peak_slip_ = 0, grip_used_ = 0;
 };
 
 }  // namespace panter

@@ -55,11 +55,11 @@ Motion Plant::Knuckle(int wheel, const Motion& body) const {
 
 void Plant::Drive(const Request& request, double dt) {
   double power = 0;
+  for (const Wheel& wheel : wheels) power += wheel.Power();
+  battery.Draw(power, dt);
   for (int i = 0; i < 4; ++i) {
     wheels[i].Drive(request.torques[i], request.brake, request.traction_control, battery, dt);
-    power += wheels[i].Reading().power;
   }
-  battery.Draw(power, dt);
   for (int i = 0; i < 2; ++i) {
     steering_joints[i].CommandSpeed(
         std::clamp(request.steering_rates[i], -max_steering_rate_, max_steering_rate_));

@@ -3,6 +3,7 @@
 #include <ignition/msgs/battery_state.pb.h>
 #include <ignition/msgs/model.pb.h>
 #include <ignition/msgs/odometry.pb.h>
+#include <ignition/msgs/twist.pb.h>
 #include <ignition/msgs/wrench.pb.h>
 
 #include <ignition/gazebo/Conversions.hh>
@@ -66,6 +67,7 @@ Telemetry::Telemetry(ignition::transport::Node& node, const Figures& figures, Pl
   for (Wheel& wheel : plant.wheels) wheel.Joint().Instrument();
   for (JointHandle& joint : plant.steering_joints) joint.Instrument();
   joints_ = node.Advertise<msgs::Model>(prefix + "/joint_states");
+  course_ = node.Advertise<msgs::Twist>(prefix + "/course");
   ground_truth_ = node.Advertise<msgs::Odometry>(prefix + "/ground_truth");
   // With no motor model there is no true figure to give.
   if (!ideal_) battery_ = node.Advertise<msgs::BatteryState>(prefix + "/battery");
@@ -73,6 +75,7 @@ Telemetry::Telemetry(ignition::transport::Node& node, const Figures& figures, Pl
 
 void Telemetry::Publish(std::chrono::nanoseconds time) {
   if (time % 10ms == 0ns) {
+    PublishCourse();
     PublishJoints(time);
     PublishHubWrenches(time);
   }
@@ -115,6 +118,15 @@ void Telemetry::PublishHubWrenches(std::chrono::nanoseconds time) {
     Set(message.mutable_torque(), wrench.torque);
     hubs_[i].Publish(message);
   }
+}
+
+/// For the drive node: the speed and the yaw rate.
+void Telemetry::PublishCourse() {
+  const Motion body = plant_.probe.Read();
+  msgs::Twist message;
+  message.mutable_linear()->set_x(body.velocity.dot(body.rotation.col(0)));
+  message.mutable_angular()->set_z(body.angular_velocity.dot(body.rotation.col(2)));
+  course_.Publish(message);
 }
 
 void Telemetry::PublishGroundTruth(std::chrono::nanoseconds time) {

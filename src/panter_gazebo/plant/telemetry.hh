@@ -20,6 +20,7 @@ class Telemetry {
  private:
   void PublishJoints(std::chrono::nanoseconds time);
   void PublishHubWrenches(std::chrono::nanoseconds time);
+  void PublishCourse();
   void PublishGroundTruth(std::chrono::nanoseconds time);
   void PublishBattery(std::chrono::nanoseconds time);
 
@@ -29,7 +30,7 @@ class Telemetry {
   std::vector<std::string> hub_frames_, wheel_joints_, steering_joints_, strut_joints_;
   double voltage_, capacity_;
   std::vector<ignition::transport::Node::Publisher> hubs_;
-  ignition::transport::Node::Publisher joints_, ground_truth_, battery_;
+  ignition::transport::Node::Publisher joints_, course_, ground_truth_, battery_;
 };
 
 }  // namespace panter

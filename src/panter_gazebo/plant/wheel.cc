@@ -1,6 +1,11 @@
 #include "plant/wheel.hh"
 
 namespace panter {
+namespace {
+
+constexpr double kLeastRegeneratingSpeed = 0.5;  // rad/s
+
+}  // namespace
 
 Wheel::Wheel(Ecm& ecm, ignition::gazebo::Model model, const Figures& figures, int index)
     : link_(ecm, LinkNamed(ecm, model, figures.Words("wheel_links").at(index))),
@@ -49,10 +54,14 @@ void Wheel::Roll(const Ground& ground, const Motion& knuckle, double dt) {
   reading_.slip_speed = sliding.dot(along);
   reading_.ground_speed = now.velocity.dot(along);
   rolling_torque_ = surface.rolling_resistance * at.load * reading_.radius;
-  if (!tread_) return;
+  if (!tread_) {
+    reading_.grip_used = std::min(1.0, shear_ / std::max(surface.peak_friction * at.load, 1e-3));
+    return;
+  }
   const Eigen::Array2d force =
       tread_->Step(at.load, {sliding.dot(along), sliding.dot(across)}, reading_.ground_speed,
                    axle.dot(at.normal), surface, dt);
+  reading_.grip_used = tread_->GripUsed();
   Wrench wrench;
   wrench.Add(at.load * at.normal + force.x() * along + force.y() * across, at.lever);
   link_.Apply(wrench);
@@ -67,6 +76,7 @@ std::optional<Footprint> Wheel::EngineContact(const Ground& ground, const Motion
       link_.Body().mass * (acceleration + gravity_ * Eigen::Vector3d::UnitZ());
   const Eigen::Vector3d normal =
       ground_is_known_ ? ground.FacetAt(now.position.x(), now.position.y()).Normal() : chassis_up;
+  shear_ = force.cross(normal).norm();
   return Footprint{normal, -radius_ * normal, std::max(0.0, force.dot(normal))};
 }
 
@@ -79,21 +89,16 @@ void Wheel::Drive(double request, double brake, bool traction_control, const Bat
     // Even at rest the tread must be let move, or the tyre would take too long to wind up.
     const double slip = std::max(best_slip * std::abs(reading_.ground_speed), 0.2);
     // From the shaft's own motion, so that it holds on an obstacle as well as on the ground.
-    const double resisting = torque_before_ - inertia_ * (speed - speed_before_) / dt;
+    const double resisting = reading_.motor_torque - inertia_ * (speed - speed_before_) / dt;
     allowed = SlipLimit(reading_.slip_speed, slip, resisting, inertia_ / reading_.radius, dt);
   }
-  double torque = motor_.Step(request, speed, dt, allowed);
-  torque_before_ = torque;
+  const double asked = motor_.Step(request, speed, dt, allowed);
+  const double torque = Powered(asked, battery, dt);
+  reading_.motor_torque = torque;
   speed_before_ = speed;
   // The brake stands in for the slowing that a full battery will not take.
-  double stand_in = 0;
-  if (!battery.Allows(torque, speed)) {
-    if (battery.StateOfCharge() > 0) stand_in = torque;
-    torque = 0;
-  }
-  const double braking = std::min(brake_torque_, brake * brake_torque_ + std::abs(stand_in));
-  reading_.motor_torque = torque;
-  reading_.power = motor_.ElectricalPower(torque, speed);
+  const double stand_in = battery.IsFull() ? std::abs(asked - torque) : 0;
+  const double braking = std::min(brake_torque_, brake * brake_torque_ + stand_in);
 
   // One element holds for all three, but the ground takes the reaction of the rolling resistance.
   const double limit = braking + coulomb_friction_ + rolling_torque_;
@@ -101,6 +106,24 @@ void Wheel::Drive(double request, double brake, bool traction_control, const Bat
   const double rolling = limit > 0 ? dry * rolling_torque_ / limit : 0;
   joint_.CommandForce(torque + viscous + dry - rolling);
   link_.Apply({{0, 0, 0}, rolling * before_.rotation.col(1)});
+}
+
+/// What the battery lets the motor give of a torque.
+double Wheel::Powered(double torque, const Battery& battery, double dt) const {
+  const double speed = joint_.Speed();
+  if (torque * speed >= 0) {
+    const double power = motor_.ElectricalPower(torque, speed), most = battery.MostPower(dt);
+    return battery.IsCutOff() ? 0 : power > most ? torque * most / power : torque;
+  }
+  // A wheel that barely turns regenerates nothing, so a full battery can still hold it.
+  if (battery.IsFull() && std::abs(speed) > kLeastRegeneratingSpeed) return 0;
+  // With no current of its own a motor can slow its wheel, but never turn it the other way.
+  const double most = battery.IsCutOff() ? 0.5 * inertia_ * std::abs(speed) / dt : HUGE_VAL;
+  return std::clamp(torque, -most, most);
+}
+
+double Wheel::Power() const {
+  return motor_.ElectricalPower(reading_.motor_torque, (speed_before_ + joint_.Speed()) / 2);
 }
 
 Wrench Wheel::OnKnuckle() const {

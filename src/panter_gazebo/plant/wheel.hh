@@ -14,8 +14,9 @@ namespace panter {
 
 /// What the last step came to.
 struct WheelReading {
-  double motor_torque = 0, power = 0;
-  double load = 0, radius = 0;
+  double motor_torque = 0, load = 0, radius = 0;
+  /// The share of its peak friction that the tyre uses; 1 from the peak on.
+  double grip_used = 0;
   /// How much faster the tread moves than the hub, and the hub's own speed (m/s).
   double slip_speed = 0, ground_speed = 0;
 
@@ -34,6 +35,8 @@ class Wheel {
   void Drive(double request, double brake, bool traction_control, const Battery& battery,
              double dt);
 
+  /// What the motor drew in the last step (W). Only now is the wheel's mean speed in it known.
+  double Power() const;
   /// The wheel's load on its knuckle in the last step, in the knuckle's axes. Needs Instrument.
   Wrench OnKnuckle() const;
   JointHandle& Joint() { return joint_; }
@@ -42,6 +45,7 @@ class Wheel {
   const Eigen::Vector3d& Hub() const { return before_.position; }
 
  private:
+  double Powered(double torque, const Battery& battery, double dt) const;
   std::optional<Footprint> EngineContact(const Ground& ground, const Motion& now,
                                          const Eigen::Vector3d& chassis_up, double dt);
 
@@ -60,7 +64,7 @@ class Wheel {
   /// The hub at the start of the last step, in axes that do not spin.
   Motion before_;
   double angle_before_ = 0;
-  double rolling_torque_ = 0, torque_before_ = 0, speed_before_ = 0;
+  double rolling_torque_ = 0, shear_ = 0, speed_before_ = 0;
   WheelReading reading_;
 };
 

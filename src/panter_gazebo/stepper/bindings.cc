@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <ignition/common/MeshManager.hh>
 #include <ignition/gazebo/Util.hh>
 #include <ignition/gazebo/config.hh>
 #include <sdf/parser.hh>
@@ -34,7 +35,8 @@ py::tuple Fields(const Reading& r) {
       Tuple(r.steering), Tuple(r.wheel_speeds), Tuple(r.wheel_torques), Tuple(r.wheel_loads),
       Tuple(r.suspension_travel), r.energy, r.power, r.state_of_charge, Tuple(r.velocity),
       r.distance, Tuple(r.wheel_slips), Tuple(r.rolling_radii), r.chassis_contact,
-      Tuple(r.specific_force), Tuple(r.angular_velocity), Tuple(r.angular_acceleration));
+      Tuple(r.specific_force), Tuple(r.angular_velocity), Tuple(r.angular_acceleration),
+      Tuple(r.grip_used));
 }
 
 /// A URDF's model as SDF, with the links on fixed joints merged.
@@ -56,6 +58,9 @@ std::unique_ptr<Lockstep> WorldOf(const std::string& sdf, bool served) {
 void BindStepper(py::module_& module) {
   module.attr("GAZEBO_VERSION") = IGNITION_GAZEBO_VERSION_FULL;
   module.def("urdf_to_sdf", &UrdfToSdf);
+  module.def("forget_mesh", [](const std::string& path) {
+    ignition::common::MeshManager::Instance()->RemoveMesh(path);
+  });
   module.def("swing_joint", &SwingJoint);
   py::class_<Stepper>(module, "Stepper")
       .def(py::init([](const std::string& sdf, bool served, const std::string& model,
@@ -66,6 +71,7 @@ void BindStepper(py::module_& module) {
       .def("settle", &Stepper::Settle)
       .def("read", [](const Stepper& stepper) { return Fields(stepper.Read()); })
       .def("wheel_speeds", &Stepper::WheelSpeeds)
+      .def("course", &Stepper::Course)
       .def("is_sound", &Stepper::IsSound)
       .def("set_velocity", &Stepper::SetVelocity)
       .def("set_pose", &Stepper::SetPose)

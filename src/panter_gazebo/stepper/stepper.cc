@@ -121,6 +121,7 @@ Reading Stepper::Read() const {
     reading.wheel_torques[i] = wheel.motor_torque;
     reading.wheel_loads[i] = wheel.load;
     reading.wheel_slips[i] = wheel.SlipRatio();
+    reading.grip_used[i] = wheel.grip_used;
     reading.rolling_radii[i] = wheel.radius;
     reading.suspension_travel[i] = plant_.strut_joints[i].Position();
   }
@@ -136,6 +137,12 @@ PerWheel Stepper::WheelSpeeds() const {
   PerWheel speeds;
   for (int i = 0; i < 4; ++i) speeds[i] = plant_.wheels[i].Joint().Speed();
   return speeds;
+}
+
+std::array<double, 4> Stepper::Course() const {
+  const Motion body = plant_.probe.Read();
+  return {body.velocity.dot(body.rotation.col(0)), body.angular_velocity.dot(body.rotation.col(2)),
+          plant_.steering_joints[0].Position(), plant_.steering_joints[1].Position()};
 }
 
 bool Stepper::IsSound() const {

@@ -18,7 +18,8 @@ using PerWheel = std::array<double, 4>;
 struct Reading {
   Triple position, rpy, velocity, specific_force, angular_velocity, angular_acceleration;
   std::array<double, 2> steering;
-  PerWheel wheel_speeds, wheel_torques, wheel_loads, wheel_slips, rolling_radii, suspension_travel;
+  PerWheel wheel_speeds, wheel_torques, wheel_loads, wheel_slips, rolling_radii, suspension_travel,
+      grip_used;
   double speed, distance, energy, power, state_of_charge, chassis_contact;
 };
 
@@ -35,6 +36,8 @@ class Stepper {
 
   Reading Read() const;
   PerWheel WheelSpeeds() const;
+  /// The speed, the yaw rate, and the left and right steering angles.
+  std::array<double, 4> Course() const;
   bool IsSound() const;
 
   // What a test rig can do.

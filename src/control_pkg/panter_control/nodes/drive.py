@@ -9,6 +9,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 
+from panter_control.commands import Course
 from panter_control.nodes.odometry_publisher import OdometryPublisher
 from panter_control.nodes.process import Process, run, seconds
 from panter_control.watchdog import Watchdog
@@ -41,6 +42,7 @@ class Drive:
         self._watchdog = Watchdog(vehicle, self._timeout)
         self._odometry = OdometryPublisher(process, vehicle)
         self._time: float | None = None
+        self._motion: Twist | None = None
 
         self._heartbeat = node.create_publisher(Float64, "_plant/brake", 1)
         if self._mode == "ideal":
@@ -49,6 +51,7 @@ class Drive:
             self._efforts = node.create_publisher(Float64MultiArray, "_plant/efforts", 1)
             self._steering = node.create_publisher(Float64MultiArray, "_plant/steering", 1)
         self._subscribe_to_commands()
+        node.create_subscription(Twist, "_plant/course", self._on_course, 1)
         node.create_subscription(JointState, "joint_states", self._on_joint_states, 1)
 
     def _subscribe_to_commands(self) -> None:
@@ -94,6 +97,9 @@ class Drive:
     def _on_twist(self, twist: Twist) -> None:
         self._watchdog.set_twist(twist.linear.x, twist.angular.z)
 
+    def _on_course(self, motion: Twist) -> None:
+        self._motion = motion
+
     def _on_joint_states(self, message: JointState) -> None:
         try:
             wheels = [message.name.index(name) for name in WHEEL_JOINTS]
@@ -114,17 +120,19 @@ class Drive:
                 "command_timeout:=0 to hold the last one.",
                 once=True,
             )
-        self._write(speeds)
+        self._write(speeds, steering)
         self._odometry.update(message.header.stamp, angles, speeds, steering)
 
-    def _write(self, wheel_speeds: list[float]) -> None:
+    def _write(self, wheel_speeds: list[float], steering: list[float]) -> None:
         if self._mode == "ideal":
             command, twist = self._watchdog.ideal_twist(), Twist()
             twist.linear.x, twist.angular.z = float(command.speed), float(command.yaw_rate)
             self._twist.publish(twist)
             self._heartbeat.publish(Float64(data=0.0))
             return
-        request = self._watchdog.request(wheel_speeds)
+        motion = self._motion
+        course = None if motion is None else Course(motion.linear.x, motion.angular.z, *steering)
+        request = self._watchdog.request(wheel_speeds, course)
         self._efforts.publish(Float64MultiArray(data=[float(t) for t in request.torques]))
         self._steering.publish(Float64MultiArray(data=[float(a) for a in request.steering]))
         self._heartbeat.publish(Float64(data=float(request.brake)))

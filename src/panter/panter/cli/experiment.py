@@ -106,7 +106,7 @@ def experiment_command(entry: Entry) -> Callable[..., None]:
         with Output(experiment.name, out, as_json, inputs=(conditions, settings)) as output:
             # Only now, because the recording may go in the folder that has just been made.
             if chosen.get("record"):
-                settings["record"] = check_recording_path(chosen["record"])
+                settings["record"] = check_recording_path(chosen["record"], output.folder.files())
             output.publish(experiment.module.run(conditions, output.workers(jobs).map, **settings))
 
     experiment.give_options(command, record=True)

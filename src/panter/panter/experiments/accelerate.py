@@ -12,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter.proving.conditions import Conditions
+from panter.proving.judge import Judge
 from panter.proving.point_mass import PointMass
-from panter.proving.trace import KMH, is_upright, steered_straight, thinned, traced, wheel_curves
+from panter.proving.trace import KMH, steered_straight, thinned, wheel_curves
+from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.state import State
 from panter.workers import Mapper
@@ -28,11 +30,14 @@ COLUMNS = (
     Column("distance", "Distance", "m", ".1f"),
     Column("theory_distance", "Point mass", "m", ".1f"),
     Column("limit", "Limited by"),
+    ENDING,
 )
 SUMMARY = (
     Column("time", "Time to the greatest speed", "s", ".2f"),
     Column("distance", "Distance to it", "m", ".1f"),
     Column("speed", "Greatest speed", "m/s", ".2f"),
+    *MARGINS,
+    ENDING,
 )
 
 _LONGEST = 120.0
@@ -44,6 +49,7 @@ _NOTES = (
     "if any spun or was held by traction control, else the motors' power, torque or top speed.",
     "The point mass has the wheels' and rotors' inertia, rolling resistance, driveline friction, "
     "drag and load transfer. An axle that asks for more than its peak friction slides.",
+    MARGINS_NOTE,
 )
 
 
@@ -57,14 +63,36 @@ def _accelerate(conditions: Conditions, record: Path | None) -> Result:
     top_speed = vehicle.motors.top_speed
     with conditions.simulation("flat", record=record) as sim:
         full = steered_straight(Torque(vehicle.max_wheel_torque), vehicle.geometry.wheelbase)
-        states = traced(
-            sim, full, _LONGEST, until=lambda s: s.speed >= top_speed or not is_upright(s)
-        )
+        judge = Judge(sim)
+        states = judge.trace(full, _LONGEST, until=lambda state: state.speed >= top_speed)
+        verdict = judge.finish()
+    theory = point_mass_run(PointMass.of(vehicle, conditions.surface))
+    rows = (
+        [dict.fromkeys(c.key for c in COLUMNS)]
+        if verdict.ending
+        else _rows(vehicle, states, theory)
+    )
+    rows = [{**row, "ending": verdict.row["ending"]} for row in rows]
+    last = {**rows[-1], **verdict.row}
+    return Result(
+        title=f"Acceleration on {conditions.ground}",
+        answer=_answer(conditions, rows, verdict),
+        columns=COLUMNS,
+        rows=rows,
+        summary_columns=SUMMARY,
+        summary={column.key: last[column.key] for column in SUMMARY},
+        plots=_plots(states, Series("point mass", theory[1], theory[0], "dashed")),
+        notes=_NOTES,
+        figures=conditions.figures("chassis.drag_area", "motors", "driveline"),
+    )
+
+
+def _rows(vehicle: Vehicle, states: Sequence[State], theory: Sequence[NDArray[Any]]) -> list[Row]:
+    top_speed, (speeds, times, distances) = vehicle.motors.top_speed, theory
     greatest = min(max(state.speed for state in states), top_speed)
     # A speed that is only ever approached has no time.
     last = greatest if greatest == top_speed else 0.98 * greatest
     marks = np.arange(1, math.ceil(last * KMH / _INTERVAL_KMH - 0.1)) * _INTERVAL_KMH / KMH
-    speeds, times, distances = point_mass_run(PointMass.of(vehicle, conditions.surface))
     rows: list[Row] = []
     since = 0
     for speed in [*marks, last]:
@@ -84,21 +112,24 @@ def _accelerate(conditions: Conditions, record: Path | None) -> Result:
             }
         )
         since = index
-    return Result(
-        title=f"Acceleration on {conditions.ground}",
-        answer=(
-            f"On {conditions.ground} the vehicle reaches {last * KMH:.0f} km/h in "
-            f"{rows[-1]['time']:.1f} s and {rows[-1]['distance']:.0f} m, limited by "
-            f"{', then '.join(limit for limit, _ in itertools.groupby(r['limit'] for r in rows))}"
-            f"{'' if is_upright(states[-1]) else '; then it overturns'}."
-        ),
-        columns=COLUMNS,
-        rows=rows,
-        summary_columns=SUMMARY,
-        summary={column.key: rows[-1][column.key] for column in SUMMARY},
-        plots=_plots(states, Series("point mass", times, speeds, "dashed")),
-        notes=_NOTES,
-        figures=conditions.figures("chassis.drag_area", "motors", "driveline"),
+    return rows
+
+
+def _answer(conditions: Conditions, rows: Sequence[Row], verdict: Verdict) -> str:
+    if verdict.ending is not None:
+        answer = (
+            f"On {conditions.ground} at full torque the vehicle {verdict.ending.happens} after "
+            f"{verdict.time:.1f} s, so there is no time or distance to give."
+        )
+        has_slipped = verdict.ending in (Ending.SPUN, Ending.SLID)
+        if has_slipped and not conditions.vehicle.motors.limits_slip(velocity_mode=False):
+            answer += " Try --set motors.traction_control=true."
+        return answer
+    limits = (limit for limit, _ in itertools.groupby(row["limit"] for row in rows))
+    return (
+        f"On {conditions.ground} the vehicle reaches {rows[-1]['speed_kmh']:.0f} km/h in "
+        f"{rows[-1]['time']:.1f} s and {rows[-1]['distance']:.0f} m, limited by "
+        f"{', then '.join(limits)}. It {verdict.margins}."
     )
 
 

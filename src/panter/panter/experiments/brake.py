@@ -4,6 +4,7 @@
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,8 +15,10 @@ import numpy as np
 from panter import rigs
 from panter.errors import SimulationError
 from panter.proving.conditions import Conditions, Setting
+from panter.proving.judge import Judge
 from panter.proving.point_mass import PointMass
-from panter.proving.trace import KMH, axles, ground_speed, thinned, traced
+from panter.proving.trace import KMH, axles, ground_speed, thinned
+from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.state import State
 from panter.workers import Mapper
@@ -33,6 +36,8 @@ COLUMNS = (
     Column("locked", "Locked"),
     Column("locked_axle", "Axle that locks"),
     Column("heading_change", "Swerve", "°", ".0f"),
+    *MARGINS,
+    ENDING,
 )
 SUMMARY = (
     Column("shortest_distance", "Shortest stop", "m", ".2f"),
@@ -51,6 +56,7 @@ _NOTES = (
     "rear locked the vehicle is unstable: see the swerve.",
     "v²/2μg is the stop on sliding friction alone. The point mass adds the brakes' own limit, "
     "the wheels' inertia, rolling resistance, drag and load transfer.",
+    MARGINS_NOTE,
 )
 
 
@@ -69,8 +75,9 @@ def run(
     grip = theory.surface.peak_friction * theory.weight * vehicle.rolling_radius / 4
     brakes = [effort * min(grip / full, 1.0) for effort in _EFFORTS]
     jobs = [*((brake, None) for brake in brakes if brake < 1), (1.0, record)]
-    rows, traces = zip(*each(functools.partial(_stop, conditions, speed), jobs), strict=True)
-    shortest = min(rows, key=lambda row: row["distance"])
+    stops = each(functools.partial(_stop, conditions, speed), jobs)
+    rows, verdicts, traces = zip(*stops, strict=True)
+    shortest = min((row["distance"] for row in rows if not row["ending"]), default=None)
     distances = [
         curve("simulated", rows, "brake_torque", "distance"),
         curve("point mass", rows, "brake_torque", "theory_distance", "dashed"),
@@ -78,12 +85,12 @@ def run(
     ]
     return Result(
         title=f"Braking on {conditions.ground}",
-        answer=_answer(conditions, speed, rows),
+        answer=_answer(conditions, speed, rows, verdicts),
         columns=COLUMNS,
         rows=rows,
         summary_columns=SUMMARY,
         summary={
-            "shortest_distance": shortest["distance"],
+            "shortest_distance": shortest,
             "full_brake_distance": rows[-1]["distance"],
         },
         plots=[
@@ -97,7 +104,7 @@ def run(
 
 def _stop(
     conditions: Conditions, speed: float, job: tuple[float, Path | None]
-) -> tuple[Row, Series]:
+) -> tuple[Row, Verdict, Series]:
     brake, record = job
     vehicle = conditions.vehicle
 
@@ -107,9 +114,11 @@ def _stop(
 
     with conditions.simulation("flat", record=record) as sim:
         rigs.set_motion(sim, speed)
-        states = traced(sim, Torque(0.0, brake=brake), _LONGEST, until=has_stopped)
+        judge = Judge(sim)
+        states = judge.trace(Torque(0.0, brake=brake), _LONGEST, until=has_stopped)
+        verdict = judge.finish()
     first, last = states[0], states[-1]
-    if not has_stopped(last):
+    if not (verdict.ending or has_stopped(last)):
         raise SimulationError(f"with the brake at {brake:g}, it has not stopped in {_LONGEST:g} s.")
     # Every wheel stands still at the very end; a locked one does so with speed to spare.
     still = [[abs(spin) < 0.1 for spin in s.wheel_speeds] for s in states if s.speed > speed / 5]
@@ -120,26 +129,41 @@ def _stop(
     row = {
         "brake": brake,
         "brake_torque": -sum(torques) / 2,
-        "distance": last.distance - first.distance,
+        "distance": None if verdict.ending else last.distance - first.distance,
         "theory_distance": sum(-v / theory.acceleration(v, torques) for v in speeds) * speed / 100,
         "sliding_distance": speed**2 / (2 * theory.surface.sliding_friction * GRAVITY),
-        "time": last.time - first.time,
+        "time": None if verdict.ending else last.time - first.time,
         "locked": all(locked),
         "locked_axle": axles(locked),
         "heading_change": math.degrees(abs(np.unwrap([state.yaw for state in states])[-1])),
+        **verdict.row,
     }
     drawn = [*thinned(states), last]
     along = [state.distance - first.distance for state in drawn]
-    return row, Series(f"{row['brake_torque']:.0f} Nm", along, [ground_speed(s) for s in drawn])
+    label = f"{row['brake_torque']:.0f} Nm" + (f": {row['ending']}" if verdict.ending else "")
+    return row, verdict, Series(label, along, [ground_speed(state) for state in drawn])
 
 
-def _answer(conditions: Conditions, speed: float, rows: Sequence[Row]) -> str:
-    full = rows[-1]
-    answer = (
-        f"From {speed * KMH:.0f} km/h on {conditions.ground} the vehicle stops in "
-        f"{full['distance']:.1f} m with full brake{', its wheels locked' * full['locked']}"
-    )
-    rolling = [row for row in rows if row["locked_axle"] == "none"]
+def _answer(
+    conditions: Conditions, speed: float, rows: Sequence[Row], verdicts: Sequence[Verdict]
+) -> str:
+    start, full = f"From {speed * KMH:.0f} km/h on {conditions.ground} the vehicle", rows[-1]
+    # A driver passes through every gentler effort, so the first bad stop is the limit.
+    good = list(itertools.takewhile(lambda row: not row["ending"], rows))
+    if ending := verdicts[-1].ending:
+        answer = f"{start} {ending.happens} with full brake"
+        if not good:
+            return f"{answer}, and no gentler stop ends well either."
+        return (
+            f"{answer}. With the brake at {good[-1]['brake']:.2f} it stops in "
+            f"{good[-1]['distance']:.1f} m, and {verdicts[len(good) - 1].margins}."
+        )
+    answer = f"{start} stops in {full['distance']:.1f} m with full brake"
+    answer += ", its wheels locked" if full["locked"] else ""
+    rolling = [row for row in good if row["locked_axle"] == "none"]
     if rolling and rolling[-1] is not full:
         answer += f", and in {rolling[-1]['distance']:.1f} m in the hardest stop that locks none"
-    return answer + "."
+    answer += f". With full brake it {verdicts[-1].margins}."
+    if len(good) < len(rows) and (ending := verdicts[len(good)].ending):
+        answer += f" With the brake at {rows[len(good)]['brake']:.2f} it {ending.happens}."
+    return answer

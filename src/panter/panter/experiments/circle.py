@@ -7,7 +7,7 @@ import functools
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -15,11 +15,13 @@ from typing import Annotated
 import numpy as np
 
 from panter.proving.conditions import Conditions, Setting
-from panter.proving.cornering import roll_gradient, understeer_gradient
+from panter.proving.cornering import stance, understeer_gradient
+from panter.proving.judge import Judge
 from panter.proving.point_mass import PointMass
-from panter.proving.trace import KMH, ground_speed, is_upright, traced
+from panter.proving.trace import KMH, ground_speed
+from panter.proving.two_track import steady_steering
+from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
-from panter.simulation import Simulation
 from panter.state import State
 from panter.workers import Mapper
 from panter_control.commands import Velocity
@@ -33,7 +35,7 @@ COLUMNS = (
     Column("radius", "Radius", "m", ".2f"),
     Column("lateral_acceleration", "Lateral acceleration", "m/s²", ".2f"),
     Column("steering", "Steering", "°", ".2f"),
-    Column("theory_steering", "Single track", "°", ".2f"),
+    Column("theory_steering", "Two tracks", "°", ".2f"),
     Column("roll", "Roll", "°", ".2f"),
     Column("theory_roll", "Roll in theory", "°", ".2f"),
     Column("least_wheel_load", "Least wheel load", "N", ".0f"),
@@ -41,10 +43,13 @@ COLUMNS = (
 SUMMARY = (
     Column("greatest_lateral_acceleration", "Greatest lateral acceleration", "m/s²", ".2f"),
     Column("understeer_gradient", "Understeer gradient", "°/g", ".2f"),
-    Column("theory_understeer_gradient", "Single-track model's", "°/g", ".2f"),
+    Column("theory_understeer_gradient", "Two-track model's", "°/g", ".2f"),
+    Column("single_track_understeer_gradient", "Single-track model's", "°/g", ".2f"),
     Column("roll_gradient", "Roll gradient", "°/g", ".2f"),
     Column("theory_roll_gradient", "Roll gradient in theory", "°/g", ".2f"),
     Column("limit", "Limited by"),
+    *MARGINS,
+    ENDING,
 )
 
 _SIDES = {"left": 1, "right": -1}
@@ -54,15 +59,38 @@ _SHARES = (*_LINEAR, 0.35, 0.45, 0.55, 0.65, *np.arange(0.7, 1.1, 0.025).tolist(
 _RADIUS_TOLERANCE = 0.02
 _STEERING_BANDWIDTH = 1.5
 _SETTLE_SECONDS = 4.0
+_LIFTING = 0.05  # of the mean wheel load
+_LIMITS = {
+    **dict.fromkeys((Ending.OVERTURNED, Ending.WHEEL_LIFTED), "a wheel lifting"),
+    **dict.fromkeys((Ending.SPUN, Ending.SLID), "grip"),
+    Ending.AGROUND: "ground clearance",
+    Ending.STALLED: "drive",
+}
 _NOTES = (
     "A driver holds the radius, at the middle of the rear axle, while the speed rises in steps. "
     f"Each row is a steady second. The test ends when the radius is {_RADIUS_TOLERANCE:.0%} out, "
     "a wheel lifts, or the vehicle can go no faster. The worse side sets the limit.",
     "The gradients are the mean of both sides, up to a quarter of the peak friction. Positive "
-    "understeer means more steering at more speed. The single-track model has linear tyres at "
-    "their static loads, and no load transfer, rolling resistance or drive torque. On a vehicle "
-    "that it finds nearly neutral, those make most of the understeer.",
+    "understeer means more steering at more speed.",
+    "The two-track model balances the steady forces of four tyres, with load transfer, rolling "
+    "resistance and drive torque. The single-track model leaves those out. Most of the difference "
+    "is that the loaded outer wheels resist rolling more, which turns the vehicle out of the bend.",
+    MARGINS_NOTE,
 )
+
+
+@dataclass(frozen=True)
+class _Turn:
+    """The steady states of one side, the verdict on the last, and what ended them."""
+
+    rows: tuple[Row, ...] = ()
+    held: Verdict = field(default_factory=Verdict)
+    limit: str | None = "grip"
+    ending: Ending | None = None
+
+    @property
+    def greatest(self) -> float:
+        return float(self.rows[-1]["lateral_acceleration"]) if self.rows else 0.0
 
 
 @dataclass
@@ -98,30 +126,30 @@ def run(
         )
     jobs = [("left", record), ("right", None)]
     turns = list(each(functools.partial(_turn, conditions, radius), jobs))
-    rows = [row for side, _ in turns for row in side]
-    greatest, limit = min(
-        (side[-1]["lateral_acceleration"] if side else 0.0, limit) for side, limit in turns
-    )
+    rows = [row for turn in turns for row in turn.rows]
+    # A turn that was cut short by something else than the circle found no limit.
+    worse = min(turns, key=lambda turn: (turn.limit is not None, turn.greatest))
     theory = understeer_gradient(vehicle)
     summary = {
-        "greatest_lateral_acceleration": greatest,
-        "understeer_gradient": _gradient([side for side, _ in turns], "understeer"),
-        "theory_understeer_gradient": None if theory is None else math.degrees(theory),
-        "roll_gradient": _gradient([side for side, _ in turns], "roll"),
-        "theory_roll_gradient": math.degrees(
-            roll_gradient(PointMass.of(vehicle, conditions.surface))
-        ),
-        "limit": limit,
+        "greatest_lateral_acceleration": worse.greatest if worse.limit else None,
+        "understeer_gradient": _gradient(turns, "understeer"),
+        "theory_understeer_gradient": _gradient(turns, "theory_understeer"),
+        "single_track_understeer_gradient": None if theory is None else math.degrees(theory),
+        "roll_gradient": _gradient(turns, "roll"),
+        "theory_roll_gradient": _gradient(turns, "theory_roll"),
+        "limit": worse.limit,
+        **(worse.held.row if worse.rows else dict.fromkeys(each.key for each in MARGINS)),
+        "ending": worse.ending.value if worse.ending else None,
     }
     return Result(
         title=f"A circle of {radius:g} m on {conditions.ground}",
-        answer=_answer(conditions, radius, summary),
+        answer=_answer(conditions, radius, summary, worse),
         columns=COLUMNS,
         rows=rows,
         summary_columns=SUMMARY,
         summary=summary,
         plots=[
-            _plot(rows, "steering", "Steering angle", "single-track model"),
+            _plot(rows, "steering", "Steering angle", "two-track model"),
             _plot(rows, "roll", "Body roll", "theory"),
         ],
         notes=_NOTES,
@@ -129,36 +157,32 @@ def run(
     )
 
 
-def _turn(
-    conditions: Conditions, radius: float, job: tuple[str, Path | None]
-) -> tuple[list[Row], str]:
-    """The steady states of one side, and what ended them."""
+def _turn(conditions: Conditions, radius: float, job: tuple[str, Path | None]) -> _Turn:
     side, record = job
-    grip = conditions.vehicle.surfaces[conditions.surface].peak_friction * GRAVITY
-    top_speed = conditions.vehicle.motors.top_speed
+    vehicle = conditions.vehicle
+    grip = vehicle.surfaces[conditions.surface].peak_friction * GRAVITY
     driver = _Driver(_SIDES[side] / radius, gentle_acceleration=grip / 8)
-    rows: list[Row] = []
+    turn = _Turn()
     with conditions.simulation("flat", record=record) as sim:
+        judge = Judge(sim)
         for share in _SHARES:
             driver.target = math.sqrt(share * grip * radius)
-            if driver.target > top_speed:
-                return rows, "top speed"
-            states = _steady_second(sim, driver)
+            if driver.target > vehicle.motors.top_speed:
+                return replace(turn, limit="top speed")
+            rise = (driver.target - driver.speed) / driver.gentle_acceleration
+            judge.run(driver, rise + _SETTLE_SECONDS)
+            states = judge.trace(driver, 1.0)
+            if ending := judge.verdict.ending:
+                return replace(turn, limit=_LIMITS.get(ending), ending=ending)
             row = _row(conditions, side, states)
-            if row["least_wheel_load"] <= 0:
-                return rows, "a wheel lifting"
-            if abs(row["radius"] / radius - 1) > _RADIUS_TOLERANCE:
-                return rows, "grip"
-            if rows and row["speed"] <= rows[-1]["speed"]:
-                return rows, "drive"
-            rows.append(row)
-    return rows, "grip"
-
-
-def _steady_second(sim: Simulation, driver: _Driver) -> list[State]:
-    seconds = (driver.target - driver.speed) / driver.gentle_acceleration + _SETTLE_SECONDS
-    sim.run(driver, seconds, until=lambda state: not is_upright(state))
-    return traced(sim, driver, 1.0)
+            # A tyre that carries so little gives no grip, and that is why the circle is lost.
+            is_lifting = row["least_wheel_load"] < _LIFTING * vehicle.mass * GRAVITY / 4
+            if is_lifting or abs(row["radius"] / radius - 1) > _RADIUS_TOLERANCE:
+                return replace(turn, limit="a wheel lifting" if is_lifting else "grip")
+            if turn.rows and row["speed"] <= turn.rows[-1]["speed"]:
+                return replace(turn, limit="drive")
+            turn = replace(turn, rows=(*turn.rows, row), held=judge.verdict)
+    return turn
 
 
 def _row(conditions: Conditions, side: str, states: Sequence[State]) -> Row:
@@ -170,28 +194,29 @@ def _row(conditions: Conditions, side: str, states: Sequence[State]) -> Row:
     steering = math.atan(geometry.wheelbase * steered)
     geometric = math.atan(geometry.wheelbase * yaw_rate / speed) if speed else 0.0
     lateral = speed * yaw_rate / GRAVITY
-    gradient = understeer_gradient(vehicle)
+    forms = PointMass.of(vehicle, conditions.surface)
+    theory = steady_steering(forms, speed, sign * yaw_rate)
+    theory = None if theory is None else sign * theory
     return {
         "side": side,
         "speed": speed,
         "radius": speed / yaw_rate,
         "lateral_acceleration": lateral * GRAVITY,
         "steering": math.degrees(steering),
-        "theory_steering": math.degrees(geometric + (gradient or 0.0) * lateral),
+        "theory_steering": None if theory is None else math.degrees(theory),
+        "theory_understeer": None if theory is None else math.degrees(theory - geometric),
         "understeer": math.degrees(steering - geometric),
         "roll": math.degrees(sign * fmean(state.roll for state in states)),
-        "theory_roll": math.degrees(
-            roll_gradient(PointMass.of(vehicle, conditions.surface)) * lateral
-        ),
+        "theory_roll": math.degrees(sign * stance(forms, sign * lateral * GRAVITY).roll),
         "least_wheel_load": min(min(state.wheel_loads) for state in states),
     }
 
 
-def _gradient(turns: Sequence[Sequence[Row]], key: str) -> float | None:
+def _gradient(turns: Sequence[_Turn], key: str) -> float | None:
     """The slope of `key` against lateral acceleration in g, where it is linear."""
-    if any(len(rows) < 2 for rows in turns):
+    linear = [turn.rows[: len(_LINEAR)] for turn in turns]
+    if any(len(rows) < 2 or any(row[key] is None for row in rows) for rows in linear):
         return None
-    linear = [rows[: len(_LINEAR)] for rows in turns]
     return GRAVITY * fmean(
         np.polyfit([row["lateral_acceleration"] for row in rows], [row[key] for row in rows], 1)[0]
         for rows in linear
@@ -206,16 +231,23 @@ def _plot(rows: Sequence[Row], key: str, title: str, theory: str) -> Plot:
     return Plot(title, "Lateral acceleration (m/s²)", f"{title} (°)", curves)
 
 
-def _answer(conditions: Conditions, radius: float, summary: Row) -> str:
-    greatest = summary["greatest_lateral_acceleration"]
+def _answer(conditions: Conditions, radius: float, summary: Row, worse: _Turn) -> str:
+    start, greatest = (
+        f"On {conditions.ground} the vehicle",
+        summary["greatest_lateral_acceleration"],
+    )
     if not greatest:
-        return f"On {conditions.ground} the vehicle cannot hold a circle of {radius:g} m."
+        why = f"it {worse.ending.happens}" if worse.ending else f"it is limited by {worse.limit}"
+        if worse.rows:
+            return f"{start} does not find its limit on a circle of {radius:g} m: {why}."
+        return f"{start} cannot hold a circle of {radius:g} m: {why}."
     answer = (
-        f"On {conditions.ground} the vehicle holds a circle of {radius:g} m up to "
+        f"{start} holds a circle of {radius:g} m up to "
         f"{math.sqrt(greatest * radius) * KMH:.0f} km/h ({greatest / GRAVITY:.2f} g), limited by "
         f"{summary['limit']}"
     )
     if (gradient := summary["understeer_gradient"]) is not None:
         answer += f"; it {'understeers' if gradient >= 0 else 'oversteers'} by "
         answer += f"{abs(gradient):.2f}°/g and rolls {summary['roll_gradient']:.1f}°/g"
-    return answer + "."
+    answer += f". At that speed it {worse.held.margins}"
+    return answer + (f"; a little faster it {worse.ending.happens}." if worse.ending else ".")

@@ -10,10 +10,17 @@ from typing import Annotated, Any
 
 from panter.proving.conditions import Conditions, Setting
 from panter.proving.point_mass import PointMass
-from panter.proving.pull_away import GRADE_STEP, TORQUE_STEP, least_torque, steepest_grade
-from panter.proving.ramp import ascend
+from panter.proving.pull_away import (
+    GRADE_STEP,
+    TORQUE_STEP,
+    Threshold,
+    least_torque,
+    steepest_grade,
+)
+from panter.proving.ramp import ascend, gets_up
 from panter.proving.search import least_passing
 from panter.proving.trace import wheel_curves
+from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, curve
 from panter.workers import Mapper
 from panter_control.commands import Torque, Velocity
@@ -32,6 +39,8 @@ COLUMNS = (
     Column("climbs_in_velocity_mode", "In velocity mode"),
     Column("spinning_axle", "Axle that spins"),
     Column("limit", "Fails for"),
+    *MARGINS,
+    ENDING,
 )
 SUMMARY = (Column("steepest_grade", "Steepest grade", "%"),)
 
@@ -49,6 +58,7 @@ _NOTES = (
     "speed controller.",
     "The four wheels' torques are equal, and their curves hide one another, until a wheel spins up "
     "to its motor's limit of power or speed.",
+    MARGINS_NOTE,
 )
 _THESIS_NOTE = (
     "Thesis is Table 9 of J. Ávila Orero's thesis, from the foot; 60 % fails there. Its model "
@@ -66,7 +76,7 @@ def run(
 ) -> Result:
     # None asks for the steepest grade: the longest job, so it goes first.
     steepest, *climbs = each(functools.partial(_job, conditions, speed), [None, *grades])
-    rows = [row for row, _ in climbs]
+    rows, verdicts, plots = zip(*climbs, strict=True)
     if record:
         reached = [row for row in rows if row["torque_from_foot"] is not None]
         steepest_row = max(reached or rows, key=lambda row: row["grade"])
@@ -80,14 +90,14 @@ def run(
     ]
     return Result(
         title=f"Climbing on {conditions.ground}",
-        answer=_answer(conditions, ordered, steepest),
+        answer=_answer(conditions, rows, verdicts, steepest),
         columns=COLUMNS,
         rows=rows,
         summary_columns=SUMMARY,
-        summary={"steepest_grade": steepest},
+        summary={"steepest_grade": None if isinstance(steepest, Ending) else steepest},
         plots=[
             Plot("Least torque that climbs", "Grade (%)", "Torque a wheel (Nm)", curves),
-            *(plot for _, plot in climbs),
+            *plots,
         ],
         notes=[*_NOTES, *[_THESIS_NOTE] * conditions.is_as_in_thesis],
         figures=conditions.figures("motors", "driveline"),
@@ -95,19 +105,31 @@ def run(
 
 
 def _job(conditions: Conditions, speed: float, grade: float | None) -> Any:
-    return steepest_grade(conditions) if grade is None else _climb(conditions, speed, grade)
+    if grade is not None:
+        return _climb(conditions, speed, grade)
+    try:
+        return steepest_grade(conditions)
+    except InconclusiveError as error:
+        return error.ending
 
 
-def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Plot]:
+def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Verdict, Plot]:
     most = conditions.vehicle.max_wheel_torque
-    on_slope = least_torque(conditions, grade)
+    try:
+        on_slope = least_torque(conditions, grade)
+    except InconclusiveError as error:
+        limit = "charge" if error.ending is Ending.BATTERY_EMPTY else None
+        on_slope = Threshold(None, Verdict(error.ending), limit)
     ascent = functools.cache(lambda torque: ascend(conditions, grade, Torque(torque)))
-    from_foot = least_passing(
-        lambda torque: ascent(torque).reached_plateau,
-        guess=0.92 * on_slope.torque if on_slope.torque else most,
-        step=TORQUE_STEP,
-        most=most,
-    )
+    try:
+        from_foot = least_passing(
+            lambda torque: gets_up(ascent(torque)),
+            guess=0.92 * on_slope.torque if on_slope.torque else most,
+            step=TORQUE_STEP,
+            most=most,
+        )
+    except InconclusiveError:
+        from_foot = None
     row = {
         "grade": grade,
         "climbs": on_slope.torque is not None,
@@ -120,6 +142,7 @@ def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Plo
         "climbs_in_velocity_mode": ascend(conditions, grade, Velocity(speed)).reached_plateau,
         "spinning_axle": on_slope.spinning,
         "limit": on_slope.limit,
+        **on_slope.verdict.row,
     }
     shown = most if from_foot is None else from_foot
     plot = Plot(
@@ -129,7 +152,7 @@ def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Plo
         wheel_curves(ascent(shown).states, lambda state: state.wheel_torques),
         small=True,
     )
-    return row, plot
+    return row, on_slope.verdict, plot
 
 
 def _record(conditions: Conditions, path: Path, row: Row) -> None:
@@ -137,13 +160,25 @@ def _record(conditions: Conditions, path: Path, row: Row) -> None:
     ascend(conditions, row["grade"], Torque(torque), record=path)
 
 
-def _answer(conditions: Conditions, rows: Sequence[Row], steepest: float | None) -> str:
+def _answer(
+    conditions: Conditions,
+    rows: Sequence[Row],
+    verdicts: Sequence[Verdict],
+    steepest: float | Ending | None,
+) -> str:
+    start = f"On {conditions.ground} the vehicle"
+    runs = sorted(zip(rows, verdicts, strict=True), key=lambda run: run[0]["grade"])
+    if isinstance(steepest, Ending):
+        return f"{start} {steepest.happens}, so there is no steepest grade to give."
     if steepest is None:
-        return f"On {conditions.ground} the vehicle cannot pull away, even on the level."
-    answer = f"On {conditions.ground} the vehicle pulls away on grades up to {steepest:g} %"
-    if climbed := [row for row in rows if row["climbs"]]:
-        answer += f"; {climbed[-1]['grade']:g} % takes {climbed[-1]['torque']:g} Nm a wheel"
-    if failed := [row for row in rows if not row["climbs"]]:
-        cause = {"tipping": "by tipping backward"}.get(failed[0]["limit"])
-        answer += f"; {failed[0]['grade']:g} % fails {cause or 'for lack of ' + failed[0]['limit']}"
+        ending = next((verdict.ending for _, verdict in runs if verdict.ending), Ending.STALLED)
+        return f"{start} cannot pull away, even on the level: it {ending.happens}."
+    answer = f"{start} pulls away on grades up to {steepest:g} %"
+    for row, verdict in [run for run in runs if run[0]["climbs"]][-1:]:
+        answer += (
+            f"; {row['grade']:g} % takes {row['torque']:g} Nm a wheel, and it {verdict.margins}"
+        )
+    for row, ending in [(row, verdict.ending) for row, verdict in runs if verdict.ending][:1]:
+        cause = f" for lack of {row['limit']}" if row["limit"] not in (None, "tipping") else ""
+        answer += f"; {row['grade']:g} % fails{cause}, and it {ending.happens}"
     return answer + "."

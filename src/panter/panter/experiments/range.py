@@ -11,8 +11,10 @@ from typing import Annotated
 
 from panter.proving.conditions import Conditions, Setting
 from panter.proving.crossing import Crossing, cross, line_across
+from panter.proving.line_report import line_plots, line_words
 from panter.proving.point_mass import PointMass
 from panter.proving.trace import KMH
+from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, curve
 from panter.workers import Mapper
 from panter_description.terrain import Plane
@@ -28,6 +30,8 @@ COLUMNS = (
     Column("theory_consumption", "Steady state", "Wh/km", ".1f"),
     Column("range", "Range", "km", ".1f"),
     Column("theory_range", "Steady state", "km", ".1f"),
+    *MARGINS,
+    ENDING,
     Column("problem", "Problem"),
 )
 SUMMARY = (
@@ -44,6 +48,7 @@ _NOTES = (
     "lights, computers or cooling.",
     "Steady state is the grade, rolling resistance, driveline friction and drag, through the "
     "motors' efficiency. It leaves out tyre slip, the dampers, and a terrain's hills.",
+    MARGINS_NOTE,
 )
 
 
@@ -60,11 +65,12 @@ def run(
     jobs = [(speed, record if speed == max(speeds) else None) for speed in sorted(speeds)]
     # A battery that is empty gives nothing, and one that is full takes nothing back.
     half_full = with_overrides(conditions.vehicle, {"battery.state_of_charge": 0.5})
-    rows = list(each(functools.partial(_cruise, replace(conditions, vehicle=half_full)), jobs))
+    cruise = functools.partial(_cruise, replace(conditions, vehicle=half_full))
+    rows, verdicts = zip(*each(cruise, jobs), strict=True)
     ranges = [row["range"] for row in rows if row["range"] is not None]
     return Result(
-        title=f"Range across {conditions.world.name}, on {conditions.ground}",
-        answer=_answer(conditions, rows),
+        title=f"Range on a straight line in {conditions.world.name}, on {conditions.ground}",
+        answer=_answer(conditions, rows, verdicts),
         columns=COLUMNS,
         rows=rows,
         summary_columns=SUMMARY,
@@ -72,7 +78,11 @@ def run(
             "greatest_range": max(ranges, default=None),
             "least_range": min(ranges, default=None),
         },
-        plots=[_plot(rows, "range", "Range", "km"), _plot(rows, "consumption", "Energy", "Wh/km")],
+        plots=[
+            _plot(rows, "range", "Range", "km"),
+            _plot(rows, "consumption", "Energy", "Wh/km"),
+            *line_plots(conditions.world, line_across(conditions.world, top_speed)),
+        ],
         notes=_NOTES,
         figures=conditions.figures(
             "chassis.drag_area", "motors", "driveline", "battery.capacity_kwh"
@@ -80,7 +90,7 @@ def run(
     )
 
 
-def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
+def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> tuple[Row, Verdict]:
     speed, record = job
     vehicle, ground = conditions.vehicle, conditions.world.ground
     line = line_across(conditions.world, speed)
@@ -89,9 +99,11 @@ def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
         legs.append(cross(conditions, line.reversed(), speed))
     theory = PointMass.of(vehicle, conditions.surface)
     row = dict.fromkeys(column.key for column in COLUMNS)
-    row |= {"speed": speed, "problem": legs[-1].problem}
-    if row["problem"]:
-        return row
+    problem = legs[-1].problem
+    verdict = legs[-1].verdict if problem else Verdict.nearest(leg.verdict for leg in legs)
+    row |= {"speed": speed, "problem": problem, **verdict.row}
+    if problem:
+        return row, verdict
 
     def total(field: str) -> float:
         ends = ((leg.states[0], leg.states[-1]) for leg in legs)
@@ -106,7 +118,7 @@ def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
     for prefix, newtons in (("", joules / metres), ("theory_", drawn)):
         row[f"{prefix}consumption"] = newtons / _JOULES_A_METRE_IN_WH_A_KM
         row[f"{prefix}range"] = vehicle.battery.capacity / newtons / 1000 if newtons > 0 else None
-    return row | {"mean_speed": metres / seconds, "power": joules / seconds}
+    return row | {"mean_speed": metres / seconds, "power": joules / seconds}, verdict
 
 
 def _stored(theory: PointMass, leg: Crossing, *, with_height: bool) -> float:
@@ -124,8 +136,9 @@ def _plot(rows: Sequence[Row], key: str, title: str, unit: str) -> Plot:
     return Plot(title, "Speed (m/s)", f"{title} ({unit})", curves, small=True)
 
 
-def _answer(conditions: Conditions, rows: Sequence[Row]) -> str:
-    where = f"Across {conditions.world.name}, on {conditions.ground},"
+def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verdict]) -> str:
+    world, is_plane = conditions.world, isinstance(conditions.world.ground, Plane)
+    where = f"On {line_words(world, line_across(world, 1.0))}, on {conditions.ground},"
     known = [row for row in rows if row["range"] is not None]
     if not known:
         return f"{where} the vehicle {rows[0]['problem'] or 'charges its battery as it goes'}."
@@ -134,4 +147,12 @@ def _answer(conditions: Conditions, rows: Sequence[Row]) -> str:
         f"({row['consumption']:.0f} Wh/km)"
         for row in [known[0], *known[1:][-1:]]
     ]
-    return f"{where} a full battery goes {' and '.join(parts)}."
+    answer = f"{where} a full battery goes {' and '.join(parts)}"
+    if not is_plane:
+        answer += (
+            ", there and back. Other ground, or a net climb, can take many times that energy: "
+            "drive your own route with panter follow"
+        )
+    answer += f". At worst it {Verdict.nearest(v for v in verdicts if not v.ending).margins}."
+    problems = [row for row in rows if row["problem"]][:1]
+    return answer + "".join(f" At {r['speed'] * KMH:.0f} km/h it {r['problem']}." for r in problems)

@@ -6,6 +6,7 @@
 import functools
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any
 
 import numpy as np
@@ -13,7 +14,9 @@ import numpy as np
 from panter.proving.comfort import reaction, weighted_acceleration
 from panter.proving.conditions import Conditions, Setting
 from panter.proving.crossing import cross, line_across
+from panter.proving.line_report import line_plots, line_words
 from panter.proving.trace import KMH, wheel_curves
+from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Table, curve
 from panter.state import State
 from panter.workers import Mapper
@@ -32,6 +35,8 @@ COLUMNS = (
     Column("torque_rms", "Torque RMS", "Nm", ".0f"),
     Column("torque_peak", "Torque peak", "Nm", ".0f"),
     Column("comfort", "On the stretcher"),
+    *MARGINS,
+    ENDING,
     Column("problem", "Problem"),
 )
 SUMMARY = (
@@ -40,6 +45,8 @@ SUMMARY = (
     Column("torque_rms", "Greatest RMS torque", "Nm", ".0f"),
 )
 
+# A ride at less than this share of its speed would be gentler than the one that it stands for.
+_LEAST_SHARE = 0.9
 _WHEEL_COLUMNS = [
     Column(f"{key}_{wheel}", f"{title}, {wheel.replace('_', ' ')}", "Nm", ".0f")
     for key, title in (("torque_rms", "RMS"), ("torque_peak", "Peak"))
@@ -53,6 +60,7 @@ _NOTES = (
     "cushion, from samples at 100 Hz. The words are the standard's, for healthy passengers.",
     "The other columns give the worst wheel. Load variation is the standard deviation of its load "
     "over the mean. Travel used is its greatest stroke from ride height, over the travel.",
+    MARGINS_NOTE,
 )
 
 
@@ -65,7 +73,7 @@ def run(
 ) -> Result:
     conditions.check_speed("--speeds", max(speeds))
     jobs = [(float(speed), record if speed == max(speeds) else None) for speed in sorted(speeds)]
-    rows, plots = zip(*each(functools.partial(_ride, conditions), jobs), strict=True)
+    rows, verdicts, plots = zip(*each(functools.partial(_ride, conditions), jobs), strict=True)
     crossed = [row for row in rows if row["problem"] is None]
     comfort = [
         curve("seat", rows, "speed", "seat_acceleration"),
@@ -73,7 +81,7 @@ def run(
     ]
     return Result(
         title=f"Ride across {conditions.world.name}, on {conditions.ground}",
-        answer=_answer(conditions, rows, crossed),
+        answer=_answer(conditions, rows, verdicts),
         columns=COLUMNS,
         rows=rows,
         summary_columns=SUMMARY,
@@ -82,25 +90,38 @@ def run(
         plots=[
             Plot("Weighted acceleration", "Speed (m/s)", "Acceleration (m/s² RMS)", comfort),
             *plots[-1],
+            *line_plots(conditions.world, line_across(conditions.world, max(speeds))),
         ],
         notes=_NOTES,
         figures=conditions.figures("chassis", "suspension"),
     )
 
 
-def _ride(conditions: Conditions, job: tuple[float, Path | None]) -> tuple[Row, list[Plot]]:
+def _ride(
+    conditions: Conditions, job: tuple[float, Path | None]
+) -> tuple[Row, Verdict, list[Plot]]:
     speed, record = job
     crossing = cross(conditions, line_across(conditions.world, speed), speed, record)
     row = dict.fromkeys(column.key for column in (*COLUMNS, *_WHEEL_COLUMNS))
-    row |= {"speed": speed, "problem": crossing.problem}
-    if crossing.problem is None:
+    problem, verdict = crossing.problem, crossing.verdict
+    if problem is None:
+        kept = fmean(state.speed for state in crossing.states)
+        if kept < _LEAST_SHARE * speed:
+            problem = f"cannot keep the speed, and makes {kept * KMH:.0f} km/h"
+            verdict = Verdict(Ending.STALLED)
+    row |= {"speed": speed, "problem": problem, **verdict.row}
+    if problem is None:
         row |= _measures(conditions.vehicle, crossing.states)
     loads = wheel_curves(crossing.states, lambda state: state.wheel_loads)
     strokes = wheel_curves(crossing.states, lambda state: state.suspension_travel)
-    return row, [
-        Plot(f"Wheel loads at {speed:g} m/s", "Time (s)", "Load (N)", loads, small=True),
-        Plot(f"Travel at {speed:g} m/s", "Time (s)", "Compression (m)", strokes, small=True),
-    ]
+    return (
+        row,
+        verdict,
+        [
+            Plot(f"Wheel loads at {speed:g} m/s", "Time (s)", "Load (N)", loads, small=True),
+            Plot(f"Travel at {speed:g} m/s", "Time (s)", "Compression (m)", strokes, small=True),
+        ],
+    )
 
 
 def _measures(vehicle: Vehicle, states: Sequence[State]) -> dict[str, Any]:
@@ -124,12 +145,17 @@ def _measures(vehicle: Vehicle, states: Sequence[State]) -> dict[str, Any]:
     }
 
 
-def _answer(conditions: Conditions, rows: Sequence[Row], crossed: Sequence[Row]) -> str:
+def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verdict]) -> str:
+    crossed = [(row, v) for row, v in zip(rows, verdicts, strict=True) if not row["problem"]]
     parts = [
         f"at {row['speed'] * KMH:.0f} km/h the stretcher takes "
         f"{row['stretcher_acceleration']:.2f} m/s² ({row['comfort']})"
-        for row in [*crossed[:1], *crossed[1:][-1:]]
+        for row, _ in [*crossed[:1], *crossed[1:][-1:]]
     ]
     problems = [row for row in rows if row["problem"]][:1]
     parts += [f"at {row['speed'] * KMH:.0f} km/h the vehicle {row['problem']}" for row in problems]
-    return f"Across {conditions.world.name}, {'; '.join(parts)}."
+    where = line_words(conditions.world, line_across(conditions.world, 1.0))
+    answer = f"On {where}, {'; '.join(parts)}."
+    if crossed:
+        answer += f" At worst it {Verdict.nearest(verdict for _, verdict in crossed).margins}."
+    return answer

@@ -12,9 +12,10 @@ from typing import Annotated
 
 from panter.proving.conditions import Conditions, Setting
 from panter.proving.point_mass import PointMass
-from panter.proving.ramp import ascend
+from panter.proving.ramp import ascend, gets_up
 from panter.proving.search import least_passing
 from panter.proving.trace import KMH, ground_speed, thinned, wheel_curves
+from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.workers import Mapper
 from panter_control.commands import Torque
@@ -32,6 +33,8 @@ COLUMNS = (
     Column("peak_wheel_load", "Peak wheel load", "N", ".0f"),
     Column("chassis_strikes", "Chassis strikes"),
     Column("peak_chassis_force", "Peak chassis force", "N", ".0f"),
+    *MARGINS,
+    ENDING,
 )
 SUMMARY = (
     Column("least_speed", "Least entry speed for every ramp", "m/s", ".1f"),
@@ -47,6 +50,7 @@ _NOTES = (
     "and wheel spin, so the true speed is higher.",
     "The chassis does not deform in the model, so a strike's force shows that it happens and "
     "roughly how hard, not what the frame would bear.",
+    MARGINS_NOTE,
 )
 _THESIS_NOTE = (
     "Table 10 of J. Ávila Orero's thesis has all three ramps fail at 55 km/h, but its model's top "
@@ -65,7 +69,9 @@ def run(
     speed = conditions.vehicle.motors.top_speed if speed is None else speed
     conditions.check_speed("--speed", speed)
     jobs = [(grade, record if grade == max(grades) else None) for grade in grades]
-    rows, traces, loads = zip(*each(functools.partial(_ramp, conditions, speed), jobs), strict=True)
+    ramps = each(functools.partial(_ramp, conditions, speed), jobs)
+    rows, verdicts, traces, loads = zip(*ramps, strict=True)
+    peaks = [row["peak_wheel_load"] for row in rows if row["gets_up"]]
     ordered = sorted(rows, key=lambda row: row["grade"])
     speeds = [row["least_speed"] for row in rows]
     least = [
@@ -74,13 +80,13 @@ def run(
     ]
     return Result(
         title=f"Run-up on {conditions.ground}",
-        answer=_answer(conditions, speed, ordered),
+        answer=_answer(conditions, speed, rows, verdicts),
         columns=COLUMNS,
         rows=rows,
         summary_columns=SUMMARY,
         summary={
             "least_speed": None if None in speeds else max(speeds),
-            "peak_wheel_load": max(row["peak_wheel_load"] for row in rows),
+            "peak_wheel_load": max(peaks, default=None),
         },
         plots=[
             Plot("Least entry speed", "Grade (%)", "Speed (m/s)", least, small=True),
@@ -110,22 +116,26 @@ def energy_bound(theory: PointMass, grade: float) -> float:
 
 def _ramp(
     conditions: Conditions, speed: float, job: tuple[float, Path | None]
-) -> tuple[Row, Series, Plot]:
+) -> tuple[Row, Verdict, Series, Plot]:
     grade, record = job
     vehicle = conditions.vehicle
     at_full_torque = functools.partial(ascend, conditions, grade, Torque(vehicle.max_wheel_torque))
     ascent = at_full_torque(entry_speed=speed, record=record)
     states = ascent.states
     bound = energy_bound(PointMass.of(vehicle, conditions.surface), grade)
-    least = least_passing(
-        lambda entry: at_full_torque(entry_speed=entry).reached_plateau,
-        guess=bound,
-        step=SPEED_STEP,
-        most=vehicle.motors.top_speed,
-    )
+    try:
+        least = least_passing(
+            lambda entry: gets_up(at_full_torque(entry_speed=entry)),
+            guess=bound,
+            step=SPEED_STEP,
+            most=vehicle.motors.top_speed,
+        )
+    except InconclusiveError:
+        least = None
+    peak = max(max(state.wheel_loads) for state in states)
     strike = max(state.chassis_contact for state in states)
     # With `contact` tyres the engine holds the chassis up, and does not say how hard.
-    is_measured = vehicle.tyres.model != "contact"
+    is_measured = vehicle.tyres.model != "contact" and ascent.reached_plateau
     in_thesis = conditions.is_as_in_thesis and grade in STEEP_RAMPS.grades
     row = {
         "grade": grade,
@@ -134,27 +144,36 @@ def _ramp(
         "least_speed": least,
         "theory_speed": bound,
         "crest_speed": ground_speed(states[-1]) if ascent.reached_plateau else None,
-        "peak_wheel_load": max(max(state.wheel_loads) for state in states),
+        "peak_wheel_load": peak if ascent.reached_plateau else None,
         "chassis_strikes": strike > 0 if is_measured else None,
         "peak_chassis_force": strike if is_measured else None,
+        **ascent.verdict.row,
     }
     drawn = thinned(states)
     trace = Series(f"{grade:g} %", [s.position[2] for s in drawn], [ground_speed(s) for s in drawn])
     loads = wheel_curves(states, lambda state: [load / 1000 for load in state.wheel_loads])
-    return row, trace, Plot(f"Loads on {grade:g} %", "Time (s)", "Load (kN)", loads, small=True)
+    plot = Plot(f"Loads on {grade:g} %", "Time (s)", "Load (kN)", loads, small=True)
+    return row, ascent.verdict, trace, plot
 
 
-def _answer(conditions: Conditions, speed: float, rows: Sequence[Row]) -> str:
-    start = f"At {speed * KMH:.0f} km/h on {conditions.ground} the vehicle"
-    climbed = [row for row in rows if row["gets_up"]]
-    listed = ", ".join(f"{row['grade']:g}" for row in climbed)
-    answer = f"{start} gets up {listed} %" if climbed else f"{start} gets up no ramp"
-    peak = max(row["peak_wheel_load"] for row in rows) / 1000
-    answer += f"; a wheel takes {peak:.0f} kN"
-    if any(row["chassis_strikes"] for row in rows):
-        answer += ", and the chassis strikes the ground"
-    if possible := [row for row in rows if row["least_speed"] is not None]:
+def _answer(
+    conditions: Conditions, speed: float, rows: Sequence[Row], verdicts: Sequence[Verdict]
+) -> str:
+    runs = sorted(zip(rows, verdicts, strict=True), key=lambda run: run[0]["grade"])
+    answer = f"At {speed * KMH:.0f} km/h on {conditions.ground} the vehicle gets up "
+    if climbed := [row for row, _ in runs if row["gets_up"]]:
+        answer += ", ".join(f"{row['grade']:g}" for row in climbed) + " %"
+        answer += f"; a wheel takes {max(row['peak_wheel_load'] for row in climbed) / 1000:.0f} kN"
+    else:
+        answer += "no ramp"
+    for row, ending in [(row, verdict.ending) for row, verdict in runs if verdict.ending][:1]:
+        answer += f"; on {row['grade']:g} % it {ending.happens}"
+    if possible := [row for row, _ in runs if row["least_speed"] is not None]:
         least = possible[-1]["least_speed"]
         needs = f"{least * KMH:.0f} km/h" if least else "no run-up"
         answer += f"; {possible[-1]['grade']:g} % needs {needs}"
+    if climbed:
+        answer += (
+            f". On the way up it {Verdict.nearest(v for v in verdicts if not v.ending).margins}"
+        )
     return answer + "."

@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from panter import rigs
 from panter.proving.conditions import Conditions
 from panter.proving.cornering import rigid_tip_angle
+from panter.proving.judge import Judge
 from panter.proving.trace import ground_speed
+from panter.proving.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.workers import Mapper
 from panter_control.commands import Torque
@@ -21,6 +23,7 @@ COLUMNS = (
     Column("lift_angle", "First wheel lifts at", "°", ".1f"),
     Column("tip_angle", "Tips at", "°", ".1f"),
     Column("theory_tip_angle", "Rigid bound", "°", ".1f"),
+    ENDING,
 )
 SUMMARY = (
     Column("tip_angle", "Tips at", "°", ".1f"),
@@ -35,6 +38,8 @@ _STEEPEST = 80.0
 _SLIDING_SPEED = 0.02
 _FALLING_ROLL = math.radians(30)
 _CANNOT_SLIDE = 10.0
+# What the table is there to bring about, and this measures more finely than the judge does.
+_SOUGHT = (Ending.WHEEL_LIFTED, Ending.SLID, Ending.SPUN, Ending.OVERTURNED)
 _NOTES = (
     f"The vehicle stands braked on a table that tilts by up to {_DEGREES_A_SECOND:g}° a second. It "
     f"slides when it moves at {_SLIDING_SPEED:g} m/s; a dash means that it tips first. For the "
@@ -53,6 +58,7 @@ class _Tilting:
     tip: float | None
     angles: list[float]
     upper_loads: list[Sequence[float]]
+    ending: Ending | None
 
 
 def run(conditions: Conditions, each: Mapper = map) -> Result:
@@ -70,6 +76,7 @@ def run(conditions: Conditions, each: Mapper = map) -> Result:
             "lift_angle": fixed.lift,
             "tip_angle": fixed.tip,
             "theory_tip_angle": math.degrees(rigid_tip_angle(conditions.vehicle, _SIDES[side])),
+            "ending": ending.value if (ending := free.ending or fixed.ending) else None,
         }
         for side, free, fixed in zip(_SIDES, free_runs, held_runs, strict=True)
     ]
@@ -77,6 +84,8 @@ def run(conditions: Conditions, each: Mapper = map) -> Result:
         column.key: min((r[column.key] for r in rows if r[column.key] is not None), default=None)
         for column in SUMMARY
     }
+    if any(row["ending"] for row in rows):
+        summary["tip_angle"] = None
     loads = [
         Series(f"{side} side lower: {axle}", fixed.angles, [pair[i] for pair in fixed.upper_loads])
         for side, fixed in zip(_SIDES, held_runs, strict=True)
@@ -105,11 +114,14 @@ def _tilt(conditions: Conditions, side: str, *, may_slide: bool) -> _Tilting:
     angles: list[float] = []
     loads: list[Sequence[float]] = []
     with conditions.simulation("flat") as sim:
+        judge = Judge(sim, _SOUGHT)
         for stride in range(round(_STEEPEST / _STRIDE)):
             angle = round(stride * _STRIDE, 6)
             # Positive roll lowers the right side.
             rigs.tilt(sim, -_SIDES[side] * math.radians(angle))
-            state = sim.run(Torque(0.0, brake=1.0), _STRIDE / rate)
+            state = judge.run(Torque(0.0, brake=1.0), _STRIDE / rate)
+            if judge.is_over:
+                break
             angles.append(angle)
             loads.append([state.wheel_loads[wheel] for wheel in upper])
             # The loads on `contact` tyres are estimates, which need not reach zero.
@@ -122,12 +134,19 @@ def _tilt(conditions: Conditions, side: str, *, may_slide: bool) -> _Tilting:
             if may_slide and ground_speed(state) > _SLIDING_SPEED:
                 slide = angle
                 break
-    return _Tilting(slide, lift, tip, angles, loads)
+    return _Tilting(slide, lift, tip, angles, loads, judge.verdict.ending)
 
 
 def _answer(conditions: Conditions, rows: Sequence[Row], slide: float | None) -> str:
     tips = [f"{r['tip_angle']:.1f}° to its {r['side']}" for r in rows if r["tip_angle"] is not None]
     tipping = f"tips at {' and '.join(tips)}" if tips else "does not tip"
+    if lifts := [row["lift_angle"] for row in rows if row["lift_angle"] is not None]:
+        tipping = f"lifts a wheel at {min(lifts):.1f}°, and {tipping}"
+    for row in [row for row in rows if row["ending"]][:1]:
+        return (
+            f"On {conditions.ground}, tilted to its {row['side']}, the vehicle "
+            f"{Ending(row['ending']).happens} before it tips, so there is no tipping angle to give."
+        )
     if slide is None:
         return f"On {conditions.ground} the vehicle {tipping}, and does not slide before that."
     return (

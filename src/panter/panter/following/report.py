@@ -8,6 +8,7 @@ import numpy as np
 from panter.following.track_map import track_plot
 from panter.following.trip import ARRIVED, Trip, surfaces_under
 from panter.proving.conditions import Conditions
+from panter.proving.verdict import MARGINS, MARGINS_NOTE, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.state import State
 from panter_control.progress import PATIENCE
@@ -24,6 +25,7 @@ COLUMNS = (
     Column("max_torque", "Largest torque", "Nm", ".0f"),
     Column("max_roll", "Largest roll", "°", ".1f"),
     Column("max_pitch", "Largest pitch", "°", ".1f"),
+    *MARGINS,
 )
 SUMMARY = (
     Column("route_length", "Route", "m", ".1f"),
@@ -37,6 +39,7 @@ SUMMARY = (
     Column("longitude", "End longitude", "°", ".6f"),
 )
 
+_NEAR = 0.8  # of the way to tipping or to sliding
 _JOULES_IN_A_WH = 3600.0
 _NOTES = (
     "The error is the distance on the map from the middle of the rear axle to the route. The "
@@ -45,6 +48,7 @@ _NOTES = (
     "obstacles. Energy is what the battery gives, less what it takes back.",
     "The wheels share one torque until traction control cuts one, so their curves mostly "
     "coincide. Roll is positive with the right side down, and pitch with the nose down.",
+    MARGINS_NOTE,
 )
 
 
@@ -62,8 +66,9 @@ def trip_result(conditions: Conditions, trip: Trip, name: str) -> Result:
         "max_roll": math.degrees(trip.max_roll),
         "max_pitch": math.degrees(trip.max_pitch),
     }
+    row |= {each.key: trip.verdict.row[each.key] if row["completed"] else None for each in MARGINS}
     latitude, longitude = conditions.world.to_geographic(x, y)
-    kilometres = state.distance / 1000
+    kilometres = state.distance / 1000 if row["completed"] else 0.0
     summary = {
         "route_length": route.length,
         "progress": last.progress,
@@ -97,24 +102,36 @@ def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
     if row["completed"]:
         return (
             f"The vehicle completed the {route.length:.0f} m route in {row['time']:.0f} s, within "
-            f"{trip.max_error:.2f} m of it, on {row['energy'] / _JOULES_IN_A_WH:.1f} Wh."
+            f"{trip.max_error:.2f} m of it, on {row['energy'] / _JOULES_IN_A_WH:.1f} Wh. "
+            f"{'Warning: it' if _is_near_a_limit(trip) else 'It'} {trip.verdict.margins}."
         )
     what, why = {
         "stuck": ("got stuck", _why_stuck(conditions, trip)),
         "slid back": ("got stuck and slid back, ending", "Its tyres cannot hold the slope."),
-        "rolled over": ("rolled over", "Keep off this slope, or lower the load."),
+        "rolled over": (
+            "rolled over",
+            "It tips and overturns here: keep off this slope, or lower the load.",
+        ),
         "out of charge": (
             "ran out of charge",
-            f"It had used {row['energy'] / _JOULES_IN_A_WH:.1f} Wh.",
+            f"Its battery was empty after {row['energy'] / _JOULES_IN_A_WH:.1f} Wh.",
         ),
         "off the terrain": ("left the terrain", "Keep the route further from the edge."),
         "overshot": ("slid past the goal, ending", "Its tyres cannot stop it on this slope."),
+        "spun": ("spun", "Its rear tyres lost their grip. Drive more slowly."),
+        "slid": ("slid out of control on the way, ending", "Its tyres cannot hold this ground."),
+        "diverged": ("could not be simulated, since the run diverged", "Check its values."),
         "lost": ("lost the route", "It kept moving, but came no nearer to the goal."),
     }[trip.ending]
     return (
         f"Not completed: the vehicle {what} at {_place(last.state.position)}, after "
         f"{last.progress:.0f} of {route.length:.0f} m ({route.source_near(last.progress)}). {why}"
     )
+
+
+def _is_near_a_limit(trip: Trip) -> bool:
+    verdict = trip.verdict
+    return bool(verdict.incidents) or max(verdict.load_transfer, verdict.grip_used) > _NEAR
 
 
 def _why_stuck(conditions: Conditions, trip: Trip) -> str:
@@ -129,9 +146,11 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
     nearest = min(world.obstacles, key=gap, default=None)
     if nearest is not None and gap(nearest) < vehicle.geometry.track:
         return f"An obstacle ({nearest.kind}) stands at {_place(nearest.centre)}."
+    if Ending.WHEEL_LIFTED in trip.verdict.incidents and min(end.wheel_loads) <= 0:
+        return "A wheel has lifted, and the others cannot move it."
     states = [each.state for each in trip.samples if each.state.time > end.time - PATIENCE / 2]
     if np.mean([state.chassis_contact > 0 for state in states]) > 0.5:
-        return "Its chassis is on the ground."
+        return "Its chassis is aground."
     if world.ground is None:
         return "Something is in its way, or the ground is too steep."
     grade = 100 * (world.ground.height(*front) - world.ground.height(*rear)) / wheelbase

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from panter.errors import LeftTerrainError
 from panter.proving.conditions import Conditions
-from panter.proving.trace import is_upright
+from panter.proving.judge import Judge
+from panter.proving.verdict import ON_BUMPS, Ending, Verdict
 from panter.state import State
 from panter_control.commands import Velocity
 from panter_control.follower import GOAL_RADIUS, Follower
@@ -20,6 +20,14 @@ from panter_description.terrain import Terrain, surface_name
 
 ARRIVED = "arrived"
 
+# A trip's own words for the judge's endings, where it has them.
+_ENDINGS = {
+    Ending.OVERTURNED: "rolled over",
+    Ending.BATTERY_EMPTY: "out of charge",
+    Ending.LEFT_THE_MAP: "off the terrain",
+}
+# The vehicle may work itself free of these, so it is the route that says when to give up.
+_GOES_ON = (*ON_BUMPS, Ending.SLID, Ending.STALLED)
 _AT_REST = 0.02
 _STOPPING_TIME = 5.0
 _MOST_SAMPLES = 4000
@@ -38,6 +46,7 @@ class Trip:
 
     follower: Follower
     ending: str = ""
+    verdict: Verdict = field(default_factory=Verdict)
     samples: list[Sample] = field(default_factory=list)
     max_error: float = 0.0
     max_torque: float = 0.0
@@ -104,7 +113,8 @@ def drive_route(
         trip.note(state)
         if shown != (shown := round(follower.progress)):
             progress(shown, metres)
-        trip.ending = _ending(state, follower) or watch.problem(state.time, x, y, state.speed) or ""
+        problem = watch.problem(state.time, x, y, state.speed)
+        trip.ending = ARRIVED if follower.finished else problem or ""
         return bool(trip.ending)
 
     def is_at_rest(state: State) -> bool:
@@ -112,23 +122,19 @@ def drive_route(
         return abs(state.speed) < _AT_REST
 
     with conditions.simulation(pose=pose, record=record) as sim:
-        try:
-            steer(sim.state)
-            while not trip.ending:
-                sim.run(lambda _: command, seconds=60, until=steer)
-            if trip.ending == ARRIVED:
-                sim.run(Velocity(0.0), _STOPPING_TIME, until=is_at_rest)
-                if trip.ending == ARRIVED and follower.error > GOAL_RADIUS:
-                    trip.ending = "overshot"
-        except LeftTerrainError:
-            trip.ending = "off the terrain"
-        trip.note(sim.state, is_last=True)
+        judge = Judge(sim, _GOES_ON)
+        steer(sim.state)
+        while not (trip.ending or judge.is_over):
+            judge.run(lambda _: command, seconds=60, until=steer)
+        if trip.ending == ARRIVED:
+            judge.run(Velocity(0.0), _STOPPING_TIME, until=is_at_rest)
+        trip.verdict = judge.finish()
+        if ending := trip.verdict.ending:
+            trip.ending = _ENDINGS.get(ending, ending.value)
+        elif trip.ending == ARRIVED and follower.error > GOAL_RADIUS:
+            trip.ending = "overshot"
+        elif trip.ending in (ARRIVED, "lost") and Ending.SLID in trip.verdict.incidents:
+            trip.ending = Ending.SLID.value
+        if trip.ending != Ending.DIVERGED.value:
+            trip.note(sim.state, is_last=True)
     return trip
-
-
-def _ending(state: State, follower: Follower) -> str | None:
-    if not is_upright(state):
-        return "rolled over"
-    if follower.finished:
-        return ARRIVED
-    return "out of charge" if state.state_of_charge <= 0 else None

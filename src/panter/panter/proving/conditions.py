@@ -7,6 +7,7 @@ from pathlib import Path
 from panter.reporting.result import figures_of
 from panter.simulation import Simulation
 from panter_description.errors import InputError
+from panter_description.model_limits import serving_step
 from panter_description.names import DEFAULT_SURFACE, check_surface
 from panter_description.schema import Figure
 from panter_description.terrain import Terrain
@@ -36,6 +37,7 @@ class Conditions:
     world: World = field(default_factory=lambda: load_world("flat"))
     seed: int = 0
     step: float | None = None
+    """By default the usual one, or a shorter one if the vehicle needs that."""
 
     def __post_init__(self) -> None:
         check_surface(self.surface)
@@ -65,7 +67,7 @@ class Conditions:
             world=world or self.world,
             surface=self.surface,
             pose=pose,
-            step=self.step,
+            step=self.step or serving_step(self.vehicle),
             seed=self.seed,
             record=record,
         )

@@ -1,6 +1,11 @@
 """The closed forms for side loads: understeer, body roll and tipping."""
 
 import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import root
 
 from panter.proving.point_mass import PointMass
 from panter.tyre import fitted_tyre
@@ -23,16 +28,50 @@ def understeer_gradient(vehicle: Vehicle) -> float | None:
     return front - rear
 
 
-def roll_gradient(theory: PointMass) -> float:
-    """The body's roll to the ground (rad a g), on its springs and its tyres in series."""
-    vehicle = theory.vehicle
-    arm_squared = vehicle.geometry.track**2 / 2
-    stiffness = 0.0
-    for strut in (vehicle.suspension.front, vehicle.suspension.rear):
-        springs = strut.wheel_rate * arm_squared + strut.anti_roll
-        stiffness += 1 / (1 / springs + vehicle.tyre_deflection(1.0) / arm_squared)
-    moment = vehicle.mass * GRAVITY * theory.height
-    return moment / (stiffness - moment)
+@dataclass(frozen=True)
+class Stance:
+    loads: NDArray[np.float64]
+    """On each wheel (N). One under zero would in truth have lifted."""
+    roll: float
+
+
+def stance(theory: PointMass, sideways: float, nose_up: float = 0.0) -> Stance:
+    """How the body stands on its springs, bars, stops and tyres in a steady turn.
+
+    `sideways` is the acceleration to the left (m/s²), and `nose_up` a pitching moment (Nm).
+    """
+    vehicle, height = theory.vehicle, theory.height
+    corners, (x, y, _) = vehicle.corners, vehicle.centre_of_mass
+    ahead, left = np.array([corner.wheel.position[:2] for corner in corners]).T
+    unladen = np.array(vehicle.unladen_loads)
+
+    def loads_at(travels: NDArray[np.float64]) -> NDArray[np.float64]:
+        forces = []
+        for wheel, (corner, travel) in enumerate(zip(corners, travels, strict=True)):
+            strut = corner.strut
+            squeeze = max(0.0, (abs(travel) - strut.travel) / strut.stop_length + 1)
+            bar = strut.anti_roll * (travel - travels[wheel ^ 1]) / vehicle.geometry.track**2
+            stop = math.copysign(strut.stop_force * squeeze**2, travel)
+            forces.append(strut.wheel_rate * travel + bar + stop)
+        return np.asarray(unladen + forces)
+
+    def imbalance(unknowns: NDArray[np.float64]) -> list[float]:
+        (sink, roll, pitch), travels = unknowns[:3], unknowns[3:]
+        loads = loads_at(travels)
+        given = travels + (loads - unladen) * vehicle.tyre_deflection(1.0)
+        above = height - (sink - roll * y + pitch * x)
+        shares = loads / theory.weight
+        return [
+            *(given - (sink - roll * left + pitch * ahead)),
+            shares.sum() - 1,
+            shares @ left - (y - above * (roll + sideways / GRAVITY)),
+            # A wheel touches under its hub, so the body pitches about the hubs.
+            shares @ ahead
+            - (x + (above - vehicle.rolling_radius) * pitch - nose_up / theory.weight),
+        ]
+
+    found = root(imbalance, np.zeros(7)).x
+    return Stance(loads_at(found[3:]), float(found[1]))
 
 
 def rigid_tip_angle(vehicle: Vehicle, side: int) -> float:

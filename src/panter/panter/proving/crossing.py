@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from panter import rigs
 from panter.proving.conditions import Conditions
-from panter.proving.trace import is_upright, traced
+from panter.proving.judge import Judge
+from panter.proving.verdict import ON_BUMPS, Ending, Verdict
 from panter.state import State
 from panter_control.commands import Velocity
 from panter_description.errors import InputError
@@ -22,6 +23,7 @@ _EDGE_MARGIN = 6.0
 _SETTLE_SECONDS = 3.0
 _PLANE_SECONDS = 5.0
 _STRAYED = 3.0
+_RUNAWAY = 1.5  # times the speed
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,7 @@ class Crossing:
 
     states: list[State]
     problem: str | None
+    verdict: Verdict
 
 
 def line_across(world: World, speed: float) -> Line:
@@ -76,21 +79,31 @@ def cross(conditions: Conditions, line: Line, speed: float, record: Path | None 
 
     def is_over(state: State) -> bool:
         along, aside = line.place(state)
-        return along >= line.length or abs(aside) > _STRAYED or not is_upright(state)
+        return along >= line.length or abs(aside) > _STRAYED
 
     with conditions.simulation(pose=line.start, record=record) as sim:
         rigs.set_motion(sim, speed)
-        states = traced(sim, _keep_to(line, speed), 2 * line.length / speed, until=is_over)
+        # On a plane there is no bump to excuse a lifted wheel.
+        judge = Judge(sim, () if is_plane else ON_BUMPS)
+        states = judge.trace(_keep_to(line, speed), 2 * line.length / speed, until=is_over)
+        verdict = judge.finish()
     along, aside = line.place(states[-1])
-    if not is_upright(states[-1]):
-        problem = f"overturns after {along:.0f} m"
+    problem = None
+    if verdict.ending is not None:
+        problem = f"{verdict.ending.happens} after {along:.0f} m"
     elif abs(aside) > _STRAYED:
-        problem = f"leaves the line after {along:.0f} m"
+        problem, verdict = (
+            f"slides off the line after {along:.0f} m",
+            replace(verdict, ending=Ending.SLID),
+        )
     elif along < line.length:
-        problem = f"cannot keep the speed, after {along:.0f} m"
-    else:
-        problem = None
-    return Crossing([state for state in states if line.place(state)[0] >= lead_in], problem)
+        problem = f"cannot keep the speed, and stalls after {along:.0f} m"
+        verdict = replace(verdict, ending=Ending.STALLED)
+    elif states[-1].speed > _RUNAWAY * speed:
+        problem, verdict = "cannot hold the speed downhill", replace(verdict, ending=Ending.SLID)
+    return Crossing(
+        [state for state in states if line.place(state)[0] >= lead_in], problem, verdict
+    )
 
 
 def _keep_to(line: Line, speed: float) -> Callable[[State], Velocity]:

@@ -43,7 +43,7 @@ class PointMass:
         """The force (N) that the motors must give to keep a steady speed up a grade."""
         angle = math.atan(grade / 100)
         ground = self.weight * (math.sin(angle) + self.surface.rolling_resistance * math.cos(angle))
-        return ground + self.drag(speed) + 4 * self._driveline_force(speed)
+        return ground + self.drag(speed) + 4 * self.driveline_force(speed)
 
     def climbing_torque(self, grade: float) -> float:
         """At each driven wheel (Nm), to creep up a grade."""
@@ -103,7 +103,7 @@ class PointMass:
                 forces.append(math.copysign(friction, torques[axle]) * load)
             else:
                 spin_up = vehicle.wheel_inertias[2 * axle] * acceleration / radius
-                wheel = (torques[axle] - spin_up) / radius - self._driveline_force(speed)
+                wheel = (torques[axle] - spin_up) / radius - self.driveline_force(speed)
                 forces.append(2 * wheel - self.surface.rolling_resistance * load)
         return forces
 
@@ -112,6 +112,6 @@ class PointMass:
         front = self.weight * self.front_share - moved
         return front, self.weight - front
 
-    def _driveline_force(self, speed: float) -> float:
+    def driveline_force(self, speed: float) -> float:
         driveline, radius = self.vehicle.driveline, self.vehicle.rolling_radius
         return (driveline.coulomb_friction + driveline.viscous_friction * speed / radius) / radius

@@ -2,14 +2,16 @@
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from panter.proving.conditions import Conditions
+from panter.proving.judge import Judge
 from panter.proving.point_mass import PointMass
 from panter.proving.search import least_passing
-from panter.proving.trace import axles, is_upright, steered_straight
+from panter.proving.trace import axles, steered_straight
+from panter.proving.verdict import Ending, InconclusiveError, Verdict
 from panter.state import State
 from panter_control.commands import Torque
 
@@ -18,19 +20,23 @@ GRADE_STEP = 0.5
 
 _HOLD_SECONDS = 0.2
 _SPELL_SECONDS = 1.5
-_LEAST_GAIN = 0.002
-_LEAST_SPEED = 0.005
+# A climb gains at least this (m/s²), which takes it half a metre in ten seconds.
+_LEAST_ACCELERATION = 0.01
 _CLEARLY_CLIMBING = 1.5
 _CLEARLY_FALLING = -0.5
 _SPINNING_SPEED = 0.5
 _SLEWED = math.radians(15)
+_TIPPING = (Ending.OVERTURNED, Ending.WHEEL_LIFTED, Ending.AGROUND)
 
 
 @dataclass(frozen=True)
 class Trial:
-    climbs: bool
+    verdict: Verdict
     spinning: tuple[bool, ...]
-    upright: bool = True
+
+    @property
+    def climbs(self) -> bool:
+        return self.verdict.ending is None
 
 
 @dataclass(frozen=True)
@@ -38,38 +44,41 @@ class Threshold:
     """The least torque (Nm a wheel) that climbs, or else what prevents it."""
 
     torque: float | None
+    verdict: Verdict
     limit: str | None = None
     spinning: str = "none"
 
 
 def pull_away(conditions: Conditions, grade: float, torque: float) -> Trial:
     """Build up the torque against the brake, let go, and see whether the speed keeps rising."""
-
     vehicle = conditions.vehicle
     drive = steered_straight(Torque(torque), vehicle.geometry.wheelbase)
 
     def is_known(state: State) -> bool:
-        return not (_CLEARLY_FALLING < _rise(state) < _CLEARLY_CLIMBING and is_upright(state))
+        return not _CLEARLY_FALLING < _rise(state) < _CLEARLY_CLIMBING
 
     with conditions.simulation(f"slope:{grade}") as sim:
-        sim.run(Torque(torque, brake=1.0), _HOLD_SECONDS + 5 * vehicle.motors.lag)
+        judge = Judge(sim)
+        judge.run(Torque(torque, brake=1.0), _HOLD_SECONDS + 5 * vehicle.motors.lag)
         places = []
         for _ in range(3):
-            state = sim.run(drive, _SPELL_SECONDS, until=is_known)
+            state = judge.run(drive, _SPELL_SECONDS, until=is_known)
             places.append(state.position[0])
-            if is_known(state):
-                climbs = _rise(state) > 0 and is_upright(state)
+            if is_known(state) or judge.is_over:
+                climbs = _rise(state) > 0
                 break
         else:
             # Mean speeds, after a spell to settle: at a standstill it still rocks on its tyres.
             earlier, later = np.diff(places) / _SPELL_SECONDS
-            climbs = bool(later > max(earlier + _LEAST_GAIN, _LEAST_SPEED))
+            climbs = bool(later > max(earlier, 0.0) + _LEAST_ACCELERATION * _SPELL_SECONDS)
+        verdict = judge.finish()
+    InconclusiveError.check(verdict)
     rims = zip(state.wheel_speeds, state.rolling_radii, strict=True)
-    return Trial(
-        climbs=climbs,
-        spinning=tuple(spin * radius - state.speed > _SPINNING_SPEED for spin, radius in rims),
-        upright=is_upright(state),
-    )
+    spinning = tuple(spin * radius - state.speed > _SPINNING_SPEED for spin, radius in rims)
+    if verdict.ending is None and not climbs:
+        has_slid = any(spinning) and _rise(state) <= _CLEARLY_FALLING
+        verdict = replace(verdict, ending=Ending.SLID if has_slid else Ending.STALLED)
+    return Trial(verdict, spinning)
 
 
 def least_torque(conditions: Conditions, grade: float) -> Threshold:
@@ -84,15 +93,16 @@ def least_torque(conditions: Conditions, grade: float) -> Threshold:
     torque = least_passing(is_enough, guess=statics, step=TORQUE_STEP, most=most)
     last = trial(most if torque is None else torque)
     if last.climbs:
-        return Threshold(torque, spinning=axles(last.spinning))
-    if grade / 100 < theory.surface.peak_friction and statics > most:
-        limit = "torque"
-    elif not last.upright:
+        return Threshold(torque, last.verdict, spinning=axles(last.spinning))
+    if last.verdict.ending in _TIPPING:
         limit = "tipping"
+    elif grade / 100 < theory.surface.peak_friction and statics > most:
+        limit = "torque"
     else:
         # Traction control hides the spin, but with torque to spare only grip can be short.
-        limit = "grip" if any(last.spinning) or statics < most - TORQUE_STEP else "torque"
-    return Threshold(None, limit, axles(last.spinning))
+        is_slippery = any(last.spinning) or grade / 100 >= theory.surface.peak_friction
+        limit = "grip" if is_slippery or statics < most - TORQUE_STEP else "torque"
+    return Threshold(None, last.verdict, limit, axles(last.spinning))
 
 
 def steepest_grade(conditions: Conditions) -> float | None:
@@ -119,7 +129,8 @@ def steepest_grade(conditions: Conditions) -> float | None:
 def _is_too_much(conditions: Conditions, trial: Trial) -> bool:
     """Once every driven wheel spins, or the nose lifts, more torque cannot help but less may."""
     wheels = zip(trial.spinning, conditions.vehicle.driven, strict=True)
-    return not trial.upright or all(spins for spins, driven in wheels if driven)
+    is_tipping = trial.verdict.ending in _TIPPING
+    return is_tipping or all(spins for spins, driven in wheels if driven)
 
 
 def _rise(state: State) -> float:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from panter import rigs
 from panter.proving.conditions import Conditions
-from panter.proving.trace import is_upright, steered_straight, traced
+from panter.proving.judge import Judge
+from panter.proving.trace import steered_straight
+from panter.proving.verdict import ON_BUMPS, Ending, InconclusiveError, Verdict
 from panter.state import State
 from panter_control.commands import Torque, Velocity
 from panter_description.landscapes.ramps import RAMPS
@@ -18,8 +20,12 @@ _LEAST_GAIN, _STALL_SECONDS, _MOST_LOSS = 0.05, 2.0, 0.3
 
 @dataclass(frozen=True)
 class Ascent:
-    reached_plateau: bool
+    verdict: Verdict
     states: list[State]
+
+    @property
+    def reached_plateau(self) -> bool:
+        return self.verdict.ending is None
 
 
 def ascend(
@@ -48,13 +54,27 @@ def ascend(
             or state.position[0] < furthest - _MOST_LOSS
             or state.time - gained_at > _STALL_SECONDS
             or abs(state.position[1] - y) > ramp.width / 2
-            or not is_upright(state)
         )
 
     with conditions.simulation(ramp.terrain(), pose, record) as sim:
         if entry_speed:
             rigs.set_motion(sim, entry_speed)
-        states = traced(
-            sim, steered_straight(command, vehicle.geometry.wheelbase), _LONGEST, until=is_over
+        judge = Judge(sim, ON_BUMPS)
+        straight = steered_straight(command, vehicle.geometry.wheelbase)
+        states = judge.trace(straight, _LONGEST, until=is_over)
+        last = states[-1]
+        # The landing is not judged, but a fall back down the ramp is.
+        verdict = judge.verdict if last.position[0] > crest else judge.finish()
+    if verdict.ending is None and last.position[0] <= crest:
+        ending = Ending.AGROUND if last.chassis_contact > 0 else Ending.STALLED
+        is_off_the_side = abs(last.position[1] - y) > ramp.width / 2
+        verdict = replace(
+            verdict, ending=Ending.SLID if is_off_the_side else ending, time=last.time
         )
-    return Ascent(states[-1].position[0] > crest and is_upright(states[-1]), states)
+    return Ascent(verdict, states)
+
+
+def gets_up(ascent: Ascent) -> bool:
+    """For a search, which must not take an empty battery for a slope that is too steep."""
+    InconclusiveError.check(ascent.verdict)
+    return ascent.reached_plateau

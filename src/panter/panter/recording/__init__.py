@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import os
 import secrets
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +21,7 @@ from panter.recording.run_setup import (
     world_name,
 )
 from panter.recording.signals import SETUP_TOPIC
+from panter_description.drafts import write_together
 from panter_description.errors import InputError
 from panter_description.terrain import Terrain
 from panter_description.text import user_path
@@ -57,10 +60,11 @@ class Recorder:
         if self._writer is None:
             return
         try:
+            self._writer.finish()
             if self._ground is not None:
-                with Path(f"{self._path}{GROUND_SUFFIX}").open("wb") as file:
-                    save_ground(self._ground, file)
-            self._writer.finish(self._path)
+                save = functools.partial(save_ground, self._ground)
+                write_together({Path(f"{self._path}{GROUND_SUFFIX}"): save})
+            self._writer.rename(self._path)
         except OSError as error:
             raise self._failure(error) from None
         self._writer = None
@@ -97,12 +101,22 @@ def open_recording(path: Path, sim: Simulation) -> Recorder:
     return Recorder(path, draft, writer, stored)
 
 
-def check_recording_path(path: Path) -> Path:
-    """`path` made absolute, if a recording can be written there and would destroy nothing else."""
+def check_recording_path(path: Path, others: Iterable[Path] = ()) -> Path:
+    """`path` made absolute, if a recording can be written there and would destroy nothing else.
+
+    `others` are the files that the same command reads or writes.
+    """
     if path.suffix.lower() not in (".csv", ".mcap"):
         raise InputError(f"cannot record to {path}: end its name with .csv or .mcap.")
     with _explained(path):
         path = user_path(path).absolute()
+        for other in map(user_path, others):
+            is_same = path.exists() and other.exists() and path.samefile(other)
+            if is_same or os.path.realpath(path) == os.path.realpath(other):
+                raise InputError(
+                    f"cannot record to {path}: this command also reads or writes that file "
+                    f"({other}), and one would replace the other. Choose another name."
+                )
         tempfile.TemporaryFile(dir=path.parent).close()
         if path.exists() and not (path.is_file() and _may_be_replaced(path)):
             raise InputError(

@@ -26,8 +26,10 @@ class CsvWriter:
         values = (f"{value:.9g}" for value in state_values(state))
         self._rows.writerow((state.time, *commands, *values, *self._setup))
 
-    def finish(self, path: Path) -> None:
+    def finish(self) -> None:
         self._file.close()
+
+    def rename(self, path: Path) -> None:
         self._draft.replace(path)
 
     def abandon(self) -> None:

@@ -34,9 +34,11 @@ _IDENTITY = _TYPES["Transform"](_TYPES["Vector3"](0, 0, 0), _TYPES["Quaternion"]
 
 class McapWriter:
     def __init__(self, draft: Path, setup: RunSetup, vehicle: Vehicle) -> None:
-        # rosbags writes a folder. Its one MCAP file is whole without the rest.
+        # rosbags writes a folder. Its one MCAP file is whole without the rest, and holds the
+        # folder's name, which must therefore not be the draft's random one.
+        draft.mkdir()
         self._draft, self._battery = draft, vehicle.battery
-        self._bag = Writer(draft, version=8, storage_plugin=StoragePlugin.MCAP)
+        self._bag = Writer(draft / "run", version=8, storage_plugin=StoragePlugin.MCAP)
         self._bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._bag.open()
         self._connections: dict[str, Connection] = {}
@@ -62,9 +64,11 @@ class McapWriter:
         for topic, message in messages.items():
             self._publish(topic, nanoseconds, message)
 
-    def finish(self, path: Path) -> None:
+    def finish(self) -> None:
         self._bag.close()
-        next(file for file in self._draft.iterdir() if file.suffix == ".mcap").replace(path)
+
+    def rename(self, path: Path) -> None:
+        next(self._draft.glob("*/*.mcap")).replace(path)
         shutil.rmtree(self._draft)
 
     def abandon(self) -> None:

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from panter.reporting.formats import FORMAT_VERSION
+from panter_description.drafts import text_writer, write_together
 from panter_description.errors import InputError, newer_format
 
 _CLAIM = "command.json"
@@ -39,17 +40,8 @@ class ResultFolder:
     path: Path
 
     def write(self, files: Mapping[str, str]) -> None:
-        """Write every file or none: each takes its name only when all are on the disk."""
-        drafts = {name: self.path / f".{name}.partial" for name in files}
-        try:
-            with _explained(self.path):
-                for name, text in files.items():
-                    _store(drafts[name], "wb", text)
-                for name, draft in drafts.items():
-                    draft.replace(self.path / name)
-        finally:
-            for draft in drafts.values():
-                draft.unlink(missing_ok=True)
+        with _explained(self.path):
+            write_together({self.path / name: text_writer(text) for name, text in files.items()})
 
     def claim(self) -> Claim | None:
         path = self.path / _CLAIM
@@ -64,9 +56,11 @@ class ResultFolder:
         raise InputError(f"{path}: {newer_format(stored['format_version'], FORMAT_VERSION)}")
 
     def add_case(self, case: Mapping[str, Any]) -> None:
-        with _explained(self.path):
+        with _explained(self.path), (self.path / _CASES).open("ab") as file:
             # The leading newline ends any line that a killed run left unfinished.
-            _store(self.path / _CASES, "ab", "\n" + json.dumps(case))
+            file.write(b"\n" + json.dumps(case).encode())
+            file.flush()
+            os.fsync(file.fileno())
 
     def cases(self) -> Iterator[dict[str, Any]]:
         path = self.path / _CASES
@@ -76,6 +70,10 @@ class ResultFolder:
                     # An unfinished line is a case that must run again.
                     with contextlib.suppress(ValueError):
                         yield json.loads(line)
+
+    def files(self) -> list[Path]:
+        """Every file that results are kept in."""
+        return [self.path / name for name in (_CLAIM, *_RESULTS)]
 
     def has_results(self) -> bool:
         return any((self.path / name).exists() for name in _RESULTS)
@@ -162,11 +160,3 @@ def _explained(path: Path) -> Iterator[None]:
             f"cannot write results in {path}: {cause}. "
             "Give --out a folder that you can write to, on a disk with room."
         ) from None
-
-
-def _store(path: Path, mode: str, text: str) -> None:
-    with path.open(mode) as file:
-        # A file name that is not UTF-8 reaches us as lone surrogates.
-        file.write(text.encode(errors="backslashreplace"))
-        file.flush()
-        os.fsync(file.fileno())

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from panter.proving.trace import steered_straight
 from panter.simulation import Simulation
 from panter.verification.check import Check, within
 from panter_control.commands import Torque, Velocity
@@ -23,8 +22,7 @@ def step_checks() -> list[Check]:
 
 def _climb_torque(step: float) -> float:
     with Simulation(world="slope:35", step=step) as sim:
-        creep = steered_straight(Velocity(0.5), sim.vehicle.geometry.wheelbase)
-        return float(np.mean(sim.run(creep, 8).wheel_torques))
+        return float(np.mean(sim.run(Velocity(0.5), 8).wheel_torques))
 
 
 def _stopping_distance(step: float) -> float:

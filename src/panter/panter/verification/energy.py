@@ -5,7 +5,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 from scipy.spatial.transform import Rotation
 
@@ -14,77 +13,90 @@ from panter.proving.trace import traced
 from panter.simulation import Simulation
 from panter.state import State
 from panter.verification.check import Check
+from panter.verification.sheet import Array, G, Sheet
 from panter_control.commands import Torque
 from panter_description.landscapes.ramps import STEEP_RAMPS
-from panter_description.names import CONTROL_PERIOD, GRAVITY
-from panter_description.vehicle import Vehicle
 
 
 def crash_checks() -> list[Check]:
-    checks = []
+    sheet, checks = Sheet(), []
     for name, height, roll in (("dropped", 1.0, 0.0), ("flipped", 2.6, 0.9 * math.pi)):
         with Simulation() as sim:
             rigs.lift(sim, height, roll)
-            checks.append(_no_gain(name, sim.vehicle, traced(sim, Torque(0), 8)))
+            checks.append(_no_gain(name, sheet, traced(sim, Torque(0), 8)))
     ramp = dataclasses.replace(STEEP_RAMPS, grades=(75,))
     x, y = ramp.foot(75)
     with Simulation(world=ramp.terrain(), pose=(x - 8, y, 0)) as sim:
-        rigs.set_motion(sim, sim.vehicle.motors.top_speed)
-        checks.append(_no_gain("into_a_ramp", sim.vehicle, traced(sim, Torque(0), 4)))
+        rigs.set_motion(sim, sheet["motors.top_speed"])
+        checks.append(_no_gain("into_a_ramp", sheet, traced(sim, Torque(0), 4)))
     return checks
 
 
-def centre_of_mass(vehicle: Vehicle, state: State) -> NDArray[np.float64]:
-    """In the world, as if the struts were at ride height."""
-    centre = np.subtract(vehicle.centre_of_mass, (0, 0, vehicle.footprint_height))
-    return np.asarray(state.position + _attitude(state).apply(centre))
+def centre_heights(sheet: Sheet, states: Sequence[State]) -> Array:
+    """Of the centre of mass, as if the struts were at ride height."""
+    above = _attitudes(states).apply(sheet.centre - sheet.reference)[:, 2]
+    return np.asarray(_field(states, "position")[:, 2] + above)
 
 
-def _attitude(state: State) -> Rotation:
-    return Rotation.from_euler("xyz", (state.roll, state.pitch, state.yaw))
+def energies(sheet: Sheet, states: Sequence[State]) -> Array:
+    """The vehicle's energy (J) in each state, less what it has drawn from its battery.
+
+    A state's loads are a step older than its speeds, which upsets the sum at the height of an
+    impact. A median over 0.1 s takes that out, and leaves any lasting gain.
+    """
+    total = (
+        _of_motion_and_height(sheet, states) + _elastic(sheet, states) - _field(states, "energy")
+    )
+    return np.asarray(median_filter(total, size=11, mode="nearest"))
 
 
-def _no_gain(name: str, vehicle: Vehicle, states: Sequence[State]) -> Check:
+def _no_gain(name: str, sheet: Sheet, states: Sequence[State]) -> Check:
     """The most that the energy ever rises above an earlier low, as a share of all that is lost."""
-    rates = np.gradient([state.suspension_travel for state in states], CONTROL_PERIOD, axis=0)
-    energy = np.array([_energy(vehicle, *each) for each in zip(states, rates, strict=True)])
-    # A state's loads are a step older than its speeds, which upsets the sum at the height of an
-    # impact. A median over 0.1 s takes that out, and leaves any lasting gain.
-    energy = median_filter(energy, size=11, mode="nearest")
+    energy = energies(sheet, states)
     gain, loss = (energy - np.minimum.accumulate(energy)).max(), energy[0] - energy.min()
     note = f"{gain:.1f} J regained, of {loss:.0f} J lost"
     return Check(f"energy_{name}", float(100 * gain / loss), 1, "%", note)
 
 
-def _energy(vehicle: Vehicle, state: State, strut_speeds: Sequence[float]) -> float:
-    """Kinetic, potential and elastic (J). Small parts count as points."""
-    attitude, spin = _attitude(state), np.array(state.angular_velocity)
-    velocity = attitude.inv().apply(state.velocity)
+def _of_motion_and_height(sheet: Sheet, states: Sequence[State]) -> Array:
+    """Small parts count as points."""
+    attitudes, spin = _attitudes(states), _field(states, "angular_velocity")
+    velocity = attitudes.inv().apply(_field(states, "velocity"))
+    heights, travels = _field(states, "position")[:, 2], _field(states, "suspension_travel")
+    rates = np.gradient(travels, _field(states, "time"), axis=0)
+    wheel_spins = _field(states, "wheel_speeds") + spin[:, [1]]
+    total = spin**2 @ sheet["chassis.inertia"] / 2 + wheel_spins**2 @ sheet.spin_inertias / 2
+    total += (spin[:, 0] ** 2 + spin[:, 2] ** 2) * sheet.spin_inertias.sum() / 4
+    for part in sheet.parts:
+        lever, own = np.tile(part.place - sheet.reference, (len(states), 1)), velocity.copy()
+        if part.wheel is not None:
+            lever[:, 2] += travels[:, part.wheel]
+            own[:, 2] += rates[:, part.wheel]
+        own += np.cross(spin, lever)
+        above = heights + attitudes.apply(lever)[:, 2]
+        total += part.mass * ((own**2).sum(axis=1) / 2 + G * above)
+    return np.asarray(total)
 
-    def of_point(mass: float, point: Sequence[float], travel: float = 0, rate: float = 0) -> float:
-        lever = np.add(point, (0, 0, travel - vehicle.footprint_height))
-        own = velocity + np.cross(spin, lever) + (0, 0, rate)
-        return float(
-            mass * (own @ own / 2 + GRAVITY * (state.position[2] + attitude.apply(lever)[2]))
-        )
 
-    chassis, tyres = vehicle.chassis_body, vehicle.tyres
-    total = of_point(chassis.mass, chassis.position) + spin**2 @ vehicle.chassis.inertia / 2
-    for i, corner in enumerate(vehicle.corners):
-        strut, travel = corner.strut, state.suspension_travel[i]
-        total += of_point(corner.inner_links.mass, corner.inner_links.position)
-        total += of_point(corner.unsprung_mass, corner.wheel.position, travel, strut_speeds[i])
-        total += vehicle.wheel_inertias[i] * (state.wheel_speeds[i] + spin[1]) ** 2 / 2
-        total += (vehicle.unladen_strut_loads[i] + strut.wheel_rate * travel / 2) * travel
-        twist = (travel - state.suspension_travel[i ^ 1]) / vehicle.geometry.track
-        total += strut.anti_roll * twist**2 / 4
-        squeeze = max(0.0, (abs(travel) - strut.travel) / strut.stop_length + 1)
-        total += strut.stop_force * strut.stop_length * squeeze**3 / 3
-        if state.wheel_loads[i] > 0:
-            depth = min(
-                vehicle.tyre_deflection(state.wheel_loads[i]),
-                vehicle.wheels.radius - state.rolling_radii[i],
-            )
-            total += tyres.vertical_stiffness * depth**2 / 2
-            total += tyres.rim_stiffness * max(0.0, depth - tyres.sidewall) ** 2 / 2
-    return float(total)
+def _elastic(sheet: Sheet, states: Sequence[State]) -> Array:
+    travels, loads = _field(states, "suspension_travel"), _field(states, "wheel_loads")
+    # A spring that has come loose stores nothing more.
+    wound = np.maximum(travels, -sheet.preloads / sheet.rates)
+    total = (sheet.preloads + sheet.rates * wound / 2) * wound
+    twists = (travels - travels[:, [1, 0, 3, 2]]) / sheet.track
+    total += sheet.each("suspension", "anti_roll") * twists**2 / 4
+    stops = sheet.each("suspension", "stop_force") * sheet.each("suspension", "stop_length")
+    total += stops * sheet.stop_squeezes(travels) ** 3 / 3
+    stiffness = sheet["tyres.vertical_stiffness"]
+    depths = np.minimum(loads / stiffness, sheet["wheels.radius"] - _field(states, "rolling_radii"))
+    total += stiffness * depths**2 / 2
+    total += sheet["tyres.rim_stiffness"] * np.maximum(0, depths - sheet["tyres.sidewall"]) ** 2 / 2
+    return np.asarray(total.sum(axis=1))
+
+
+def _field(states: Sequence[State], name: str) -> Array:
+    return np.array([getattr(state, name) for state in states])
+
+
+def _attitudes(states: Sequence[State]) -> Rotation:
+    return Rotation.from_euler("xyz", [(state.roll, state.pitch, state.yaw) for state in states])

@@ -17,7 +17,8 @@ from scipy.optimize import least_squares
 
 from panter.gazebo import engine
 from panter.verification.check import Check, within
-from panter_description.names import GRAVITY
+from panter.verification.sheet import G
+from panter_description.names import DEFAULT_STEP
 
 Array = NDArray[np.float64]
 Drive = Callable[[float, float, float], float]
@@ -25,17 +26,18 @@ Drive = Callable[[float, float, float], float]
 
 MASS, ARM, OWN_INERTIA = 10.909762, 0.243926, 0.437764
 INERTIA = MASS * ARM**2 + OWN_INERTIA
-WEIGHT_MOMENT = MASS * GRAVITY * ARM
+WEIGHT_MOMENT = MASS * G * ARM
 START, SECONDS, STEP = math.pi / 2, 20.0, 0.001
 
-_LIMIT = 0.001
+# The error grows with the step, as a first-order method's does: so many radians a second of it.
+_LIMIT = 1.0
 _TARGETS, _TARGET_SECONDS = (0.0, -math.pi / 4, 0.0, math.pi / 4), 5.0
 
 # The joint's zero is the start, with the arm level.
 _WORLD = f"""<sdf version="1.8"><world name="pendulum">
-  <gravity>0 0 {-GRAVITY}</gravity>
+  <gravity>0 0 {-G}</gravity>
   <physics name="lockstep" type="dart">
-    <max_step_size>{STEP}</max_step_size><real_time_factor>0</real_time_factor>
+    <max_step_size>{{step}}</max_step_size><real_time_factor>0</real_time_factor>
   </physics>
   <plugin filename="ignition-gazebo-physics-system" name="ignition::gazebo::systems::Physics"/>
   <model name="pendulum">
@@ -91,13 +93,17 @@ CASES = {
 
 
 def pendulum_checks() -> list[Check]:
-    """The L2 (root mean square) error of the angle over 20 s."""
+    """The L2 (root mean square) error of the angle over 20 s, at 1 ms and at the default step."""
     checks = []
     for name, case in CASES.items():
         run = (case.drive, 10 * case.friction, 100 * case.friction, SECONDS)
-        error = math.sqrt(np.mean((simulated(*run) - reference(*run)) ** 2))
-        note = f"published: Simscape {case.simscape}, ADAMS {case.adams}{case.remark}"
-        checks.append(Check(name, error, _LIMIT, "rad", note))
+        exact = reference(*run)
+        published = f"published: Simscape {case.simscape}, ADAMS {case.adams}{case.remark}"
+        for suffix, step in (("", STEP), ("_default_step", DEFAULT_STEP)):
+            stride = round(step / STEP)
+            error = math.sqrt(np.mean((simulated(*run, step) - exact[stride - 1 :: stride]) ** 2))
+            note = f"at a step of {1000 * step:g} ms; {published}"
+            checks.append(Check(name + suffix, error, _LIMIT * step, "rad", note))
     return checks
 
 
@@ -119,15 +125,17 @@ def pendulum_friction_checks() -> list[Check]:
     ]
 
 
-def simulated(drive: Drive, viscous: float, coulomb: float, seconds: float) -> Array:
+def simulated(
+    drive: Drive, viscous: float, coulomb: float, seconds: float, step: float = STEP
+) -> Array:
     """Gazebo's angle after each step."""
 
     def torque(time: float, turned: float, speed: float) -> float:
         return drive(time, START + turned, speed)
 
-    steps = round(seconds / STEP)
+    steps = round(seconds / step)
     turns = engine.swing_joint(
-        _WORLD, "pendulum", "pivot", INERTIA, viscous, coulomb, steps, torque
+        _WORLD.format(step=step), "pendulum", "pivot", INERTIA, viscous, coulomb, steps, torque
     )
     return np.asarray(np.add(START, turns))
 

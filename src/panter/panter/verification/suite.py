@@ -2,7 +2,15 @@
 
 from collections.abc import Callable
 
-from panter.verification import convergence, driveline, energy, pendulum, suspension, tyres
+from panter.verification import (
+    convergence,
+    driveline,
+    energy,
+    pendulum,
+    steering,
+    suspension,
+    tyres,
+)
 from panter.verification.check import Check
 
 GROUPS: dict[str, Callable[[], list[Check]]] = {
@@ -18,8 +26,10 @@ GROUPS: dict[str, Callable[[], list[Check]]] = {
     "drop": suspension.drop_checks,
     "load_transfer": suspension.load_transfer_checks,
     "spin_up": driveline.spin_up_checks,
+    "motor": driveline.motor_checks,
     "coast_down": driveline.coast_down_checks,
     "battery": driveline.battery_checks,
+    "steering": steering.steering_checks,
     "crash": energy.crash_checks,
     "step": convergence.step_checks,
     "pendulum": pendulum.pendulum_checks,

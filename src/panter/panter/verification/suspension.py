@@ -1,67 +1,69 @@
 """The suspension: sag, ride, and how load moves between the wheels."""
 
 import math
-from statistics import fmean
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.signal import find_peaks
 
 from panter import rigs
-from panter.proving.point_mass import PointMass
 from panter.proving.trace import traced
 from panter.simulation import Simulation
-from panter.state import State
 from panter.verification.check import Check, within
-from panter.verification.energy import centre_of_mass
+from panter.verification.energy import centre_heights
+from panter.verification.sheet import Array, G, Sheet
 from panter_control.commands import Torque, Velocity
-from panter_description.names import GRAVITY
-from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import load_vehicle, with_overrides
+from panter_description.vehicle_file import load_vehicle
 
 _PAVED = "dry_asphalt"
 
 
 def weight_checks() -> list[Check]:
+    sheet = Sheet()
     with Simulation() as sim:
-        loads, vehicle = sim.state.wheel_loads, sim.vehicle
-    expected = vehicle.static_loads
+        loads = sim.state.wheel_loads
     return [
-        within("weight", sum(loads), vehicle.mass * GRAVITY, 1, "N"),
-        within("weight_on_front", sum(loads[:2]), sum(expected[:2]), 1, "N"),
-        within("weight_on_left", sum(loads[::2]), sum(expected[::2]), 1, "N"),
+        within("weight", sum(loads), sheet.weight, 1, "N"),
+        within("weight_on_front", sum(loads[:2]), sheet.loads[:2].sum(), 1, "N"),
+        within("weight_on_left", sum(loads[::2]), sheet.loads[::2].sum(), 1, "N"),
     ]
 
 
 def sag_checks() -> list[Check]:
     """A payload over the springs' own centre lowers the body without pitching it."""
-    vehicle, mass = load_vehicle(), 200.0
-    tyre = vehicle.tyres.vertical_stiffness
-    rates = [1 / (1 / corner.strut.wheel_rate + 1 / tyre) for corner in vehicle.corners]
-    x = vehicle.geometry.wheelbase * sum(rates[:2]) / sum(rates)
-    laden = with_overrides(vehicle, {"payload.mass": mass, "payload.position": (x, 0, 0.9)})
-    heights = []
-    for each in (vehicle, laden):
-        with Simulation(each) as sim:
-            state = sim.run(Torque(0), 2)
-            heights.append(state.position[2] - each.footprint_height - x * math.sin(state.pitch))
+    sheet, mass = Sheet(), 200.0
+    rates = 1 / (1 / sheet.rates + 1 / sheet["tyres.vertical_stiffness"])
+    x = sheet.wheelbase * rates[:2].sum() / rates.sum()
+    states = []
+    for payload in (0, mass, 4 * mass):
+        vehicle = load_vehicle(overrides={"payload.mass": payload, "payload.position": (x, 0, 0.9)})
+        with Simulation(vehicle) as sim:
+            states.append(sim.run(Torque(0), 2))
+    unladen, laden = (state.position[2] - x * math.sin(state.pitch) for state in states[:2])
+    travels = np.array(states[2].suspension_travel)
+    stops = sheet.each("suspension", "stop_force") * sheet.stop_squeezes(travels) ** 2
+    carried = 4 * mass * G - sheet.rates @ travels
+    note = "the most that a strut is off its ride height, unladen"
     return [
-        within("sag", 1000 * (heights[0] - heights[1]), 1000 * mass * GRAVITY / sum(rates), 3, "mm")
+        Check("ride_height", 1000 * max(map(abs, states[0].suspension_travel)), 1, "mm", note),
+        within("sag", 1000 * (unladen - laden), 1000 * mass * G / rates.sum(), 3, "mm"),
+        within("bump_stops", carried, stops.sum(), 3, "N"),
     ]
 
 
 def drop_checks() -> list[Check]:
     """Lifted by less than the tyres' deflection, so that they stay on the ground."""
+    sheet = Sheet()
     with Simulation() as sim:
-        vehicle = sim.vehicle
         rigs.lift(sim, 0.02)
-        states = traced(sim, Torque(0), 4)
-    heave = np.array([centre_of_mass(vehicle, state)[2] for state in states])
+        heave = centre_heights(sheet, traced(sim, Torque(0), 4))
     heave -= heave[-1]
+    troughs = [_vertex(heave, index) for index in find_peaks(-heave, height=1e-5)[0][:2]]
+    if len(troughs) < 2:
+        return [Check("drop_damping", math.inf, 10, "%", "the body does not swing twice")]
     # From the first trough to the second is a whole cycle, with bump and rebound in it alike.
-    first, second = (_vertex(heave, index) for index in find_peaks(-heave, height=1e-5)[0][:2])
+    first, second = troughs
     decrement = math.log(first[1] / second[1])
-    pole = _quarter_car_pole(vehicle)
+    pole = _quarter_car_pole(sheet)
     return [
         within("drop_frequency", 100 / (second[0] - first[0]), pole.imag / math.tau, 5, "Hz"),
         within(
@@ -71,7 +73,8 @@ def drop_checks() -> list[Check]:
 
 
 def load_transfer_checks() -> list[Check]:
-    vehicle = load_vehicle(overrides={"chassis.drag_area": 0})
+    sheet = Sheet({"chassis.drag_area": 0})
+    vehicle = load_vehicle(overrides=sheet.changes)
     with Simulation(vehicle, surface=_PAVED) as sim:
         level = sim.state
         before, after = sim.run(Torque(250), 2.5), sim.run(Torque(250), 0.1)
@@ -80,52 +83,48 @@ def load_transfer_checks() -> list[Check]:
     with Simulation(vehicle, surface=_PAVED) as sim:
         turning = sim.run(Velocity(6, 0.4), 10)
 
-    theory, slope = PointMass.of(vehicle, _PAVED), math.atan(0.30)
-    mass, weight, height = vehicle.mass, theory.weight, theory.height
-    radius, geometry = vehicle.rolling_radius, vehicle.geometry
+    mass, weight, height, slope = sheet.mass, sheet.weight, sheet.height, math.atan(0.30)
     # A pitched body moves its weight about the hubs, since a wheel touches right under its hub.
-    lean = weight * (height - radius)
+    lean = weight * (height - sheet.radius)
 
     moment = weight * math.sin(slope) * height
     moment += lean * math.cos(slope) * (level.pitch - parked.pitch - slope)
     moved = sum(parked.wheel_loads[2:]) - sum(level.wheel_loads[2:]) * math.cos(slope)
-    checks = [within("load_transfer_slope", moved, moment / geometry.wheelbase, 3, "N")]
+    checks = [within("load_transfer_slope", moved, moment / sheet.wheelbase, 3, "N")]
 
     spin_up = np.subtract(after.wheel_speeds, before.wheel_speeds) / 0.1
-    moment = mass * (after.speed - before.speed) / 0.1 * height + spin_up @ vehicle.wheel_inertias
-    moment += (
-        lean * (level.pitch - after.pitch) + theory.surface.rolling_resistance * weight * radius
-    )
+    moment = mass * (after.speed - before.speed) / 0.1 * height + spin_up @ sheet.spin_inertias
+    moment += lean * (level.pitch - after.pitch)
+    moment += sheet[f"surfaces.{_PAVED}.rolling_resistance"] * weight * sheet.radius
     moved = sum(after.wheel_loads[2:]) - sum(level.wheel_loads[2:])
-    checks.append(within("load_transfer_accelerating", moved, moment / geometry.wheelbase, 3, "N"))
+    checks.append(within("load_transfer_accelerating", moved, moment / sheet.wheelbase, 3, "N"))
 
-    moment = mass * turning.speed * turning.yaw_rate * height
-    moment += weight * height * (turning.roll - level.roll) + _gyroscopic_moment(vehicle, turning)
+    roll, sideways = turning.roll - level.roll, turning.speed * turning.yaw_rate
+    rotor = sheet["motors.rotor_inertia"] * sheet["motors.gear_ratio"]
+    gyroscopic = (sheet.discs + rotor) @ turning.wheel_speeds * turning.yaw_rate
+    moment = mass * sideways * height + weight * height * roll + gyroscopic
     moved = sum(turning.wheel_loads[1::2]) - sum(level.wheel_loads[1::2])
-    checks.append(within("load_transfer_turning", moved, moment / geometry.track, 3, "N"))
-    return checks
+    checks.append(within("load_transfer_turning", moved, moment / sheet.track, 3, "N"))
+
+    # Each axle's springs and bar, in series with its tyres.
+    arm_squared = sheet.track**2 / 2
+    springs = (sheet.rates * arm_squared + sheet.each("suspension", "anti_roll"))[::2]
+    stiffness = (1 / (1 / springs + 1 / (sheet["tyres.vertical_stiffness"] * arm_squared))).sum()
+    expected = mass * sideways * height / (stiffness - weight * height)
+    return [*checks, within("body_roll", roll, expected, 3, "rad")]
 
 
-def _gyroscopic_moment(vehicle: Vehicle, state: State) -> float:
-    rotor = vehicle.motors.rotor_inertia * vehicle.motors.gear_ratio
-    inertias = [c.wheel.mass * vehicle.wheels.radius**2 / 2 + rotor for c in vehicle.corners]
-    return float(np.dot(inertias, state.wheel_speeds)) * state.yaw_rate
-
-
-def _quarter_car_pole(vehicle: Vehicle) -> complex:
+def _quarter_car_pole(sheet: Sheet) -> complex:
     """The body mode of the mean corner: its sprung mass, on its strut, on its wheel and tyre."""
-    struts = [corner.strut for corner in vehicle.corners]
-    wheel = fmean(corner.unsprung_mass for corner in vehicle.corners)
-    body = vehicle.mass / 4 - wheel
-    k = fmean(strut.wheel_rate for strut in struts)
-    c = fmean((s.bump_damping + s.rebound_damping) / 2 * s.motion_ratio**2 for s in struts)
-    strut = np.poly1d([c, k])
-    tyre = np.poly1d([wheel, vehicle.tyres.vertical_damping, vehicle.tyres.vertical_stiffness])
+    wheel = sheet.unsprung.mean()
+    body = sheet.mass / 4 - wheel
+    strut = np.poly1d([sheet.mean_dampings.mean(), sheet.rates.mean()])
+    tyre = np.poly1d([wheel, sheet["tyres.vertical_damping"], sheet["tyres.vertical_stiffness"]])
     poles = ((np.poly1d([body, 0, 0]) + strut) * (tyre + strut) - strut * strut).roots
     return complex(min((pole for pole in poles if pole.imag > 0), key=abs))
 
 
-def _vertex(values: NDArray[np.float64], index: int) -> tuple[float, float]:
+def _vertex(values: Array, index: int) -> tuple[float, float]:
     """The place and value of the extreme near a sample, from a parabola through three."""
     before, at, after = values[index - 1 : index + 2]
     shift = (before - after) / (2 * (before - 2 * at + after))

@@ -9,15 +9,13 @@ import numpy as np
 
 from panter import rigs
 from panter.proving.conditions import Conditions
-from panter.proving.point_mass import PointMass
 from panter.proving.pull_away import steepest_grade
 from panter.proving.trace import ground_speed, traced
 from panter.simulation import Simulation
 from panter.tyre import fitted_tyre, load_tyre
 from panter.verification.check import Check, within
+from panter.verification.sheet import G, Sheet
 from panter_control.commands import Torque, Velocity
-from panter_description.names import GRAVITY, SURFACES
-from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
 
 FULL_BRAKE = Torque(0, brake=1)
@@ -25,15 +23,20 @@ FULL_BRAKE = Torque(0, brake=1)
 
 def curve_checks() -> list[Check]:
     """The stock tyre's curve has the peak and the slopes that its figures state."""
-    vehicle = load_vehicle()
-    tyre, figures = fitted_tyre(vehicle), vehicle.tyres
-    load, small = figures.nominal_load, 1e-6
-    peak = max(tyre.forces(load, slip, 0)[0] for slip in np.linspace(0, 1, 2001))
-    along, across = tyre.forces(load, small, 0)[0], -tyre.forces(load, 0, small)[1]
+    tyre, sheet = fitted_tyre(load_vehicle()), Sheet()
+    load, small = sheet["tyres.nominal_load"], 1e-6
+    peak, laden = (
+        max(tyre.forces(each, slip, 0)[0] for slip in np.linspace(0, 1, 2001))
+        for each in (load, 2 * load)
+    )
+    along, across = tyre.forces(load, small, 0)[0] / small, -tyre.forces(load, 0, small)[1] / small
     return [
         within("tyre_peak", peak, load, 0.1, "N"),
-        within("tyre_slip_stiffness", along / small, figures.slip_stiffness * load, 0.1, "N"),
-        within("tyre_cornering", across / small, figures.cornering_stiffness * load, 0.1, "N/rad"),
+        within(
+            "tyre_peak_laden", laden, 2 * load * (1 - sheet["tyres.load_sensitivity"]), 0.1, "N"
+        ),
+        within("tyre_slip_stiffness", along, sheet["tyres.slip_stiffness"] * load, 0.1, "N"),
+        within("tyre_cornering", across, sheet["tyres.cornering_stiffness"] * load, 0.1, "N/rad"),
     ]
 
 
@@ -57,28 +60,30 @@ def reference_checks() -> list[Check]:
     return checks
 
 
-def locked_stop(vehicle: Vehicle, surface: str, yaw: float = 0) -> tuple[float, float]:
+def locked_stop(sheet: Sheet, surface: str, yaw: float = 0) -> tuple[float, float]:
     """The distance (m) to rest from 5 m/s on locked wheels, and what sliding friction gives."""
-    with Simulation(vehicle, surface=surface, pose=(0, 0, yaw)) as sim:
+    with Simulation(
+        load_vehicle(overrides=sheet.changes), surface=surface, pose=(0, 0, yaw)
+    ) as sim:
         rigs.set_motion(sim, 5.0, wheel_speeds=(0, 0, 0, 0))
         start = sim.state
         end = sim.run(FULL_BRAKE, 20, until=lambda state: state.speed < 0.01)
-    friction = vehicle.surfaces[surface].sliding_friction * GRAVITY
-    drag = PointMass.of(vehicle, surface).drag(1) / vehicle.mass
+    friction = sheet[f"surfaces.{surface}.sliding_friction"] * G
+    drag = sheet.drag(1) / sheet.mass
     expected = math.log1p(drag * ground_speed(start) ** 2 / friction) / (2 * drag)
     return end.distance - start.distance, expected
 
 
 def sliding_checks() -> list[Check]:
-    vehicle = load_vehicle()
-    return [within(f"stop_{name}", *locked_stop(vehicle, name), 5, "m") for name in SURFACES]
+    sheet = Sheet()
+    return [within(f"stop_{name}", *locked_stop(sheet, name), 5, "m") for name in sheet.surfaces]
 
 
 def heading_checks() -> list[Check]:
     checks = []
     for model in ("magic_formula", "contact"):
-        vehicle = load_vehicle(overrides={"tyres.model": model})
-        stops = [locked_stop(vehicle, "dry_dirt", math.radians(yaw))[0] for yaw in (0, 45, 90)]
+        sheet = Sheet({"tyres.model": model})
+        stops = [locked_stop(sheet, "dry_dirt", math.radians(yaw))[0] for yaw in (0, 45, 90)]
         checks.append(within(f"stop_at_any_heading_{model}", max(stops), min(stops), 1, "m"))
     return checks
 
@@ -104,10 +109,10 @@ def traction_control_checks() -> list[Check]:
     """On wet dirt. Rolling resistance is a moment on the wheel: it costs torque, and not grip."""
     vehicles = [load_vehicle(overrides={"motors.traction_control": on}) for on in (False, True)]
     without, with_it = (steepest_grade(Conditions(v, "wet_dirt")) or 0.0 for v in vehicles)
-    theory = PointMass.of(vehicles[1], "wet_dirt")
-    surface = theory.surface
-    bound = 100 * surface.peak_friction
-    while theory.climbing_torque(bound) > vehicles[1].max_wheel_torque:
+    sheet = Sheet()
+    bound = 100 * sheet["surfaces.wet_dirt.peak_friction"]
+    pull = 4 * sheet["motors.nominal_torque"] * sheet["motors.gear_ratio"] / sheet.radius
+    while sheet.resistance("wet_dirt", 0, bound) > pull:
         bound -= 0.1
     note = f"{with_it:g} % with it and {without:g} % without"
     return [

@@ -18,6 +18,7 @@ from panter.worlds import resolve_world
 from panter_control.keys import Keys
 from panter_control.panel import panel
 from panter_control.terminal import Terminal
+from panter_description.model_limits import serving_step
 from panter_description.names import DEFAULT_SURFACE, check_surface
 
 _FRAME = 0.02
@@ -45,8 +46,9 @@ def command(
     ground = resolve_world(world, seed)
     check_surface(surface)
     terminal = Terminal()
+    step = serving_step(vehicle)
     with Simulation(
-        vehicle, world=ground, surface=surface, seed=seed, record=record, gui=gui
+        vehicle, world=ground, surface=surface, step=step, seed=seed, record=record, gui=gui
     ) as sim:
         with terminal:
             _drive(sim, terminal, Keys.of(vehicle, mode.value))

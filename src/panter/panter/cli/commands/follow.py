@@ -67,6 +67,6 @@ def command(
     follower = follower_for(route, conditions, cruise)
     with Output("follow", out, as_json, inputs=(conditions, route.points, cruise, z)) as output:
         if record is not None:
-            check_recording_path(record)
+            check_recording_path(record, [Path(route_name), *output.folder.files()])
         trip = drive_route(conditions, follower, z=z, record=record, progress=output.progress)
         output.publish(trip_result(conditions, trip, Path(route_name).name))

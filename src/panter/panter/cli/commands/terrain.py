@@ -52,6 +52,7 @@ def command(
     vehicle_file: options.VehicleFile = None,
     settings: options.Settings = None,
     surface: options.Surface = DEFAULT_SURFACE,
+    jobs: options.Jobs = None,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
@@ -74,10 +75,11 @@ def command(
             raise InputError(f"--out {folder} holds a world already. Choose another --out.")
         found = survey(file, reading)
         # Imported late, so that a refusal does not wait for SciPy's solvers.
-        from panter.reporting.terrain import terrain_result
+        from panter.following.terrain_report import terrain_result
 
+        result = terrain_result(found, vehicle, surface, folder, output.workers(jobs).map)
         write_world_folder(found.terrain, folder)
-        output.publish(terrain_result(found, vehicle, surface, folder))
+        output.publish(result)
 
 
 def _numbers(flag: str, text: str | None) -> Any:

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from panter.following.limits import MARGIN, driven_limits
 from panter.importers.survey import Survey
 from panter.proving.mobility import GradeLimits
 from panter.reporting.formats import filled
 from panter.reporting.relief import MAP_LABELS, draw_layer, draw_relief, draw_shading, map_points
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table, figures_of
+from panter.workers import Mapper
 from panter_description.names import SURFACES
 from panter_description.terrain import RUN_SURFACE, Terrain
 from panter_description.vehicle import Vehicle
@@ -39,6 +41,10 @@ _COLUMNS = (
     Column("traverse_limit", "Traverses", "% grade", ".0f"),
     Column("climbable", "Can be climbed", "% of it", ".1f"),
     Column("traversable", "Can be traversed", "% of it", ".1f"),
+    Column("climb_ending", "Ending of a steeper climb"),
+    Column("traverse_ending", "Ending of a steeper traverse"),
+    Column("theory_climb_limit", "Climbs by statics", "% grade", ".0f"),
+    Column("theory_traverse_limit", "Traverses by statics", "% grade", ".0f"),
 )
 _SUMMARY = (
     Column("size_east", "Size east", "m", ".1f"),
@@ -62,15 +68,19 @@ _SUMMARY = (
     Column("world", "World folder"),
 )
 _NOTES = (
-    "The limits come from statics: a rigid vehicle that uses all of its grip, with no run-up. "
-    "On springs, or with equal torque at every wheel, it manages less; panter climb and "
-    "panter tilt measure that.",
+    "The limits come from driving this vehicle on ever steeper planes, as panter follow does: it "
+    "starts on the slope, drives straight, and stops. To climb is to go straight up and straight "
+    "down; to traverse is to go across and at a slant. Each limit is the steepest grade with no "
+    f"lifted wheel, slide or stall, less {MARGIN:.0%} of it for bumps and turns.",
+    "Statics is the bound for a rigid vehicle that uses all of its grip. No real one reaches it.",
     "Slopes are measured across about a wheelbase, or two cells where those are longer. "
     "Steps, ditches and ground clearance are not judged.",
 )
 
 
-def terrain_result(survey: Survey, vehicle: Vehicle, surface: str, folder: Path) -> Result:
+def terrain_result(
+    survey: Survey, vehicle: Vehicle, surface: str, folder: Path, each: Mapper = map
+) -> Result:
     terrain = survey.terrain
     slopes = _slopes(terrain, vehicle.geometry.wheelbase)
     codes = np.full(slopes.shape, SURFACES.index(surface))
@@ -79,19 +89,34 @@ def terrain_result(survey: Survey, vehicle: Vehicle, surface: str, folder: Path)
     classes = np.zeros(slopes.shape, dtype=np.uint8)
     rows: list[Row] = []
     figures = figures_of(
-        vehicle, surface, "geometry", "chassis.centre_of_mass", "payload", "motors"
+        vehicle,
+        surface,
+        "geometry",
+        "chassis.centre_of_mass",
+        "payload",
+        "motors",
+        "suspension",
+        "tyres",
     )
-    for code in np.unique(codes).tolist():
-        limits, here = GradeLimits.of(vehicle, SURFACES[code]), codes == code
-        climbable, traversable = slopes[here] <= limits.climb, slopes[here] <= limits.traverse
+    present = [SURFACES[code] for code in np.unique(codes).tolist()]
+    for name, limits in driven_limits(vehicle, present, each).items():
+        statics, here = GradeLimits.of(vehicle, name), codes == SURFACES.index(name)
+        climbable, traversable = (
+            slopes[here] <= (-1 if limit.grade is None else limit.grade)
+            for limit in (limits.climb, limits.traverse)
+        )
         classes[here] = 2 * ~climbable + ~traversable
-        figures |= figures_of(vehicle, SURFACES[code])
+        figures |= figures_of(vehicle, name)
         rows.append(
             {
-                "surface": SURFACES[code],
+                "surface": name,
                 "share": 100 * here.mean(),
-                "climb_limit": limits.climb,
-                "traverse_limit": limits.traverse,
+                "climb_limit": limits.climb.grade,
+                "climb_ending": limits.climb.cause,
+                "theory_climb_limit": statics.climb,
+                "traverse_limit": limits.traverse.grade,
+                "traverse_ending": limits.traverse.cause,
+                "theory_traverse_limit": statics.traverse,
                 "climbable": 100 * climbable.mean(),
                 "traversable": 100 * traversable.mean(),
             }
@@ -104,8 +129,7 @@ def terrain_result(survey: Survey, vehicle: Vehicle, surface: str, folder: Path)
     start = [Series("Start", [summary["start_x"]], [summary["start_y"]], "points")]
     return Result(
         f"Terrain: {terrain.name}",
-        f"The vehicle can climb and traverse {math.floor(100 * usable)} % of this ground. "
-        f"To drive on it: panter drive --world {shlex.quote(str(folder))}",
+        f"{_answer(rows, usable)} To drive on it: panter drive --world {shlex.quote(str(folder))}",
         _COLUMNS,
         [{**row, **summary} for row in rows],
         summary=summary,
@@ -121,6 +145,21 @@ def terrain_result(survey: Survey, vehicle: Vehicle, surface: str, folder: Path)
         ],
         notes=_NOTES,
         figures=figures,
+    )
+
+
+def _answer(rows: list[Row], usable: float) -> str:
+    row = max(rows, key=lambda row: row["share"])
+    surface = row["surface"].replace("_", " ")
+    for kind in ("climb", "traverse"):
+        if row[f"{kind}_limit"] is None:
+            ending = row[f"{kind}_ending"]
+            return f"On {surface} the vehicle cannot drive even on the level: {ending}."
+    return (
+        f"The vehicle can climb and traverse {math.floor(100 * usable)} % of this ground. On "
+        f"{surface} that is grades up to {row['climb_limit']:.0f} % and side slopes up to "
+        f"{row['traverse_limit']:.0f} %: its simulated limits, less a margin of "
+        f"{100 * MARGIN:.0f} %."
     )
 
 

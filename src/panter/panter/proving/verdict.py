@@ -1,0 +1,104 @@
+"""How a run ended, and the words and columns that say so."""
+
+import enum
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from panter.reporting.result import Column, Row
+
+
+class Ending(enum.Enum):
+    """The ways in which a run ends badly, from the gravest."""
+
+    DIVERGED = "diverged"
+    OVERTURNED = "overturned"
+    LEFT_THE_MAP = "left the map"
+    BATTERY_EMPTY = "battery empty"
+    SPUN = "spun"
+    SLID = "slid"
+    AGROUND = "chassis aground"
+    WHEEL_LIFTED = "wheel lifted"
+    STALLED = "stalled"
+
+    @property
+    def happens(self) -> str:
+        """What follows "the vehicle" in a sentence."""
+        return _PHRASES[self]
+
+
+_PHRASES = {
+    Ending.DIVERGED: "cannot be simulated, since the run diverged",
+    Ending.OVERTURNED: "overturns",
+    Ending.LEFT_THE_MAP: "leaves the map",
+    Ending.BATTERY_EMPTY: "stops with its battery empty",
+    Ending.SPUN: "spins",
+    Ending.SLID: "slides",
+    Ending.AGROUND: "runs its chassis aground",
+    Ending.WHEEL_LIFTED: "lifts a wheel",
+    Ending.STALLED: "stalls",
+}
+ON_BUMPS = (Ending.AGROUND, Ending.WHEEL_LIFTED)
+"""What uneven ground can do to a vehicle that goes on all the same."""
+
+ENDING = Column("ending", "Ending")
+MARGINS = (
+    Column("load_transfer", "Load transfer", "%", ".0f"),
+    Column("grip_used", "Grip used", "%", ".0f"),
+)
+MARGINS_NOTE = (
+    "Load transfer is how much more one side, or one axle, carried than the other, as a share of "
+    "both: at 100 % the vehicle tips. Grip used is the worse axle's share of its peak friction: at "
+    "100 % that axle slides or spins its wheels. Each is a run's greatest, smoothed over 0.2 s."
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ending: Ending | None = None
+    """None if the run ended well."""
+    time: float = 0.0
+    """When it went wrong."""
+    incidents: tuple[Ending, ...] = ()
+    """What happened that the test allows."""
+    load_transfer: float = 0.0
+    grip_used: float = 0.0
+
+    @classmethod
+    def nearest(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
+        """Of several runs, the nearest to tipping and the nearest to sliding."""
+        runs = list(verdicts)
+        return cls(
+            incidents=tuple(each for each in Ending if any(each in r.incidents for r in runs)),
+            load_transfer=max((run.load_transfer for run in runs), default=0.0),
+            grip_used=max((run.grip_used for run in runs), default=0.0),
+        )
+
+    @property
+    def row(self) -> Row:
+        """The values of ENDING and MARGINS."""
+        if self.ending is not None:
+            return {"ending": self.ending.value, "load_transfer": None, "grip_used": None}
+        shares = {"load_transfer": self.load_transfer, "grip_used": self.grip_used}
+        return {"ending": None, **{key: 100 * share for key, share in shares.items()}}
+
+    @property
+    def margins(self) -> str:
+        """For the answer of a run that ended well, to follow "it"."""
+        margins = (
+            f"goes {100 * self.load_transfer:.0f} % of the way to tipping and "
+            f"{100 * self.grip_used:.0f} % of the way to sliding"
+        )
+        return ", ".join([*(each.happens for each in self.incidents), margins])
+
+
+class InconclusiveError(Exception):
+    """A trial ended in a way that says nothing of what is searched for, so the search must end."""
+
+    def __init__(self, ending: Ending) -> None:
+        super().__init__(ending)
+        self.ending = ending
+
+    @classmethod
+    def check(cls, verdict: Verdict) -> None:
+        if verdict.ending in (Ending.BATTERY_EMPTY, Ending.DIVERGED):
+            raise cls(verdict.ending)

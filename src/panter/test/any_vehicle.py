@@ -1,0 +1,165 @@
+"""Draw a vehicle, a surface and commands from a seed, drive them, and look for the impossible.
+
+The tests try a few seeds. For more: ./run python src/panter/test/any_vehicle.py FIRST COUNT
+"""
+
+import dataclasses
+import math
+import sys
+import warnings
+from collections import Counter
+
+import numpy as np
+
+from panter import InputError, PanterWarning, Torque, Velocity, load_vehicle
+from panter.proving.conditions import Conditions
+from panter.proving.judge import Judge
+from panter.proving.pull_away import pull_away
+from panter.proving.verdict import Ending, InconclusiveError
+from panter.verification.energy import energies
+from panter.verification.sheet import Sheet
+from panter.workers import Workers
+from panter_description.model_limits import serving_step
+from panter_description.vehicle_file import with_overrides
+
+STOCK, FIGURES = Sheet(), load_vehicle().figures
+# How each key grows with the vehicle's mass and with its size.
+POWERS = {"kg": (1, 0), "m": (0, 1), "kg m²": (1, 2), "N": (1, 0), "W": (1, 0), "kWh": (1, 0)}
+POWERS |= dict.fromkeys(("N/m", "N s/m"), (1, -1)) | {"m²": (0, 2), "Nm s/rad": (1, 2)}
+POWERS |= dict.fromkeys(("Nm", "Nm/rad"), (1, 1))
+# And the factor by which it may then stray, either way.
+SPREADS = {"spring_rate": 2, "bump_damping": 2.5, "rebound_damping": 2.5, "anti_roll": 4}
+SPREADS |= {"relaxation_length": 6, "slip_stiffness": 2, "cornering_stiffness": 2, "lag": 8}
+SPREADS |= {"gear_ratio": 2, "rotor_inertia": 4, "vertical_damping": 3, "nominal_torque": 2}
+SPREADS |= {"front.mass": 3, "rear.mass": 3, "brakes.front": 2, "brakes.rear": 2, "top_speed": 1.5}
+
+
+def draw_vehicle(random):
+    heavier = math.exp(random.uniform(math.log(50), math.log(3000))) / STOCK.mass
+    larger = heavier ** (1 / 3) * random.uniform(0.9, 1.1)
+    changes = {}
+    for key, figure in FIGURES.items():
+        if figure.source and not key.startswith(("surfaces", "sensors")):
+            by_mass, by_size = POWERS.get(figure.unit, (0, 0))
+            spread = next((s for name, s in SPREADS.items() if key.endswith(name)), 1)
+            factor = heavier**by_mass * larger**by_size * spread ** random.uniform(-1, 1)
+            changes[key] = np.multiply(figure.value, factor).tolist()
+    changes["tyres.vertical_stiffness"] = max(changes["tyres.vertical_stiffness"], 10_000)
+    place = larger * random.uniform((0, -0.45, 0.5), (2.1, 0.45, 2.3))
+    return changes | {
+        "payload.mass": random.choice([0, 0.2, 0.5]) * heavier * STOCK.mass,
+        "payload.position": place.tolist(),
+        "motors.rotor_inertia": changes["motors.rotor_inertia"] * random.choice([0, 1, 1]),
+        "motors.layout": str(random.choice(["all", "front", "rear"])),
+        "motors.rating": str(random.choice(["nominal", "nominal", "peak"])),
+        "motors.traction_control": str(random.choice(["auto", "auto", "true", "false"])),
+        # With no loss in the motors, none can hide a gain.
+        "motors.efficiency": random.choice([0.88, 1.0]),
+        "tyres.model": str(random.choice(["magic_formula", "magic_formula", "hsri", "linear"])),
+        "battery.state_of_charge": random.choice([0, 1e-5, 0.5, 0.5, 0.5, 0.5, 1]),
+    }
+
+
+def draw_command(random, vehicle):
+    if random.random() < 0.6:
+        speed = vehicle.motors.top_speed * random.choice([0.01, 0.1, 0.3, 1, -0.2, 0])
+        return Velocity(speed, speed * random.choice([0, 0, 0.03, -0.3]))
+    torque = vehicle.max_wheel_torque * random.choice([0, 0.3, 1, -1])
+    wheels = torque * (random.uniform(-1, 1, 4) if random.random() < 0.2 else np.ones(4))
+    return Torque(wheels, random.choice([0, 0.1, -0.5]), random.choice([0, 0, 0, 0.3, 1]))
+
+
+def examine(seed):
+    """What came of this seed, and the faults that it shows."""
+    random = np.random.default_rng(seed)
+    changes, surface = draw_vehicle(random), str(random.choice(STOCK.surfaces))
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PanterWarning)
+            vehicle = load_vehicle(overrides=changes)
+            # The longest step that it accepts is the likeliest to be unstable.
+            step = serving_step(vehicle, random.choice([0.01, 0.005]))
+            conditions, sheet = Conditions(vehicle, surface, step=step), Sheet(changes)
+            outcome, faults = _drive(random, conditions, sheet)
+            return outcome, faults + _climb(random, conditions, sheet) + _cruise(random, conditions)
+    except InputError:
+        return "refused", []
+
+
+def _drive(random, conditions, sheet):
+    grade = random.choice([0, 0, 10, 30, 60])
+    world = "rough" if random.random() < 0.15 else f"slope:{grade}"
+    with conditions.simulation(world, (0, 0, random.uniform(-math.pi, math.pi))) as sim:
+        # Nothing stops it, so that a crash is examined too.
+        judge, states = (
+            Judge(sim, allowed=set(Ending) - {Ending.DIVERGED, Ending.LEFT_THE_MAP}),
+            [sim.state],
+        )
+        for _ in range(3):
+            states += judge.trace(draw_command(random, conditions.vehicle), 2.5)[1:]
+        verdict = judge.verdict
+    names = [field.name for field in dataclasses.fields(states[0]) if field.repr]
+    numbers = np.hstack([getattr(state, name) for state in states[::10] for name in names])
+    if verdict.ending is Ending.DIVERGED or not np.isfinite(numbers).all():
+        return "diverged", ["it diverged, or gave NaN"]
+
+    faults, energy = [], energies(sheet, states)
+    gain = (energy - np.minimum.accumulate(energy)).max()
+    # The sum leaves out the treads' own springs, which hold what would lift it a few millimetres.
+    if gain > 0.01 * (energy[0] - energy.min()) + 0.005 * sheet.wheelbase * sheet.weight:
+        faults.append(f"{gain:.0f} J from nowhere, beside {energy[0] - energy.min():.0f} J lost")
+    evident = {
+        Ending.OVERTURNED: any(math.cos(s.roll) * math.cos(s.pitch) < 0 for s in states),
+        Ending.AGROUND: any(state.chassis_contact for state in states[1:]),
+        Ending.WHEEL_LIFTED: any(
+            not np.all(np.any([s.wheel_loads for s in states[i : i + 50]], axis=0))
+            for i in range(0, len(states) - 50, 25)
+        ),
+    }
+    named = [each for each in (verdict.ending, *verdict.incidents) if each]
+    faults += [f"{e.value} is not named" for e, seen in evident.items() if seen and e not in named]
+    return named[0].value if named else "ended well", faults
+
+
+def _climb(random, conditions, sheet):
+    """With less torque than statics asks, or on a grade above the friction, it cannot climb."""
+    friction = sheet[f"surfaces.{conditions.surface}.peak_friction"]
+    grade, driven = 100 * friction * random.uniform(0.1, 0.6), sum(conditions.vehicle.driven)
+    # On the smallest radius that load transfer can leave the driven tyres.
+    radius = sheet["wheels.radius"] - 0.5 * sheet.weight / sheet["tyres.vertical_stiffness"]
+    torque = sheet.resistance(conditions.surface, 0, grade) * radius / driven
+    if random.random() < 0.3:
+        grade, torque = 105 * friction, conditions.vehicle.max_wheel_torque * random.uniform(0.2, 1)
+    try:
+        trial = pull_away(conditions, grade, torque)
+    except InconclusiveError as error:
+        return ["the climb diverged"] if error.ending is Ending.DIVERGED else []
+    return [f"it climbs {grade:.1f} % on {torque:.0f} Nm"] if trial.climbs else []
+
+
+def _cruise(random, conditions):
+    """On level asphalt, velocity mode holds its speed and its heading without chatter."""
+    vehicle = with_overrides(conditions.vehicle, {"battery.state_of_charge": 0.5})
+    speed = vehicle.motors.top_speed * random.choice([0.01, 0.1, 0.3])
+    with Conditions(vehicle, "dry_asphalt", step=conditions.step).simulation() as sim:
+        judge = Judge(sim)
+        judge.run(lambda state: Velocity(min(speed, 0.1 + 0.8 * state.time)), speed / 0.8 + 6)
+        states = judge.trace(Velocity(speed), 2)
+    if judge.verdict.ending in (Ending.WHEEL_LIFTED, Ending.OVERTURNED, Ending.AGROUND):
+        return []  # Its load is too far off centre for it to stand on four wheels.
+    error = max(abs(state.speed / speed - 1) for state in states)
+    chatter = np.ptp([state.wheel_speeds for state in states], axis=0).max() * vehicle.wheels.radius
+    if judge.verdict.ending or max(error, chatter / speed / 2, abs(states[-1].yaw)) > 0.05:
+        return [f"{error:.0%} off {speed:.2f} m/s, chatter {chatter:.2f}: {judge.verdict.ending}"]
+    return []
+
+
+if __name__ == "__main__":
+    first, count = map(int, sys.argv[1:])
+    seeds, outcomes = range(first, first + count), Counter()
+    with Workers(None) as workers:
+        for seed, (outcome, faults) in zip(seeds, workers.map(examine, seeds), strict=True):
+            outcomes.update([outcome, *["with a fault"] * bool(faults)])
+            if faults:
+                print(seed, outcome, faults)
+    print(dict(outcomes))

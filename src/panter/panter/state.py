@@ -40,6 +40,7 @@ class State:
     angular_velocity: Vector
     angular_acceleration: Vector
     grip_used: PerWheel
+    battery_empty: bool
     brake: float
     _imu: OnboardImu = field(repr=False, compare=False)
 

@@ -104,9 +104,9 @@ def _drive(random, conditions, sheet):
         return "diverged", ["it diverged, or gave NaN"]
 
     faults, energy = [], energies(sheet, states)
-    gain = (energy - np.minimum.accumulate(energy)).max()
-    # The sum leaves out the treads' own springs, which hold what would lift it a few millimetres.
-    if gain > 0.01 * (energy[0] - energy.min()) + 0.005 * sheet.wheelbase * sheet.weight:
+    # The sum leaves out the treads' own springs, so it may rise by what those held before.
+    gain = (energy - np.minimum.accumulate(energy + _in_treads(sheet, conditions, states))).max()
+    if gain > 0.01 * (energy[0] - energy.min()) + 0.002 * sheet.wheelbase * sheet.weight:
         faults.append(f"{gain:.0f} J from nowhere, beside {energy[0] - energy.min():.0f} J lost")
     evident = {
         Ending.OVERTURNED: any(math.cos(s.roll) * math.cos(s.pitch) < 0 for s in states),
@@ -119,6 +119,15 @@ def _drive(random, conditions, sheet):
     named = [each for each in (verdict.ending, *verdict.incidents) if each]
     faults += [f"{e.value} is not named" for e, seen in evident.items() if seen and e not in named]
     return named[0].value if named else "ended well", faults
+
+
+def _in_treads(sheet, conditions, states):
+    """At most half the force times the deflection, which is up to three times a linear tyre's."""
+    friction = sheet[f"surfaces.{conditions.surface}.peak_friction"]
+    stiffness = min(sheet["tyres.slip_stiffness"], sheet["tyres.cornering_stiffness"])
+    shares = friction * np.array([state.grip_used for state in states])
+    deflections = 3 * sheet["tyres.relaxation_length"] * shares / stiffness
+    return (shares * [state.wheel_loads for state in states] * deflections / 2).sum(axis=1)
 
 
 def _climb(random, conditions, sheet):

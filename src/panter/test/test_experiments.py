@@ -160,8 +160,20 @@ def test_understeer_is_the_single_track_models_where_load_transfer_is_small():
         return loads.sum() / np.sum(14 * 2100 * np.sin(2 * np.arctan(loads / 2100)))
 
     expected = math.degrees(compliance(front) - compliance(rear))
-    assert summary["theory_understeer_gradient"] == pytest.approx(expected)
+    assert summary["single_track_understeer_gradient"] == pytest.approx(expected)
     assert summary["understeer_gradient"] == within_5_percent(expected)
+
+
+@pytest.mark.parametrize(
+    "conditions",
+    [on(), on("dry_asphalt"), on("gravel", motors__layout="rear"), on(payload__mass=200)],
+    ids=["stock", "asphalt", "rear-driven", "laden"],
+)
+def test_as_users_run_it_the_two_track_model_explains_understeer_and_roll(conditions):
+    summary = circle.run(conditions).summary
+    theory = summary["theory_understeer_gradient"]
+    assert summary["understeer_gradient"] == pytest.approx(theory, abs=0.05)
+    assert summary["roll_gradient"] == within_5_percent(summary["theory_roll_gradient"])
 
 
 def test_on_a_circle_it_rolls_as_its_springs_allow_and_holds_less_than_the_friction():

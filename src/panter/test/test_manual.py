@@ -24,11 +24,14 @@ def each_block(language):
 
 
 @each_block("python")
-def test_a_python_example_runs(block, tmp_path, monkeypatch):
+def test_a_python_example_drives_the_vehicle(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
     exec(block, names)
-    assert len(names) > 2
+    if "run" in names:
+        assert names["run"](Conditions(panter.load_vehicle())).rows[0]["distance"] > 1
+    else:
+        assert names["sim"].state.distance > 1
 
 
 @each_block("yaml")

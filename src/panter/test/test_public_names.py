@@ -32,7 +32,7 @@ SIGNATURES = {
 STATE = """time position roll pitch yaw speed yaw_rate steering wheel_speeds wheel_torques
 wheel_loads suspension_travel energy power state_of_charge velocity distance wheel_slips
 rolling_radii chassis_contact specific_force angular_velocity angular_acceleration brake imu
-specific_force_at"""
+specific_force_at grip_used battery_empty"""
 
 _VEHICLE, _REPORT = "vehicle set surface", "out json"
 _EXPERIMENT = f"{_VEHICLE} {_REPORT} jobs"
@@ -52,7 +52,7 @@ FLAGS = {
     "drive": f"{_VEHICLE} mode gui world seed record",
     "follow": f"{_VEHICLE} {_REPORT} speed world z seed record",
     "terrain": f"{_VEHICLE} {_REPORT} centre size cell extent heights crs height-unit surfaces "
-    "surface-codes",
+    "surface-codes jobs",
     "verify": f"{_REPORT} only jobs",
     "doctor": "help",
 }

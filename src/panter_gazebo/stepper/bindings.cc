@@ -30,13 +30,13 @@ py::tuple Tuple(const Eigen::Array2d& values) { return Tuple(Pair{values.x(), va
 
 /// In the order of the fields of panter.State.
 py::tuple Fields(const Reading& r) {
-  return py::make_tuple(
-      Tuple(r.position), r.rpy[0], r.rpy[1], r.rpy[2], r.speed, r.angular_velocity[2],
-      Tuple(r.steering), Tuple(r.wheel_speeds), Tuple(r.wheel_torques), Tuple(r.wheel_loads),
-      Tuple(r.suspension_travel), r.energy, r.power, r.state_of_charge, Tuple(r.velocity),
-      r.distance, Tuple(r.wheel_slips), Tuple(r.rolling_radii), r.chassis_contact,
-      Tuple(r.specific_force), Tuple(r.angular_velocity), Tuple(r.angular_acceleration),
-      Tuple(r.grip_used));
+  return py::make_tuple(Tuple(r.position), r.rpy[0], r.rpy[1], r.rpy[2], r.speed,
+                        r.angular_velocity[2], Tuple(r.steering), Tuple(r.wheel_speeds),
+                        Tuple(r.wheel_torques), Tuple(r.wheel_loads), Tuple(r.suspension_travel),
+                        r.energy, r.power, r.state_of_charge, Tuple(r.velocity), r.distance,
+                        Tuple(r.wheel_slips), Tuple(r.rolling_radii), r.chassis_contact,
+                        Tuple(r.specific_force), Tuple(r.angular_velocity),
+                        Tuple(r.angular_acceleration), Tuple(r.grip_used), r.battery_empty);
 }
 
 /// A URDF's model as SDF, with the links on fixed joints merged.

@@ -129,6 +129,7 @@ Reading Stepper::Read() const {
   reading.energy = plant_.battery.Drawn();
   reading.power = plant_.battery.Power();
   reading.state_of_charge = plant_.battery.StateOfCharge();
+  reading.battery_empty = plant_.battery.IsCutOff();
   reading.chassis_contact = chassis_contact_;
   return reading;
 }

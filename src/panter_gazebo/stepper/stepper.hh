@@ -21,6 +21,7 @@ struct Reading {
   PerWheel wheel_speeds, wheel_torques, wheel_loads, wheel_slips, rolling_radii, suspension_travel,
       grip_used;
   double speed, distance, energy, power, state_of_charge, chassis_contact;
+  bool battery_empty;
 };
 
 class Stepper {

@@ -98,7 +98,7 @@ class Judge:
     def _look(self, state: State) -> None:
         if not is_upright(state):
             self._note(Ending.OVERTURNED)
-        if state.state_of_charge <= 0 and way_driven(self._command):
+        if state.battery_empty and way_driven(self._command):
             self._note(Ending.BATTERY_EMPTY)
         if slide := self._slides.ending(state):
             self._note(slide)

@@ -97,4 +97,7 @@ def battery_checks() -> list[Check]:
     with Simulation(empty, world="slope:30") as sim:
         heights = centre_heights(sheet, traced(sim, Torque(480), 10))
     note = "the most that it rises in 10 s at full torque on 30 %"
-    return [*checks, Check("battery_empty", float(1000 * (heights.max() - heights[0])), 1, "mm", note)]
+    return [
+        *checks,
+        Check("battery_empty", float(1000 * (heights.max() - heights[0])), 1, "mm", note),
+    ]

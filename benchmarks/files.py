@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from panter_control.route_file import read_route
-from panter_description.errors import InputError
-from panter_description.tables.table import read_table
+from panter_control.routes.route_file import read_route
+from panter_common.errors import InputError
+from panter_common.tables.table import read_table
 from panter_description.tir import read_tir
 from panter_description.vehicle_file import load_vehicle
-from panter_description.world import load_world
+from panter_worlds.world import load_world
 
 ROWS, COLUMNS = 360_000, 40
 REFUSAL_SECONDS = 2.0

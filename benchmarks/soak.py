@@ -12,8 +12,8 @@ import psutil
 
 import panter
 from panter import rigs
-from panter.proving.trace import is_upright
-from panter_control.commands import Command
+from panter.manoeuvres.trace import is_upright
+from panter_control.control.commands import Command
 
 HOUR, SIMULATIONS, MOST_GROWTH = 3600, 200, 0.10
 # Further than this (m) from the middle of the world, it is driven back.

@@ -8,7 +8,10 @@ WORKDIR /panter
 COPY src/bringup_pkg/package.xml src/bringup_pkg/
 COPY src/control_pkg/package.xml src/control_pkg/
 COPY src/description_pkg/package.xml src/description_pkg/
+COPY src/panter_common/package.xml src/panter_common/
+COPY src/panter_dynamics/package.xml src/panter_dynamics/
 COPY src/panter_gazebo/package.xml src/panter_gazebo/
+COPY src/panter_worlds/package.xml src/panter_worlds/
 # Ubuntu's archive keeps only the latest version of a package, so a pinned one would vanish.
 # hadolint ignore=DL3008
 RUN apt-get update \

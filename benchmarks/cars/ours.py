@@ -6,13 +6,13 @@ from pathlib import Path
 
 import panter
 from cars import GRADE, RADIUS, SPEED, Run
-from panter.gazebo import engine, private_network
-from panter.proving.point_mass import PointMass
-from panter.scene import scene_sdf
+from panter.engines.gazebo import engine, private_network
+from panter.theory.point_mass import PointMass
+from panter.engines.scene import scene_sdf
 from panter.verification.tyres import locked_stop
-from panter_control.commands import Command
-from panter_description.names import DEFAULT_STEP, DEFAULT_SURFACE, MODEL
-from panter_description.world import load_world
+from panter_control.control.commands import Command
+from panter_common.names import DEFAULT_STEP, DEFAULT_SURFACE, MODEL
+from panter_worlds.world import load_world
 
 
 class Ours:

@@ -9,7 +9,7 @@ from jinja2 import Template
 
 from cars import BRAKING_SPEED, Run, rigid
 from cars.rigid import VEHICLE
-from panter_description.names import DEFAULT_STEP, GRAVITY
+from panter_common.names import DEFAULT_STEP, GRAVITY
 
 _MJCF = Template(Path(__file__).with_name("peer.xml.j2").read_text())
 

@@ -5,7 +5,7 @@ from setuptools import setup
 setup(
     name="bringup_pkg",
     version="1.0.0",
-    packages=["bringup_pkg"],
+    packages=["bringup_pkg", "bringup_pkg.preparation"],
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/bringup_pkg"]),
         ("share/bringup_pkg", ["package.xml"]),

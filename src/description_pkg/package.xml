@@ -3,7 +3,7 @@
 <package format="3">
   <name>description_pkg</name>
   <version>1.0.0</version>
-  <description>Panter's vehicle file, model, sensors and worlds.</description>
+  <description>Panter's vehicle file, model and sensors.</description>
   <maintainer email="maintainers@example.org">Panter simulator maintainers</maintainer>
   <license>Apache-2.0</license>
 
@@ -12,9 +12,10 @@
   <exec_depend>joint_state_publisher_gui</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>panter_common</exec_depend>
   <exec_depend>python3-jsonschema</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
-  <exec_depend>python3-pyproj</exec_depend>
+  <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>

@@ -1,20 +1,10 @@
-from pathlib import Path
-
 from setuptools import find_packages, setup
-
-MODULE = Path("panter_description")
-# Data lie inside the module, where the wheel has them too.
-DATA = [
-    str(path.relative_to(MODULE))
-    for path in MODULE.rglob("*")
-    if path.is_file() and path.suffix not in (".py", ".pyc")
-]
 
 setup(
     name="description_pkg",
     version="1.0.0",
     packages=find_packages(include=["panter_description*"]),
-    package_data={"panter_description": DATA},
+    package_data={"panter_description": ["py.typed", "data/*", "rviz/*", "urdf/*"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/description_pkg"]),
         ("share/description_pkg", ["package.xml"]),

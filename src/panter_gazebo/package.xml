@@ -2,12 +2,13 @@
 <package format="3">
   <name>panter_gazebo</name>
   <version>1.0.0</version>
-  <description>The Gazebo systems: Panter's tyres, springs, motors and brakes, and the world's pace.</description>
+  <description>The Gazebo systems: Panter's forces on its model, and the world's pace.</description>
   <maintainer email="maintainers@example.org">Panter simulator maintainers</maintainer>
   <license>Apache-2.0</license>
 
   <buildtool_depend>cmake</buildtool_depend>
   <build_depend>eigen</build_depend>
+  <build_depend>panter_dynamics</build_depend>
   <depend>ignition-gazebo6</depend>
   <depend>ignition-math6-eigen3</depend>
   <depend>ignition-plugin</depend>

@@ -10,12 +10,12 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.logging import get_logger
 
 from launch import Action, LaunchContext, LaunchDescription
-from panter_description.errors import InputError, PanterWarning, unknown_choice
-from panter_description.launching import screen
-from panter_description.launching.settings import Arguments
-from panter_description.names import DEFAULT_STEP, DEFAULT_SURFACE, SURFACES
-from panter_description.topics import COMMAND_TIMEOUT, MODES
-from panter_description.world import WORLD_NAMES
+from panter_common.errors import InputError, PanterWarning, unknown_choice
+from panter_common import launch_screen
+from bringup_pkg.preparation.settings import Arguments
+from panter_common.names import DEFAULT_STEP, DEFAULT_SURFACE, SURFACES
+from panter_common.topics import COMMAND_TIMEOUT, MODES
+from panter_worlds.world import WORLD_NAMES
 
 # Name: (default, description).
 Table = Mapping[str, tuple[object, str]]
@@ -52,7 +52,7 @@ def description(
     """Declare `table`, then run `actions`, which either all start or raise before any does."""
 
     def start(context: LaunchContext) -> Sequence[Action]:
-        screen.quieten(context)
+        launch_screen.quieten(context)
         # In a launch that includes this one, unknown names may well be that launch's own.
         if any(Path(word).name == Path(file).name for word in sys.argv):
             _check_names(context.launch_configurations, table)

@@ -11,8 +11,8 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext
-from panter_description.launching import screen
-from panter_description.launching.session import network_environment
+from panter_common import launch_screen
+from panter_worlds.running import network_environment
 
 OnExit = Callable[[ProcessExited, LaunchContext], Sequence[Action]]
 
@@ -39,7 +39,7 @@ def node(package: str, executable: str, namespace: str = "", **options: Any) -> 
         output="both",
         **usual | options,
     )
-    screen.register(made, speaks=package == "control_pkg")
+    launch_screen.register(made, speaks=package == "control_pkg")
     return made
 
 
@@ -58,7 +58,7 @@ def then(name: str, *actions: Action) -> OnExit:
         if context.is_shutdown:
             return []
         if event.returncode != 0:
-            raise screen.death(name, event)
+            raise launch_screen.death(name, event)
         return actions
 
     return on_exit

@@ -3,10 +3,10 @@
 from bringup_pkg.spawn import rviz, spawn_actions
 from bringup_pkg.world import world_actions
 from launch import Action
-from panter_description.display import can_render
-from panter_description.launching.session import Session
-from panter_description.launching.settings import Arguments, Spawn, flag
-from panter_description.names import MODEL
+from panter_common.display import can_render
+from bringup_pkg.preparation.session import Session
+from bringup_pkg.preparation.settings import Arguments, Spawn, flag
+from panter_common.names import MODEL
 
 
 def world(arguments: Arguments) -> list[Action]:

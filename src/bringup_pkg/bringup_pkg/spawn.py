@@ -1,5 +1,6 @@
 """One vehicle in a running world: its model, controllers, bridge and nodes, RViz and teleop."""
 
+from panter_common.errors import warn
 import dataclasses
 import json
 import shutil
@@ -13,12 +14,12 @@ from launch_ros.actions import Node
 from bringup_pkg.processes import TIED_TO_LAUNCH, installed, node, service, text, then
 from bringup_pkg.world import CONFIG, bridge, control_package
 from launch import Action
-from panter_description.display import can_render, has_display
-from panter_description.errors import InputError, PanterWarning
-from panter_description.launching.files import VehicleFiles, write_vehicle
-from panter_description.launching.session import Session
-from panter_description.launching.settings import Arguments, Spawn, flag
-from panter_description.topics import PLANT_JOINT_STATES
+from panter_common.display import can_render, has_display
+from panter_common.errors import InputError, PanterWarning
+from bringup_pkg.preparation.files import VehicleFiles, write_vehicle
+from bringup_pkg.preparation.session import Session
+from bringup_pkg.preparation.settings import Arguments, Spawn, flag
+from panter_common.topics import PLANT_JOINT_STATES
 
 
 def spawn_actions(
@@ -129,5 +130,5 @@ def _teleop(spawn: Spawn, parameters: dict[str, Any]) -> list[Action]:
 
 
 def _warn(message: str) -> list[Action]:
-    warnings.warn(message, PanterWarning, stacklevel=2)
+    warn(message)
     return []

@@ -1,5 +1,6 @@
 """Gazebo, its window, /clock, and the ground for RViz."""
 
+from panter_common.errors import warn
 import os
 import shutil
 import warnings
@@ -13,15 +14,16 @@ from launch_ros.actions import Node
 
 from bringup_pkg.processes import TIED_TO_LAUNCH, installed, required, service, text
 from launch import Action
-from panter_description.display import RENDERING_HELP
-from panter_description.errors import InputError, PanterWarning
-from panter_description.launching import screen
-from panter_description.launching.files import write_world
-from panter_description.launching.rviz import ground_description
-from panter_description.launching.session import Session, network_environment
-from panter_description.launching.settings import Arguments, Spawn, flag, number
-from panter_description.topics import WORLD_DESCRIPTION
-from panter_description.world_sdf import gui_environment, resource_paths
+from panter_common.display import RENDERING_HELP
+from panter_common.errors import InputError, PanterWarning
+from panter_common import launch_screen
+from bringup_pkg.preparation.files import write_world
+from bringup_pkg.preparation.rviz import ground_description
+from bringup_pkg.preparation.session import Session
+from panter_worlds.running import network_environment
+from bringup_pkg.preparation.settings import Arguments, Spawn, flag, number
+from panter_common.topics import WORLD_DESCRIPTION
+from panter_worlds.world_sdf import gui_environment, resource_paths
 
 CONFIG = get_package_share_path("bringup_pkg") / "config"
 
@@ -80,7 +82,7 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
             sigterm_timeout="3",
             sigkill_timeout="1",
         )
-        screen.register(process)
+        launch_screen.register(process)
         return process
 
     paused = flag(arguments, "paused")
@@ -96,7 +98,7 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
             actions.append(gazebo("gazebo_window", "-g", **gui_environment()))
         else:
             message = f"The Gazebo window cannot open. {RENDERING_HELP}"
-            warnings.warn(message, PanterWarning, stacklevel=1)
+            warn(message)
     if paused:
         actions.append(LogInfo(msg="The simulation is paused. Press Play in the Gazebo window."))
     return actions

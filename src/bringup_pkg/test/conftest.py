@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from rig import HEADLESS, Launch, Probe
 
-from panter_description.launching.session import network_environment
+from panter_worlds.running import network_environment
 
 # Set at import, because launch_testing runs its launches without fixtures.
 os.environ.update(ROS_DOMAIN_ID=str(51 + os.getpid() % 50), ROS_LOCALHOST_ONLY="1")

@@ -19,7 +19,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
-from panter_description.launching.session import network_environment
+from panter_worlds.running import network_environment
 
 # Only a hang should ever use this up (s). Everything that is measured is in simulated time.
 PATIENCE = 180

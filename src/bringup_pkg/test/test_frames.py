@@ -13,10 +13,10 @@ from sensor_msgs.msg import Imu, NavSatFix
 from tf2_msgs.msg import TFMessage
 from tf2_ros import Buffer, TransformListener
 
-from panter_description.geography import GeoOrigin
-from panter_description.map_frame import MapFrame
-from panter_description.terrain import Terrain
-from panter_description.world_folder import write_world_folder
+from panter_common.geography import GeoOrigin
+from panter_common.map_frame import MapFrame
+from panter_worlds.terrain import Terrain
+from panter_worlds.world_folder import write_world_folder
 
 UTM = pyproj.Proj("EPSG:32630")
 CENTRE = (366_930.0, 4_064_290.0)

@@ -18,7 +18,7 @@ from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Float64, String
 
 from launch import LaunchDescription
-from panter_description.launching.files import RVIZ
+from bringup_pkg.preparation.files import RVIZ
 
 WHEELS = ("front_left", "front_right", "rear_left", "rear_right")
 LINKS = ("ED_IZQ", "ED_DCH", "ET_IZQ", "ET_DCH")

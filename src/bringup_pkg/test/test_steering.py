@@ -11,7 +11,7 @@ from sensor_msgs.msg import JointState
 STEP, SPEED, WEAVE = 0.04, 5.0, 0.1
 IN_LOCKSTEP = f"""
 import json, math, panter
-from panter.proving.trace import traced
+from panter.manoeuvres.trace import traced
 with panter.Simulation() as sim:
     step = [(s.time, s.steering[0]) for s in traced(sim, panter.Torque(0, {STEP}, 1), 1)]
     sim.run(panter.Velocity({SPEED}), 5)

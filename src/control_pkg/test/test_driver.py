@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from panter_control.commands import Torque, Velocity
-from panter_control.driver import Driver
-from panter_control.steering import SteeringGeometry, curvature_of_wheels, wheel_angles
-from panter_description.errors import InputError
+from panter_control.control.commands import Torque, Velocity
+from panter_control.control.driver import Driver
+from panter_control.control.steering import SteeringGeometry, curvature_of_wheels, wheel_angles
+from panter_common.errors import InputError
 from panter_description.vehicle_file import load_vehicle
 
 GEOMETRY = SteeringGeometry.of(load_vehicle())

@@ -6,11 +6,11 @@ import warnings
 import numpy as np
 import pytest
 
-from panter_control.commands import Velocity
-from panter_control.follower import GOAL_RADIUS, Follower
-from panter_control.progress import PATIENCE, ProgressWatch
-from panter_control.route import Route
-from panter_description.errors import InputError, PanterWarning
+from panter_control.control.commands import Velocity
+from panter_control.routes.follower import GOAL_RADIUS, Follower
+from panter_control.routes.progress import PATIENCE, ProgressWatch
+from panter_control.routes.route import Route
+from panter_common.errors import InputError, PanterWarning
 from panter_description.vehicle_file import load_vehicle
 
 VEHICLE = load_vehicle()

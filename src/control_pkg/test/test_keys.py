@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from panter_control.commands import Torque, Velocity
-from panter_control.keys import Keys
-from panter_control.panel import panel
+from panter_control.control.commands import Torque, Velocity
+from panter_control.teleop.keys import Keys
+from panter_control.teleop.panel import panel
 from panter_description.vehicle_file import load_vehicle
 
 WHEELBASE = 2.20486

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from panter_control.odometry import WheelOdometry
+from panter_control.control.odometry import WheelOdometry
 from panter_description.vehicle_file import load_vehicle
 
 VEHICLE = load_vehicle()

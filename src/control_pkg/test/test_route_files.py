@@ -7,10 +7,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from panter_control import route_file
-from panter_control.route_file import read_route
-from panter_description.errors import InputError, PanterWarning
-from panter_description.world import load_world
+from panter_control.routes import route_file
+from panter_control.routes.route_file import read_route
+from panter_common.errors import InputError, PanterWarning
+from panter_worlds.world import load_world
 
 # The length (m) of a thousandth of a degree at 36.715° N, on WGS 84.
 NORTH, EAST = 110.972, 89.345

@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from panter_control.commands import Velocity
-from panter_control.watchdog import Watchdog
-from panter_description.errors import InputError
+from panter_control.control.commands import Velocity
+from panter_control.control.watchdog import Watchdog
+from panter_common.errors import InputError
 from panter_description.vehicle_file import load_vehicle
 
 STILL = [0.0] * 4

@@ -14,9 +14,9 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
-from panter_description.display import can_render
-from panter_description.launching import screen
-from panter_description.launching.rviz import RVIZ
+from panter_common.display import can_render
+from panter_common import launch_screen
+from panter_description.robot import RVIZ
 from panter_description.robot import robot_urdf
 from panter_description.vehicle_file import load_vehicle
 
@@ -35,16 +35,16 @@ def _can_open(package: str) -> bool:
 def _node(package: str, **options: Any) -> Node:
     def on_exit(event: ProcessExited, context: LaunchContext) -> list[Action]:
         if event.returncode != 0 and not context.is_shutdown:
-            raise screen.death(package, event)
+            raise launch_screen.death(package, event)
         return [Shutdown()] if package == "rviz2" else []
 
     node = Node(package=package, executable=package, output="both", on_exit=on_exit, **options)
-    screen.register(node)
+    launch_screen.register(node)
     return node
 
 
 def _view(context: LaunchContext) -> list[Action]:
-    screen.quieten(context)
+    launch_screen.quieten(context)
     vehicle = load_vehicle(context.launch_configurations["vehicle"] or None)
     folder = tempfile.TemporaryDirectory(prefix="panter-view-")
     urdf = ET.tostring(robot_urdf(vehicle, Path(folder.name)), encoding="unicode")

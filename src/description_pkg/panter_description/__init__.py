@@ -1,1 +1,1 @@
-"""Panter and its worlds: the vehicle file, the URDF, and the ground that it drives on."""
+"""The vehicle: its file, derived values, sensors, URDF and looks."""

@@ -1,10 +1,11 @@
 """What the model cannot do: a step too long for this vehicle, and physics that it leaves out."""
 
+from panter_common.errors import warn
 import warnings
 from collections.abc import Iterable, Iterator
 
-from panter_description.errors import InputError, PanterWarning
-from panter_description.names import DEFAULT_STEP, SMALLEST_STEP
+from panter_common.errors import InputError, PanterWarning
+from panter_common.names import DEFAULT_STEP, SMALLEST_STEP
 from panter_description.tyre import tyre_of
 from panter_description.vehicle import Vehicle
 
@@ -47,7 +48,7 @@ def check_surfaces(vehicle: Vehicle, names: Iterable[str]) -> None:
             raise InputError(f"{message} On such ground no vehicle can move. Change one of them.")
         if share > _SOFT_GROUND:
             excess = 100 * surface.rolling_resistance
-            _warn(f"{message} So a grade that it climbs here may be {excess:.0f} % too steep.")
+            warn(f"{message} So a grade that it climbs here may be {excess:.0f} % too steep.")
 
 
 def check_rotors(vehicle: Vehicle) -> None:
@@ -66,7 +67,7 @@ def check_rotors(vehicle: Vehicle) -> None:
     if share > _DOMINANT_ROTORS:
         raise InputError(f"{message} That is outside the model at any step. Lower one of them.")
     if share > _HEAVY_ROTORS:
-        _warn(message)
+        warn(message)
 
 
 def _too_stiff(vehicle: Vehicle, step: float) -> Iterator[str]:
@@ -115,7 +116,3 @@ def _body_mobility(vehicle: Vehicle) -> float:
     chassis, geometry = vehicle.chassis, vehicle.geometry
     roll, pitch, _ = chassis.inertia
     return max(4 / chassis.mass, geometry.track**2 / roll, geometry.wheelbase**2 / pitch)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, PanterWarning, stacklevel=1)  # From one place, so that it shows once.

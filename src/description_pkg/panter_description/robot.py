@@ -11,12 +11,13 @@ from typing import Any
 import xacro
 import yaml
 
-from panter_description import names
+from panter_common import names
 from panter_description.bodywork.parts import vehicle_parts
 from panter_description.schema import nested
 from panter_description.vehicle import Vehicle
 
-_XACRO = Path(str(resources.files("panter_description"))) / "urdf" / "panter.urdf.xacro"
+RVIZ = Path(__file__).parent / "rviz"
+_XACRO = Path(__file__).parent / "urdf" / "panter.urdf.xacro"
 # xacro keeps its state in globals.
 _XACRO_LOCK = threading.Lock()
 _EVERYTHING = 0xFFFF
@@ -48,8 +49,7 @@ def robot_urdf(
         **(xacro_settings or {}),
     }
     inputs = folder / "xacro_inputs.yaml"
-    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    inputs.write_text(yaml.dump({"vehicle": _resolved(vehicle), "run": run}, Dumper=dumper))
+    inputs.write_text(yaml.dump({"vehicle": _resolved(vehicle), "run": run}, Dumper=yaml.CSafeDumper))
     with _XACRO_LOCK:
         document = xacro.process_file(str(_XACRO), mappings={"inputs": str(inputs)})
     return ET.fromstring(document.toxml())

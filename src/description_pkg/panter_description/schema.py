@@ -14,8 +14,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from panter_description.errors import unknown_choice
-from panter_description.text import parse_number
+from panter_common.errors import unknown_choice
+from panter_common.text import parse_number
 
 Vector = tuple[float, float, float]
 SOURCES = ("measured", "cad", "assumed", "identified", "given")

@@ -1,5 +1,6 @@
 """Read Magic Formula tyre property files (.tir): PAC2002, MF 5.2 and MF 6.1."""
 
+from panter_common.errors import warn
 import math
 import os
 import re
@@ -8,9 +9,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from panter_description.errors import InputError, PanterWarning, unknown_choice
-from panter_description.frozen import Frozen
-from panter_description.text import parse_number, read_text
+from panter_common.errors import InputError, PanterWarning, unknown_choice
+from panter_common.frozen import Frozen
+from panter_common.text import parse_number, read_text
 
 MAX_BYTES = 500_000
 
@@ -85,7 +86,7 @@ def read_tir(path: str | os.PathLike[str]) -> TyreFile:
         if coefficients.get(name, 1) <= 0:
             raise InputError(f"{lines[name].place}: {name} must be above zero.")
     for line, message in _unused_settings(lines, version, coefficients):
-        warnings.warn(f"{line.place}: {message}", PanterWarning, stacklevel=2)
+        warn(f"{line.place}: {message}")
     on_right = "TYRESIDE" in lines and lines["TYRESIDE"].text.upper() == "RIGHT"
     return TyreFile(version, on_right, Frozen(coefficients))
 

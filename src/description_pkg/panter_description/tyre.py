@@ -1,5 +1,6 @@
 """The Magic Formula coefficients of the tyre that a vehicle runs on."""
 
+from panter_common.values import as_text
 import math
 
 from panter_description.tir import TyreFile
@@ -31,7 +32,6 @@ def tyre_of(vehicle: Vehicle) -> TyreFile:
     return TyreFile(version=52, measured_on_right=False, coefficients=coefficients)
 
 
-def formula_figures(tyre: TyreFile) -> dict[str, str]:
+def formula_values(tyre: TyreFile) -> dict[str, str]:
     """The tyre as the C++ Magic Formula reads it."""
-    figures = {"tyre_version": tyre.version, **tyre.coefficients}
-    return {name: repr(float(value)) for name, value in figures.items()}
+    return as_text({"tyre_version": tyre.version, **tyre.coefficients})

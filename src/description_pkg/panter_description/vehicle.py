@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from panter_description import sections
-from panter_description.names import GRAVITY
+from panter_common.names import GRAVITY
 from panter_description.schema import Figure, Vector
 from panter_description.sensors import Sensor
 from panter_description.tir import TyreFile
@@ -121,6 +121,21 @@ class Vehicle:
     def footprint_height(self) -> float:
         """How far `base_footprint`, on the ground at ride height, lies above the CAD origin."""
         return self.tyre_deflection(sum(self.unladen_loads[2:]) / 2)
+
+    @property
+    def stance(self) -> tuple[list[Vector], float, bool]:
+        """What a world needs to set it down."""
+        hubs = [corner.wheel.position for corner in self.corners]
+        return hubs, self.wheels.radius, self.tyres.model == "contact"
+
+    @property
+    def peak_frictions(self) -> dict[str, float]:
+        return {name: surface.peak_friction for name, surface in self.surfaces.items()}
+
+    @property
+    def figures(self) -> Mapping[str, Figure]:
+        """The released name of `parameters`."""
+        return self.parameters
 
     def tyre_deflection(self, load: float) -> float:
         return 0.0 if self.tyres.model == "contact" else load / self.tyres.vertical_stiffness

@@ -1,5 +1,7 @@
 """Load a vehicle: the packaged figures, then a user's file, then overrides, each checked."""
 
+import yaml
+from panter_common.errors import warn
 import dataclasses
 import difflib
 import functools
@@ -11,21 +13,21 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from panter_description.errors import InputError, PanterWarning, newer_format, unknown_choice
-from panter_description.frozen import Frozen
-from panter_description.names import SURFACES
+from panter_common.errors import InputError, PanterWarning, newer_format, unknown_choice
+from panter_common.frozen import Frozen
+from panter_common.names import SURFACES
 from panter_description.schema import FILE, SOURCES, Figure, Key, build, keys_of
 from panter_description.sections import Surface
 from panter_description.sensors import SENSOR_TYPES, Sensor
-from panter_description.text import user_path
+from panter_common.text import user_path
 from panter_description.tir import TyreFile, read_tir
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_rules import check_consistency
-from panter_description.vehicle_yaml import Entry, read_entries
+from panter_description.vehicle_yaml import Entry, entries_of, read_entries
 
 FORMAT_VERSION = 1
 
-_DATA = Path(str(resources.files("panter_description"))) / "data"
+_DATA = Path(__file__).parent / "data"
 _SENSOR_NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 
 
@@ -38,13 +40,13 @@ def load_vehicle(
     """
     if not (isinstance(path, str | os.PathLike | None) and isinstance(overrides, Mapping | None)):
         raise InputError('Call it as load_vehicle("my.yaml", overrides={"payload.mass": 150}).')
-    entries = _file_entries(_locate(path)) if path is not None else []
-    return _changed(_packaged(), None, [*entries, *_override_entries(overrides or {})])
+    entries = read_entries(_locate(path)) if path is not None else []
+    return _changed(_packaged(), None, [*entries, *entries_of(overrides or {})])
 
 
 def with_overrides(vehicle: Vehicle, overrides: Mapping[str, Any]) -> Vehicle:
     """`vehicle` with some keys changed."""
-    return _changed(vehicle.figures, vehicle.tyre_file, list(_override_entries(overrides)))
+    return _changed(vehicle.figures, vehicle.tyre_file, list(entries_of(overrides)))
 
 
 def parse_setting(setting: str) -> tuple[str, str]:
@@ -66,12 +68,6 @@ def _locate(path: str | os.PathLike[str]) -> Path:
     return packaged[str(path)] if str(path) in packaged and not given.is_file() else given
 
 
-def _file_entries(path: Path) -> list[Entry]:
-    entries = read_entries(path)
-    _check_versions(entries)
-    return entries
-
-
 def _check_versions(entries: Iterable[Entry]) -> None:
     for entry in entries:
         if entry.key == "format_version" and str(entry.raw) not in ("1", "1.0"):
@@ -81,23 +77,12 @@ def _check_versions(entries: Iterable[Entry]) -> None:
             raise InputError(f"{entry.place}: {message}")
 
 
-def _override_entries(overrides: Mapping[str, Any], prefix: str = "") -> Iterator[Entry]:
-    for name, raw in overrides.items():
-        key = f"{prefix}{name}"
-        if not isinstance(raw, Mapping):
-            yield Entry(key, raw, "override", Path())
-        elif "value" in raw and raw.keys() <= {"value", "source"}:
-            yield Entry(key, raw["value"], "override", Path(), raw.get("source"))
-        else:
-            yield from _override_entries(raw, f"{key}.")
-
-
 @functools.cache
 def _packaged() -> Mapping[str, Figure]:
     keys = _keys({kind: kind for kind in SENSOR_TYPES})
     return {
         entry.key: Figure(key.convert(entry.raw), key.unit, entry.source or "")
-        for entry in _file_entries(_DATA / "vehicle.yaml")
+        for entry in entries_of(yaml.load((_DATA / "vehicle.yaml").read_bytes(), yaml.CSafeLoader))
         if (key := keys.get(entry.key))
     }
 
@@ -149,12 +134,8 @@ def _surface(name: str, figures: Mapping[str, Figure], places: Mapping[str, str]
     if surface.sliding_friction <= surface.peak_friction:
         return surface
     if place := places.get(f"{prefix}sliding_friction"):
-        warnings.warn(
-            f"{place}: {prefix}sliding_friction is above peak_friction, so the peak is used for "
-            "both. Raise peak_friction too.",
-            PanterWarning,
-            stacklevel=1,
-        )
+        warn(f"{place}: {prefix}sliding_friction is above peak_friction, so the peak is used for "
+            "both. Raise peak_friction too.")
     return dataclasses.replace(surface, sliding_friction=surface.peak_friction)
 
 
@@ -232,10 +213,6 @@ def _take_tyre_file(figures: dict[str, Figure], place: str) -> TyreFile | None:
             figures[key] = _figure(Entry(key, value, path, Path()), keys_of(Vehicle)[key])
     radius, wheel = tyre.coefficients.get("UNLOADED_RADIUS"), figures["wheels.radius"].value
     if radius and abs(radius - wheel) > 0.01 * wheel:
-        warnings.warn(
-            f"{path}: the tyre's radius is {radius:g} m, but the wheel's {wheel:g} m is used. "
-            f"To fit this tyre whole, set wheels.radius to {radius:g}.",
-            PanterWarning,
-            stacklevel=4,
-        )
+        warn(f"{path}: the tyre's radius is {radius:g} m, but the wheel's {wheel:g} m is used. "
+            f"To fit this tyre whole, set wheels.radius to {radius:g}.")
     return tyre

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 from panter_description.sensors import Lidar
 from panter_description.vehicle import Vehicle
 

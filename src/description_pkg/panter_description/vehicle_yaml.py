@@ -1,24 +1,24 @@
-"""Read a vehicle file's YAML into dotted keys, each with its line, leaving the values as text."""
+"""A vehicle file's YAML, or a tree of overrides, as dotted keys, each with its place."""
 
+import itertools
 import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from panter_description.errors import InputError, PanterWarning
-from panter_description.text import read_text
+from panter_common.errors import InputError, warn
+from panter_common.text import read_text
 
 MAX_BYTES = 200_000
 MAX_DEPTH = 8
 MAX_ENTRIES = 5000
 MAX_KEY = 200
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_NULL = "tag:yaml.org,2002:null"
+_TOO_MUCH = (
+    f"more than {MAX_ENTRIES} keys, or nested more than {MAX_DEPTH} deep, once any aliases are "
+    "expanded. Write out just the keys that differ from Panter's."
+)
 _CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 # As in {value: 150,5, source: cad}, [0,3, 0, 0,9] and [0,3; 0; 0,9].
 _DECIMAL_COMMAS = re.compile(
@@ -39,138 +39,72 @@ class Entry:
 
 
 def read_entries(path: Path) -> list[Entry]:
-    """YAML's own typing is not used: it reads 1e3 as text, 010 as eight and "no" as false."""
-    documents = _documents(path, _mended(read_text(path, limit=MAX_BYTES)))
-    roots = [document for document in documents if document.tag != _NULL]
-    if len(roots) > 1:
-        raise InputError(f'{_place(path, roots[1])}: a second document. Remove the "---" above it.')
-    if not roots:
-        warnings.warn(f"{path} has no keys, so it changes nothing.", PanterWarning, stacklevel=2)
+    # Pasting adds no-break spaces and code fences. YAML would split a number at a decimal comma.
+    text = _CODE_FENCE.sub("", read_text(path, limit=MAX_BYTES).replace("\xa0", " "))
+    trees = [tree for tree in _load(path, _DECIMAL_COMMAS.sub(r'\1"\2"', text)) if tree is not None]
+    if not trees:
+        warn(f"{path} has no keys, so it changes nothing.")
+        return []
+    if not all(isinstance(tree, Mapping) for tree in trees):
+        raise InputError(f'{path}:1: expected "key: value", with a space after the ":".')
+    for tree in trees[1:]:
+        raise InputError(f'{path}:{tree.lc.line + 1}: a second document. Remove the "---" above it.')
     entries: dict[str, Entry] = {}
-    for entry in _walk(path, roots[0], "", iter(range(MAX_ENTRIES))) if roots else ():
-        if entries.setdefault(entry.key, entry) is not entry:
-            raise _duplicate(entry.key, entry.place, entries[entry.key].place)
+    for entry in itertools.islice(entries_of(trees[0], path), MAX_ENTRIES + 1):
+        if (first := entries.setdefault(entry.key, entry)) is not entry:
+            raise InputError(f'{entry.place}: duplicate key "{entry.key}", as at {first.place}. Keep one.')
+    if len(entries) > MAX_ENTRIES:
+        raise InputError(f"{path}: {_TOO_MUCH}")
     return list(entries.values())
 
 
-def _mended(text: str) -> str:
-    """Without what pasting adds, and with decimal commas quoted, since YAML would split at them."""
-    text = _CODE_FENCE.sub("", text.replace("\xa0", " "))
-    return _DECIMAL_COMMAS.sub(r'\g<1>"\g<2>"', text)
-
-
-def _documents(path: Path, text: str) -> list[yaml.Node]:
-    """Editors indent with tabs, which YAML refuses. Beside spaces, a tab may be of any width."""
-    errors = []
-    for width in (8, 4, 2) if "\t" in text else (8,):
-        try:
-            _check_nesting(path, text.expandtabs(width))
-            return list(yaml.compose_all(text.expandtabs(width), Loader=_LOADER))
-        except yaml.YAMLError as error:
-            errors.append(error)
-    raise _syntax_error(path, text, errors[0])
-
-
-def _syntax_error(path: Path, text: str, error: yaml.YAMLError) -> InputError:
-    if not isinstance(error, yaml.MarkedYAMLError) or error.problem_mark is None:
-        unprintable = yaml.reader.Reader.NON_PRINTABLE.search(text)
-        line = text.count("\n", 0, unprintable.start() if unprintable else 0) + 1
-        return InputError(f"{path}:{line}: a control character. Type this line again.")
-    # The parser notices a bracket or a quotation mark that is left open only further down.
-    is_open = re.search("flow|quoted|simple key", error.context or "")
-    place = f"{path}:{((is_open and error.context_mark) or error.problem_mark).line + 1}"
-    if "nesting depth" in str(error.problem):
-        return _too_deep(place)
-    return InputError(
-        f'{place}: {error.problem}. Write each line as "key: value", indented with spaces under '
-        "its section, and close each bracket and quote."
-    )
-
-
-def _check_nesting(path: Path, text: str) -> None:
-    depth = 0
-    for event in yaml.parse(text, Loader=_LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise _too_deep(_place(path, event))
-
-
-def _too_deep(place: str) -> InputError:
-    return InputError(
-        f"{place}: nested more than {MAX_DEPTH} deep. Check that it is a vehicle file."
-    )
-
-
-def _walk(path: Path, node: yaml.Node, prefix: str, budget: Iterator[int]) -> Iterator[Entry]:
-    for name, (key_node, value) in _items(path, node, prefix, budget).items():
-        key, place, source = prefix + name, _place(path, key_node), None
-        if isinstance(value, yaml.MappingNode):
-            inner = _items(path, value, f"{key}.", budget)
-            if not inner:
-                yield Entry(key, None, place, path.parent)  # It may be misspelt all the same.
-            if "value" not in inner:
-                yield from _walk(path, value, f"{key}.", budget)
-                continue
-            for extra in sorted(inner.keys() - {"value", "source"}):
+def entries_of(tree: Any, path: Path | None = None, prefix: str = "") -> Iterator[Entry]:
+    """With a `path`, the tree has its line numbers."""
+    for name, raw in tree.items():
+        key, source, place = prefix + str(name).strip(), None, "override"
+        if path:
+            # A merged key has no line of its own.
+            place = f"{path}:{(tree.lc.data or {}).get(name, [tree.lc.line])[0] + 1}"
+        if len(key) > MAX_KEY:
+            raise InputError(f"{place}: a key has at most {MAX_KEY} characters, as payload.mass has.")
+        if key.count(".") > MAX_DEPTH:
+            raise InputError(f"{place}: {_TOO_MUCH}")
+        if isinstance(raw, Mapping) and raw and "value" not in raw:
+            yield from entries_of(raw, path, f"{key}.")
+            continue
+        if isinstance(raw, Mapping):
+            for extra in set(raw) - {"value", "source"}:
                 raise InputError(
                     f'{place}: {key}: "{extra}" is neither "value" nor "source". '
                     "Between braces a comma parts two entries, so use decimal points."
                 )
-            value = inner["value"][1]
-            source = str(_plain(path, inner["source"][1], key)) if "source" in inner else None
-        yield Entry(key, _plain(path, value, key), place, path.parent, source)
+            raw, source = raw.get("value"), raw.get("source")
+        if any(isinstance(item, list | Mapping) for item in [source, *(raw if isinstance(raw, list) else [raw])]):
+            raise InputError(f'{place}: "{key}" has nested lists, or aliases. Give one value, or three numbers.')
+        yield Entry(key, raw, place, path.parent if path else Path(), source and str(source))
 
 
-def _items(
-    path: Path, node: yaml.Node, prefix: str, budget: Iterator[int], merges: int = 0
-) -> dict[str, tuple[yaml.Node, yaml.Node]]:
-    if not isinstance(node, yaml.MappingNode):
-        raise InputError(
-            f'{_place(path, node)}: expected "key: value", with a space after the ":".'
-        )
-    merged: dict[str, tuple[yaml.Node, yaml.Node]] = {}
-    own: dict[str, tuple[yaml.Node, yaml.Node]] = {}
-    # Aliases let a small file stand for an endless one.
-    is_spent = any(next(budget, None) is None for _ in node.value or [None])
-    if is_spent or prefix.count(".") + merges > MAX_DEPTH:
-        raise InputError(
-            f"{_place(path, node)}: more than {MAX_ENTRIES} keys or {MAX_DEPTH} levels, once any "
-            "aliases are expanded. Write out just the keys that differ from Panter's."
-        )
-    for key, value in node.value:
-        if not isinstance(key, yaml.ScalarNode) or len(key.value) > MAX_KEY:
-            raise InputError(
-                f"{_place(path, key)}: a key is one name of at most {MAX_KEY} characters, such as "
-                "payload.mass."
-            )
-        name = key.value.strip()
-        if name == "<<":
-            for base in value.value if isinstance(value, yaml.SequenceNode) else [value]:
-                merged = _items(path, base, prefix, budget, merges + 1) | merged
-        elif name in own:
-            raise _duplicate(prefix + name, _place(path, key), _place(path, own[name][0]))
-        else:
-            own[name] = key, value
-    return merged | own
+def _load(path: Path, text: str) -> list[Any]:
+    """Editors indent with tabs, which YAML refuses. Beside spaces, a tab may be of any width."""
+    from ruamel import yaml  # Slow to import, and the stock vehicle needs none.
 
-
-def _plain(path: Path, node: yaml.Node, key: str) -> str | list[str] | None:
-    if isinstance(node, yaml.ScalarNode):
-        return None if node.tag == _NULL else str(node.value)
-    items = node.value
-    if len(items) <= 100 and all(isinstance(item, yaml.ScalarNode) for item in items):
-        return [item.value for item in items]
+    errors: list[Any] = []
+    for width in (8, 4, 2) if "\t" in text else (8,):
+        try:
+            return list(yaml.YAML().load_all(text.expandtabs(width)))
+        except yaml.error.MarkedYAMLError as error:
+            errors.append(error)
+        except yaml.reader.ReaderError as error:
+            line = text.expandtabs(width).count("\n", 0, error.position) + 1
+            raise InputError(f"{path}:{line}: a control character. Type this line again.") from None
+        except RecursionError:
+            raise InputError(f"{path}: {_TOO_MUCH}") from None
+        except Exception as error:  # A tag, a date or an alias can make any constructor fail.
+            raise InputError(f"{path}: {error}. Write plain values, with no tags or aliases.") from None
+    # The parser notices a bracket or a quotation mark that is left open only further down.
+    is_open = re.search("flow|quoted|simple key", errors[0].context or "")
+    line = ((is_open and errors[0].context_mark) or errors[0].problem_mark).line + 1
     raise InputError(
-        f'{_place(path, node)}: "{key}" holds a long or nested list, or aliases of lists. '
-        "Give one value, or three numbers."
+        f'{path}:{line}: {errors[0].problem.partition(" with value")[0]}. Write each key once, as '
+        '"key: value", indented with spaces under its section, and close each bracket and quote.'
     )
-
-
-def _place(path: Path, node: Any) -> str:
-    return f"{path}:{node.start_mark.line + 1}"
-
-
-def _duplicate(key: str, place: str, first: str) -> InputError:
-    line = first.rpartition(":")[2]
-    return InputError(f'{place}: duplicate key "{key}", first on line {line}. Keep one of them.')

@@ -9,13 +9,14 @@ import numpy as np
 import pytest
 import yaml
 
-from panter_description.display import can_render, has_display
-from panter_description.errors import InputError, PanterWarning
-from panter_description.launching.files import write_vehicle, write_world
-from panter_description.launching.session import Session, network_environment
-from panter_description.launching.settings import Spawn
-from panter_description.terrain import Terrain
-from panter_description.world import load_world
+from panter_common.display import can_render, has_display
+from panter_common.errors import InputError, PanterWarning
+from bringup_pkg.preparation.files import write_vehicle, write_world
+from bringup_pkg.preparation.session import Session
+from panter_worlds.running import network_environment
+from bringup_pkg.preparation.settings import Spawn
+from panter_worlds.terrain import Terrain
+from panter_worlds.world import load_world
 
 CONFIG = Path(__file__).parents[2] / "bringup_pkg" / "config"
 WORLD = {"world": "flat", "surface": "gravel", "seed": "0", "step": "0.005"}

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from saved_forms import damaged, hundredths, letter_cases, number_styles, savings, seeded
 
-from panter_description.errors import InputError, PanterWarning
-from panter_description.tables import table as limits
-from panter_description.tables.table import read_table
+from panter_common.errors import InputError, PanterWarning
+from panter_common.tables import table as limits
+from panter_common.tables.table import read_table
 
 # Each name, its SI unit, and the headers that it may have, with the size of their unit.
 QUANTITIES = {

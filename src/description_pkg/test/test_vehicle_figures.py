@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from panter_description import names
-from panter_description.errors import InputError, PanterWarning
+from panter_common import names
+from panter_common.errors import InputError, PanterWarning
 from panter_description.robot import robot_urdf
 from panter_description.vehicle_file import load_vehicle, vehicle_keys, with_overrides
 

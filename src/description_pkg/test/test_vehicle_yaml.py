@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from saved_forms import damaged, hundredths, number_styles, savings, seeded
 
 from panter_description import vehicle_yaml
-from panter_description.errors import InputError, PanterWarning
+from panter_common.errors import InputError, PanterWarning
 from panter_description.vehicle_file import load_vehicle
 
 KEYS = {

@@ -4,11 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from panter_description.errors import InputError
-from panter_description.geography import GeoOrigin
-from panter_description.geoid import geoid_height
-from panter_description.world import load_world
-from panter_description.world_folder import write_world_folder
+from panter_common.errors import InputError
+from panter_common.geography import GeoOrigin
+from panter_worlds.geoid import geoid_height
+from panter_worlds.world import load_world
+from panter_worlds.world_folder import write_world_folder
 
 # Written by release 1.0.0. Every later release must read it, so it is never made again.
 SAMPLE = Path(__file__).parent / "samples" / "world_1"

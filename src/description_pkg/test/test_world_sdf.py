@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from panter_description.errors import InputError
-from panter_description.names import SURFACES
-from panter_description.scenery import cache
-from panter_description.terrain import RUN_SURFACE, Terrain
+from panter_common.errors import InputError
+from panter_common.names import SURFACES
+from panter_worlds.scenery import cache
+from panter_worlds.terrain import RUN_SURFACE, Terrain
 from panter_description.vehicle_file import load_vehicle
-from panter_description.world import load_world
-from panter_description.world_sdf import resource_paths, world_sdf
+from panter_worlds.world import load_world
+from panter_worlds.world_sdf import resource_paths, world_sdf
 
 
 @pytest.fixture(autouse=True)

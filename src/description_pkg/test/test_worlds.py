@@ -4,13 +4,13 @@ import pickle
 import numpy as np
 import pytest
 
-from panter_description.errors import InputError
-from panter_description.geography import GeoOrigin
-from panter_description.landscapes.ramps import RAMPS, STEEP_RAMPS
-from panter_description.landscapes.rescue import ROUTE_FILE
-from panter_description.names import SURFACES
-from panter_description.terrain import Terrain
-from panter_description.world import load_world
+from panter_common.errors import InputError
+from panter_common.geography import GeoOrigin
+from panter_worlds.landscapes.ramps import RAMPS, STEEP_RAMPS
+from panter_worlds.landscapes.rescue import ROUTE_FILE
+from panter_common.names import SURFACES
+from panter_worlds.terrain import Terrain
+from panter_worlds.world import load_world
 
 
 def test_a_cell_is_two_triangles_on_its_south_west_to_north_east_diagonal():

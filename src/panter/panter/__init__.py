@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from panter.errors import SimulationError
-    from panter.importers.terrain import load_terrain
+    from panter.terrain_import.terrain import load_terrain
     from panter.simulation import Simulation
     from panter.state import State
     from panter.tyre import load_tyre
-    from panter_control.commands import Torque, Velocity
-    from panter_description.errors import InputError, PanterWarning
+    from panter_control.control.commands import Torque, Velocity
+    from panter_common.errors import InputError, PanterWarning
     from panter_description.vehicle_file import load_vehicle
 
 __all__ = [
@@ -28,14 +28,14 @@ __all__ = [
 
 # Each is imported when first used, so that `panter --help` waits for neither Gazebo nor NumPy.
 _HOMES = {
-    "InputError": "panter_description.errors",
-    "PanterWarning": "panter_description.errors",
+    "InputError": "panter_common.errors",
+    "PanterWarning": "panter_common.errors",
     "Simulation": "panter.simulation",
     "SimulationError": "panter.errors",
     "State": "panter.state",
-    "Torque": "panter_control.commands",
-    "Velocity": "panter_control.commands",
-    "load_terrain": "panter.importers.terrain",
+    "Torque": "panter_control.control.commands",
+    "Velocity": "panter_control.control.commands",
+    "load_terrain": "panter.terrain_import.terrain",
     "load_tyre": "panter.tyre",
     "load_vehicle": "panter_description.vehicle_file",
 }

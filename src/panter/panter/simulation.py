@@ -11,25 +11,25 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from panter import window
+from panter.engines import window
 from panter.errors import DivergedError, LeftTerrainError, SimulationError
-from panter.gazebo import engine, private_network, server_environment, wait_for_discovery
+from panter.engines.gazebo import engine, private_network, server_environment, wait_for_discovery
 from panter.imu import OnboardImu
-from panter.scene import scene_sdf
+from panter.engines.scene import scene_sdf
 from panter.state import State
 from panter.worlds import resolve_world
-from panter_control.commands import Command, Course, Torque, Velocity
-from panter_control.driver import Driver
-from panter_description import names
-from panter_description.errors import InputError
-from panter_description.names import CONTROL_PERIOD
-from panter_description.placement import Pose, start_pose
+from panter_control.control.commands import Command, Course, Torque, Velocity
+from panter_control.control.driver import Driver
+from panter_common import names
+from panter_common.errors import InputError
+from panter_common.names import CONTROL_PERIOD
+from panter_worlds.placement import Pose, start_pose
 from panter_description.plant import plant_figures, vehicle_for
-from panter_description.terrain import Terrain
+from panter_worlds.terrain import Terrain
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
-from panter_description.world import World
-from panter_description.world_sdf import resource_paths
+from panter_worlds.world import World
+from panter_worlds.world_sdf import resource_paths
 
 if TYPE_CHECKING:
     from panter.recording import Recorder
@@ -77,7 +77,7 @@ class Simulation:
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
         try:
-            place = start_pose(self.vehicle, self.world, pose)
+            place = start_pose(self.vehicle.stance, self.world, pose)
             self._start(place, gui)
             self._settle(place)
             if record is not None:

@@ -3,8 +3,8 @@
 import math
 import os
 
-from panter.gazebo import engine
-from panter_description.errors import InputError
+from panter.engines.gazebo import engine
+from panter_common.errors import InputError
 from panter_description.tir import TyreFile, read_tir
 from panter_description.tyre import formula_figures, tyre_of
 from panter_description.vehicle import Vehicle

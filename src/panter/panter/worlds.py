@@ -1,24 +1,24 @@
 """Every kind of world, including those that only the importers can read."""
 
+import operator
 import functools
 import os
 from pathlib import Path
 
-from panter.importers.terrain import load_terrain
-from panter_description.terrain import Terrain
-from panter_description.world import World, file_to_import, load_world
+from panter.terrain_import.terrain import load_terrain
+from panter_worlds.terrain import Terrain
+from panter_worlds.world import World, load_world
+
+
+_version = operator.attrgetter("st_ino", "st_mtime_ns", "st_size")
 
 
 def resolve_world(spec: str | os.PathLike[str] | Terrain | World, seed: int = 0) -> World:
     """`load_world`, and elevation files too."""
-    path = file_to_import(spec)
-    if path is None:
-        return load_world(spec, seed)
-    status = path.stat()
-    return _imported(path, (status.st_ino, status.st_mtime_ns, status.st_size))
+    return load_world(spec, seed, lambda path: _imported(path, _version(path.stat())))
 
 
 @functools.lru_cache(maxsize=1)
-def _imported(path: Path, version: tuple[int, ...]) -> World:
+def _imported(path: Path, version: object) -> Terrain:
     """An experiment makes many simulations on one file."""
-    return load_world(load_terrain(path))
+    return load_terrain(path)

@@ -12,10 +12,10 @@ from collections import Counter
 import numpy as np
 
 from panter import InputError, PanterWarning, Torque, Velocity, load_vehicle
-from panter.proving.conditions import Conditions
-from panter.proving.judge import Judge
-from panter.proving.pull_away import pull_away
-from panter.proving.verdict import Ending, InconclusiveError
+from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.judge import Judge
+from panter.manoeuvres.hill_start import pull_away
+from panter.manoeuvres.verdict import Ending, InconclusiveError
 from panter.verification.energy import energies
 from panter.verification.sheet import Sheet
 from panter.workers import Workers

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from panter import Simulation, Torque, Velocity, load_vehicle, rigs
-from panter_description.landscapes.ramps import RAMPS
+from panter_worlds.landscapes.ramps import RAMPS
 
 
 def write(path, **columns):

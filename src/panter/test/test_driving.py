@@ -8,8 +8,8 @@ from pytest import approx
 
 import panter
 from panter import Simulation, Torque, Velocity, rigs
-from panter.proving.trace import steered_straight, traced
-from panter_description.terrain import Terrain
+from panter.manoeuvres.trace import steered_straight, traced
+from panter_worlds.terrain import Terrain
 
 BOTH_TYRES = pytest.mark.parametrize("model", ["magic_formula", "contact"])
 

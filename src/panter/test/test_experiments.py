@@ -7,12 +7,12 @@ import pytest
 
 from panter.experiments import accelerate, brake, circle, climb, ride, run_up, tilt
 from panter.experiments import range as range_
-from panter.proving.comfort import vertical_weighting
-from panter.proving.conditions import Conditions
-from panter.proving.pull_away import least_torque
-from panter_description.terrain import Terrain
+from panter.theory.comfort import vertical_weighting
+from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.hill_start import least_torque
+from panter_worlds.terrain import Terrain
 from panter_description.vehicle_file import load_vehicle
-from panter_description.world import load_world
+from panter_worlds.world import load_world
 
 G = 9.81
 MASS = 842.55

@@ -5,14 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from panter.following.report import trip_result
-from panter.following.trip import drive_route, follower_for
-from panter.proving.conditions import Conditions
-from panter_control.route import Route
-from panter_description.obstacle import Obstacle
-from panter_description.terrain import Plane
+from panter.missions.report import trip_result
+from panter.missions.trip import drive_route, follower_for
+from panter.manoeuvres.conditions import Conditions
+from panter_control.routes.route import Route
+from panter_worlds.obstacle import Obstacle
+from panter_worlds.terrain import Plane
 from panter_description.vehicle_file import load_vehicle
-from panter_description.world import World, load_world
+from panter_worlds.world import World, load_world
 
 AHEAD = [(0, 0), (30, 0)]
 

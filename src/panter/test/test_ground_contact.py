@@ -12,12 +12,12 @@ from pytest import approx
 
 import panter
 from panter import Simulation, Torque, Velocity, rigs
-from panter.proving.trace import traced
-from panter_description.landscapes.ramps import RAMPS
-from panter_description.names import SURFACES
-from panter_description.obstacle import Obstacle
-from panter_description.terrain import Terrain
-from panter_description.world import load_world
+from panter.manoeuvres.trace import traced
+from panter_worlds.landscapes.ramps import RAMPS
+from panter_common.names import SURFACES
+from panter_worlds.obstacle import Obstacle
+from panter_worlds.terrain import Terrain
+from panter_worlds.world import load_world
 
 OWN_WORLD = """<sdf version="1.9"><world name="yard"><model name="slab"><static>true</static>
 <pose>0 0 4 0 0 0</pose><link name="slab"><collision name="slab">

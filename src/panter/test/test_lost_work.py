@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from panter import InputError, Simulation, Velocity
-from panter_description.terrain import Terrain
-from panter_description.world_folder import write_world_folder
+from panter_worlds.terrain import Terrain
+from panter_worlds.world_folder import write_world_folder
 
 BUMPY = Terrain(np.random.default_rng(0).random((300, 300)) / 100, (-30, -30), (0.2, 0.2))
 

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import panter
-from panter.proving.conditions import Conditions
+from panter.manoeuvres.conditions import Conditions
 
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("doc/*.md"))]

@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 
 from panter import InputError, PanterWarning, Simulation, Torque, Velocity, load_vehicle
-from panter.proving.conditions import Conditions
-from panter.proving.trace import traced
+from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.trace import traced
 
 LIGHT_WHEELS = {"wheels.front.mass": 10, "wheels.rear.mass": 10, "motors.rotor_inertia": 0}
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from panter.proving.comfort import horizontal_weighting, vertical_weighting, weighted_acceleration
-from panter.proving.search import least_passing
+from panter.theory.comfort import horizontal_weighting, vertical_weighting, weighted_acceleration
+from panter.manoeuvres.search import least_passing
 
 
 @settings(derandomize=True, database=None, deadline=None)

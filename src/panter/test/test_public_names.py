@@ -12,8 +12,8 @@ import pytest
 import panter
 from panter.cli.catalogue import commands, experiments
 from panter.tyre import Tyre
-from panter_control.follower import Follower
-from panter_description.terrain import Terrain
+from panter_control.routes.follower import Follower
+from panter_worlds.terrain import Terrain
 
 SIGNATURES = {
     panter.load_vehicle: "path=None, overrides=None",

@@ -15,7 +15,7 @@ from panter.reporting.folder import Claim, ResultFolder, claimed_folder
 from panter.reporting.formats import Origin, as_csv, as_json
 from panter.reporting.report import as_html
 from panter.reporting.result import Column, Plot, Result, Series, figures_of
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 from panter_description.vehicle_file import load_vehicle
 
 HOSTILE = '<script>alert("$x_$")</script><img src=x>'

@@ -10,7 +10,7 @@ import pytest
 
 from panter.errors import SimulationError
 from panter.workers import Workers, share
-from panter_description.errors import InputError, PanterWarning
+from panter_common.errors import InputError, PanterWarning
 
 
 def part(folder, script):

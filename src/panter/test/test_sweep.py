@@ -13,15 +13,15 @@ from distributed import Client
 
 from panter.cli.catalogue import experiments
 from panter.experiments import accelerate, brake, ride
-from panter.proving.conditions import Conditions
+from panter.manoeuvres.conditions import Conditions
 from panter.reporting.folder import ResultFolder
 from panter.reporting.result import plain
 from panter.sweeps.plan import make_plan
 from panter.sweeps.runner import saved_cases
-from panter_description.terrain import Terrain
+from panter_worlds.terrain import Terrain
 from panter_description.tyre import tyre_of
 from panter_description.vehicle_file import load_vehicle
-from panter_description.world import load_world
+from panter_worlds.world import load_world
 
 MASSES, SURFACES = (0, 100, 200), ("gravel", "dry_asphalt")
 SWEEP = (

@@ -8,7 +8,7 @@ from elevation_files import EAST, NORTH, geotiff, plane
 from PIL import Image
 
 import panter
-from panter.proving.mobility import GradeLimits
+from panter.theory.mobility import GradeLimits
 
 
 def test_the_command_prints_the_size_heights_slopes_and_voids(panter_cli, tmp_path):
@@ -33,7 +33,7 @@ def test_the_world_folder_can_be_moved_and_needs_no_rasterio(panter_cli, tmp_pat
     moved = (tmp_path / "a").rename(tmp_path / "mi sitio ñ")
     script = (
         "import sys; sys.modules.update(dict.fromkeys(['rasterio', 'pyproj', 'trimesh']))\n"
-        "from panter_description.world import load_world\n"
+        "from panter_worlds.world import load_world\n"
         "ground = load_world(sys.argv[1]).ground; print(*ground.size, ground.height(10, -5))"
     )
     read = subprocess.run([sys.executable, "-c", script, moved], capture_output=True, check=True)

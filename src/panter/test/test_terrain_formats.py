@@ -16,8 +16,8 @@ from PIL import Image
 from rasterio.transform import Affine
 
 from panter import InputError, PanterWarning, load_terrain
-from panter_description.world import load_world
-from panter_description.world_folder import write_world_folder
+from panter_worlds.world import load_world
+from panter_worlds.world_folder import write_world_folder
 
 pytestmark = pytest.mark.filterwarnings("error::panter.PanterWarning")
 US_FOOT = 1200 / 3937

@@ -8,7 +8,7 @@ import pytest
 
 from panter.errors import SimulationError
 from panter.workers import Workers
-from panter_description.errors import InputError, PanterWarning
+from panter_common.errors import InputError, PanterWarning
 
 
 def obey(order):

@@ -13,10 +13,10 @@ import pytest
 import trimesh
 
 import panter
-from panter_description.geography import GeoOrigin
-from panter_description.terrain import Terrain
-from panter_description.world import load_world
-from panter_description.world_sdf import world_sdf
+from panter_common.geography import GeoOrigin
+from panter_worlds.terrain import Terrain
+from panter_worlds.world import load_world
+from panter_worlds.world_sdf import world_sdf
 
 
 @pytest.mark.parametrize("kind", ["rock", "pine"])

@@ -9,13 +9,13 @@ from geometry_msgs.msg import Twist, TwistStamped
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 
-from panter_control.commands import Course
+from panter_control.control.commands import Course
 from panter_control.nodes.odometry_publisher import OdometryPublisher
 from panter_control.nodes.process import Process, run, seconds
-from panter_control.watchdog import Watchdog
-from panter_description.errors import InputError, unknown_choice
-from panter_description.names import STEERING_JOINTS, WHEEL_JOINTS
-from panter_description.topics import (
+from panter_control.control.watchdog import Watchdog
+from panter_common.errors import InputError, unknown_choice
+from panter_common.names import STEERING_JOINTS, WHEEL_JOINTS
+from panter_common.topics import (
     ACKERMANN,
     BRAKE,
     COMMAND_TIMEOUT,

@@ -10,9 +10,10 @@ from rclpy.serialization import deserialize_message
 from tf2_msgs.msg import TFMessage
 
 from panter_control.nodes.process import Process, seconds
-from panter_control.poses import Pose, Vector
-from panter_description.names import WORLD_FRAME
-from panter_description.topics import GROUND_TRUTH
+from scipy.spatial.transform import Rotation
+from panter_description.schema import Vector
+from panter_common.names import WORLD_FRAME
+from panter_common.topics import GROUND_TRUTH
 
 # The ground truth is carried to an odometry's stamp over no longer than this (s).
 _FRESH = 0.2
@@ -71,17 +72,16 @@ class Localization:
         gap = time - seconds(truth.header.stamp)
         if abs(gap) > _FRESH or time < self._silent_until or time in self._sent:
             return
-        twist = truth.twist.twist
-        true = _pose(truth.pose.pose.position, truth.pose.pose.orientation)
-        true = true.after(gap, _xyz(twist.linear), _xyz(twist.angular))
-        reckoned = _pose(odometry.transform.translation, odometry.transform.rotation)
-        position, rotation = true.then(reckoned.inverse())
-
+        twist, turned = truth.twist.twist, _rotation(truth.pose.pose.orientation)
+        true = _xyz(truth.pose.pose.position) + gap * turned.apply(_xyz(twist.linear))
+        turned *= Rotation.from_rotvec([gap * rate for rate in _xyz(twist.angular)])
+        rotation = turned * _rotation(odometry.transform.rotation).inv()
+        position = tuple((true - rotation.apply(_xyz(odometry.transform.translation))).tolist())
         message = TransformStamped(child_frame_id=self._odom)
         message.header.stamp, message.header.frame_id = odometry.header.stamp, WORLD_FRAME
         place, turn = message.transform.translation, message.transform.rotation
         place.x, place.y, place.z = self._sent[time] = position
-        turn.x, turn.y, turn.z, turn.w = rotation
+        turn.x, turn.y, turn.z, turn.w = rotation.as_quat().tolist()
         if len(self._sent) > 10 * _QUEUE:
             del self._sent[next(iter(self._sent))]
         self._publisher.publish(TFMessage(transforms=[message]))
@@ -91,5 +91,5 @@ def _xyz(vector: Any) -> Vector:
     return vector.x, vector.y, vector.z
 
 
-def _pose(position: Any, rotation: Any) -> Pose:
-    return Pose(_xyz(position), (*_xyz(rotation), rotation.w))
+def _rotation(quaternion: Any) -> Rotation:
+    return Rotation.from_quat([*_xyz(quaternion), quaternion.w])

@@ -9,7 +9,7 @@ from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
 
 from panter_control.nodes.process import Process
-from panter_control.odometry import WheelOdometry
+from panter_control.control.odometry import WheelOdometry
 from panter_description.vehicle import Vehicle
 
 _PERIOD_NS = 20_000_000

@@ -14,16 +14,11 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from panter_control.nodes.inbox import Inbox
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
 
 Value = TypeVar("Value", bool, int, float, str, list[float])
-
-# How often (s) rclpy gets to see its own events, such as a publisher whose QoS does not match.
-_EVENT_PERIOD = 0.25
-
 
 class Process:
     """One node, which outlives a signal for long enough to stop the vehicle."""
@@ -59,13 +54,9 @@ class Process:
         return f"{self.node.get_namespace()}/{name}".lstrip("/")
 
     def spin(self) -> None:
-        """Run the callbacks of the subscriptions made so far, until a signal or `ending`."""
-        inbox, due = Inbox(self.node), 0.0
+        """Run the callbacks, until a signal or `ending`."""
         while not self.ending.is_set():
-            inbox.deliver(timeout=0.1)
-            if monotonic() >= due:
-                due = monotonic() + _EVENT_PERIOD
-                self.executor.spin_once(timeout_sec=0.0)
+            self.executor.spin_once(timeout_sec=0.1)
 
 
 def seconds(stamp: Time) -> float:

@@ -1,5 +1,6 @@
 """The sensors node: turns what Gazebo gives into what the vehicle's own instruments would."""
 
+from panter_common.geography import wgs84
 import cmath
 import functools
 import json
@@ -10,11 +11,11 @@ from typing import Any
 from sensor_msgs import msg
 
 from panter_control.nodes.process import Process, run, seconds
-from panter_description.geography import MALAGA, GeoOrigin
-from panter_description.geoid import geoid_height
+from panter_common.geography import MALAGA, GeoOrigin
+from panter_worlds.geoid import geoid_height
 from panter_description.sensor_noise import Noise
 from panter_description.sensors import Gnss, Imu
-from panter_description.topics import PLANT_BATTERY, exact_topic
+from panter_common.topics import PLANT_BATTERY, exact_topic
 
 # ROS reads a covariance of all zeros as unknown, so what is exact gets this variance.
 _EXACT = 1e-12
@@ -46,8 +47,8 @@ def _finish_fix(
     if geo.map is not None or above_sea_level:
         message.altitude = z + (geoid_height(latitude, longitude) if above_sea_level else 0.0)
     east, north, up = noise.at(seconds(message.header.stamp))
-    here = GeoOrigin(latitude, longitude, message.altitude)
-    message.latitude, message.longitude = here.to_geographic(east, north)
+    bearing, distance = math.degrees(math.atan2(east, north)), math.hypot(east, north)
+    message.longitude, message.latitude, _ = wgs84().fwd(longitude, latitude, bearing, distance)
     message.altitude += up
     message.position_covariance[::4] = [max(variance, _EXACT) for variance in noise.variances]
     message.position_covariance_type = msg.NavSatFix.COVARIANCE_TYPE_DIAGONAL_KNOWN

@@ -17,7 +17,7 @@ from controller_manager_msgs.srv import (
 )
 
 from panter_control.nodes.process import Process, run
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 
 # In seconds: for one reply, and for the whole start. A camera's first frame can stall Gazebo.
 _REPLY, _PATIENCE = 2.0, 120.0

@@ -8,7 +8,7 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 
-from panter_description.names import STEERING_JOINTS, WHEEL_JOINTS
+from panter_common.names import STEERING_JOINTS, WHEEL_JOINTS
 from panter_description.vehicle_file import load_vehicle
 
 

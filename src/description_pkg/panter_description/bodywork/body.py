@@ -10,9 +10,9 @@ import math
 
 import numpy as np
 
-from panter_description.scenery.mesh import Mesh
-from panter_description.scenery.paint import Painted
-from panter_description.scenery.shapes import bent_tube, box, lettering, loft, plate, pod, tube
+from panter_common.meshes.mesh import Mesh
+from panter_common.meshes.paint import Painted
+from panter_common.meshes.shapes import bent_tube, box, lettering, loft, plate, pod, tube
 
 # The drawing is made at this size, and stretched to the vehicle's.
 _DRAWN_WHEELBASE, _DRAWN_TRACK = 2.2, 1.36

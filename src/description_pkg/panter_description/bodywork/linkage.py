@@ -10,9 +10,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from panter_description.scenery.mesh import Mesh
-from panter_description.scenery.paint import Painted
-from panter_description.scenery.shapes import tube
+from panter_common.meshes.mesh import Mesh
+from panter_common.meshes.paint import Painted
+from panter_common.meshes.shapes import tube
 from panter_description.sections import Strut
 
 _COILS, _COIL_RADIUS = 7, 0.045

@@ -9,7 +9,7 @@ import numpy as np
 from panter_description.bodywork.body import body
 from panter_description.bodywork.linkage import knuckle, wishbones_and_spring
 from panter_description.bodywork.wheel import wheel
-from panter_description.scenery.paint import Painted, write_parts
+from panter_common.meshes.paint import Painted, write_parts
 from panter_description.vehicle import Vehicle
 
 

@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from panter_description.scenery.mesh import Mesh
-from panter_description.scenery.paint import Painted
-from panter_description.scenery.shapes import loft, revolved, tube
+from panter_common.meshes.mesh import Mesh
+from panter_common.meshes.paint import Painted
+from panter_common.meshes.shapes import loft, revolved, tube
 
 _LUGS, _SPOKES = 18, 6
 

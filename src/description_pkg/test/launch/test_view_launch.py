@@ -16,7 +16,7 @@ from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 from launch import LaunchDescription
-from panter_description.launching.files import RVIZ
+from bringup_pkg.preparation.files import RVIZ
 
 
 @pytest.mark.launch_test

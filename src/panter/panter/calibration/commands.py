@@ -8,15 +8,15 @@ import numpy as np
 
 from panter.logs.log import SAME_TIME, Array, Log, Signal
 from panter.recording.signals import per_side, per_wheel
-from panter_control.commands import Command, Torque, Velocity
-from panter_control.steering import (
+from panter_control.control.commands import Command, Torque, Velocity
+from panter_control.control.steering import (
     SteeringGeometry,
     curvature_of_angle,
     curvature_of_wheels,
     wheel_angles,
 )
-from panter_description.errors import InputError
-from panter_description.names import CONTROL_PERIOD
+from panter_common.errors import InputError
+from panter_common.names import CONTROL_PERIOD
 from panter_description.vehicle import Vehicle
 
 _TORQUES = ("command_torque", *per_wheel("command_torque"))

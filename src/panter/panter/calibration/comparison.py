@@ -10,7 +10,7 @@ from panter.calibration.plots import overlay
 from panter.calibration.replay import Replay, as_signals
 from panter.logs.log import Log, Signal
 from panter.reporting.result import Column, Result, figures_of
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 from panter_description.vehicle import Vehicle
 
 _COLUMNS = (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panter.calibration.manoeuvres import manoeuvre_for
+from panter.calibration.advice import manoeuvre_for
 from panter.calibration.parameters import Unknown
 from panter.calibration.problem import Block, Problem
 from panter.calibration.solver import Solution, slopes_at, solve

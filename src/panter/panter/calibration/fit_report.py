@@ -1,5 +1,6 @@
 """The result of `panter fit`."""
 
+from panter_common.errors import warn
 import math
 import warnings
 from collections.abc import Mapping, Sequence
@@ -16,7 +17,7 @@ from panter.calibration.problem import Problem
 from panter.calibration.replay import Replay, as_signals
 from panter.logs.log import Array, Signal
 from panter.reporting.result import Column, Plot, Result, Row, Table, figures_of
-from panter_description.errors import PanterWarning
+from panter_common.errors import PanterWarning
 
 _MOST_PLOTS = 6
 _COLUMNS = (
@@ -193,4 +194,4 @@ def _warn(problem: Problem, fit: Fit) -> None:
             "errors. Check the surface and the other figures, or fit those too."
         )
     for message in messages:
-        warnings.warn(message, PanterWarning, stacklevel=3)
+        warn(message)

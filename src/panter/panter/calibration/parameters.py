@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 from panter_description.schema import nested
 from panter_description.sections import Surface
 from panter_description.vehicle import Vehicle

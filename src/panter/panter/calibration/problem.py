@@ -11,8 +11,8 @@ from panter.calibration.replay import RELATIVE, Replay, with_exact_imu
 from panter.errors import SimulationError
 from panter.logs.log import Array, Signal
 from panter.workers import Mapper
-from panter_description.errors import InputError
-from panter_description.names import SMALLEST_STEP
+from panter_common.errors import InputError
+from panter_common.names import SMALLEST_STEP
 from panter_description.vehicle import Vehicle
 
 # No signal is trusted to better than a very good sensor, by unit. Otherwise a clean log would

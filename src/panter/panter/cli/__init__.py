@@ -27,7 +27,7 @@ def _run(arguments: list[str]) -> None:
     from panter.cli.app import build_app
     from panter.cli.messages import plain_warnings, say
     from panter.errors import SimulationError
-    from panter_description.errors import InputError
+    from panter_common.errors import InputError
 
     try:
         with plain_warnings():

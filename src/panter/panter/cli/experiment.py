@@ -14,11 +14,11 @@ from typer import Option
 from panter.cli import options
 from panter.cli.catalogue import Entry
 from panter.cli.output import Output
-from panter.proving.conditions import Conditions, Setting
+from panter.manoeuvres.conditions import Conditions, Setting
 from panter.recording import check_recording_path
 from panter.worlds import resolve_world
-from panter_description.errors import InputError
-from panter_description.names import DEFAULT_SURFACE
+from panter_common.errors import InputError
+from panter_common.names import DEFAULT_SURFACE
 
 
 @dataclass(frozen=True)

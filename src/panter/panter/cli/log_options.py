@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from panter.logs import Log, read_logs
-from panter_description.errors import InputError, unknown_choice
-from panter_description.names import SURFACES
+from panter_common.errors import InputError, unknown_choice
+from panter_common.names import SURFACES
 
 
 def _reading(name: str, metavar: str, text: str) -> Any:

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from panter_description.errors import PanterWarning
+from panter_common.errors import PanterWarning
 
 _warned: list[str] = []
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from panter_description.names import SURFACES
+from panter_common.names import SURFACES
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle, parse_setting
 

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from panter.proving.conditions import Conditions
-from panter.proving.judge import Judge
-from panter.proving.point_mass import PointMass
-from panter.proving.trace import KMH, steered_straight, thinned, wheel_curves
-from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
+from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.judge import Judge
+from panter.theory.point_mass import PointMass
+from panter.manoeuvres.trace import KMH, steered_straight, thinned, wheel_curves
+from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.state import State
 from panter.workers import Mapper
-from panter_control.commands import Torque
+from panter_control.control.commands import Torque
 from panter_description.vehicle import Vehicle
 
 COLUMNS = (

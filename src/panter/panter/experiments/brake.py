@@ -14,17 +14,17 @@ import numpy as np
 
 from panter import rigs
 from panter.errors import SimulationError
-from panter.proving.conditions import Conditions, Setting
-from panter.proving.judge import Judge
-from panter.proving.point_mass import PointMass
-from panter.proving.trace import KMH, axles, ground_speed, thinned
-from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
+from panter.manoeuvres.conditions import Conditions, Setting
+from panter.manoeuvres.judge import Judge
+from panter.theory.point_mass import PointMass
+from panter.manoeuvres.trace import KMH, axles, ground_speed, thinned
+from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.state import State
 from panter.workers import Mapper
-from panter_control.commands import Torque
-from panter_description.errors import InputError
-from panter_description.names import GRAVITY
+from panter_control.control.commands import Torque
+from panter_common.errors import InputError
+from panter_common.names import GRAVITY
 
 COLUMNS = (
     Column("brake", "Brake", format=".3f"),

@@ -14,20 +14,20 @@ from typing import Annotated
 
 import numpy as np
 
-from panter.proving.conditions import Conditions, Setting
-from panter.proving.cornering import stance, understeer_gradient
-from panter.proving.judge import Judge
-from panter.proving.point_mass import PointMass
-from panter.proving.trace import KMH, ground_speed
-from panter.proving.two_track import steady_steering
-from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
+from panter.manoeuvres.conditions import Conditions, Setting
+from panter.theory.cornering import stance, understeer_gradient
+from panter.manoeuvres.judge import Judge
+from panter.theory.point_mass import PointMass
+from panter.manoeuvres.trace import KMH, ground_speed
+from panter.theory.two_track import steady_steering
+from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.state import State
 from panter.workers import Mapper
-from panter_control.commands import Velocity
-from panter_control.steering import SteeringGeometry, curvature_of_wheels
-from panter_description.errors import InputError
-from panter_description.names import CONTROL_PERIOD, GRAVITY
+from panter_control.control.commands import Velocity
+from panter_control.control.steering import SteeringGeometry, curvature_of_wheels
+from panter_common.errors import InputError
+from panter_common.names import CONTROL_PERIOD, GRAVITY
 
 COLUMNS = (
     Column("side", "Turn"),

@@ -8,23 +8,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-from panter.proving.conditions import Conditions, Setting
-from panter.proving.point_mass import PointMass
-from panter.proving.pull_away import (
+from panter.manoeuvres.conditions import Conditions, Setting
+from panter.theory.point_mass import PointMass
+from panter.manoeuvres.hill_start import (
     GRADE_STEP,
     TORQUE_STEP,
     Threshold,
     least_torque,
     steepest_grade,
 )
-from panter.proving.ramp import ascend, gets_up
-from panter.proving.search import least_passing
-from panter.proving.trace import wheel_curves
-from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, InconclusiveError, Verdict
+from panter.manoeuvres.ramp import ascend, gets_up
+from panter.manoeuvres.search import least_passing
+from panter.manoeuvres.trace import wheel_curves
+from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, curve
 from panter.workers import Mapper
-from panter_control.commands import Torque, Velocity
-from panter_description.landscapes.ramps import RAMPS
+from panter_control.control.commands import Torque, Velocity
+from panter_worlds.landscapes.ramps import RAMPS
 
 # Table 9 of the thesis: the least torque from the foot, on dry dirt. It fails at 60 %.
 THESIS = {25.0: 200, 30.0: 210, 35.0: 230, 40.0: 310, 45.0: 380, 50.0: 420, 55.0: 470}

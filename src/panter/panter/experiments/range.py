@@ -9,15 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from panter.proving.conditions import Conditions, Setting
-from panter.proving.crossing import Crossing, cross, line_across
-from panter.proving.line_report import line_plots, line_words
-from panter.proving.point_mass import PointMass
-from panter.proving.trace import KMH
-from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
+from panter.manoeuvres.conditions import Conditions, Setting
+from panter.manoeuvres.crossing import Crossing, cross, line_across
+from panter.manoeuvres.line_report import line_plots, line_words
+from panter.theory.point_mass import PointMass
+from panter.manoeuvres.trace import KMH
+from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, curve
 from panter.workers import Mapper
-from panter_description.terrain import Plane
+from panter_worlds.terrain import Plane
 from panter_description.vehicle_file import with_overrides
 
 WORLD = "flat"

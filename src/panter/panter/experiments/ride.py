@@ -11,16 +11,16 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from panter.proving.comfort import reaction, weighted_acceleration
-from panter.proving.conditions import Conditions, Setting
-from panter.proving.crossing import cross, line_across
-from panter.proving.line_report import line_plots, line_words
-from panter.proving.trace import KMH, wheel_curves
-from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
+from panter.theory.comfort import reaction, weighted_acceleration
+from panter.manoeuvres.conditions import Conditions, Setting
+from panter.manoeuvres.crossing import cross, line_across
+from panter.manoeuvres.line_report import line_plots, line_words
+from panter.manoeuvres.trace import KMH, wheel_curves
+from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Table, curve
 from panter.state import State
 from panter.workers import Mapper
-from panter_description.names import CONTROL_PERIOD, WHEELS
+from panter_common.names import CONTROL_PERIOD, WHEELS
 from panter_description.vehicle import Vehicle
 
 WORLD = "rough"

@@ -10,16 +10,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-from panter.proving.conditions import Conditions, Setting
-from panter.proving.point_mass import PointMass
-from panter.proving.ramp import ascend, gets_up
-from panter.proving.search import least_passing
-from panter.proving.trace import KMH, ground_speed, thinned, wheel_curves
-from panter.proving.verdict import ENDING, MARGINS, MARGINS_NOTE, InconclusiveError, Verdict
+from panter.manoeuvres.conditions import Conditions, Setting
+from panter.theory.point_mass import PointMass
+from panter.manoeuvres.ramp import ascend, gets_up
+from panter.manoeuvres.search import least_passing
+from panter.manoeuvres.trace import KMH, ground_speed, thinned, wheel_curves
+from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.workers import Mapper
-from panter_control.commands import Torque
-from panter_description.landscapes.ramps import RUN, STEEP_RAMPS
+from panter_control.control.commands import Torque
+from panter_worlds.landscapes.ramps import RUN, STEEP_RAMPS
 
 SPEED_STEP = 0.1
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from panter import rigs
-from panter.proving.conditions import Conditions
-from panter.proving.cornering import rigid_tip_angle
-from panter.proving.judge import Judge
-from panter.proving.trace import ground_speed
-from panter.proving.verdict import ENDING, Ending
+from panter.manoeuvres.conditions import Conditions
+from panter.theory.cornering import rigid_tip_angle
+from panter.manoeuvres.judge import Judge
+from panter.manoeuvres.trace import ground_speed
+from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.workers import Mapper
-from panter_control.commands import Torque
+from panter_control.control.commands import Torque
 from panter_description.vehicle_file import with_overrides
 
 COLUMNS = (

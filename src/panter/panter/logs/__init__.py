@@ -7,7 +7,7 @@ from panter.logs.bag_topics import TOPICS
 from panter.logs.csv_log import read_csv_log
 from panter.logs.log import Log
 from panter.logs.vocabulary import UNITS
-from panter_description.errors import InputError, unknown_choice
+from panter_common.errors import InputError, unknown_choice
 
 __all__ = ["Log", "read_logs"]
 

@@ -23,8 +23,8 @@ from panter.logs.log import Array, Log, Signal, is_command
 from panter.logs.vocabulary import UNITS
 from panter.recording.run_setup import RunSetup
 from panter.recording.signals import SETUP_TOPIC
-from panter_description.errors import InputError
-from panter_description.topics import COMMAND_TIMEOUT
+from panter_common.errors import InputError
+from panter_common.topics import COMMAND_TIMEOUT
 
 _ALL_TOPICS = {
     **TOPICS,

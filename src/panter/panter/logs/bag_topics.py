@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from panter.recording.signals import ENERGY_TOPIC, LOADS_TOPIC, per_axis, per_side, per_wheel
-from panter_description import names, topics
+from panter_common import names
+from panter_common import topics
 
 Values = Mapping[str, float]
 

@@ -1,5 +1,6 @@
 """A log from a table: a recording of ours, or anyone's CSV."""
 
+from panter_common.errors import warn
 import contextlib
 import warnings
 from collections.abc import Mapping
@@ -11,10 +12,10 @@ import numpy as np
 from panter.logs.log import Array, Log, Signal
 from panter.logs.vocabulary import TIME_NAMES, UNITS, spellings
 from panter.recording.run_setup import SETUP_KEYS, RunSetup
-from panter_description.errors import InputError, PanterWarning
-from panter_description.tables import units
-from panter_description.tables.columns import Column
-from panter_description.tables.table import Table, read_table
+from panter_common.errors import InputError, PanterWarning
+from panter_common.tables import units
+from panter_common.tables.columns import Column
+from panter_common.tables.table import Table, read_table
 
 _ROW_NUMBERS = ("", "index", "unnamed_0", "n", "row", "sample", "id")
 # A column that has no name of ours is still converted, if its unit is one of these quantities.
@@ -98,12 +99,8 @@ def _times(table: Table, clock: Column) -> Array:
             "Sort the rows by time, or split the file where the clock was reset."
         )
     if np.mean(steps == 0) > 0.75:
-        warnings.warn(
-            f"{table.path}: most rows have the time of the row above, and only the last value at "
-            "each time is used. Save the time with more decimals.",
-            PanterWarning,
-            stacklevel=2,
-        )
+        warn(f"{table.path}: most rows have the time of the row above, and only the last value at "
+            "each time is used. Save the time with more decimals.")
     return times
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter.recording.run_setup import RunSetup
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 
 Array = NDArray[np.float64]
 

@@ -3,7 +3,7 @@
 import itertools
 
 from panter.recording.signals import COMMAND_UNITS, STATE_UNITS, per_wheel
-from panter_description.names import WHEEL_LINKS, WHEELS
+from panter_common.names import WHEEL_LINKS, WHEELS
 
 # Beyond a recording's: one figure for all the wheels, and the force at a hub.
 UNITS = {

@@ -21,16 +21,16 @@ from panter.recording.run_setup import (
     world_name,
 )
 from panter.recording.signals import SETUP_TOPIC
-from panter_description.drafts import write_together
-from panter_description.errors import InputError
-from panter_description.terrain import Terrain
-from panter_description.text import user_path
+from panter_common.drafts import write_together
+from panter_common.errors import InputError
+from panter_worlds.terrain import Terrain
+from panter_common.text import user_path
 
 if TYPE_CHECKING:
     from panter.recording.mcap_writer import McapWriter
     from panter.simulation import Simulation
     from panter.state import State
-    from panter_control.commands import Command, Request
+    from panter_control.control.commands import Command, Request
 
 __all__ = ["Recorder", "check_recording_path", "open_recording"]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from panter.recording.run_setup import SETUP_KEYS, RunSetup
 from panter.recording.signals import COMMAND_UNITS, STATE_UNITS, state_values
 from panter.state import State
-from panter_control.commands import Command, Request, Velocity
+from panter_control.control.commands import Command, Request, Velocity
 
 
 class CsvWriter:

@@ -8,11 +8,11 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from panter_description import names
-from panter_description.errors import InputError, newer_format, unknown_choice
-from panter_description.terrain import Plane, Terrain
-from panter_description.text import parse_number
-from panter_description.world import World, is_generated, load_world
+from panter_common import names
+from panter_common.errors import InputError, newer_format, unknown_choice
+from panter_worlds.terrain import Plane, Terrain
+from panter_common.text import parse_number
+from panter_worlds.world import World, is_generated, load_world
 
 FORMAT_VERSION = 1
 GROUND_SUFFIX = ".ground.npz"

@@ -1,7 +1,7 @@
 """The signals of a recording: their names, their units, and their values at one moment."""
 
 from panter.state import State
-from panter_description.names import WHEELS
+from panter_common.names import WHEELS
 
 
 def per_wheel(name: str) -> tuple[str, ...]:

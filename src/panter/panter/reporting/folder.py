@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from panter.reporting.formats import FORMAT_VERSION
-from panter_description.drafts import text_writer, write_together
-from panter_description.errors import InputError, newer_format
+from panter_common.drafts import text_writer, write_together
+from panter_common.errors import InputError, newer_format
 
 _CLAIM = "command.json"
 _CASES = "cases.jsonl"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from panter_description.terrain import Terrain
+from panter_worlds.terrain import Terrain
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,7 +11,7 @@ from typing import Any
 from panter.errors import SimulationError
 from panter.version import version
 from panter.workers import Outcome, attempt
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 
 try:
     import distributed

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from panter.proving.conditions import Conditions
+from panter.manoeuvres.conditions import Conditions
 from panter.worlds import resolve_world
-from panter_description.errors import InputError
-from panter_description.names import check_seed
+from panter_common.errors import InputError
+from panter_common.names import check_seed
 from panter_description.vehicle_file import vehicle_keys, with_overrides
-from panter_description.world import is_generated
+from panter_worlds.world import is_generated
 
 MOST_CASES = 100_000
 

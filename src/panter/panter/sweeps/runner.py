@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol
 
-from panter.proving.conditions import Conditions
+from panter.manoeuvres.conditions import Conditions
 from panter.reporting.folder import ResultFolder
 from panter.reporting.result import Result, plain
 from panter.sweeps.plan import Plan
 from panter.workers import Mapper, Outcome, share
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 
 _Run = Callable[[Conditions, Mapper], Result]
 

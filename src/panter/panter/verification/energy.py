@@ -9,13 +9,13 @@ from scipy.ndimage import median_filter
 from scipy.spatial.transform import Rotation
 
 from panter import rigs
-from panter.proving.trace import traced
+from panter.manoeuvres.trace import traced
 from panter.simulation import Simulation
 from panter.state import State
 from panter.verification.check import Check
 from panter.verification.sheet import Array, G, Sheet
-from panter_control.commands import Torque
-from panter_description.landscapes.ramps import STEEP_RAMPS
+from panter_control.control.commands import Torque
+from panter_worlds.landscapes.ramps import STEEP_RAMPS
 
 
 def crash_checks() -> list[Check]:

@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from scipy.integrate import solve_ivp
 from scipy.optimize import least_squares
 
-from panter.gazebo import engine
+from panter.engines.gazebo import engine
 from panter.verification.check import Check, within
 from panter.verification.sheet import G
-from panter_description.names import DEFAULT_STEP
+from panter_common.names import DEFAULT_STEP
 
 Array = NDArray[np.float64]
 Drive = Callable[[float, float, float], float]

@@ -5,7 +5,7 @@ import math
 from panter.simulation import Simulation
 from panter.verification.check import Check, within
 from panter.verification.sheet import Sheet
-from panter_control.commands import Torque
+from panter_control.control.commands import Torque
 
 
 def steering_checks() -> list[Check]:

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from panter import rigs
-from panter.proving.trace import traced
+from panter.manoeuvres.trace import traced
 from panter.simulation import Simulation
 from panter.verification.check import Check, within
 from panter.verification.energy import centre_heights
 from panter.verification.sheet import Array, G, Sheet
-from panter_control.commands import Torque, Velocity
+from panter_control.control.commands import Torque, Velocity
 from panter_description.vehicle_file import load_vehicle
 
 _PAVED = "dry_asphalt"

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from panter import rigs
-from panter.proving.conditions import Conditions
-from panter.proving.pull_away import steepest_grade
-from panter.proving.trace import ground_speed, traced
+from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.hill_start import steepest_grade
+from panter.manoeuvres.trace import ground_speed, traced
 from panter.simulation import Simulation
 from panter.tyre import fitted_tyre, load_tyre
 from panter.verification.check import Check, within
 from panter.verification.sheet import G, Sheet
-from panter_control.commands import Torque, Velocity
+from panter_control.control.commands import Torque, Velocity
 from panter_description.vehicle_file import load_vehicle
 
 FULL_BRAKE = Torque(0, brake=1)

@@ -1,5 +1,6 @@
 """One job, wherever it runs, and what comes of it."""
 
+from panter_common.errors import warn
 import traceback
 import warnings
 from collections.abc import Callable, Iterable
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from panter.errors import SimulationError
-from panter_description.errors import InputError, PanterWarning
+from panter_common.errors import InputError, PanterWarning
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -31,7 +32,7 @@ class Outcome:
 
     def warn(self) -> None:
         for message in self.warnings:
-            warnings.warn(message, PanterWarning, stacklevel=2)
+            warn(message)
 
     def result(self) -> Any:
         """Warn, and then raise or return, as the job did."""

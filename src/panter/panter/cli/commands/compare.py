@@ -14,7 +14,7 @@ from panter.calibration.comparison import compare_logs, compare_with_replay
 from panter.calibration.replay import Overrides, replay_of, with_exact_imu
 from panter.cli import log_options, options
 from panter.cli.output import Output
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 
 
 def command(

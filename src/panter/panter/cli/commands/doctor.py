@@ -19,7 +19,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from panter.version import version
-from panter_description.display import can_render, has_display
+from panter_common.display import can_render, has_display
 
 _ROS = Path("/opt/ros/humble")
 # In a process of its own, because a broken Gazebo may take the process with it.

@@ -11,15 +11,15 @@ from typing import Annotated
 from typer import Option
 
 from panter.cli import options
-from panter.proving.trace import KMH
+from panter.manoeuvres.trace import KMH
 from panter.simulation import Simulation
 from panter.state import State
 from panter.worlds import resolve_world
-from panter_control.keys import Keys
-from panter_control.panel import panel
-from panter_control.terminal import Terminal
+from panter_control.teleop.keys import Keys
+from panter_control.teleop.panel import panel
+from panter_control.teleop.terminal import Terminal
 from panter_description.model_limits import serving_step
-from panter_description.names import DEFAULT_SURFACE, check_surface
+from panter_common.names import DEFAULT_SURFACE, check_surface
 
 _FRAME = 0.02
 _PANEL_FRAMES = 5

@@ -16,7 +16,7 @@ from panter.calibration.problem import Problem
 from panter.calibration.replay import Overrides, replay_of
 from panter.cli import log_options, options
 from panter.cli.output import Output
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 
 _FILE = "identified.yaml"
 

@@ -11,14 +11,14 @@ from typer import Argument, Option
 
 from panter.cli import options
 from panter.cli.output import Output
-from panter.following.report import trip_result
-from panter.following.trip import drive_route, follower_for
-from panter.proving.conditions import Conditions, Setting
+from panter.missions.report import trip_result
+from panter.missions.trip import drive_route, follower_for
+from panter.manoeuvres.conditions import Conditions, Setting
 from panter.recording import check_recording_path
 from panter.worlds import resolve_world
-from panter_control.follower import DEFAULT_SPEED, LEAST_SPEED
-from panter_control.route_file import is_packaged, read_route
-from panter_description.names import DEFAULT_SURFACE
+from panter_control.routes.follower import DEFAULT_SPEED, LEAST_SPEED
+from panter_control.routes.route_file import is_packaged, read_route
+from panter_common.names import DEFAULT_SURFACE
 
 _SPEED = Setting("The speed on the straight.", "m/s", LEAST_SPEED)
 

@@ -21,7 +21,7 @@ from panter.sweeps.plan import Plan, make_plan
 from panter.sweeps.runner import Pool, run_cases
 from panter.version import version
 from panter.workers import Workers
-from panter_description.errors import InputError
+from panter_common.errors import InputError
 
 Vary = Annotated[
     list[str],

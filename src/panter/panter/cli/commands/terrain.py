@@ -12,12 +12,12 @@ from typer import Argument, Option
 
 from panter.cli import options
 from panter.cli.output import Output
-from panter.importers.options import METRES_IN, Options
-from panter.importers.terrain import survey
-from panter_description.errors import InputError
-from panter_description.names import DEFAULT_SURFACE, check_surface
-from panter_description.text import parse_number
-from panter_description.world_folder import MANIFEST, write_world_folder
+from panter.terrain_import.options import METRES_IN, Options
+from panter.terrain_import.terrain import survey
+from panter_common.errors import InputError
+from panter_common.names import DEFAULT_SURFACE, check_surface
+from panter_common.text import parse_number
+from panter_worlds.world_folder import MANIFEST, write_world_folder
 
 
 def _flag(metavar: str, text: str) -> Any:
@@ -75,7 +75,7 @@ def command(
             raise InputError(f"--out {folder} holds a world already. Choose another --out.")
         found = survey(file, reading)
         # Imported late, so that a refusal does not wait for SciPy's solvers.
-        from panter.following.terrain_report import terrain_result
+        from panter.missions.terrain_report import terrain_result
 
         result = terrain_result(found, vehicle, surface, folder, output.workers(jobs).map)
         write_world_folder(found.terrain, folder)

@@ -12,7 +12,7 @@ from panter.cli import options
 from panter.cli.output import Output
 from panter.reporting.result import Column, Result
 from panter.verification.suite import GROUPS, run_group
-from panter_description.errors import InputError, unknown_choice
+from panter_common.errors import InputError, unknown_choice
 
 COLUMNS = (
     Column("check", "Check"),

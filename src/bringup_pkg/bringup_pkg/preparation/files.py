@@ -1,0 +1,178 @@
+"""Write the files that a launch's processes read."""
+
+from panter_common.values import as_text
+from panter_description.vehicle import Vehicle
+from panter_worlds.ground_values import ground_values
+import dataclasses
+import xml.etree.ElementTree as ET
+from pathlib import Path
+from string import Template
+
+import yaml
+
+from panter_common import names
+from panter_common.errors import InputError
+from bringup_pkg.preparation.bridge import sensor_feeds, wheel_entries
+from bringup_pkg.preparation.rviz import RVIZ, drive_view
+from bringup_pkg.preparation.session import VIEW, Session
+from bringup_pkg.preparation.settings import Spawn
+from panter_worlds.placement import start_pose
+from panter_description.plant import plant_values, vehicle_for
+from panter_description.robot import robot_urdf
+from panter_common.meshes.elements import element
+from panter_worlds.terrain import Terrain
+from panter_description.vehicle_file import load_vehicle
+from panter_worlds.world_sdf import world_sdf
+
+
+_SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
+# How much faster than asked Gazebo may run while it is behind. The pacer holds it back otherwise.
+# Not a round number, so that the pacer can tell it from any factor that a user sets later.
+_CATCHING_UP = 2**0.5
+# Beyond this many nodes the ground's meshes cost seconds and gigabytes. Force tyres need none.
+_LARGE_TERRAIN = 300_000
+# Empty files in the session's folder, that tell a later spawn what it must know.
+_NOT_SOLID, _AT_THE_START = "ground_is_not_solid", "at_the_start"
+_CONTROL = {
+    "gz_ros2_control": {
+        "library": "gz_ros2_control-system",
+        "plugin": "gz_ros2_control::GazeboSimROS2ControlPlugin",
+        "hardware": "gz_ros2_control/GazeboSimSystem",
+    },
+    "ign_ros2_control": {
+        "library": "ign_ros2_control-system",
+        "plugin": "ign_ros2_control::IgnitionROS2ControlPlugin",
+        "hardware": "ign_ros2_control/IgnitionSystem",
+    },
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class VehicleFiles:
+    description: str  # the URDF for robot_state_publisher
+    model: Path  # the URDF for Gazebo
+    bridge: Path
+    rviz: Path
+    pose: tuple[float, ...]  # x, y, z, roll, pitch, yaw
+
+
+def write_world(session: Session, first: Spawn | None, real_time_factor: float) -> Path:
+    place, vehicle = session.place, first.vehicle if first else load_vehicle()
+    ground = place.world.ground
+    large = isinstance(ground, Terrain) and ground.heights.size > _LARGE_TERRAIN
+    solid = not large or vehicle.tyres.model == "contact"
+    if not solid:
+        (session.folder / _NOT_SOLID).touch()
+    root = world_sdf(
+        place.world,
+        vehicle.peak_frictions,
+        place.surface,
+        session.folder,
+        step=place.step,
+        real_time_factor=real_time_factor * _CATCHING_UP,
+        scenery=session.renders or not large,
+        solid_ground=solid,
+        systems=(*_SYSTEMS, "sensors") if session.renders else _SYSTEMS,
+        pose=first.pose if first else None,
+        model=first.model if first else names.MODEL,
+    )
+    if real_time_factor:
+        pace = {"real_time_factor": real_time_factor}
+        pacer = element("plugin", pace, filename="panter_pacer", name="panter::Pacer")
+        root.findall("world")[0].append(pacer)
+    return _write(session.folder / "world.sdf", ET.tostring(root, encoding="unicode"))
+
+
+def write_vehicle(session: Session, spawn: Spawn, config: Path, control: str) -> VehicleFiles:
+    """`config` holds the templates, and `control` is the name that gz_ros2_control goes by."""
+    if spawn.vehicle.tyres.model == "contact" and (session.folder / _NOT_SOLID).exists():
+        raise InputError(
+            f"{spawn.vehicle_file}: contact tyres would fall through this large terrain, which was "
+            "started for force tyres. Start it with this vehicle, by velocity.launch.py or "
+            "torque.launch.py, and spawn the others."
+        )
+    with session.new_vehicle(spawn.model) as folder:
+        if spawn.pose[:2] == session.place.world.start[:2]:
+            if any(session.folder.glob(f"*/{_AT_THE_START}")):
+                raise InputError(
+                    "another vehicle was set down at this world's start. Give this one a place of "
+                    "its own, as with y:=5."
+                )
+            (folder / _AT_THE_START).touch()
+        return _write_vehicle(session, spawn, config, control, folder)
+
+
+def _write_vehicle(
+    session: Session, spawn: Spawn, config: Path, control: str, folder: Path
+) -> VehicleFiles:
+    place = session.place
+    vehicle = vehicle_for(spawn.vehicle, place.world.sdf_file)
+    pose = start_pose(vehicle.stance, place.world, spawn.pose)
+    feeds = sensor_feeds(spawn, session.renders)
+
+    controllers = _filled(
+        config / "controllers.yaml",
+        wheel_joints=list(names.WHEEL_JOINTS),
+        steering_joints=list(names.STEERING_JOINTS),
+    )
+    bridge = yaml.safe_load(_filled(config / "vehicle_bridge.yaml", model=spawn.model))
+    bridge += wheel_entries(spawn.model)
+    bridge += [entry for feed in feeds.values() for entry in feed.bridge]
+
+    urdf = robot_urdf(
+        vehicle,
+        folder,
+        mode=spawn.mode,
+        namespace=spawn.namespace,
+        surface=place.surface,
+        xacro_settings={
+            "model": spawn.model,
+            "control": _CONTROL[control],
+            "controllers": str(_write(folder / "controllers.yaml", controllers)),
+            "feeds": {name: dataclasses.asdict(feed) for name, feed in feeds.items()},
+        },
+    )
+    # gz_ros2_control may hand the description on as a YAML argument, so it gets no more than ROS's.
+    description = ET.Element(urdf.tag, urdf.attrib)
+    description.extend(element for element in urdf if element.tag != "gazebo")
+    _add_system(urdf, vehicle, spawn, session, folder)
+    return VehicleFiles(
+        ET.tostring(description, encoding="unicode"),
+        _write(folder / "panter.urdf", ET.tostring(urdf, encoding="unicode")),
+        _write(folder / "bridge.yaml", yaml.safe_dump(bridge)),
+        _write(folder / VIEW, drive_view(spawn, feeds, place.world.ground is not None)),
+        tuple(map(float, pose)),
+    )
+
+
+def _add_system(
+    urdf: ET.Element, vehicle: Vehicle, spawn: Spawn, session: Session, folder: Path
+) -> None:
+    """It must come after every system whose commands it limits."""
+    place = session.place
+    run = {
+        "ideal": spawn.mode == "ideal",
+        "traction_control": vehicle.motors.limits_slip(velocity_mode=spawn.mode == "velocity"),
+        "seed": place.seed,
+        "steering_scale": names.STEERING_GAIN / names.ROS_CONTROL_GAIN,
+        "topic_prefix": f"/model/{spawn.model}",
+        "wheel_names": names.WHEELS,
+        "world_frame": names.WORLD_FRAME,
+        "footprint_frame": f"{spawn.frame_prefix}base_footprint",
+        "base_frame": f"{spawn.frame_prefix}base_link",
+        "hub_frames": [spawn.frame_prefix + link for link in names.HUB_LINKS],
+    }
+    values = plant_values(vehicle, place.world.surfaces(place.surface), place.step)
+    values |= ground_values(place.world, place.surface, folder) | as_text(run)
+    plugin = element("plugin", filename="panter_system", name="panter::VehicleSystem")
+    plugin.extend([element("value", text, name=key) for key, text in values.items()])
+    ET.SubElement(urdf, "gazebo").append(plugin)
+
+
+def _filled(template: Path, **values: object) -> str:
+    return Template(template.read_text(encoding="utf-8")).substitute(values)
+
+
+def _write(path: Path, text: str) -> Path:
+    path.write_text(text, encoding="utf-8")
+    return path

@@ -1,0 +1,85 @@
+"""What RViz is given: the ground as a URDF, and the view of one vehicle."""
+
+from panter_description.robot import RVIZ
+import copy
+import xml.etree.ElementTree as ET
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bringup_pkg.preparation.bridge import Feed
+from bringup_pkg.preparation.settings import Place, Spawn
+from panter_common.names import GRAVITY, WORLD_FRAME
+from panter_worlds.scenery.ground import textured_meshes
+from panter_worlds.scenery.obstacles import obstacle_parts
+from panter_common.meshes.paint import write_parts
+
+
+# The type of sensor that each display of the ready view is the pattern for.
+_SENSOR_DISPLAYS = {"IMU": "imu", "Lidar": "gpu_lidar", "Camera": "camera"}
+# A wheel's arrows are so many wheel radii long: for its share of the weight, and at full torque.
+_FORCE_ARROW, _TORQUE_ARROW = 4.5, 6.0
+_CAMERA_DISTANCE = 4.0  # wheelbases
+
+
+def ground_description(place: Place, folder: Path) -> str | None:
+    """One link, the world's frame, that looks like the world. None if only Gazebo knows it."""
+    world = place.world
+    if world.ground is None:
+        return None
+    parts = obstacle_parts(world.obstacles, folder)
+    if world.markings:
+        parts += write_parts("markings", {"white": world.markings}, folder)
+    robot = ET.Element("robot", name="world")
+    link = ET.SubElement(robot, "link", name=WORLD_FRAME)
+    for mesh in (*textured_meshes(world.ground, place.surface, folder), *(p.path for p in parts)):
+        geometry = ET.SubElement(ET.SubElement(link, "visual"), "geometry")
+        ET.SubElement(geometry, "mesh", filename=mesh.as_uri())
+    return ET.tostring(robot, encoding="unicode")
+
+
+def drive_view(spawn: Spawn, feeds: Mapping[str, Feed], shows_ground: bool) -> str:
+    """The ready view, fitted to this vehicle's namespace, size and sensors."""
+    view = yaml.safe_load((RVIZ / "drive.rviz").read_text(encoding="utf-8"))
+    manager, vehicle = view["Visualization Manager"], spawn.vehicle
+    camera = manager["Views"]["Current"]
+    camera["Target Frame"] = spawn.frame_prefix + camera["Target Frame"]
+    camera["Focal Point"]["X"] = vehicle.geometry.wheelbase / 2
+    camera["Distance"] = _CAMERA_DISTANCE * vehicle.geometry.wheelbase
+    if not spawn.map_tf:
+        manager["Global Options"]["Fixed Frame"] = f"{spawn.frame_prefix}odom"
+    displays: list[dict[str, Any]] = []
+    for display in manager["Displays"]:
+        name, radius = display["Name"], vehicle.wheels.radius
+        if name == "Panter":
+            display["TF Prefix"] = spawn.namespace
+        if name in ("Ground", "Ground truth", "Route"):
+            _switch(display, spawn.map_tf and (shows_ground or name != "Ground"))
+        if name == "Grid":
+            _switch(display, not (spawn.map_tf and shows_ground))
+        if "Force Arrow Scale" in display:
+            display["Force Arrow Scale"] = _FORCE_ARROW * radius / (vehicle.mass * GRAVITY / 4)
+            display["Torque Arrow Scale"] = _TORQUE_ARROW * radius / vehicle.max_wheel_torque
+        displays += _for_each_sensor(display, feeds) if name in _SENSOR_DISPLAYS else [display]
+    manager["Displays"] = displays
+    return yaml.safe_dump(view)
+
+
+def _switch(display: dict[str, Any], on: bool) -> None:
+    display["Enabled"] = display["Value"] = on
+
+
+def _for_each_sensor(pattern: dict[str, Any], feeds: Mapping[str, Feed]) -> list[dict[str, Any]]:
+    displays = []
+    for name, feed in feeds.items():
+        if feed.gazebo_type == _SENSOR_DISPLAYS[pattern["Name"]]:
+            display = copy.deepcopy(pattern)
+            if name != pattern["Name"].lower():
+                display["Name"] = name
+                is_relayed = feed.gazebo_type == "imu"
+                display["Topic"]["Value"] = name if is_relayed else feed.bridge[0]["ros_topic_name"]
+            displays.append(display)
+    return displays

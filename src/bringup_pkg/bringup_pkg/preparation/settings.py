@@ -1,0 +1,110 @@
+"""Launch arguments, from text to checked values."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from panter_common.errors import InputError, unknown_choice
+from panter_common.names import MODEL, check_seed, check_step, check_surface
+from panter_common.text import parse_number
+from panter_common.topics import MODES
+from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import load_vehicle
+from panter_worlds.world import World, load_world
+
+Arguments = Mapping[str, str]
+
+_FLAGS = {"true": True, "false": False, "1": True, "0": False}
+# It becomes a ROS namespace, a TF prefix, a Gazebo model's name and a folder's.
+_NAMESPACE = re.compile(r"[A-Za-z](_?[A-Za-z0-9]){0,63}")
+
+
+@dataclass(frozen=True)
+class Place:
+    """What every vehicle in one simulation shares."""
+
+    world: World
+    surface: str
+    seed: int
+    step: float
+
+    @classmethod
+    def parse(cls, arguments: Arguments) -> "Place":
+        text = arguments["seed"]
+        seed = check_seed(int(text) if text.isdecimal() else text)
+        return cls(
+            load_world(arguments["world"], seed),
+            check_surface(arguments["surface"]),
+            seed,
+            check_step(number(arguments, "step")),
+        )
+
+
+@dataclass(frozen=True)
+class Spawn:
+    """One vehicle in a simulation."""
+
+    vehicle: Vehicle
+    vehicle_file: str
+    mode: str
+    namespace: str
+    pose: tuple[float, ...]  # x, y, yaw and perhaps z
+    command_timeout: float
+    odom_tf: bool
+    map_tf: bool = True
+
+    @classmethod
+    def parse(cls, arguments: Arguments, world: World) -> "Spawn":
+        if arguments["mode"] not in MODES:
+            raise InputError(unknown_choice("mode", arguments["mode"], MODES))
+        namespace = arguments["namespace"].strip("/")
+        if namespace and not _NAMESPACE.fullmatch(namespace):
+            raise InputError(
+                f"namespace:={arguments['namespace']} must start with a letter and hold only "
+                "letters, digits and single underscores, as in namespace:=rover_2."
+            )
+        pose = [
+            number(arguments, name) if arguments[name] else default
+            for name, default in zip(("x", "y", "yaw"), world.start, strict=True)
+        ]
+        if arguments["z"]:
+            pose.append(number(arguments, "z"))
+        return cls(
+            load_vehicle(arguments["vehicle"] or None),
+            arguments["vehicle"],
+            arguments["mode"],
+            namespace,
+            tuple(pose),
+            number(arguments, "command_timeout", least=0.0),
+            flag(arguments, "odom_tf"),
+            flag({"map_tf": "true", **arguments}, "map_tf"),
+        )
+
+    @property
+    def model(self) -> str:
+        """The vehicle's name in Gazebo."""
+        return self.namespace or MODEL
+
+    @property
+    def frame_prefix(self) -> str:
+        return f"{self.namespace}/" if self.namespace else ""
+
+
+def flag(arguments: Arguments, name: str) -> bool:
+    text = arguments[name]
+    if text.lower() not in _FLAGS:
+        raise InputError(f"{name}:={text} must be true or false.")
+    return _FLAGS[text.lower()]
+
+
+def number(arguments: Arguments, name: str, least: float = -math.inf) -> float:
+    """The argument as a finite number. A decimal comma is as good as a point."""
+    text = arguments[name]
+    try:
+        value = parse_number(text)
+    except ValueError as error:
+        raise InputError(f"{name}:={text}: {error}") from None
+    if value < least:
+        raise InputError(f"{name}:={text} must be {least:g} or more.")
+    return value

@@ -1,0 +1,98 @@
+"""Stands between users' commands and the plant: refuses bad ones, and brakes when they stop."""
+
+import math
+from collections.abc import Sequence
+
+from panter_control.control.commands import Course, Request, Torque, Velocity
+from panter_control.control.driver import Driver
+from panter_control.control.steering import SteeringGeometry, curvature_of_angle
+from panter_common.errors import InputError
+from panter_common.names import CONTROL_PERIOD, STEERING_JOINTS, WHEEL_JOINTS
+from panter_description.vehicle import Vehicle
+
+_NO_TORQUE = (0.0, 0.0, 0.0, 0.0)
+
+
+class Watchdog:
+    """Holds the latest valid command for `timeout` s of simulated time, or for ever if that is 0.
+
+    Each `set_` method raises InputError and changes nothing if its values are bad.
+    """
+
+    def __init__(self, vehicle: Vehicle, timeout: float) -> None:
+        self._driver = Driver(vehicle)
+        self._geometry = SteeringGeometry.of(vehicle)
+        self._top_speed = vehicle.motors.top_speed
+        self._timeout = timeout
+        self._command: Velocity | Torque | None = None
+        self._curvature: float | None = None
+        self._age = 0.0
+        self._steering: tuple[float, ...] = (0.0, 0.0)
+        self._brake = 0.0
+
+    def set_twist(self, speed: float, yaw_rate: float) -> None:
+        self._accept(Velocity(speed, yaw_rate))
+
+    def set_ackermann(self, speed: float, angle: float) -> None:
+        """Unlike a Twist, this can steer at a standstill."""
+        _check_numbers((speed, angle), ("speed", "steering_angle"))
+        curvature = curvature_of_angle(angle, self._geometry)
+        self._accept(Velocity(speed, speed * curvature), curvature)
+
+    def set_torques(self, torques: Sequence[float]) -> None:
+        _check_numbers(torques, WHEEL_JOINTS)
+        self._accept(Torque(tuple(torques)))
+
+    def set_steering(self, angles: Sequence[float]) -> None:
+        _check_numbers(angles, STEERING_JOINTS)
+        self._steering = (angles[0], angles[1])
+
+    def set_brake(self, brake: float) -> None:
+        if not 0.0 <= brake <= 1.0:
+            raise InputError(f"the brake is {brake}. Send a number from 0 to 1.")
+        if self._brake == 1.0 > brake and self._command == Torque(_NO_TORQUE):
+            # A parked vehicle stays parked until it is told to drive, even with no timeout.
+            self._command = None
+        self._brake = brake
+
+    def advance(self, seconds: float) -> bool:
+        """Let simulated time pass. True if that timed out a command to move."""
+        self._age += seconds
+        if self._command is None or not 0.0 < self._timeout < self._age:
+            return False
+        stale, self._command = self._command, None
+        return stale not in (Velocity(0.0), Torque(_NO_TORQUE))
+
+    def request(self, wheel_speeds: Sequence[float], course: Course | None = None) -> Request:
+        """What to ask of the motors, the steering and the brake for one control period."""
+        command = self._command or Torque(_NO_TORQUE, brake=1.0)
+        if isinstance(command, Torque):
+            command = Torque(command.wheels, self._steering, command.brake)
+            request = self._driver.request(command, wheel_speeds, CONTROL_PERIOD)
+        else:
+            request = self._driver.request(
+                command, wheel_speeds, CONTROL_PERIOD, curvature=self._curvature, course=course
+            )
+            # A timeout leaves the wheels pointing where they were.
+            self._steering = request.steering
+        return request._replace(brake=max(request.brake, self._brake))
+
+    def ideal_twist(self) -> Velocity:
+        """What to ask of Gazebo's AckermannSteering, which has no brake but a zero Twist."""
+        command = self._command
+        if not isinstance(command, Velocity) or command.speed == 0.0 or self._brake > 0.0:
+            return Velocity(0.0)
+        speed = min(max(command.speed, -self._top_speed), self._top_speed)
+        limit = self._geometry.max_curvature
+        return Velocity(speed, speed * min(max(command.yaw_rate / command.speed, -limit), limit))
+
+    def _accept(self, command: Velocity | Torque, curvature: float | None = None) -> None:
+        self._command, self._curvature, self._age = command, curvature, 0.0
+
+
+def _check_numbers(values: Sequence[float], names: Sequence[str]) -> None:
+    if len(values) != len(names):
+        raise InputError(f"it has {len(values)} values. Send {len(names)}, for {', '.join(names)}.")
+    for name, value in zip(names, values, strict=True):
+        if not math.isfinite(value):
+            raise InputError(f"{name} is {value}. Send a finite number.")

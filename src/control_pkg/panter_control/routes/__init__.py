@@ -1,0 +1,1 @@
+"""Routes: reading them, planning a speed along them, and following them."""

@@ -1,0 +1,72 @@
+"""Single key presses in, a steady panel out, and the terminal put back as it was found."""
+
+import contextlib
+import os
+import re
+import select
+import sys
+import termios
+import tty
+from collections.abc import Sequence
+
+from panter_common.errors import InputError
+
+_ENTER = "\x1b[?1049h\x1b[?25l"  # the alternate screen, with no cursor
+_LEAVE = "\x1b[?25h\x1b[?1049l"
+# Arrow and function keys arrive as sequences that hold our keys: up ends in "A", F9 has a "0".
+_SEQUENCE = re.compile(r"\x1b(\[\[?[0-?]*[ -/]*[@-~]?|O.?|.?)", re.DOTALL)
+_CTRL_C = "\x03"
+
+
+class Terminal:
+    """A context in which standard input gives keys at once. Ctrl-C is a key like the others."""
+
+    def __init__(self) -> None:
+        if sys.stdin is None or not sys.stdin.isatty():
+            raise InputError(
+                "driving by keys needs a terminal, and standard input is not one. "
+                "Run this command in a terminal of its own."
+            )
+        self._input = sys.stdin.fileno()
+        self._settings = termios.tcgetattr(self._input)
+        self._has_screen = sys.stdout.isatty()
+        self._shown = ""
+
+    def __enter__(self) -> "Terminal":
+        # Raw, because Ctrl-Z or Ctrl-S would freeze the program with the vehicle under way.
+        tty.setraw(self._input, termios.TCSANOW)
+        self._write(_ENTER)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._write(_LEAVE)
+        with contextlib.suppress(termios.error):
+            termios.tcsetattr(self._input, termios.TCSANOW, self._settings)
+
+    def read(self, timeout: float = 0.0) -> str:
+        """The keys typed so far, waiting up to `timeout` s for one. A hang-up reads as Ctrl-C."""
+        try:
+            if not select.select([self._input], [], [], max(timeout, 0.0))[0]:
+                return ""
+            typed = os.read(self._input, 4096)
+        except OSError:
+            return _CTRL_C
+        return _SEQUENCE.sub("", typed.decode(errors="ignore")) if typed else _CTRL_C
+
+    def show(self, lines: Sequence[str]) -> None:
+        """Draw `lines` over the last ones, cut to the window so that nothing scrolls."""
+        try:
+            columns, rows = os.get_terminal_size(sys.stdout.fileno())
+        except OSError:
+            return
+        cut = (line[: (columns or 80) - 1] for line in lines[: rows or 24])
+        text = "\x1b[H" + "\x1b[K\r\n".join(cut) + "\x1b[J"
+        if text != self._shown:
+            self._shown = text
+            self._write(text)
+
+    def _write(self, text: str) -> None:
+        # The window may be gone already, and the vehicle must still be stopped.
+        if self._has_screen:
+            with contextlib.suppress(OSError):
+                os.write(sys.stdout.fileno(), text.encode())

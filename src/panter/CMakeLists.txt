@@ -1,0 +1,12 @@
+# The wheel's two Python modules. Without Fortress it has only the first.
+cmake_minimum_required(VERSION 3.22)
+project(panter LANGUAGES C CXX)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+# Eigen and Fortress may be in this Python's conda environment, even if that is not activated.
+cmake_path(GET Python_INCLUDE_DIRS PARENT_PATH python_include)
+list(APPEND CMAKE_PREFIX_PATH "${python_include}/..")
+
+add_subdirectory(../panter_dynamics dynamics)
+add_subdirectory(../panter_gazebo gazebo)

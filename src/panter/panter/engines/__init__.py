@@ -1,0 +1,1 @@
+"""What integrates the vehicle's motion."""

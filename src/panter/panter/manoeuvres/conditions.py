@@ -1,0 +1,104 @@
+"""What an experiment is given."""
+
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from panter.reporting.result import figures_of
+from panter.simulation import Simulation
+from panter_common.errors import InputError
+from panter_description.model_limits import serving_step
+from panter_common.names import DEFAULT_SURFACE, check_surface
+from panter_description.schema import Figure
+from panter_worlds.terrain import Terrain
+from panter_common.text import parse_number
+from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import load_vehicle
+from panter_worlds.world import World, load_world
+
+_ALWAYS = (
+    "geometry",
+    "chassis.mass",
+    "chassis.centre_of_mass",
+    "payload",
+    "wheels.radius",
+    "tyres",
+)
+# The linkage is drawn and weighed, but the model has no wishbone kinematics.
+_ONLY_DRAWN = ("_inner", "_outer", "_span", "damper_top", "damper_bottom")
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Self-contained, so that a worker on another machine needs no file."""
+
+    vehicle: Vehicle
+    surface: str = DEFAULT_SURFACE
+    world: World = field(default_factory=lambda: load_world("flat"))
+    seed: int = 0
+    step: float | None = None
+    """By default the usual one, or a shorter one if the vehicle needs that."""
+
+    def __post_init__(self) -> None:
+        check_surface(self.surface)
+
+    @property
+    def ground(self) -> str:
+        """The surface's name in a sentence."""
+        return self.surface.replace("_", " ")
+
+    @property
+    def is_as_in_thesis(self) -> bool:
+        return self.surface == "dry_dirt" and self.vehicle == load_vehicle()
+
+    def figures(self, *sections: str) -> dict[str, Figure]:
+        """The figures of the masses, the tyres and the surface, and those under these keys."""
+        figures = figures_of(self.vehicle, self.surface, *_ALWAYS, *sections)
+        return {key: figure for key, figure in figures.items() if not key.endswith(_ONLY_DRAWN)}
+
+    def simulation(
+        self,
+        world: str | Terrain | None = None,
+        pose: tuple[float, ...] | None = None,
+        record: Path | None = None,
+    ) -> Simulation:
+        return Simulation(
+            self.vehicle,
+            world=world or self.world,
+            surface=self.surface,
+            pose=pose,
+            step=self.step or serving_step(self.vehicle),
+            seed=self.seed,
+            record=record,
+        )
+
+    def check_speed(self, option: str, speed: float) -> None:
+        top_speed = self.vehicle.motors.top_speed
+        if speed > top_speed:
+            raise InputError(
+                f"{option} {speed:g} is above the vehicle's top speed. Give {top_speed:g} m/s or "
+                "less, or raise motors.top_speed."
+            )
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Annotates a number, or a sequence of numbers, that the user may choose."""
+
+    help: str
+    unit: str
+    least: float
+    most: float = math.inf
+
+    def parse(self, option: str, text: str) -> float:
+        try:
+            number = parse_number(text.removesuffix(self.unit))
+        except ValueError:
+            number = math.nan
+        if not self.least <= number <= self.most:
+            upper = f"to {self.most:g}" if math.isfinite(self.most) else "up"
+            raise InputError(
+                f'{option}: "{text}" is not a number from {self.least:g} {upper}. '
+                f"Give it in {self.unit}."
+            )
+        return number

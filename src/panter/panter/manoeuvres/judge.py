@@ -1,0 +1,114 @@
+"""The one judge of how a run ended. Every experiment, and `follow`, drives through it."""
+
+from collections.abc import Callable, Collection
+
+from panter.errors import DivergedError, LeftTerrainError
+from panter.manoeuvres.signs import Loads, Slides, Stalls, way_driven
+from panter.manoeuvres.trace import is_upright
+from panter.manoeuvres.verdict import Ending, Verdict
+from panter.simulation import Simulation
+from panter.state import State
+from panter_control.control.commands import Command, Torque
+
+Driving = Command | Callable[[State], Command]
+Until = Callable[[State], bool]
+
+_FINAL = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
+# A vehicle that is in trouble at the end gets this long (s) to show what comes of it.
+_AFTERMATH = 4.0
+
+
+class Judge:
+    """Drives a simulation, and stops it when it goes wrong in a way that is not `allowed`."""
+
+    def __init__(self, sim: Simulation, allowed: Collection[Ending] = ()) -> None:
+        self._sim, self._allowed = sim, allowed
+        self._loads = Loads(sim.vehicle, sim.state)
+        self._slides = Slides(sim.vehicle)
+        self._stalls = Stalls(sim.state)
+        self._seen: dict[Ending, float] = {}
+        self._driving: Driving = Torque(0.0)
+        self._command: Command = Torque(0.0)
+        self.is_over = False
+
+    @property
+    def verdict(self) -> Verdict:
+        """So far. Of several endings, the gravest."""
+        seen = [each for each in Ending if each in self._seen]
+        ending = next((each for each in seen if each not in self._allowed), None)
+        time = self._seen[ending] if ending else 0.0
+        if ending is Ending.STALLED and self._sim.state.chassis_contact > 0:
+            ending = Ending.AGROUND
+        incidents = tuple(each for each in seen if each in self._allowed)
+        return Verdict(ending, time, incidents, self._loads.load_transfer, self._loads.grip_used)
+
+    def run(self, command: Driving, seconds: float, until: Until = lambda state: False) -> State:
+        """As `Simulation.run`. Once the run has gone wrong, this does nothing more."""
+        if self.is_over:
+            return self._sim.state
+        self._driving = command
+        self._drive(seconds, lambda state: until(state) or self.is_over)
+        state = self._sim.state
+        if self.is_over:
+            self.finish()
+        return state
+
+    def trace(
+        self, command: Driving, seconds: float, until: Until = lambda state: False
+    ) -> list[State]:
+        """Run, and keep the state before and after each control period."""
+        states = [self._sim.state]
+
+        def keep(state: State) -> bool:
+            states.append(state)
+            return until(state)
+
+        self.run(command, seconds, keep)
+        return states
+
+    def finish(self) -> Verdict:
+        """The verdict, once a vehicle that is tipping or sliding has shown where that leads."""
+
+        def is_known(state: State) -> bool:
+            is_calm = self._loads.is_on_four_wheels(state) and not self._slides.is_sideways
+            return is_calm or not _FINAL.isdisjoint(self._seen)
+
+        if not is_known(self._sim.state):
+            self._drive(_AFTERMATH, is_known)
+        return self.verdict
+
+    def _drive(self, seconds: float, until: Until) -> None:
+        driving = self._driving
+
+        def command(state: State) -> Command:
+            self._command = driving(state) if callable(driving) else driving
+            return self._command
+
+        def look(state: State) -> bool:
+            self._look(state)
+            return until(state)
+
+        try:
+            self._sim.run(command, seconds, look)
+        except LeftTerrainError:
+            self._note(Ending.LEFT_THE_MAP)
+        except DivergedError:
+            self._note(Ending.DIVERGED)
+
+    def _look(self, state: State) -> None:
+        if not is_upright(state):
+            self._note(Ending.OVERTURNED)
+        if state.battery_empty and way_driven(self._command):
+            self._note(Ending.BATTERY_EMPTY)
+        if slide := self._slides.ending(state):
+            self._note(slide)
+        if state.chassis_contact > 0:
+            self._note(Ending.AGROUND)
+        if self._loads.has_lifted(state):
+            self._note(Ending.WHEEL_LIFTED)
+        if self._stalls.has_stalled(state, self._command):
+            self._note(Ending.STALLED)
+
+    def _note(self, ending: Ending) -> None:
+        self._seen.setdefault(ending, self._sim.state.time)
+        self.is_over |= ending not in self._allowed

@@ -1,0 +1,45 @@
+"""Where a crossing's line lies, so that an answer claims that line and no more."""
+
+import functools
+import math
+
+import numpy as np
+
+from panter.manoeuvres.crossing import Line
+from panter.reporting.relief import MAP_LABELS, draw_relief
+from panter.reporting.result import Plot, Series
+from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.world import World
+
+_SPACING = 2.0  # m, about a wheelbase
+
+
+def line_words(world: World, line: Line) -> str:
+    """What follows "on" in a sentence."""
+    if isinstance(world.ground, Plane):
+        return world.name
+    words = f"one straight line of {line.length:.0f} m from the start of {world.name}"
+    if world.ground is None:
+        return words
+    along, heights = _profile(world.ground, line)
+    return (
+        f"{words}, with grades up to {100 * np.abs(np.diff(heights) / np.diff(along)).max():.0f} %"
+    )
+
+
+def line_plots(world: World, line: Line) -> list[Plot]:
+    if not isinstance(world.ground, Terrain):
+        return []
+    x, y = zip(line.point(0), line.point(line.length), strict=True)
+    ends = Series("The line", x, y, "marked")
+    relief = functools.partial(draw_relief, terrain=world.ground)
+    profile = Series("", *_profile(world.ground, line))
+    return [
+        Plot("The line that was driven", *MAP_LABELS, [ends], relief),
+        Plot("Its height", "Distance (m)", "Height (m)", [profile], small=True),
+    ]
+
+
+def _profile(ground: Terrain, line: Line) -> tuple[list[float], list[float]]:
+    along = np.linspace(0, line.length, math.ceil(line.length / _SPACING) + 1).tolist()
+    return along, [ground.height(*line.point(metres)) for metres in along]

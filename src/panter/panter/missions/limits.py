@@ -1,0 +1,88 @@
+"""The steepest ground that a vehicle can use, found by driving on it as `panter follow` does."""
+
+import cmath
+import functools
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from panter.missions.trip import ARRIVED, drive_route, follower_for
+from panter.manoeuvres.conditions import Conditions
+from panter.theory.mobility import GradeLimits
+from panter.manoeuvres.search import least_passing
+from panter.workers import Mapper
+from panter_control.routes.follower import DEFAULT_SPEED
+from panter_control.routes.route import Route
+from panter_worlds.terrain import Plane
+from panter_description.vehicle import Vehicle
+from panter_worlds.world import World
+
+MARGIN = 0.15
+"""The share of each simulated limit that is kept in hand, for bumps and turns."""
+
+# In degrees from straight up. A slant lifts one wheel sooner than either axis lifts two.
+_HEADINGS = {"climb": (0, 180), "traverse": (90, -90, 45, -45, 135, -135)}
+_LENGTH, _MOST_ERROR = 12.0, 0.5
+_GRADE_STEP = 2.0
+
+
+@dataclass(frozen=True)
+class Limit:
+    grade: float | None
+    """In percent, with the margin taken off. None if it fails even on the level."""
+    cause: str
+    """What went wrong on the next steeper ground."""
+
+
+@dataclass(frozen=True)
+class DrivenLimits:
+    climb: Limit
+    """Straight up and straight down."""
+    traverse: Limit
+    """Across, and at a slant."""
+
+
+def driven_limits(
+    vehicle: Vehicle, surfaces: Iterable[str], each: Mapper = map
+) -> dict[str, DrivenLimits]:
+    names = list(surfaces)
+    jobs = [(Conditions(vehicle, surface), kind) for surface in names for kind in _HEADINGS]
+    limits = iter(list(each(_limit, jobs)))
+    return {surface: DrivenLimits(next(limits), next(limits)) for surface in names}
+
+
+def _limit(job: tuple[Conditions, str]) -> Limit:
+    conditions, kind = job
+    trouble = functools.cache(functools.partial(_trouble, conditions))
+    guess = 0.8 * getattr(GradeLimits.of(conditions.vehicle, conditions.surface), kind)
+    friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
+    too_steep, cause = _GRADE_STEP * math.ceil(100 * friction / _GRADE_STEP), "slid"
+    for heading in _HEADINGS[kind]:
+        # Each heading only has to be tried up to what the others allow.
+        most = too_steep - _GRADE_STEP
+        fails = functools.partial(trouble, heading)
+        found = least_passing(
+            lambda grade, fails=fails: fails(grade) is not None,  # type: ignore[misc]
+            guess=guess,
+            step=_GRADE_STEP,
+            most=most,
+        )
+        if found is not None:
+            too_steep, cause = found, fails(found) or cause
+        if too_steep == 0:
+            return Limit(None, cause)
+        guess = too_steep
+    return Limit((1 - MARGIN) * (too_steep - _GRADE_STEP), cause)
+
+
+def _trouble(conditions: Conditions, heading: float, grade: float) -> str | None:
+    """What goes wrong as it starts on the slope, drives straight, and stops."""
+    sloping = replace(conditions, world=World("slope", Plane(grade)))
+    goal = cmath.rect(_LENGTH, math.radians(heading))
+    speed = min(DEFAULT_SPEED, conditions.vehicle.motors.top_speed)
+    route = Route([(0, 0), (goal.real, goal.imag)])
+    trip = drive_route(sloping, follower_for(route, sloping, speed))
+    if trip.ending != ARRIVED:
+        return trip.ending
+    incidents: Sequence[str] = [each.value for each in trip.verdict.incidents]
+    return next(iter(incidents), "slid" if trip.max_error > _MOST_ERROR else None)

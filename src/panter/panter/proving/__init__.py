@@ -1,1 +1,0 @@
-"""What the experiments share: their conditions, searches and closed forms."""

@@ -1,0 +1,77 @@
+"""Which of a file's rows and columns to read."""
+
+from panter_common.errors import warn
+import math
+import warnings
+
+from panter.terrain_import.georeference import local_frame, projected
+from panter.terrain_import.grid import Grid
+from panter.terrain_import.options import Options, Pair, both_ways
+from panter_common.errors import InputError, PanterWarning
+from panter_worlds.terrain import MAX_CELLS
+
+MAX_SIDE = 100_000.0
+"""Metres. A world is flat, and Gazebo's meshes are in single precision."""
+
+
+def chosen_cells(grid: Grid, options: Options) -> tuple[range, range]:
+    centre = _middle(grid) if options.centre is None else _located(grid, options.centre)
+    _, metres = local_frame(grid, *centre)
+    cells = [abs(step) * scale for step, scale in zip(grid.step, metres, strict=True)]
+    spans = []
+    for axis, cell in enumerate(cells):
+        first, stop = 0, grid.shape[1 - axis]
+        if options.size is not None:
+            count = max(round(both_ways(options.size)[axis] / cell), 1) + (not grid.cells_are_areas)
+            middle = (centre[axis] - grid.first[axis]) / grid.step[axis]
+            start = math.floor(middle - count / 2 + 1)
+            first, stop = max(start, 0), min(start + count, stop)
+            if stop - first < count - 1:
+                warn(f"{grid.path}: the crop reaches past the file's edge, so it is only "
+                    f"{(stop - first) * cell:.0f} m {('east', 'north')[axis]}, and off centre.")
+        stride = max(round((options.cell or cell) / cell), 1)
+        spans.append(range(first + (stride // 2 if grid.cells_are_areas else 0), stop, stride))
+    columns, rows = spans
+    _check_limits(grid, len(columns), len(rows), cells[0] * columns.step, cells[1] * rows.step)
+    return rows, columns
+
+
+def _check_limits(grid: Grid, columns: int, rows: int, dx: float, dy: float) -> None:
+    asked = f"{grid.path}: {columns:,} by {rows:,} cells of {dx:.3g} by {dy:.3g} m"
+    if min(columns, rows) < 2:
+        raise InputError(f"{asked} are too few for ground. Take a larger --size or a finer --cell.")
+    if max(columns * dx, rows * dy) > MAX_SIDE:
+        raise InputError(
+            f"{asked} are past the limit of {MAX_SIDE / 1000:g} km a side. "
+            "Crop it with `panter terrain --centre X,Y --size METRES`."
+        )
+    if columns * rows > MAX_CELLS:
+        side = math.floor(math.sqrt(MAX_CELLS * dx * dy) * 0.98)
+        raise InputError(
+            f"{asked} are past the limit of {MAX_CELLS:,} cells. Crop it with `panter terrain "
+            f"--centre X,Y --size METRES` (up to {side}), or coarsen it with --cell METRES."
+        )
+
+
+def _middle(grid: Grid) -> Pair:
+    return sum(grid.limits(0)) / 2, sum(grid.limits(1)) / 2
+
+
+def _located(grid: Grid, centre: Pair) -> Pair:
+    """A point given as latitude and longitude, or as the file's own x and y."""
+    (west, east), (south, north) = grid.limits(0), grid.limits(1)
+    readings = [centre]
+    if grid.crs is not None and abs(centre[0]) <= 90 and abs(centre[1]) <= 180:
+        readings.insert(0, projected(grid, *centre))
+    for x, y in readings:
+        if west <= x <= east and south <= y <= north:
+            return x, y
+    other = (
+        " Or give its latitude and longitude."
+        if grid.crs
+        else " Latitude and longitude need --crs, as the file names no coordinate system."
+    )
+    raise InputError(
+        f"--centre {centre[0]:.10g},{centre[1]:.10g} is outside {grid.path}. Give a point with x "
+        f"from {west:.10g} to {east:.10g} and y from {south:.10g} to {north:.10g}.{other}"
+    )

@@ -1,0 +1,88 @@
+"""From an elevation file of any kind to a terrain."""
+
+from panter_common.errors import warn
+import dataclasses
+import itertools
+import math
+import warnings
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panter.terrain_import.crop import chosen_cells
+from panter.terrain_import.formats import open_grid
+from panter.terrain_import.georeference import completed, local_frame
+from panter.terrain_import.grid import Grid
+from panter.terrain_import.options import Options
+from panter.terrain_import.start import gentle_start
+from panter.terrain_import.surface_raster import surface_grid
+from panter.terrain_import.survey import Survey
+from panter.terrain_import.voids import filled, find_voids
+from panter_common.errors import InputError, PanterWarning
+from panter_worlds.terrain import Terrain
+from panter_common.text import user_path
+
+_NOTABLE_DISTORTION = 5.0
+
+
+def import_elevation(path: Path, options: Options) -> Survey:
+    grid = open_grid(path, cell=options.cell, has_crs=options.crs is not None)
+    if min(grid.shape) < 2 or not np.all(np.abs([*grid.first, *grid.step]) < 1e9):
+        raise InputError(f"{path}: ground needs at least 2 by 2 cells, at sensible coordinates.")
+    grid = completed(grid, options)
+    rows, columns = chosen_cells(grid, options)
+    heights, voids = _heights(grid, rows, columns, is_picture=options.heights is not None)
+    surfaces = None
+    if options.surfaces is not None:
+        raster = user_path(options.surfaces)
+        surfaces = surface_grid(raster, options.surface_codes, grid, rows, columns)
+
+    spans = (columns, rows)
+    x, y = (grid.coordinate(axis, (span[0] + span[-1]) / 2) for axis, span in enumerate(spans))
+    geo, metres = local_frame(grid, x, y)
+    dx, dy = (abs(grid.step[axis]) * span.step * metres[axis] for axis, span in enumerate(spans))
+    south_west_first = np.s_[:: 1 if grid.step[1] > 0 else -1, :: 1 if grid.step[0] > 0 else -1]
+    voids = voids[south_west_first]
+    terrain = Terrain(
+        heights[south_west_first],
+        origin=(-dx * (len(columns) - 1) / 2, -dy * (len(rows) - 1) / 2),
+        cell=(dx, dy),
+        surfaces=None if surfaces is None else surfaces[south_west_first],
+        margin=(dx / 2, dy / 2) if grid.cells_are_areas else (0.0, 0.0),
+        name=path.stem,
+        geo=geo,
+    )
+    terrain = dataclasses.replace(terrain, start=gentle_start(terrain, voids))
+    if grid.crs is None:
+        return Survey(terrain, voids, "none, so placed at Málaga")
+    return Survey(terrain, voids, grid.crs.name, _distortion(path, terrain))
+
+
+def _heights(
+    grid: Grid, rows: range, columns: range, *, is_picture: bool
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    values = grid.read(rows, columns)
+    # Every shade of a picture is a height; only transparency is a void.
+    voids = np.isnan(values) if is_picture else find_voids(values, grid.scale, grid.offset)
+    if voids.all():
+        raise InputError(
+            f"{grid.path}: no cell has a height. Crop another part of it, or export it again."
+        )
+    if voids.any():
+        warn(f"{grid.path}: {voids.sum()} of {voids.size} cells are voids, with no height. "
+            "They are filled from the ground around them.")
+    return filled(np.where(voids, 0.0, values) * grid.scale + grid.offset, voids), voids
+
+
+def _distortion(path: Path, terrain: Terrain) -> float:
+    """A flat world cannot match the Earth everywhere. This is how far (m) its corners are out."""
+    west, south, east, north = terrain.bounds
+    misses = []
+    for x, y in itertools.product((west, east), (south, north)):
+        true = terrain.geo.on_tangent_plane(*terrain.geo.to_geographic(x, y), terrain.height(x, y))
+        misses.append(math.dist((x, y), true[:2]))
+    if max(misses) > _NOTABLE_DISTORTION:
+        warn(f"{path}: the map is not true to scale, so the distances to its corners are up to "
+            f"{max(misses):.0f} m out. Crop it with --size, or reproject it to UTM.")
+    return max(misses)

@@ -1,0 +1,59 @@
+"""How an elevation file is to be read."""
+
+import numbers
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from panter_common.errors import InputError, unknown_choice
+from panter_common.names import check_surface
+
+Pair = tuple[float, float]
+
+METRES_IN = {"m": 1.0, "ft": 0.3048, "us-ft": 1200 / 3937, "cm": 0.01, "mm": 0.001}
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `load_terrain`, and the flags of `panter terrain`. See doc/terrain.md."""
+
+    centre: Pair | None = None
+    size: float | Pair | None = None
+    cell: float | None = None
+    extent: float | Pair | None = None
+    heights: Pair | None = None
+    crs: str | None = None
+    height_unit: str | None = None
+    surfaces: str | os.PathLike[str] | None = None
+    surface_codes: Mapping[int, str] | None = None
+
+    def __post_init__(self) -> None:
+        _check("centre", self.centre, (2,), -1e9, "two coordinates")
+        _check("heights", self.heights, (2,), -1e9, "the heights of black and of white, in metres")
+        _check("cell", self.cell, (1,), 0.001, "a length in metres, above zero")
+        for name in ("size", "extent"):
+            _check(
+                name, getattr(self, name), (1, 2), 0.001, "one or two lengths in metres, above zero"
+            )
+        if self.centre is not None and self.size is None:
+            raise InputError("--centre says where to crop. Say how much too, as in --size 500.")
+        if self.height_unit is not None and self.height_unit not in METRES_IN:
+            raise InputError(unknown_choice("height unit", self.height_unit, METRES_IN))
+        if self.surface_codes and self.surfaces is None:
+            raise InputError("--surface-codes explains a surface raster. Give one with --surfaces.")
+        for name in (self.surface_codes or {}).values():
+            check_surface(name)
+
+
+def both_ways(lengths: float | Pair) -> Pair:
+    """East and north, from one length for both or one for each."""
+    if isinstance(lengths, numbers.Real | float | int):
+        return float(lengths), float(lengths)
+    return lengths[0], lengths[-1]
+
+
+def _check(name: str, given: object, counts: tuple[int, ...], least: float, wanted: str) -> None:
+    values = list(given) if isinstance(given, tuple | list) else [given]
+    fine = all(isinstance(each, numbers.Real) and least <= float(each) <= 1e9 for each in values)
+    if given is not None and not (fine and len(values) in counts):
+        raise InputError(f"--{name} is {given!r}. Give {wanted}.")

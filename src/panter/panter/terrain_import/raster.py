@@ -1,0 +1,114 @@
+"""GeoTIFF and PNG files, through rasterio."""
+
+import contextlib
+import functools
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyproj
+import rasterio
+from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.windows import Window
+
+from panter.terrain_import.grid import Floats, Grid
+from panter_common.errors import InputError
+
+# Naming the driver keeps GDAL from following a file that only points to others, or to a server.
+_DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".png": "PNG"}
+
+_WHITE = {"uint8": 255, "uint16": 65535}
+_BLOCK_CACHE_MB = 256
+
+
+def raster_grid(path: Path, *, holds_codes: bool = False) -> Grid:
+    """With `holds_codes`, a palette's indices are wanted rather than its shades."""
+    with _opened(path) as dataset:
+        transform = dataset.transform
+        if transform.b or transform.d or not (transform.a and transform.e):
+            raise InputError(
+                f"{path}: its grid is rotated. Save it with north up, as `gdalwarp IN OUT` does."
+            )
+        if dataset.dtypes[0].startswith("complex"):
+            raise InputError(f"{path}: it holds complex numbers, not heights.")
+        crs = pyproj.CRS.from_wkt(dataset.crs.to_wkt()) if dataset.crs else None
+        is_placed = not transform.is_identity
+        depth = int(dataset.tags(1, ns="IMAGE_STRUCTURE").get("NBITS", 0))
+        is_packed = depth and dataset.colorinterp[0] != ColorInterp.palette
+        return Grid(
+            path,
+            dataset.shape,
+            first=(transform.c + transform.a / 2, transform.f + transform.e / 2),
+            step=(transform.a, transform.e) if is_placed else (1.0, -1.0),
+            read=functools.partial(_read, path, holds_codes),
+            crs=crs if is_placed and crs and (crs.is_geographic or crs.is_projected) else None,
+            is_placed=is_placed,
+            scale=dataset.scales[0],
+            offset=dataset.offsets[0],
+            height_unit=dataset.units[0] or "",
+            full_scale=2**depth - 1 if is_packed else _WHITE.get(dataset.dtypes[0]),
+        )
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[rasterio.DatasetReader]:
+    driver = _DRIVERS[path.suffix.lower()]
+    # GDAL's quick way through a PNG takes a truncated one for whole.
+    settings = {"GDAL_CACHEMAX": _BLOCK_CACHE_MB * 2**20, "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO"}
+    try:
+        with warnings.catch_warnings(), rasterio.Env(GTIFF_REPORT_COMPD_CS="YES", **settings):
+            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+            with rasterio.open(path.absolute(), driver=driver) as dataset:
+                yield dataset
+    except (
+        rasterio.errors.RasterioError,
+        rasterio.errors.CRSError,
+        pyproj.exceptions.CRSError,
+        UnicodeError,
+    ):
+        raise InputError(
+            f"{path}: cut short, damaged, or not a {'PNG' if driver == 'PNG' else 'TIFF'} file. "
+            "Download or export it again."
+        ) from None
+
+
+def _read(path: Path, holds_codes: bool, rows: range, columns: range) -> Floats:
+    left, width = columns[0], columns[-1] - columns[0] + 1
+    windows = (
+        [Window(left, rows[0], width, len(rows))]
+        if rows.step == 1
+        else [Window(left, row, width, 1) for row in rows]
+    )
+    with _opened(path) as dataset:
+        return np.vstack(
+            [
+                _cells(path, dataset, each, holds_codes)[:, :: columns.step].copy()
+                for each in windows
+            ]
+        )
+
+
+def _cells(
+    path: Path, dataset: rasterio.DatasetReader, window: Window, holds_codes: bool
+) -> Floats:
+    values = dataset.read(1, window=window)
+    # Paint programs save grey pictures as RGB or with a palette, so the pixels decide.
+    channels = [values]
+    if dataset.colorinterp[0] == ColorInterp.palette and not holds_codes:
+        palette = dataset.colormap(1)
+        shades = np.array([palette[index][:3] for index in range(len(palette))], dtype=np.uint8)
+        channels = [shades[:, channel].take(values, mode="clip") for channel in range(3)]
+    elif dataset.count >= 3 and dataset.dtypes[0] in _WHITE:
+        channels += [dataset.read(band, window=window) for band in (2, 3)]
+    if any((channel != channels[0]).any() for channel in channels[1:]):
+        wanted = "surface codes" if holds_codes else "heights"
+        raise InputError(
+            f"{path}: it is a colour (RGB) picture, not a grid of {wanted}. "
+            f"Export the {wanted} themselves, as one band."
+        )
+    with np.errstate(invalid="ignore"):
+        cells: Floats = channels[0].astype(np.float64)
+    if MaskFlags.all_valid not in dataset.mask_flag_enums[0]:
+        cells[dataset.read_masks(1, window=window) == 0] = np.nan
+    return cells

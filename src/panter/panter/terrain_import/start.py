@@ -1,0 +1,56 @@
+"""Where the vehicle starts on imported ground."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panter_worlds.terrain import Terrain
+
+_GENTLE = 0.10
+# The strip that should be gentle: the vehicle's own place, and room to drive off.
+_ALONG = np.arange(-2.0, 27.0)
+_ACROSS = np.array([-1.5, 0.0, 1.5])
+_UNDER_VEHICLE = slice(0, 7)
+_HEADINGS = np.array([0, 1, -1, 2, -2, 3, -3, 4]) * math.pi / 4
+
+
+def gentle_start(terrain: Terrain, voids: NDArray[np.bool_]) -> tuple[float, float, float]:
+    """x, y and yaw: on measured ground, with a gentle way ahead, and then nearest the centre."""
+    west, south, east, north = terrain.bounds
+    lattice = np.meshgrid(np.linspace(west, east, 31), np.linspace(south, north, 31))
+    # The lattice could miss a narrow survey altogether.
+    measured = np.flatnonzero(~voids)
+    rows, columns = np.unravel_index(measured[:: len(measured) // 499 + 1], voids.shape)
+    node_x, node_y = terrain.nodes()
+    starts_x = np.hstack([lattice[0].ravel(), node_x[columns]])
+    starts_y = np.hstack([lattice[1].ravel(), node_y[rows]])
+
+    # Indexed by start, heading, along and across.
+    cos, sin = np.cos(_HEADINGS)[:, None, None], np.sin(_HEADINGS)[:, None, None]
+    x = starts_x[:, None, None, None] + _ALONG[:, None] * cos - _ACROSS * sin
+    y = starts_y[:, None, None, None] + _ALONG[:, None] * sin + _ACROSS * cos
+    z = terrain.heights_at(x, y)
+    slopes = np.hypot(np.gradient(z, _ALONG, axis=2), np.gradient(z, _ACROSS, axis=3))
+    outside = (x < west) | (x > east) | (y < south) | (y > north)
+    on_void = voids[terrain.nearest_node(x, y)]
+
+    def steepest(part: slice) -> NDArray[np.float64]:
+        return np.asarray(np.maximum(slopes[:, :, part].max(axis=(2, 3)), _GENTLE).round(2))
+
+    from_centre = np.hypot(starts_x - (west + east) / 2, starts_y - (south + north) / 2)
+    most_important_first = (
+        outside[:, :, _UNDER_VEHICLE].any(axis=(2, 3)),
+        on_void[:, :, _UNDER_VEHICLE].sum(axis=(2, 3)),
+        outside.sum(axis=(2, 3)),
+        steepest(_UNDER_VEHICLE) + steepest(slice(None)),
+        on_void.any(axis=(2, 3)),
+        from_centre.repeat(len(_HEADINGS)),
+    )
+    best = np.lexsort([key.ravel() for key in reversed(most_important_first)])[0]
+    start, heading = divmod(int(best), len(_HEADINGS))
+    return (
+        round(starts_x[start].item(), 3),
+        round(starts_y[start].item(), 3),
+        _HEADINGS[heading].item(),
+    )

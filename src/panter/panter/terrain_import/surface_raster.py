@@ -1,0 +1,74 @@
+"""A second raster, whose cells say which surface the ground has."""
+
+from panter_common.errors import warn
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pyproj
+from numpy.typing import NDArray
+
+from panter.terrain_import.formats import open_grid
+from panter.terrain_import.grid import Floats, Grid
+from panter_common.errors import InputError, PanterWarning
+from panter_common.names import SURFACES
+from panter_worlds.terrain import MAX_CELLS, RUN_SURFACE
+
+
+def surface_grid(
+    path: Path, legend: Mapping[int, str] | None, ground: Grid, rows: range, columns: range
+) -> NDArray[np.uint8]:
+    """The surface at these cells of the ground, from the raster's cell that each one lies in."""
+    raster = open_grid(path, holds_codes=True)
+    column, row = (np.rint(index) for index in _indices(raster, ground, rows, columns))
+    covered = (row >= 0) & (row < raster.shape[0]) & (column >= 0) & (column < raster.shape[1])
+    if not covered.any():
+        raise InputError(f"{path} does not overlap {ground.path}. Check its coordinate system.")
+    if not covered.all():
+        warn(f"{path} covers {covered.mean():.0%} of the ground. The rest has the run's surface.")
+    values = np.full(covered.shape, np.nan)
+    values[covered] = _values_at(raster, row[covered].astype(int), column[covered].astype(int))
+
+    names = legend or dict(enumerate(SURFACES))
+    surfaces = np.full(values.shape, RUN_SURFACE, dtype=np.uint8)
+    for code, name in names.items():
+        surfaces[values == code] = SURFACES.index(name)
+    unknown = np.unique(values[(surfaces == RUN_SURFACE) & np.isfinite(values)])
+    unknown = unknown[unknown != RUN_SURFACE]
+    if unknown.size:
+        listed = ", ".join(f"{code:g}" for code in unknown[:10]) + (
+            ", …" if unknown.size > 10 else ""
+        )
+        if legend is None:
+            known = ", ".join(f"{code}={name}" for code, name in names.items())
+            raise InputError(
+                f"{path}: unknown surface codes {listed}. Use {known}, or say what yours mean, "
+                f"as in --surface-codes {unknown[0]:g}=gravel."
+            )
+        warn(f"{path}: codes {listed} are not in --surface-codes, and get the run's surface.")
+    return surfaces
+
+
+def _indices(raster: Grid, ground: Grid, rows: range, columns: range) -> tuple[Floats, Floats]:
+    """The raster's column and row, in fractions, at each of the ground's cells."""
+    column, row = np.meshgrid(np.array(columns, dtype=float), np.array(rows, dtype=float))
+    x, y = ground.first[0] + ground.step[0] * column, ground.first[1] + ground.step[1] * row
+    if not raster.is_placed:
+        # A bare picture lies over the whole file, with north at its top.
+        (west, east), (south, north) = ground.limits(0), ground.limits(1)
+        return (
+            np.clip((x - west) / (east - west) * raster.shape[1] - 0.5, 0, raster.shape[1] - 1),
+            np.clip((north - y) / (north - south) * raster.shape[0] - 0.5, 0, raster.shape[0] - 1),
+        )
+    if raster.crs and ground.crs and raster.crs != ground.crs:
+        x, y = pyproj.Transformer.from_crs(ground.crs, raster.crs, always_xy=True).transform(x, y)
+    return (x - raster.first[0]) / raster.step[0], (y - raster.first[1]) / raster.step[1]
+
+
+def _values_at(raster: Grid, row: NDArray[np.intp], column: NDArray[np.intp]) -> Floats:
+    # A raster much finer than the ground is read thinly.
+    area = float(np.ptp(row) + 1) * float(np.ptp(column) + 1)
+    stride = max(int((area / MAX_CELLS) ** 0.5), 1)
+    rows, columns = (range(int(at.min()), int(at.max()) + 1, stride) for at in (row, column))
+    return raster.read(rows, columns)[(row - rows[0]) // stride, (column - columns[0]) // stride]

@@ -1,0 +1,18 @@
+"""A terrain, and what importing it showed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panter_worlds.terrain import Terrain
+
+
+@dataclass(frozen=True)
+class Survey:
+    terrain: Terrain
+    voids: NDArray[np.bool_] | None = None
+    """The nodes whose heights were filled in. None for a world folder, which does not keep them."""
+    crs_name: str | None = None
+    position_error: float | None = None
+    """How far (m) the map's scale puts its corners from their true places, seen from the centre."""

@@ -1,0 +1,62 @@
+"""Real ground: elevation files, meshes and world folders."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from panter.terrain_import.options import Options, Pair
+from panter.terrain_import.survey import Survey
+from panter_common.errors import InputError
+from panter_worlds.terrain import Terrain
+from panter_common.text import user_path
+from panter_worlds.world_folder import is_world_folder, read_world_folder
+
+_EXTRA = ("rasterio", "trimesh", "collada")
+
+
+def load_terrain(
+    path: str | os.PathLike[str],
+    *,
+    centre: Pair | None = None,
+    size: float | Pair | None = None,
+    cell: float | None = None,
+    extent: float | Pair | None = None,
+    heights: Pair | None = None,
+    crs: str | None = None,
+    height_unit: str | None = None,
+    surfaces: str | os.PathLike[str] | None = None,
+    surface_codes: Mapping[int, str] | None = None,
+) -> Terrain:
+    """The ground in a GeoTIFF, ESRI ASCII grid, PNG heightmap, mesh or world folder.
+
+    It is in metres, with x east and y north of its centre, and can be a Simulation's `world`.
+    The keywords are the flags of `panter terrain`: see doc/terrain.md.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"The terrain is {path!r}. Give the path of a file.")
+    options = Options(
+        centre, size, cell, extent, heights, crs, height_unit, surfaces, surface_codes
+    )
+    return survey(Path(path), options).terrain
+
+
+def survey(path: Path, options: Options) -> Survey:
+    if path.parts[:1] == ("~",):
+        path = user_path(path)
+    if not os.access(path, os.F_OK):
+        raise InputError(f"{path}: no such file or folder (looked for {path.absolute()}).")
+    if is_world_folder(path):
+        if options != Options():
+            raise InputError(f"{path} is a finished world. Crop or change the file it came from.")
+        return Survey(read_world_folder(path))
+    try:
+        from panter.terrain_import.elevation import import_elevation
+
+        return import_elevation(path, options)
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _EXTRA:
+            raise
+        raise InputError(
+            f"{path}: reading it needs {error.name}, which is not installed. "
+            'Install the "terrain" extra: pip install ".[terrain]" in the checkout.'
+        ) from None

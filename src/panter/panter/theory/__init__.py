@@ -1,0 +1,1 @@
+"""Closed forms, which the experiments show beside the simulation."""

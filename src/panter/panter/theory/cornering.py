@@ -1,0 +1,80 @@
+"""The closed forms for side loads: understeer, body roll and tipping."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import root
+
+from panter.theory.point_mass import PointMass
+from panter.tyre import fitted_tyre
+from panter_common.names import GRAVITY
+from panter_description.vehicle import Vehicle
+
+
+def understeer_gradient(vehicle: Vehicle) -> float | None:
+    """The single-track model's (rad a g), from the axles' loads and cornering stiffnesses.
+
+    None on `contact` tyres, which have no slip angle.
+    """
+    if vehicle.tyres.model == "contact":
+        return None
+    tyre = fitted_tyre(vehicle)
+    front, rear = (
+        sum(loads) / sum(tyre.cornering_stiffness(load) for load in loads)
+        for loads in (vehicle.static_loads[:2], vehicle.static_loads[2:])
+    )
+    return front - rear
+
+
+@dataclass(frozen=True)
+class Stance:
+    loads: NDArray[np.float64]
+    """On each wheel (N). One under zero would in truth have lifted."""
+    roll: float
+
+
+def stance(theory: PointMass, sideways: float, nose_up: float = 0.0) -> Stance:
+    """How the body stands on its springs, bars, stops and tyres in a steady turn.
+
+    `sideways` is the acceleration to the left (m/s²), and `nose_up` a pitching moment (Nm).
+    """
+    vehicle, height = theory.vehicle, theory.height
+    corners, (x, y, _) = vehicle.corners, vehicle.centre_of_mass
+    ahead, left = np.array([corner.wheel.position[:2] for corner in corners]).T
+    unladen = np.array(vehicle.unladen_loads)
+
+    def loads_at(travels: NDArray[np.float64]) -> NDArray[np.float64]:
+        forces = []
+        for wheel, (corner, travel) in enumerate(zip(corners, travels, strict=True)):
+            strut = corner.strut
+            squeeze = max(0.0, (abs(travel) - strut.travel) / strut.stop_length + 1)
+            bar = strut.anti_roll * (travel - travels[wheel ^ 1]) / vehicle.geometry.track**2
+            stop = math.copysign(strut.stop_force * squeeze**2, travel)
+            forces.append(strut.wheel_rate * travel + bar + stop)
+        return np.asarray(unladen + forces)
+
+    def imbalance(unknowns: NDArray[np.float64]) -> list[float]:
+        (sink, roll, pitch), travels = unknowns[:3], unknowns[3:]
+        loads = loads_at(travels)
+        given = travels + (loads - unladen) * vehicle.tyre_deflection(1.0)
+        above = height - (sink - roll * y + pitch * x)
+        shares = loads / theory.weight
+        return [
+            *(given - (sink - roll * left + pitch * ahead)),
+            shares.sum() - 1,
+            shares @ left - (y - above * (roll + sideways / GRAVITY)),
+            # A wheel touches under its hub, so the body pitches about the hubs.
+            shares @ ahead
+            - (x + (above - vehicle.rolling_radius) * pitch - nose_up / theory.weight),
+        ]
+
+    found = root(imbalance, np.zeros(7)).x
+    return Stance(loads_at(found[3:]), float(found[1]))
+
+
+def rigid_tip_angle(vehicle: Vehicle, side: int) -> float:
+    """The side slope (rad) that tips a rigid vehicle to its left (+1) or its right (-1)."""
+    _, left, height = vehicle.centre_of_mass
+    return math.atan2(vehicle.geometry.track / 2 - side * left, height)

@@ -1,0 +1,1 @@
+"""What every package needs: errors, names, text, tables, geography and meshes."""

@@ -1,0 +1,44 @@
+"""How bad input is reported."""
+
+import contextlib
+import difflib
+import warnings
+from collections.abc import Iterable, Iterator
+
+
+class InputError(ValueError):
+    """The user's input was wrong. The message names the place, the cause and the mend."""
+
+
+class PanterWarning(UserWarning):
+    """The run goes on, but not quite as the user may expect."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, PanterWarning, stacklevel=2)
+
+
+@contextlib.contextmanager
+def explained(failure: str, fix: str) -> Iterator[None]:
+    """Make an InputError of what the file system refuses."""
+    try:
+        yield
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror or error
+        raise InputError(f"{failure}: {cause}. {fix}") from None
+
+
+def unknown_choice(kind: str, name: object, choices: Iterable[str]) -> str:
+    """The message for a `kind` of thing called `name` that is none of `choices`."""
+    choices = list(choices)
+    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
+    guess = f' Did you mean "{nearest[0]}"?' if nearest else ""
+    return f'unknown {kind} "{name}".{guess} The choices are: {", ".join(choices)}.'
+
+
+def newer_format(version: object, known: int) -> str:
+    """The message for a stored file of a format that came after this release."""
+    return (
+        f"format_version {version} is newer than this release reads ({known}). "
+        "Update the Panter simulator."
+    )

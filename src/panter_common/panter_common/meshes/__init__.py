@@ -1,0 +1,1 @@
+"""Triangle meshes for Gazebo and RViz: their shapes, paint and files."""

@@ -1,0 +1,62 @@
+"""A column's header: its name and its unit, however they are spelt."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+
+from panter_common.tables import units
+
+_BRACKETED = re.compile(r"(.+)[(\[{]([^()\[\]{}]*)[)\]}]")
+_LONGEST_TITLE = 200
+
+
+@dataclass(frozen=True)
+class Column:
+    """`title` is as written, "Speed (km/h)"; `name` is "speed" and `unit` is "km/h"."""
+
+    index: int
+    title: str
+    name: str
+    unit: str
+
+    @classmethod
+    def of(cls, index: int, title: str, unit: str = "") -> "Column":
+        """`unit` comes from a row of units, and gives way to one in the title."""
+        title = " ".join(title.split())[:_LONGEST_TITLE]
+        plain = title.replace("\uff08", "(").replace("\uff09", ")")
+        if match := _BRACKETED.fullmatch(plain):
+            return cls(index, title, "_".join(_words(match[1])), match[2].strip())
+        return cls(index, title, "_".join(_words(plain)), unit.strip("()[]{} "))
+
+    @property
+    def label(self) -> str:
+        """How a message names it."""
+        return f'column "{self.title}"' if self.title else f"column {self.index + 1}"
+
+    def called(self, name: str, unit: str | None) -> "Column | None":
+        """This column, if it has that name, perhaps followed by a bare unit as in "speed_kmh".
+
+        Only the quantity tells a unit from the end of a name, so `unit` says which is expected.
+        """
+        wanted, words = "".join(_words(name)), self.name.split("_")
+        if not wanted:
+            return None
+        if wanted == "".join(words):
+            return self
+        if wanted == "".join(_words(self.title)):
+            # The brackets held a part of the name, as in "Torque (front left)".
+            is_unit = unit is not None and units.factor(self.unit, unit) is not None
+            return self if is_unit else replace(self, unit="")
+        for count in range(1, len(words)):
+            if unit is not None and not self.unit and wanted == "".join(words[:count]):
+                rest = "_".join(words[count:])
+                return replace(self, unit=rest) if units.factor(rest, unit) else None
+        return None
+
+
+def _words(text: str) -> list[str]:
+    """In lower case and without accents."""
+    text = re.sub("[°º]", " deg ", text).replace("%", " pct ")
+    letters = unicodedata.normalize("NFKD", text)
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.findall(r"[^\W_]+", plain.casefold())

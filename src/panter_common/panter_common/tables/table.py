@@ -1,0 +1,237 @@
+"""Read a CSV file as people and spreadsheets save it. doc/files.md lists the forms."""
+
+from panter_common.errors import warn
+import contextlib
+import itertools
+import os
+import re
+import warnings
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panter_common.errors import InputError, PanterWarning
+from panter_common.tables import units
+from panter_common.tables.columns import Column
+from panter_common.tables.layout import MAX_COLUMNS, Layout, find_layout, is_value
+from panter_common.tables.numbers import read_numbers, shows_decimal
+from panter_common.tables.records import CellError, Record, records
+from panter_common.tables.times import read_times
+from panter_common.text import read_text
+
+MAX_BYTES = 400_000_000
+MAX_LINES = 1_000_000
+MAX_CELLS = 50_000_000
+MAX_LINE = 100_000
+
+# Few enough rows at a time that their cells stay in the processor's cache.
+_BATCH = 256
+_TOTAL = re.compile(r"(grand )?(total(s|es)?|suma?|average|mean|media|promedio):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A column is converted only when it is asked for, so the others may hold anything."""
+
+    path: Path
+    columns: tuple[Column, ...]
+    lines: NDArray[np.int64]
+    """The line of the file on which each row starts."""
+    header_line: int
+    """0 where there is no header, and the columns have no names."""
+    separator: str
+    _cells: tuple[str, ...] = field(repr=False)
+    """Each column as one text, a line a cell: a tenth of the memory that a list would take."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, row: int) -> str:
+        """The file and the line, to start a message."""
+        return f"{self.path}:{self.lines[row]}"
+
+    def find(self, *names: str, unit: str | None = None) -> Column | None:
+        """The column with the first of these names that any has.
+
+        Case, accents, spaces and punctuation do not count. With `unit`, the name may end in a
+        unit of the same quantity, as "speed_kmh" does for "m/s".
+        """
+        for name in names:
+            found = [match for column in self.columns if (match := column.called(name, unit))]
+            if len(found) > 1:
+                first, second = found[:2]
+                raise InputError(
+                    f'{self.path}:{self.header_line}: columns {first.index + 1} ("{first.title}") '
+                    f'and {second.index + 1} ("{second.title}") both give {name}. Rename one.'
+                )
+            if found:
+                return found[0]
+        return None
+
+    def texts(self, column: Column) -> list[str]:
+        return [cell.strip() for cell in self._cells[column.index].split("\n")][: len(self)]
+
+    def numbers(
+        self, column: Column, unit: str | None = None, *, gaps: bool = False
+    ) -> NDArray[np.float64]:
+        """The column in `unit`, which a header that names none is taken to have; else as written.
+
+        With `gaps` a missing value is NaN, and without it an error.
+        """
+        factor = 1.0 if unit is None else units.factor(column.unit, unit)
+        if factor is None:
+            raise InputError(
+                f'{self.path}:{self.header_line}: {column.label}: "{column.unit}" is not a unit '
+                f"that it can have. Use one of: {units.choices(unit or '')}."
+            )
+        with self._reporting(column), np.errstate(over="ignore"):
+            values = read_numbers(self._cells[column.index], self._is_decimal)[: len(self)]
+            return _checked(values * factor, gaps)
+
+    def seconds(self, column: Column, *, gaps: bool = False) -> NDArray[np.float64]:
+        """A time column: numbers in any unit of time, dates (counted from 1970) or times of day."""
+        if ":" not in self._cells[column.index]:
+            return self.numbers(column, "s", gaps=gaps)
+        with self._reporting(column):
+            return _checked(read_times(self.texts(column)), gaps)
+
+    def _is_decimal(self, mark: str) -> bool:
+        """What `mark` is in a number like 1,234, by the rest of the table."""
+        shown = {each for each in ".," if any(shows_decimal(cells, each) for cells in self._cells)}
+        if not shown and mark == "." and self.separator == ";":
+            warn(f'{self.path}: the "." in numbers like 1.234 is taken to mark decimals. If it '
+                "marks thousands, save the file without it.")
+        # Spreadsheets separate with semicolons because their decimal mark is the comma.
+        return shown == {mark} or (not shown and (mark == "." or self.separator == ";"))
+
+    @contextlib.contextmanager
+    def _reporting(self, column: Column) -> Iterator[None]:
+        try:
+            yield
+        except CellError as error:
+            raise InputError(f"{self.place(error.where)}: {column.label}: {error}") from None
+
+
+def read_table(path: str | os.PathLike[str], expected: Collection[str] = ()) -> Table:
+    """`expected` are names that the header may have. They tell it from the titles above it."""
+    return parse_table(Path(path), read_text(Path(path), limit=MAX_BYTES), expected)
+
+
+def parse_table(
+    path: Path, text: str, expected: Collection[str] = (), max_lines: int = MAX_LINES
+) -> Table:
+    """`read_table`, for a text that has been read already."""
+    count = text.count("\n") + (not text.endswith("\n"))
+    if count > max_lines:
+        raise InputError(
+            f"{path}: {count} lines is more than the limit of {max_lines}. Split or thin the file."
+        )
+    try:
+        return _table(path, text, expected, count)
+    except CellError as error:
+        raise InputError(f"{path}:{error.where}: {error}") from None
+
+
+def _table(path: Path, text: str, expected: Collection[str], count: int) -> Table:
+    _check_line_lengths(text)
+    layout = None if text.isspace() else find_layout(text, expected)
+    if layout is None:
+        next(records(text, ","), None)  # If an open quotation mark hides every row, this says so.
+        raise CellError(1, "the file is empty. Give a header, and one row a line under it.")
+    _check_last_row(text, layout, count)
+    width, top = len(layout.columns), layout.header_line or layout.data_from
+    if width > MAX_COLUMNS or width * count > MAX_CELLS:
+        raise CellError(
+            top,
+            f"more than the limit of {MAX_COLUMNS} columns or {MAX_CELLS} cells. "
+            "Remove the columns that are not needed.",
+        )
+    lines: list[int] = []
+    parts: list[list[str]] = [[] for _ in range(width)]
+    rows = _data(text, layout)
+    while batch := list(itertools.islice(rows, _BATCH)):
+        numbers, cells = zip(*batch, strict=True)
+        lines += numbers
+        for part, column in zip(parts, zip(*cells, strict=True), strict=True):
+            part.append("\n".join(column))
+    columns = tuple("\n".join(parts.pop(0)) for _ in range(width))
+    starts = np.array(lines, dtype=np.int64)
+    return Table(path, layout.columns, starts, layout.header_line, layout.separator, columns)
+
+
+def _check_line_lengths(text: str) -> None:
+    start = 0
+    while len(text) - start > MAX_LINE:
+        end = text.rfind("\n", start, start + MAX_LINE + 1)
+        if end < 0:
+            raise CellError(
+                text.count("\n", 0, start) + 1,
+                f"longer than the limit of {MAX_LINE} characters. Write one row a line.",
+            )
+        start = end + 1
+
+
+def _check_last_row(text: str, layout: Layout, count: int) -> None:
+    """A file that stops within a row may stop within a number, which would still be read."""
+    if text.endswith("\n") or count <= layout.data_from:
+        return
+    ending = "\n".join(text[-2 * MAX_LINE - 2 :].split("\n")[-2:])
+    try:
+        (_, before), (_, last) = records(ending, layout.separator)
+    except ValueError:
+        return  # Those two lines are not two rows.
+    if any(map(is_value, before[len(last) :])) and not _is_footer(last):
+        raise CellError(
+            count,
+            f"the file stops after {len(last)} of this row's {len(layout.columns)} cells, so it "
+            "was cut short. Save it again, or remove this line.",
+        )
+
+
+def _data(text: str, layout: Layout) -> Iterator[Record]:
+    """The rows, all as wide as the header, without the totals and notes under the last."""
+    width = len(layout.columns)
+    footer: list[Record] = []
+    for line, row in records(text, layout.separator):
+        if line < layout.data_from:
+            continue
+        cells = row if len(row) == width else _fitted(line, row, layout)
+        if _is_footer(cells):
+            footer.append((line, cells))
+            continue
+        yield from footer
+        footer.clear()
+        yield line, cells
+
+
+def _fitted(line: int, cells: list[str], layout: Layout) -> list[str]:
+    width = len(layout.columns)
+    by_commas = layout.separator == ","
+    # A spreadsheet leaves room in the header for notes that are written beside the table.
+    if "".join(cells[layout.room :]).strip() or (by_commas and any(map(is_value, cells[width:]))):
+        cause = (
+            "If its numbers have decimal commas, separate the columns with semicolons."
+            if by_commas
+            else "Name every column, or remove the extra cells."
+        )
+        above = f"line {layout.header_line or layout.data_from}"
+        raise CellError(line, f"this row has more cells than the {width} of {above}. {cause}")
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _is_footer(cells: list[str]) -> bool:
+    first = next((cell for cell in map(str.strip, cells) if cell), "")
+    if first and not first[0].isalpha():
+        return False
+    return _TOTAL.fullmatch(first) is not None or not "".join(cells[1:]).strip() or not first
+
+
+def _checked(values: NDArray[np.float64], gaps: bool) -> NDArray[np.float64]:
+    for row in np.flatnonzero(np.isinf(values))[:1]:
+        raise CellError(int(row), "the number is too large. Check it, and the column's unit.")
+    for row in np.flatnonzero(np.isnan(values) & (not gaps))[:1]:
+        raise CellError(int(row), "it has no value in this row. Give one, or remove the row.")
+    return values

@@ -1,0 +1,29 @@
+"""The ROS topics and modes that more than one module names. Topics are relative to a namespace."""
+
+from panter_common.names import WHEEL_JOINTS
+
+MODES = ("velocity", "torque", "ideal")
+COMMAND_TIMEOUT = 0.5
+
+TWIST = "cmd_vel"
+TWIST_STAMPED = "cmd_vel_stamped"
+ACKERMANN = "ackermann_cmd"
+GROUND_TRUTH = "ground_truth/odom"
+EFFORTS = "effort_controller/commands"
+STEERING = "steering_controller/commands"
+BRAKE = "brake"
+ROUTE = "follow_route/route"
+WORLD_DESCRIPTION = "/world_description"
+FORCE_TORQUE = tuple(
+    f"model/panter/{joint}/sensor/force_torque_sensor/force_torque" for joint in WHEEL_JOINTS
+)
+
+
+# The controllers' own joint states, and the battery as the bridge gives it.
+PLANT_JOINT_STATES = "_plant/joint_states"
+PLANT_BATTERY = "_plant/battery"
+
+
+def exact_topic(sensor: str) -> str:
+    """Where Gazebo's noiseless readings of an IMU or a GNSS receiver wait for their noise."""
+    return f"_plant/sensors/{sensor}"

@@ -1,0 +1,159 @@
+// The chassis and roll cage against the ground, as inelastic contacts with dry friction.
+// The engine could do this on a mesh, but loading that mesh costs more than most runs do.
+#pragma once
+
+#include <Eigen/Geometry>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "panter_dynamics/ground/ground.hh"
+#include "panter_dynamics/motion.hh"
+#include "panter_dynamics/values.hh"
+
+namespace panter {
+
+class ChassisContact {
+ public:
+  ChassisContact(const Values& values, const MassProperties& body)
+      : body_(body), friction_(values.Number("chassis.ground_friction")) {
+    const Eigen::Vector3d origin(0, 0, values.Number("footprint_height"));
+    CoverBox(values.Vector("chassis.centre") - origin, values.Vector("chassis.size"));
+    CoverBox(values.Vector("chassis.cage_centre") - origin, values.Vector("chassis.cage_size"));
+  }
+
+  struct Twist {
+    Eigen::Vector3d linear{0, 0, 0}, angular{0, 0, 0};
+  };
+
+  struct State {
+    bool touched = false;
+    /// What the velocity would be now, had only the contacts acted in the last step.
+    Twist expected;
+    Motion looked_from;
+    double clearance = 0;
+  };
+
+  /// The ground's load on the body for the next `dt` seconds.
+  Wrench Step(State& state, const Ground& ground, const Motion& motion, double dt) const {
+    const Eigen::Vector3d centre = motion.rotation * body_.centre;
+    const Twist now{motion.VelocityAt(centre), motion.angular_velocity};
+    // Every other force is taken to do in this step what it did in the last.
+    Twist next = now;
+    if (state.touched) {
+      next = {2 * now.linear - state.expected.linear, 2 * now.angular - state.expected.angular};
+    }
+    std::vector<Contact> contacts = FindContacts(state, ground, motion, now, dt);
+    state.touched = !contacts.empty();
+    if (!state.touched) return {};
+
+    const Twist free = next;
+    const Eigen::Matrix3d mobility =
+        motion.rotation * body_.inertia.inverse() * motion.rotation.transpose();
+    for (int pass = 0; pass < kPasses; ++pass) {
+      for (Contact& contact : contacts) Resolve(contact, mobility, next);
+    }
+    state.expected = {now.linear + next.linear - free.linear,
+                      now.angular + next.angular - free.angular};
+    Wrench wrench;
+    for (const Contact& contact : contacts) {
+      wrench.Add((contact.push * contact.normal + contact.drag) / dt, centre + contact.lever);
+    }
+    return wrench;
+  }
+
+ private:
+  static constexpr double kSpacing = 0.2;
+  static constexpr int kPasses = 12;
+  /// A buried point comes out at no more than this (m/s), so that the ground gives no energy.
+  static constexpr double kMostRecovery = 0.2;
+
+  struct Contact {
+    Eigen::Vector3d lever, normal;
+    double least_speed;
+    // The impulses so far.
+    double push = 0;
+    Eigen::Vector3d drag{0, 0, 0};
+  };
+
+  void CoverBox(const Eigen::Vector3d& centre, const Eigen::Vector3d& size) {
+    const Eigen::Array3i cells = (size.array() / kSpacing).ceil().cast<int>();
+    for (int i = 0; i <= cells.x(); ++i) {
+      for (int j = 0; j <= cells.y(); ++j) {
+        for (int k = 0; k <= cells.z(); ++k) {
+          const Eigen::Array3i index(i, j, k);
+          if ((index > 0 && index < cells).all()) continue;
+          const Eigen::Array3d share = index.cast<double>() / cells.cast<double>() - 0.5;
+          points_.push_back(centre + (share * size.array()).matrix());
+          reach_ = std::max(reach_, (points_.back() - body_.centre).norm());
+        }
+      }
+    }
+  }
+
+  /// Points that could reach the ground within a step. No point is looked at again until the body
+  /// has moved far enough for that.
+  std::vector<Contact> FindContacts(State& state, const Ground& ground, const Motion& motion,
+                                    const Twist& twist, double dt) const {
+    const double stride = (twist.linear.norm() + twist.angular.norm() * reach_) * dt;
+    const double margin = 2 * stride + 0.005;
+    const double turned = (motion.rotation - state.looked_from.rotation).norm();
+    const double moved =
+        (motion.position - state.looked_from.position).norm() + turned * 2 * reach_;
+    if (state.clearance - moved > margin) return {};
+    std::vector<Contact> contacts;
+    state.looked_from = motion;
+    double lowest = std::numeric_limits<double>::infinity();
+    const double steepest = std::hypot(1.0, ground.Steepest());
+    for (const Eigen::Vector3d& point : points_) {
+      const Eigen::Vector3d place = motion.position + motion.rotation * point;
+      const Ground::Facet facet = ground.FacetAt(place.x(), place.y());
+      const double above = place.z() - facet.height;
+      lowest = std::min(lowest, above);
+      const double tilt2 = 1 + facet.slope_x * facet.slope_x + facet.slope_y * facet.slope_y;
+      if (above > 0 && above * above > margin * margin * tilt2) continue;
+      const double gap = above / std::sqrt(tilt2);
+      contacts.push_back({motion.rotation * (point - body_.centre), facet.Normal(),
+                          gap > 0 ? -gap / dt : std::min(-0.1 * gap / dt, kMostRecovery)});
+    }
+    state.clearance = lowest / steepest;
+    // The deepest first, or the passes would end before the load had moved on to them.
+    std::stable_sort(contacts.begin(), contacts.end(), [](const Contact& a, const Contact& b) {
+      return a.least_speed > b.least_speed;
+    });
+    return contacts;
+  }
+
+  /// One pass of sequential impulses.
+  void Resolve(Contact& contact, const Eigen::Matrix3d& mobility, Twist& twist) const {
+    const auto velocity = [&] {
+      return (twist.linear + twist.angular.cross(contact.lever)).eval();
+    };
+    const auto mass_along = [&](const Eigen::Vector3d& direction) {
+      const Eigen::Vector3d arm = contact.lever.cross(direction);
+      return 1 / (1 / body_.mass + arm.dot(mobility * arm));
+    };
+    const auto apply = [&](const Eigen::Vector3d& impulse) {
+      twist.linear += impulse / body_.mass;
+      twist.angular += mobility * contact.lever.cross(impulse);
+    };
+
+    const double lack = contact.least_speed - velocity().dot(contact.normal);
+    const double push = std::max(0.0, contact.push + lack * mass_along(contact.normal));
+    apply((push - contact.push) * contact.normal);
+    contact.push = push;
+
+    const Eigen::Vector3d sliding = velocity() - velocity().dot(contact.normal) * contact.normal;
+    Eigen::Vector3d drag = contact.drag - sliding * mass_along(sliding.normalized());
+    if (drag.norm() > friction_ * push) drag *= friction_ * push / drag.norm();
+    apply(drag - contact.drag);
+    contact.drag = drag;
+  }
+
+  MassProperties body_;
+  double friction_, reach_ = 0;
+  std::vector<Eigen::Vector3d> points_;
+};
+
+}  // namespace panter

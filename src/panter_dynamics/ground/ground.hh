@@ -1,0 +1,109 @@
+// The ground as the tyres and the chassis feel it: a plane, or the triangles of a terrain.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <fstream>
+#include <stdexcept>
+#include <vector>
+
+#include "panter_dynamics/values.hh"
+
+namespace panter {
+
+struct Surface {
+  double peak_friction, sliding_friction, rolling_resistance;
+};
+
+class Ground {
+ public:
+  explicit Ground(const Values& values)
+      : run_surface_(values.Number("ground.surface")),
+        steepest_(values.Number("ground.steepest")),
+        slope_(values.Number("ground.slope")) {
+    for (const std::string& name : values.Words("ground.surfaces")) {
+      surfaces_.push_back({values.Number("surfaces." + name + ".peak_friction"),
+                           values.Number("surfaces." + name + ".sliding_friction"),
+                           values.Number("surfaces." + name + ".rolling_resistance")});
+    }
+    if (values.Has("ground.file")) ReadGrid(values);
+  }
+
+  struct Facet {
+    double height, slope_x, slope_y;
+    Eigen::Vector3d Normal() const { return Eigen::Vector3d(-slope_x, -slope_y, 1).normalized(); }
+  };
+
+  /// Each cell is two triangles that meet on its SW-NE diagonal. Beyond the edge it goes on level.
+  Facet FacetAt(double x, double y) const {
+    if (heights_.empty()) return {slope_ * x, slope_, 0};
+    const double column = (x - x0_) * per_dx_, row = (y - y0_) * per_dy_;
+    const double inner_column = Within(column, columns_), inner_row = Within(row, rows_);
+    const int i = std::min(static_cast<int>(inner_column), columns_ - 2);
+    const int j = std::min(static_cast<int>(inner_row), rows_ - 2);
+    const double u = inner_column - i, v = inner_row - j;
+    const double* south = &heights_[static_cast<std::size_t>(j) * columns_ + i];
+    const double* north = south + columns_;
+    const double east_rise = u >= v ? south[1] - south[0] : north[1] - north[0];
+    const double north_rise = u >= v ? north[1] - south[1] : north[0] - south[0];
+    return {south[0] + u * east_rise + v * north_rise,
+            column == inner_column ? east_rise * per_dx_ : 0,
+            row == inner_row ? north_rise * per_dy_ : 0};
+  }
+
+  double Height(double x, double y) const { return FacetAt(x, y).height; }
+
+  /// That of the nearest node.
+  const Surface& SurfaceAt(double x, double y) const {
+    if (codes_.empty()) return surfaces_[run_surface_];
+    const auto i = std::lround(Within((x - x0_) * per_dx_, columns_));
+    const auto j = std::lround(Within((y - y0_) * per_dy_, rows_));
+    const std::size_t code = codes_[j * columns_ + i];
+    return surfaces_[code < surfaces_.size() ? code : run_surface_];
+  }
+
+  bool Contains(double x, double y) const {
+    return heights_.empty() ||
+           (x >= bounds_[0] && y >= bounds_[1] && x <= bounds_[2] && y <= bounds_[3]);
+  }
+
+  /// No facet has a greater rise over run.
+  double Steepest() const { return steepest_; }
+
+ private:
+  /// Unlike std::clamp, this keeps a NaN from becoming an index.
+  static double Within(double index, int count) {
+    return index > 0 ? std::min(index, count - 1.0) : 0.0;
+  }
+
+  /// The file holds the heights row by row from the south-west, then perhaps a surface for each.
+  void ReadGrid(const Values& values) {
+    columns_ = values.Number("ground.nodes", 0);
+    rows_ = values.Number("ground.nodes", 1);
+    x0_ = values.Number("ground.origin", 0);
+    y0_ = values.Number("ground.origin", 1);
+    per_dx_ = 1 / values.Number("ground.cell", 0);
+    per_dy_ = 1 / values.Number("ground.cell", 1);
+    for (int i = 0; i < 4; ++i) bounds_[i] = values.Number("ground.bounds", i);
+
+    std::ifstream file(values.Text("ground.file"), std::ios::binary);
+    heights_.resize(static_cast<std::size_t>(columns_) * rows_);
+    if (!file.read(reinterpret_cast<char*>(heights_.data()), heights_.size() * sizeof(double))) {
+      throw std::runtime_error("cannot read the terrain from " + values.Text("ground.file"));
+    }
+    codes_.resize(heights_.size());
+    if (!file.read(reinterpret_cast<char*>(codes_.data()), codes_.size())) codes_.clear();
+  }
+
+  std::vector<Surface> surfaces_;
+  std::size_t run_surface_;
+  double steepest_, slope_;
+  std::vector<double> heights_;
+  std::vector<std::uint8_t> codes_;
+  int columns_ = 0, rows_ = 0;
+  double x0_ = 0, y0_ = 0, per_dx_ = 0, per_dy_ = 0, bounds_[4] = {};
+};
+
+}  // namespace panter

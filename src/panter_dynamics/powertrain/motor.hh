@@ -1,0 +1,65 @@
+// One motor with its gearbox. Torques and speeds are those of the wheel.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "panter_dynamics/values.hh"
+
+namespace panter {
+
+struct TorqueRange {
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+};
+
+struct Motor : Law {
+  double max_torque = values.Number("max_wheel_torque") * values.OwnNumber("driven");
+  double max_power = values.Number("motors.power");
+  double top_speed = values.Number("motors.top_speed") / values.Number("rolling_radius");
+  double lag = values.Number("motors.lag");
+  double efficiency = values.Number("motors.efficiency");
+
+  /// What the motor can give at this speed.
+  TorqueRange Envelope(double speed) const {
+    const double limit = std::min(max_torque, max_power / std::max(std::abs(speed), 1e-9));
+    // DART treats a joint velocity limit as a brake of unlimited strength, so top speed is a taper.
+    const double taper = std::clamp(1 - (std::abs(speed) / top_speed - 1) / kTaperSpan, 0.0, 1.0);
+    return speed > 0 ? TorqueRange{-limit, limit * taper} : TorqueRange{-limit * taper, limit};
+  }
+
+  /// The mean torque of the next `dt` seconds. `torque` rises with a lag, but the limits cut it at
+  /// once.
+  double Step(double& torque, double request, double speed, double dt,
+              TorqueRange allowed = {}) const {
+    const TorqueRange envelope = Envelope(speed);
+    const double target = std::clamp(request, envelope.least, envelope.most);
+    const double least = std::max(envelope.least, allowed.least);
+    const double most = std::min(envelope.most, allowed.most);
+    const double closed = lag > 0 ? -std::expm1(-dt / lag) : 1.0;
+    // The mean over the step: its last value would lead by half a step.
+    const double mean = target + (torque - target) * closed * lag / dt;
+    torque = std::clamp(torque + (target - torque) * closed, least, most);
+    return std::clamp(mean, least, most);
+  }
+
+  /// Drawn from the battery (W); negative when regenerating.
+  double ElectricalPower(double torque, double speed) const {
+    const double power = torque * speed;
+    return power > 0 ? power / efficiency : power * efficiency;
+  }
+
+  static constexpr double kTaperSpan = 0.05;
+};
+
+/// Traction control: the torques that keep a wheel's slip speed (m/s) within `allowed_slip`.
+/// `resisting` is the torque that the ground and friction now take. It only ever takes torque away.
+inline TorqueRange SlipLimit(double slip, double allowed_slip, double resisting,
+                             double inertia_over_radius, double dt) {
+  const double gain = inertia_over_radius / std::max(0.02, 3 * dt);
+  return {std::min(0.0, resisting - gain * (allowed_slip + slip)),
+          std::max(0.0, resisting + gain * (allowed_slip - slip))};
+}
+
+}  // namespace panter

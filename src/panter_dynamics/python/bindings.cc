@@ -1,0 +1,70 @@
+// The Python module panter_dynamics: each law alone, as on a rig.
+// panter_dynamics.pyi has the types of those that are not for tests alone.
+#include <pybind11/eigen.h>
+#include <pybind11/stl.h>
+
+#include "panter_dynamics/vehicle/step.hh"
+
+namespace py = pybind11;
+using namespace panter;
+
+namespace {
+
+using Map = const Values::Map&;
+
+/// A law with a state of its own.
+template <typename Kind, typename Memory = typename Kind::State>
+struct Rig {
+  Kind law;
+  Memory state{};
+};
+
+void BindTyre(py::module_& module) {
+  py::class_<MagicFormula>(module, "MagicFormula")
+      .def(py::init([](Map all) { return MagicFormula(Values(all)); }))
+      .def("forces", &MagicFormula::Forces)
+      .def("stiffness",
+           [](MagicFormula& tyre, double load) { return tyre.GripAt(load).stiffness; });
+  py::class_<Rig<Tread>>(module, "Tread")
+      .def(py::init([](Map all, double mass) { return Rig<Tread>{{{Values(all)}, mass}}; }))
+      .def("step", [](Rig<Tread>& rig, double load, Eigen::Array2d sliding, double speed,
+                      Eigen::Array2d friction, double dt) {
+        return rig.law.Step(rig.state, load, sliding, speed, 0, {friction[0], friction[1], 0}, dt);
+      });
+  py::class_<Ground>(module, "Ground")
+      .def(py::init([](Map all) { return Ground(Values(all)); }))
+      .def("height", &Ground::Height);
+  module.def("carcass_force",
+             [](Map all, Ground& ground, Eigen::Vector3d hub, Eigen::Vector3d axle) {
+               const auto at = Carcass{Values(all)}.Press(ground, hub, axle, {0, 0, 0});
+               return at ? (at->load * at->normal).eval() : Eigen::Vector3d(0, 0, 0);
+             });
+}
+
+void BindCorner(py::module_& module) {
+  using MotorRig = Rig<Motor, double>;
+  py::class_<Strut>(module, "Strut")
+      .def(py::init([](Map all, int wheel) { return Strut{Values(all).OfWheel(wheel)}; }))
+      .def("force", &Strut::Force);
+  py::class_<MotorRig>(module, "Motor")
+      .def(py::init([](Map all) { return MotorRig{{Values(all)}}; }))
+      .def("step", [](MotorRig& rig, double request, double speed,
+                      double dt) { return rig.law.Step(rig.state, request, speed, dt); })
+      .def("electrical_power", [](MotorRig& rig, double torque, double speed) {
+        return rig.law.ElectricalPower(torque, speed);
+      });
+  py::class_<Rig<ShaftFriction>>(module, "ShaftFriction")
+      .def(py::init(
+          [](double inertia, double viscous) { return Rig<ShaftFriction>{{inertia, viscous}}; }))
+      .def("step", [](Rig<ShaftFriction>& rig, double speed, double limit, double dt) {
+        const auto torques = rig.law.Step(rig.state, speed, limit, dt);
+        return torques.viscous + torques.dry;
+      });
+}
+
+}  // namespace
+
+PYBIND11_MODULE(panter_dynamics, module) {
+  BindTyre(module);
+  BindCorner(module);
+}

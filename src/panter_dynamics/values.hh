@@ -1,0 +1,73 @@
+// The vehicle file's values, and those that Python derives. None is written in the C++.
+#pragma once
+
+#include <Eigen/Core>
+#include <charconv>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace panter {
+
+/// Text by dotted key. A list is parted by spaces. A key that is missing throws.
+class Values {
+ public:
+  using Map = std::map<std::string, std::string>;
+
+  explicit Values(Map all) : all_(std::make_shared<const Map>(std::move(all))) {}
+
+  /// As one wheel sees them: "*" in a key stands for its axle.
+  Values OfWheel(int wheel) const {
+    Values own = *this;
+    own.wheel_ = wheel;
+    return own;
+  }
+
+  bool Has(const std::string& key) const { return all_->count(key) > 0; }
+
+  const std::string& Text(std::string key) const {
+    if (const auto at = key.find('*'); at != key.npos) {
+      key.replace(at, 1, wheel_ < 2 ? "front" : "rear");
+    }
+    if (!Has(key)) throw std::invalid_argument("the vehicle has no value \"" + key + "\"");
+    return all_->at(key);
+  }
+
+  std::vector<std::string> Words(const std::string& key) const {
+    std::istringstream text(Text(key));
+    return {std::istream_iterator<std::string>(text), {}};
+  }
+
+  double Number(const std::string& key, std::size_t index = 0) const {
+    const std::string word = Words(key).at(index);
+    double value = 0;
+    // Unlike stod, from_chars ignores a locale's decimal comma.
+    if (std::from_chars(word.data(), word.data() + word.size(), value).ec != std::errc()) {
+      throw std::invalid_argument("the value \"" + key + "\" is not a number");
+    }
+    return value;
+  }
+
+  Eigen::Vector3d Vector(const std::string& key, std::size_t index = 0) const {
+    return {Number(key, 3 * index), Number(key, 3 * index + 1), Number(key, 3 * index + 2)};
+  }
+
+  /// This wheel's item of a list that has one per wheel.
+  double OwnNumber(const std::string& key) const { return Number(key, wheel_); }
+  Eigen::Vector3d OwnVector(const std::string& key) const { return Vector(key, wheel_); }
+
+ private:
+  std::shared_ptr<const Map> all_;
+  int wheel_ = 0;
+};
+
+/// A law with its constant parameters. Each field reads itself from `values` where it is declared.
+struct Law {
+  Values values;
+};
+
+}  // namespace panter

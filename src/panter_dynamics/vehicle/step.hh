@@ -1,0 +1,153 @@
+// The whole vehicle's forces. An engine reads Kinematics, calls Step, applies Forces and
+// integrates.
+#pragma once
+
+#include <array>
+
+#include "panter_dynamics/ground/chassis_contact.hh"
+#include "panter_dynamics/powertrain/driveline.hh"
+#include "panter_dynamics/suspension/strut.hh"
+#include "panter_dynamics/vehicle/wheel.hh"
+
+namespace panter {
+
+/// Front left, front right, rear left, rear right.
+template <typename Item>
+using PerWheel = std::array<Item, 4>;
+
+struct Corner : Law {
+  MassProperties body;
+  Strut strut{values};
+  Wheel wheel{{values}, body};
+  Driveline driveline{{values}, body.inertia(1, 1)};
+  Eigen::Vector3d kingpin = values.OwnVector("kingpins");
+};
+
+/// It never changes. The masses are the engine's own, so that laws and engine cannot disagree.
+struct Parameters : Law {
+  MassProperties chassis;
+  PerWheel<MassProperties> wheels;
+  PerWheel<Corner> corners{Of(0), Of(1), Of(2), Of(3)};
+  ChassisContact chassis_contact{values, chassis};
+  Battery battery{values};
+  double drag_factor = values.Number("air_density") * values.Number("chassis.drag_area") / 2;
+  double max_steering_rate = values.Number("steering.max_rate");
+
+  Corner Of(int wheel) const { return {{values.OfWheel(wheel)}, wheels[wheel]}; }
+};
+
+/// Plain data: a copy is a snapshot.
+struct State {
+  explicit State(const Parameters& parameters) : battery(parameters.battery.Start()) {}
+
+  PerWheel<Wheel::State> wheels;
+  PerWheel<Driveline::State> drivelines;
+  ChassisContact::State chassis_contact;
+  Battery::State battery;
+};
+
+struct Kinematics {
+  Motion chassis;
+  PerWheel<Joint> struts, wheels;
+  std::array<Joint, 2> steering;
+};
+
+struct Request {
+  PerWheel<double> torques{};
+  std::array<double, 2> steering_rates{};
+  double brake = 1;
+  bool traction_control = false;
+  /// False if something else turns the wheels and the steering.
+  bool drives = true;
+};
+
+struct Forces {
+  Wrench chassis;
+  PerWheel<Wrench> wheels;
+  /// Along each strut, towards compression, and about each axle.
+  PerWheel<double> struts{}, axles{};
+  /// The steering servos move at these rates.
+  std::array<double, 2> steering_rates{};
+  /// The size of the ground's share of `chassis` (N).
+  double chassis_contact = 0;
+};
+
+inline Motion KnuckleMotion(const Parameters& parameters, const Kinematics& now, int wheel) {
+  const Eigen::Vector3d z = Eigen::Vector3d::UnitZ(), up = now.chassis.rotation.col(2);
+  Motion knuckle =
+      now.chassis.At(parameters.corners[wheel].kingpin + now.struts[wheel].position * z);
+  knuckle.velocity += now.struts[wheel].speed * up;
+  if (wheel < 2) {
+    knuckle.rotation *= Eigen::AngleAxisd(now.steering[wheel].position, z).toRotationMatrix();
+    knuckle.angular_velocity += now.steering[wheel].speed * up;
+  }
+  return knuckle;
+}
+
+/// Springs, tyres, air, and the chassis' contact with the ground.
+inline Forces SuspensionForces(const Parameters& parameters, const Ground& ground,
+                               const Kinematics& now, State& state, double dt) {
+  Forces forces;
+  for (int i = 0; i < 4; ++i) {
+    const Corner& corner = parameters.corners[i];
+    const Joint &strut = now.struts[i], &opposite = now.struts[i ^ 1];
+    forces.struts[i] = -corner.strut.Force(strut.position, strut.speed, opposite.position);
+    forces.wheels[i] = corner.wheel.Roll(state.wheels[i], ground, KnuckleMotion(parameters, now, i),
+                                         now.wheels[i], dt);
+  }
+  // On `contact` tyres the engine has the ground, for the chassis too.
+  if (parameters.corners[0].wheel.tread) {
+    forces.chassis =
+        parameters.chassis_contact.Step(state.chassis_contact, ground, now.chassis, dt);
+  }
+  forces.chassis_contact = forces.chassis.force.norm();
+  const Eigen::Vector3d centre = now.chassis.rotation * parameters.chassis.centre;
+  const Eigen::Vector3d airspeed = now.chassis.VelocityAt(centre);
+  forces.chassis.Add(-parameters.drag_factor * airspeed.norm() * airspeed, centre);
+  return forces;
+}
+
+/// The forces of the next `dt` seconds.
+inline Forces Step(const Parameters& parameters, const Ground& ground, const Kinematics& now,
+                   const Request& request, State& state, double dt) {
+  Forces forces = SuspensionForces(parameters, ground, now, state, dt);
+  if (!request.drives) return forces;
+
+  double power = 0;
+  for (int i = 0; i < 4; ++i) {
+    power += parameters.corners[i].driveline.Power(state.drivelines[i], now.wheels[i].speed);
+  }
+  parameters.battery.Draw(state.battery, power, dt);
+  for (int i = 0; i < 4; ++i) {
+    const Driveline& driveline = parameters.corners[i].driveline;
+    const Wheel::State& wheel = state.wheels[i];
+    const double speed = now.wheels[i].speed;
+    TorqueRange allowed;
+    if (request.traction_control) {
+      // Even at rest the tread must be let move, or the tyre would take too long to wind up.
+      const double slip = std::max(wheel.tread.peak_slip * std::abs(wheel.ground_speed), 0.2);
+      allowed =
+          SlipLimit(wheel.slip_speed, slip, driveline.Resisting(state.drivelines[i], speed, dt),
+                    driveline.inertia / wheel.radius, dt);
+    }
+    const auto torques = driveline.Step(state.drivelines[i], state.battery, request.torques[i],
+                                        request.brake, allowed, speed, wheel.rolling_torque, dt);
+    forces.axles[i] = torques.shaft;
+    forces.wheels[i].torque += torques.rolling * wheel.hub.rotation.col(1);
+  }
+  const double most = parameters.max_steering_rate;
+  for (int i = 0; i < 2; ++i) {
+    forces.steering_rates[i] = std::clamp(request.steering_rates[i], -most, most);
+  }
+  return forces;
+}
+
+inline bool IsOnTerrain(const Ground& ground, const Motion& chassis, const State& state) {
+  const auto is_on = [&](const Motion& at) {
+    return ground.Contains(at.position.x(), at.position.y());
+  };
+  return is_on(chassis) && std::all_of(state.wheels.begin(), state.wheels.end(),
+                                       [&](const Wheel::State& wheel) { return is_on(wheel.hub); });
+}
+
+}  // namespace panter

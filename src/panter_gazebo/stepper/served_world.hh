@@ -1,0 +1,98 @@
+// A whole Gazebo server, for a window or for a world with systems and models of its own. The first
+// in a process will not step until its network discovery has run for two seconds.
+#pragma once
+
+#include <csignal>
+#include <exception>
+
+#include "stepper/lockstep.hh"
+
+namespace panter {
+
+/// A Server takes over SIGINT and SIGTERM. This gives them back when it goes out of scope.
+class KeepSignals {
+ public:
+  KeepSignals() {
+    sigaction(SIGINT, nullptr, &interrupt_);
+    sigaction(SIGTERM, nullptr, &terminate_);
+  }
+  ~KeepSignals() {
+    sigaction(SIGINT, &interrupt_, nullptr);
+    sigaction(SIGTERM, &terminate_, nullptr);
+  }
+
+ private:
+  struct sigaction interrupt_, terminate_;
+};
+
+class Hook : public gazebo::System,
+             public gazebo::ISystemConfigure,
+             public gazebo::ISystemPreUpdate {
+ public:
+  void Configure(const Entity&, const std::shared_ptr<const sdf::Element>&, Ecm& entities,
+                 gazebo::EventManager& events) override {
+    ecm = &entities;
+    events_ = &events;
+  }
+
+  void PreUpdate(const gazebo::UpdateInfo& info, Ecm&) override {
+    // A window's pause button would keep Run from ever returning.
+    if (info.paused && before) events_->Emit<gazebo::events::Pause>(false);
+    if (info.paused || failure) return;
+    // An exception must not unwind through the server, which would then seem to be running still.
+    try {
+      (*before)(std::chrono::duration<double>(info.dt).count());
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  }
+
+  Ecm* ecm = nullptr;
+  const std::function<void(double)>* before = nullptr;
+  std::exception_ptr failure;
+
+ private:
+  gazebo::EventManager* events_ = nullptr;
+};
+
+class ServedWorld : public Lockstep {
+ public:
+  explicit ServedWorld(const std::string& sdf) {
+    gazebo::ServerConfig config;
+    config.SetSdfString(sdf);
+    const KeepSignals keep;
+    server_ = std::make_unique<gazebo::Server>(config);
+    // Fortress logs a false error about a system that comes from no <plugin> element.
+    const int verbosity = common::Console::Verbosity();
+    common::Console::SetVerbosity(0);
+    const bool added = server_->AddSystem(hook_).value_or(false);
+    common::Console::SetVerbosity(verbosity);
+    if (!added || !hook_->ecm) {
+      throw std::runtime_error("Gazebo could not load the world; its reasons are printed above");
+    }
+  }
+
+  ~ServedWorld() override {
+    const KeepSignals keep;
+    server_.reset();
+  }
+
+  void Run(std::size_t steps, const std::function<void(double)>& before) override {
+    if (steps == 0) return;  // To the server, zero means for ever.
+    hook_->before = &before;
+    const bool ran = server_->Run(true, steps, false);
+    hook_->before = nullptr;
+    if (hook_->failure) std::rethrow_exception(std::exchange(hook_->failure, nullptr));
+    if (!ran) throw std::runtime_error("Gazebo refused to step");
+  }
+
+  void Refresh() override { server_->RunOnce(true); }
+
+  Ecm& Entities() override { return *hook_->ecm; }
+
+ private:
+  std::shared_ptr<Hook> hook_ = std::make_shared<Hook>();
+  std::unique_ptr<gazebo::Server> server_;
+};
+
+}  // namespace panter

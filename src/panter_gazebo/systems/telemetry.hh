@@ -1,0 +1,149 @@
+// What the plant tells the ROS bridge: joint states, hub wrenches, ground truth and the battery.
+#pragma once
+
+#include "adapter/plant.hh"
+
+namespace panter {
+
+using namespace std::chrono_literals;
+
+class Telemetry {
+ public:
+  Telemetry(transport::Node& node, Plant& plant) : plant_(plant) {
+    const std::string& prefix = plant.values.Text("topic_prefix");
+    for (const std::string& name : plant.values.Words("wheel_names")) {
+      hubs_.push_back(node.Advertise<msgs::Wrench>(prefix + "/" + name + "/wrench"));
+    }
+    for (const std::string& joint : wheel_joints_) {
+      RelayAt100Hz(node, prefix + "/" + joint + "/sensor/force_torque_sensor");
+    }
+    for (JointHandle& joint : plant.wheels) joint.Instrument();
+    for (JointHandle& joint : plant.steering) joint.Instrument();
+    joints_ = node.Advertise<msgs::Model>(prefix + "/joint_states");
+    course_ = node.Advertise<msgs::Twist>(prefix + "/course");
+    ground_truth_ = node.Advertise<msgs::Odometry>(prefix + "/ground_truth");
+    // With no motor model there is no true value to give.
+    if (!ideal_) battery_ = node.Advertise<msgs::BatteryState>(prefix + "/battery");
+  }
+
+  /// Call before the plant's step, with the state that the step starts from and its time.
+  void Publish(std::chrono::nanoseconds time, const Kinematics& now) {
+    time_ = time;
+    if (time % 10ms == 0ns) {
+      PublishCourse(now.chassis);
+      PublishJoints(now);
+      PublishHubWrenches(now);
+    }
+    if (time % 20ms == 0ns) PublishGroundTruth(now.chassis);
+    if (time % 100ms == 0ns && battery_) PublishBattery();
+  }
+
+ private:
+  /// A Fortress sensor runs at every step until it has made up for all the readings that it missed
+  /// since time zero, before its spawn included. This passes on only those that are due.
+  static void RelayAt100Hz(transport::Node& node, const std::string& sensor) {
+    auto publisher = node.Advertise<msgs::Wrench>(sensor + "/force_torque");
+    std::function<void(const msgs::Wrench&)> relay = [publisher](const auto& wrench) mutable {
+      if (msgs::Convert(wrench.header().stamp()) % 10ms == 0ns) publisher.Publish(wrench);
+    };
+    node.Subscribe(sensor + "/unthrottled", relay);
+  }
+
+  static void AddEntry(msgs::Header* header, const std::string& key, const std::string& value) {
+    auto* entry = header->add_data();
+    entry->set_key(key);
+    entry->add_value(value);
+  }
+
+  template <typename Message>
+  Message Stamped(const std::string& frame) const {
+    Message message;
+    *message.mutable_header()->mutable_stamp() = msgs::Convert(time_);
+    AddEntry(message.mutable_header(), "frame_id", frame);
+    return message;
+  }
+
+  void PublishJoints(const Kinematics& now) {
+    auto message = Stamped<msgs::Model>("");
+    const auto add = [&](const std::string& name, const Joint& state, double effort) {
+      msgs::Joint* joint = message.add_joint();
+      joint->set_name(name);
+      joint->mutable_axis1()->set_position(state.position);
+      joint->mutable_axis1()->set_velocity(state.speed);
+      joint->mutable_axis1()->set_force(effort);
+    };
+    for (int i = 0; i < 4; ++i) {
+      // With no motor model, the torque is whatever the engine needed to hold the speed.
+      add(wheel_joints_[i], now.wheels[i],
+          ideal_ ? now.wheels[i].load.torque.y() : plant_.state.drivelines[i].torque);
+    }
+    for (int i = 0; i < 2; ++i) {
+      add(steering_joints_[i], now.steering[i], now.steering[i].load.torque.z());
+    }
+    for (int i = 0; i < 4; ++i) add(strut_joints_[i], now.struts[i], plant_.forces.struts[i]);
+    joints_.Publish(message);
+  }
+
+  /// A force-torque sensor in the parent's frame cannot give this: the engine reports the load in
+  /// the axes that the wheel had a step ago, so the sensor's is turned by the angle spun since.
+  void PublishHubWrenches(const Kinematics& now) {
+    for (int i = 0; i < 4; ++i) {
+      const Wrench wrench = plant_.state.wheels[i].OnKnuckle(now.wheels[i].load);
+      auto message = Stamped<msgs::Wrench>(hub_frames_[i]);
+      Set(message.mutable_force(), wrench.force);
+      Set(message.mutable_torque(), wrench.torque);
+      hubs_[i].Publish(message);
+    }
+  }
+
+  /// For the drive node: the speed and the yaw rate.
+  void PublishCourse(const Motion& body) {
+    msgs::Twist message;
+    message.mutable_linear()->set_x(body.velocity.dot(body.rotation.col(0)));
+    message.mutable_angular()->set_z(body.angular_velocity.dot(body.rotation.col(2)));
+    course_.Publish(message);
+  }
+
+  void PublishGroundTruth(const Motion& body) {
+    auto message = Stamped<msgs::Odometry>(plant_.values.Text("world_frame"));
+    AddEntry(message.mutable_header(), "child_frame_id", plant_.values.Text("footprint_frame"));
+    Set(message.mutable_pose()->mutable_position(), body.position);
+    msgs::Set(message.mutable_pose()->mutable_orientation(),
+              convert(Eigen::Quaterniond(body.rotation)));
+    Set(message.mutable_twist()->mutable_linear(), body.rotation.transpose() * body.velocity);
+    Set(message.mutable_twist()->mutable_angular(),
+        body.rotation.transpose() * body.angular_velocity);
+    ground_truth_.Publish(message);
+  }
+
+  /// In the units and signs of sensor_msgs/BatteryState, since the bridge converts nothing.
+  void PublishBattery() {
+    const Battery& battery = plant_.parameters.battery;
+    const double power = plant_.state.battery.power;
+    const double share = battery.StateOfCharge(plant_.state.battery);
+    const double ampere_hours = battery.capacity / voltage_ / 3600;
+    auto message = Stamped<msgs::BatteryState>(plant_.values.Text("base_frame"));
+    message.set_voltage(voltage_);
+    message.set_current(-power / voltage_);
+    message.set_charge(share * ampere_hours);
+    message.set_capacity(ampere_hours);
+    message.set_percentage(share);
+    message.set_power_supply_status(share >= 1  ? msgs::BatteryState::FULL
+                                    : power < 0 ? msgs::BatteryState::CHARGING
+                                                : msgs::BatteryState::DISCHARGING);
+    battery_.Publish(message);
+  }
+
+  const Plant& plant_;
+  bool ideal_ = plant_.values.Number("ideal");
+  double voltage_ = plant_.values.Number("battery.voltage");
+  std::vector<std::string> hub_frames_ = plant_.values.Words("hub_frames");
+  std::vector<std::string> wheel_joints_ = plant_.values.Words("wheel_joints");
+  std::vector<std::string> steering_joints_ = plant_.values.Words("steering_joints");
+  std::vector<std::string> strut_joints_ = plant_.values.Words("strut_joints");
+  std::chrono::nanoseconds time_{};
+  std::vector<transport::Node::Publisher> hubs_;
+  transport::Node::Publisher joints_, course_, ground_truth_, battery_;
+};
+
+}  // namespace panter

@@ -1,0 +1,1 @@
+"""The ground: terrains, surfaces, generated worlds, scenery and users' worlds."""

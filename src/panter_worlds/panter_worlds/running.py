@@ -1,0 +1,67 @@
+"""The world that a launch is running, for the processes that start later.
+
+Tyres feel the ground through the world's own heights, so a spawn that was told another world
+than Gazebo's would hover or sink.
+"""
+
+import fcntl
+import getpass
+import hashlib
+import json
+import os
+import socket
+import tempfile
+from pathlib import Path
+from typing import IO, Any
+
+from panter_common.errors import InputError
+
+RECORD = "session.json"
+# On loopback Cyclone DDS has room for ten processes, which two vehicles overrun.
+_MORE_PARTICIPANTS = "<Discovery><MaxAutoParticipantIndex>60</MaxAutoParticipantIndex></Discovery>"
+
+
+def network_environment() -> dict[str, str]:
+    """Variables that keep Gazebo's traffic as apart, and as local, as the user keeps ROS's."""
+    environment = {}
+    domain = os.environ.get("ROS_DOMAIN_ID", "").lstrip("0")
+    if domain:
+        environment["IGN_PARTITION"] = f"{socket.gethostname()}:{getpass.getuser()}:{domain}"
+    if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
+        environment["IGN_IP"] = "127.0.0.1"
+        environment["CYCLONEDDS_URI"] = _MORE_PARTICIPANTS
+    return {name: os.environ.get(name, value) for name, value in environment.items()}
+
+
+def running_record() -> dict[str, Any]:
+    """The world's launch arguments, and whether its Gazebo `renders`."""
+    folder = session_folder()
+    lock = locked(folder)
+    if lock is None and (folder / RECORD).exists():
+        return dict(json.loads((folder / RECORD).read_text()))
+    if lock is not None:
+        lock.close()
+    raise InputError(
+        "no simulation is running here under this ROS_DOMAIN_ID. First start "
+        "world.launch.py, velocity.launch.py or torque.launch.py."
+    )
+
+
+def session_folder() -> Path:
+    base = Path(tempfile.gettempdir()) / f"panter-launch-{os.getuid()}"
+    base.mkdir(mode=0o700, exist_ok=True)
+    if base.lstat().st_uid != os.getuid():
+        raise InputError(f"{base} belongs to another user. Set TMPDIR to a folder of your own.")
+    partition = network_environment().get("IGN_PARTITION") or os.environ.get("IGN_PARTITION", "")
+    return base / hashlib.sha256(os.fsencode(partition)).hexdigest()[:16]
+
+
+def locked(folder: Path) -> IO[str] | None:
+    """The open lock file, or None if a launch holds it. A killed launch holds nothing."""
+    file = folder.with_suffix(".lock").open("w")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        return None
+    return file

@@ -1,0 +1,93 @@
+"""Daylight, and the layout of the Gazebo window."""
+
+import math
+import xml.etree.ElementTree as ET
+
+from panter_common.meshes.elements import element
+from panter_common.meshes.shapes import Point
+from panter_worlds.terrain import Plane, Terrain
+
+_AMBIENT = (0.45, 0.46, 0.5)
+_SKY = (0.62, 0.76, 0.92)
+# From the vehicle's rear axle, which the camera looks at: behind it and to its right.
+_EYE = (-3.6, -3.0, 2.2)
+# The share of its way to that place that the camera goes in each frame.
+_FOLLOW_GAIN = 0.15
+
+
+def daylight() -> list[ET.Element]:
+    scene = {"ambient": (*_AMBIENT, 1), "background": (*_SKY, 1), "grid": False, "sky": None}
+    return [
+        element("scene", scene),
+        _light("sun", (1, 0.95, 0.86), (0.25, 0.78, -0.57), shadows=True),
+        _light("skylight", (0.3, 0.33, 0.4), (-0.6, -0.7, -0.2), shadows=False),
+    ]
+
+
+def _light(name: str, colour: Point, direction: Point, *, shadows: bool) -> ET.Element:
+    settings = {
+        "pose": (0, 0, -20_000, 0, 0, 0),  # the window draws a marker there
+        "cast_shadows": shadows,
+        "intensity": 1.4 if shadows else 0.8,
+        "diffuse": (*colour, 1),
+        "specular": (0.3, 0.3, 0.3, 1),
+        "direction": direction,
+    }
+    return element("light", settings, type="directional", name=name)
+
+
+def window(ground: Plane | Terrain | None, pose: tuple[float, ...], model: str) -> ET.Element:
+    """A window that is all 3D view. It looks at `pose` (x, y, yaw and perhaps z) until `model`
+    appears, and follows that."""
+    view = {
+        "engine": "ogre2",
+        "scene": "scene",
+        "ambient_light": _AMBIENT,
+        "background_color": _SKY,
+        "camera_pose": _camera_pose(ground, pose),
+        "sky": None,
+        "camera_follow": {"target": model, "p_gain": _FOLLOW_GAIN, "offset": _EYE},
+    }
+    control = {"play_pause": True, "step": True, "start_paused": True, "use_event": True}
+    statistics = {"sim_time": True, "real_time_factor": True}
+    gui = element("gui", fullscreen="false")
+    # Fortress's other view, MinimalScene, follows only when a service asks it, and far behind.
+    gui.append(_plugin("GzScene3D", view, title="3D View", state="docked"))
+    gui.append(_floating("WorldControl", control, 121, 72, corner="left"))
+    gui.append(_floating("WorldStats", statistics, 290, 110, corner="right"))
+    return gui
+
+
+def _camera_pose(ground: Plane | Terrain | None, pose: tuple[float, ...]) -> tuple[float, ...]:
+    x, y, yaw = pose[:3]
+    level = pose[3] if len(pose) > 3 else ground.height(x, y) if ground else 0.0
+
+    def placed(ahead: float, left: float, up: float) -> tuple[float, float, float]:
+        east = x + ahead * math.cos(yaw) - left * math.sin(yaw)
+        north = y + ahead * math.sin(yaw) + left * math.cos(yaw)
+        return east, north, up + (max(level, ground.height(east, north)) if ground else level)
+
+    eye, target = placed(*_EYE), placed(0, 0, 0)
+    east, north, up = (to - start for to, start in zip(target, eye, strict=True))
+    return (*eye, 0.0, math.atan2(-up, math.hypot(east, north)), math.atan2(north, east))
+
+
+def _plugin(name: str, settings: object, *, title: str, state: str) -> ET.Element:
+    plugin = element("plugin", settings, filename=name, name=title)
+    frame = element("ignition-gui", {"title": title})
+    frame.append(element("property", state, key="state", type="string"))
+    frame.append(element("property", False, key="showTitleBar", type="bool"))
+    plugin.insert(0, frame)
+    return plugin
+
+
+def _floating(name: str, settings: object, width: int, height: int, corner: str) -> ET.Element:
+    plugin = _plugin(name, settings, title=name, state="floating")
+    frame = plugin[0]
+    frame.append(element("property", False, key="resizable", type="bool"))
+    frame.append(element("property", width, key="width", type="double"))
+    frame.append(element("property", height, key="height", type="double"))
+    frame.append(element("property", 1, key="z", type="double"))
+    anchors = ET.SubElement(frame, "anchors", target="3D View")
+    anchors.extend([element("line", own=side, target=side) for side in (corner, "bottom")])
+    return plugin

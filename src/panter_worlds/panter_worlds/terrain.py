@@ -1,0 +1,138 @@
+"""The shape of the ground: an unbounded plane, or a grid of heights."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from panter_common.errors import InputError
+from panter_common.geography import MALAGA, GeoOrigin
+from panter_common.names import SURFACES
+
+MAX_CELLS = 2049**2
+"""The largest grid that is read from a file."""
+
+RUN_SURFACE = 255
+"""In a surface grid: whichever surface the run was given."""
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Unbounded ground through the origin that rises `grade` percent along +x."""
+
+    grade: float = 0.0
+
+    def height(self, x: float, y: float) -> float:
+        return self.grade / 100 * x
+
+    def contains(self, x: float, y: float) -> bool:
+        return True
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """Heights on a regular grid, with row 0 in the south and column 0 in the west.
+
+    Each cell is two triangles that share its south-west to north-east diagonal. The tyres, the
+    chassis and the drawn mesh all use those triangles.
+    """
+
+    heights: NDArray[np.float64] = field(repr=False)
+    origin: tuple[float, float]
+    """x and y of node [0, 0]."""
+    cell: tuple[float, float]
+    surfaces: NDArray[np.uint8] | None = field(default=None, repr=False)
+    """An index into SURFACES, or RUN_SURFACE, at each node. The nearest node wins."""
+    margin: tuple[float, float] = (0.0, 0.0)
+    """Ground beyond the outer nodes. A raster's nodes are pixel centres, so it has half a cell."""
+    name: str = "terrain"
+    start: tuple[float, float, float] | None = None
+    """The default x, y and yaw of the vehicle; the centre, facing east, if None."""
+    geo: GeoOrigin = MALAGA
+
+    def __post_init__(self) -> None:
+        heights = np.array(self.heights, dtype=np.float64, order="C")
+        if heights.ndim != 2 or min(heights.shape) < 2:
+            raise InputError(f"A terrain needs at least 2 by 2 heights, not {heights.shape}.")
+        if not np.isfinite(heights).all():
+            raise InputError("A terrain's heights must all be finite: fill the voids first.")
+        if not (np.isfinite([*self.cell, *self.origin]).all() and min(self.cell) > 0):
+            raise InputError("A terrain needs a finite origin and cells of a positive size.")
+        heights.flags.writeable = False
+        object.__setattr__(self, "heights", heights)
+        if self.surfaces is not None:
+            object.__setattr__(self, "surfaces", _checked_surfaces(self.surfaces, heights.shape))
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The least x and y, then the greatest."""
+        (x, y), (east, north) = self.origin, self.size
+        x, y = x - self.margin[0], y - self.margin[1]
+        return x, y, x + east, y + north
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """Metres east and north, from edge to edge."""
+        rows, columns = self.heights.shape
+        return (
+            (columns - 1) * self.cell[0] + 2 * self.margin[0],
+            (rows - 1) * self.cell[1] + 2 * self.margin[1],
+        )
+
+    def contains(self, x: float, y: float) -> bool:
+        west, south, east, north = self.bounds
+        return west <= x <= east and south <= y <= north
+
+    def height(self, x: float, y: float) -> float:
+        """The ground's height; beyond the edge, that of the nearest point on it."""
+        return float(self.heights_at(x, y))
+
+    def heights_at(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
+        """`height` for arrays of points."""
+        row, north = self._locate(y, axis=1)
+        column, east = self._locate(x, axis=0)
+        south_west, north_east = self.heights[row, column], self.heights[row + 1, column + 1]
+        corner = np.where(
+            east >= north, self.heights[row, column + 1], self.heights[row + 1, column]
+        )
+        heights: NDArray[np.float64] = (
+            south_west
+            + np.maximum(east, north) * (corner - south_west)
+            + np.minimum(east, north) * (north_east - corner)
+        )
+        return heights
+
+    def nodes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The x of each column and the y of each row."""
+        rows, columns = self.heights.shape
+        return (
+            self.origin[0] + self.cell[0] * np.arange(columns, dtype=np.float64),
+            self.origin[1] + self.cell[1] * np.arange(rows, dtype=np.float64),
+        )
+
+    def nearest_node(self, x: ArrayLike, y: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The row and the column."""
+        (row, north), (column, east) = self._locate(y, axis=1), self._locate(x, axis=0)
+        return row + (north >= 0.5), column + (east >= 0.5)
+
+    def _locate(self, value: ArrayLike, axis: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        """The cell that holds a coordinate, and the fraction of the way across it."""
+        cells = self.heights.shape[1 - axis] - 1
+        position = np.clip((np.asarray(value) - self.origin[axis]) / self.cell[axis], 0, cells)
+        index = np.minimum(position.astype(np.intp), cells - 1)
+        return index, position - index
+
+
+def surface_name(code: int, run_surface: str) -> str:
+    """What a code of a surface grid stands for, in a run on `run_surface`."""
+    return run_surface if code == RUN_SURFACE else SURFACES[code]
+
+
+def _checked_surfaces(codes: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    if np.shape(codes) != shape:
+        raise InputError(f"The surface grid is {np.shape(codes)}, but the heights are {shape}.")
+    if not np.isin(codes, [*range(len(SURFACES)), RUN_SURFACE]).all():
+        raise InputError(f"Surface codes go from 0 to {len(SURFACES) - 1}, or are {RUN_SURFACE}.")
+    checked = np.array(codes, dtype=np.uint8, order="C")
+    checked.flags.writeable = False
+    return checked

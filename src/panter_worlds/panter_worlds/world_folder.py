@@ -1,0 +1,142 @@
+"""A terrain stored as a folder, which needs no GDAL to read and can be moved anywhere.
+
+world.json           the format's version, the grid's place and spacing, and the start
+world_heights.npy    metres, with row 0 in the south
+world_surfaces.npy   optional
+"""
+
+from panter_common.errors import explained
+import dataclasses
+import functools
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import jsonschema
+import numpy as np
+from numpy.typing import NDArray
+
+from panter_common.drafts import text_writer, write_together
+from panter_common.errors import InputError, newer_format
+from panter_common.geography import GeoOrigin
+from panter_worlds.terrain import MAX_CELLS, Terrain
+from panter_common.text import read_text
+
+# Version 2 adds geo.map. Without it a folder reads as it always did, on the tangent plane.
+FORMAT_VERSION = 2
+MANIFEST = "world.json"
+
+_HEIGHTS, _SURFACES = "world_heights.npy", "world_surfaces.npy"
+_REMAKE = "Make the folder again with `panter terrain`."
+
+
+def _number(low: float = -1e7, high: float = 1e7) -> dict[str, Any]:
+    return {"type": "number", "minimum": low, "maximum": high}
+
+
+def _numbers(count: int, low: float = -1e7, high: float = 1e7) -> dict[str, Any]:
+    return {"type": "array", "items": _number(low, high), "minItems": count, "maxItems": count}
+
+
+def _record(*optional: str, **keys: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": keys,
+        "required": [key for key in keys if key not in optional],
+        "additionalProperties": False,
+    }
+
+
+_MAP = _record(crs={"type": "string"}, centre=_numbers(2, -1e9, 1e9), metres=_numbers(2, low=1e-6))
+_SCHEMA = _record(
+    format_version={"enum": [1, FORMAT_VERSION]},
+    name={"type": "string"},
+    origin=_numbers(2),
+    cell=_numbers(2, low=0),
+    margin=_numbers(2, low=0),
+    start={**_numbers(3), "type": ["array", "null"]},
+    geo=_record(
+        "map",
+        latitude=_number(-90, 90),
+        longitude=_number(),
+        elevation=_number(),
+        heading=_number(),
+        map={**_MAP, "type": ["object", "null"]},
+    ),
+    has_surfaces={"type": "boolean"},
+)
+
+
+def is_world_folder(path: Path) -> bool:
+    """The manifest stands for its folder, since a shell completes a path that far."""
+    return path.is_dir() or path.name == MANIFEST
+
+
+def write_world_folder(terrain: Terrain, folder: Path) -> None:
+    """If it cannot all be written, a world that is there already stays as it was."""
+    manifest = {
+        "format_version": FORMAT_VERSION,
+        **{key: getattr(terrain, key) for key in ("name", "origin", "cell", "margin", "start")},
+        "geo": dataclasses.asdict(terrain.geo),
+        "has_surfaces": terrain.surfaces is not None,
+    }
+    grids = {_HEIGHTS: terrain.heights, _SURFACES: terrain.surfaces}
+    writers: dict[Path, Callable[[BinaryIO], object]] = {
+        folder / name: functools.partial(np.save, arr=grid)
+        for name, grid in grids.items()
+        if grid is not None
+    }
+    writers[folder / MANIFEST] = text_writer(json.dumps(manifest, indent=1) + "\n")
+    fix = "Choose a folder that you can write to, on a disk with room."
+    with explained(f"cannot write the world in {folder}", fix):
+        folder.mkdir(parents=True, exist_ok=True)
+        write_together(writers)
+
+
+def read_world_folder(path: Path) -> Terrain:
+    folder = path if path.is_dir() else path.parent
+    if not (folder / MANIFEST).is_file():
+        raise InputError(
+            f"{folder} is not a world folder: it has no {MANIFEST}. "
+            "`panter terrain FILE --out FOLDER` makes one."
+        )
+    manifest = _manifest(folder / MANIFEST)
+    heights = _grid(folder / _HEIGHTS)
+    surfaces = _grid(folder / _SURFACES) if manifest.pop("has_surfaces") else None
+    vectors = {key: tuple(value) for key, value in manifest.items() if isinstance(value, list)}
+    try:
+        geo = GeoOrigin.from_dict(manifest["geo"])
+        return Terrain(heights, surfaces=surfaces, name=manifest["name"], geo=geo, **vectors)
+    except InputError as error:
+        raise InputError(f"{folder}: {error} {_REMAKE}") from None
+
+
+def _manifest(path: Path) -> dict[str, Any]:
+    try:
+        # As text, NaN and Infinity fail the schema.
+        manifest: dict[str, Any] = json.loads(read_text(path, limit=100_000), parse_constant=str)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. {_REMAKE}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply to be a world. {_REMAKE}") from None
+    version = manifest.get("format_version") if isinstance(manifest, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(f"{path}: {newer_format(version, FORMAT_VERSION)}")
+    for fault in jsonschema.Draft7Validator(_SCHEMA).iter_errors(manifest):
+        place = "".join(f"{key}: " for key in fault.path)
+        raise InputError(f"{path}: {place}{fault.message[:200]}. {_REMAKE}")
+    return manifest
+
+
+def _grid(path: Path) -> NDArray[Any]:
+    try:
+        # Mapped, so that a huge or truncated file is found without reading it.
+        grid: NDArray[Any] = np.load(path, mmap_mode="r", allow_pickle=False)
+    except FileNotFoundError:
+        raise InputError(f"{path} is missing. Copy the whole world folder.") from None
+    except Exception:  # NumPy parses the header as Python, and lets every kind of error through.
+        raise InputError(f"{path} is cut short or damaged. {_REMAKE}") from None
+    if not isinstance(grid, np.ndarray) or grid.dtype.kind not in "fiu" or grid.size > MAX_CELLS:
+        raise InputError(f"{path} is not a grid of at most {MAX_CELLS:,} numbers. {_REMAKE}")
+    return grid

@@ -7,11 +7,11 @@ from pathlib import Path
 import panter
 from cars import GRADE, RADIUS, SPEED, Run
 from panter.engines.gazebo import engine, private_network
-from panter.theory.point_mass import PointMass
 from panter.engines.scene import scene_sdf
+from panter.theory.point_mass import PointMass
 from panter.verification.tyres import locked_stop
-from panter_control.control.commands import Command
 from panter_common.names import DEFAULT_STEP, DEFAULT_SURFACE, MODEL
+from panter_control.control.commands import Command
 from panter_worlds.world import load_world
 
 

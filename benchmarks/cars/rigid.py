@@ -4,8 +4,8 @@ import math
 
 import panter
 from cars import GRADE, RADIUS, SPEED
-from panter_control.control.steering import SteeringGeometry, wheel_angles
 from panter_common.names import DEFAULT_SURFACE, GRAVITY
+from panter_control.control.steering import SteeringGeometry, wheel_angles
 
 VEHICLE = panter.load_vehicle()
 WHEEL_RADIUS = VEHICLE.wheels.radius

@@ -9,10 +9,10 @@ from pathlib import Path
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch.logging import get_logger
 
-from launch import Action, LaunchContext, LaunchDescription
-from panter_common.errors import InputError, PanterWarning, unknown_choice
-from panter_common import launch_screen
 from bringup_pkg.preparation.settings import Arguments
+from launch import Action, LaunchContext, LaunchDescription
+from panter_common import launch_screen
+from panter_common.errors import InputError, PanterWarning, unknown_choice
 from panter_common.names import DEFAULT_STEP, DEFAULT_SURFACE, SURFACES
 from panter_common.topics import COMMAND_TIMEOUT, MODES
 from panter_worlds.world import WORLD_NAMES

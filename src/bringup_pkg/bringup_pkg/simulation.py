@@ -1,11 +1,11 @@
 """What there is to launch: a world, a vehicle in a running world, both, or a view of one."""
 
+from bringup_pkg.preparation.session import Session
+from bringup_pkg.preparation.settings import Arguments, Spawn, flag
 from bringup_pkg.spawn import rviz, spawn_actions
 from bringup_pkg.world import world_actions
 from launch import Action
 from panter_common.display import can_render
-from bringup_pkg.preparation.session import Session
-from bringup_pkg.preparation.settings import Arguments, Spawn, flag
 from panter_common.names import MODEL
 
 

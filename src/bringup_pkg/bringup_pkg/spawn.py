@@ -1,24 +1,22 @@
 """One vehicle in a running world: its model, controllers, bridge and nodes, RViz and teleop."""
 
-from panter_common.errors import warn
 import dataclasses
 import json
 import shutil
-import warnings
 from pathlib import Path
 from typing import Any
 
 from launch.actions import LogInfo
 from launch_ros.actions import Node
 
+from bringup_pkg.preparation.files import VehicleFiles, write_vehicle
+from bringup_pkg.preparation.session import Session
+from bringup_pkg.preparation.settings import Arguments, Spawn, flag
 from bringup_pkg.processes import TIED_TO_LAUNCH, installed, node, service, text, then
 from bringup_pkg.world import CONFIG, bridge, control_package
 from launch import Action
 from panter_common.display import can_render, has_display
-from panter_common.errors import InputError, PanterWarning
-from bringup_pkg.preparation.files import VehicleFiles, write_vehicle
-from bringup_pkg.preparation.session import Session
-from bringup_pkg.preparation.settings import Arguments, Spawn, flag
+from panter_common.errors import InputError, warn
 from panter_common.topics import PLANT_JOINT_STATES
 
 

@@ -1,9 +1,7 @@
 """Gazebo, its window, /clock, and the ground for RViz."""
 
-from panter_common.errors import warn
 import os
 import shutil
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,17 +10,17 @@ from launch.actions import ExecuteProcess, LogInfo, RegisterEventHandler
 from launch.event_handlers import OnShutdown
 from launch_ros.actions import Node
 
-from bringup_pkg.processes import TIED_TO_LAUNCH, installed, required, service, text
-from launch import Action
-from panter_common.display import RENDERING_HELP
-from panter_common.errors import InputError, PanterWarning
-from panter_common import launch_screen
 from bringup_pkg.preparation.files import write_world
 from bringup_pkg.preparation.rviz import ground_description
 from bringup_pkg.preparation.session import Session
-from panter_worlds.running import network_environment
 from bringup_pkg.preparation.settings import Arguments, Spawn, flag, number
+from bringup_pkg.processes import TIED_TO_LAUNCH, installed, required, service, text
+from launch import Action
+from panter_common import launch_screen
+from panter_common.display import RENDERING_HELP
+from panter_common.errors import InputError, warn
 from panter_common.topics import WORLD_DESCRIPTION
+from panter_worlds.running import network_environment
 from panter_worlds.world_sdf import gui_environment, resource_paths
 
 CONFIG = get_package_share_path("bringup_pkg") / "config"

@@ -1,7 +1,6 @@
 """velocity.launch.py, under its name in panter_ws."""
 
 from bringup_pkg import arguments, simulation
-
 from launch import LaunchDescription
 
 

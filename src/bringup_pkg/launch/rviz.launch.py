@@ -1,7 +1,6 @@
 """RViz on a vehicle that is running already."""
 
 from bringup_pkg import arguments, simulation
-
 from launch import LaunchDescription
 
 

@@ -1,7 +1,6 @@
 """One more vehicle in the world that is running."""
 
 from bringup_pkg import arguments, simulation
-
 from launch import LaunchDescription
 
 

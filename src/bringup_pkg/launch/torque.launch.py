@@ -1,7 +1,6 @@
 """A world, and a Panter that takes wheel torques and steering angles."""
 
 from bringup_pkg import arguments, simulation
-
 from launch import LaunchDescription
 
 

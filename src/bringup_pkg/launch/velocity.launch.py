@@ -1,7 +1,6 @@
 """A world, and a Panter that takes a speed and a yaw rate."""
 
 from bringup_pkg import arguments, simulation
-
 from launch import LaunchDescription
 
 

@@ -1,7 +1,6 @@
 """A world with no vehicle. spawn.launch.py adds them."""
 
 from bringup_pkg import arguments, simulation
-
 from launch import LaunchDescription
 
 

@@ -14,10 +14,9 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
-from panter_common.display import can_render
 from panter_common import launch_screen
-from panter_description.robot import RVIZ
-from panter_description.robot import robot_urdf
+from panter_common.display import can_render
+from panter_description.robot import RVIZ, robot_urdf
 from panter_description.vehicle_file import load_vehicle
 
 

@@ -1,10 +1,8 @@
 """What the model cannot do: a step too long for this vehicle, and physics that it leaves out."""
 
-from panter_common.errors import warn
-import warnings
 from collections.abc import Iterable, Iterator
 
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, warn
 from panter_common.names import DEFAULT_STEP, SMALLEST_STEP
 from panter_description.tyre import tyre_of
 from panter_description.vehicle import Vehicle

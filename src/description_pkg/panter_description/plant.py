@@ -1,4 +1,4 @@
-"""What the force laws are told of the vehicle: every key of its file, and what follows from them."""
+"""What the force laws are told of the vehicle: its file's keys, and what follows from them."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -55,7 +55,10 @@ def plant_values(vehicle: Vehicle, surfaces: Iterable[str], step: float) -> dict
         "motors.power": motors.power,
         "motors.excess_inertia": motors.rotor_inertia * motors.gear_ratio * (motors.gear_ratio - 1),
         "battery.capacity": vehicle.battery.capacity,
-        **{f"surfaces.{n}.sliding_friction": s.sliding_friction for n, s in vehicle.surfaces.items()},
+        **{
+            f"surfaces.{n}.sliding_friction": s.sliding_friction
+            for n, s in vehicle.surfaces.items()
+        },
     }
     # The laws have the tyre's coefficients, and a user's path need not be fit for XML.
     given = {key: each.value for key, each in vehicle.parameters.items() if key != "tyres.file"}

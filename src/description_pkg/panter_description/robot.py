@@ -4,7 +4,6 @@ import dataclasses
 import threading
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +48,9 @@ def robot_urdf(
         **(xacro_settings or {}),
     }
     inputs = folder / "xacro_inputs.yaml"
-    inputs.write_text(yaml.dump({"vehicle": _resolved(vehicle), "run": run}, Dumper=yaml.CSafeDumper))
+    inputs.write_text(
+        yaml.dump({"vehicle": _resolved(vehicle), "run": run}, Dumper=yaml.CSafeDumper)
+    )
     with _XACRO_LOCK:
         document = xacro.process_file(str(_XACRO), mappings={"inputs": str(inputs)})
     return ET.fromstring(document.toxml())
@@ -57,7 +58,7 @@ def robot_urdf(
 
 def _resolved(vehicle: Vehicle) -> dict[str, Any]:
     """The vehicle as plain data: every key but the tyre file's path, and what follows from them."""
-    tree = nested({key: figure.value for key, figure in vehicle.figures.items()})
+    tree = nested({key: parameter.value for key, parameter in vehicle.parameters.items()})
     del tree["tyres"]["file"], tree["surfaces"]
     tree["footprint_height"] = vehicle.footprint_height
     tree["rolling_radius"] = vehicle.rolling_radius

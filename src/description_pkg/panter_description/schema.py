@@ -25,7 +25,7 @@ _LARGEST = 1e9
 
 
 @dataclass(frozen=True)
-class Figure:
+class Parameter:
     """The value of one key. `source` is one of SOURCES, or "" for a setting such as a name."""
 
     value: Any
@@ -41,7 +41,7 @@ class Key:
     unit: str = ""
 
     @property
-    def is_figure(self) -> bool:
+    def is_numeric(self) -> bool:
         return self.schema.get("type") in ("number", "integer", "array")
 
     @property
@@ -70,7 +70,7 @@ class Key:
         return os.fspath(raw)
 
     def check(self, value: Any) -> None:
-        import jsonschema  # Slow to import, and the packaged figures do not need it.
+        import jsonschema  # Slow to import, and the packaged parameters do not need it.
 
         instance = list(value) if isinstance(value, tuple) else value
         if jsonschema.Draft7Validator(self.schema).is_valid(instance):
@@ -138,15 +138,17 @@ def nested(values: Mapping[str, Any]) -> dict[str, Any]:
     return tree
 
 
-def build(section: type, figures: Mapping[str, Figure], prefix: str = "", /, **rest: Any) -> Any:
-    """An instance of the dataclass `section` from the figures under `prefix`, and `rest`."""
+def build(
+    section: type, parameters: Mapping[str, Parameter], prefix: str = "", /, **rest: Any
+) -> Any:
+    """An instance of the dataclass `section` from the parameters under `prefix`, and `rest`."""
     for name, hint in _hints(section).items():
         if name in rest:
             continue
         if typing.get_origin(hint) is Annotated:
-            rest[name] = figures[prefix + name].value
+            rest[name] = parameters[prefix + name].value
         else:
-            rest[name] = build(hint, figures, f"{prefix}{name}.")
+            rest[name] = build(hint, parameters, f"{prefix}{name}.")
     return section(**rest)
 
 

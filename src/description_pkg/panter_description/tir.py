@@ -1,15 +1,13 @@
 """Read Magic Formula tyre property files (.tir): PAC2002, MF 5.2 and MF 6.1."""
 
-from panter_common.errors import warn
 import math
 import os
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from panter_common.errors import InputError, PanterWarning, unknown_choice
+from panter_common.errors import InputError, unknown_choice, warn
 from panter_common.frozen import Frozen
 from panter_common.text import parse_number, read_text
 

@@ -1,8 +1,8 @@
 """The Magic Formula coefficients of the tyre that a vehicle runs on."""
 
-from panter_common.values import as_text
 import math
 
+from panter_common.values import as_text
 from panter_description.tir import TyreFile
 from panter_description.vehicle import Vehicle
 

@@ -1,12 +1,12 @@
-"""The vehicle: its figures, and what follows from them at rest."""
+"""The vehicle: its parameters, and what follows from them at rest."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from panter_description import sections
 from panter_common.names import GRAVITY
-from panter_description.schema import Figure, Vector
+from panter_description import sections
+from panter_description.schema import Parameter, Vector
 from panter_description.sensors import Sensor
 from panter_description.tir import TyreFile
 
@@ -58,7 +58,7 @@ class Vehicle:
     surfaces: Mapping[str, sections.Surface] = field(hash=False)
     sensors: Mapping[str, Sensor] = field(hash=False)
     tyre_file: TyreFile | None = field(hash=False, repr=False)
-    figures: Mapping[str, Figure] = field(compare=False, repr=False)
+    parameters: Mapping[str, Parameter] = field(compare=False, repr=False)
 
     @cached_property
     def corners(self) -> tuple[Corner, ...]:
@@ -133,7 +133,7 @@ class Vehicle:
         return {name: surface.peak_friction for name, surface in self.surfaces.items()}
 
     @property
-    def figures(self) -> Mapping[str, Figure]:
+    def figures(self) -> Mapping[str, Parameter]:
         """The released name of `parameters`."""
         return self.parameters
 

@@ -1,25 +1,23 @@
-"""Load a vehicle: the packaged figures, then a user's file, then overrides, each checked."""
+"""Load a vehicle: the packaged parameters, then a user's file, then overrides, each checked."""
 
-import yaml
-from panter_common.errors import warn
 import dataclasses
 import difflib
 import functools
 import os
 import re
-import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from importlib import resources
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from panter_common.errors import InputError, PanterWarning, newer_format, unknown_choice
+import yaml
+
+from panter_common.errors import InputError, newer_format, unknown_choice, warn
 from panter_common.frozen import Frozen
 from panter_common.names import SURFACES
-from panter_description.schema import FILE, SOURCES, Figure, Key, build, keys_of
+from panter_common.text import user_path
+from panter_description.schema import FILE, SOURCES, Key, Parameter, build, keys_of
 from panter_description.sections import Surface
 from panter_description.sensors import SENSOR_TYPES, Sensor
-from panter_common.text import user_path
 from panter_description.tir import TyreFile, read_tir
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_rules import check_consistency
@@ -46,7 +44,7 @@ def load_vehicle(
 
 def with_overrides(vehicle: Vehicle, overrides: Mapping[str, Any]) -> Vehicle:
     """`vehicle` with some keys changed."""
-    return _changed(vehicle.figures, vehicle.tyre_file, list(entries_of(overrides)))
+    return _changed(vehicle.parameters, vehicle.tyre_file, list(entries_of(overrides)))
 
 
 def parse_setting(setting: str) -> tuple[str, str]:
@@ -78,10 +76,10 @@ def _check_versions(entries: Iterable[Entry]) -> None:
 
 
 @functools.cache
-def _packaged() -> Mapping[str, Figure]:
+def _packaged() -> Mapping[str, Parameter]:
     keys = _keys({kind: kind for kind in SENSOR_TYPES})
     return {
-        entry.key: Figure(key.convert(entry.raw), key.unit, entry.source or "")
+        entry.key: Parameter(key.convert(entry.raw), key.unit, entry.source or "")
         for entry in entries_of(yaml.load((_DATA / "vehicle.yaml").read_bytes(), yaml.CSafeLoader))
         if (key := keys.get(entry.key))
     }
@@ -96,50 +94,55 @@ def _keys(sensor_types: Mapping[str, str]) -> dict[str, Key]:
     return keys
 
 
-def _changed(base: Mapping[str, Figure], tyre: TyreFile | None, entries: list[Entry]) -> Vehicle:
+def _changed(base: Mapping[str, Parameter], tyre: TyreFile | None, entries: list[Entry]) -> Vehicle:
     _check_versions(entries)
     entries = [entry for entry in entries if entry.key != "format_version"]
-    figures = dict(base)
-    sensor_types = _add_sensors(figures, entries)
+    parameters = dict(base)
+    sensor_types = _add_sensors(parameters, entries)
     keys = _keys(sensor_types)
     places = {}
     for entry in entries:
         if entry.key in keys:
-            figures[entry.key], places[entry.key] = _figure(entry, keys[entry.key]), entry.place
+            parameters[entry.key], places[entry.key] = (
+                _parameter(entry, keys[entry.key]),
+                entry.place,
+            )
         else:
             _refuse_unless_empty_section(entry, keys)
     if "tyres.file" in places:
-        tyre = _take_tyre_file(figures, places["tyres.file"])
+        tyre = _take_tyre_file(parameters, places["tyres.file"])
     sensors = {
-        name: build(SENSOR_TYPES[kind], figures, f"sensors.{name}.")
+        name: build(SENSOR_TYPES[kind], parameters, f"sensors.{name}.")
         for name, kind in sensor_types.items()
     }
-    surfaces = {name: _surface(name, figures, places) for name in SURFACES}
+    surfaces = {name: _surface(name, parameters, places) for name in SURFACES}
     vehicle: Vehicle = build(
         Vehicle,
-        figures,
+        parameters,
         surfaces=Frozen(surfaces),
         sensors=Frozen(sensors),
         tyre_file=tyre,
-        figures=Frozen(figures),
+        parameters=Frozen(parameters),
     )
     check_consistency(vehicle, places)
     return vehicle
 
 
-def _surface(name: str, figures: Mapping[str, Figure], places: Mapping[str, str]) -> Surface:
+def _surface(name: str, parameters: Mapping[str, Parameter], places: Mapping[str, str]) -> Surface:
     """Its sliding friction is at most its peak, so that the peak can be lowered on its own."""
     prefix = f"surfaces.{name}."
-    surface: Surface = build(Surface, figures, prefix)
+    surface: Surface = build(Surface, parameters, prefix)
     if surface.sliding_friction <= surface.peak_friction:
         return surface
     if place := places.get(f"{prefix}sliding_friction"):
-        warn(f"{place}: {prefix}sliding_friction is above peak_friction, so the peak is used for "
-            "both. Raise peak_friction too.")
+        warn(
+            f"{place}: {prefix}sliding_friction is above peak_friction, so the peak is used for "
+            "both. Raise peak_friction too."
+        )
     return dataclasses.replace(surface, sliding_friction=surface.peak_friction)
 
 
-def _figure(entry: Entry, key: Key) -> Figure:
+def _parameter(entry: Entry, key: Key) -> Parameter:
     try:
         value = key.convert(entry.raw)
         key.check(value)
@@ -151,17 +154,21 @@ def _figure(entry: Entry, key: Key) -> Figure:
     if key is FILE and value is not None:
         named = user_path(value.replace("\\", "/"))
         value = str((entry.folder / named).absolute())
-    return Figure(value, key.unit, source if key.is_figure else "")
+    return Parameter(value, key.unit, source if key.is_numeric else "")
 
 
-def _add_sensors(figures: dict[str, Figure], entries: list[Entry]) -> dict[str, str]:
-    """Give each newly declared sensor its type's figures. Returns every sensor's type."""
+def _add_sensors(parameters: dict[str, Parameter], entries: list[Entry]) -> dict[str, str]:
+    """Give each newly declared sensor its type's parameters. Returns every sensor's type."""
     pattern = re.compile(r"sensors\.([^.]+)\.type")
-    types = {m[1]: figure.value for key, figure in figures.items() if (m := pattern.fullmatch(key))}
+    types = {
+        m[1]: parameter.value
+        for key, parameter in parameters.items()
+        if (m := pattern.fullmatch(key))
+    }
     for entry in entries:
         if not (match := pattern.fullmatch(entry.key)):
             continue
-        name, kind = match[1], _figure(entry, keys_of(Sensor)["type"]).value
+        name, kind = match[1], _parameter(entry, keys_of(Sensor)["type"]).value
         if types.get(name) == kind:
             continue
         if name in types or not _SENSOR_NAME.fullmatch(name):
@@ -171,8 +178,8 @@ def _add_sensors(figures: dict[str, Figure], entries: list[Entry]) -> dict[str, 
             )
         types[name] = kind
         for field in keys_of(SENSOR_TYPES[kind]):
-            figures[f"sensors.{name}.{field}"] = _packaged()[f"sensors.{kind}.{field}"]
-        figures[f"sensors.{name}.enabled"] = Figure(True, "", "")
+            parameters[f"sensors.{name}.{field}"] = _packaged()[f"sensors.{kind}.{field}"]
+        parameters[f"sensors.{name}.enabled"] = Parameter(True, "", "")
     return types
 
 
@@ -198,9 +205,9 @@ def _refuse_unless_empty_section(entry: Entry, keys: Mapping[str, Key]) -> None:
     raise InputError(message + (' A new sensor needs its "type".' if section == "sensors" else ""))
 
 
-def _take_tyre_file(figures: dict[str, Figure], place: str) -> TyreFile | None:
-    """Read the tyre file. Its vertical figures replace those that are only the packaged guess."""
-    path = figures["tyres.file"].value
+def _take_tyre_file(parameters: dict[str, Parameter], place: str) -> TyreFile | None:
+    """Read the tyre file. Its vertical values replace those that are only the packaged guess."""
+    path = parameters["tyres.file"].value
     if path is None:
         return None
     try:
@@ -209,10 +216,12 @@ def _take_tyre_file(figures: dict[str, Figure], place: str) -> TyreFile | None:
         raise InputError(f"{place}: tyres.file: {error}") from None
     for name in ("vertical_stiffness", "vertical_damping"):
         key, value = f"tyres.{name}", tyre.coefficients.get(name.upper())
-        if value and figures[key] == _packaged()[key]:
-            figures[key] = _figure(Entry(key, value, path, Path()), keys_of(Vehicle)[key])
-    radius, wheel = tyre.coefficients.get("UNLOADED_RADIUS"), figures["wheels.radius"].value
+        if value and parameters[key] == _packaged()[key]:
+            parameters[key] = _parameter(Entry(key, value, path, Path()), keys_of(Vehicle)[key])
+    radius, wheel = tyre.coefficients.get("UNLOADED_RADIUS"), parameters["wheels.radius"].value
     if radius and abs(radius - wheel) > 0.01 * wheel:
-        warn(f"{path}: the tyre's radius is {radius:g} m, but the wheel's {wheel:g} m is used. "
-            f"To fit this tyre whole, set wheels.radius to {radius:g}.")
+        warn(
+            f"{path}: the tyre's radius is {radius:g} m, but the wheel's {wheel:g} m is used. "
+            f"To fit this tyre whole, set wheels.radius to {radius:g}."
+        )
     return tyre

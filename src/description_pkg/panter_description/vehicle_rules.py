@@ -16,7 +16,7 @@ _MOST_DEFLECTION = 1.0
 
 
 def check_consistency(vehicle: Vehicle, places: Mapping[str, str]) -> None:
-    """Refuse figures that cannot hold together. `places` says where the user set each key."""
+    """Refuse parameters that cannot hold together. `places` says where the user set each key."""
     for keys, message in _faults(vehicle):
         blamed = [f"{place}: {key}" for key, place in places.items() if key.startswith(keys)]
         raise InputError(f"{blamed[-1] if blamed else keys[0]}: {message}")
@@ -68,7 +68,7 @@ def _faults(vehicle: Vehicle) -> Faults:
 def _ratings(vehicle: Vehicle) -> Faults:
     for quantity, unit in (("torque", "Nm"), ("power", "W")):
         keys = nominal, peak = f"motors.nominal_{quantity}", f"motors.peak_{quantity}"
-        lasting, brief = (vehicle.figures[key].value for key in keys)
+        lasting, brief = (vehicle.parameters[key].value for key in keys)
         if lasting > brief:
             yield (
                 keys,

@@ -48,11 +48,15 @@ def read_entries(path: Path) -> list[Entry]:
     if not all(isinstance(tree, Mapping) for tree in trees):
         raise InputError(f'{path}:1: expected "key: value", with a space after the ":".')
     for tree in trees[1:]:
-        raise InputError(f'{path}:{tree.lc.line + 1}: a second document. Remove the "---" above it.')
+        raise InputError(
+            f'{path}:{tree.lc.line + 1}: a second document. Remove the "---" above it.'
+        )
     entries: dict[str, Entry] = {}
     for entry in itertools.islice(entries_of(trees[0], path), MAX_ENTRIES + 1):
         if (first := entries.setdefault(entry.key, entry)) is not entry:
-            raise InputError(f'{entry.place}: duplicate key "{entry.key}", as at {first.place}. Keep one.')
+            raise InputError(
+                f'{entry.place}: duplicate key "{entry.key}", as at {first.place}. Keep one.'
+            )
     if len(entries) > MAX_ENTRIES:
         raise InputError(f"{path}: {_TOO_MUCH}")
     return list(entries.values())
@@ -66,7 +70,9 @@ def entries_of(tree: Any, path: Path | None = None, prefix: str = "") -> Iterato
             # A merged key has no line of its own.
             place = f"{path}:{(tree.lc.data or {}).get(name, [tree.lc.line])[0] + 1}"
         if len(key) > MAX_KEY:
-            raise InputError(f"{place}: a key has at most {MAX_KEY} characters, as payload.mass has.")
+            raise InputError(
+                f"{place}: a key has at most {MAX_KEY} characters, as payload.mass has."
+            )
         if key.count(".") > MAX_DEPTH:
             raise InputError(f"{place}: {_TOO_MUCH}")
         if isinstance(raw, Mapping) and raw and "value" not in raw:
@@ -78,9 +84,14 @@ def entries_of(tree: Any, path: Path | None = None, prefix: str = "") -> Iterato
                     f'{place}: {key}: "{extra}" is neither "value" nor "source". '
                     "Between braces a comma parts two entries, so use decimal points."
                 )
-            raw, source = raw.get("value"), raw.get("source")
-        if any(isinstance(item, list | Mapping) for item in [source, *(raw if isinstance(raw, list) else [raw])]):
-            raise InputError(f'{place}: "{key}" has nested lists, or aliases. Give one value, or three numbers.')
+            source, raw = raw.get("source"), raw.get("value")
+        if any(
+            isinstance(item, list | Mapping)
+            for item in [source, *(raw if isinstance(raw, list) else [raw])]
+        ):
+            raise InputError(
+                f'{place}: "{key}" has nested lists, or aliases. Give one value, or three numbers.'
+            )
         yield Entry(key, raw, place, path.parent if path else Path(), source and str(source))
 
 
@@ -100,11 +111,13 @@ def _load(path: Path, text: str) -> list[Any]:
         except RecursionError:
             raise InputError(f"{path}: {_TOO_MUCH}") from None
         except Exception as error:  # A tag, a date or an alias can make any constructor fail.
-            raise InputError(f"{path}: {error}. Write plain values, with no tags or aliases.") from None
+            raise InputError(
+                f"{path}: {error}. Write plain values, with no tags or aliases."
+            ) from None
     # The parser notices a bracket or a quotation mark that is left open only further down.
     is_open = re.search("flow|quoted|simple key", errors[0].context or "")
     line = ((is_open and errors[0].context_mark) or errors[0].problem_mark).line + 1
     raise InputError(
-        f'{path}:{line}: {errors[0].problem.partition(" with value")[0]}. Write each key once, as '
+        f"{path}:{line}: {errors[0].problem.partition(' with value')[0]}. Write each key once, as "
         '"key: value", indented with spaces under its section, and close each bracket and quote.'
     )

@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from panter_description.bodywork.parts import vehicle_parts
 from panter_common.names import KNUCKLE_LINKS, WHEEL_LINKS
+from panter_description.bodywork.parts import vehicle_parts
 from panter_description.robot import robot_urdf
 from panter_description.vehicle_file import load_vehicle
 

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from saved_forms import damaged, hundredths, letter_cases, number_styles, savings, seeded
 
-from panter_description import tir
 from panter_common.errors import InputError, PanterWarning
+from panter_description import tir
 from panter_description.tir import read_tir
 from panter_description.vehicle_file import load_vehicle
 

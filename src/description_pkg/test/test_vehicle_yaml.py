@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from saved_forms import damaged, hundredths, number_styles, savings, seeded
 
-from panter_description import vehicle_yaml
 from panter_common.errors import InputError, PanterWarning
+from panter_description import vehicle_yaml
 from panter_description.vehicle_file import load_vehicle
 
 KEYS = {
@@ -71,7 +71,7 @@ def vehicle_of(tmp_path):
 def test_a_vehicle_file_gives_the_same_values_however_it_is_saved(tmp_path, written, saving):
     lines, values = written
     figures = load_vehicle(saving.write(tmp_path, "vehículo 2.yaml", lines)).figures
-    stock = {key: figure.value for key, figure in load_vehicle().figures.items()}
+    stock = {key: figure.value for key, figure in load_vehicle().parameters.items()}
     assert {key: figure.value for key, figure in figures.items()} == stock | values
 
 

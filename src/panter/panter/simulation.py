@@ -9,30 +9,29 @@ import xml.etree.ElementTree as ET
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from panter.engines import window
-from panter.errors import DivergedError, LeftTerrainError, SimulationError
 from panter.engines.gazebo import engine, private_network, server_environment, wait_for_discovery
-from panter.imu import OnboardImu
 from panter.engines.scene import scene_sdf
+from panter.errors import DivergedError, LeftTerrainError, SimulationError
+from panter.imu import OnboardImu
+from panter.recording.recorder import Recorder
+from panter.recording.run_setup import FORMAT_VERSION, RunSetup
 from panter.state import State
 from panter.worlds import resolve_world
-from panter_control.control.commands import Command, Course, Torque, Velocity
-from panter_control.control.driver import Driver
 from panter_common import names
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD
-from panter_worlds.placement import Pose, start_pose
-from panter_description.plant import plant_figures, vehicle_for
-from panter_worlds.terrain import Terrain
+from panter_control.control.commands import Command, Course, Torque, Velocity
+from panter_control.control.driver import Driver
+from panter_description.plant import plant_values, vehicle_for
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
+from panter_worlds.ground_values import ground_values
+from panter_worlds.placement import Pose, start_pose
+from panter_worlds.terrain import Terrain
 from panter_worlds.world import World
 from panter_worlds.world_sdf import resource_paths
-
-if TYPE_CHECKING:
-    from panter.recording import Recorder
 
 _PERIODS_A_SECOND = round(1 / CONTROL_PERIOD)
 # The vehicle has settled once nothing has moved faster than this (m/s) for so many periods.
@@ -66,7 +65,7 @@ class Simulation:
         self.step = names.check_step(step)
         self.seed = names.check_seed(seed)
         self.world = resolve_world(world, self.seed)
-        self.vehicle = vehicle_for(vehicle or load_vehicle(), self.world)
+        self.vehicle = vehicle_for(vehicle or load_vehicle(), self.world.sdf_file)
         self._driver = Driver(self.vehicle)
         self._imu = OnboardImu(self.vehicle, self.seed)
         self._periods, self._periods_owed = 0, 0.0
@@ -81,9 +80,9 @@ class Simulation:
             self._start(place, gui)
             self._settle(place)
             if record is not None:
-                from panter.recording import open_recording
-
-                self._recorder = open_recording(Path(record), self)
+                rig = "stand" if self._ON_STAND else "none"
+                setup = RunSetup(FORMAT_VERSION, None, self.surface, self.step, self.seed, rig)
+                self._recorder = Recorder(Path(record), setup, self.vehicle, self.world)
                 self._resources.callback(self._recorder.close)
         except BaseException:
             self._open_stepper = None
@@ -169,14 +168,15 @@ class Simulation:
             # Only a window reads the files after the start.
             keeper = self._resources if gui else loading
             folder = Path(keeper.enter_context(tempfile.TemporaryDirectory(prefix="panter-")))
-            figures = engine.Figures(plant_figures(*setting, folder, self.step))
+            values = plant_values(self.vehicle, self.world.surfaces(self.surface), self.step)
+            values |= ground_values(self.world, self.surface, folder)
             sdf = scene_sdf(
                 *setting, folder, pose=place, step=self.step, gui=gui, on_stand=self._ON_STAND
             )
             if served:
                 loading.enter_context(private_network(variables))
             try:
-                self._open_stepper = engine.Stepper(sdf, served, names.MODEL, figures)
+                self._open_stepper = engine.Stepper(sdf, served, names.MODEL, values)
             except RuntimeError as error:
                 raise SimulationError(f"{self.world.name}: {error}.") from None
             if served:
@@ -196,7 +196,7 @@ class Simulation:
             quiet = quiet + 1 if self._stepper.settle() < _SETTLED_SPEED else 0
             if quiet == _SETTLED_PERIODS:
                 return
-        if not self._stepper.is_sound():
+        if self._stepper.has_diverged():
             raise self._failure()
         if self.world.ground is None and max(self.state.wheel_loads) < 1:
             raise InputError(
@@ -211,7 +211,7 @@ class Simulation:
 
     def _failure(self) -> SimulationError:
         state = self.state
-        if not self._stepper.is_sound():
+        if self._stepper.has_diverged():
             return DivergedError(
                 f"The simulation diverged at {state.time:.2f} s. Take a smaller step than "
                 f"{self.step:g} s, or check the vehicle's figures."

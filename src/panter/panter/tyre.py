@@ -3,16 +3,17 @@
 import math
 import os
 
-from panter.engines.gazebo import engine
+import panter_dynamics
+
 from panter_common.errors import InputError
 from panter_description.tir import TyreFile, read_tir
-from panter_description.tyre import formula_figures, tyre_of
+from panter_description.tyre import formula_values, tyre_of
 from panter_description.vehicle import Vehicle
 
 
 class Tyre:
     def __init__(self, file: TyreFile) -> None:
-        self._formula = engine.MagicFormula(engine.Figures(formula_figures(file)))
+        self._formula = panter_dynamics.MagicFormula(formula_values(file))
 
     def forces(
         self, load: float, slip_ratio: float, slip_angle: float, camber: float = 0
@@ -22,15 +23,16 @@ class Tyre:
         for name, value in given.items():
             if not math.isfinite(value):
                 raise InputError(f"{name} is {value}. Give a finite number.")
-        return self._formula.forces(load, slip_ratio, math.tan(slip_angle), math.sin(camber))
+        fx, fy = self._formula.forces(load, slip_ratio, math.tan(slip_angle), math.sin(camber))
+        return float(fx), float(fy)
 
     def slip_stiffness(self, load: float) -> float:
         """In N. It is the same on every surface."""
-        return self._formula.stiffness(load)[0]
+        return float(self._formula.stiffness(load)[0])
 
     def cornering_stiffness(self, load: float) -> float:
         """In N/rad. It is the same on every surface."""
-        return self._formula.stiffness(load)[1]
+        return float(self._formula.stiffness(load)[1])
 
 
 def load_tyre(path: str | os.PathLike[str]) -> Tyre:

@@ -1,14 +1,13 @@
 """Every kind of world, including those that only the importers can read."""
 
-import operator
 import functools
+import operator
 import os
 from pathlib import Path
 
 from panter.terrain_import.terrain import load_terrain
 from panter_worlds.terrain import Terrain
 from panter_worlds.world import World, load_world
-
 
 _version = operator.attrgetter("st_ino", "st_mtime_ns", "st_size")
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from panter import InputError, PanterWarning, Torque, Velocity, load_vehicle
 from panter.manoeuvres.conditions import Conditions
-from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.hill_start import pull_away
+from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending, InconclusiveError
 from panter.verification.energy import energies
 from panter.verification.sheet import Sheet
@@ -22,7 +22,7 @@ from panter.workers import Workers
 from panter_description.model_limits import serving_step
 from panter_description.vehicle_file import with_overrides
 
-STOCK, FIGURES = Sheet(), load_vehicle().figures
+STOCK, FIGURES = Sheet(), load_vehicle().parameters
 # How each key grows with the vehicle's mass and with its size.
 POWERS = {"kg": (1, 0), "m": (0, 1), "kg m²": (1, 2), "N": (1, 0), "W": (1, 0), "kWh": (1, 0)}
 POWERS |= dict.fromkeys(("N/m", "N s/m"), (1, -1)) | {"m²": (0, 2), "Nm s/rad": (1, 2)}

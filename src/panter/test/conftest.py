@@ -28,7 +28,10 @@ class Finished:
 def panter_cli(capfd, monkeypatch, tmp_path):
     """Runs `panter ARGUMENTS…` in this process, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+    handlers = {
+        number: signal.getsignal(number)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    }
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["panter", *map(str, arguments)])

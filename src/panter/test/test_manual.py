@@ -67,7 +67,7 @@ def test_the_readme_lists_every_page():
 
 def test_every_vehicle_key_and_state_field_is_explained():
     text = "".join((ROOT / "doc" / name).read_text() for name in ("vehicle-file.md", "sensors.md"))
-    keys = {key.rpartition(".")[2] for key in panter.load_vehicle().figures}
+    keys = {key.rpartition(".")[2] for key in panter.load_vehicle().parameters}
     assert {key for key in keys if f"`{key}`" not in text} == set()
     text = (ROOT / "doc" / "python.md").read_text()
     fields = {field.name for field in dataclasses.fields(panter.State) if field.repr}

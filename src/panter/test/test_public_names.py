@@ -10,7 +10,7 @@ import re
 import pytest
 
 import panter
-from panter.cli.catalogue import commands, experiments
+from panter.cli.catalogue import COMMANDS, EXPERIMENTS, files_in
 from panter.tyre import Tyre
 from panter_control.routes.follower import Follower
 from panter_worlds.terrain import Terrain
@@ -74,7 +74,7 @@ def test_the_arguments_keep_their_order_and_defaults(function):
 
 
 def test_every_command_is_pinned():
-    names = {entry.name for entry in (*commands(), *experiments())}
+    names = {*files_in(COMMANDS), *files_in(EXPERIMENTS)}
     assert names == {command.split()[0] for command in FLAGS}
 
 

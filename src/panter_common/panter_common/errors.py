@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 
 class InputError(ValueError):
-    """The user's input was wrong. The message names the place, the cause and the mend."""
+    """The user's input was wrong. The message names the place, the cause and the fix."""
 
 
 class PanterWarning(UserWarning):

@@ -2,15 +2,12 @@
 
 import cmath
 import functools
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from panter_common.map_frame import MapFrame
+
 
 @dataclass(frozen=True)
 class GeoOrigin:

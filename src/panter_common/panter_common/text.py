@@ -1,14 +1,12 @@
 """Text and numbers as people save and type them."""
 
 import json
-from panter_common.errors import explained
-import codecs
 import math
 import os
 import re
 from pathlib import Path
 
-from panter_common.errors import InputError
+from panter_common.errors import InputError, explained
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eEdD][+-]?\d+)?", re.ASCII)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -31,13 +29,13 @@ def read_bytes(path: Path, *, limit: int) -> bytes:
     )
 
 
-def decoded(data: bytes) -> str:
-    """The one place where bytes become text: from UTF-8, UTF-16 or Windows-1252."""
+def encoding_of(data: bytes) -> str:
+    """The one place that tells UTF-8, UTF-16 and Windows-1252 apart."""
     # rosdep has no key for charset-normalizer or chardet. This is slow to import.
     from bs4.dammit import UnicodeDammit
 
     dammit = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"])
-    return dammit.unicode_markup or ""
+    return dammit.original_encoding or "utf-8"
 
 
 def read_text(path: Path, *, limit: int) -> str:
@@ -48,7 +46,7 @@ def read_text(path: Path, *, limit: int) -> str:
             f"{path}: a workbook or a zipped file, not a text file. Save it as plain text; a "
             "sheet, as CSV."
         )
-    text = decoded(data)
+    text = data.decode(encoding_of(data), "replace")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(

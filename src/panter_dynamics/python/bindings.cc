@@ -62,9 +62,36 @@ void BindCorner(py::module_& module) {
       });
 }
 
+/// The whole step, level at a height and a speed, with its joints held still.
+struct HeldVehicle {
+  Parameters parameters;
+  Ground ground;
+  State state{parameters};
+
+  auto Advance(double height, double speed, double torque, double dt) {
+    Kinematics now{};
+    now.chassis.position.z() = height;
+    now.chassis.velocity.x() = speed;
+    const Forces forces = Step(parameters, ground, now, {{torque, torque}, {}, 0}, state, dt);
+    Eigen::Vector3d tyres = Eigen::Vector3d::Zero();
+    for (const Wrench& wheel : forces.wheels) tyres += wheel.force;
+    return std::make_pair(tyres, forces.axles);
+  }
+};
+
 }  // namespace
 
 PYBIND11_MODULE(panter_dynamics, module) {
   BindTyre(module);
   BindCorner(module);
+  py::class_<HeldVehicle>(module, "Vehicle")
+      .def(py::init([](Map all, Ground ground, double chassis, double wheel) {
+        const auto ball = [](double mass) {
+          return MassProperties{mass, {0, 0, 0}, mass * Eigen::Matrix3d::Identity()};
+        };
+        const auto each = ball(wheel);
+        return HeldVehicle{{{Values(all)}, ball(chassis), {each, each, each, each}}, ground};
+      }))
+      .def("step", &HeldVehicle::Advance)
+      .def("copy", [](HeldVehicle& rig) { return rig; });
 }

@@ -2,7 +2,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 class Stepper:
-    def __init__(self, sdf: str, served: bool, model: str, values: Mapping[str, str], /) -> None: ...
+    def __init__(
+        self, sdf: str, served: bool, model: str, values: Mapping[str, str], /
+    ) -> None: ...
     def advance(
         self,
         torques: Sequence[float],

@@ -1,6 +1,5 @@
 """A user's own SDF world: read it, and check everything it refers to before Gazebo tries."""
 
-from panter_common.text import read_text
 import math
 import os
 import xml.etree.ElementTree as ET
@@ -10,6 +9,7 @@ from xml.parsers import expat
 
 from panter_common.errors import InputError
 from panter_common.geography import MALAGA, GeoOrigin
+from panter_common.text import read_text
 
 MAX_BYTES = 400_000_000
 _PATH_VARIABLES = (

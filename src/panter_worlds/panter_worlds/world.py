@@ -1,24 +1,24 @@
 """Worlds by name or by path."""
 
-from collections.abc import Callable
 import functools
 import math
 import os
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from panter_common.errors import InputError, unknown_choice
 from panter_common.geography import MALAGA, GeoOrigin
+from panter_common.meshes.mesh import Mesh
+from panter_common.names import check_seed
+from panter_common.text import user_path
 from panter_worlds.landscapes.ramps import RAMPS, STEEP_RAMPS
 from panter_worlds.landscapes.rescue import rescue_landscape
 from panter_worlds.landscapes.rough import rough_terrain
-from panter_common.names import check_seed
 from panter_worlds.obstacle import Obstacle
 from panter_worlds.scenery.ground_mesh import surface_codes
-from panter_common.meshes.mesh import Mesh
 from panter_worlds.terrain import RUN_SURFACE, Plane, Terrain, surface_name
-from panter_common.text import user_path
 from panter_worlds.user_world import geo_origin, read_user_world
 from panter_worlds.world_folder import is_world_folder, read_world_folder
 
@@ -66,7 +66,11 @@ class World:
         return 0.0 if self.ground is None else self.ground.height(x, y)
 
 
-def load_world(spec: str | os.PathLike[str] | Terrain | World, seed: int = 0, importer: Callable[[Path], Terrain] | None = None) -> World:
+def load_world(
+    spec: str | os.PathLike[str] | Terrain | World,
+    seed: int = 0,
+    importer: Callable[[Path], Terrain] | None = None,
+) -> World:
     """The world that `spec` names. A generated world's name wins over a file called the same.
 
     `importer` reads the files that are neither SDF nor a world folder.

@@ -5,7 +5,6 @@ world_heights.npy    metres, with row 0 in the south
 world_surfaces.npy   optional
 """
 
-from panter_common.errors import explained
 import dataclasses
 import functools
 import json
@@ -18,10 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter_common.drafts import text_writer, write_together
-from panter_common.errors import InputError, newer_format
+from panter_common.errors import InputError, explained, newer_format
 from panter_common.geography import GeoOrigin
-from panter_worlds.terrain import MAX_CELLS, Terrain
 from panter_common.text import read_text
+from panter_worlds.terrain import MAX_CELLS, Terrain
 
 # Version 2 adds geo.map. Without it a folder reads as it always did, on the tangent plane.
 FORMAT_VERSION = 2

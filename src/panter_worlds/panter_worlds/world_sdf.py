@@ -1,19 +1,18 @@
 """A world as the SDF that Gazebo loads."""
 
-from collections.abc import Mapping
 import math
 import os
 import shutil
 import xml.etree.ElementTree as ET
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from panter_common.geography import GeoOrigin
-from panter_common.names import GRAVITY, MODEL
 from panter_common.meshes.elements import element, static_model
+from panter_common.meshes.paint import write_parts
+from panter_common.names import GRAVITY, MODEL
 from panter_worlds.scenery.ground import ground_collisions, ground_visuals
 from panter_worlds.scenery.obstacles import obstacle_collisions, obstacle_parts
-from panter_common.meshes.paint import write_parts
 from panter_worlds.scenery.window import daylight, window
 from panter_worlds.user_world import read_user_world, search_paths
 from panter_worlds.world import World

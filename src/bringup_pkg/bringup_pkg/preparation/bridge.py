@@ -1,16 +1,14 @@
 """The topics of each wheel and each sensor, in Gazebo and in ROS."""
 
-from panter_common.errors import warn
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from panter_common.display import RENDERING_HELP
-from panter_common.errors import InputError, PanterWarning
 from bringup_pkg.preparation.settings import Spawn
+from panter_common.display import RENDERING_HELP
+from panter_common.errors import InputError, warn
 from panter_common.names import MODEL, WHEELS
-from panter_description.sensors import Sensor
 from panter_common.topics import FORCE_TORQUE, exact_topic
+from panter_description.sensors import Sensor
 
 _RENDERED = ("lidar", "camera")
 # A sensor's name becomes a topic, and with "_link" a frame.

@@ -1,8 +1,5 @@
 """Write the files that a launch's processes read."""
 
-from panter_common.values import as_text
-from panter_description.vehicle import Vehicle
-from panter_worlds.ground_values import ground_values
 import dataclasses
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -10,20 +7,22 @@ from string import Template
 
 import yaml
 
-from panter_common import names
-from panter_common.errors import InputError
 from bringup_pkg.preparation.bridge import sensor_feeds, wheel_entries
-from bringup_pkg.preparation.rviz import RVIZ, drive_view
+from bringup_pkg.preparation.rviz import drive_view
 from bringup_pkg.preparation.session import VIEW, Session
 from bringup_pkg.preparation.settings import Spawn
-from panter_worlds.placement import start_pose
+from panter_common import names
+from panter_common.errors import InputError
+from panter_common.meshes.elements import element
+from panter_common.values import as_text
 from panter_description.plant import plant_values, vehicle_for
 from panter_description.robot import robot_urdf
-from panter_common.meshes.elements import element
-from panter_worlds.terrain import Terrain
+from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
+from panter_worlds.ground_values import ground_values
+from panter_worlds.placement import start_pose
+from panter_worlds.terrain import Terrain
 from panter_worlds.world_sdf import world_sdf
-
 
 _SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
 # How much faster than asked Gazebo may run while it is behind. The pacer holds it back otherwise.

@@ -1,10 +1,8 @@
 """What RViz is given: the ground as a URDF, and the view of one vehicle."""
 
-from panter_description.robot import RVIZ
 import copy
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +10,11 @@ import yaml
 
 from bringup_pkg.preparation.bridge import Feed
 from bringup_pkg.preparation.settings import Place, Spawn
+from panter_common.meshes.paint import write_parts
 from panter_common.names import GRAVITY, WORLD_FRAME
+from panter_description.robot import RVIZ
 from panter_worlds.scenery.ground import textured_meshes
 from panter_worlds.scenery.obstacles import obstacle_parts
-from panter_common.meshes.paint import write_parts
-
 
 # The type of sensor that each display of the ready view is the pattern for.
 _SENSOR_DISPLAYS = {"IMU": "imu", "Lidar": "gpu_lidar", "Camera": "camera"}

@@ -1,26 +1,21 @@
 """The running simulation's folder, which holds the files of its world and of each vehicle."""
 
-from panter_worlds.running import RECORD, locked, running_record, session_folder
-import fcntl
-import getpass
-import hashlib
 import json
-import os
 import shutil
-import socket
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from panter_common.errors import InputError
 from bringup_pkg.preparation.settings import Arguments, Place
+from panter_common.errors import InputError
+from panter_worlds.running import RECORD, locked, running_record, session_folder
 from panter_worlds.world import is_generated
 
 VIEW = "drive.rviz"
 """In a vehicle's folder: its RViz view."""
+
 
 @dataclass(frozen=True)
 class Session:
@@ -83,5 +78,3 @@ class Session:
         if self.lock is not None and not self.lock.closed:
             shutil.rmtree(self.folder, ignore_errors=True)
             self.lock.close()
-
-

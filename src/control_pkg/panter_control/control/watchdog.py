@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
+from panter_common.errors import InputError
+from panter_common.names import CONTROL_PERIOD, STEERING_JOINTS, WHEEL_JOINTS
 from panter_control.control.commands import Course, Request, Torque, Velocity
 from panter_control.control.driver import Driver
 from panter_control.control.steering import SteeringGeometry, curvature_of_angle
-from panter_common.errors import InputError
-from panter_common.names import CONTROL_PERIOD, STEERING_JOINTS, WHEEL_JOINTS
 from panter_description.vehicle import Vehicle
 
 _NO_TORQUE = (0.0, 0.0, 0.0, 0.0)

@@ -9,10 +9,6 @@ from geometry_msgs.msg import Twist, TwistStamped
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 
-from panter_control.control.commands import Course
-from panter_control.nodes.odometry_publisher import OdometryPublisher
-from panter_control.nodes.process import Process, run, seconds
-from panter_control.control.watchdog import Watchdog
 from panter_common.errors import InputError, unknown_choice
 from panter_common.names import STEERING_JOINTS, WHEEL_JOINTS
 from panter_common.topics import (
@@ -25,6 +21,10 @@ from panter_common.topics import (
     TWIST,
     TWIST_STAMPED,
 )
+from panter_control.control.commands import Course
+from panter_control.control.watchdog import Watchdog
+from panter_control.nodes.odometry_publisher import OdometryPublisher
+from panter_control.nodes.process import Process, run, seconds
 
 _WARNING_PERIOD = 2.0
 

@@ -9,15 +9,15 @@ from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Odometry, Path
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
-from panter_control.routes.follower import DEFAULT_SPEED, Follower
+from panter_common.errors import InputError, PanterWarning
+from panter_common.names import DEFAULT_SURFACE, WORLD_FRAME, check_surface
+from panter_common.topics import GROUND_TRUTH, ROUTE, TWIST
 from panter_control.nodes.process import Process, run, seconds
+from panter_control.routes.follower import DEFAULT_SPEED, Follower
 from panter_control.routes.progress import ProgressWatch
 from panter_control.routes.route import Route
 from panter_control.routes.route_file import read_route
-from panter_common.errors import InputError, PanterWarning
 from panter_worlds.running import running_record
-from panter_common.names import DEFAULT_SURFACE, WORLD_FRAME, check_surface
-from panter_common.topics import GROUND_TRUTH, ROUTE, TWIST
 from panter_worlds.world import World, load_world
 
 Points = list[tuple[float, float]]
@@ -44,7 +44,7 @@ class FollowRoute:
         file, world = process.parameter("route", ""), process.parameter("world", "")
         self._world: World | None = None
         try:
-            record = {"world": world, "seed": 0} if world else running_record()
+            record = {"world": world, "seed": "0"} if world else running_record()
             self._world = load_world(record["world"], int(record["seed"]))
         except InputError:
             # A path can be followed on any ground, but it is then shown at height zero.

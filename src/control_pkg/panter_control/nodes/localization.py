@@ -7,13 +7,13 @@ from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import deserialize_message
+from scipy.spatial.transform import Rotation
 from tf2_msgs.msg import TFMessage
 
-from panter_control.nodes.process import Process, seconds
-from scipy.spatial.transform import Rotation
-from panter_description.schema import Vector
 from panter_common.names import WORLD_FRAME
 from panter_common.topics import GROUND_TRUTH
+from panter_control.nodes.process import Process, seconds
+from panter_description.schema import Vector
 
 # The ground truth is carried to an odometry's stamp over no longer than this (s).
 _FRESH = 0.2

@@ -8,8 +8,8 @@ from builtin_interfaces.msg import Time
 from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
 
-from panter_control.nodes.process import Process
 from panter_control.control.odometry import WheelOdometry
+from panter_control.nodes.process import Process
 from panter_description.vehicle import Vehicle
 
 _PERIOD_NS = 20_000_000

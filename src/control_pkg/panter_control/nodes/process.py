@@ -4,7 +4,6 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from time import monotonic
 from typing import Any, TypeVar
 
 import rclpy
@@ -19,6 +18,7 @@ from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
 
 Value = TypeVar("Value", bool, int, float, str, list[float])
+
 
 class Process:
     """One node, which outlives a signal for long enough to stop the vehicle."""

@@ -1,6 +1,5 @@
 """The sensors node: turns what Gazebo gives into what the vehicle's own instruments would."""
 
-from panter_common.geography import wgs84
 import cmath
 import functools
 import json
@@ -10,12 +9,12 @@ from typing import Any
 
 from sensor_msgs import msg
 
+from panter_common.geography import MALAGA, GeoOrigin, wgs84
+from panter_common.topics import PLANT_BATTERY, exact_topic
 from panter_control.nodes.process import Process, run, seconds
-from panter_common.geography import MALAGA, GeoOrigin
-from panter_worlds.geoid import geoid_height
 from panter_description.sensor_noise import Noise
 from panter_description.sensors import Gnss, Imu
-from panter_common.topics import PLANT_BATTERY, exact_topic
+from panter_worlds.geoid import geoid_height
 
 # ROS reads a covariance of all zeros as unknown, so what is exact gets this variance.
 _EXACT = 1e-12

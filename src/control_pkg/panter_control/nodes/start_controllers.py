@@ -16,8 +16,8 @@ from controller_manager_msgs.srv import (
     SwitchController,
 )
 
-from panter_control.nodes.process import Process, run
 from panter_common.errors import InputError
+from panter_control.nodes.process import Process, run
 
 # In seconds: for one reply, and for the whole start. A camera's first frame can stall Gazebo.
 _REPLY, _PATIENCE = 2.0, 120.0

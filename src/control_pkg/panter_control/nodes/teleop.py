@@ -7,14 +7,14 @@ from functools import partial
 from geometry_msgs.msg import Twist, Wrench
 from std_msgs.msg import Float64, Float64MultiArray
 
-from panter_control.control.commands import Torque, Velocity
-from panter_control.teleop.keys import MOTIONS, QUIT, STOP, Keys, Mode
-from panter_control.nodes.process import Process, refuse, run
-from panter_control.teleop.panel import panel
-from panter_control.control.steering import curvature_of_angle, wheel_angles
-from panter_control.teleop.terminal import Terminal
 from panter_common.errors import InputError
 from panter_common.topics import BRAKE, EFFORTS, FORCE_TORQUE, STEERING, TWIST
+from panter_control.control.commands import Torque, Velocity
+from panter_control.control.steering import curvature_of_angle, wheel_angles
+from panter_control.nodes.process import Process, refuse, run
+from panter_control.teleop.keys import MOTIONS, QUIT, STOP, Keys, Mode
+from panter_control.teleop.panel import panel
+from panter_control.teleop.terminal import Terminal
 
 _PERIOD = 0.05
 _PANEL_PERIODS = 4

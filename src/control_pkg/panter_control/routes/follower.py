@@ -1,18 +1,16 @@
 """Follow a route by pure pursuit. `panter follow` and the route node both use this."""
 
-from panter_common.errors import warn
 import cmath
 import math
-import warnings
 
 import numpy as np
 
+from panter_common.errors import InputError, warn
+from panter_common.names import DEFAULT_SURFACE
 from panter_control.control.commands import Velocity
+from panter_control.control.steering import SteeringGeometry
 from panter_control.routes.route import Route
 from panter_control.routes.route_plan import CORNER_SPEED, plan_route
-from panter_control.control.steering import SteeringGeometry
-from panter_common.errors import InputError, PanterWarning
-from panter_common.names import DEFAULT_SURFACE
 from panter_description.vehicle import Vehicle
 
 DEFAULT_SPEED = 3.0
@@ -141,6 +139,8 @@ class Follower:
         place = complex(self.route.at(corners[0]))
         radius = math.ceil(10 * self.turning_radius) / 10
         more = f", as are {len(corners) - 1} more" * (len(corners) > 1)
-        warn(f"{self.route.source_near(corners[0])}: the corner at x = {place.real:.1f} m, "
+        warn(
+            f"{self.route.source_near(corners[0])}: the corner at x = {place.real:.1f} m, "
             f"y = {place.imag:.1f} m is tighter than the vehicle can turn{more}. It will leave the "
-            f"route there. To avoid that, round it to a radius of {radius:.1f} m or more.")
+            f"route there. To avoid that, round it to a radius of {radius:.1f} m or more."
+        )

@@ -21,13 +21,15 @@ def read_gpx(path: Path, text: str) -> list[Fix]:
         raise InputError(f"{path}: this is <{kind[:40]}>, not GPX. Export the route as GPX or CSV.")
     for point, group in (("trkpt", "trk"), ("rtept", "rte"), ("wpt", "gpx")):
         if points := root.findall(f".//{{*}}{point}"):
-            check_count(len(points), lambda index: f"{path}:{points[index].sourceline}")  # noqa: B023
+            check_count(len(points), lambda index: f"{path}:{points[index].sourceline}")
             if (count := len(root.findall(f"{{*}}{group}"))) > 1:
                 warn(
                     f"{path}: its {count} <{group}> elements are joined into one route, in order. "
                     "To drive only one, save it by itself."
                 )
-            return [(p.sourceline, _degrees(path, p, "lat"), _degrees(path, p, "lon")) for p in points]
+            return [
+                (p.sourceline, _degrees(path, p, "lat"), _degrees(path, p, "lon")) for p in points
+            ]
     raise InputError(
         f"{path}:{root.sourceline}: the route has no points. Give a track (<trkpt>), a route "
         "(<rtept>) or waypoints (<wpt>), with at least two."
@@ -36,13 +38,15 @@ def read_gpx(path: Path, text: str) -> list[Fix]:
 
 def _parsed(path: Path, text: str) -> Any:
     if "<!ENTITY" in text:  # Entities let a small file stand for an endless one.
-        raise InputError(f"{path}: a route has no use for <!ENTITY>. Remove it, or export it again.")
+        raise InputError(
+            f"{path}: a route has no use for <!ENTITY>. Remove it, or export it again."
+        )
     try:
         # Without its declaration, which may name an old encoding or follow a blank line.
         return etree.fromstring(re.sub(r"<\?xml\s[^>]*>", "", text, count=1))
     except etree.XMLSyntaxError as error:
         raise InputError(
-            f"{path}:{error.lineno}: the XML is cut short or damaged ({error.msg}). Export it again."
+            f"{path}:{error.lineno}: the XML is cut short or damaged ({error.msg}). Save it again."
         ) from None
 
 

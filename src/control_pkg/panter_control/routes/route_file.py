@@ -1,27 +1,25 @@
 """Read a route from a CSV or GPX file, and place it in a world."""
 
-from panter_common.errors import warn
 import dataclasses
 import itertools
 import math
 import os
 import re
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from panter_control.routes.gpx import Fix, read_gpx
-from panter_control.routes.route import MAX_POINTS, Route, check_count, check_length
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, warn
 from panter_common.geography import GeoOrigin, distance_between
-from panter_worlds.landscapes.rescue import ROUTE_FILE
 from panter_common.tables.angles import read_degrees
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, parse_table
-from panter_worlds.terrain import Plane, Terrain
 from panter_common.text import read_text, user_path
+from panter_control.routes.gpx import Fix, read_gpx
+from panter_control.routes.route import MAX_POINTS, Route, check_count, check_length
+from panter_worlds.landscapes.rescue import ROUTE_FILE
+from panter_worlds.terrain import Plane, Terrain
 from panter_worlds.world import World
 
 MAX_BYTES = 20_000_000
@@ -96,8 +94,10 @@ def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
             )
     away = distance_between((world.geo.latitude, world.geo.longitude), fixes[0][1:])
     if isinstance(world.ground, Plane) and away > _NEARBY:
-        warn(f"{file}: the route starts {away / 1000:.0f} km from the origin of {world.name}, and "
-            "is moved there. For its real ground, give a terrain as the world.")
+        warn(
+            f"{file}: the route starts {away / 1000:.0f} km from the origin of {world.name}, and "
+            "is moved there. For its real ground, give a terrain as the world."
+        )
         world = dataclasses.replace(world, geo=GeoOrigin(*fixes[0][1:]))
     # Placing the points is slow, so a route that is too long is refused first.
     steps = (distance_between(one[1:], other[1:]) for one, other in itertools.pairwise(fixes))

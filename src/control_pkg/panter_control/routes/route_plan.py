@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_control.routes.route import Route
-from panter_control.control.steering import SteeringGeometry
 from panter_common.names import GRAVITY
+from panter_control.control.steering import SteeringGeometry
+from panter_control.routes.route import Route
 from panter_description.vehicle import Vehicle
 
 CORNER_SPEED = 1.5

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from panter_control.teleop.keys import STOP, Keys
 from panter_common.names import WHEELS
+from panter_control.teleop.keys import STOP, Keys
 
 _DOING = {
     None: "waiting for a key",

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from panter_common.meshes.paint import Painted, write_parts
 from panter_description.bodywork.body import body
 from panter_description.bodywork.linkage import knuckle, wishbones_and_spring
 from panter_description.bodywork.wheel import wheel
-from panter_common.meshes.paint import Painted, write_parts
 from panter_description.vehicle import Vehicle
 
 

@@ -1,4 +1,4 @@
-"""Which manoeuvre determines which figure."""
+"""Which manoeuvre determines which parameter."""
 
 from fnmatch import fnmatchcase
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from panter.logs.log import SAME_TIME, Array, Log, Signal
 from panter.recording.signals import per_side, per_wheel
+from panter_common.errors import InputError
+from panter_common.names import CONTROL_PERIOD
 from panter_control.control.commands import Command, Torque, Velocity
 from panter_control.control.steering import (
     SteeringGeometry,
@@ -15,8 +17,6 @@ from panter_control.control.steering import (
     curvature_of_wheels,
     wheel_angles,
 )
-from panter_common.errors import InputError
-from panter_common.names import CONTROL_PERIOD
 from panter_description.vehicle import Vehicle
 
 _TORQUES = ("command_torque", *per_wheel("command_torque"))

@@ -9,7 +9,7 @@ from panter.calibration.difference import differences
 from panter.calibration.plots import overlay
 from panter.calibration.replay import Replay, as_signals
 from panter.logs.log import Log, Signal
-from panter.reporting.result import Column, Result, figures_of
+from panter.reporting.result import Column, Result, parameters_under
 from panter_common.errors import InputError
 from panter_description.vehicle import Vehicle
 
@@ -58,8 +58,8 @@ def compare_with_replay(replay: Replay, vehicle: Vehicle) -> Result:
         replay.describe(),
         "Position, yaw, energy and state of charge are moved to start where the log's do.",
     )
-    figures = figures_of(vehicle, replay.surface, *REPLAY_SECTIONS, "tyres")
-    return replace(result, notes=[*result.notes, *notes], figures=figures)
+    parameters = parameters_under(vehicle, replay.surface, *REPLAY_SECTIONS, "tyres")
+    return replace(result, notes=[*result.notes, *notes], figures=parameters)
 
 
 def _result(

@@ -12,7 +12,7 @@ from panter.calibration.problem import Block, Problem
 from panter.calibration.solver import Solution, slopes_at, solve
 from panter.logs.log import Array
 
-# A standard error above this share of the figure is no measurement.
+# A standard error above this share of the parameter is no measurement.
 _USELESS = 0.25
 # Freeing the other unknowns may multiply an error by this much. Beyond it, what tells them apart is
 # under half a percent of their effect, and the model is not that true.

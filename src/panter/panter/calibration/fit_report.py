@@ -1,8 +1,6 @@
 """The result of `panter fit`."""
 
-from panter_common.errors import warn
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +14,8 @@ from panter.calibration.plots import overlay
 from panter.calibration.problem import Problem
 from panter.calibration.replay import Replay, as_signals
 from panter.logs.log import Array, Signal
-from panter.reporting.result import Column, Plot, Result, Row, Table, figures_of
-from panter_common.errors import PanterWarning
+from panter.reporting.result import Column, Plot, Result, Row, Table, parameters_under
+from panter_common.errors import warn
 
 _MOST_PLOTS = 6
 _COLUMNS = (
@@ -37,7 +35,7 @@ _SCORE_COLUMNS = (
 )
 _NOTES = (
     "The standard error comes from the scatter of the log about the replay. It does not cover a "
-    "fault in the model, or in a figure that was not fitted.",
+    "fault in the model, or in a parameter that was not fitted.",
     '"At half the step" is how far the value would move if the physics step were halved. It is '
     "no part of the standard error. Where it is the larger, fit again with a smaller --step.",
     L2_NOTE,
@@ -94,7 +92,7 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
 
     _warn(problem, fit)
     replays = [scored.replay for scored in (*fitted, *validated)]
-    figures = figures_of(problem.vehicle, replays[0].surface, *REPLAY_SECTIONS)
+    parameters = parameters_under(problem.vehicle, replays[0].surface, *REPLAY_SECTIONS)
     return Result(
         title="Fit",
         answer=_answer(fit, validated, names),
@@ -114,7 +112,7 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
             *_NOTES,
             "The tables and plots show the signals that tell most. results.json scores them all.",
         ],
-        figures={key: figure for key, figure in figures.items() if key not in fit.values},
+        figures={key: parameter for key, parameter in parameters.items() if key not in fit.values},
     )
 
 
@@ -177,7 +175,7 @@ def _answer(fit: Fit, validated: Sequence[_Scored], names: Sequence[str]) -> str
 def _warn(problem: Problem, fit: Fit) -> None:
     messages = [
         f"{each.parameter.name} is at the end of its range, {each.value:g}. Unless that is true, "
-        "another figure is wrong."
+        "another parameter is wrong."
         for each in fit.estimates
         if each.is_at_bound
     ]
@@ -191,7 +189,7 @@ def _warn(problem: Problem, fit: Fit) -> None:
         messages.append(
             f"The fitted replay misses {block.name} in {problem.replays[block.replay].name} by "
             f"{ratio:.0f} times its noise, so the values may be off by more than their standard "
-            "errors. Check the surface and the other figures, or fit those too."
+            "errors. Check the surface and the other parameters, or fit those too."
         )
     for message in messages:
         warn(message)

@@ -21,7 +21,7 @@ from panter_description.vehicle_file import (
 )
 
 _AXES = ("x", "y", "z")
-_SURFACE_FIGURES = [field.name for field in dataclasses.fields(Surface)]
+_SURFACE_KEYS = [field.name for field in dataclasses.fields(Surface)]
 
 
 @dataclass(frozen=True)
@@ -39,20 +39,23 @@ class Unknown:
 def parameters_of(text: str, vehicle: Vehicle, surfaces: Collection[str]) -> list[Unknown]:
     """From KEY,KEY,…. A point's key stands for its .x, .y and .z.
 
-    A surface's figure with no surface in its key is that of each of `surfaces`.
+    A surface's parameter with no surface in its key is that of each of `surfaces`.
     """
-    keys, stock = vehicle_keys(vehicle), load_vehicle().figures
+    keys, stock = vehicle_keys(vehicle), load_vehicle().parameters
     parameters: dict[str, Unknown] = {}
     for given in filter(None, re.split(r"[\s,;]+", text.lower())):
-        figure = given.removeprefix("surfaces.").removeprefix("surface.")
-        on_surfaces = [f"surfaces.{surface}.{figure}" for surface in surfaces]
-        for name in on_surfaces if figure in _SURFACE_FIGURES else [given]:
+        parameter = given.removeprefix("surfaces.").removeprefix("surface.")
+        on_surfaces = [f"surfaces.{surface}.{parameter}" for surface in surfaces]
+        for name in on_surfaces if parameter in _SURFACE_KEYS else [given]:
             key, axis = _split(name)
             schema = keys[key].schema if key in keys else {}
             if schema.get("type") not in (("array",) if axis is not None else ("number", "array")):
                 raise InputError(f"--parameters: {_fault(name, vehicle)}")
             least, most = keys[key].bounds
-            start, usual = vehicle.figures[key].value, stock.get(key, vehicle.figures[key]).value
+            start, usual = (
+                vehicle.parameters[key].value,
+                stock.get(key, vehicle.parameters[key]).value,
+            )
             parts = {key: (start, usual)}
             if schema["type"] == "array":
                 axes = range(3) if axis is None else [axis]
@@ -87,7 +90,7 @@ def _settings(vehicle: Vehicle, values: Mapping[str, float]) -> dict[str, Any]:
         if axis is None:
             settings[key] = float(value)
         else:
-            settings.setdefault(key, list(vehicle.figures[key].value))[axis] = float(value)
+            settings.setdefault(key, list(vehicle.parameters[key].value))[axis] = float(value)
     return settings
 
 
@@ -99,9 +102,7 @@ def _split(name: str) -> tuple[str, int | None]:
 def _fault(name: str, vehicle: Vehicle) -> str:
     keys = vehicle_keys(vehicle)
     if name in keys:
-        return (
-            f'"{name}" is a setting or a count. Only a figure that varies smoothly can be fitted.'
-        )
+        return f'"{name}" is a setting or a count. Only a value that varies smoothly can be fitted.'
     inside: Sequence[str] = [key for key in keys if f".{name}." in f".{key}."]
     nearest = inside[:12] or difflib.get_close_matches(name[:100], keys, n=1)
     guess = " or ".join(f'"{key}"' for key in nearest)

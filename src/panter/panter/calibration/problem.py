@@ -16,7 +16,7 @@ from panter_common.names import SMALLEST_STEP
 from panter_description.vehicle import Vehicle
 
 # No signal is trusted to better than a very good sensor, by unit. Otherwise a clean log would
-# "determine" a figure from the last digits of a signal that has nothing to do with it.
+# "determine" a parameter from the last digits of a signal that has nothing to do with it.
 _RESOLUTION = {
     "m": 2e-4,
     "m/s": 2e-3,
@@ -63,10 +63,10 @@ class Problem:
         vehicle: Vehicle,
         replays: Sequence[Replay],
         parameters: Sequence[Unknown],
-        each: Mapper = map,
+        map_trials: Mapper = map,
     ) -> None:
         self.vehicle, self.replays, self.parameters = vehicle, replays, parameters
-        self._each = each
+        self._map_trials = map_trials
         self.unknowns = list(parameters)
         self._starts: list[slice] = []
         self.blocks: list[Block] = []
@@ -116,7 +116,7 @@ class Problem:
         ]
         new = list(dict.fromkeys(key for row in keys for key in row if key not in self._recent))
         jobs = [self._job(*key) for key in new]
-        known = self._recent | dict(zip(new, self._each(_attempt, jobs), strict=True))
+        known = self._recent | dict(zip(new, self._map_trials(_attempt, jobs), strict=True))
         self._recent = {key: known[key] for row in keys for key in row}
         return [_all_or_failure([known[key] for key in row]) for row in keys]
 

@@ -1,8 +1,6 @@
 """Drive the simulator with a log's commands, from the log's first state."""
 
-from panter_common.errors import warn
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,13 +15,13 @@ from panter.recording.run_setup import GROUND_SUFFIX, load_ground
 from panter.recording.signals import STATE_UNITS, per_side, per_wheel, state_values
 from panter.simulation import Simulation
 from panter.worlds import resolve_world
-from panter_control.control.commands import Command
 from panter_common import names
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, warn
+from panter_control.control.commands import Command
 from panter_description.sensors import Imu
-from panter_worlds.terrain import Plane
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import with_overrides
+from panter_worlds.terrain import Plane
 from panter_worlds.world import World
 
 # Each of these counts from wherever the logger's own zero was.
@@ -123,8 +121,10 @@ def replay_of(
     commanded = with_commands(log, vehicle)
     measured = _measured(commanded, start, signals)
     if not is_driven(commanded):
-        warn(f"{log.path} has no speed command and no torque, so the vehicle coasts. If it was "
-            "driven, name the column with --map command_torque=COLUMN.")
+        warn(
+            f"{log.path} has no speed command and no torque, so the vehicle coasts. If it was "
+            "driven, name the column with --map command_torque=COLUMN."
+        )
     return Replay(
         name=str(log.path),
         measured=measured,

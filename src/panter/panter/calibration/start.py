@@ -10,8 +10,8 @@ from panter import rigs
 from panter.logs.log import Log, Signal
 from panter.recording.signals import per_side, per_wheel
 from panter.simulation import Simulation
-from panter_control.control.commands import Torque
 from panter_common.names import GRAVITY
+from panter_control.control.commands import Torque
 from panter_description.vehicle import Vehicle
 
 # Less than these (m/s, m, rad), beyond the noise, is no motion, no drop and no steering.

@@ -1,61 +1,23 @@
-"""Finds the commands, and imports only the one that was asked for."""
+"""The root of the command line."""
 
-import importlib
-from collections.abc import Sequence
-from typing import Annotated, Any
+from types import ModuleType
 
-import typer
+import rich_click as click
 
-from panter.cli.catalogue import Entry, commands, experiments
+from panter.cli.catalogue import COMMANDS, EXPERIMENTS, LazyGroup
 
 
-def build_app(arguments: Sequence[str]) -> typer.Typer:
-    app = new_app()
-    app.callback()(_panter)
-    wanted = next((word for word in arguments if not word.startswith("-")), None)
-    for panel, entries in (("Experiments", experiments()), ("Commands", commands())):
-        for entry in entries:
-            command = _load(entry) if entry.name == wanted else _listed_only
-            texts: dict[str, Any] = {"short_help": entry.summary, "rich_help_panel": panel}
-            if isinstance(command, typer.Typer):
-                app.add_typer(command, name=entry.name, help=entry.help, **texts)
-            else:
-                app.command(entry.name, help=entry.help, **texts)(command)
-    return app
-
-
-def new_app() -> typer.Typer:
-    return typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-
-
-def _load(entry: Entry) -> Any:
-    if entry in experiments():
-        from panter.cli.experiment import experiment_command
-
-        return experiment_command(entry)
-    return importlib.import_module(entry.module).command
-
-
-def _listed_only() -> None:
-    """Stands in the list of commands for one that was not asked for, and so is never called."""
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from panter.version import version
-
-        print(f"panter {version()}")
-        raise typer.Exit
-
-
-def _panter(
-    version: Annotated[
-        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
-    ] = False,
-) -> None:
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="panter-simulator", message="panter %(version)s")
+def app() -> None:
     """Panter, a 4x4 electric rescue vehicle, simulated in Gazebo Fortress."""
+
+
+def _experiment(module: ModuleType) -> click.Command:
+    from panter.cli.experiment import Experiment  # It brings in Gazebo, which --help can spare.
+
+    return Experiment(module).command()
+
+
+app.offer(EXPERIMENTS, "Experiments", _experiment)
+app.offer(COMMANDS, "Commands", lambda module: module.command)

@@ -1,43 +1,35 @@
-"""The commands and experiments that exist, read from their files without importing them.
+"""Each file in panter/experiments/ or panter/cli/commands/ is a command of that name."""
 
-Each file in panter/experiments/ or panter/cli/commands/ is a command of that name, and its
-docstring is the help.
-"""
-
-import ast
-import functools
-from dataclasses import dataclass
+import importlib
+import pydoc
+from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import rich_click as click
+
+EXPERIMENTS, COMMANDS = "panter.experiments", "panter.cli.commands"
 
 
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    module: str
-    help: str
-
-    @property
-    def summary(self) -> str:
-        return self.help.partition("\n\n")[0]
-
-
-def experiments() -> tuple[Entry, ...]:
-    return _entries("panter.experiments")
-
-
-def commands() -> tuple[Entry, ...]:
-    return _entries("panter.cli.commands")
-
-
-@functools.cache
-def _entries(package: str) -> tuple[Entry, ...]:
+def files_in(package: str) -> dict[str, Path]:
+    """By the names of their commands."""
     folder = Path(__file__).parents[2].joinpath(*package.split("."))
-    return tuple(
-        Entry(path.stem.replace("_", "-"), f"{package}.{path.stem}", _help(path))
-        for path in sorted(folder.glob("[a-z]*.py"))
-    )
+    return {path.stem.replace("_", "-"): path for path in sorted(folder.glob("[a-z]*.py"))}
 
 
-def _help(path: Path) -> str:
-    docstring = ast.get_docstring(ast.parse(path.read_bytes())) or ""
-    return "\n\n".join(" ".join(paragraph.split()) for paragraph in docstring.split("\n\n"))
+class LazyGroup(click.RichGroup):
+    """Lists its commands, and imports only the one that is run."""
+
+    def offer(self, package: str, panel: str, make: Callable[[ModuleType], click.Command]) -> None:
+        for name, path in files_in(package).items():
+
+            def load(module: str = f"{package}.{path.stem}") -> click.Command:
+                return make(importlib.import_module(module))
+
+            summary = pydoc.synopsis(str(path))
+            self.add_command(click.RichCommand(name=name, callback=load, help=summary, panel=panel))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, listed, rest = super().resolve_command(ctx, args)
+        return name, listed and listed.callback and listed.callback(), rest

@@ -1,85 +1,57 @@
 """The options that commands share, so that each is spelt and explained once."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Option
+import rich_click as click
 
-from panter_common.names import SURFACES
+from panter_common.names import DEFAULT_SURFACE, SURFACES
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle, parse_setting
 
-_VEHICLE = "Vehicle and ground"
-_OUTPUT = "Running and output"
-
-VehicleFile = Annotated[
-    str | None,
-    Option(
-        "--vehicle",
-        metavar="FILE",
-        help="A vehicle file, with the keys that differ from the stock Panter.",
-        rich_help_panel=_VEHICLE,
-    ),
-]
-Settings = Annotated[
-    list[str] | None,
-    Option(
-        "--set",
-        metavar="KEY=VALUE",
-        help="Change one vehicle key, as in payload.mass=150. May be repeated.",
-        rich_help_panel=_VEHICLE,
-    ),
-]
-Surface = Annotated[
-    str, Option("--surface", metavar="NAME", help=", ".join(SURFACES), rich_help_panel=_VEHICLE)
-]
-WorldName = Annotated[
-    str,
-    Option(
-        "--world",
-        metavar="WORLD",
-        help="A world's name, such as flat, slope:30 or rough, or a terrain or SDF file.",
-        rich_help_panel=_VEHICLE,
-    ),
-]
-Seed = Annotated[
-    int,
-    Option("--seed", min=0, help="Seeds generated ground and noise.", rich_help_panel=_VEHICLE),
-]
-Record = Annotated[
-    Path | None,
-    Option(
-        "--record",
-        metavar="FILE",
-        help="Record commands and state at 100 Hz, as .csv or .mcap.",
-        rich_help_panel=_OUTPUT,
-    ),
-]
-Out = Annotated[
-    Path | None,
-    Option(
-        "--out",
-        metavar="DIR",
-        help="Where the report and results go. By default, a new folder under results/.",
-        rich_help_panel=_OUTPUT,
-    ),
-]
-Json = Annotated[
-    bool, Option("--json", help="Print one JSON object, not a table.", rich_help_panel=_OUTPUT)
-]
-Jobs = Annotated[
-    int | None,
-    Option(
-        "--jobs",
-        min=1,
-        metavar="N",
-        help="How many cores to use. By default, all.",
-        rich_help_panel=_OUTPUT,
-    ),
-]
+Given = Mapping[str, Any]
+"""A command's options, by name."""
+Decorator = Callable[[Any], Any]
 
 
-def chosen_vehicle(file: str | None, settings: Sequence[str] | None) -> Vehicle:
+def option(names: str, metavar: str | None, text: str, **details: Any) -> Decorator:
+    """With no `metavar` it is a flag."""
+    details = {"show_default": True, **details} if metavar else {"is_flag": True, **details}
+    return click.option(*names.split(), metavar=metavar, help=text, **details)
+
+
+def bundle(*options: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda made, add: add(made), options[::-1], command)
+
+
+_ground = functools.partial(option, panel="Vehicle and ground")
+_output = functools.partial(option, panel="Running and output")
+
+vehicle = bundle(
+    _ground("--vehicle", "FILE", "A file with the keys that differ from the stock Panter."),
+    _ground(
+        "--set", "KEY=VALUE", "Change a key: payload.mass=150. May be repeated.", multiple=True
+    ),
+)
+surface = _ground("--surface", "NAME", ", ".join(SURFACES), default=DEFAULT_SURFACE)
+seed = _ground(
+    "--seed", "N", "Seeds generated ground and noise.", type=click.IntRange(0), default=0
+)
+record = _output("--record", "FILE", "Record at 100 Hz, as .csv or .mcap.", type=Path)
+jobs = _output("--jobs", "N", "How many cores to use. By default, all.", type=click.IntRange(1))
+report = bundle(
+    _output("--out", "DIR", "Where the results go. By default, under results/.", type=Path),
+    _output("--json", None, "Print one JSON object, not a table."),
+)
+
+
+def world(default: str) -> Decorator:
+    text = "A world's name, such as flat, slope:30 or rough, or a terrain or SDF file."
+    return bundle(_ground("--world", "WORLD", text, default=default), seed)
+
+
+def chosen_vehicle(given: Given) -> Vehicle:
     """The vehicle that --vehicle and --set describe."""
-    return load_vehicle(file, dict(parse_setting(text) for text in settings or ()))
+    return load_vehicle(given["vehicle"], dict(map(parse_setting, given["set"])))

@@ -5,12 +5,11 @@ import os
 import shlex
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
-import typer
 from rich.console import Console
 
 from panter.cli.messages import progress_display, say, warned
+from panter.cli.options import Given
 from panter.reporting import formats
 from panter.reporting.fingerprint import fingerprint
 from panter.reporting.folder import Claim, claimed_folder
@@ -26,27 +25,28 @@ class Output:
     write to the same folder again.
     """
 
-    def __init__(self, name: str, out: Path | None, as_json: bool, *, inputs: object) -> None:
-        self._name, self._out, self._as_json = name, out, as_json
+    def __init__(self, name: str, given: Given, *, inputs: object) -> None:
+        self._name, self._given = name, given
         self._claim = Claim(shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs)))
         self._whole_run = contextlib.ExitStack()
         self._work = contextlib.ExitStack()
 
     def __enter__(self) -> "Output":
         with contextlib.ExitStack() as stack:
-            self.folder = stack.enter_context(claimed_folder(self._out, self._name, self._claim))
+            self.folder = stack.enter_context(
+                claimed_folder(self._given["out"], self._name, self._claim)
+            )
             stack.enter_context(self._work)
             self._work.enter_context(_stdout_to_stderr())
             self.progress = self._work.enter_context(progress_display(self._name))
+            # Its processes start when it is first used, and end with the work.
+            workers = Workers(self._given.get("jobs"), self.progress)
+            self.map_trials = self._work.enter_context(workers).map
             self._whole_run = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._whole_run.close()
-
-    def workers(self, jobs: int | None = None) -> Workers:
-        """Processes whose `map` shows its progress. They end with the work."""
-        return self._work.enter_context(Workers(jobs, self.progress))
 
     def publish(self, result: Result) -> None:
         """Write the files and print the result. A failed result exits with status 1."""
@@ -66,13 +66,13 @@ class Output:
             )
         finally:
             # Even if the disk has filled meanwhile, the answer is not lost.
-            if self._as_json:
+            if self._given["json"]:
                 print(document, end="", flush=True)
             else:
                 formats.print_result(result, Console(highlight=False))
         say(f"Report: {self.folder.path / 'report.html'}")
         if result.failed:
-            raise typer.Exit(1)
+            sys.exit(1)
 
 
 @contextlib.contextmanager

@@ -6,9 +6,9 @@ import xml.etree.ElementTree as ET
 from pathlib import Path
 
 from panter.engines.gazebo import engine
-from panter_worlds.placement import Pose
 from panter_description.robot import robot_urdf
 from panter_description.vehicle import Vehicle
+from panter_worlds.placement import Pose
 from panter_worlds.world import World
 from panter_worlds.world_sdf import world_sdf
 
@@ -28,7 +28,7 @@ def scene_sdf(
     x, y, z, _, _, yaw = pose
     root = world_sdf(
         world,
-        vehicle,
+        vehicle.peak_frictions,
         surface,
         folder,
         step=step,

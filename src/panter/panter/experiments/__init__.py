@@ -3,8 +3,8 @@
 The file has a docstring, which is the help; `COLUMNS` and `SUMMARY`, which describe its rows and
 its headline figures; `WORLD`, its default world, if it can run on others; and
 
-    def run(conditions: Conditions, each: Mapper = map, *, settings...) -> Result
+    def run(conditions: Conditions, map_trials: Mapper = map, *, settings...) -> Result
 
-`each` spreads trials over the cores. Every setting is annotated with a `Setting`, and becomes an
+`map_trials` spreads trials over the cores. A setting is annotated with a `Setting`, and becomes an
 option. An experiment that has one run worth keeping takes `record` too.
 """

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
-from panter.theory.point_mass import PointMass
 from panter.manoeuvres.trace import KMH, steered_straight, thinned, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.state import State
+from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
 from panter_description.vehicle import Vehicle
@@ -53,8 +53,8 @@ _NOTES = (
 )
 
 
-def run(conditions: Conditions, each: Mapper = map, *, record: Path | None = None) -> Result:
-    (result,) = each(functools.partial(_accelerate, conditions), [record])
+def run(conditions: Conditions, map_trials: Mapper = map, *, record: Path | None = None) -> Result:
+    (result,) = map_trials(functools.partial(_accelerate, conditions), [record])
     return result
 
 

@@ -16,15 +16,15 @@ from panter import rigs
 from panter.errors import SimulationError
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.judge import Judge
-from panter.theory.point_mass import PointMass
 from panter.manoeuvres.trace import KMH, axles, ground_speed, thinned
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.state import State
+from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
-from panter_control.control.commands import Torque
 from panter_common.errors import InputError
 from panter_common.names import GRAVITY
+from panter_control.control.commands import Torque
 
 COLUMNS = (
     Column("brake", "Brake", format=".3f"),
@@ -62,7 +62,7 @@ _NOTES = (
 
 def run(
     conditions: Conditions,
-    each: Mapper = map,
+    map_trials: Mapper = map,
     *,
     speed: Annotated[float, Setting("The speed to stop from", "m/s", 0.5, 50)] = 10.0,
     record: Path | None = None,
@@ -75,7 +75,7 @@ def run(
     grip = theory.surface.peak_friction * theory.weight * vehicle.rolling_radius / 4
     brakes = [effort * min(grip / full, 1.0) for effort in _EFFORTS]
     jobs = [*((brake, None) for brake in brakes if brake < 1), (1.0, record)]
-    stops = each(functools.partial(_stop, conditions, speed), jobs)
+    stops = map_trials(functools.partial(_stop, conditions, speed), jobs)
     rows, verdicts, traces = zip(*stops, strict=True)
     shortest = min((row["distance"] for row in rows if not row["ending"]), default=None)
     distances = [

@@ -15,19 +15,19 @@ from typing import Annotated
 import numpy as np
 
 from panter.manoeuvres.conditions import Conditions, Setting
-from panter.theory.cornering import stance, understeer_gradient
 from panter.manoeuvres.judge import Judge
-from panter.theory.point_mass import PointMass
 from panter.manoeuvres.trace import KMH, ground_speed
-from panter.theory.two_track import steady_steering
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.state import State
+from panter.theory.cornering import stance, understeer_gradient
+from panter.theory.point_mass import PointMass
+from panter.theory.two_track import steady_steering
 from panter.workers import Mapper
-from panter_control.control.commands import Velocity
-from panter_control.control.steering import SteeringGeometry, curvature_of_wheels
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD, GRAVITY
+from panter_control.control.commands import Velocity
+from panter_control.control.steering import SteeringGeometry, curvature_of_wheels
 
 COLUMNS = (
     Column("side", "Turn"),
@@ -113,7 +113,7 @@ class _Driver:
 
 def run(
     conditions: Conditions,
-    each: Mapper = map,
+    map_trials: Mapper = map,
     *,
     radius: Annotated[float, Setting("The circle's radius", "m", 1, 200)] = 20.0,
     record: Path | None = None,
@@ -125,7 +125,7 @@ def run(
             f"--radius {radius:g}: give more than the tightest turn, {tightest:.2f} m."
         )
     jobs = [("left", record), ("right", None)]
-    turns = list(each(functools.partial(_turn, conditions, radius), jobs))
+    turns = list(map_trials(functools.partial(_turn, conditions, radius), jobs))
     rows = [row for turn in turns for row in turn.rows]
     # A turn that was cut short by something else than the circle found no limit.
     worse = min(turns, key=lambda turn: (turn.limit is not None, turn.greatest))

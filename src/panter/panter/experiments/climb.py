@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from panter.manoeuvres.conditions import Conditions, Setting
-from panter.theory.point_mass import PointMass
 from panter.manoeuvres.hill_start import (
     GRADE_STEP,
     TORQUE_STEP,
@@ -20,8 +19,16 @@ from panter.manoeuvres.hill_start import (
 from panter.manoeuvres.ramp import ascend, gets_up
 from panter.manoeuvres.search import least_passing
 from panter.manoeuvres.trace import wheel_curves
-from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, InconclusiveError, Verdict
+from panter.manoeuvres.verdict import (
+    ENDING,
+    MARGINS,
+    MARGINS_NOTE,
+    Ending,
+    InconclusiveError,
+    Verdict,
+)
 from panter.reporting.result import Column, Plot, Result, Row, curve
+from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
 from panter_control.control.commands import Torque, Velocity
 from panter_worlds.landscapes.ramps import RAMPS
@@ -68,19 +75,19 @@ _THESIS_NOTE = (
 
 def run(
     conditions: Conditions,
-    each: Mapper = map,
+    map_trials: Mapper = map,
     *,
     grades: Annotated[Sequence[float], Setting("The grades to try", "%", 0, 200)] = RAMPS.grades,
     speed: Annotated[float, Setting("The speed asked for in velocity mode", "m/s", 0.5)] = 2.0,
     record: Path | None = None,
 ) -> Result:
     # None asks for the steepest grade: the longest job, so it goes first.
-    steepest, *climbs = each(functools.partial(_job, conditions, speed), [None, *grades])
+    steepest, *climbs = map_trials(functools.partial(_job, conditions, speed), [None, *grades])
     rows, verdicts, plots = zip(*climbs, strict=True)
     if record:
         reached = [row for row in rows if row["torque_from_foot"] is not None]
         steepest_row = max(reached or rows, key=lambda row: row["grade"])
-        list(each(functools.partial(_record, conditions, record), [steepest_row]))
+        list(map_trials(functools.partial(_record, conditions, record), [steepest_row]))
     ordered = sorted(rows, key=lambda row: row["grade"])
     curves = [
         curve("pulling away on the slope", ordered, "grade", "torque"),

@@ -12,13 +12,13 @@ from typing import Annotated
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.crossing import Crossing, cross, line_across
 from panter.manoeuvres.line_report import line_plots, line_words
-from panter.theory.point_mass import PointMass
 from panter.manoeuvres.trace import KMH
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, curve
+from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
-from panter_worlds.terrain import Plane
 from panter_description.vehicle_file import with_overrides
+from panter_worlds.terrain import Plane
 
 WORLD = "flat"
 
@@ -54,7 +54,7 @@ _NOTES = (
 
 def run(
     conditions: Conditions,
-    each: Mapper = map,
+    map_trials: Mapper = map,
     *,
     speeds: Annotated[Sequence[float], Setting("By default, up to top speed", "m/s", 0.5)] = (),
     record: Path | None = None,
@@ -66,7 +66,7 @@ def run(
     # A battery that is empty gives nothing, and one that is full takes nothing back.
     half_full = with_overrides(conditions.vehicle, {"battery.state_of_charge": 0.5})
     cruise = functools.partial(_cruise, replace(conditions, vehicle=half_full))
-    rows, verdicts = zip(*each(cruise, jobs), strict=True)
+    rows, verdicts = zip(*map_trials(cruise, jobs), strict=True)
     ranges = [row["range"] for row in rows if row["range"] is not None]
     return Result(
         title=f"Range on a straight line in {conditions.world.name}, on {conditions.ground}",

@@ -11,7 +11,6 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from panter.theory.comfort import reaction, weighted_acceleration
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.crossing import cross, line_across
 from panter.manoeuvres.line_report import line_plots, line_words
@@ -19,6 +18,7 @@ from panter.manoeuvres.trace import KMH, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Table, curve
 from panter.state import State
+from panter.theory.comfort import reaction, weighted_acceleration
 from panter.workers import Mapper
 from panter_common.names import CONTROL_PERIOD, WHEELS
 from panter_description.vehicle import Vehicle
@@ -66,14 +66,16 @@ _NOTES = (
 
 def run(
     conditions: Conditions,
-    each: Mapper = map,
+    map_trials: Mapper = map,
     *,
     speeds: Annotated[Sequence[float], Setting("The speeds", "m/s", 0.5)] = (1, 2, 4, 6, 8),
     record: Path | None = None,
 ) -> Result:
     conditions.check_speed("--speeds", max(speeds))
     jobs = [(float(speed), record if speed == max(speeds) else None) for speed in sorted(speeds)]
-    rows, verdicts, plots = zip(*each(functools.partial(_ride, conditions), jobs), strict=True)
+    rows, verdicts, plots = zip(
+        *map_trials(functools.partial(_ride, conditions), jobs), strict=True
+    )
     crossed = [row for row in rows if row["problem"] is None]
     comfort = [
         curve("seat", rows, "speed", "seat_acceleration"),

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Annotated
 
 from panter.manoeuvres.conditions import Conditions, Setting
-from panter.theory.point_mass import PointMass
 from panter.manoeuvres.ramp import ascend, gets_up
 from panter.manoeuvres.search import least_passing
 from panter.manoeuvres.trace import KMH, ground_speed, thinned, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
+from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
 from panter_worlds.landscapes.ramps import RUN, STEEP_RAMPS
@@ -60,7 +60,7 @@ _THESIS_NOTE = (
 
 def run(
     conditions: Conditions,
-    each: Mapper = map,
+    map_trials: Mapper = map,
     *,
     grades: Annotated[Sequence[float], Setting("The ramps", "%", 1, 200)] = STEEP_RAMPS.grades,
     speed: Annotated[float | None, Setting("Entry speed; by default, top speed", "m/s", 0)] = None,
@@ -69,7 +69,7 @@ def run(
     speed = conditions.vehicle.motors.top_speed if speed is None else speed
     conditions.check_speed("--speed", speed)
     jobs = [(grade, record if grade == max(grades) else None) for grade in grades]
-    ramps = each(functools.partial(_ramp, conditions, speed), jobs)
+    ramps = map_trials(functools.partial(_ramp, conditions, speed), jobs)
     rows, verdicts, traces, loads = zip(*ramps, strict=True)
     peaks = [row["peak_wheel_load"] for row in rows if row["gets_up"]]
     ordered = sorted(rows, key=lambda row: row["grade"])

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 from panter import rigs
 from panter.manoeuvres.conditions import Conditions
-from panter.theory.cornering import rigid_tip_angle
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.trace import ground_speed
 from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
+from panter.theory.cornering import rigid_tip_angle
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
 from panter_description.vehicle_file import with_overrides
@@ -61,12 +61,12 @@ class _Tilting:
     ending: Ending | None
 
 
-def run(conditions: Conditions, each: Mapper = map) -> Result:
+def run(conditions: Conditions, map_trials: Mapper = map) -> Result:
     keys = (f"surfaces.{conditions.surface}.{kind}_friction" for kind in ("peak", "sliding"))
     gripping = with_overrides(conditions.vehicle, dict.fromkeys(keys, _CANNOT_SLIDE))
     held = replace(conditions, vehicle=gripping)
-    free_runs = each(functools.partial(_tilt, conditions, may_slide=True), _SIDES)
-    held_runs = list(each(functools.partial(_tilt, held, may_slide=False), _SIDES))
+    free_runs = map_trials(functools.partial(_tilt, conditions, may_slide=True), _SIDES)
+    held_runs = list(map_trials(functools.partial(_tilt, held, may_slide=False), _SIDES))
     friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
     rows: list[Row] = [
         {

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from panter.recording.signals import ENERGY_TOPIC, LOADS_TOPIC, per_axis, per_side, per_wheel
-from panter_common import names
-from panter_common import topics
+from panter_common import names, topics
 
 Values = Mapping[str, float]
 

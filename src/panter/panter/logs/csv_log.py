@@ -1,8 +1,6 @@
 """A log from a table: a recording of ours, or anyone's CSV."""
 
-from panter_common.errors import warn
 import contextlib
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +10,7 @@ import numpy as np
 from panter.logs.log import Array, Log, Signal
 from panter.logs.vocabulary import TIME_NAMES, UNITS, spellings
 from panter.recording.run_setup import SETUP_KEYS, RunSetup
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, warn
 from panter_common.tables import units
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
@@ -99,8 +97,10 @@ def _times(table: Table, clock: Column) -> Array:
             "Sort the rows by time, or split the file where the clock was reset."
         )
     if np.mean(steps == 0) > 0.75:
-        warn(f"{table.path}: most rows have the time of the row above, and only the last value at "
-            "each time is used. Save the time with more decimals.")
+        warn(
+            f"{table.path}: most rows have the time of the row above, and only the last value at "
+            "each time is used. Save the time with more decimals."
+        )
     return times
 
 

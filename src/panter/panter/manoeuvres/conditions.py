@@ -4,16 +4,16 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from panter.reporting.result import figures_of
+from panter.reporting.result import parameters_under
 from panter.simulation import Simulation
 from panter_common.errors import InputError
-from panter_description.model_limits import serving_step
 from panter_common.names import DEFAULT_SURFACE, check_surface
-from panter_description.schema import Figure
-from panter_worlds.terrain import Terrain
 from panter_common.text import parse_number
+from panter_description.model_limits import serving_step
+from panter_description.schema import Parameter
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
+from panter_worlds.terrain import Terrain
 from panter_worlds.world import World, load_world
 
 _ALWAYS = (
@@ -51,9 +51,9 @@ class Conditions:
     def is_as_in_thesis(self) -> bool:
         return self.surface == "dry_dirt" and self.vehicle == load_vehicle()
 
-    def figures(self, *sections: str) -> dict[str, Figure]:
+    def figures(self, *sections: str) -> dict[str, Parameter]:
         """The figures of the masses, the tyres and the surface, and those under these keys."""
-        figures = figures_of(self.vehicle, self.surface, *_ALWAYS, *sections)
+        figures = parameters_under(self.vehicle, self.surface, *_ALWAYS, *sections)
         return {key: figure for key, figure in figures.items() if not key.endswith(_ONLY_DRAWN)}
 
     def simulation(

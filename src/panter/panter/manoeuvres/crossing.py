@@ -10,8 +10,8 @@ from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import ON_BUMPS, Ending, Verdict
 from panter.state import State
-from panter_control.control.commands import Velocity
 from panter_common.errors import InputError
+from panter_control.control.commands import Velocity
 from panter_worlds.terrain import Plane
 from panter_worlds.world import World
 

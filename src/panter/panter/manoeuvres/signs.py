@@ -4,8 +4,8 @@ import math
 
 from panter.manoeuvres.verdict import Ending
 from panter.state import State
-from panter_control.control.commands import Command, Velocity
 from panter_common.names import CONTROL_PERIOD, GRAVITY
+from panter_control.control.commands import Command, Velocity
 from panter_description.vehicle import Vehicle
 
 # The loads and the grip are smoothed over this long (s), since a single bump tips nothing.

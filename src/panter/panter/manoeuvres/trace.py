@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from panter.reporting.result import Series
 from panter.simulation import Simulation
 from panter.state import State
-from panter_control.control.commands import Command, Torque, Velocity
 from panter_common.names import WHEELS
+from panter_control.control.commands import Command, Torque, Velocity
 
 KMH = 3.6
 """Kilometres an hour in one metre a second."""

@@ -6,15 +6,15 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from panter.missions.trip import ARRIVED, drive_route, follower_for
 from panter.manoeuvres.conditions import Conditions
-from panter.theory.mobility import GradeLimits
 from panter.manoeuvres.search import least_passing
+from panter.missions.trip import ARRIVED, drive_route, follower_for
+from panter.theory.mobility import GradeLimits
 from panter.workers import Mapper
 from panter_control.routes.follower import DEFAULT_SPEED
 from panter_control.routes.route import Route
-from panter_worlds.terrain import Plane
 from panter_description.vehicle import Vehicle
+from panter_worlds.terrain import Plane
 from panter_worlds.world import World
 
 MARGIN = 0.15
@@ -43,11 +43,11 @@ class DrivenLimits:
 
 
 def driven_limits(
-    vehicle: Vehicle, surfaces: Iterable[str], each: Mapper = map
+    vehicle: Vehicle, surfaces: Iterable[str], map_trials: Mapper = map
 ) -> dict[str, DrivenLimits]:
     names = list(surfaces)
     jobs = [(Conditions(vehicle, surface), kind) for surface in names for kind in _HEADINGS]
-    limits = iter(list(each(_limit, jobs)))
+    limits = iter(list(map_trials(_limit, jobs)))
     return {surface: DrivenLimits(next(limits), next(limits)) for surface in names}
 
 

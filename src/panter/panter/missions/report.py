@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from panter.missions.track_map import track_plot
-from panter.missions.trip import ARRIVED, Trip, surfaces_under
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.verdict import MARGINS, MARGINS_NOTE, Ending
+from panter.missions.track_map import track_plot
+from panter.missions.trip import ARRIVED, Trip, surfaces_under
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.state import State
-from panter_control.routes.progress import PATIENCE
 from panter_common.names import WHEELS
+from panter_control.routes.progress import PATIENCE
 from panter_worlds.obstacle import Obstacle
 
 COLUMNS = (

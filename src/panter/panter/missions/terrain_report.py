@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from panter.missions.limits import MARGIN, driven_limits
-from panter.terrain_import.survey import Survey
-from panter.theory.mobility import GradeLimits
 from panter.reporting.formats import filled
 from panter.reporting.relief import MAP_LABELS, draw_layer, draw_relief, draw_shading, map_points
-from panter.reporting.result import Column, Plot, Result, Row, Series, Table, figures_of
+from panter.reporting.result import Column, Plot, Result, Row, Series, Table, parameters_under
+from panter.terrain_import.survey import Survey
+from panter.theory.mobility import GradeLimits
 from panter.workers import Mapper
 from panter_common.names import SURFACES
-from panter_worlds.terrain import RUN_SURFACE, Terrain
 from panter_description.vehicle import Vehicle
+from panter_worlds.terrain import RUN_SURFACE, Terrain
 from panter_worlds.world import load_world
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ _NOTES = (
 
 
 def terrain_result(
-    survey: Survey, vehicle: Vehicle, surface: str, folder: Path, each: Mapper = map
+    survey: Survey, vehicle: Vehicle, surface: str, folder: Path, map_trials: Mapper = map
 ) -> Result:
     terrain = survey.terrain
     slopes = _slopes(terrain, vehicle.geometry.wheelbase)
@@ -88,7 +88,7 @@ def terrain_result(
         codes = np.where(terrain.surfaces == RUN_SURFACE, codes, terrain.surfaces)
     classes = np.zeros(slopes.shape, dtype=np.uint8)
     rows: list[Row] = []
-    figures = figures_of(
+    figures = parameters_under(
         vehicle,
         surface,
         "geometry",
@@ -99,14 +99,14 @@ def terrain_result(
         "tyres",
     )
     present = [SURFACES[code] for code in np.unique(codes).tolist()]
-    for name, limits in driven_limits(vehicle, present, each).items():
+    for name, limits in driven_limits(vehicle, present, map_trials).items():
         statics, here = GradeLimits.of(vehicle, name), codes == SURFACES.index(name)
         climbable, traversable = (
             slopes[here] <= (-1 if limit.grade is None else limit.grade)
             for limit in (limits.climb, limits.traverse)
         )
         classes[here] = 2 * ~climbable + ~traversable
-        figures |= figures_of(vehicle, name)
+        figures |= parameters_under(vehicle, name)
         rows.append(
             {
                 "surface": name,

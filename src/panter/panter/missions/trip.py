@@ -10,11 +10,11 @@ from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import ON_BUMPS, Ending, Verdict
 from panter.state import State
+from panter_common.errors import InputError
 from panter_control.control.commands import Velocity
 from panter_control.routes.follower import GOAL_RADIUS, Follower
 from panter_control.routes.progress import ProgressWatch
 from panter_control.routes.route import Route
-from panter_common.errors import InputError
 from panter_worlds.placement import start_pose
 from panter_worlds.terrain import Terrain, surface_name
 

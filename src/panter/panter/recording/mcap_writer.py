@@ -15,9 +15,8 @@ from rosbags.typesys import Stores, get_typestore
 from panter.recording.run_setup import RunSetup
 from panter.recording.signals import ENERGY_TOPIC, LOADS_TOPIC, SETUP_TOPIC
 from panter.state import State
+from panter_common import names, topics
 from panter_control.control.commands import Command, Request, Velocity
-from panter_common import names
-from panter_common import topics
 from panter_description.vehicle import Vehicle
 
 _STORE = get_typestore(Stores.ROS2_HUMBLE)

@@ -10,8 +10,8 @@ import numpy as np
 
 from panter_common import names
 from panter_common.errors import InputError, newer_format, unknown_choice
-from panter_worlds.terrain import Plane, Terrain
 from panter_common.text import parse_number
+from panter_worlds.terrain import Plane, Terrain
 from panter_worlds.world import World, is_generated, load_world
 
 FORMAT_VERSION = 1

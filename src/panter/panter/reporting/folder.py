@@ -19,7 +19,7 @@ from typing import Any
 
 from panter.reporting.formats import FORMAT_VERSION
 from panter_common.drafts import text_writer, write_together
-from panter_common.errors import InputError, newer_format
+from panter_common.errors import InputError, explained, newer_format
 
 _CLAIM = "command.json"
 _CASES = "cases.jsonl"
@@ -150,13 +150,6 @@ def _locked(path: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-@contextlib.contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-        raise InputError(
-            f"cannot write results in {path}: {cause}. "
-            "Give --out a folder that you can write to, on a disk with room."
-        ) from None
+def _explained(path: Path) -> contextlib.AbstractContextManager[None]:
+    fix = "Give --out a folder that you can write to, on a disk with room."
+    return explained(f"cannot write results in {path}", fix)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
 
-    from panter_description.schema import Figure
+    from panter_description.schema import Parameter
     from panter_description.vehicle import Vehicle
 
 Row = Mapping[str, Any]
@@ -98,7 +98,7 @@ class Result:
     plots: Sequence[Plot] = ()
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()
-    figures: Mapping[str, Figure] = field(default_factory=dict)
+    figures: Mapping[str, Parameter] = field(default_factory=dict)
     failed: bool = False
 
     @property
@@ -117,10 +117,10 @@ def curve(
     return Series(label, [row[x] for row in rows], [row[y] for row in rows], style)
 
 
-def figures_of(vehicle: Vehicle, surface: str, *sections: str) -> dict[str, Figure]:
+def parameters_under(vehicle: Vehicle, surface: str, *sections: str) -> dict[str, Parameter]:
     """The figures that a result rests on: the surface's, and those under the given keys."""
     prefixes = tuple(f"{name}." for name in (*sections, f"surfaces.{surface}"))
-    return {key: each for key, each in vehicle.figures.items() if f"{key}.".startswith(prefixes)}
+    return {key: each for key, each in vehicle.parameters.items() if f"{key}.".startswith(prefixes)}
 
 
 def plain(value: Any) -> Any:

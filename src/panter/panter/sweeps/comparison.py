@@ -7,7 +7,7 @@ from dataclasses import replace
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
 from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case
-from panter_description.schema import Figure
+from panter_description.schema import Parameter
 
 _REASON = Column("reason", "Why the case failed")
 _MOST_CURVES = 8
@@ -21,14 +21,16 @@ def compare_cases(
     cases: Sequence[Case],
 ) -> Result:
     """`columns` and `headlines` describe the experiment's rows and its summary."""
-    figures = plan.base.vehicle.figures
-    varied = [Column(key, key, figures[key].unit if key in figures else "") for key in plan.varied]
+    parameters = plan.base.vehicle.parameters
+    varied = [
+        Column(key, key, parameters[key].unit if key in parameters else "") for key in plan.varied
+    ]
     failures = sum(case.reason is not None for case in cases)
     reason = [_REASON] if failures else []
     blank = dict.fromkeys(column.key for column in columns)
     summaries = [{**case.values, **case.summary, "reason": case.reason} for case in cases]
-    sections = {key.partition(".")[0] for key in figures} - {"surfaces", "sensors"}
-    rested_on: dict[str, Figure] = {}
+    sections = {key.partition(".")[0] for key in parameters} - {"surfaces", "sensors"}
+    rested_on: dict[str, Parameter] = {}
     for surface in plan.varied.get("surface", [plan.base.surface]):
         rested_on |= replace(plan.base, surface=surface).figures(*sections)
     return Result(
@@ -44,7 +46,7 @@ def compare_cases(
         overview=Table("Cases", [*varied, *headlines, *reason], summaries),
         plots=[plot for each in headlines if (plot := _plot(each, varied, plan, summaries)).series],
         notes=[f"Each case is one run of `panter {name}`, whose own report explains its columns."],
-        figures={key: figure for key, figure in rested_on.items() if key not in plan.varied},
+        figures={key: parameter for key, parameter in rested_on.items() if key not in plan.varied},
         failed=failures > 0,
     )
 

@@ -1,26 +1,19 @@
 """Runs the cases that a folder does not hold yet, and saves each as it finishes."""
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.folder import ResultFolder
 from panter.reporting.result import Result, plain
 from panter.sweeps.plan import Plan
-from panter.workers import Mapper, Outcome, share
+from panter.workers import Mapper, Outcome, Workers
+from panter.workers.pool import Pool
 from panter_common.errors import InputError
 
 _Run = Callable[[Conditions, Mapper], Result]
-
-
-class Pool(Protocol):
-    """This machine's cores, or a cluster."""
-
-    def as_finished(
-        self, function: Callable[[Any], Any], items: Iterable[Any]
-    ) -> Iterator[tuple[int, Outcome]]: ...
 
 
 @dataclass(frozen=True)
@@ -61,17 +54,21 @@ def run_cases(
         cases[number] = case
         progress(len(cases), len(plan))
 
-    def remaining() -> Iterator[Conditions]:
+    def remaining() -> Iterator[tuple[Conditions, int]]:
+        # The cases that are too few for a last full round share the cores among their trials.
+        waiting = len(plan) - len(cases)
+        last_round = waiting % pool.cores
         for number, values in enumerate(plan.cases()):
             if number in cases:
                 continue
+            waiting -= 1
             try:
                 conditions = plan.conditions(values)
             except InputError as error:
                 save(number, values, Outcome(error=error))
             else:
                 started.append((number, values))
-                yield conditions
+                yield conditions, pool.cores // last_round if waiting < last_round else 1
 
     progress(len(cases), len(plan))
     for index, outcome in pool.as_finished(functools.partial(_run_case, run), remaining()):
@@ -81,6 +78,8 @@ def run_cases(
     return [cases[number] for number in range(len(plan))]
 
 
-def _run_case(run: _Run, conditions: Conditions) -> dict[str, Any]:
-    result = run(conditions, share)
+def _run_case(run: _Run, job: tuple[Conditions, int]) -> dict[str, Any]:
+    conditions, cores = job
+    with Workers(cores) as workers:
+        result = run(conditions, workers.map if cores > 1 else map)
     return {"rows": plain(result.rows), "summary": plain(result.summary)}

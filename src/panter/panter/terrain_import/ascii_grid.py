@@ -15,7 +15,7 @@ import numpy as np
 
 from panter.terrain_import.grid import Floats, Grid, parse_crs
 from panter_common.errors import InputError
-from panter_common.text import read_text
+from panter_common.text import encoding_of, read_text
 
 MAX_BYTES = 2_000_000_000
 
@@ -71,16 +71,15 @@ def ascii_grid(path: Path, *, read_projection: bool = True) -> Grid:
 def _lines(path: Path) -> Generator[tuple[int, list[str]], None, None]:
     """The number and the words of each line that is not blank or a comment."""
     with path.open("rb") as file:
-        start = file.read(4)
-    wide = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}.get(start[:2])
-    with path.open(encoding=wide or "utf-8-sig", errors="replace") as file:
+        encoding = encoding_of(file.read(1024))
+    with path.open(encoding=encoding, errors="replace") as file:
         for number in itertools.count(1):
             line = file.readline(_LONGEST_LINE)
             if not line:
                 return
             if len(line) == _LONGEST_LINE:
                 raise InputError(f"{path}:{number}: the line is too long. Write one row a line.")
-            words = line.replace(";", " ").replace(",", ".").replace("\x1a", "").split()
+            words = line.replace(";", " ").replace(",", ".").strip("\x1a\ufeff").split()
             if words and words[0] != "#":
                 yield number, words
 

@@ -1,13 +1,11 @@
 """Which of a file's rows and columns to read."""
 
-from panter_common.errors import warn
 import math
-import warnings
 
 from panter.terrain_import.georeference import local_frame, projected
 from panter.terrain_import.grid import Grid
 from panter.terrain_import.options import Options, Pair, both_ways
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, warn
 from panter_worlds.terrain import MAX_CELLS
 
 MAX_SIDE = 100_000.0
@@ -27,8 +25,10 @@ def chosen_cells(grid: Grid, options: Options) -> tuple[range, range]:
             start = math.floor(middle - count / 2 + 1)
             first, stop = max(start, 0), min(start + count, stop)
             if stop - first < count - 1:
-                warn(f"{grid.path}: the crop reaches past the file's edge, so it is only "
-                    f"{(stop - first) * cell:.0f} m {('east', 'north')[axis]}, and off centre.")
+                warn(
+                    f"{grid.path}: the crop reaches past the file's edge, so it is only "
+                    f"{(stop - first) * cell:.0f} m {('east', 'north')[axis]}, and off centre."
+                )
         stride = max(round((options.cell or cell) / cell), 1)
         spans.append(range(first + (stride // 2 if grid.cells_are_areas else 0), stop, stride))
     columns, rows = spans

@@ -1,10 +1,8 @@
 """From an elevation file of any kind to a terrain."""
 
-from panter_common.errors import warn
 import dataclasses
 import itertools
 import math
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +17,9 @@ from panter.terrain_import.start import gentle_start
 from panter.terrain_import.surface_raster import surface_grid
 from panter.terrain_import.survey import Survey
 from panter.terrain_import.voids import filled, find_voids
-from panter_common.errors import InputError, PanterWarning
-from panter_worlds.terrain import Terrain
+from panter_common.errors import InputError, warn
 from panter_common.text import user_path
+from panter_worlds.terrain import Terrain
 
 _NOTABLE_DISTORTION = 5.0
 
@@ -70,8 +68,10 @@ def _heights(
             f"{grid.path}: no cell has a height. Crop another part of it, or export it again."
         )
     if voids.any():
-        warn(f"{grid.path}: {voids.sum()} of {voids.size} cells are voids, with no height. "
-            "They are filled from the ground around them.")
+        warn(
+            f"{grid.path}: {voids.sum()} of {voids.size} cells are voids, with no height. "
+            "They are filled from the ground around them."
+        )
     return filled(np.where(voids, 0.0, values) * grid.scale + grid.offset, voids), voids
 
 
@@ -83,6 +83,8 @@ def _distortion(path: Path, terrain: Terrain) -> float:
         true = terrain.geo.on_tangent_plane(*terrain.geo.to_geographic(x, y), terrain.height(x, y))
         misses.append(math.dist((x, y), true[:2]))
     if max(misses) > _NOTABLE_DISTORTION:
-        warn(f"{path}: the map is not true to scale, so the distances to its corners are up to "
-            f"{max(misses):.0f} m out. Crop it with --size, or reproject it to UTM.")
+        warn(
+            f"{path}: the map is not true to scale, so the distances to its corners are up to "
+            f"{max(misses):.0f} m out. Crop it with --size, or reproject it to UTM."
+        )
     return max(misses)

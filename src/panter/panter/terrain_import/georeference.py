@@ -1,20 +1,16 @@
 """From a file's coordinates to metres east and north, and to a place on the Earth."""
 
-from panter_common.map_frame import to_degrees
-from panter_common.errors import warn
 import dataclasses
-import functools
 import math
-import warnings
 
 import numpy as np
 import pyproj
 
 from panter.terrain_import.grid import Grid, parse_crs
 from panter.terrain_import.options import METRES_IN, Options, Pair, both_ways
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, warn
 from panter_common.geography import MALAGA, GeoOrigin
-from panter_common.map_frame import MapFrame
+from panter_common.map_frame import MapFrame, to_degrees
 
 # A map whose metres are this close to the ground's, as UTM's are, keeps its own.
 _TRUE_TO_SCALE = 0.002
@@ -47,7 +43,10 @@ def completed(grid: Grid, options: Options) -> Grid:
     if options.crs is not None:
         grid = dataclasses.replace(grid, crs=parse_crs(options.crs, "--crs"))
     elif grid.crs is None and _looks_like_degrees(grid):
-        warn(f"{grid.path}: it names no coordinate system, so its tiny cells are " "taken as WGS 84 degrees.")
+        warn(
+            f"{grid.path}: it names no coordinate system, so its tiny cells are "
+            "taken as WGS 84 degrees."
+        )
         grid = dataclasses.replace(grid, crs=pyproj.CRS.from_epsg(4326))
 
     if options.heights is None:
@@ -145,8 +144,14 @@ def _height_unit(grid: Grid, chosen: str | None) -> float:
         return axes[2].unit_conversion_factor
     if grid.crs and grid.crs.is_projected and axes[0].unit_conversion_factor != 1:
         unit = axes[0].unit_name
-        warn(f"{grid.path}: its heights are taken to be in {unit}, as its map is; " "if not, give --height-unit.")
+        warn(
+            f"{grid.path}: its heights are taken to be in {unit}, as its map is; "
+            "if not, give --height-unit."
+        )
         return axes[0].unit_conversion_factor
     if stated:
-        warn(f'{grid.path}: its heights are in "{stated}", taken as metres; ' 'if not, give --height-unit.')
+        warn(
+            f'{grid.path}: its heights are in "{stated}", taken as metres; '
+            "if not, give --height-unit."
+        )
     return 1.0

@@ -1,6 +1,5 @@
 """STL, OBJ and COLLADA meshes, as the grid of their highest surface."""
 
-from panter_common.errors import warn
 import functools
 import io
 import math
@@ -13,7 +12,8 @@ import trimesh
 from numpy.typing import NDArray
 
 from panter.terrain_import.grid import Floats, Grid
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, warn
+from panter_common.text import encoding_of, read_bytes
 
 MAX_BYTES = 120_000_000
 
@@ -57,12 +57,7 @@ def mesh_grid(path: Path, cell: float | None) -> Grid:
 
 def _triangles(path: Path) -> Floats:
     """Each triangle's three corners, in metres and with z up."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(
-            f"{path}: larger than the limit of {MAX_BYTES / 1e6:g} MB for a mesh. "
-            "Decimate it, or save it as binary STL."
-        )
-    data, kind = path.read_bytes(), path.suffix.lower()[1:]
+    data, kind = read_bytes(path, limit=MAX_BYTES), path.suffix.lower()[1:]
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -86,8 +81,7 @@ def _stl_or_obj(data: bytes, kind: str) -> Floats:
     is_binary = kind == "stl" and len(data) == 84 + 50 * int.from_bytes(data[80:84], "little")
     if not is_binary:
         # Only names and comments can be other than ASCII, and trimesh stumbles on those.
-        wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-        data = data.decode("utf-16" if wide else "ascii", "ignore").encode("ascii", "ignore")
+        data = data.decode(encoding_of(data), "ignore").encode("ascii", "ignore")
     mesh = trimesh.load(io.BytesIO(data), kind, force="mesh", process=False, skip_materials=True)
     assert isinstance(mesh, trimesh.Trimesh)
     return np.array(mesh.triangles, dtype=np.float64)

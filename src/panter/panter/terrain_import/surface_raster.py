@@ -1,7 +1,5 @@
 """A second raster, whose cells say which surface the ground has."""
 
-from panter_common.errors import warn
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from numpy.typing import NDArray
 
 from panter.terrain_import.formats import open_grid
 from panter.terrain_import.grid import Floats, Grid
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, warn
 from panter_common.names import SURFACES
 from panter_worlds.terrain import MAX_CELLS, RUN_SURFACE
 

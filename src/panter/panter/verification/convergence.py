@@ -4,8 +4,8 @@ import numpy as np
 
 from panter.simulation import Simulation
 from panter.verification.check import Check, within
-from panter_control.control.commands import Torque, Velocity
 from panter_common.names import DEFAULT_STEP
+from panter_control.control.commands import Torque, Velocity
 
 
 def step_checks() -> list[Check]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from panter_dynamics import ShaftFriction
 from scipy.integrate import solve_ivp
 from scipy.optimize import least_squares
 
@@ -129,14 +130,13 @@ def simulated(
     drive: Drive, viscous: float, coulomb: float, seconds: float, step: float = STEP
 ) -> Array:
     """Gazebo's angle after each step."""
+    friction = ShaftFriction(INERTIA, viscous)
 
     def torque(time: float, turned: float, speed: float) -> float:
-        return drive(time, START + turned, speed)
+        return drive(time, START + turned, speed) + friction.step(speed, coulomb, step)
 
     steps = round(seconds / step)
-    turns = engine.swing_joint(
-        _WORLD.format(step=step), "pendulum", "pivot", INERTIA, viscous, coulomb, steps, torque
-    )
+    turns = engine.swing_joint(_WORLD.format(step=step), "pendulum", "pivot", steps, torque)
     return np.asarray(np.add(START, turns))
 
 

@@ -1,7 +1,6 @@
-"""Runs jobs on every core."""
+"""Runs jobs on every core, or on a cluster."""
 
-from panter.workers.jobs import Mapper, Outcome, attempt
-from panter.workers.pool import Workers
-from panter.workers.sharing import share
+from panter.workers.jobs import Mapper, Outcome
+from panter.workers.processes import Workers
 
-__all__ = ["Mapper", "Outcome", "Workers", "attempt", "share"]
+__all__ = ["Mapper", "Outcome", "Workers"]

@@ -1,6 +1,5 @@
 """One job, wherever it runs, and what comes of it."""
 
-from panter_common.errors import warn
 import traceback
 import warnings
 from collections.abc import Callable, Iterable
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from panter.errors import SimulationError
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, PanterWarning, warn
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")

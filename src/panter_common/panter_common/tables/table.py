@@ -1,11 +1,9 @@
 """Read a CSV file as people and spreadsheets save it. doc/files.md lists the forms."""
 
-from panter_common.errors import warn
 import contextlib
 import itertools
 import os
 import re
-import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_common.errors import InputError, PanterWarning
+from panter_common.errors import InputError, warn
 from panter_common.tables import units
 from panter_common.tables.columns import Column
 from panter_common.tables.layout import MAX_COLUMNS, Layout, find_layout, is_value
@@ -102,8 +100,10 @@ class Table:
         """What `mark` is in a number like 1,234, by the rest of the table."""
         shown = {each for each in ".," if any(shows_decimal(cells, each) for cells in self._cells)}
         if not shown and mark == "." and self.separator == ";":
-            warn(f'{self.path}: the "." in numbers like 1.234 is taken to mark decimals. If it '
-                "marks thousands, save the file without it.")
+            warn(
+                f'{self.path}: the "." in numbers like 1.234 is taken to mark decimals. If it '
+                "marks thousands, save the file without it."
+            )
         # Spreadsheets separate with semicolons because their decimal mark is the comma.
         return shown == {mark} or (not shown and (mark == "." or self.separator == ";"))
 

@@ -1,13 +1,12 @@
 """A column of dates, or of times of day, as seconds."""
 
-from dateutil import parser
 import datetime
-import functools
 import math
 import re
 from collections.abc import Sequence
 
 import numpy as np
+from dateutil import parser
 from numpy.typing import NDArray
 
 from panter_common.tables.numbers import MISSING

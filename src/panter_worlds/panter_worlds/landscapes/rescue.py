@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_worlds.landscapes.rough import rough_terrain
 from panter_common.names import SURFACES
+from panter_worlds.landscapes.rough import rough_terrain
 from panter_worlds.noise import smoothstep
 from panter_worlds.obstacle import Obstacle
 from panter_worlds.terrain import RUN_SURFACE, Terrain

@@ -1,6 +1,5 @@
 """The ground as an SDF model."""
 
-from panter_common.meshes.cache import source_digest
 import dataclasses
 import functools
 import math
@@ -10,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
-from panter_common.names import GROUND_MASK
-from panter_common.meshes.cache import cached_file
+from panter_common.meshes.cache import cached_file, source_digest
 from panter_common.meshes.elements import element
-from panter_worlds.scenery.ground_mesh import ground_mesh, surface_codes
 from panter_common.meshes.paint import rviz_material
+from panter_common.names import GROUND_MASK
+from panter_worlds.scenery.ground_mesh import ground_mesh, surface_codes
 from panter_worlds.scenery.textures import LOOKS, TILE, write_texture
 from panter_worlds.terrain import Plane, Terrain, surface_name
 

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_worlds.obstacle import Obstacle
 from panter_common.meshes.elements import element
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import Part, write_parts
 from panter_common.meshes.shapes import box, tube
+from panter_worlds.obstacle import Obstacle
 
 
 def obstacle_collisions(obstacles: Sequence[Obstacle]) -> list[ET.Element]:

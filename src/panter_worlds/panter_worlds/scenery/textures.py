@@ -1,13 +1,10 @@
 """A tiling picture of each surface."""
 
-from PIL import Image
-import struct
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+from PIL import Image
 
 from panter_worlds.noise import band_noise, smoothstep
 

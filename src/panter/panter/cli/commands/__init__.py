@@ -1,1 +1,1 @@
-"""One file a command. Its docstring is the help, and its `command` is a Typer function."""
+"""One file per command. Its docstring is the help, and its `command` is Click's."""

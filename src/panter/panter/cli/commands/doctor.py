@@ -1,4 +1,4 @@
-"""Show what is installed, what is missing, and the command that mends it.
+"""Show what is installed, what is missing, and the command that fixes it.
 
 The exit status is 1 only if the simulator itself cannot run.
 """
@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import typer
+import rich_click as click
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
@@ -36,9 +36,10 @@ class _Check:
     needed_for: str
     found: bool
     detail: str
-    mend: str
+    fix: str
 
 
+@click.command(help=__doc__)
 def command() -> None:
     simulator = _simulator()
     checks = [simulator, *_windows(), *_extras(), *_ros()]
@@ -51,9 +52,9 @@ def command() -> None:
     console.print(table)
     for check in checks:
         if not check.found:
-            console.print(f"\nFor {check.name}:\n  {check.mend}", soft_wrap=True)
+            console.print(f"\nFor {check.name}:\n  {check.fix}", soft_wrap=True)
     if not simulator.found:
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _simulator() -> _Check:
@@ -99,9 +100,9 @@ def _extras() -> Iterator[_Check]:
         ("cluster", "sweep --scheduler", ("distributed",)),
     ):
         missing = [module for module in modules if importlib.util.find_spec(module) is None]
-        mend = f"pip install '.[{extra}]'    # in the checkout"
+        fix = f"pip install '.[{extra}]'    # in the checkout"
         yield _Check(
-            f"the {extra} extra", needed_for, not missing, ", ".join(missing or modules), mend
+            f"the {extra} extra", needed_for, not missing, ", ".join(missing or modules), fix
         )
 
 
@@ -117,6 +118,6 @@ def _ros() -> Iterator[_Check]:
     yield _program("xterm", "ros2 launch's teleop", "sudo apt install xterm")
 
 
-def _program(name: str, needed_for: str, mend: str) -> _Check:
+def _program(name: str, needed_for: str, fix: str) -> _Check:
     path = shutil.which(name)
-    return _Check(name, needed_for, path is not None, path or "not on PATH", mend)
+    return _Check(name, needed_for, path is not None, path or "not on PATH", fix)

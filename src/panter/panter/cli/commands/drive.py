@@ -3,23 +3,22 @@
 w, a and d go forward, s, z and c go backward, x stops, and space exits.
 """
 
-import enum
 import math
 import time
-from typing import Annotated
+from typing import Any, Literal
 
-from typer import Option
+import rich_click as click
 
 from panter.cli import options
 from panter.manoeuvres.trace import KMH
 from panter.simulation import Simulation
 from panter.state import State
 from panter.worlds import resolve_world
+from panter_common.names import check_surface
 from panter_control.teleop.keys import Keys
 from panter_control.teleop.panel import panel
 from panter_control.teleop.terminal import Terminal
 from panter_description.model_limits import serving_step
-from panter_common.names import DEFAULT_SURFACE, check_surface
 
 _FRAME = 0.02
 _PANEL_FRAMES = 5
@@ -27,31 +26,25 @@ _PANEL_FRAMES = 5
 _MOST_LAG = 0.25
 
 
-class Mode(enum.Enum):
-    velocity = "velocity"
-    torque = "torque"
-
-
-def command(
-    mode: Annotated[Mode, Option(help="Whether the keys set a speed or a torque.")] = Mode.velocity,
-    gui: Annotated[bool, Option("--gui", help="Open the Gazebo window.")] = False,
-    vehicle_file: options.VehicleFile = None,
-    settings: options.Settings = None,
-    surface: options.Surface = DEFAULT_SURFACE,
-    world: options.WorldName = "rough",
-    seed: options.Seed = 0,
-    record: options.Record = None,
-) -> None:
-    vehicle = options.chosen_vehicle(vehicle_file, settings)
-    ground = resolve_world(world, seed)
-    check_surface(surface)
+@click.command(help=__doc__)
+@options.option(
+    "--mode",
+    "velocity|torque",
+    "Whether the keys set a speed or a torque.",
+    type=click.Choice(("velocity", "torque")),
+    default="velocity",
+)
+@options.option("--gui", None, "Open the Gazebo window.")
+@options.bundle(options.vehicle, options.surface, options.world("rough"), options.record)
+def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
+    vehicle = options.chosen_vehicle(given)
+    setting = {name: given[name] for name in ("surface", "seed", "record", "gui")}
+    ground = resolve_world(given["world"], given["seed"])
+    check_surface(given["surface"])
     terminal = Terminal()
-    step = serving_step(vehicle)
-    with Simulation(
-        vehicle, world=ground, surface=surface, step=step, seed=seed, record=record, gui=gui
-    ) as sim:
+    with Simulation(vehicle, world=ground, step=serving_step(vehicle), **setting) as sim:
         with terminal:
-            _drive(sim, terminal, Keys.of(vehicle, mode.value))
+            _drive(sim, terminal, Keys.of(vehicle, mode))
         state = sim.state
     print(f"Drove {state.distance:.1f} m in {state.time:.1f} s, on {state.energy / 3600:.1f} Wh.")
 

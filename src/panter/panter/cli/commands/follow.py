@@ -5,67 +5,40 @@ terrain, it says where and why, and the exit status is 1.
 """
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Option
+import rich_click as click
 
 from panter.cli import options
 from panter.cli.output import Output
+from panter.manoeuvres.conditions import Conditions, Setting
 from panter.missions.report import trip_result
 from panter.missions.trip import drive_route, follower_for
-from panter.manoeuvres.conditions import Conditions, Setting
-from panter.recording import check_recording_path
+from panter.recording.recorder import check_recording_path
 from panter.worlds import resolve_world
 from panter_control.routes.follower import DEFAULT_SPEED, LEAST_SPEED
 from panter_control.routes.route_file import is_packaged, read_route
-from panter_common.names import DEFAULT_SURFACE
 
 _SPEED = Setting("The speed on the straight.", "m/s", LEAST_SPEED)
 
-RouteName = Annotated[
-    str,
-    Argument(
-        metavar="ROUTE",
-        help="A CSV file (x, y or latitude, longitude), a GPX file, or the packaged route, rescue.",
-    ),
-]
-Speed = Annotated[str, Option(metavar="NUMBER", help=f"{_SPEED.help} In {_SPEED.unit}.")]
-RouteWorld = Annotated[
-    str | None,
-    Option(
-        "--world",
-        metavar="WORLD",
-        help="A world's name, a terrain or an SDF file. By default flat; rescue for rescue.",
-    ),
-]
-Height = Annotated[
-    float | None,
-    Option("--z", metavar="NUMBER", help="In an SDF world, the ground's height (m) at the start."),
-]
 
-
-def command(
-    route_name: RouteName,
-    speed: Speed = f"{DEFAULT_SPEED:g}",
-    world: RouteWorld = None,
-    z: Height = None,
-    vehicle_file: options.VehicleFile = None,
-    settings: options.Settings = None,
-    surface: options.Surface = DEFAULT_SURFACE,
-    seed: options.Seed = 0,
-    record: options.Record = None,
-    out: options.Out = None,
-    as_json: options.Json = False,
-) -> None:
+@click.command(help=__doc__)
+@click.argument("route_name", metavar="ROUTE", help="A CSV or GPX file, or the packaged rescue.")
+@options.option("--speed", "NUMBER", f"{_SPEED.help} In m/s.", default=f"{DEFAULT_SPEED:g}")
+@options.option("--world", "WORLD", "A name or a file. By default flat; rescue for rescue.")
+@options.option("--z", "NUMBER", "In an SDF world, the ground's height at the start.", type=float)
+@options.bundle(options.vehicle, options.surface, options.seed, options.record, options.report)
+def command(route_name: str, speed: str, z: float | None, seed: int, **given: Any) -> None:
+    world, record = given["world"], given["record"]
     if world is None:
         world = route_name if is_packaged(route_name) else "flat"
-    vehicle = options.chosen_vehicle(vehicle_file, settings)
-    conditions = Conditions(vehicle, surface, resolve_world(world, seed), seed)
+    vehicle = options.chosen_vehicle(given)
+    conditions = Conditions(vehicle, given["surface"], resolve_world(world, seed), seed)
     cruise = _SPEED.parse("--speed", speed)
     conditions.check_speed("--speed", cruise)
     route = read_route(route_name, conditions.world)
     follower = follower_for(route, conditions, cruise)
-    with Output("follow", out, as_json, inputs=(conditions, route.points, cruise, z)) as output:
+    with Output("follow", given, inputs=(conditions, route.points, cruise, z)) as output:
         if record is not None:
             check_recording_path(record, [Path(route_name), *output.folder.files()])
         trip = drive_route(conditions, follower, z=z, record=record, progress=output.progress)

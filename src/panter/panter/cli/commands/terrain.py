@@ -4,72 +4,48 @@ Reads GeoTIFF, ESRI ASCII grids, PNG heightmaps, STL, OBJ and COLLADA. The --out
 world: give it to --world, or to a launch file's world:=.
 """
 
+import functools
 import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+import rich_click as click
 
 from panter.cli import options
 from panter.cli.output import Output
 from panter.terrain_import.options import METRES_IN, Options
 from panter.terrain_import.terrain import survey
 from panter_common.errors import InputError
-from panter_common.names import DEFAULT_SURFACE, check_surface
+from panter_common.names import check_surface
 from panter_common.text import parse_number
 from panter_worlds.world_folder import MANIFEST, write_world_folder
 
-
-def _flag(metavar: str, text: str) -> Any:
-    return Option(metavar=metavar, help=text, rich_help_panel="Reading the file")
+_reading = functools.partial(options.option, panel="Reading the file")
 
 
-def command(
-    file: Annotated[Path, Argument(metavar="FILE", help="The elevation file or mesh.")],
-    centre: Annotated[
-        str | None, _flag("X,Y", "Crop round this latitude,longitude, or this x,y of the file.")
-    ] = None,
-    size: Annotated[str | None, _flag("M[,M]", "Crop to this size, east and north.")] = None,
-    cell: Annotated[
-        str | None, _flag("M", "Thin a raster, or sample a mesh, to cells of about this size.")
-    ] = None,
-    extent: Annotated[str | None, _flag("M[,M]", "The size of the ground in a picture.")] = None,
-    heights: Annotated[
-        str | None, _flag("M,M", "The heights of black and of white in a picture.")
-    ] = None,
-    crs: Annotated[
-        str | None, _flag("CODE", "The file's coordinate system, as in EPSG:25830.")
-    ] = None,
-    height_unit: Annotated[
-        str | None, _flag("UNIT", f"The unit of its heights: {', '.join(METRES_IN)}.")
-    ] = None,
-    surfaces: Annotated[
-        Path | None, _flag("FILE", "A raster that gives the surface of each cell.")
-    ] = None,
-    surface_codes: Annotated[
-        str | None, _flag("N=NAME,…", "What its values mean, as in 1=gravel,2=wet_dirt.")
-    ] = None,
-    vehicle_file: options.VehicleFile = None,
-    settings: options.Settings = None,
-    surface: options.Surface = DEFAULT_SURFACE,
-    jobs: options.Jobs = None,
-    out: options.Out = None,
-    as_json: options.Json = False,
-) -> None:
-    vehicle = options.chosen_vehicle(vehicle_file, settings)
+@click.command(help=__doc__)
+@click.argument("file", type=Path, help="The elevation file or mesh.")
+@_reading("--centre", "X,Y", "Crop round this latitude,longitude, or this x,y of the file.")
+@_reading("--size", "M[,M]", "Crop to this size, east and north.")
+@_reading("--cell", "M", "Thin a raster, or sample a mesh, to cells of about this size.")
+@_reading("--extent", "M[,M]", "The size of the ground in a picture.")
+@_reading("--heights", "M,M", "The heights of black and of white in a picture.")
+@_reading("--crs", "CODE", "The file's coordinate system, as in EPSG:25830.")
+@_reading("--height-unit", "UNIT", f"The unit of its heights: {', '.join(METRES_IN)}.")
+@_reading("--surfaces", "FILE", "A raster that gives the surface of each cell.", type=Path)
+@_reading("--surface-codes", "N=NAME,…", "What its values mean, as in 1=gravel,2=wet_dirt.")
+@options.bundle(options.vehicle, options.surface, options.jobs, options.report)
+def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
+    vehicle = options.chosen_vehicle(given)
     check_surface(surface)
+    pairs = ("centre", "size", "extent", "heights")
     reading = Options(
-        centre=_numbers("--centre", centre),
-        size=_numbers("--size", size),
+        **{name: _numbers(f"--{name}", given[name]) for name in pairs},
+        **{name: given[name] for name in ("crs", "height_unit", "surfaces")},
         cell=_numbers("--cell", cell and cell.replace(",", ".")),
-        extent=_numbers("--extent", extent),
-        heights=_numbers("--heights", heights),
-        crs=crs,
-        height_unit=height_unit,
-        surfaces=surfaces,
-        surface_codes=_legend(surface_codes),
+        surface_codes=_legend(given["surface_codes"]),
     )
-    with Output("terrain", out, as_json, inputs=(file, reading, vehicle, surface)) as output:
+    with Output("terrain", given, inputs=(file, reading, vehicle, surface)) as output:
         folder = output.folder.path
         if (folder / MANIFEST).exists() and not output.folder.has_results():
             raise InputError(f"--out {folder} holds a world already. Choose another --out.")
@@ -77,7 +53,7 @@ def command(
         # Imported late, so that a refusal does not wait for SciPy's solvers.
         from panter.missions.terrain_report import terrain_result
 
-        result = terrain_result(found, vehicle, surface, folder, output.workers(jobs).map)
+        result = terrain_result(found, vehicle, surface, folder, output.map_trials)
         write_world_folder(found.terrain, folder)
         output.publish(result)
 

@@ -4,9 +4,9 @@ Runs the stock vehicle through tests whose answers are known in closed form, and
 beside its limit. The exit status is 1 if any is over.
 """
 
-from typing import Annotated
+from typing import Any
 
-from typer import Option
+import rich_click as click
 
 from panter.cli import options
 from panter.cli.output import Output
@@ -24,44 +24,27 @@ COLUMNS = (
 )
 
 
-def command(
-    only: Annotated[
-        list[str] | None,
-        Option(metavar="GROUP", help=f"Run just this group; may be repeated. {', '.join(GROUPS)}"),
-    ] = None,
-    jobs: options.Jobs = None,
-    out: options.Out = None,
-    as_json: options.Json = False,
-) -> None:
-    groups = only or list(GROUPS)
+@click.command(help=__doc__)
+@options.option("--only", "GROUP", f"May be repeated. {', '.join(GROUPS)}", multiple=True)
+@options.bundle(options.jobs, options.report)
+def command(only: list[str], **given: Any) -> None:
+    groups = list(only or GROUPS)
     for name in groups:
         if name not in GROUPS:
             raise InputError(f"--only: {unknown_choice('group', name, GROUPS)}")
-    with Output("verify", out, as_json, inputs=groups) as output:
-        found = dict(zip(groups, output.workers(jobs).map(run_group, groups), strict=True))
+    with Output("verify", given, inputs=groups) as output:
+        found = dict(zip(groups, output.map_trials(run_group, groups), strict=True))
         checks = [check for group in found.values() for check in group]
         failed = [check.name for check in checks if not check.passed]
         answer = f"{len(checks) - len(failed)} of {len(checks)} checks pass."
         notes = ["These compare the model with theory. None compares it with the real vehicle."]
         if found.get("tyre_reference") == []:
             notes.append("No reference tyre was checked: PANTER_REFERENCE_DATA names none.")
+        if failed:
+            answer += f" Over the limit: {', '.join(failed)}."
+        rows = [
+            {"check": c.name, **{k.key: getattr(c, k.key) for k in COLUMNS[1:]}} for c in checks
+        ]
         output.publish(
-            Result(
-                "Verification",
-                f"{answer} Over the limit: {', '.join(failed)}." if failed else answer,
-                COLUMNS,
-                [
-                    {
-                        "check": check.name,
-                        "value": check.value,
-                        "limit": check.limit,
-                        "unit": check.unit,
-                        "passed": check.passed,
-                        "note": check.note,
-                    }
-                    for check in checks
-                ],
-                notes=notes,
-                failed=bool(failed),
-            )
+            Result("Verification", answer, COLUMNS, rows, notes=notes, failed=bool(failed))
         )

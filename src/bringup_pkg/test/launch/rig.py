@@ -1,0 +1,246 @@
+"""A real `ros2 launch` as a user starts it, and a user's node to drive and watch it with."""
+
+import contextlib
+import json
+import math
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import rclpy
+from geometry_msgs.msg import Twist, Vector3
+from nav_msgs.msg import Odometry
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from std_msgs.msg import Float64MultiArray
+from tf2_msgs.msg import TFMessage
+
+from panter_worlds.running import network_environment
+
+# Only a hang should ever use this up (s). Everything that is measured is in simulated time.
+PATIENCE = 180
+HEADLESS = {"gui": "false", "rviz": "false", "teleop": "false"}
+LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+EFFORTS, STEERING = "effort_controller/commands", "steering_controller/commands"
+
+
+def twist(speed, yaw_rate=0.0):
+    return Twist(linear=Vector3(x=float(speed)), angular=Vector3(z=float(yaw_rate)))
+
+
+def array(*values):
+    return Float64MultiArray(data=[float(value) for value in values])
+
+
+def stamp(message):
+    return message.header.stamp.sec + message.header.stamp.nanosec * 1e-9
+
+
+def position(odometry):
+    point = odometry.pose.pose.position
+    return point.x, point.y, point.z
+
+
+def pitch(quaternion):
+    return math.asin(2 * (quaternion.w * quaternion.y - quaternion.z * quaternion.x))
+
+
+def yaw(quaternion):
+    q = quaternion
+    return math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
+
+
+def without_ros(code, *arguments):
+    """What a Python program prints as JSON in the environment of ./run, which has `panter`."""
+    root = Path(__file__).parents[4]
+    if not Path(os.environ.get("PANTER_HOME", root / ".run"), "project.stamp").exists():
+        pytest.skip("this needs the simulator without ROS too. Run: ./run panter doctor")
+    command = [root / "run", "python", "-c", code, *map(str, arguments)]
+    return json.loads(subprocess.check_output(command, text=True))
+
+
+def ign(*arguments):
+    """What Gazebo's own command prints."""
+    environment = {**os.environ, **network_environment()}
+    return subprocess.check_output(["ign", *arguments], env=environment, timeout=PATIENCE)
+
+
+def ask_world(service, kind, request):
+    types = ("--reqtype", f"ignition.msgs.{kind}", "--reptype", "ignition.msgs.Boolean")
+    name = f"/world/PanterWorld/{service}"
+    ign("service", "-s", name, "--timeout", "30000", *types, "--req", request)
+
+
+class Launch:
+    def __init__(self, log, file, environment=None, package="bringup_pkg", **arguments):
+        self._log, self._log_folder = log, log.with_suffix("")
+        command = ["ros2", "launch", package, f"{file}.launch.py"]
+        command += [f"{name}:={value}" for name, value in arguments.items()]
+        settings = {"PYTHONUNBUFFERED": "1", "ROS_LOG_DIR": str(self._log_folder)}
+        with log.open("w") as output:
+            self.process = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                cwd=log.parent,
+                env={**os.environ, **settings, **(environment or {})},
+                start_new_session=True,
+                # A shell that started the tests in the background left SIGINT ignored.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+        self._seen = set()
+
+    @property
+    def log(self):
+        return self._log.read_text(errors="replace")
+
+    @property
+    def log_file(self):
+        """All that its processes printed. `log` is only what reached the screen."""
+        files = self._log_folder.glob("*/launch.log")
+        return "".join(file.read_text(errors="replace") for file in files)
+
+    def wait_for(self, text):
+        deadline = time.monotonic() + PATIENCE
+        while text not in self.log_file:
+            assert self.process.poll() is None and time.monotonic() < deadline, self.log[-3000:]
+            time.sleep(0.05)
+        return self
+
+    def ready(self):
+        return self.wait_for(" is ready")
+
+    def processes(self):
+        """Every process that this launch has started and that still runs, orphans included."""
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if self.process.poll() is None:
+                self._seen |= set(psutil.Process(self.process.pid).children(recursive=True))
+        return [process for process in self._seen if _runs(process)]
+
+    def find(self, text):
+        """The newest of its processes with `text` in the command line."""
+        matches = [p for p in self.processes() if text in " ".join(p.cmdline())]
+        return max(matches, key=psutil.Process.create_time)
+
+    def ctrl_c(self):
+        self.processes()
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGINT)
+        return self.process.wait(PATIENCE)
+
+    def leftovers(self):
+        psutil.wait_procs(self.processes(), timeout=5)
+        return [process.cmdline() for process in self.processes()]
+
+    def close(self):
+        self.ctrl_c()
+        for process in self.processes():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+def _runs(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+class Probe:
+    """A node whose clock is the ground truth's."""
+
+    def __init__(self, namespace="", domain=None):
+        self._context = rclpy.Context()
+        self._context.init(args=[], domain_id=domain)
+        self.node = rclpy.create_node("probe", namespace=namespace, context=self._context)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._publishers = {}
+        self.truths = self.listen(Odometry, "ground_truth/odom")
+
+    def close(self):
+        self._executor.shutdown()
+        self.node.destroy_node()
+        self._context.shutdown()
+
+    @property
+    def truth(self):
+        self.until(lambda: self.truths)
+        return self.truths[-1]
+
+    @property
+    def speed(self):
+        return self.truth.twist.twist.linear.x
+
+    @property
+    def yaw_rate(self):
+        return self.truth.twist.twist.angular.z
+
+    def listen(self, kind, topic, qos=200):
+        """A list that fills with the topic's messages."""
+        messages = []
+        self.node.create_subscription(kind, topic, messages.append, qos)
+        return messages
+
+    def record(self, kinds, seconds, **commands):
+        """Each topic's messages over the same simulated `seconds`. `kinds` maps topic to type."""
+        records = {topic: [] for topic in kinds}
+        subscriptions = [
+            self.node.create_subscription(kind, topic, records[topic].append, 200)
+            for topic, kind in kinds.items()
+        ]
+        self.until(lambda: all(records.values()), **commands)
+        self.run(0.2, **commands)
+        for messages in records.values():
+            messages.clear()
+        self.run(seconds, **commands)
+        for subscription in subscriptions:
+            self.node.destroy_subscription(subscription)
+        return records
+
+    def frames(self):
+        """TF as a mapping from each frame to its parent."""
+        fixed = self.listen(TFMessage, "/tf_static", LATCHED)
+        moving = self.record({"/tf": TFMessage}, 1.0)["/tf"]
+        self.until(lambda: fixed)
+        transforms = [t for message in fixed + moving for t in message.transforms]
+        edges = {(t.child_frame_id, t.header.frame_id) for t in transforms}
+        assert len(dict(edges)) == len(edges), "a frame has two parents"
+        return dict(edges)
+
+    def publish(self, topic, message):
+        if topic not in self._publishers:
+            publisher = self.node.create_publisher(type(message), topic, 10)
+            self.until(publisher.get_subscription_count)
+            self._publishers[topic] = publisher
+        self._publishers[topic].publish(message)
+
+    def until(self, condition, send=None):
+        """Spin until `condition` holds, repeating the messages that `send` maps topics to."""
+        deadline, due = time.monotonic() + PATIENCE, 0.0
+        while not condition():
+            assert time.monotonic() < deadline, "the simulation did not get there"
+            if send and time.monotonic() >= due:
+                due = time.monotonic() + 0.03
+                for topic, message in send.items():
+                    self.publish(topic, message)
+            self._executor.spin_once(timeout_sec=0.01)
+
+    def catch_up(self):
+        """Drop what queued up while the test was not spinning."""
+        deadline = time.monotonic() + 0.3
+        self.until(lambda: time.monotonic() > deadline)
+
+    def run(self, seconds, send=None):
+        end = stamp(self.truth) + seconds
+        self.until(lambda: stamp(self.truths[-1]) >= end - 1e-6, send)
+
+    def drift(self, seconds):
+        """How far the vehicle moves in the next `seconds`."""
+        start = position(self.truth)
+        self.run(seconds)
+        return math.dist(start, position(self.truth))

@@ -1,0 +1,150 @@
+"""What a launch reads and writes, checked with no ROS. bringup_pkg's tests run the launches."""
+
+import tempfile
+import xml.etree.ElementTree as ET
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from bringup_pkg.preparation.files import write_vehicle, write_world
+from bringup_pkg.preparation.session import Session
+from bringup_pkg.preparation.settings import Spawn
+from panter_common.display import can_render, has_display
+from panter_common.errors import InputError, PanterWarning
+from panter_worlds.running import network_environment
+from panter_worlds.terrain import Terrain
+from panter_worlds.world import load_world
+
+CONFIG = Path(__file__).parents[2] / "config"
+WORLD = {"world": "flat", "surface": "gravel", "seed": "0", "step": "0.005"}
+VEHICLE = dict.fromkeys(("vehicle", "namespace", "x", "y", "z", "yaw"), "")
+VEHICLE |= {"mode": "velocity", "command_timeout": "0.5", "odom_tf": "true"}
+
+
+@pytest.fixture
+def session(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.delenv("IGN_PARTITION", raising=False)
+    monkeypatch.setenv("ROS_DOMAIN_ID", "7")
+    session = Session.start(WORLD, renders=True)
+    yield session
+    session.close()
+
+
+def written(session, control="gz_ros2_control", **arguments):
+    spawn = Spawn.parse(VEHICLE | arguments, session.place.world)
+    return write_vehicle(session, spawn, CONFIG, control)
+
+
+def bridged(files):
+    return {
+        e["ros_topic_name"]: e["gz_topic_name"] for e in yaml.safe_load(files.bridge.read_text())
+    }
+
+
+def test_a_spawn_joins_the_running_world_and_no_other(session, monkeypatch):
+    assert Session.join().place == session.place
+    with pytest.raises(InputError, match="running already"):
+        Session.start(WORLD, renders=True)
+    monkeypatch.setenv("ROS_DOMAIN_ID", "8")
+    with pytest.raises(InputError, match="no simulation is running"):
+        Session.join()
+
+
+def test_gazebo_is_as_apart_and_as_local_as_ros_unless_the_user_says_otherwise(monkeypatch):
+    for name in ("IGN_IP", "IGN_PARTITION", "ROS_LOCALHOST_ONLY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("ROS_DOMAIN_ID", "0")
+    assert network_environment() == {}
+    monkeypatch.setenv("ROS_DOMAIN_ID", "10")
+    monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
+    assert network_environment()["IGN_PARTITION"].endswith(":10")
+    assert network_environment()["IGN_IP"] == "127.0.0.1"
+    monkeypatch.setenv("IGN_PARTITION", "mine")
+    assert network_environment()["IGN_PARTITION"] == "mine"
+
+
+def test_with_no_display_nothing_opens_or_renders(monkeypatch):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    assert not has_display() and not can_render()
+
+
+@pytest.mark.parametrize("namespace", ["2nd", "a b", "a/b", "a__b", "$(id)", "${1}", "..", "ñu"])
+def test_a_namespace_that_ros_or_a_shell_would_misread_is_refused(session, namespace):
+    with pytest.raises(InputError, match="must start with a letter"):
+        written(session, namespace=namespace)
+
+
+def test_pose_takes_decimal_commas(session):
+    x, y, *_, yaw = written(session, x="1,5", y="-2.5", yaw="0,25").pose
+    assert (x, y, yaw) == pytest.approx((1.5, -2.5, 0.25))
+
+
+def test_one_sensor_entry_gives_the_frame_the_housing_the_sensor_and_the_bridge(session, tmp_path):
+    file = tmp_path / "vehicle.yaml"
+    file.write_text("sensors:\n  rear_eye: {type: camera, position: [-0.2, 0, 1.5], rate: 5}\n")
+    files = written(session, vehicle=str(file), namespace="alfa")
+    urdf = ET.parse(files.model)
+    mount = urdf.find("joint/child[@link='rear_eye_link']/../origin").get("xyz")
+    assert list(map(float, mount.split())) == [-0.2, 0, 1.5]
+    assert urdf.find("link[@name='rear_eye_link']/visual") is not None
+    sensor = urdf.find("gazebo[@reference='rear_eye_link']/sensor")
+    assert float(sensor.findtext("update_rate")) == 5
+    assert sensor.findtext("ignition_frame_id") == "alfa/rear_eye_optical_frame"
+    assert bridged(files)["rear_eye/image"] == sensor.findtext("topic")
+    assert urdf.find("link[@name='lidar_link']") is None
+
+
+def test_a_sensor_cannot_take_a_topics_name(session, tmp_path):
+    file = tmp_path / "vehicle.yaml"
+    file.write_text("sensors:\n  odom: {type: imu}\n")
+    with pytest.raises(InputError, match=r"sensors\.odom.*another name"):
+        written(session, vehicle=str(file))
+
+
+def test_without_rendering_only_the_sensors_that_need_it_are_left_out(session):
+    with pytest.warns(PanterWarning, match="lidar, camera.*xvfb"):
+        files = written(Session(session.folder, session.place, renders=False), vehicle="rescue")
+    types = {sensor.get("type") for sensor in ET.parse(files.model).iter("sensor")}
+    assert types == {"force_torque", "imu", "navsat"}
+
+
+def test_a_large_terrain_is_solid_only_for_contact_tyres(session, tmp_path):
+    terrain = Terrain(np.zeros((600, 600)), origin=(-30.0, -30.0), cell=(0.1, 0.1))
+    large = Session(session.folder, replace(session.place, world=load_world(terrain)), False)
+    assert ET.parse(write_world(large, None, 1.0)).find(".//collision") is None
+    (tmp_path / "contact.yaml").write_text("tyres: {model: contact}")
+    with pytest.raises(InputError, match="would fall through"):
+        written(large, vehicle=str(tmp_path / "contact.yaml"))
+
+
+def test_the_pacer_holds_the_factor_and_gazebo_has_room_above_it_unless_it_runs_free(session):
+    paced = ET.parse(write_world(session, None, 0.5))
+    assert paced.findtext("world/plugin[@filename='panter_pacer']/real_time_factor") == "0.5"
+    assert float(paced.findtext("world/physics/real_time_factor")) > 0.5
+    free = ET.parse(write_world(session, None, 0.0))
+    assert free.find("world/plugin[@filename='panter_pacer']") is None
+    assert float(free.findtext("world/physics/real_time_factor")) == 0
+
+
+def test_two_vehicles_share_no_gazebo_topic(session):
+    first = bridged(written(session, vehicle="rescue"))
+    with pytest.raises(InputError, match="a place of its own"):
+        written(session, vehicle="rescue", namespace="b")
+    second = bridged(written(session, vehicle="rescue", namespace="b", y="5"))
+    assert first.keys() == second.keys()
+    assert not set(first.values()) & set(second.values())
+
+
+@pytest.mark.parametrize("control", ["gz_ros2_control", "ign_ros2_control"])
+def test_our_system_comes_after_the_controllers_that_it_limits(session, control):
+    plugins = [p.get("filename") for p in ET.parse(written(session, control).model).iter("plugin")]
+    assert plugins[-2:] == [f"{control}-system", "panter_system"]
+
+
+def test_the_description_survives_being_read_as_yaml_as_gz_ros2_control_does(session):
+    description = written(session).description
+    assert yaml.safe_load(description).split() == description.split()

@@ -1,0 +1,108 @@
+"""The vehicle file's keys and rules, and the URDF made from them."""
+
+import dataclasses
+import pickle
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from panter_common import names
+from panter_common.errors import InputError, PanterWarning
+from panter_description.robot import robot_urdf
+from panter_description.vehicle_file import load_vehicle, vehicle_keys, with_overrides
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+def test_panter_has_its_measured_mass_and_balance():
+    vehicle = load_vehicle()
+    loads = vehicle.static_loads
+    assert vehicle.mass == approx(842.55)
+    assert (loads[0] + loads[1]) / sum(loads) == approx(0.515, abs=0.001)
+    assert (loads[0] + loads[2]) / sum(loads) == approx(0.524, abs=0.001)
+    assert vehicle.max_wheel_torque == 480
+
+
+def test_every_packaged_figure_is_in_range_and_names_its_source():
+    vehicle = load_vehicle()
+    for name, key in vehicle_keys(vehicle).items():
+        figure = vehicle.parameters[name]
+        key.check(figure.value)
+        assert figure.source in (("measured", "cad", "assumed") if key.is_figure else ("",)), name
+
+
+def test_a_version_1_file_is_read_whole():
+    vehicle = load_vehicle(SAMPLES / "vehicle_v1.yaml")
+    assert vehicle.mass == approx(992.55)
+    assert vehicle.payload.position == (0.4, 0, 1)
+    assert (vehicle.tyres.model, vehicle.motors.traction_control) == ("hsri", True)
+    assert dataclasses.astuple(vehicle.driveline) == (0.08, 2.5)
+    assert dataclasses.astuple(vehicle.surfaces["gravel"]) == (0.6, 0.55, 0.03)
+    camera = vehicle.sensors["rear_camera"]
+    assert (camera.enabled, camera.position, camera.width) == (True, (-0.2, 0, 1.2), 640)
+    assert vehicle.parameters["driveline.viscous_friction"].source == "identified"
+    assert vehicle.parameters["driveline.coulomb_friction"].source == "given"
+
+
+def test_overrides_win_over_the_file_and_change_nothing_else():
+    vehicle = load_vehicle(SAMPLES / "vehicle_v1.yaml", {"payload.mass": "1e2"})
+    assert (vehicle.payload.mass, vehicle.tyres.model) == (100, "hsri")
+    assert with_overrides(vehicle, {"payload": {"mass": 150}}) == load_vehicle(
+        SAMPLES / "vehicle_v1.yaml"
+    )
+    assert pickle.loads(pickle.dumps(vehicle)) == vehicle
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        vehicle.payload.mass = 1
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        (
+            "payload:\n  mas: 1",
+            r'mine.yaml:2: unknown key "payload.mas". Did you mean "payload.mass"',
+        ),
+        ("\nchassis.mass: -5", r"mine.yaml:2: chassis.mass: -5.0 is out of range.*at least 0.1"),
+        ("payload.mass: .nan", "not a number"),
+        ("payload: 150", "is a section.*mass, position"),
+        ("tyres.model: pacejka", "magic_formula, hsri, linear, contact"),
+        ("format_version: 2\nnew_key: 1", "mine.yaml:1: format_version 2"),
+        ("payload.position: [1, 2]", "three numbers"),
+        ("payload: {mass: 2000, position: [-3, 0, 1]}", "mine.yaml:1: .*outside the wheels"),
+        ("payload.mass: {value: 1, source: guessed}", "measured, cad, assumed"),
+        ("sensors.sonar.rate: 5", 'needs its "type"'),
+        ("sensors:\n  ${evil}: {type: imu}", "cannot name this sensor"),
+        ("tyres.file: missing.tir", "mine.yaml:1: tyres.file: .*missing.tir: cannot read"),
+    ],
+)
+def test_a_fault_in_the_file_is_named_with_its_line_and_mend(tmp_path, text, message):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        load_vehicle(tmp_path / "mine.yaml")
+
+
+def test_sliding_friction_is_never_above_the_peak():
+    vehicle = load_vehicle(overrides={"surfaces.gravel.peak_friction": 0.2})
+    assert vehicle.surfaces["gravel"].sliding_friction == 0.2
+    with pytest.warns(PanterWarning, match="Raise peak_friction"):
+        load_vehicle(overrides={"surfaces.ice.sliding_friction": 0.5})
+
+
+def test_the_urdf_is_one_tree_with_the_originals_names_and_the_whole_mass(tmp_path):
+    urdf = robot_urdf(load_vehicle(overrides={"payload.mass": 100}), tmp_path, visuals=False)
+    links = {link.get("name") for link in urdf.findall("link")}
+    joints = {joint.get("name"): joint for joint in urdf.findall("joint")}
+    assert links - {joint.find("child").get("link") for joint in joints.values()} == {
+        "base_footprint"
+    }
+    assert {"CH", "base_link", "ED_IZQ", "ET_DCH", "MGD_IZQ", "MGD_DCH"} <= links
+    assert {joints[name].get("type") for name in names.WHEEL_JOINTS} == {"continuous"}
+    assert sum(float(mass.get("value")) for mass in urdf.iter("mass")) == approx(942.55)
+
+
+def test_a_folders_name_never_reaches_a_xacro_expression(tmp_path):
+    folder = tmp_path / "año ${1+1} $(find x)"
+    folder.mkdir()
+    urdf = robot_urdf(load_vehicle(), folder, visuals=False)
+    assert urdf.get("name") == "panter"

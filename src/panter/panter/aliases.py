@@ -1,0 +1,7 @@
+"""The public names that the packages below this one define."""
+
+from panter_common.errors import InputError, PanterWarning
+from panter_control.control.commands import Torque, Velocity
+from panter_description.vehicle_file import load_vehicle
+
+__all__ = ["InputError", "PanterWarning", "Torque", "Velocity", "load_vehicle"]

@@ -1,0 +1,90 @@
+"""Runs jobs on every core. Pebble, unlike concurrent.futures, can stop a job or lose just one."""
+
+import ctypes
+import multiprocessing
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from concurrent.futures import BrokenExecutor, Future
+from multiprocessing import resource_tracker
+from typing import Any
+
+import pebble
+
+from panter.workers.jobs import Item, Outcome, Value, attempt
+from panter.workers.pool import CrashError, Job, Pool
+
+_PR_SET_PDEATHSIG = 1
+
+
+class Workers(Pool):
+    """By default one process per core. Functions and items are pickled."""
+
+    def __init__(
+        self, count: int | None = None, progress: Callable[[int, int], None] | None = None
+    ) -> None:
+        self.cores = count or len(os.sched_getaffinity(0))
+        self._progress = progress or (lambda done, total: None)
+        self._pool: Any = None
+        # A killed worker cannot remove its temporary files, so they all go in here.
+        self._scratch = tempfile.TemporaryDirectory(prefix="panter-", ignore_cleanup_errors=True)
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+        self._scratch.cleanup()
+
+    def map(self, function: Callable[[Item], Value], items: Iterable[Item], /) -> list[Value]:
+        """The function's values in the items' order. The first error is raised here."""
+        items, values = list(items), {}
+        self._progress(0, len(items))
+        for index, outcome in self.as_finished(function, items):
+            values[index] = outcome.result()
+            self._progress(len(values), len(items))
+        return [values[index] for index in range(len(items))]
+
+    def _size(self) -> int:
+        return self.cores
+
+    def _submit(self, function: Job, item: Any) -> Any:
+        # Workers inherit the mask, and so leave Ctrl-C to us even while Python starts. The tracker
+        # would lift the mask if it started along with them.
+        resource_tracker.ensure_running()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
+        try:
+            if self._pool is None or not self._pool.active:
+                self._stop()
+                # Gazebo's threads do not survive a fork.
+                context = multiprocessing.get_context("spawn")
+                home = (self._scratch.name, os.getpid())
+                self._pool = pebble.ProcessPool(self.cores, 0, _set_up, home, context)
+            return self._pool.schedule(attempt, (function, item))
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def _outcome(self, future: Future[Outcome]) -> Outcome:
+        try:
+            return future.result()
+        except (pebble.ProcessExpired, BrokenExecutor, SystemExit) as error:
+            status = getattr(error, "exitcode", 0)
+            cause = signal.strsignal(-status) if status < 0 else error
+            return Outcome(error=CrashError(f"its worker crashed: {cause}"))
+
+    def _stop(self) -> None:
+        if self._pool is not None:
+            self._pool.stop()
+            self._pool.join()
+
+
+def _set_up(scratch: str, parent: int) -> None:
+    # Even a parent that is killed outright takes its workers with it.
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        os._exit(1)
+    # Leave through every `with`, because a job may have workers of its own.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Terminated"))
+    tempfile.tempdir = scratch

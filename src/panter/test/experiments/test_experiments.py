@@ -1,0 +1,252 @@
+"""Each experiment against closed forms worked here, from the vehicle's published figures."""
+
+import math
+
+import numpy as np
+import pytest
+
+from panter.experiments import accelerate, brake, circle, climb, ride, run_up, tilt
+from panter.experiments import range as range_
+from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.hill_start import least_torque
+from panter.theory.comfort import vertical_weighting
+from panter_description.vehicle_file import load_vehicle
+from panter_worlds.terrain import Terrain
+from panter_worlds.world import load_world
+
+G = 9.81
+MASS = 842.55
+WEIGHT = MASS * G
+WHEELBASE, TRACK, HEIGHT = 2.20486, 1.36356, 0.663
+TYRE_RATE = 83_000
+RADIUS = 0.343 - WEIGHT / 4 / TYRE_RATE
+SPIN_MASS = (2 * (20.75 + 25.2) * 0.343**2 / 2 + 4 * 2.25) / RADIUS**2
+DRAG = 1.225 * 1.6 / 2
+
+
+def on(surface="dry_dirt", world="flat", **overrides):
+    overrides = {key.replace("__", "."): value for key, value in overrides.items()}
+    return Conditions(load_vehicle(overrides=overrides), surface, load_world(world))
+
+
+def within_5_percent(expected):
+    return pytest.approx(expected, rel=0.05)
+
+
+def statics(grade):
+    angle = math.atan(grade / 100)
+    return WEIGHT * (math.sin(angle) + 0.035 * math.cos(angle)) * RADIUS / 4
+
+
+@pytest.fixture(scope="module")
+def climbs():
+    return climb.run(on(), grades=(25.0, 40.0, 70.0))
+
+
+def test_up_to_40_percent_the_least_torque_is_that_of_statics(climbs):
+    for row in climbs.rows[:2]:
+        assert row["climbs"]
+        assert row["climbs_in_velocity_mode"]
+        assert row["torque"] == within_5_percent(statics(row["grade"]))
+        assert row["theory_torque"] == pytest.approx(statics(row["grade"]), rel=0.01)
+
+
+def test_from_the_foot_the_work_of_a_wheelbase_on_the_level_is_saved(climbs):
+    for row in climbs.rows[:2]:
+        slope = 12.5 * math.hypot(1, row["grade"] / 100)
+        # It stalls when the front wheels are about to reach the plateau, if at all.
+        needed = (
+            statics(row["grade"]) - (statics(row["grade"]) - statics(0)) * WHEELBASE / 2 / slope
+        )
+        assert row["torque_from_foot"] == within_5_percent(needed)
+
+
+def test_no_grade_steeper_than_the_friction_is_climbed(climbs):
+    row = climbs.rows[2]
+    assert (row["climbs"], row["torque"], row["torque_from_foot"]) == (False, None, None)
+    assert row["limit"] == "grip"
+    assert 40 < climbs.summary["steepest_grade"] < 68
+
+
+def test_the_thesis_is_shown_only_for_its_own_vehicle_and_surface(climbs):
+    assert [row["thesis_torque"] for row in climbs.rows] == [200, 310, None]
+    assert not on("gravel").is_as_in_thesis
+    assert not on(payload__mass=1).is_as_in_thesis
+
+
+def test_weak_motors_fail_for_torque_at_the_grade_that_statics_gives():
+    result = climb.run(on(motors__nominal_torque=statics(20) / 15), grades=(25.0,))
+    assert result.rows[0]["limit"] == "torque"
+    assert result.summary["steepest_grade"] == within_5_percent(20)
+
+
+def test_on_ice_a_gentle_torque_climbs_where_full_torque_only_spins():
+    # Between the sliding friction, 0.07, and the peak, 0.1.
+    assert least_torque(on("ice"), 8.0).torque < 0.1 * WEIGHT * RADIUS / 4 + 15
+
+
+def test_the_least_run_up_at_a_gentle_ramp_is_that_of_its_energy():
+    conditions = on(motors__nominal_torque=1, chassis__drag_area=0)
+    (row,) = run_up.run(conditions, grades=(15.0,), speed=8.0).rows
+    path = 12.5 * math.hypot(1, 0.15) + WHEELBASE
+    work = WEIGHT * (12.5 * 0.15 + 0.035 * path) - 4 * 15 / RADIUS * path
+    assert row["least_speed"] == within_5_percent(math.sqrt(2 * work / (MASS + SPIN_MASS)))
+    assert row["theory_speed"] == within_5_percent(row["least_speed"])
+    assert row["gets_up"]
+    assert not row["chassis_strikes"]
+
+
+def test_at_top_speed_a_steep_ramp_strikes_the_chassis_and_needs_more_than_the_energy_bound():
+    (row,) = run_up.run(on(), grades=(75.0,)).rows
+    assert row["chassis_strikes"]
+    assert row["peak_wheel_load"] > WEIGHT
+    assert row["least_speed"] > row["theory_speed"] > 0
+
+
+def test_within_grip_and_power_it_accelerates_as_a_point_mass():
+    rows = accelerate.run(on("dry_asphalt", motors__nominal_torque=12)).rows
+    force, mass = 4 * 180 / RADIUS - 0.015 * WEIGHT, MASS + SPIN_MASS
+    for row in rows[:-1]:
+        speed = row["speed"]
+        time = mass / math.sqrt(force * DRAG) * math.atanh(speed * math.sqrt(DRAG / force))
+        distance = -mass / (2 * DRAG) * math.log(1 - DRAG * speed**2 / force)
+        assert [row["time"], row["theory_time"]] == within_5_percent([time] * 2)
+        assert [row["distance"], row["theory_distance"]] == within_5_percent([distance] * 2)
+        assert row["limit"] == "torque"
+    assert rows[-1]["speed"] == 15.28
+
+
+@pytest.mark.parametrize(
+    ("conditions", "limit"),
+    [(on("hard_snow"), "grip"), (on("dry_asphalt", motors__nominal_power=3000), "power")],
+)
+def test_acceleration_names_what_limits_it(conditions, limit):
+    row = accelerate.run(conditions).rows[3]
+    assert row["limit"] == limit
+    assert row["time"] == within_5_percent(row["theory_time"])
+
+
+def test_an_acceleration_that_ends_on_the_roof_says_so():
+    tail_heavy = on(
+        "dry_asphalt", motors__rating="peak", payload__mass=400, payload__position=(-0.5, 0, 1.5)
+    )
+    assert "overturns" in accelerate.run(tail_heavy).answer
+
+
+def test_a_gentle_stop_follows_the_brake_torque_and_a_locked_one_the_sliding_friction():
+    gentle, *_, full = rows = brake.run(on("gravel"), speed=6.0).rows
+    force = 4 * gentle["brake_torque"] / RADIUS + 0.025 * WEIGHT
+    assert not gentle["locked"]
+    assert gentle["distance"] == within_5_percent((MASS + SPIN_MASS) * 6.0**2 / (2 * force))
+    for row in rows:
+        assert row["distance"] == within_5_percent(row["theory_distance"])
+        if row["locked"]:
+            assert row["distance"] == within_5_percent(6.0**2 / (2 * 0.55 * G))
+    assert full["locked"]
+
+
+def test_understeer_is_the_single_track_models_where_load_transfer_is_small():
+    conditions = on(
+        "dry_asphalt",
+        tyres__model="linear",
+        tyres__stiffest_load=2100,
+        chassis__centre_of_mass__behind_front_axle=0.7,
+        chassis__centre_of_mass__height=0.2,
+    )
+    summary = circle.run(conditions, radius=40.0).summary
+    front, rear = np.reshape(conditions.vehicle.static_loads, (2, 2))
+
+    def compliance(loads):
+        return loads.sum() / np.sum(14 * 2100 * np.sin(2 * np.arctan(loads / 2100)))
+
+    expected = math.degrees(compliance(front) - compliance(rear))
+    assert summary["single_track_understeer_gradient"] == pytest.approx(expected)
+    assert summary["understeer_gradient"] == within_5_percent(expected)
+
+
+@pytest.mark.parametrize(
+    "conditions",
+    [on(), on("dry_asphalt"), on("gravel", motors__layout="rear"), on(payload__mass=200)],
+    ids=["stock", "asphalt", "rear-driven", "laden"],
+)
+def test_as_users_run_it_the_two_track_model_explains_understeer_and_roll(conditions):
+    summary = circle.run(conditions).summary
+    theory = summary["theory_understeer_gradient"]
+    assert summary["understeer_gradient"] == pytest.approx(theory, abs=0.05)
+    assert summary["roll_gradient"] == within_5_percent(summary["theory_roll_gradient"])
+
+
+def test_on_a_circle_it_rolls_as_its_springs_allow_and_holds_less_than_the_friction():
+    summary = circle.run(on("dry_asphalt"), radius=15.0).summary
+    assert summary["roll_gradient"] == within_5_percent(summary["theory_roll_gradient"])
+    assert 0.5 * G < summary["greatest_lateral_acceleration"] < 0.85 * G
+
+
+def test_it_slides_at_the_friction_angle_and_tips_a_little_before_the_rigid_bound():
+    left, right = tilt.run(on("gravel")).rows
+    offset = 0.039 * 700.85 / MASS
+    for row, side, lever in ((left, "left", -offset), (right, "right", offset)):
+        bound = math.degrees(math.atan((TRACK / 2 + lever) / HEIGHT))
+        assert row["side"] == side
+        assert row["slide_angle"] == within_5_percent(math.degrees(math.atan(0.6)))
+        assert row["theory_tip_angle"] == pytest.approx(bound, rel=0.01)
+        assert 0.85 * bound < row["tip_angle"] < bound
+
+
+def test_on_stiff_springs_and_tyres_it_tips_at_the_rigid_bound_and_does_not_slide_first():
+    stiff = {f"suspension__{axle}__spring_rate": 400_000 for axle in ("front", "rear")}
+    tall = on(
+        "dry_asphalt",
+        chassis__centre_of_mass__height=1.0,
+        tyres__vertical_stiffness=300_000,
+        **stiff,
+    )
+    for row in tilt.run(tall).rows:
+        assert row["tip_angle"] == within_5_percent(row["theory_tip_angle"])
+        assert row["slide_angle"] is None
+
+
+def test_over_waves_a_wheelbase_long_the_ride_is_the_quarter_cars():
+    # Fast, so that heave dwarfs the push and pull of the waves' slopes, which this leaves out.
+    amplitude, speed, x = 0.005, 8.0, np.arange(0, 60, 0.05)
+    waves = np.tile(amplitude * np.sin(2 * math.pi * x / WHEELBASE), (2, 1))
+    world = Terrain(waves, origin=(0, -20), cell=(0.05, 40), start=(5, 0, 0))
+    even = {
+        f"suspension__{axle}__{way}_damping": 2000
+        for axle in ("front", "rear")
+        for way in ("bump", "rebound")
+    }
+    conditions = on("dry_asphalt", world, chassis__seat=(1.16, 0, 0.71), **even)
+    (row,) = ride.run(conditions, speeds=(speed,)).rows
+    s = 2j * math.pi * speed / WHEELBASE
+    strut = sum(2 * (k + 2000 * s) * ratio**2 for k, ratio in ((34600, 0.65), (29400, 0.72)))
+    unsprung = sum(corner.unsprung_mass for corner in conditions.vehicle.corners)
+    tyre, body = 4 * (TYRE_RATE + 300 * s), (MASS - unsprung) * s**2
+    heave = strut * tyre / ((body + strut) * (unsprung * s**2 + strut + tyre) - strut**2)
+    rms = abs(heave * s**2) * amplitude / math.sqrt(2)
+    assert row["seat_acceleration"] == within_5_percent(rms * vertical_weighting(speed / WHEELBASE))
+
+
+def test_a_crossing_that_fails_is_a_row_that_says_so():
+    result = ride.run(on("ice", "slope:20"), speeds=(2.0,))
+    assert result.rows[0]["seat_acceleration"] is None
+    assert result.rows[0]["problem"] in result.answer
+
+
+@pytest.mark.parametrize("grade", [0, 10])
+def test_range_is_the_battery_over_the_steady_force(grade):
+    angle = math.atan(grade / 100)
+    for row in range_.run(
+        on("gravel", f"slope:{grade}", battery__state_of_charge=0), speeds=(3.0, 12.0)
+    ).rows:
+        force = WEIGHT * (math.sin(angle) + 0.025 * math.cos(angle)) + DRAG * row["speed"] ** 2
+        force += 4 * (1 + 0.05 * row["speed"] / RADIUS) / RADIUS
+        assert row["consumption"] == within_5_percent(force / 0.88 / 3.6)
+        assert row["range"] == within_5_percent(15 * 3600 * 0.88 / force)
+        assert row["theory_consumption"] == pytest.approx(force / 0.88 / 3.6, rel=0.005)
+
+
+def test_a_terrain_is_crossed_both_ways_so_that_its_tilt_costs_no_range():
+    tilted = Terrain(np.array([[0, 1.5], [0, 1.5]]), origin=(-50, -50), cell=(100, 100))
+    (row,) = range_.run(on(world=tilted), speeds=(4.0,)).rows
+    assert row["consumption"] == within_5_percent(row["theory_consumption"])

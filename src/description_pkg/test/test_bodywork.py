@@ -8,12 +8,12 @@ from panter_description.bodywork.parts import vehicle_parts
 from panter_description.robot import robot_urdf
 from panter_description.vehicle_file import load_vehicle
 
-RECORD = [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")]
-
 
 def triangles(uri):
-    data = Path(uri.removeprefix("file://")).read_bytes()
-    return np.frombuffer(data, RECORD, offset=84)["corners"].astype(float)
+    lines = [line.split() for line in Path(uri.removeprefix("file://")).read_text().splitlines()]
+    vertices = np.array([words[1:] for words in lines if words[0] == "v"], dtype=float)
+    faces = [[int(each.split("/")[0]) - 1 for each in w[1:]] for w in lines if w[0] == "f"]
+    return vertices[faces]
 
 
 def points(parts):
@@ -27,13 +27,11 @@ def test_every_moving_link_is_drawn_in_colours_that_rviz_can_tell_apart(tmp_path
         visuals = urdf.findall(f"link[@name='{name}']/visual")
         assert visuals
         for visual in visuals:
-            # RViz finds a visual's colour by its material's name, and paints only STL files.
-            material, rgba = (
-                visual.find("material").get("name"),
-                visual.find(".//color").get("rgba"),
-            )
-            assert colours.setdefault(material, rgba) == rgba
-            assert len(triangles(visual.find(".//mesh").get("filename"))) > 0
+            # RViz takes a colour from the material file that the mesh names.
+            mesh = Path(visual.find(".//mesh").get("filename").removeprefix("file://"))
+            paint = mesh.with_name(mesh.read_text().split()[1]).read_text()
+            assert colours.setdefault(visual.find(".//color").get("rgba"), paint) == paint
+            assert len(triangles(str(mesh))) > 0
     assert len(set(colours.values())) > 5
 
 

@@ -24,12 +24,12 @@ def test_panter_has_its_measured_mass_and_balance():
     assert vehicle.max_wheel_torque == 480
 
 
-def test_every_packaged_figure_is_in_range_and_names_its_source():
+def test_every_packaged_value_is_in_range_and_names_its_source():
     vehicle = load_vehicle()
     for name, key in vehicle_keys(vehicle).items():
         figure = vehicle.parameters[name]
         key.check(figure.value)
-        assert figure.source in (("measured", "cad", "assumed") if key.is_figure else ("",)), name
+        assert figure.source in (("measured", "cad", "assumed") if key.is_numeric else ("",)), name
 
 
 def test_a_version_1_file_is_read_whole():
@@ -64,7 +64,7 @@ def test_overrides_win_over_the_file_and_change_nothing_else():
             r'mine.yaml:2: unknown key "payload.mas". Did you mean "payload.mass"',
         ),
         ("\nchassis.mass: -5", r"mine.yaml:2: chassis.mass: -5.0 is out of range.*at least 0.1"),
-        ("payload.mass: .nan", "not a number"),
+        ("payload.mass: .nan", "not a finite number"),
         ("payload: 150", "is a section.*mass, position"),
         ("tyres.model: pacejka", "magic_formula, hsri, linear, contact"),
         ("format_version: 2\nnew_key: 1", "mine.yaml:1: format_version 2"),
@@ -76,7 +76,7 @@ def test_overrides_win_over_the_file_and_change_nothing_else():
         ("tyres.file: missing.tir", "mine.yaml:1: tyres.file: .*missing.tir: cannot read"),
     ],
 )
-def test_a_fault_in_the_file_is_named_with_its_line_and_mend(tmp_path, text, message):
+def test_a_fault_in_the_file_is_named_with_its_line_and_fix(tmp_path, text, message):
     (tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         load_vehicle(tmp_path / "mine.yaml")

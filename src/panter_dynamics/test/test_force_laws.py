@@ -1,6 +1,7 @@
 """Each force law alone, against its closed form."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import panter_dynamics as laws
@@ -17,15 +18,14 @@ LOAD, DIRT, DT = 2100.0, (0.68, 0.65), 0.005
 FORCE_MODELS = pytest.mark.parametrize("model", ["magic_formula", "hsri", "linear"])
 
 
-def values(overrides=None):
-    return plant_values(load_vehicle(overrides=overrides), ["dry_dirt"], DT)
+def values(overrides=None, world="flat", folder=None):
+    ground = ground_values(load_world(world), "dry_dirt", folder or Path())
+    return plant_values(load_vehicle(overrides=overrides), ["dry_dirt"], DT) | ground
 
 
 @pytest.fixture
 def ground_of(tmp_path):
-    return lambda world: laws.Ground(
-        ground_values(load_world(world), "dry_dirt", tmp_path) | values()
-    )
+    return lambda world: laws.Ground(values(world=world, folder=tmp_path))
 
 
 def steady_force(vehicle, slip, load=LOAD, friction=DIRT, speed=10.0):

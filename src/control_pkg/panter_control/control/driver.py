@@ -57,7 +57,7 @@ class Driver:
         if curvature is not None:
             self._steering = wheel_angles(curvature, self._geometry)
         speed = self._speed(wheel_speeds, course, dt)
-        torque, brake = self._speed_control.update(command.speed, speed, dt)
+        torque, brake = self._speed_control.update(command.speed, speed, dt, self._slip)
         torques = tuple([torque if driven else 0.0 for driven in self._driven])
         return Request(torques, self._steering, brake)
 

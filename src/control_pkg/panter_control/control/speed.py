@@ -42,16 +42,21 @@ class SpeedControl:
         # The way that it last moved because it was told to: slowing from that is no rollback.
         self._driven_way = 0.0
 
-    def update(self, target: float, speed: float, dt: float) -> tuple[float, float]:
-        """The torque (Nm a wheel) and the brake (0 to 1) that bring `speed` to `target`."""
+    def update(
+        self, target: float, speed: float, dt: float, slip: float = 0.0
+    ) -> tuple[float, float]:
+        """The torque (Nm per wheel) and the brake (0 to 1) that bring `speed` to `target`.
+
+        The wheels run `slip` faster. Learning that must not look like a loss of acceleration.
+        """
         if target == 0 and (self._holding or abs(speed) < HOLD_SPEED):
             self.reset()
             self._holding = True
             return 0.0, 1.0
         self._holding = False
-        change = 0.0 if self._speed is None else speed - self._speed
+        change = 0.0 if self._speed is None else speed + slip - self._speed
         self._acceleration += (change - self._acceleration * dt) / (SMOOTHING + dt)
-        self._speed = speed
+        self._speed = speed + slip
 
         error = max(-self._top_speed, min(self._top_speed, target)) - speed
         limit = min(self._limit, self._power / max(abs(speed), 1e-6))

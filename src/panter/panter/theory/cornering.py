@@ -33,6 +33,8 @@ class Stance:
     loads: NDArray[np.float64]
     """On each wheel (N). One under zero would in truth have lifted."""
     roll: float
+    ahead: float
+    """How far the centre of mass then lies ahead of the rear wheels (m)."""
 
 
 def stance(theory: PointMass, sideways: float, nose_up: float = 0.0) -> Stance:
@@ -71,7 +73,8 @@ def stance(theory: PointMass, sideways: float, nose_up: float = 0.0) -> Stance:
         ]
 
     found = root(imbalance, np.zeros(7)).x
-    return Stance(loads_at(found[3:]), float(found[1]))
+    loads = loads_at(found[3:])
+    return Stance(loads, float(found[1]), float(loads @ ahead + nose_up) / theory.weight)
 
 
 def rigid_tip_angle(vehicle: Vehicle, side: int) -> float:

@@ -37,7 +37,7 @@ class _Turn:
         # Rolling resistance is a moment on each wheel, and drag acts at the centre of mass.
         nose_up = theory.surface.rolling_resistance * theory.weight * vehicle.rolling_radius
         standing = stance(theory, speed * yaw_rate, nose_up + theory.drag(speed) * theory.height)
-        self.loads, self._roll = standing.loads, standing.roll
+        self.loads, self._roll, self._ahead = standing.loads, standing.roll, standing.ahead
 
     def imbalance(self, unknowns: NDArray[np.float64]) -> list[float]:
         """Of the forces and moments, over the weight.
@@ -48,8 +48,8 @@ class _Turn:
         steering, sideslip, push, *slips = unknowns
         theory, vehicle, yaw_rate = self._theory, self._vehicle, self._yaw_rate
         ahead, left = self._speed * math.cos(sideslip), self._speed * math.sin(sideslip)
-        x, y, height = vehicle.centre_of_mass
-        centre = complex(x, y - height * math.sin(self._roll))
+        _, y, height = vehicle.centre_of_mass
+        centre = complex(self._ahead, y - height * math.sin(self._roll))
         total, moment, spins = 0j, 0.0, []
         for corner, load, slip, angle in zip(
             vehicle.corners, self.loads, slips, self._angles(steering), strict=True

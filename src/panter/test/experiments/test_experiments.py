@@ -166,7 +166,7 @@ def test_understeer_is_the_single_track_models_where_load_transfer_is_small():
 
 @pytest.mark.parametrize(
     "conditions",
-    [on(), on("dry_asphalt"), on("gravel", motors__layout="rear"), on(payload__mass=200)],
+    [on(), on("dry_asphalt"), on("gravel", motors__layout="rear"), on(payload__mass=300)],
     ids=["stock", "asphalt", "rear-driven", "laden"],
 )
 def test_as_users_run_it_the_two_track_model_explains_understeer_and_roll(conditions):

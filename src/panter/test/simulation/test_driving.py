@@ -164,7 +164,9 @@ def test_an_empty_battery_stops_the_drive():
     with Simulation(vehicle_with(battery__capacity_kwh=0.01, battery__state_of_charge=0.5)) as sim:
         state = sim.run(Velocity(3), 40)
     assert state.energy == approx(0.005 * 3.6e6)
-    assert (state.state_of_charge, state.wheel_torques) == (0, (0,) * 4)
+    # As it rocks to rest on its tyres, it regenerates some millijoules.
+    assert state.state_of_charge == approx(0, abs=1e-6)
+    assert state.wheel_torques == approx((0,) * 4, abs=0.01)
     assert state.speed == approx(0, abs=0.01)
 
 

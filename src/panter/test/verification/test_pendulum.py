@@ -30,7 +30,7 @@ def test_the_reference_sticks_where_friction_can_hold_the_weight():
 
 
 @pytest.mark.parametrize(
-    ("checks", "count"), [(pendulum.pendulum_checks, 6), (pendulum.pendulum_friction_checks, 2)]
+    ("checks", "count"), [(pendulum.pendulum_checks, 12), (pendulum.pendulum_friction_checks, 2)]
 )
 def test_gazebo_agrees_with_the_reference(checks, count):
     found = checks()

@@ -1,5 +1,7 @@
+import functools
 import os
 import signal
+import time
 import warnings
 from pathlib import Path
 
@@ -24,17 +26,26 @@ def obey(order):
     return order
 
 
+def meet(folder, name):
+    """Return only once two jobs run at the same time."""
+    (folder / name).touch()
+    deadline = time.monotonic() + 60
+    while len(list(folder.iterdir())) < 2 and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return os.getpid()
+
+
 @pytest.fixture(scope="module")
 def workers():
     with Workers(2) as pool:
         yield pool
 
 
-def test_values_come_in_the_items_order_with_progress_and_no_process_stays():
+def test_values_come_in_the_items_order_with_progress_and_no_process_stays(tmp_path):
     progress = []
     with Workers(2, lambda done, total: progress.append((done, total))) as pool:
         assert pool.map(abs, range(-5, 0)) == [5, 4, 3, 2, 1]
-        pids = set(pool.map(os.readlink, ["/proc/self"] * 2))
+        pids = set(pool.map(functools.partial(meet, tmp_path), "ab"))
     assert progress[:6] == [(done, 5) for done in range(6)]
     assert len(pids) == 2
     assert not any(psutil.pid_exists(int(pid)) for pid in pids)

@@ -48,23 +48,23 @@ def measure(name: str, repeats: int) -> dict[str, float]:
     car.circling()
     again = time.perf_counter()
     run = car.circling()
-    figures = {"first": again - began, "second": time.perf_counter() - again}
+    values = {"first": again - began, "second": time.perf_counter() - again}
     run(5)
     costs = []
     for _ in range(repeats):
         start = time.process_time()
         run(seconds)
         costs.append((time.process_time() - start) / seconds)
-    figures["cost"] = statistics.median(costs)
-    figures["memory"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    values["cost"] = statistics.median(costs)
+    values["memory"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     if stop := car.stop():
         speed = math.dist(run(0.01), run(0.5)) / 0.5
         if abs(speed / SPEED - 1) > 0.1:
             raise RuntimeError(f"{name} circles at {speed:.2f} m/s, so its cost says nothing")
-        figures["stop"] = 100 * (stop[0] / stop[1] - 1)
+        values["stop"] = 100 * (stop[0] / stop[1] - 1)
     if statics := car.statics():
-        figures["climb"] = 100 * (climb_torque(car, statics) / statics - 1)
-    return figures
+        values["climb"] = 100 * (climb_torque(car, statics) / statics - 1)
+    return values
 
 
 def start_with_another_vehicle(repeats: int) -> float:
@@ -125,7 +125,7 @@ def measure_ros(setup: str, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--repeats", type=int, default=5, help="each figure is the median of these")
+    parser.add_argument("--repeats", type=int, default=5, help="each value is the median of these")
     parser.add_argument(
         "--ros", metavar="SETUP", help="the workspace's setup.bash, to time the launch"
     )

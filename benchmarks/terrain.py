@@ -2,7 +2,7 @@
 
 ./run python benchmarks/terrain.py [--repeats 5]
 
-Each figure is the median of fresh processes. Times are wall-clock and include the imports, except
+Each value is the median of fresh processes. Times are wall-clock and include the imports, except
 the cost of stepping, which is CPU seconds a simulated second.
 """
 

@@ -1,4 +1,4 @@
-"""Hold on a gravel slope with two people and a stretcher aboard, then pull away."""
+"""Hold on a gravel slope with two people and a stretcher aboard, then drive off."""
 
 import panter
 
@@ -9,5 +9,5 @@ with panter.Simulation(vehicle, world="slope:30", surface="gravel") as sim:
 
 print(f"held at {abs(held.speed):.3f} m/s")
 print(f"climbs at {climbing.speed:.2f} m/s")
-print(f"with {sum(climbing.wheel_torques) / 4:.0f} Nm a wheel")
+print(f"with {sum(climbing.wheel_torques) / 4:.0f} Nm per wheel")
 print(f"for {climbing.energy / 3600:.1f} Wh")

@@ -18,7 +18,7 @@ class Car(Protocol):
         """From BRAKING_SPEED, the distance (m) on locked wheels, and v² / 2μg."""
 
     def climbing(self, torque: float) -> Run:
-        """Set to pull away up GRADE, along x, with this torque (Nm) at each wheel."""
+        """Set to start up GRADE, along x, with this torque (Nm) at each wheel."""
 
     def statics(self) -> float | None:
         """The torque that just holds it on GRADE."""

@@ -26,7 +26,7 @@ class Ours:
     def stop(self) -> tuple[float, float]:
         distance, expected = locked_stop(self._vehicle, DEFAULT_SURFACE)
         if self._vehicle.tyres.model == "contact":
-            # The engine has one friction figure, which is the peak.
+            # The engine has one friction value, which is the peak.
             surface = self._vehicle.surfaces[DEFAULT_SURFACE]
             expected *= surface.sliding_friction / surface.peak_friction
         return distance, expected

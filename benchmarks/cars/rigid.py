@@ -1,4 +1,4 @@
-"""The closed forms and wheel commands of a car on rigid wheels with one friction figure."""
+"""The closed forms and wheel commands of a car on rigid wheels with one friction value."""
 
 import math
 

@@ -8,7 +8,7 @@ from panter_description.vehicle import Vehicle
 
 
 def tyre_of(vehicle: Vehicle) -> TyreFile:
-    """The vehicle's tyre file, or else a symmetric tyre from its own figures."""
+    """The vehicle's tyre file, or else a symmetric tyre from its own values."""
     if vehicle.tyre_file is not None:
         return vehicle.tyre_file
     tyres = vehicle.tyres

@@ -23,7 +23,7 @@ SECTIONS = {
     "LONGITUDINAL_COEFFICIENTS": {"PCX1": 1.6, "PDX1": 1.1, "PKX1": 20, "RBX1": 12, "RCX1": 1},
     "LATERAL_COEFFICIENTS": {"PCY1": 1.3, "PDY1": 1, "PKY1": -18, "PKY2": 2, "RBY1": 7, "RCY1": 1},
 }
-FIGURES = {name: value for section in SECTIONS.values() for name, value in section.items()}
+VALUES = {name: value for section in SECTIONS.values() for name, value in section.items()}
 LENGTHS = {"meter": 1, "mm": 1e-3, "Millimeters": 1e-3, "inch": 0.0254, "foot": 0.3048}
 FORCES = {"newton": 1, "kNewton": 1e3, "pound_force": 0.45359237 * 9.80665, "kg_force": 9.80665}
 TIMES = {"second": 1, "millisecond": 1e-3}
@@ -31,21 +31,23 @@ TABLE = ["[SHAPE]", "{radial width}", " 1.0    0.0", " 0.9    1.0"]
 
 
 def plain(model="", **changes):
-    figures = {name: value for name, value in (FIGURES | changes).items() if value is not None}
-    return f"[MODEL]\n{model}\n" + "".join(f"{name} = {value}\n" for name, value in figures.items())
+    parameters = {name: value for name, value in (VALUES | changes).items() if value is not None}
+    return f"[MODEL]\n{model}\n" + "".join(
+        f"{name} = {value}\n" for name, value in parameters.items()
+    )
 
 
 @st.composite
 def tyre_files(draw):
-    """The lines of a tyre file, and its figures in SI units."""
+    """The lines of a tyre file, and its parameters in SI units."""
     case, mark = draw(letter_cases), draw(st.sampled_from(".,"))
     style, equals = draw(number_styles), draw(st.sampled_from(["=", "   = ", "\t=\t"]))
     comment = draw(st.sampled_from(["", "   $Coefficient Fx = µ·Fz", " ! año 2"]))
     quote = draw(st.sampled_from(["'", '"', ""]))
-    figures = FIGURES | {"PEX1": draw(hundredths(-3, 1)), "PVY1": draw(hundredths(-1, 1))}
+    parameters = VALUES | {"PEX1": draw(hundredths(-3, 1)), "PVY1": draw(hundredths(-1, 1))}
     sections = {name: dict(section) for name, section in SECTIONS.items()}
-    sections["LONGITUDINAL_COEFFICIENTS"]["PEX1"] = figures["PEX1"]
-    sections["LATERAL_COEFFICIENTS"]["PVY1"] = figures["PVY1"]
+    sections["LONGITUDINAL_COEFFICIENTS"]["PEX1"] = parameters["PEX1"]
+    sections["LATERAL_COEFFICIENTS"]["PVY1"] = parameters["PVY1"]
     blocks = [["$------ Neumático", "[MDI_HEADER]", "FILE_TYPE = 'tir'"], TABLE]
     blocks = draw(st.sampled_from([[], blocks])).copy()
     if draw(st.booleans()):
@@ -61,7 +63,7 @@ def tyre_files(draw):
         numbers = {key: style.format(value).replace(".", mark) for key, value in section.items()}
         blocks.append([f"[{name}]", *(f"{k}{equals}{v}{comment}" for k, v in numbers.items()), ""])
     lines = [line for block in draw(st.permutations(blocks)) for line in block]
-    return [case(line) if line.isascii() else line for line in lines], figures
+    return [case(line) if line.isascii() else line for line in lines], parameters
 
 
 @pytest.fixture
@@ -75,16 +77,16 @@ def tyre_of(tmp_path):
 
 @seeded
 @given(tyre_files(), savings)
-def test_a_tyre_file_gives_the_same_si_figures_however_it_is_saved(tmp_path, written, saving):
-    lines, figures = written
+def test_a_tyre_file_gives_the_same_si_values_however_it_is_saved(tmp_path, written, saving):
+    lines, parameters = written
     tyre = read_tir(saving.write(tmp_path, "neumático 1.tir", lines))
     # Six decimals of the damping in kN s/mm leave three digits.
-    assert tyre.coefficients == pytest.approx(figures, rel=1e-3)
+    assert tyre.coefficients == pytest.approx(parameters, rel=1e-3)
 
 
 @seeded
 @given(tyre_files(), savings, st.data())
-def test_a_damaged_tyre_file_gives_finite_figures_or_is_refused(tmp_path, written, saving, data):
+def test_a_damaged_tyre_file_gives_finite_values_or_is_refused(tmp_path, written, saving, data):
     path = saving.write(tmp_path, "t.tir", written[0])
     path.write_bytes(data.draw(damaged(path.read_bytes())))
     with contextlib.suppress(InputError), warnings.catch_warnings():
@@ -113,8 +115,8 @@ def test_the_side_on_which_it_was_measured_is_left_unless_it_says_right(tyre_of)
 
 
 def test_only_the_pure_slip_coefficients_and_the_nominal_load_are_needed(tyre_of):
-    needed = {name for name in FIGURES if name[0] == "P"} | {"FNOMIN"}
-    assert set(tyre_of(plain(**dict.fromkeys(FIGURES.keys() - needed))).coefficients) == needed
+    needed = {name for name in VALUES if name[0] == "P"} | {"FNOMIN"}
+    assert set(tyre_of(plain(**dict.fromkeys(VALUES.keys() - needed))).coefficients) == needed
 
 
 @pytest.mark.parametrize(
@@ -160,7 +162,7 @@ def test_a_tyre_of_another_radius_gets_a_warning(tmp_path):
 @pytest.mark.skipif(
     "PANTER_REFERENCE_DATA" not in os.environ, reason="PANTER_REFERENCE_DATA is not set"
 )
-def test_a_published_utility_tyre_gives_its_listed_figures():
+def test_a_published_utility_tyre_gives_its_listed_values():
     tyre = read_tir(Path(os.environ["PANTER_REFERENCE_DATA"]) / "tyres/Polaris_Pac02Tire.tir")
     listed = {"UNLOADED_RADIUS": 0.3683, "VERTICAL_STIFFNESS": 82_716, "FNOMIN": 4000}
     assert {name: tyre.coefficients[name] for name in listed} == pytest.approx(listed, rel=1e-5)

@@ -27,9 +27,11 @@ def test_panter_has_its_measured_mass_and_balance():
 def test_every_packaged_value_is_in_range_and_names_its_source():
     vehicle = load_vehicle()
     for name, key in vehicle_keys(vehicle).items():
-        figure = vehicle.parameters[name]
-        key.check(figure.value)
-        assert figure.source in (("measured", "cad", "assumed") if key.is_numeric else ("",)), name
+        parameter = vehicle.parameters[name]
+        key.check(parameter.value)
+        assert parameter.source in (("measured", "cad", "assumed") if key.is_numeric else ("",)), (
+            name
+        )
 
 
 def test_a_version_1_file_is_read_whole():

@@ -70,9 +70,9 @@ def vehicle_of(tmp_path):
 @given(vehicle_files(), savings)
 def test_a_vehicle_file_gives_the_same_values_however_it_is_saved(tmp_path, written, saving):
     lines, values = written
-    figures = load_vehicle(saving.write(tmp_path, "vehículo 2.yaml", lines)).figures
-    stock = {key: figure.value for key, figure in load_vehicle().parameters.items()}
-    assert {key: figure.value for key, figure in figures.items()} == stock | values
+    parameters = load_vehicle(saving.write(tmp_path, "vehículo 2.yaml", lines)).parameters
+    stock = {key: parameter.value for key, parameter in load_vehicle().parameters.items()}
+    assert {key: parameter.value for key, parameter in parameters.items()} == stock | values
 
 
 @seeded

@@ -214,7 +214,7 @@ class Simulation:
         if self._stepper.has_diverged():
             return DivergedError(
                 f"The simulation diverged at {state.time:.2f} s. Take a smaller step than "
-                f"{self.step:g} s, or check the vehicle's figures."
+                f"{self.step:g} s, or check the vehicle's values."
             )
         x, y, _ = state.position
         return LeftTerrainError(

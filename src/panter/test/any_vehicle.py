@@ -13,7 +13,7 @@ import numpy as np
 
 from panter import InputError, PanterWarning, Torque, Velocity, load_vehicle
 from panter.manoeuvres.conditions import Conditions
-from panter.manoeuvres.hill_start import pull_away
+from panter.manoeuvres.hill_start import start_on_slope
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending, InconclusiveError
 from panter.verification.energy import energies
@@ -22,7 +22,7 @@ from panter.workers import Workers
 from panter_description.model_limits import serving_step
 from panter_description.vehicle_file import with_overrides
 
-STOCK, FIGURES = Sheet(), load_vehicle().parameters
+STOCK, VALUES = Sheet(), load_vehicle().parameters
 # How each key grows with the vehicle's mass and with its size.
 POWERS = {"kg": (1, 0), "m": (0, 1), "kg m²": (1, 2), "N": (1, 0), "W": (1, 0), "kWh": (1, 0)}
 POWERS |= dict.fromkeys(("N/m", "N s/m"), (1, -1)) | {"m²": (0, 2), "Nm s/rad": (1, 2)}
@@ -38,12 +38,12 @@ def draw_vehicle(random):
     heavier = math.exp(random.uniform(math.log(50), math.log(3000))) / STOCK.mass
     larger = heavier ** (1 / 3) * random.uniform(0.9, 1.1)
     changes = {}
-    for key, figure in FIGURES.items():
-        if figure.source and not key.startswith(("surfaces", "sensors")):
-            by_mass, by_size = POWERS.get(figure.unit, (0, 0))
+    for key, parameter in VALUES.items():
+        if parameter.source and not key.startswith(("surfaces", "sensors")):
+            by_mass, by_size = POWERS.get(parameter.unit, (0, 0))
             spread = next((s for name, s in SPREADS.items() if key.endswith(name)), 1)
             factor = heavier**by_mass * larger**by_size * spread ** random.uniform(-1, 1)
-            changes[key] = np.multiply(figure.value, factor).tolist()
+            changes[key] = np.multiply(parameter.value, factor).tolist()
     changes["tyres.vertical_stiffness"] = max(changes["tyres.vertical_stiffness"], 10_000)
     place = larger * random.uniform((0, -0.45, 0.5), (2.1, 0.45, 2.3))
     return changes | {
@@ -140,7 +140,7 @@ def _climb(random, conditions, sheet):
     if random.random() < 0.3:
         grade, torque = 105 * friction, conditions.vehicle.max_wheel_torque * random.uniform(0.2, 1)
     try:
-        trial = pull_away(conditions, grade, torque)
+        trial = start_on_slope(conditions, grade, torque)
     except InconclusiveError as error:
         return ["the climb diverged"] if error.ending is Ending.DIVERGED else []
     return [f"it climbs {grade:.1f} % on {torque:.0f} Nm"] if trial.climbs else []

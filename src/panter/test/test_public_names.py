@@ -6,6 +6,8 @@ bringup_pkg's tests pin the launch arguments and the topics, on the live ROS gra
 import dataclasses
 import inspect
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -83,3 +85,20 @@ def test_a_commands_flags_stay(command, panter_cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     offered = re.findall(r"--([a-z-]+)", panter_cli(*command.split(), "--help").stdout)
     assert set(FLAGS[command].split()) <= set(offered)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from panter import Torque, rigs",
+        "from panter.proving.conditions import Conditions, Setting",
+        "from panter.reporting.result import Column, Result",
+        "from panter.workers import Mapper",
+        "from panter_control.follower import Follower",
+        "from panter_control.route import Route",
+        "import panter_control.follower; panter_control.follower.Follower",
+        "import panter; panter.load_vehicle().figures['payload.mass'].source",
+    ],
+)
+def test_what_a_released_manual_imports_still_works_in_a_new_process(line):
+    assert subprocess.run([sys.executable, "-c", line]).returncode == 0

@@ -27,7 +27,7 @@ class Keys:
     mode: Mode
     geometry: SteeringGeometry
     max_level: float
-    level: float  # m/s, or Nm a wheel
+    level: float  # m/s, or Nm per wheel
     steering: float  # rad, of a wheel at the middle of the front axle
     motion: str | None = None  # the last motion key or STOP; None before the first
     finished: bool = False
@@ -78,5 +78,5 @@ class Keys:
 
 
 def _stepped(value: float, step: float, limit: float) -> float:
-    # Rounded, so that steps up and down come back to the same figure.
+    # Rounded, so that steps up and down come back to the same value.
     return min(max(round(value + step, 9), 0.0), limit)

@@ -25,7 +25,7 @@ def panel(
     if keys.mode == "velocity":
         level = f"speed     {keys.level:6.2f} m/s"
     else:
-        level = f"torque    {keys.level:6.0f} Nm a wheel"
+        level = f"torque    {keys.level:6.0f} Nm per wheel"
     lines = [
         f"Panter, {keys.mode} mode: {_DOING[keys.motion]}",
         "",

@@ -1,7 +1,7 @@
 # Panter, the University of Málaga's 4x4 rescue vehicle. doc/vehicle-file.md explains each key.
 #
-# Each figure names its source: measured (or specified by the maker), cad, or assumed. Measured and
-# CAD figures are from J. Ávila Orero's thesis (2025). Units are SI unless a key says otherwise.
+# Each value names its source: measured (or specified by the maker), cad, or assumed. Measured and
+# CAD values are from J. Ávila Orero's thesis (2025). Units are SI unless a key says otherwise.
 #
 # Points are [x, y, z] in the CAD frame: x forward, y left, z up, from the ground under the middle
 # of the rear axle, with the struts at ride height and the tyres undeflected.
@@ -140,7 +140,7 @@ battery:
   state_of_charge: {value: 0.9, source: assumed}
   voltage: {value: 48, source: assumed}
 
-# The friction figures are the middle of the thesis's ranges, which come from tables for road
+# The friction values are the middle of the thesis's ranges, which come from tables for road
 # tyres: nobody has measured Panter's own tyres on these surfaces.
 surfaces:
   dry_asphalt:

@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<!-- panter_description.bodywork draws the meshes from the vehicle's figures and lists them in
+<!-- panter_description.bodywork draws the meshes from the vehicle's values and lists them in
      run.parts: one a colour, because a URDF visual has a single colour. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:macro name="painted" params="piece index:=0">

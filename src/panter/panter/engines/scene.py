@@ -60,5 +60,5 @@ def _bare_model(vehicle: Vehicle, surface: str) -> str:
         return _model(vehicle, surface, Path(folder), visuals=False)
 
 
-# Many figures, such as the springs', leave the URDF as it was.
+# Many values, such as the springs', leave the URDF as it was.
 _converted = functools.lru_cache(maxsize=16)(engine.urdf_to_sdf)

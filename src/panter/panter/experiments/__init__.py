@@ -1,7 +1,7 @@
 """One file an experiment. It becomes a command, and can be swept, by being here.
 
 The file has a docstring, which is the help; `COLUMNS` and `SUMMARY`, which describe its rows and
-its headline figures; `WORLD`, its default world, if it can run on others; and
+its headline values; `WORLD`, its default world, if it can run on others; and
 
     def run(conditions: Conditions, map_trials: Mapper = map, *, settings...) -> Result
 

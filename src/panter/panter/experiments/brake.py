@@ -28,7 +28,7 @@ from panter_control.control.commands import Torque
 
 COLUMNS = (
     Column("brake", "Brake", format=".3f"),
-    Column("brake_torque", "Torque a wheel", "Nm", ".0f"),
+    Column("brake_torque", "Torque per wheel", "Nm", ".0f"),
     Column("distance", "Distance", "m", ".2f"),
     Column("theory_distance", "Point mass", "m", ".2f"),
     Column("sliding_distance", "v²/2μg", "m", ".2f"),
@@ -94,7 +94,7 @@ def run(
             "full_brake_distance": rows[-1]["distance"],
         },
         plots=[
-            Plot("Stopping distance", "Brake torque a wheel (Nm)", "Distance (m)", distances),
+            Plot("Stopping distance", "Brake torque per wheel (Nm)", "Distance (m)", distances),
             Plot("Some of the stops", "Distance (m)", "Speed (m/s)", [*traces[:-1:2], traces[-1]]),
         ],
         notes=_NOTES,

@@ -1,6 +1,6 @@
 """The least torque that climbs each grade, and the steepest grade of all.
 
-The thesis's experiment. --record keeps the steepest climb from the foot.
+The thesis's experiment. --record keeps the steepest climb from the bottom.
 """
 
 import functools
@@ -33,7 +33,7 @@ from panter.workers import Mapper
 from panter_control.control.commands import Torque, Velocity
 from panter_worlds.landscapes.ramps import RAMPS
 
-# Table 9 of the thesis: the least torque from the foot, on dry dirt. It fails at 60 %.
+# Table 9 of the thesis: the least torque from the bottom, on dry dirt. It fails at 60 %.
 THESIS = {25.0: 200, 30.0: 210, 35.0: 230, 40.0: 310, 45.0: 380, 50.0: 420, 55.0: 470}
 
 COLUMNS = (
@@ -41,7 +41,7 @@ COLUMNS = (
     Column("climbs", "Climbs"),
     Column("torque", "Torque", "Nm"),
     Column("theory_torque", "Statics", "Nm", ".0f"),
-    Column("torque_from_foot", "From foot", "Nm"),
+    Column("torque_from_foot", "With a run-up", "Nm"),
     Column("thesis_torque", "Thesis", "Nm"),
     Column("climbs_in_velocity_mode", "In velocity mode"),
     Column("spinning_axle", "Axle that spins"),
@@ -52,14 +52,14 @@ COLUMNS = (
 SUMMARY = (Column("steepest_grade", "Steepest grade", "%"),)
 
 _NOTES = (
-    f"Torque is the least, to {TORQUE_STEP:g} Nm and equal at every driven wheel, that pulls away "
+    f"Torque is the least, to {TORQUE_STEP:g} Nm and equal at every driven wheel, that starts "
     "from rest on the slope and keeps gaining speed, with a driver who steers up the fall line. "
     f"The steepest grade is the same test, to {GRADE_STEP:g} %.",
     "Statics is m g r (sin θ + rolling resistance × cos θ) shared among the driven wheels, with "
     "the loaded radius and the driveline's friction. It holds until the unloaded front wheels "
     "spin; then the rear ones need more. A grade fails for torque if even statics asks more than "
     "the motors give, and for grip if spinning wheels cannot use what they do give.",
-    f"From foot is the least torque that reaches the plateau of a ramp with a {RAMPS.run:g} m run, "
+    f"With a run-up is the least that reaches the plateau of a ramp with a {RAMPS.run:g} m run, "
     "from rest with the front wheels at its foot. It is lower because the vehicle gathers speed "
     "while its rear wheels are still on the level. Velocity mode drives the same ramp with the "
     "speed controller.",
@@ -68,8 +68,8 @@ _NOTES = (
     MARGINS_NOTE,
 )
 _THESIS_NOTE = (
-    "Thesis is Table 9 of J. Ávila Orero's thesis, from the foot; 60 % fails there. Its model "
-    "has no suspension and stands on two diagonal wheels, so the figures need not agree."
+    "Thesis is Table 9 of J. Ávila Orero's thesis, from the bottom; 60 % fails there. Its model "
+    "has no suspension and stands on two diagonal wheels, so the values need not agree."
 )
 
 
@@ -90,10 +90,10 @@ def run(
         list(map_trials(functools.partial(_record, conditions, record), [steepest_row]))
     ordered = sorted(rows, key=lambda row: row["grade"])
     curves = [
-        curve("pulling away on the slope", ordered, "grade", "torque"),
-        curve("from the foot", ordered, "grade", "torque_from_foot"),
+        curve("starting on the slope", ordered, "grade", "torque"),
+        curve("with a run-up from the bottom", ordered, "grade", "torque_from_foot"),
         curve("statics", ordered, "grade", "theory_torque", "dashed"),
-        curve("thesis, from the foot", ordered, "grade", "thesis_torque", "points"),
+        curve("thesis, from the bottom", ordered, "grade", "thesis_torque", "points"),
     ]
     return Result(
         title=f"Climbing on {conditions.ground}",
@@ -103,7 +103,7 @@ def run(
         summary_columns=SUMMARY,
         summary={"steepest_grade": None if isinstance(steepest, Ending) else steepest},
         plots=[
-            Plot("Least torque that climbs", "Grade (%)", "Torque a wheel (Nm)", curves),
+            Plot("Least torque that climbs", "Grade (%)", "Torque per wheel (Nm)", curves),
             *plots,
         ],
         notes=[*_NOTES, *[_THESIS_NOTE] * conditions.is_as_in_thesis],
@@ -153,7 +153,7 @@ def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Ver
     }
     shown = most if from_foot is None else from_foot
     plot = Plot(
-        f"{grade:g} % from the foot with {shown:g} Nm{': fails' * (from_foot is None)}",
+        f"{grade:g} % from the bottom with {shown:g} Nm{': fails' * (from_foot is None)}",
         "Time (s)",
         "Wheel torque (Nm)",
         wheel_curves(ascent(shown).states, lambda state: state.wheel_torques),
@@ -179,11 +179,11 @@ def _answer(
         return f"{start} {steepest.happens}, so there is no steepest grade to give."
     if steepest is None:
         ending = next((verdict.ending for _, verdict in runs if verdict.ending), Ending.STALLED)
-        return f"{start} cannot pull away, even on the level: it {ending.happens}."
-    answer = f"{start} pulls away on grades up to {steepest:g} %"
+        return f"{start} cannot start, even on the level: it {ending.happens}."
+    answer = f"{start} starts on slopes of up to {steepest:g} %"
     for row, verdict in [run for run in runs if run[0]["climbs"]][-1:]:
         answer += (
-            f"; {row['grade']:g} % takes {row['torque']:g} Nm a wheel, and it {verdict.margins}"
+            f"; {row['grade']:g} % takes {row['torque']:g} Nm per wheel, and it {verdict.margins}"
         )
     for row, ending in [(row, verdict.ending) for row, verdict in runs if verdict.ending][:1]:
         cause = f" for lack of {row['limit']}" if row["limit"] not in (None, "tipping") else ""

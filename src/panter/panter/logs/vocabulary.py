@@ -5,7 +5,7 @@ import itertools
 from panter.recording.signals import COMMAND_UNITS, STATE_UNITS, per_wheel
 from panter_common.names import WHEEL_LINKS, WHEELS
 
-# Beyond a recording's: one figure for all the wheels, and the force at a hub.
+# Beyond a recording's: one value for all the wheels, and the force at a hub.
 UNITS = {
     **COMMAND_UNITS,
     "command_torque": "Nm",

@@ -52,9 +52,9 @@ class Conditions:
         return self.surface == "dry_dirt" and self.vehicle == load_vehicle()
 
     def figures(self, *sections: str) -> dict[str, Parameter]:
-        """The figures of the masses, the tyres and the surface, and those under these keys."""
-        figures = parameters_under(self.vehicle, self.surface, *_ALWAYS, *sections)
-        return {key: figure for key, figure in figures.items() if not key.endswith(_ONLY_DRAWN)}
+        """The parameters of the masses, the tyres and the surface, and those under these keys."""
+        found = parameters_under(self.vehicle, self.surface, *_ALWAYS, *sections)
+        return {key: each for key, each in found.items() if not key.endswith(_ONLY_DRAWN)}
 
     def simulation(
         self,

@@ -1,4 +1,4 @@
-"""Pulling away from rest on an endless slope: the least torque, and the steepest grade."""
+"""Starting from rest on an endless slope: the least torque, and the steepest grade."""
 
 import functools
 import math
@@ -41,7 +41,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Threshold:
-    """The least torque (Nm a wheel) that climbs, or else what prevents it."""
+    """The least torque (Nm per wheel) that climbs, or else what prevents it."""
 
     torque: float | None
     verdict: Verdict
@@ -49,7 +49,7 @@ class Threshold:
     spinning: str = "none"
 
 
-def pull_away(conditions: Conditions, grade: float, torque: float) -> Trial:
+def start_on_slope(conditions: Conditions, grade: float, torque: float) -> Trial:
     """Build up the torque against the brake, let go, and see whether the speed keeps rising."""
     vehicle = conditions.vehicle
     drive = steered_straight(Torque(torque), vehicle.geometry.wheelbase)
@@ -85,7 +85,7 @@ def least_torque(conditions: Conditions, grade: float) -> Threshold:
     vehicle = conditions.vehicle
     theory = PointMass.of(vehicle, conditions.surface)
     statics, most = theory.climbing_torque(grade), vehicle.max_wheel_torque
-    trial = functools.cache(functools.partial(pull_away, conditions, grade))
+    trial = functools.cache(functools.partial(start_on_slope, conditions, grade))
 
     def is_enough(torque: float) -> bool:
         return trial(torque).climbs or _is_too_much(conditions, trial(torque))
@@ -111,7 +111,7 @@ def steepest_grade(conditions: Conditions) -> float | None:
     theory = PointMass.of(vehicle, conditions.surface)
 
     def is_too_steep(grade: float) -> bool:
-        trial = pull_away(conditions, grade, vehicle.max_wheel_torque)
+        trial = start_on_slope(conditions, grade, vehicle.max_wheel_torque)
         if trial.climbs or not _is_too_much(conditions, trial):
             return not trial.climbs
         return least_torque(conditions, grade).torque is None

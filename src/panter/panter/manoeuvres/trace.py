@@ -71,7 +71,7 @@ def thinned(states: Sequence[State]) -> Sequence[State]:
 
 
 def wheel_curves(states: Sequence[State], read: Callable[[State], Sequence[float]]) -> list[Series]:
-    """One curve a wheel, against time."""
+    """One curve per wheel, against time."""
     states = thinned(states)
     times = [state.time for state in states]
     return [

@@ -88,7 +88,7 @@ def terrain_result(
         codes = np.where(terrain.surfaces == RUN_SURFACE, codes, terrain.surfaces)
     classes = np.zeros(slopes.shape, dtype=np.uint8)
     rows: list[Row] = []
-    figures = parameters_under(
+    parameters = parameters_under(
         vehicle,
         surface,
         "geometry",
@@ -106,7 +106,7 @@ def terrain_result(
             for limit in (limits.climb, limits.traverse)
         )
         classes[here] = 2 * ~climbable + ~traversable
-        figures |= parameters_under(vehicle, name)
+        parameters |= parameters_under(vehicle, name)
         rows.append(
             {
                 "surface": name,
@@ -144,7 +144,7 @@ def terrain_result(
             ),
         ],
         notes=_NOTES,
-        figures=figures,
+        figures=parameters,
     )
 
 
@@ -201,8 +201,8 @@ def _overview(summary: Row, surfaces: list[Row]) -> Table:
         for row in surfaces
         for column in _COLUMNS[2:4]
     ]
-    columns = [Column("figure", "Figure"), Column("value", "Value")]
-    return Table("The ground", columns, [{"figure": a, "value": b} for a, b in lines])
+    columns = [Column("name", "Quantity"), Column("value", "Value")]
+    return Table("The ground", columns, [{"name": a, "value": b} for a, b in lines])
 
 
 def _draw_classes(axes: Axes, terrain: Terrain, classes: NDArray[np.uint8]) -> None:

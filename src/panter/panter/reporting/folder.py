@@ -13,11 +13,12 @@ import os
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from panter.reporting.formats import FORMAT_VERSION
+from panter.version import version
 from panter_common.drafts import text_writer, write_together
 from panter_common.errors import InputError, explained, newer_format
 
@@ -33,6 +34,7 @@ class Claim:
 
     command: str
     fingerprint: str
+    release: str = field(default_factory=version)
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,9 @@ class ResultFolder:
         try:
             stored = json.loads(path.read_bytes())
             if stored["format_version"] <= FORMAT_VERSION:
-                return Claim(stored["command"], stored["fingerprint"])
+                return Claim(
+                    stored["command"], stored["fingerprint"], stored.get("release", "1.0.0")
+                )
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path} is damaged, or not Panter's. Choose another --out.") from None
         raise InputError(f"{path}: {newer_format(stored['format_version'], FORMAT_VERSION)}")
@@ -119,6 +123,9 @@ def _check_owner(folder: ResultFolder, claim: Claim) -> None:
     if owner is None:
         whose = "results that Panter did not write"
     elif owner.command == claim.command:
+        # No two releases share a fingerprint, and a sweep's finished cases may have cost hours.
+        if owner.release != claim.release and any(folder.cases()):
+            return
         whose = "this command's results from before its files, or Panter, changed"
     else:
         whose = f"the results of a different command: {owner.command}"

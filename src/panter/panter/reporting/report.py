@@ -8,7 +8,7 @@ from panter.reporting.plots import as_svg
 from panter.reporting.result import Column, Result, Table
 
 _MOST_ROWS = 2000
-_FIGURE_COLUMNS = (
+_PARAMETER_COLUMNS = (
     Column("key", "Key"),
     Column("value", "Value"),
     Column("unit", "Unit"),
@@ -30,27 +30,27 @@ def as_html(result: Result, origin: Origin) -> str:
         format_version=FORMAT_VERSION,
         # Matplotlib has escaped every label already.
         plots=[(plot, Markup(as_svg(plot, number))) for number, plot in enumerate(result.plots)],
-        figure_tables=_figure_tables(result),
+        parameter_tables=_parameter_tables(result),
         filled=filled,
         most_rows=_MOST_ROWS,
     )
 
 
-def _figure_tables(result: Result) -> list[Table]:
+def _parameter_tables(result: Result) -> list[Table]:
     rows = [
-        {"key": key, "value": _figure_text(each.value), "unit": each.unit, "source": each.source}
+        {"key": key, "value": _value_text(each.value), "unit": each.unit, "source": each.source}
         for key, each in result.figures.items()
     ]
     assumed = [row for row in rows if row["source"] == "assumed"]
     others = [row for row in rows if row["source"] != "assumed"]
     tables = [
-        Table("Assumed figures that this rests on", _FIGURE_COLUMNS, assumed),
-        Table("Other figures that this rests on", _FIGURE_COLUMNS, others),
+        Table("Assumed values that this rests on", _PARAMETER_COLUMNS, assumed),
+        Table("Other values that this rests on", _PARAMETER_COLUMNS, others),
     ]
     return [table for table in tables if table.rows]
 
 
-def _figure_text(value: object) -> str:
+def _value_text(value: object) -> str:
     if isinstance(value, list | tuple):
-        return ", ".join(_figure_text(each) for each in value)
+        return ", ".join(_value_text(each) for each in value)
     return Column("value", "").text({"value": value})

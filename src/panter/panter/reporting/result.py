@@ -83,9 +83,9 @@ class Plot:
 class Result:
     """The answer in a sentence, the rows behind it, and what a report shows around them.
 
-    `summary` holds the figures that belong to no one row. Where the rows are too many to take
-    in, an `overview` is shown in their place, and they follow the plots. `failed` makes the exit
-    status 1.
+    `summary` holds the values that belong to no one row. Where the rows are too many to take
+    in, an `overview` is shown in their place, and they follow the plots. `figures` are the
+    vehicle's parameters that it rests on. `failed` makes the exit status 1.
     """
 
     title: str
@@ -118,7 +118,7 @@ def curve(
 
 
 def parameters_under(vehicle: Vehicle, surface: str, *sections: str) -> dict[str, Parameter]:
-    """The figures that a result rests on: the surface's, and those under the given keys."""
+    """The values that a result rests on: the surface's, and those under the given keys."""
     prefixes = tuple(f"{name}." for name in (*sections, f"surfaces.{surface}"))
     return {key: each for key, each in vehicle.parameters.items() if f"{key}.".startswith(prefixes)}
 

@@ -9,9 +9,10 @@ from panter.manoeuvres.conditions import Conditions
 from panter.reporting.folder import ResultFolder
 from panter.reporting.result import Result, plain
 from panter.sweeps.plan import Plan
+from panter.version import version
 from panter.workers import Mapper, Outcome, Workers
 from panter.workers.pool import Pool
-from panter_common.errors import InputError
+from panter_common.errors import InputError, warn
 
 _Run = Callable[[Conditions, Mapper], Result]
 
@@ -26,6 +27,7 @@ class Case:
     summary: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     reason: str | None = None
+    release: str = "1.0.0"  # which did not store this
 
 
 def saved_cases(folder: ResultFolder) -> dict[int, Case]:
@@ -49,7 +51,14 @@ def run_cases(
         # The last line of a traceback is the one that names the cause.
         reason = str(outcome.error).strip().rpartition("\n")[2] if outcome.error else None
         found = outcome.value or {}
-        case = Case(number, plain(values), **found, warnings=outcome.warnings, reason=reason)
+        case = Case(
+            number,
+            plain(values),
+            **found,
+            warnings=outcome.warnings,
+            reason=reason,
+            release=version(),
+        )
         folder.add_case(asdict(case))
         cases[number] = case
         progress(len(cases), len(plan))
@@ -75,6 +84,11 @@ def run_cases(
         save(*started[index], outcome)
     for case in cases.values():
         Outcome(warnings=case.warnings).warn()
+    if old := [case.release for case in cases.values() if case.release != version()]:
+        warn(
+            f"{len(old)} of these cases were run by Panter {min(old)}, whose answers may differ, "
+            "and from the files as they were then. To run all anew, choose another --out."
+        )
     return [cases[number] for number in range(len(plan))]
 
 

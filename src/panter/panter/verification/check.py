@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Check:
-    """`value` is an error, so less is better. `note` gives the figures behind it."""
+    """`value` is an error, so less is better. `note` gives the values behind it."""
 
     name: str
     value: float

@@ -1,6 +1,6 @@
 """A driven pendulum with friction, in Gazebo, against its equation.
 
-J q'' + m g r sin q + b q' + f sgn q' = torque. The figures and the cases are those of a published
+J q'' + m g r sin q + b q' + f sgn q' = torque. The values and the cases are those of a published
 study that compared Simscape Multibody and ADAMS in the same way. The joint's friction is the code
 that a wheel's driveline has.
 """

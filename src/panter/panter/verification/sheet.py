@@ -77,7 +77,7 @@ class Sheet:
         return [key.split(".")[1] for key in self._values if key.endswith(".peak_friction")]
 
     def each(self, section: str, key: str) -> Array:
-        """One value a wheel, of a key that each axle has."""
+        """One value per wheel, of a key that each axle has."""
         return np.array([self[f"{section}.{axle}.{key}"] for axle in AXLES], dtype=float)
 
     def drag(self, speed: float) -> float:

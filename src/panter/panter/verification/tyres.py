@@ -22,7 +22,7 @@ FULL_BRAKE = Torque(0, brake=1)
 
 
 def curve_checks() -> list[Check]:
-    """The stock tyre's curve has the peak and the slopes that its figures state."""
+    """The stock tyre's curve has the peak and the slopes that its values state."""
     tyre, sheet = fitted_tyre(load_vehicle()), Sheet()
     load, small = sheet["tyres.nominal_load"], 1e-6
     peak, laden = (

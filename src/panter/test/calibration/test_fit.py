@@ -77,9 +77,9 @@ def test_the_payload_is_found_written_and_validated(panter_cli, tmp_path):
     assert row["std_error"] == pytest.approx(expected, rel=0.3)
     assert score["l2_after"] == pytest.approx(NOISE["speed"], rel=0.15)
     assert score["l2_before"] > 4 * score["l2_after"]
-    figures = load_vehicle("out/identified.yaml").figures
-    assert [key for key in figures if figures[key].source == "identified"] == ["payload.mass"]
-    assert figures["payload.mass"].value == pytest.approx(row["value"])
+    parameters = load_vehicle("out/identified.yaml").parameters
+    assert [key for key in parameters if parameters[key].source == "identified"] == ["payload.mass"]
+    assert parameters["payload.mass"].value == pytest.approx(row["value"])
     assert {path: path.read_bytes() for path in inputs} == inputs
 
     again = ("--parameters", "payload.mass", "--vehicle", "out/identified.yaml", "--out", "out")
@@ -124,7 +124,7 @@ def test_the_speed_control_and_its_limits_do_not_stop_a_fit(tmp_path):
     assert fitted(tmp_path / "log.mcap", half_off(truth)).values == pytest.approx(truth, rel=0.05)
 
 
-def test_two_figures_with_one_effect_get_no_values(coast_down):
+def test_two_values_with_one_effect_get_no_values(coast_down):
     found = fitted(coast_down, {ROLLING: 0.04, "driveline.coulomb_friction": 1.0, DRAG: 1.6})
 
     assert found.values == pytest.approx({DRAG: 1.9}, rel=0.05)
@@ -202,7 +202,7 @@ def test_a_log_at_rest_cannot_tell_the_drag_area(panter_cli, tmp_path, sensors):
     assert not (tmp_path / "out" / "identified.yaml").exists()
 
 
-def test_a_point_and_a_surfaces_figure_are_keys_too(tmp_path):
+def test_a_point_and_a_surfaces_value_are_keys_too(tmp_path):
     vehicle = load_vehicle()
 
     parameters = parameters_of("payload.position, peak_friction", vehicle, ["ice"])

@@ -1,4 +1,4 @@
-"""Each experiment against closed forms worked here, from the vehicle's published figures."""
+"""Each experiment against closed forms worked here, from the vehicle's published parameters."""
 
 import math
 

@@ -76,15 +76,15 @@ def test_users_text_stays_text_everywhere_in_a_report():
     assert page.text.count(HOSTILE) == 13
 
 
-def test_a_report_needs_nothing_else_and_reads_answer_table_plots_figures_command():
+def test_a_report_needs_nothing_else_and_reads_answer_table_plots_values_command():
     plot = Plot("A plot", "Time (s)", "Speed (m/s)", [Series("a", [0, 1], [None, 2], "marked")])
-    figures = parameters_under(load_vehicle(), "ice", "chassis.drag_area", "geometry.track")
-    html = as_html(result_of([{"cell": 12345}], plots=[plot], figures=figures), ORIGIN)
+    parameters = parameters_under(load_vehicle(), "ice", "chassis.drag_area", "geometry.track")
+    html = as_html(result_of([{"cell": 12345}], plots=[plot], figures=parameters), ORIGIN)
     page = Page(html)
     assert all(link.startswith("#") for link in page.links)
     assert not re.search(r"@import|url\((?!#)", html)
     order = ["The answer.", "12345", "Speed (m/s)", "Assumed", "drag_area", "ice.peak_friction"]
-    order += ["Other figures", "geometry.track", "measured", "9.8.7", ORIGIN.command]
+    order += ["Other values", "geometry.track", "measured", "9.8.7", ORIGIN.command]
     places = [page.text.index(text) for text in order]
     assert places == sorted(places)
     assert "gravel" not in page.text

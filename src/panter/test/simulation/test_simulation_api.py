@@ -164,7 +164,7 @@ def test_a_bad_setting_is_refused_with_its_mend(settings, message):
         Simulation(**settings)
 
 
-def test_figures_that_the_step_cannot_integrate_are_refused_and_work_at_a_smaller_one():
+def test_values_that_the_step_cannot_integrate_are_refused_and_work_at_a_smaller_one():
     vehicle = panter.load_vehicle(overrides={"suspension.rear.rebound_damping": 40_000})
     with pytest.raises(InputError, match=r"rear .* smaller step"):
         Simulation(vehicle)

@@ -179,3 +179,17 @@ def test_results_of_format_1_are_still_read(tmp_path):
     rows = [{**cases[n].values, **row} for n in range(2) for row in cases[n].rows]
     assert rows == json.loads((folder.path / "results.json").read_text())["rows"]
     assert rows[-1]["payload.mass"] == 150
+
+
+def test_a_sweep_that_the_first_release_left_unfinished_resumes_with_a_warning(panter_cli):
+    sample = Path(__file__).parents[1] / "samples/sweep_1"
+    command = ResultFolder(sample).claim().command.split()[1:]
+    folder = shutil.copytree(sample, Path(command[command.index("--out") + 1]))
+    (folder / "cases.jsonl").write_text(json.dumps(first := next(ResultFolder(sample).cases())))
+    for _ in range(2):
+        finished = panter_cli(*command)
+        assert finished.status == 0
+        assert "1 of these cases were run by Panter 1.0.0" in finished.stderr
+    rows = json.loads((folder / "results.json").read_text())["rows"]
+    assert {**first["values"], **first["rows"][0]} in rows
+    assert {row["payload.mass"] for row in rows} == {0, 150}

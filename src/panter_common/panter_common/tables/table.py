@@ -1,4 +1,8 @@
-"""Read a CSV file as people and spreadsheets save it. doc/files.md lists the forms."""
+"""Read a CSV file as people and spreadsheets save it. doc/files.md lists the forms.
+
+The csv module splits the cells. pandas would not find the header, tell 1,234 from 1.234, or name
+the line of a bad cell.
+"""
 
 import contextlib
 import itertools

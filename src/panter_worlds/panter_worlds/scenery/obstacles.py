@@ -1,12 +1,10 @@
 """Obstacles as SDF: a simple shape each to collide with, and one mesh a colour to look at."""
 
-import math
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from panter_common.meshes.elements import element
 from panter_common.meshes.mesh import Mesh
@@ -29,10 +27,12 @@ def obstacle_collisions(obstacles: Sequence[Obstacle]) -> list[ET.Element]:
 
 
 def obstacle_parts(obstacles: Sequence[Obstacle], folder: Path) -> list[Part]:
+    from scipy.spatial.transform import Rotation  # Slow to import, and only windows need it.
+
     random = np.random.RandomState(0)
     painted: dict[str, list[Mesh]] = {}
     for obstacle in obstacles:
-        matrix = _rotation(*obstacle.rpy) @ np.diag(obstacle.size)
+        matrix = Rotation.from_euler("xyz", obstacle.rpy).as_matrix() @ np.diag(obstacle.size)
         for colour, mesh in _drawing(obstacle.kind, random):
             painted.setdefault(colour, []).append(mesh.transformed(matrix, obstacle.centre))
     return write_parts("obstacles", painted, folder)
@@ -63,13 +63,3 @@ def _lump(random: np.random.RandomState) -> Mesh:
 
 def _roughened(mesh: Mesh, by: tuple[float, float, float], random: np.random.RandomState) -> Mesh:
     return Mesh(mesh.vertices + random.uniform(-1, 1, mesh.vertices.shape) * by, mesh.faces)
-
-
-def _rotation(roll: float, pitch: float, yaw: float) -> NDArray[np.float64]:
-    matrix: NDArray[np.float64] = np.eye(3)
-    for angle, (a, b) in ((roll, (1, 2)), (pitch, (2, 0)), (yaw, (0, 1))):
-        turn = np.eye(3)
-        turn[a, a] = turn[b, b] = math.cos(angle)
-        turn[b, a], turn[a, b] = math.sin(angle), -math.sin(angle)
-        matrix = turn @ matrix
-    return matrix

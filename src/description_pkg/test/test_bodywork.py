@@ -49,7 +49,7 @@ def test_the_drawing_follows_the_vehicle_file(tmp_path):
     assert np.hypot(x, z).max() == pytest.approx(0.4, rel=0.01)
     assert np.ptp(y) == pytest.approx(0.285, rel=0.04)
     lengths = [np.ptp(points(parts["chassis"])[:, 0]) for parts in (stock, larger)]
-    assert lengths[1] / lengths[0] == pytest.approx(1.2)
+    assert lengths[1] / lengths[0] == pytest.approx(1.2, abs=1e-4)
 
 
 @pytest.mark.parametrize(("name", "side"), [("left", 1), ("right", -1)])

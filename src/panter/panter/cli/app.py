@@ -20,4 +20,4 @@ def _experiment(module: ModuleType) -> click.Command:
 
 
 app.offer(EXPERIMENTS, "Experiments", _experiment)
-app.offer(COMMANDS, "Commands", lambda module: module.command)
+app.offer(COMMANDS, "Other commands", lambda module: module.command)

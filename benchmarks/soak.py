@@ -12,7 +12,7 @@ import psutil
 
 import panter
 from panter import rigs
-from panter.manoeuvres.trace import is_upright
+from panter.manoeuvres.judge import is_upright
 from panter_control.control.commands import Command
 
 HOUR, SIMULATIONS, MOST_GROWTH = 3600, 200, 0.10

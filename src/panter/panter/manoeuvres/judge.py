@@ -1,10 +1,10 @@
 """The one judge of how a run ended. Every experiment, and `follow`, drives through it."""
 
+import math
 from collections.abc import Callable, Collection
 
 from panter.errors import DivergedError, LeftTerrainError
 from panter.manoeuvres.signs import Loads, Slides, Stalls, way_driven
-from panter.manoeuvres.trace import is_upright
 from panter.manoeuvres.verdict import Ending, Verdict
 from panter.simulation import Simulation
 from panter.state import State
@@ -13,9 +13,14 @@ from panter_control.control.commands import Command, Torque
 Driving = Command | Callable[[State], Command]
 Until = Callable[[State], bool]
 
+_OVERTURNED = math.radians(75)
 _FINAL = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
 # A vehicle that is in trouble at the end gets this long (s) to show what comes of it.
 _AFTERMATH = 4.0
+
+
+def is_upright(state: State) -> bool:
+    return math.cos(state.roll) * math.cos(state.pitch) > math.cos(_OVERTURNED)
 
 
 class Judge:

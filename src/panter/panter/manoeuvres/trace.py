@@ -12,7 +12,6 @@ from panter_control.control.commands import Command, Torque, Velocity
 KMH = 3.6
 """Kilometres an hour in one metre a second."""
 
-_OVERTURNED = math.radians(75)
 _MOST_POINTS = 400
 _HEADING_GAIN, _YAW_DAMPING, _HALF_GAIN_SPEED = 3.0, 1.0, 2.0
 
@@ -48,10 +47,6 @@ def steered_straight(command: Command, wheelbase: float) -> Callable[[State], Co
         return Velocity(command.speed, command.speed * angle / wheelbase)
 
     return steer
-
-
-def is_upright(state: State) -> bool:
-    return math.cos(state.roll) * math.cos(state.pitch) > math.cos(_OVERTURNED)
 
 
 def ground_speed(state: State) -> float:

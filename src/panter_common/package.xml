@@ -11,7 +11,9 @@
   <exec_depend>python3-bs4</exec_depend>
   <exec_depend>python3-dateutil</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-openpyxl</exec_depend>
   <exec_depend>python3-pyproj</exec_depend>
+  <exec_depend>python3-ruamel.yaml</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

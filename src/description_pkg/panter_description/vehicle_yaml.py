@@ -9,6 +9,7 @@ from typing import Any
 
 from panter_common.errors import InputError, warn
 from panter_common.text import read_text
+from panter_common.yaml_text import load_documents
 
 MAX_BYTES = 200_000
 MAX_DEPTH = 8
@@ -19,7 +20,6 @@ _TOO_MUCH = (
     f"more than {MAX_ENTRIES} keys, or nested more than {MAX_DEPTH} deep, once any aliases are "
     "expanded. Write out just the keys that differ from Panter's."
 )
-_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 # As in {value: 150,5, source: cad}, [0,3, 0, 0,9] and [0,3; 0; 0,9].
 _DECIMAL_COMMAS = re.compile(
     r"(:[ \t]{1,80})((?:[-+]?\d{1,20},\d{1,20}(?:[eE][-+]?\d{1,3})?(?= {0,9}(?:, ?[a-z]|\})))"
@@ -39,9 +39,9 @@ class Entry:
 
 
 def read_entries(path: Path) -> list[Entry]:
-    # Pasting adds no-break spaces and code fences. YAML would split a number at a decimal comma.
-    text = _CODE_FENCE.sub("", read_text(path, limit=MAX_BYTES).replace("\xa0", " "))
-    trees = [tree for tree in _load(path, _DECIMAL_COMMAS.sub(r'\1"\2"', text)) if tree is not None]
+    text = read_text(path, limit=MAX_BYTES).replace("\xa0", " ")
+    # YAML would split a number at a decimal comma.
+    trees = load_documents(path, _DECIMAL_COMMAS.sub(r'\1"\2"', text), _TOO_MUCH)
     if not trees:
         warn(f"{path} has no keys, so it changes nothing.")
         return []
@@ -93,31 +93,3 @@ def entries_of(tree: Any, path: Path | None = None, prefix: str = "") -> Iterato
                 f'{place}: "{key}" has nested lists, or aliases. Give one value, or three numbers.'
             )
         yield Entry(key, raw, place, path.parent if path else Path(), source and str(source))
-
-
-def _load(path: Path, text: str) -> list[Any]:
-    """Editors indent with tabs, which YAML refuses. Beside spaces, a tab may be of any width."""
-    from ruamel import yaml  # Slow to import, and the stock vehicle needs none.
-
-    errors: list[Any] = []
-    for width in (8, 4, 2) if "\t" in text else (8,):
-        try:
-            return list(yaml.YAML().load_all(text.expandtabs(width)))
-        except yaml.error.MarkedYAMLError as error:
-            errors.append(error)
-        except yaml.reader.ReaderError as error:
-            line = text.expandtabs(width).count("\n", 0, error.position) + 1
-            raise InputError(f"{path}:{line}: a control character. Type this line again.") from None
-        except RecursionError:
-            raise InputError(f"{path}: {_TOO_MUCH}") from None
-        except Exception as error:  # A tag, a date or an alias can make any constructor fail.
-            raise InputError(
-                f"{path}: {error}. Write plain values, with no tags or aliases."
-            ) from None
-    # The parser notices a bracket or a quotation mark that is left open only further down.
-    is_open = re.search("flow|quoted|simple key", errors[0].context or "")
-    line = ((is_open and errors[0].context_mark) or errors[0].problem_mark).line + 1
-    raise InputError(
-        f"{path}:{line}: {errors[0].problem.partition(' with value')[0]}. Write each key once, as "
-        '"key: value", indented with spaces under its section, and close each bracket and quote.'
-    )

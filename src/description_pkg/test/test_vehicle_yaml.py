@@ -160,3 +160,11 @@ def keyed(aliases):
 def test_an_alias_bomb_or_a_file_past_a_limit_is_refused(vehicle_of, text, message):
     with pytest.raises(InputError, match=message):
         vehicle_of(text)
+
+
+@pytest.mark.parametrize("name", [r"C:\tyres\new.tir", r"C:\Users\ana\a.tir", r"..\tyres\a.tir"])
+def test_a_windows_path_between_double_quotes_is_explained(tmp_path, name):
+    (tmp_path / "a.yaml").write_text(f'payload.mass: 5\ntyres.file: "{name}"\n')
+    with pytest.raises(InputError, match=r"a\.yaml:2: between double quotes.* single quotes") as e:
+        load_vehicle(tmp_path / "a.yaml")
+    assert name in str(e.value)

@@ -10,7 +10,7 @@ from panter_common.errors import InputError, explained
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eEdD][+-]?\d+)?", re.ASCII)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-# How .xlsx and .ods files start, and .xls ones.
+# How zip files start, such as .ods ones, and how .xls ones do.
 _ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -40,11 +40,14 @@ def encoding_of(data: bytes) -> str:
 
 def read_text(path: Path, *, limit: int) -> str:
     """A file of at most `limit` bytes, with "\\n" line ends."""
-    data = read_bytes(path, limit=limit)
+    return text_of(path, read_bytes(path, limit=limit))
+
+
+def text_of(path: Path, data: bytes) -> str:
     if data.startswith(_ARCHIVES):
         raise InputError(
-            f"{path}: a workbook or a zipped file, not a text file. Save it as plain text; a "
-            "sheet, as CSV."
+            f"{path}: a zipped file, or a workbook of a kind that is not read here. Save it as "
+            "plain text; a table, as CSV or .xlsx."
         )
     text = data.decode(encoding_of(data), "replace")
     if "\0" in text:

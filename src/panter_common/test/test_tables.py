@@ -11,6 +11,7 @@ from saved_forms import damaged, hundredths, letter_cases, number_styles, saving
 
 from panter_common.errors import InputError, PanterWarning
 from panter_common.tables import table as limits
+from panter_common.tables.rows import MAX_LINE
 from panter_common.tables.table import read_table
 
 # Each name, its SI unit, and the headers that it may have, with the size of their unit.
@@ -156,7 +157,8 @@ def test_a_point_that_could_mark_thousands_among_semicolons_gets_a_warning(table
         ('x,y\n1,2\n"3,4\n5,6\n', r":3: a quotation mark"),
         ("x,y,z\n1,2,3\n4,5.2", r":3: .*cut short"),
         ("x,y\n1,2\n3,\0\0\0", r":3: a zero byte"),
-        (b"PK\x03\x04\x14\x00", r"a workbook.*as CSV"),
+        (b"PK\x03\x04\x14\x00", r"cut short or damaged"),
+        (b"\xd0\xcf\x11\xe0\xa1", r"a workbook.*as CSV"),
         ("x,y\n1,2\n".encode("utf-16")[:-1], r"cut short or damaged"),
     ],
 )
@@ -237,7 +239,7 @@ def test_a_doubtful_date_is_refused(table_of, second, message):
         ("x,y", "1,2", limits.MAX_LINES, "lines is more than the limit"),
         ("x," * 1001, "1," * 1001, 1, "1000 columns"),
         ("x," * 1000, "1", limits.MAX_CELLS // 1000, "cells"),
-        ("x,y", "1," * limits.MAX_LINE, 1, ":2: longer than the limit"),
+        ("x,y", "1," * MAX_LINE, 1, ":2: longer than the limit"),
     ],
     ids=["lines", "columns", "cells", "line length"],
 )

@@ -1,4 +1,4 @@
-"""Read a route from a CSV or GPX file, and place it in a world."""
+"""Read a route from a file of any kind, and place it in a world."""
 
 import dataclasses
 import itertools
@@ -10,19 +10,24 @@ from pathlib import Path
 
 import numpy as np
 
+from panter_common.archives import is_zipped, unzipped
 from panter_common.errors import InputError, warn
 from panter_common.geography import GeoOrigin, distance_between
-from panter_common.tables.angles import read_degrees
+from panter_common.tables.angles import read_positions
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, parse_table
-from panter_common.text import read_text, user_path
-from panter_control.routes.gpx import Fix, read_gpx
+from panter_common.tables.workbook import workbook_text
+from panter_common.text import read_bytes, text_of, user_path
+from panter_control.routes.fixes import Fix, with_a_fix, without_scatter
 from panter_control.routes.route import MAX_POINTS, Route, check_count, check_length
+from panter_control.routes.waypoints import is_waypoints, read_waypoints
+from panter_control.routes.xml_route import read_xml_route
 from panter_worlds.landscapes.rescue import ROUTE_FILE
 from panter_worlds.terrain import Plane, Terrain
 from panter_worlds.world import World
 
 MAX_BYTES = 20_000_000
+MAX_UNPACKED = 50_000_000
 _PACKAGED_ROUTES = {"rescue": ROUTE_FILE}
 """Each is named after its world."""
 
@@ -30,6 +35,13 @@ _X = ("x", "position x", "pos x", "east", "easting", "este")
 _Y = ("y", "position y", "pos y", "north", "northing", "norte")
 _LATITUDE = ("latitude", "lat", "latitud")
 _LONGITUDE = ("longitude", "lon", "long", "lng", "longitud")
+_NAMES = (*_X, *_Y, *_LATITUDE, *_LONGITUDE)
+# What a receiver's column says of a point with no fix. ROS's status is 0 for a good one.
+_NO_FIX = {"none", "no fix", "no_fix", "nofix", "no", "v", "void", "invalid", "false", "-1"}
+_FIX_COLUMNS = {
+    **dict.fromkeys(("fix", "fixtype", "fixquality", "quality", "valid"), _NO_FIX | {"0"}),
+    **dict.fromkeys(("status", "fixstatus", "statusstatus"), _NO_FIX),
+}
 _HEADERS = "Head two columns x and y (m), or latitude and longitude (degrees)."
 
 # A world is a tangent plane, which shortens the ground by 0.05 % this far (m) from its origin.
@@ -40,37 +52,68 @@ _NEARBY = 20_000.0
 def read_route(path: str | os.PathLike[str], world: World) -> Route:
     """`path` may also name a packaged route, such as "rescue"."""
     file = _PACKAGED_ROUTES[str(path)] if is_packaged(path) else user_path(path)
-    text = read_text(file, limit=MAX_BYTES)
+    text = _text(file)
     if re.match(r"\s*<", text):
-        return _placed(file, read_gpx(file, text), world)
-    table = parse_table(file, text, (*_X, *_Y, *_LATITUDE, *_LONGITUDE), max_lines=2 * MAX_POINTS)
+        return _placed(file, read_xml_route(file, text), world)
+    if is_waypoints(file, text):
+        waypoints = read_waypoints(file, text)
+        return (_placed if waypoints.are_degrees else _in_metres)(file, waypoints.points, world)
+    table = parse_table(file, text, _NAMES, max_lines=2 * MAX_POINTS)
     if len(table) == 0:
         raise InputError(
             f"{file}:{table.header_line}: the route has no points. Under this header, give at "
             "least two, one a line."
         )
     check_count(len(table), table.place)
-    lines = table.lines.tolist()
     # Beside degrees, x and y may be some map's own, so the degrees are the safer of the two.
     latitude, longitude = table.find(*_LATITUDE, unit="deg"), table.find(*_LONGITUDE, unit="deg")
     if latitude and longitude:
-        angles = read_degrees(table, latitude), read_degrees(table, longitude)
-        return _placed(file, list(zip(lines, *angles, strict=True)), world)
+        return _placed(file, _fixes(table, latitude, longitude), world)
     x, y = (table.numbers(column, "m").tolist() for column in _metre_columns(table))
-    points = list(zip(x, y, strict=True))
-    for line, point in zip(lines, points, strict=True):
-        if not _is_on(world, *point):
-            is_utm = abs(point[1]) > _FARTHEST
-            raise InputError(
-                f"{file}:{line}: x = {point[0]:g} m, y = {point[1]:g} m is off {_extent(world)}. "
-                "Move the point, or choose another world."
-                + (" Give UTM coordinates as latitude and longitude." if is_utm else "")
-            )
-    return Route(points, str(file), lines)
+    return _in_metres(file, list(zip(table.lines.tolist(), x, y, strict=True)), world)
 
 
 def is_packaged(path: str | os.PathLike[str]) -> bool:
     return str(path) in _PACKAGED_ROUTES and not Path(path).is_file()
+
+
+def _text(file: Path) -> str:
+    """Of a KMZ file, its main KML file's; of a workbook, its table's."""
+    data = read_bytes(file, limit=MAX_BYTES)
+    if not is_zipped(data):
+        return text_of(file, data)
+    files = unzipped(file, data, limit=MAX_UNPACKED)
+    if names := [name for name in files if re.fullmatch(r"(?!__MACOSX).*\.kml", name, re.I)]:
+        return text_of(file, files["doc.kml" if "doc.kml" in names else names[0]])
+    return workbook_text(file, files, _NAMES)
+
+
+def _fixes(table: Table, latitude: Column, longitude: Column) -> list[Fix]:
+    north, east = read_positions(table, latitude, longitude)
+    for row in np.flatnonzero(np.isnan(north) != np.isnan(east))[:1]:
+        column = latitude if np.isnan(north[row]) else longitude
+        raise InputError(
+            f"{table.place(row)}: {column.label}: it has no value in this row. Give one, or remove "
+            "the row."
+        )
+    for column in table.columns:
+        words = _FIX_COLUMNS.get(column.name.replace("_", ""), set())
+        is_lost = np.array([cell.lower() in words for cell in table.texts(column)])
+        # A column that is the same throughout says nothing.
+        if not is_lost.all():
+            north[is_lost] = east[is_lost] = math.nan
+    return list(zip(table.lines.tolist(), north.tolist(), east.tolist(), strict=True))
+
+
+def _in_metres(file: Path, points: list[tuple[int, float, float]], world: World) -> Route:
+    for line, x, y in points:
+        if not _is_on(world, x, y):
+            raise InputError(
+                f"{file}:{line}: x = {x:g} m, y = {y:g} m is off {_extent(world)}. "
+                "Move the point, or choose another world."
+                + (" Give UTM coordinates as latitude and longitude." if abs(y) > _FARTHEST else "")
+            )
+    return Route([point[1:] for point in points], str(file), [line for line, _, _ in points])
 
 
 def _metre_columns(table: Table) -> Sequence[Column]:
@@ -92,6 +135,7 @@ def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
                 f"{file}:{line}: latitude {latitude:g}, longitude {longitude:g} is not on the "
                 "Earth. Give degrees, within ±90 and ±180, with one decimal mark."
             )
+    fixes = without_scatter(file, with_a_fix(file, fixes))
     away = distance_between((world.geo.latitude, world.geo.longitude), fixes[0][1:])
     if isinstance(world.ground, Plane) and away > _NEARBY:
         warn(

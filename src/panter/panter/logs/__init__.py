@@ -1,4 +1,4 @@
-"""Logs of a vehicle: our recordings, a user's CSV and ROS 2 bags. See doc/calibration.md."""
+"""Logs of a vehicle: our recordings, a user's tables and ROS 2 bags. See doc/calibration.md."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +10,8 @@ from panter.logs.vocabulary import UNITS
 from panter_common.errors import InputError, unknown_choice
 
 __all__ = ["Log", "read_logs"]
+
+_BAG_SUFFIXES = (".mcap", ".db3", ".zstd", ".zst")
 
 
 def read_logs(paths: Sequence[Path], maps: Sequence[str] = ()) -> list[Log]:
@@ -39,7 +41,7 @@ def _parse_map(text: str) -> tuple[str, str]:
 def _read(path: Path, mapping: dict[str, str]) -> Log:
     suffix = path.suffix.lower()
     if not path.exists():
-        raise InputError(f"{path}: no such log. Give a CSV file, an MCAP file or a ROS 2 bag.")
+        raise InputError(f"{path}: no such log. Give a CSV file, a workbook or a ROS 2 bag.")
     if suffix == ".partial":
         raise InputError(
             f"{path} is a recording that was never finished. To use what it holds, give its file "
@@ -47,7 +49,7 @@ def _read(path: Path, mapping: dict[str, str]) -> Log:
         )
     if suffix == ".bag" and path.is_file():
         raise InputError(f"{path} is a ROS 1 bag. Convert it with `rosbags-convert`.")
-    if path.is_dir() or suffix in (".mcap", ".db3") or path.name == "metadata.yaml":
+    if path.is_dir() or suffix in _BAG_SUFFIXES or path.name == "metadata.yaml":
         from panter.logs.bag_log import read_bag_log  # rosbags is slow to import.
 
         return read_bag_log(path.parent if suffix == ".yaml" else path, mapping)

@@ -1,9 +1,8 @@
 """A log from a ROS 2 bag, in sqlite3 or MCAP: a recording of ours, or `ros2 bag record`'s."""
 
+import contextlib
 import json
 import math
-import sqlite3
-import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -13,13 +12,12 @@ from typing import Any
 
 import numpy as np
 from rosbags.interfaces import Connection
-from rosbags.rosbag2 import Reader, ReaderError
-from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
+from panter.logs.bag_files import Bag, reporting_damage
 from panter.logs.bag_topics import BAG_UNITS, TOPICS, Topic
-from panter.logs.log import Array, Log, Signal, is_command
+from panter.logs.log import Array, Log, Signal, as_fraction, is_command
 from panter.logs.vocabulary import UNITS
 from panter.recording.run_setup import RunSetup
 from panter.recording.signals import SETUP_TOPIC
@@ -33,7 +31,6 @@ _ALL_TOPICS = {
 }
 # A stamp this far (s) from the bag's clock was made by another clock.
 _OTHER_CLOCK = 1.0
-_DAMAGE = (ReaderError, SerdeError, sqlite3.Error, struct.error, OSError, ValueError, TypeError)
 
 
 @dataclass
@@ -63,18 +60,10 @@ class _Messages:
 
 
 def read_bag_log(path: Path, mapping: Mapping[str, str]) -> Log:
-    try:
-        with Reader(path) as reader:
-            chosen = _chosen(path, reader.connections, mapping)
-            setup, messages = _read(path, reader, chosen)
-    except InputError:
-        raise
-    except _DAMAGE as error:
-        raise InputError(
-            f"{path}: not a whole ROS 2 bag ({error}). Give the folder that holds metadata.yaml, "
-            "or its .db3 or .mcap file. If the recorder was killed, run `ros2 bag reindex` or "
-            "`mcap recover` first."
-        ) from None
+    with contextlib.ExitStack() as stack, reporting_damage(path):
+        bag = Bag(path, stack)
+        chosen = _chosen(path, bag.connections, mapping)
+        setup, messages = _read(path, bag, chosen)
 
     clock = _clock(path, messages)
     signals: dict[str, Signal] = {}
@@ -92,6 +81,9 @@ def read_bag_log(path: Path, mapping: Mapping[str, str]) -> Log:
                 signals[name] = _sorted(
                     np.r_[old.times, times], np.r_[old.values, column], old.unit
                 )
+    if charge := signals.get("state_of_charge"):
+        values = as_fraction(charge.values, f"{path}: the battery's percentage")
+        signals["state_of_charge"] = replace(charge, values=values)
     return replace(
         Log.of(path, signals, setup),
         command_timeout=COMMAND_TIMEOUT,
@@ -113,7 +105,7 @@ def _chosen(
     chosen: dict[str, str] = {}
     for role, title in mapping.items():
         if role in TOPICS and (name := f"/{title.lstrip('/')}") in kinds:
-            if kinds[name] != TOPICS[role].kind:
+            if not TOPICS[role].takes(kinds[name]):
                 raise InputError(
                     f"{path}: {name} is a {kinds[name]}, but /{role} must be a "
                     f"{TOPICS[role].kind}. Change the --map."
@@ -123,7 +115,7 @@ def _chosen(
         fitting = [
             name
             for name, kind in kinds.items()
-            if kind == topic.kind and name.endswith(f"/{role}") and "/_plant/" not in name
+            if topic.takes(kind) and name.endswith(f"/{role}") and "/_plant/" not in name
         ]
         fitting = [name for name in fitting if name not in chosen]
         if role == "odom":
@@ -144,13 +136,10 @@ def _chosen(
     return chosen
 
 
-def _read(
-    path: Path, reader: Reader, chosen: Mapping[str, str]
-) -> tuple[RunSetup, dict[str, _Messages]]:
+def _read(path: Path, bag: Bag, chosen: Mapping[str, str]) -> tuple[RunSetup, dict[str, _Messages]]:
     store, setup = _typestore(), RunSetup()
     messages: dict[str, _Messages] = defaultdict(_Messages)
-    wanted = [each for each in reader.connections if each.topic in chosen]
-    for connection, nanoseconds, data in reader.messages(wanted):
+    for connection, nanoseconds, data in bag.messages(chosen):
         role = chosen[connection.topic]
         message: Any = store.deserialize_cdr(data, connection.msgtype)
         if role != SETUP_TOPIC:
@@ -181,7 +170,9 @@ def _clock(path: Path, messages: Mapping[str, _Messages]) -> Callable[[Array], A
     stamped = [role for role, topic in messages.items() if topic.is_stamped]
     if not stamped:
         return lambda received: received
-    role = max(stamped, key=lambda role: (role == "clock", len(messages[role].stamps)))
+    # A command's stamp is its sender's, whose clock may not be the vehicle's.
+    measured = [role for role in stamped if not any(map(is_command, messages[role].values))]
+    role = max(measured or stamped, key=lambda role: (role == "clock", len(messages[role].stamps)))
     received, stamps = np.asarray(messages[role].received), np.asarray(messages[role].stamps)
     for index in np.flatnonzero(np.diff(stamps) < -_OTHER_CLOCK / 10)[:1]:
         raise InputError(

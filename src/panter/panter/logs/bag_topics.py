@@ -16,6 +16,12 @@ class Topic:
     kind: str
     read: Callable[[Any], Values]
 
+    def takes(self, kind: str) -> bool:
+        """A command is the same with a stamp or without."""
+        plain = self.kind.removesuffix("Stamped")
+        is_command = plain in ("Twist", "AckermannDrive")
+        return kind.removesuffix("Stamped") == plain if is_command else kind == self.kind
+
 
 # The units of the signals that only bags have, and that a replay does not give.
 BAG_UNITS = {"latitude": "deg", "longitude": "deg", **dict.fromkeys(per_wheel("axle_torque"), "Nm")}
@@ -28,8 +34,14 @@ _JOINT_FIELDS = (
 )
 
 
-def _twist(twist: Any) -> Values:
+def _twist(message: Any) -> Values:
+    twist = getattr(message, "twist", message)
     return {"command_speed": twist.linear.x, "command_yaw_rate": twist.angular.z}
+
+
+def _ackermann(message: Any) -> Values:
+    drive = getattr(message, "drive", message)
+    return {"command_speed": drive.speed, "command_steering": drive.steering_angle}
 
 
 def _array(signals: tuple[str, ...]) -> Topic:
@@ -86,11 +98,8 @@ def _axle(signal: str) -> Topic:
 # Where two topics give one measurement, the earlier wins.
 TOPICS = {
     topics.TWIST: Topic("Twist", _twist),
-    topics.TWIST_STAMPED: Topic("TwistStamped", lambda message: _twist(message.twist)),
-    topics.ACKERMANN: Topic(
-        "AckermannDriveStamped",
-        lambda m: {"command_speed": m.drive.speed, "command_steering": m.drive.steering_angle},
-    ),
+    topics.TWIST_STAMPED: Topic("TwistStamped", _twist),
+    topics.ACKERMANN: Topic("AckermannDriveStamped", _ackermann),
     topics.EFFORTS: _array(per_wheel("command_torque")),
     topics.STEERING: _array(per_side("command_steering")),
     topics.BRAKE: Topic("Float64", lambda m: {"command_brake": m.data} if 0 <= m.data <= 1 else {}),

@@ -1,4 +1,4 @@
-"""A log from a table: a recording of ours, or anyone's CSV."""
+"""A log from a table: a recording of ours, or anyone's CSV file or workbook."""
 
 import contextlib
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from panter.logs.log import Array, Log, Signal
+from panter.logs.log import Array, Log, Signal, as_fraction
 from panter.logs.vocabulary import TIME_NAMES, UNITS, spellings
 from panter.recording.run_setup import SETUP_KEYS, RunSetup
 from panter_common.errors import InputError, warn
@@ -16,8 +16,6 @@ from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
 
 _ROW_NUMBERS = ("", "index", "unnamed_0", "n", "row", "sample", "id")
-# A column that has no name of ours is still converted, if its unit is one of these quantities.
-_QUANTITIES = ("m", "s", "m/s", "rad", "rad/s", "m/s²", "Nm", "J", "W", "V", "A")
 # No clock in seconds reads this much, but one that counts ms, µs or ns from 1970 does.
 _EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))
 
@@ -47,17 +45,20 @@ def read_csv_log(path: Path, mapping: Mapping[str, str]) -> Log:
         column = mapped.get(name) or _named(table, name, taken)
         if column is not None:
             taken.add(column.index)
-            signals[name] = Signal.of(times, table.numbers(column, unit or "1", gaps=True), unit)
+            values = table.numbers(column, unit or "1", gaps=True)
+            if not (unit or column.unit or table.has_percent_signs(column)):
+                values = as_fraction(values, f"{path}: {column.label}")
+            signals[name] = Signal.of(times, values, unit)
     for column in table.columns:
         name = column.name
         if column.index in taken or name in (*_ROW_NUMBERS, *SETUP_KEYS, *TIME_NAMES, *UNITS):
             continue
-        known = (each for each in _QUANTITIES if column.unit and units.factor(column.unit, each))
-        quantity = next(known, None)
+        quantity = units.quantity(column.unit)
         # A column of remarks is no signal.
         with contextlib.suppress(InputError):
             values = table.numbers(column, quantity, gaps=True)
-            signals.setdefault(name, Signal.of(times, values, quantity or column.unit))
+            unit = "" if quantity == "1" else quantity or column.unit
+            signals.setdefault(name, Signal.of(times, values, unit))
     return replace(Log.of(path, signals, setup), mapped=frozenset(mapped))
 
 
@@ -87,7 +88,7 @@ def _times(table: Table, clock: Column) -> Array:
     rows = np.flatnonzero(np.isfinite(times))
     if len(rows) < 2:
         raise InputError(f"{table.path}: {clock.label} has fewer than two times. Log for longer.")
-    if not clock.unit:
+    if not units.clock_form(clock.unit):
         times *= _implied_unit(times[rows])
     steps = np.diff(times[rows])
     for index in np.flatnonzero(steps < 0)[:1]:

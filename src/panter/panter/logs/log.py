@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter.recording.run_setup import RunSetup
-from panter_common.errors import InputError
+from panter_common.errors import InputError, warn
 
 Array = NDArray[np.float64]
 
@@ -18,6 +18,8 @@ Array = NDArray[np.float64]
 SAME_TIME = 1e-5
 # An interval this many times the usual one is a gap, in which nothing is known.
 _GAP = 10
+# A gauge may read a little over full.
+_FULL = 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,3 +116,14 @@ class Log:
 
 def is_command(name: str) -> bool:
     return name.startswith("command_")
+
+
+def as_fraction(values: Array, place: str) -> Array:
+    """A share that names no unit, from 0 to 1. One that goes well past 1 can only be in percent."""
+    most = np.nanmax(values, initial=0.0)
+    if most <= _FULL:
+        return values
+    if most > 100 * _FULL:
+        raise InputError(f"{place} reaches {most:g}. Give it from 0 to 1, or in percent.")
+    warn(f"{place} reaches {most:g}, so it is taken to be in percent.")
+    return values / 100

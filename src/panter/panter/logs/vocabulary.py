@@ -18,7 +18,8 @@ UNITS = {
 }
 TIME_NAMES = (
     *("time", "t", "timestamp", "stamp", "datetime", "elapsed_time", "elapsed", "sim_time"),
-    *("seconds", "tiempo", "fecha_y_hora", "fecha_hora", "hora", "date", "fecha", "utc"),
+    *("seconds", "tiempo", "fecha_y_hora", "fecha_hora", "hora", "utc_time", "gps_time"),
+    *("time_of_day", "clock", "utc", "date", "fecha"),
 )
 
 _STEMS = {

@@ -8,24 +8,32 @@ import contextlib
 import functools
 import itertools
 import math
+import re
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from panter.terrain_import.grid import Floats, Grid, parse_crs
+from panter.terrain_import.grid import Floats, Grid, check_last_value, crs_beside
 from panter_common.errors import InputError
-from panter_common.text import encoding_of, read_text
+from panter_common.tables.numbers import read_numbers
+from panter_common.tables.records import CellError
+from panter_common.text import encoding_of
 
 MAX_BYTES = 2_000_000_000
 
 _LONGEST_LINE = 50_000_000
-_HEADER_KEYS = frozenset(
-    {"ncols", "nrows", "cellsize", "dx", "dy", "nodata_value"}
-    | {f"{axis}ll{anchor}" for axis in "xy" for anchor in ("corner", "center")}
+_MOST_TITLES = 20
+_ENTRY = re.compile(
+    r"(ncols|nrows|cellsize|d[xy]|nodata_value|[xy]llcorner|[xy]llcenter)\b[\s,;:=]*(.*)",
+    re.IGNORECASE,
 )
+# Commas part the heights where they cannot all be decimal marks, as in 100,102,104 or 100, 102.
+_BETWEEN_COMMAS = re.compile(r"[^\s;]*,[^\s;,]*,[^\s;]*|[^\s;,]*,\s.*|[^\s;,]*\.\d*,[^\s;]*")
+# As thousands, this would be a height on the Earth in metres or in feet, and as decimals too.
+_THOUSANDS = r"-?[12]?\d[.,]\d{3}"
 
-Lines = Iterator[tuple[int, list[str]]]
+Lines = Iterator[tuple[int, str]]
 
 
 def ascii_grid(path: Path, *, read_projection: bool = True) -> Grid:
@@ -40,11 +48,11 @@ def ascii_grid(path: Path, *, read_projection: bool = True) -> Grid:
 
     def entry(*keys: str) -> float:
         for key in keys:
-            if math.isfinite(header.get(key, math.nan)):
-                return header[key]
+            if key in header and math.isfinite(value := _number(header[key])):
+                return value
         raise InputError(
-            f'{path}: the header gives no "{keys[0]}". An ESRI ASCII grid starts with ncols, '
-            "nrows, xllcorner, yllcorner and cellsize, one a line."
+            f'{path}: the header gives no number for "{keys[0]}". An ESRI ASCII grid starts with '
+            "ncols, nrows, xllcorner, yllcorner and cellsize, one a line."
         )
 
     rows, columns = entry("nrows"), entry("ncols")
@@ -56,20 +64,18 @@ def ascii_grid(path: Path, *, read_projection: bool = True) -> Grid:
         raise _wrong_count(path, shape, "too few: it is cut short")
     west = entry("xllcorner", "xllcenter") + (dx / 2 if "xllcorner" in header else 0)
     south = entry("yllcorner", "yllcenter") + (dy / 2 if "yllcorner" in header else 0)
-    beside = [path.with_suffix(suffix) for suffix in (".prj", ".PRJ")]
-    projection = next((file for file in beside if read_projection and file.is_file()), None)
     return Grid(
         path,
         shape,
         first=(west, south + (rows - 1) * dy),
         step=(dx, -dy),
         read=functools.partial(_read, path, shape),
-        crs=parse_crs(read_text(projection, limit=100_000), projection) if projection else None,
+        crs=crs_beside(path) if read_projection else None,
     )
 
 
-def _lines(path: Path) -> Generator[tuple[int, list[str]], None, None]:
-    """The number and the words of each line that is not blank or a comment."""
+def _lines(path: Path) -> Generator[tuple[int, str], None, None]:
+    """The number and the text of each line that is not blank or a comment. Line ends are kept."""
     with path.open("rb") as file:
         encoding = encoding_of(file.read(1024))
     with path.open(encoding=encoding, errors="replace") as file:
@@ -79,33 +85,42 @@ def _lines(path: Path) -> Generator[tuple[int, list[str]], None, None]:
                 return
             if len(line) == _LONGEST_LINE:
                 raise InputError(f"{path}:{number}: the line is too long. Write one row a line.")
-            words = line.replace(";", " ").replace(",", ".").strip("\x1a\ufeff").split()
-            if words and words[0] != "#":
-                yield number, words
+            if _bare(line) and not line.lstrip("\ufeff ").startswith("#"):
+                yield number, line
 
 
-def _header(path: Path, lines: Lines) -> tuple[dict[str, float], Lines]:
-    """The header's entries, and the lines after them."""
-    header: dict[str, float] = {}
-    for number, words in lines:
-        key = words[0].lower()
-        if key not in _HEADER_KEYS:
-            return header, itertools.chain([(number, words)], lines)
-        if len(words) != 2 or key in header:
-            raise InputError(f'{path}:{number}: give "{key}" once, with one number after it.')
-        header[key] = float(_numbers(path, number, words[1:])[0])
+def _bare(line: str) -> str:
+    return line.replace('"', "").strip("\x1a\ufeff\n\t ,;")
+
+
+def _header(path: Path, lines: Lines) -> tuple[dict[str, str], Lines]:
+    """The header's entries as written, and the lines after them."""
+    header: dict[str, str] = {}
+    for count, (number, line) in enumerate(lines):
+        if entry := _ENTRY.fullmatch(_bare(line)):
+            key = entry[1].lower()
+            if len(entry[2].split()) != 1 or key in header:
+                raise InputError(f'{path}:{number}: give "{key}" once, with one number after it.')
+            header[key] = entry[2]
+        elif header or count > _MOST_TITLES:
+            return header, itertools.chain([(number, line)], lines)
     return header, lines
 
 
 def _read(path: Path, shape: tuple[int, int], rows: range, columns: range) -> Floats:
     """A row may be spread over several lines, so the values are counted, not the lines."""
-    cells = np.empty((len(rows), len(columns)))
     height, width = shape
-    count = 0
+    pieces: list[tuple[int, str]] = []
+    count, has_commas, ending = 0, None, ["", ""]
     with contextlib.closing(_lines(path)) as lines:
         header, body = _header(path, lines)
-        for number, words in body:
-            end = count + len(words)
+        for number, line in body:
+            bare = _bare(line)
+            if has_commas is None:
+                is_pair = width == 2 and re.fullmatch(r"[^\s;]*,[^\s;]*", bare)
+                has_commas = bool(is_pair or _BETWEEN_COMMAS.fullmatch(bare))
+            words = bare.replace("," if has_commas else ";", " ").split()
+            end, ending = count + len(words), [*ending, *words[-2:]][-2:]
             for row in range(count // width, (end - 1) // width + 1):
                 if row in rows:
                     shift = row * width - count
@@ -114,7 +129,7 @@ def _read(path: Path, shape: tuple[int, int], rows: range, columns: range) -> Fl
                     )
                     if on_line := columns[first:last]:
                         wanted = words[on_line[0] + shift : on_line[-1] + shift + 1 : columns.step]
-                        cells[rows.index(row), first:last] = _numbers(path, number, wanted)
+                        pieces.append((number, "\n".join(wanted)))
             count = end
             if rows[-1] < height - 1 and count >= (rows[-1] + 1) * width and count % width == 0:
                 break
@@ -125,22 +140,41 @@ def _read(path: Path, shape: tuple[int, int], rows: range, columns: range) -> Fl
                     shape,
                     f"{count:,}" + (": it is cut short" if count < height * width else ""),
                 )
+            if line[-1].isalnum() or line[-1] in ".,-":
+                check_last_value(f"{path}:{number}", *ending)
+    return _heights(path, header, pieces).reshape(len(rows), len(columns))
+
+
+def _heights(path: Path, header: dict[str, str], pieces: list[tuple[int, str]]) -> Floats:
+    """Each of `pieces` is a line's number, and its wanted words, a line each."""
+    void = header.get("nodata_value", "nan")
+    voids = rf"^({re.escape(void)}|[-+]?inf(inity)?)$"
+    words = re.sub(voids, "nan", "\n".join(text for _, text in pieces), flags=re.I | re.M)
+
+    def is_decimal(mark: str) -> bool:
+        if re.search(rf"^(?!{_THOUSANDS}$).*[.,]", words, re.MULTILINE):
+            return True
+        # A program that writes three decimals writes them for every height.
+        is_mixed = re.search(r"^-?\d{3}$", words, re.MULTILINE)
+        return not is_mixed and (mark == "." or mark in "".join(header.values()))
+
+    try:
+        cells = read_numbers(words, is_decimal)
+    except CellError as error:
+        ends = np.cumsum([text.count("\n") + 1 for _, text in pieces])
+        line, _ = pieces[np.searchsorted(ends, error.where, side="right")]
+        fix = " Write a void as the header's NODATA_value." * ("not a number" in str(error))
+        raise InputError(f"{path}:{line}: {error}{fix}") from None
     # A header often rounds its no-data value otherwise than the cells do.
-    cells[np.isclose(cells, header.get("nodata_value", math.nan), rtol=1e-6, atol=0)] = np.nan
+    cells[np.isclose(cells, _number(void), rtol=1e-6, atol=0)] = np.nan
     return cells
 
 
-def _numbers(path: Path, line: int, words: list[str]) -> Floats:
-    numbers = []
-    for word in words:
-        try:
-            numbers.append(float(word))
-        except ValueError:
-            raise InputError(
-                f'{path}:{line}: "{word[:40]}" is not a number. Separate the values with spaces, '
-                "and write a void as the header's NODATA_value, or as nan."
-            ) from None
-    return np.array(numbers)
+def _number(word: str) -> float:
+    try:
+        return float(word.replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def _wrong_count(path: Path, shape: tuple[int, int], found: str) -> InputError:

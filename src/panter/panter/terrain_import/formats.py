@@ -1,9 +1,15 @@
 """The reader for each kind of file."""
 
+import re
 from pathlib import Path
 
 from panter.terrain_import.grid import Grid
 from panter_common.errors import InputError
+from panter_common.text import encoding_of
+
+_ESRI_HEADER = re.compile(r"^\W*(ncols|nrows|xllc\w+|cellsize)\b", re.IGNORECASE | re.MULTILINE)
+# Surfer's and GRASS's grids, which share their suffixes with ESRI's.
+_OTHER_HEADER = re.compile(r"DS[ABR][AB]|CDF|.HDF|\s*(north|south|east|west|proj):", re.IGNORECASE)
 
 
 def open_grid(
@@ -13,24 +19,25 @@ def open_grid(
     if not path.is_file():
         raise InputError(f"{path}: no such file (looked for {path.absolute()}).")
     try:
-        path.open("rb").close()
+        with path.open("rb") as file:
+            start = file.read(4096)
     except OSError as error:
         raise InputError(f"{path}: cannot read it ({error.strerror}).") from None
     suffix = path.suffix.lower()
-    if suffix in (".tif", ".tiff", ".png"):
-        from panter.terrain_import.raster import raster_grid
-
-        return raster_grid(path, holds_codes=holds_codes)
-    if suffix in (".asc", ".txt", ".grd"):
-        from panter.terrain_import.ascii_grid import ascii_grid
-
-        return ascii_grid(path, read_projection=not has_crs)
+    head = start.decode(encoding_of(start), "replace").replace("\r", "\n")
     if suffix in (".stl", ".obj", ".dae") and not holds_codes:
         from panter.terrain_import.ground_mesh import mesh_grid
 
         return mesh_grid(path, cell)
-    meshes = "" if holds_codes else ", or a mesh (.stl, .obj, .dae)"
-    raise InputError(
-        f"{path}: not a kind of file that can be read as ground. "
-        f"Give a GeoTIFF (.tif), an ESRI ASCII grid (.asc) or a PNG{meshes}."
-    )
+    is_esri = suffix in (".asc", ".grd") and not _OTHER_HEADER.match(head)
+    if is_esri or ("\0" not in head and suffix != ".hdr" and _ESRI_HEADER.search(head)):
+        from panter.terrain_import.ascii_grid import ascii_grid
+
+        return ascii_grid(path, read_projection=not has_crs)
+    if suffix in (".xyz", ".csv", ".tsv", ".txt", ".xlsx") and not _OTHER_HEADER.match(head):
+        from panter.terrain_import.xyz_grid import xyz_grid
+
+        return xyz_grid(path, read_projection=not has_crs)
+    from panter.terrain_import.raster import raster_grid
+
+    return raster_grid(path, holds_codes=holds_codes)

@@ -8,7 +8,8 @@ import numpy as np
 import pyproj
 from numpy.typing import NDArray
 
-from panter_common.errors import InputError
+from panter_common.errors import InputError, warn
+from panter_common.text import read_text
 
 Floats = NDArray[np.float64]
 
@@ -58,3 +59,20 @@ def parse_crs(text: str, place: object) -> pyproj.CRS:
             "Name one by its code, as in --crs EPSG:25830."
         )
     return crs
+
+
+def crs_beside(path: Path) -> pyproj.CRS | None:
+    """That of the .prj file of the same name."""
+    for file in map(path.with_suffix, (".prj", ".PRJ")):
+        if file.is_file():
+            return parse_crs(read_text(file, limit=100_000), file)
+    return None
+
+
+def check_last_value(place: str, before: str, last: str) -> None:
+    """For a text with no line end after its last value, which may have lost some digits."""
+    if len(last) < len(before):
+        warn(
+            f'{place}: the file ends in "{last}" with no line end, so it may be cut short. '
+            "Check that height, or download the file again."
+        )

@@ -1,9 +1,6 @@
-"""GeoTIFF and PNG files, through rasterio."""
+"""The cells of any raster that GDAL opens, through rasterio."""
 
-import contextlib
 import functools
-import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,18 +10,17 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.windows import Window
 
 from panter.terrain_import.grid import Floats, Grid
+from panter.terrain_import.raster_file import opened
 from panter_common.errors import InputError
 
-# Naming the driver keeps GDAL from following a file that only points to others, or to a server.
-_DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".png": "PNG"}
-
 _WHITE = {"uint8": 255, "uint16": 65535}
-_BLOCK_CACHE_MB = 256
+# Of 255. Converting or compressing a grey picture leaves its channels this far apart.
+_ROUNDING = 2
 
 
 def raster_grid(path: Path, *, holds_codes: bool = False) -> Grid:
     """With `holds_codes`, a palette's indices are wanted rather than its shades."""
-    with _opened(path) as dataset:
+    with opened(path) as dataset:
         transform = dataset.transform
         if transform.b or transform.d or not (transform.a and transform.e):
             raise InputError(
@@ -51,28 +47,6 @@ def raster_grid(path: Path, *, holds_codes: bool = False) -> Grid:
         )
 
 
-@contextlib.contextmanager
-def _opened(path: Path) -> Iterator[rasterio.DatasetReader]:
-    driver = _DRIVERS[path.suffix.lower()]
-    # GDAL's quick way through a PNG takes a truncated one for whole.
-    settings = {"GDAL_CACHEMAX": _BLOCK_CACHE_MB * 2**20, "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO"}
-    try:
-        with warnings.catch_warnings(), rasterio.Env(GTIFF_REPORT_COMPD_CS="YES", **settings):
-            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-            with rasterio.open(path.absolute(), driver=driver) as dataset:
-                yield dataset
-    except (
-        rasterio.errors.RasterioError,
-        rasterio.errors.CRSError,
-        pyproj.exceptions.CRSError,
-        UnicodeError,
-    ):
-        raise InputError(
-            f"{path}: cut short, damaged, or not a {'PNG' if driver == 'PNG' else 'TIFF'} file. "
-            "Download or export it again."
-        ) from None
-
-
 def _read(path: Path, holds_codes: bool, rows: range, columns: range) -> Floats:
     left, width = columns[0], columns[-1] - columns[0] + 1
     windows = (
@@ -80,7 +54,7 @@ def _read(path: Path, holds_codes: bool, rows: range, columns: range) -> Floats:
         if rows.step == 1
         else [Window(left, row, width, 1) for row in rows]
     )
-    with _opened(path) as dataset:
+    with opened(path) as dataset:
         return np.vstack(
             [
                 _cells(path, dataset, each, holds_codes)[:, :: columns.step].copy()
@@ -101,14 +75,16 @@ def _cells(
         channels = [shades[:, channel].take(values, mode="clip") for channel in range(3)]
     elif dataset.count >= 3 and dataset.dtypes[0] in _WHITE:
         channels += [dataset.read(band, window=window) for band in (2, 3)]
-    if any((channel != channels[0]).any() for channel in channels[1:]):
+    rounding = 0 if holds_codes else _ROUNDING * _WHITE.get(channels[0].dtype.name, 0) // 255
+    if len(channels) > 1 and np.ptp(channels, axis=0).max() > rounding:
         wanted = "surface codes" if holds_codes else "heights"
         raise InputError(
             f"{path}: it is a colour (RGB) picture, not a grid of {wanted}. "
             f"Export the {wanted} themselves, as one band."
         )
     with np.errstate(invalid="ignore"):
-        cells: Floats = channels[0].astype(np.float64)
+        grey = channels[0] if len(channels) == 1 else np.sort(channels, axis=0)[1]
+        cells: Floats = grey.astype(np.float64)
     if MaskFlags.all_valid not in dataset.mask_flag_enums[0]:
         cells[dataset.read_masks(1, window=window) == 0] = np.nan
     return cells

@@ -27,7 +27,7 @@ def load_terrain(
     surfaces: str | os.PathLike[str] | None = None,
     surface_codes: Mapping[int, str] | None = None,
 ) -> Terrain:
-    """The ground in a GeoTIFF, ESRI ASCII grid, PNG heightmap, mesh or world folder.
+    """The ground in a raster, an XYZ grid, a heightmap, a mesh or a world folder.
 
     It is in metres, with x east and y north of its centre, and can be a Simulation's `world`.
     The keywords are the flags of `panter terrain`: see doc/terrain.md.

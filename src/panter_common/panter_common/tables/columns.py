@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from panter_common.tables import units
 
-_BRACKETED = re.compile(r"(.+)[(\[{]([^()\[\]{}]*)[)\]}]")
+_BRACKETED = re.compile(r"(.+)[(\[{]([^()\[\]{}]*)[)\]}]+")
 _LONGEST_TITLE = 200
 
 
@@ -45,18 +45,22 @@ class Column:
             return self
         if wanted == "".join(_words(self.title)):
             # The brackets held a part of the name, as in "Torque (front left)".
-            is_unit = unit is not None and units.factor(self.unit, unit) is not None
+            is_unit = unit is not None and units.is_unit(self.unit, unit)
             return self if is_unit else replace(self, unit="")
         for count in range(1, len(words)):
             if unit is not None and not self.unit and wanted == "".join(words[:count]):
-                rest = "_".join(words[count:])
-                return replace(self, unit=rest) if units.factor(rest, unit) else None
+                rest = "_".join(_cased_words(self.title)[count:])
+                return replace(self, unit=rest) if units.is_unit(rest, unit) else None
         return None
 
 
 def _words(text: str) -> list[str]:
-    """In lower case and without accents."""
+    return [word.casefold() for word in _cased_words(text)]
+
+
+def _cased_words(text: str) -> list[str]:
+    """Without accents."""
     text = re.sub("[°º]", " deg ", text).replace("%", " pct ")
     letters = unicodedata.normalize("NFKD", text)
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return re.findall(r"[^\W_]+", plain.casefold())
+    return re.findall(r"[^\W_]+", plain)

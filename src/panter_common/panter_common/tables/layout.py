@@ -8,7 +8,15 @@ from dataclasses import dataclass
 
 from panter_common.tables import units
 from panter_common.tables.columns import Column
-from panter_common.tables.records import COMMENT, SPACES, CellError, Record, lines_of, records
+from panter_common.tables.records import (
+    COMMENT,
+    SPACES,
+    CellError,
+    Record,
+    is_hashed,
+    lines_of,
+    records,
+)
 
 MAX_COLUMNS = 1000
 HEADER_WITHIN = 200
@@ -18,7 +26,8 @@ HEADER_WITHIN = 200
 _SEPARATORS = ("\t", ";", ",", "|")
 _DECLARED = re.compile(r'"?sep=([\t;,|])"?[\t;, ]*\n', re.IGNORECASE)
 # A number, a date, a time of day or an angle.
-_VALUE = re.compile(r"[-+−]?[.,]?\d[-+\d.,:/ \xa0\u202f°º'\"′″eETZNSWO]{0,40}")  # noqa: RUF001
+_VALUE = re.compile(r"[-+−]?[.,]?\d[-+\d.,:/ \xa0\u202f°º'\"′″eETZNSWO%]{0,40}")  # noqa: RUF001
+_SPACED_ROW = re.compile(r"-?\d+(,\d+)?( +-?\d+(,\d+)?){2,}")
 _SAMPLE = 1_000_000
 
 
@@ -46,11 +55,17 @@ def find_layout(text: str, expected: Collection[str]) -> Layout | None:
     sample, names = text[:_SAMPLE], {_squashed(Column.of(0, name).name) for name in expected}
     tried = (_layout(sample, mark, names) for mark in ([declared[1]] if declared else _SEPARATORS))
     best = max(filter(None, tried), key=lambda layout: layout.merit, default=None)
-    if best is not None and len(best.columns) < 2:
+    if best is not None and (len(best.columns) < 2 or _is_spaced(sample, best)):
         spaced = _layout(sample, SPACES, names)
         if spaced is not None and spaced.merit[1] > 1:
             return spaced
     return best
+
+
+def _is_spaced(text: str, layout: Layout) -> bool:
+    """Whether the commas of a table with no header are decimal, as in "1,5 2,5"."""
+    first = next(itertools.islice(lines_of(text), layout.data_from - 1, None), "")
+    return not layout.header_line and _SPACED_ROW.fullmatch(first.strip()) is not None
 
 
 def _layout(text: str, separator: str, expected: set[str]) -> Layout | None:
@@ -58,7 +73,8 @@ def _layout(text: str, separator: str, expected: set[str]) -> Layout | None:
     # Under the wrong separator anything may go amiss. Under the right one it is reported later.
     with contextlib.suppress(CellError):
         for line, cells in itertools.islice(records(text, separator), HEADER_WITHIN):
-            rows.append((line, [cell.strip() for cell in cells[: MAX_COLUMNS + 1]]))
+            if not is_hashed(cells[0]) or (rows and len(cells) == len(rows[-1][1])):
+                rows.append((line, [cell.strip() for cell in cells[: MAX_COLUMNS + 1]]))
     if not rows:
         return None
     values = [{index for index, cell in enumerate(cells) if is_value(cell)} for _, cells in rows]

@@ -1,4 +1,4 @@
-"""Split a table's text into rows of cells, leaving out comments and blank rows."""
+"""Split a table's text into rows of cells, leaving out blank rows and sure comments."""
 
 import csv
 import re
@@ -13,6 +13,8 @@ Record = tuple[int, list[str]]
 # A spreadsheet's errors, such as #N/A, #¡DIV/0! and ####, are cells and not comments.
 _ERROR_CELL = r"#(N/[AD]|[¡¿]?[A-ZÚ/0]+[!?]|##+)\"?\s*[,;\t]"
 COMMENT = re.compile(rf"[ \t]*\"?(?!{_ERROR_CELL})(#+|//|%|```)")
+# It may be a row that is named "#2". Only the table's first column can tell.
+_HASHED_ROW = re.compile(r'(#[^\s#"][^"]*|"#[^\s#"][^"]*"[^"]*)("[^"]*"[^"]*)*')
 _END_COMMENT = re.compile(r"[ \t](#|//) ")
 _SPACED_CELL = re.compile(r'"[^"]*"|\S+(?: [(\[][^()\[\]]{0,20}[)\]])?')
 
@@ -23,6 +25,10 @@ class CellError(ValueError):
     def __init__(self, where: int, problem: str) -> None:
         super().__init__(problem)
         self.where = where
+
+
+def is_hashed(cell: str) -> bool:
+    return cell.startswith("#") and COMMENT.match(f"{cell},") is not None
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -62,7 +68,9 @@ def records(text: str, separator: str) -> Iterator[Record]:
 
 def _uncommented(line: str, separator: str) -> str:
     if COMMENT.match(line):
-        return ""
+        is_row = _HASHED_ROW.fullmatch(line) and _has_number(line.replace(separator, ";"))
+        if not is_row:
+            return ""
     if ("#" in line or "//" in line) and '"' not in line:
         match = _END_COMMENT.search(line)
         # Before the first separator it is a part of a name, as in "Gate # 2".

@@ -1,4 +1,4 @@
-"""Read a CSV file as people and spreadsheets save it. doc/files.md lists the forms.
+"""Read a CSV file or a workbook as people save it. doc/files.md lists the forms.
 
 The csv module splits the cells. pandas would not find the header, tell 1,234 from 1.234, or name
 the line of a bad cell.
@@ -11,27 +11,30 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from panter_common.archives import is_zipped, unzipped
 from panter_common.errors import InputError, warn
 from panter_common.tables import units
+from panter_common.tables.clocks import is_clock, read_clock
 from panter_common.tables.columns import Column
-from panter_common.tables.layout import MAX_COLUMNS, Layout, find_layout, is_value
+from panter_common.tables.layout import MAX_COLUMNS, find_layout
 from panter_common.tables.numbers import read_numbers, shows_decimal
-from panter_common.tables.records import CellError, Record, records
-from panter_common.tables.times import read_times
-from panter_common.text import read_text
+from panter_common.tables.records import CellError, records
+from panter_common.tables.rows import check_last_row, check_line_lengths, data_rows
+from panter_common.tables.times import is_stamps, read_times
+from panter_common.tables.workbook import MAX_UNPACKED, workbook_text
+from panter_common.text import read_bytes, text_of
 
 MAX_BYTES = 400_000_000
 MAX_LINES = 1_000_000
 MAX_CELLS = 50_000_000
-MAX_LINE = 100_000
 
 # Few enough rows at a time that their cells stay in the processor's cache.
 _BATCH = 256
-_TOTAL = re.compile(r"(grand )?(total(s|es)?|suma?|average|mean|media|promedio):?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,22 +86,36 @@ class Table:
 
         With `gaps` a missing value is NaN, and without it an error.
         """
-        factor = 1.0 if unit is None else units.factor(column.unit, unit)
+        factor: Any = 1.0 if unit is None else units.factor(column.unit, unit)
         if factor is None:
-            raise InputError(
-                f'{self.path}:{self.header_line}: {column.label}: "{column.unit}" is not a unit '
-                f"that it can have. Use one of: {units.choices(unit or '')}."
-            )
+            problem = units.problem(column.unit, unit or "")
+            raise InputError(f"{self.path}:{self.header_line}: {column.label}: {problem}")
+        cells = self._cells[column.index]
+        if unit in (None, "1") and self.has_percent_signs(column):
+            factor = np.where([cell.endswith("%") for cell in self.texts(column)], 0.01, factor)
+            cells = re.sub(r"%(?= *$)", "", cells, flags=re.MULTILINE)
         with self._reporting(column), np.errstate(over="ignore"):
-            values = read_numbers(self._cells[column.index], self._is_decimal)[: len(self)]
-            return _checked(values * factor, gaps)
+            return _checked(read_numbers(cells, self._is_decimal)[: len(self)] * factor, gaps)
+
+    def has_percent_signs(self, column: Column) -> bool:
+        return "%" in self._cells[column.index]
 
     def seconds(self, column: Column, *, gaps: bool = False) -> NDArray[np.float64]:
         """A time column: numbers in any unit of time, dates (counted from 1970) or times of day."""
-        if ":" not in self._cells[column.index]:
-            return self.numbers(column, "s", gaps=gaps)
+        cells, form = self._cells[column.index], units.clock_form(column.unit)
         with self._reporting(column):
-            return _checked(read_times(self.texts(column)), gaps)
+            if is_stamps(cells):
+                return _checked(read_times(self.texts(column), form), gaps)
+            values = self.numbers(column, "s", gaps=gaps)
+            if form in ("hhmmss", "mmss", "hhmm"):
+                return read_clock(values, form)
+            if form == "" and is_clock(values):
+                warn(
+                    f"{self.path}: {column.label} is read as a clock's hhmmss, as it goes from 59 "
+                    'to the next hundred. If these are seconds, head it "time (s)".'
+                )
+                return read_clock(values, "hhmmss")
+            return values
 
     def _is_decimal(self, mark: str) -> bool:
         """What `mark` is in a number like 1,234, by the rest of the table."""
@@ -121,7 +138,14 @@ class Table:
 
 def read_table(path: str | os.PathLike[str], expected: Collection[str] = ()) -> Table:
     """`expected` are names that the header may have. They tell it from the titles above it."""
-    return parse_table(Path(path), read_text(Path(path), limit=MAX_BYTES), expected)
+    return parse_table(Path(path), table_text(Path(path), expected), expected)
+
+
+def table_text(path: Path, expected: Collection[str] = ()) -> str:
+    data = read_bytes(path, limit=MAX_BYTES)
+    if is_zipped(data):
+        return workbook_text(path, unzipped(path, data, limit=MAX_UNPACKED), expected)
+    return text_of(path, data)
 
 
 def parse_table(
@@ -140,12 +164,12 @@ def parse_table(
 
 
 def _table(path: Path, text: str, expected: Collection[str], count: int) -> Table:
-    _check_line_lengths(text)
+    check_line_lengths(text)
     layout = None if text.isspace() else find_layout(text, expected)
     if layout is None:
         next(records(text, ","), None)  # If an open quotation mark hides every row, this says so.
         raise CellError(1, "the file is empty. Give a header, and one row a line under it.")
-    _check_last_row(text, layout, count)
+    check_last_row(text, layout, count)
     width, top = len(layout.columns), layout.header_line or layout.data_from
     if width > MAX_COLUMNS or width * count > MAX_CELLS:
         raise CellError(
@@ -155,7 +179,7 @@ def _table(path: Path, text: str, expected: Collection[str], count: int) -> Tabl
         )
     lines: list[int] = []
     parts: list[list[str]] = [[] for _ in range(width)]
-    rows = _data(text, layout)
+    rows = data_rows(path, text, layout)
     while batch := list(itertools.islice(rows, _BATCH)):
         numbers, cells = zip(*batch, strict=True)
         lines += numbers
@@ -164,73 +188,6 @@ def _table(path: Path, text: str, expected: Collection[str], count: int) -> Tabl
     columns = tuple("\n".join(parts.pop(0)) for _ in range(width))
     starts = np.array(lines, dtype=np.int64)
     return Table(path, layout.columns, starts, layout.header_line, layout.separator, columns)
-
-
-def _check_line_lengths(text: str) -> None:
-    start = 0
-    while len(text) - start > MAX_LINE:
-        end = text.rfind("\n", start, start + MAX_LINE + 1)
-        if end < 0:
-            raise CellError(
-                text.count("\n", 0, start) + 1,
-                f"longer than the limit of {MAX_LINE} characters. Write one row a line.",
-            )
-        start = end + 1
-
-
-def _check_last_row(text: str, layout: Layout, count: int) -> None:
-    """A file that stops within a row may stop within a number, which would still be read."""
-    if text.endswith("\n") or count <= layout.data_from:
-        return
-    ending = "\n".join(text[-2 * MAX_LINE - 2 :].split("\n")[-2:])
-    try:
-        (_, before), (_, last) = records(ending, layout.separator)
-    except ValueError:
-        return  # Those two lines are not two rows.
-    if any(map(is_value, before[len(last) :])) and not _is_footer(last):
-        raise CellError(
-            count,
-            f"the file stops after {len(last)} of this row's {len(layout.columns)} cells, so it "
-            "was cut short. Save it again, or remove this line.",
-        )
-
-
-def _data(text: str, layout: Layout) -> Iterator[Record]:
-    """The rows, all as wide as the header, without the totals and notes under the last."""
-    width = len(layout.columns)
-    footer: list[Record] = []
-    for line, row in records(text, layout.separator):
-        if line < layout.data_from:
-            continue
-        cells = row if len(row) == width else _fitted(line, row, layout)
-        if _is_footer(cells):
-            footer.append((line, cells))
-            continue
-        yield from footer
-        footer.clear()
-        yield line, cells
-
-
-def _fitted(line: int, cells: list[str], layout: Layout) -> list[str]:
-    width = len(layout.columns)
-    by_commas = layout.separator == ","
-    # A spreadsheet leaves room in the header for notes that are written beside the table.
-    if "".join(cells[layout.room :]).strip() or (by_commas and any(map(is_value, cells[width:]))):
-        cause = (
-            "If its numbers have decimal commas, separate the columns with semicolons."
-            if by_commas
-            else "Name every column, or remove the extra cells."
-        )
-        above = f"line {layout.header_line or layout.data_from}"
-        raise CellError(line, f"this row has more cells than the {width} of {above}. {cause}")
-    return cells[:width] + [""] * (width - len(cells))
-
-
-def _is_footer(cells: list[str]) -> bool:
-    first = next((cell for cell in map(str.strip, cells) if cell), "")
-    if first and not first[0].isalpha():
-        return False
-    return _TOTAL.fullmatch(first) is not None or not "".join(cells[1:]).strip() or not first
 
 
 def _checked(values: NDArray[np.float64], gaps: bool) -> NDArray[np.float64]:

@@ -9,24 +9,54 @@ import numpy as np
 from dateutil import parser
 from numpy.typing import NDArray
 
+from panter_common.tables.clocks import DAY, unwrapped
 from panter_common.tables.numbers import MISSING
 from panter_common.tables.records import CellError
 
-_DAY = 86_400
 _EPOCH = datetime.date(1970, 1, 1)
+_LONGEST = 80
+_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2}
 _STAMP = re.compile(
-    r"(?:(?P<date>\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4})(?:T|,? +))?"
-    r"(?P<hour>\d{1,2}):(?P<minute>[0-5]\d)(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+)?))?"
-    r" ?(?P<half>[AP]M)? ?(?:Z|UTC|GMT)?(?:(?P<east>[+-]\d\d):?(?P<east_minutes>[0-5]\d)?)?",
+    r"(?:(?P<date>.*?\d.*?)(?:T|[ ,_]+(?:- |at )?))??"
+    r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+|:\d{3})?))?"
+    rf"\s?(?:(?P<half>[AP])\.?\s?M\.?)? ?(?P<zone>{'|'.join(_ZONES)})?"
+    r"(?:(?P<east>[+-]\d\d):?(?P<east_minutes>[0-5]\d)?)?(?P<year> ?\d{4})?",
     re.IGNORECASE,
 )
-# A spreadsheet's default look for a time with fractions of a second.
-_MINUTES_AND_SECONDS = re.compile(r"\d{1,2}:\d\d[.,]\d+")
+# As 20250304100000 or 20250304T100000.5.
+_COMPACT = re.compile(r" *(20\d\d)([01]\d)([0-3]\d)[T_ -]?([0-2]\d)([0-5]\d)(?=[0-5]\d(?!\d))")
+# With a fraction it is minutes and seconds: a spreadsheet's default look for such a time.
+_TWO_PARTS = re.compile(r"(\d{1,4}):([0-5]\d)([.,]\d+)?")
+_SPANISH_MONTHS = (
+    *("enero", "febrero", "marzo", "abril", "mayo", "junio"),
+    *("julio", "agosto", "septiembre", "octubre", "noviembre", "diciembre"),
+)
 
 
-def read_times(cells: Sequence[str]) -> NDArray[np.float64]:
-    """Seconds since 1970 (in UTC, unless a cell gives its zone) or since the first midnight."""
-    stamps = [_stamp(row, cell) for row, cell in enumerate(cells)]
+class _Words(parser.parserinfo):
+    """English and Spanish dates."""
+
+    JUMP = [*parser.parserinfo.JUMP, "de", "del"]  # noqa: RUF012
+    MONTHS = [  # noqa: RUF012
+        (*english, spanish, spanish[:3])  # type: ignore[misc]
+        for english, spanish in zip(parser.parserinfo.MONTHS, _SPANISH_MONTHS, strict=True)
+    ]
+
+
+_WORDS = _Words()
+
+
+def is_stamps(cells: str) -> bool:
+    """Whether a column, given a line a cell, holds dates or times of day and not numbers."""
+    return ":" in cells or _COMPACT.match(cells) is not None
+
+
+def read_times(cells: Sequence[str], form: str = "") -> NDArray[np.float64]:
+    """Seconds since 1970 (in UTC, unless a cell gives its zone) or since the first midnight.
+
+    `form` is the column's `clock_form`.
+    """
+    stamps = [_stamp(row, cell, form) for row, cell in enumerate(cells)]
     dates: dict[str | None, int] = {}
     for row, stamp in enumerate(stamps):
         if stamp is not None:
@@ -35,30 +65,44 @@ def read_times(cells: Sequence[str]) -> NDArray[np.float64]:
         raise CellError(dates[None], "this time has no date, and others have. Give it one.")
     days = _days({date: row for date, row in dates.items() if date is not None})
     times = np.array(
-        [math.nan if each is None else days.get(each[0], 0) * _DAY + each[1] for each in stamps]
+        [math.nan if each is None else days.get(each[0], 0) * DAY + each[1] for each in stamps]
     )
-    if None in dates:
-        known = np.flatnonzero(~np.isnan(times))
-        times[known[1:]] += _DAY * np.cumsum(np.diff(times[known]) < -0.9 * _DAY)
-    return times
+    if None not in dates:
+        return times
+    has_no_hours = form != "hhmm" and _TWO_PARTS.fullmatch(cells[dates[None]])
+    return unwrapped(times, 3600 if has_no_hours else DAY)
 
 
-def _stamp(row: int, cell: str) -> tuple[str | None, float] | None:
+def _stamp(row: int, cell: str, form: str) -> tuple[str | None, float] | None:
     """The date as written, and the seconds since its midnight."""
     if cell.lower() in MISSING:
         return None
-    match = _STAMP.fullmatch(f"0:{cell:0>5}" if _MINUTES_AND_SECONDS.fullmatch(cell) else cell)
-    if not match or (match["date"] and int(match["hour"]) > 24):
+    if short := _TWO_PARTS.fullmatch(cell):
+        count = 60 * int(short[1]) + float(short[2] + (short[3] or "").replace(",", "."))
+        if short[3] or form in ("mmss", "s"):
+            return None, count
+        if form in ("hhmm", "hhmmss", "h"):
+            return None, 60 * count
+        raise CellError(
+            row,
+            f'"{cell}" could be minutes and seconds, or hours and minutes. Head the column '
+            '"time (mm:ss)" or "time (hh:mm)".',
+        )
+    match = _STAMP.fullmatch(_COMPACT.sub(r"\1-\2-\3T\4:\5:", cell[:_LONGEST]))
+    if not match or (int(match["hour"]) > 24 if match["date"] else match["year"]):
         raise CellError(
             row,
             f'"{cell[:40]}" is not a time. Write seconds, or a date like 2025-03-01T10:00:00.5.',
         )
-    date, hour, minute, second, half, east, east_minutes = match.groups()
-    hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
+    date, hour, minute, second, half, zone, east, east_minutes, year = match.groups()
+    hours = int(hour) % 12 + 12 * (half.upper() == "P") if half else int(hour)
     minutes = 60 * hours + int(minute)
     if east:
         minutes -= 60 * int(east) + int(east[0] + (east_minutes or "0"))
-    return date, 60 * minutes + float((second or "0").replace(",", "."))
+    elif zone:
+        minutes -= 60 * _ZONES[zone.upper()]
+    seconds = float((second or "0").replace(",", ".").replace(":", "."))
+    return f"{date} {year.strip()}" if year else date, 60 * minutes + seconds
 
 
 def _days(dates: dict[str, int]) -> dict[str | None, int]:
@@ -83,7 +127,9 @@ def _days(dates: dict[str, int]) -> dict[str | None, int]:
 def _day(date: str, day_first: bool) -> int | None:
     leading = re.fullmatch(r"(\d{1,2})[-/.]\d+[-/.]\d+", date)
     try:
-        day = parser.parse(date, dayfirst=day_first and bool(leading)).date()
+        # A date with no year may be 29 February.
+        start = datetime.datetime(2000, 1, 1)
+        day = parser.parse(date, _WORDS, default=start, dayfirst=day_first and bool(leading)).date()
     except (ValueError, OverflowError):
         return None
     # dateutil swaps a day and a month that are impossible as asked, with no word of it.

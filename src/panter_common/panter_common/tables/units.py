@@ -50,35 +50,88 @@ _SPELLINGS: dict[str, dict[float, str]] = {
     "N": {1: "N newton newtons", 10: "daN", 1e3: "kN", 9.80665: "kgf kg kp", 4.4482216: "lbf"},
     "Nm": {1: "Nm", 10: "daNm", 1e3: "kNm", 9.80665: "kgfm kgm", 1.3558179: "lbfft lbft ftlb"},
     "kg": {1: "kg", 1e-3: "g", 0.45359237: "lb"},
-    "J": {1: "J", 1e3: "kJ", 1e6: "MJ", 3600: "Wh", 3.6e6: "kWh"},
+    "J": {1: "J Ws", 1e3: "kJ", 3600: "Wh", 3.6e6: "kWh"},
     "W": {1: "W", 1e3: "kW", 735.49875: "CV", 745.69987: "hp"},
     "V": {1: "V", 1e-3: "mV"},
     "A": {1: "A", 1e-3: "mA"},
     "1": {1: "1 0-1 fraction ratio", 0.01: "% pct percent"},
 }
 
+# These take the prefixes m and M, which only their letter case tells apart.
+_MILLI_AND_MEGA = {"J": ("J", "Wh"), "W": ("W",), "N": ("N",), "Nm": ("Nm",)}
+_CLOCK_FORMS = {
+    "hhmmss": re.compile("hh?mm?ss?[sf0]*"),
+    "mmss": re.compile("(mmss|mins(ec)?)[sf0]*"),
+    "hhmm": re.compile("hh?mm|hmin"),
+}
+
+
+def _letters(unit: str) -> str:
+    plain = unicodedata.normalize("NFKC", re.sub("[°º]", "deg", unit))
+    return re.sub(r"[\W_]", "", plain.replace("%", "pct"))
+
 
 def _spelling(unit: str) -> str:
     """The same for "N·m" and "nm", or for "m/s²" and "m_s2"."""
-    plain = unicodedata.normalize("NFKC", re.sub("[°º]", "deg", unit)).casefold()
-    return re.sub(r"[\W_]", "", plain.replace("%", "pct"))
+    return _letters(unit).casefold()
 
 
 _FACTORS = {
     target: {_spelling(word): size for size, words in sizes.items() for word in words.split()}
     for target, sizes in _SPELLINGS.items()
 }
-_KNOWN = frozenset(spelling for factors in _FACTORS.values() for spelling in factors)
+_CASED_FACTORS = {
+    target: {
+        prefix + unit: size * _FACTORS[target][_spelling(unit)]
+        for unit in units
+        for prefix, size in (("m", 1e-3), ("M", 1e6))
+    }
+    for target, units in _MILLI_AND_MEGA.items()
+}
+_KNOWN = frozenset(
+    _spelling(word) for each in (*_FACTORS.values(), *_CASED_FACTORS.values()) for word in each
+)
 
 
 def factor(unit: str, target: str) -> float | None:
-    """What turns a value in `unit` into `target`; None if it is no unit of that quantity."""
-    return _FACTORS[target].get(_spelling(unit)) if _spelling(unit) else 1.0
+    """What turns a value in `unit` into `target`; None if it is not surely a unit of that kind."""
+    if not _spelling(unit) or (target == "s" and clock_form(unit) in _CLOCK_FORMS):
+        return 1.0
+    return _CASED_FACTORS.get(target, {}).get(_letters(unit), _FACTORS[target].get(_spelling(unit)))
 
 
-def is_unit(text: str) -> bool:
-    return _spelling(text) in _KNOWN
+def is_unit(text: str, target: str | None = None) -> bool:
+    """Whether it names a unit, or one of the kind of `target`, in whatever letter case."""
+    if target is None:
+        return _spelling(text) in _KNOWN or clock_form(text) in _CLOCK_FORMS
+    return factor(text, target) is not None or bool(_namesakes(text, target))
 
 
-def choices(target: str) -> str:
-    return ", ".join(words.split()[0] for words in _SPELLINGS[target].values())
+def quantity(unit: str) -> str | None:
+    """The SI unit of the same kind. "m/s" is a speed and "kN" a force, though ms and kn exist."""
+    fitting = [target for target in _SPELLINGS if _spelling(unit) and factor(unit, target)]
+
+    def rank(target: str) -> tuple[bool, bool]:
+        words = " ".join(_SPELLINGS[target].values())
+        return unit in words.split(), unit.lower() in words.lower().split()
+
+    return max(fitting, key=rank, default=None)
+
+
+def clock_form(unit: str) -> str:
+    """One of hhmmss, mmss and hhmm if the unit names it, or else the unit, in lower case."""
+    spelling = _spelling(unit).removeprefix("utc").removesuffix("utc")
+    return next((name for name, form in _CLOCK_FORMS.items() if form.fullmatch(spelling)), spelling)
+
+
+def problem(unit: str, target: str) -> str:
+    """Why `factor` has none for it, and the fix."""
+    if namesakes := _namesakes(unit, target):
+        return f'"{unit}" could be {" or ".join(namesakes)}. Write it in the right letter case.'
+    usual = [words.split()[0] for words in _SPELLINGS[target].values()]
+    choices = ", ".join([*usual, *_CASED_FACTORS.get(target, {})])
+    return f'"{unit}" is not a unit that it can have. Use one of: {choices}.'
+
+
+def _namesakes(unit: str, target: str) -> list[str]:
+    return [word for word in _CASED_FACTORS.get(target, {}) if _spelling(word) == _spelling(unit)]

@@ -1,0 +1,37 @@
+"""A route in XML: GPX or KML. gpxpy and fastkml would not say which line a point is on."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from panter_common.errors import InputError
+from panter_control.routes.fixes import Fix
+from panter_control.routes.gpx import read_gpx
+from panter_control.routes.kml import read_kml
+
+_READERS = {"gpx": read_gpx, "kml": read_kml}
+
+
+def read_xml_route(path: Path, text: str) -> list[Fix]:
+    root = _parsed(path, text)
+    if (kind := etree.QName(root).localname) not in _READERS:
+        raise InputError(
+            f"{path}: this is <{kind[:40]}>, not GPX or KML. Export the route as one of those."
+        )
+    return _READERS[kind](path, root)
+
+
+def _parsed(path: Path, text: str) -> Any:
+    if "<!ENTITY" in text:  # Entities let a small file stand for an endless one.
+        raise InputError(
+            f"{path}: a route has no use for <!ENTITY>. Remove it, or export it again."
+        )
+    try:
+        # Without its declaration, which may name an old encoding or follow a blank line.
+        return etree.fromstring(re.sub(r"<\?xml\s[^>]*>", "", text, count=1))
+    except etree.XMLSyntaxError as error:
+        raise InputError(
+            f"{path}:{error.lineno}: the XML is cut short or damaged ({error.msg}). Save it again."
+        ) from None

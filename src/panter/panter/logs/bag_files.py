@@ -1,0 +1,145 @@
+"""A bag's files, opened, however they are compressed. rosbags would unpack without limit."""
+
+import contextlib
+import io
+import struct
+import sys
+import tempfile
+from collections.abc import Collection, Iterator
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+import lz4.frame
+import yaml
+from rosbags.interfaces import Connection
+from rosbags.rosbag2 import Reader
+
+from panter_common.errors import InputError, explained
+from panter_common.text import read_text
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_UNPACKED = 500_000_000
+MAX_RATIO = 100
+"""A larger bag may unpack to this many times its size."""
+MAX_MESSAGE = 10_000_000
+
+_PIECE = 1 << 20
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_CHUNK = 6
+_CHUNK_CODECS: dict[bytes, Any] = {b"zstd": zstd.open, b"lz4": lz4.frame.open}
+
+
+class Bag:
+    """One storage file, or those that a folder's metadata.yaml lists."""
+
+    def __init__(self, path: Path, stack: contextlib.ExitStack) -> None:
+        self._path, self._stack, self._unpacked = path, stack, 0
+        files = _listed(path) if path.is_dir() else [path]
+        self._limit = max(MAX_UNPACKED, MAX_RATIO * sum(file.stat().st_size for file in files))
+        self._readers = {file: self._opened(file) for file in files}
+
+    @property
+    def connections(self) -> list[Connection]:
+        return [each for reader in self._readers.values() for each in reader.connections]
+
+    def messages(self, topics: Collection[str]) -> Iterator[tuple[Connection, int, bytes]]:
+        for file, reader in self._readers.items():
+            wanted = [each for each in reader.connections if each.topic in topics]
+            with reporting_damage(file):
+                for connection, nanoseconds, data in reader.messages(wanted) if wanted else ():
+                    yield connection, nanoseconds, self._message(data)
+
+    def _opened(self, file: Path) -> Reader:
+        with reporting_damage(file):
+            plain = self._plain_copy(file) if file.suffix.lower() in (".zstd", ".zst") else file
+            if plain.suffix == ".mcap":
+                self._count_chunks(plain)
+            return self._stack.enter_context(Reader(plain))
+
+    def _plain_copy(self, file: Path) -> Path:
+        # Counted first, so that a file past the limit never reaches the disk.
+        with zstd.open(file) as packed:
+            self._count(packed)
+        folder = self._stack.enter_context(tempfile.TemporaryDirectory())
+        plain = Path(folder, file.stem.lower())
+        with (
+            explained(f"{file}: cannot unpack it", "Make room, or set TMPDIR."),
+            zstd.open(file) as packed,
+            plain.open("wb") as copy,
+        ):
+            copy.writelines(iter(lambda: packed.read(_PIECE), b""))
+        return plain
+
+    def _count_chunks(self, file: Path) -> None:
+        """An MCAP file is records of a kind and a length. A chunk is a compressed run of them."""
+        size = file.stat().st_size
+        with file.open("rb") as records:
+            start = 8
+            while start + 9 < size:
+                records.seek(start)
+                kind, length = struct.unpack("<BQ", records.read(9))
+                start += 9 + length
+                if start > size:
+                    raise EOFError
+                if kind == _CHUNK:
+                    (name_length,) = struct.unpack("<28xI", records.read(32))
+                    if codec := _CHUNK_CODECS.get(records.read(min(name_length, 8))):
+                        (packed,) = struct.unpack("<Q", records.read(8))
+                        self._count(codec(io.BytesIO(records.read(min(packed, length)))))
+
+    def _message(self, data: bytes) -> bytes:
+        if data[:4] != _ZSTD:
+            return data
+        with zstd.open(io.BytesIO(data)) as packed:
+            plain = packed.read(MAX_MESSAGE + 1)
+        if len(plain) > MAX_MESSAGE:
+            raise InputError(
+                f"{self._path}: a message unpacks to more than the limit of "
+                f"{MAX_MESSAGE / 1e6:g} MB. Check that it is the right bag."
+            )
+        self._add(len(plain))
+        return plain
+
+    def _count(self, packed: IO[bytes] | zstd.ZstdFile) -> None:
+        while piece := packed.read(_PIECE):
+            self._add(len(piece))
+
+    def _add(self, size: int) -> None:
+        self._unpacked += size
+        if self._unpacked > self._limit:
+            raise InputError(
+                f"{self._path}: it unpacks to more than the limit of {MAX_UNPACKED / 1e6:g} MB, "
+                f"and {MAX_RATIO} times its size. Keep only the topics that are needed, or store "
+                "it uncompressed, with `ros2 bag convert`."
+            )
+
+
+@contextlib.contextmanager
+def reporting_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # The libraries have no one error for a bad file.
+        cause = "it is cut short" if isinstance(error, EOFError) else str(error) or "it is damaged"
+        raise InputError(
+            f"{path}: not a whole ROS 2 bag ({cause}). Give the folder that holds metadata.yaml, "
+            "or its .db3 or .mcap file. If the recorder was killed, run `ros2 bag reindex` or "
+            "`mcap recover` first."
+        ) from None
+
+
+def _listed(folder: Path) -> list[Path]:
+    metadata = folder / "metadata.yaml"
+    with reporting_damage(metadata if metadata.exists() else folder):
+        if not metadata.exists():
+            raise FileNotFoundError("it has no metadata.yaml")
+        about = yaml.safe_load(read_text(metadata, limit=20_000_000))["rosbag2_bagfile_information"]
+        files = [folder / PurePath(name).name for name in about["relative_file_paths"]]
+        for missing in (file for file in files if not file.is_file()):
+            raise FileNotFoundError(f"{missing.name} is missing")
+    return files

@@ -1,0 +1,98 @@
+"""Open a raster with GDAL: only a whole one, and only from this machine's files."""
+
+import contextlib
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyproj
+import rasterio
+from lxml import etree
+
+from panter_common.errors import InputError
+from panter_common.text import read_bytes
+
+# These fetch from a server, or from wherever the file points. The last two have readers of ours.
+_UNUSED_DRIVERS = re.compile(
+    "VRT|GTI|DERIVED|MEM|HTTP|WMS|WMTS|WCS|STAC.*|EEDAI?|DAAS|PLMOSAIC|OGCAPI|NGW|PostGISRaster"
+    "|KMLSUPEROVERLAY|MAP|AAIGrid|XYZ"
+)
+_KINDS = {".tif": "TIFF", ".tiff": "TIFF", ".png": "PNG"}
+_SETTINGS = {
+    "GDAL_CACHEMAX": 256 * 2**20,
+    "GTIFF_REPORT_COMPD_CS": "YES",
+    "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
+    # Otherwise GDAL takes a truncated picture for whole.
+    "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",
+    "GDAL_ERROR_ON_LIBJPEG_WARNING": "YES",
+}
+_DAMAGE = (
+    rasterio.errors.RasterioError,
+    rasterio.errors.CRSError,
+    pyproj.exceptions.CRSError,
+    etree.XMLSyntaxError,
+    UnicodeError,
+)
+
+
+@contextlib.contextmanager
+def opened(path: Path) -> Iterator[rasterio.DatasetReader]:
+    try:
+        with warnings.catch_warnings(), rasterio.Env(**_SETTINGS) as gdal:
+            warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+            drivers = [name for name in gdal.drivers() if not _UNUSED_DRIVERS.fullmatch(name)]
+            if path.suffix.lower() == ".vrt":
+                _check_tiles(path, drivers)
+                drivers = ["VRT"]
+            with rasterio.DatasetReader(str(path.absolute()), driver=drivers) as dataset:
+                _check_whole(path, dataset)
+                yield dataset
+    except _DAMAGE:
+        raise InputError(f"{path}: {_why_unread(path.suffix.lower())}") from None
+
+
+def _why_unread(suffix: str) -> str:
+    if suffix in _KINDS:
+        return f"cut short, damaged, or not a {_KINDS[suffix]} file. Download or export it again."
+    if suffix == ".hgt":
+        return (
+            "cut short, or renamed. An SRTM tile has 1201 or 3601 rows, and only its name, such as "
+            "N36W005.hgt, says where it lies. Download it again."
+        )
+    return (
+        "cut short, damaged, or not a kind of file that can be read as ground. Give a raster that "
+        "GDAL opens, such as a GeoTIFF, with the files that came beside it; or an XYZ grid; or a "
+        "mesh (.stl, .obj, .dae)."
+    )
+
+
+def _check_tiles(path: Path, drivers: list[str]) -> None:
+    """A mosaic may name other rasters, but no address, and no further mosaic."""
+    parser = etree.XMLParser(resolve_entities=False)
+    for element in etree.fromstring(read_bytes(path, limit=20_000_000), parser).iter("*"):
+        if re.search("filename|dataset$|dempath", element.tag.lower()) and len(element) == 0:
+            name = element.text or ""
+            tile = path.parent / name if element.get("relativeToVRT") == "1" else Path(name)
+            if ":" in name or not tile.is_file():
+                raise InputError(
+                    f'{path}:{element.sourceline}: "{name[:200]}" is not a file on this machine. '
+                    "Put the tiles where the mosaic looks for them, or export it as a GeoTIFF."
+                )
+            rasterio.DatasetReader(str(tile.absolute()), driver=drivers).close()
+
+
+def _check_whole(path: Path, dataset: rasterio.DatasetReader) -> None:
+    if dataset.count == 0:
+        names = ", ".join(name.rpartition(":")[2] for name in dataset.subdatasets[:10])
+        raise InputError(
+            f"{path}: it holds several rasters or none ({names or 'none'}). Save the heights by "
+            "themselves, as `gdal_translate -sds` does."
+        )
+    # These store every cell as it is, and GDAL reads zeros past their end.
+    with path.open("rb") as file:
+        is_raw = dataset.driver == "ENVI" or file.read(3) == b"CDF"
+    size = dataset.width * dataset.height * sum(np.dtype(each).itemsize for each in dataset.dtypes)
+    if is_raw and path.stat().st_size < size:
+        raise InputError(f"{path}: it is cut short. Download or export it again.")

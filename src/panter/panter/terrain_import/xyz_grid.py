@@ -1,0 +1,92 @@
+"""A grid given as one x, y and height a row, in any order.
+
+GDAL reads these too, but only as plain text with no title, and names no line for a fault.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyproj
+from numpy.typing import NDArray
+
+from panter.terrain_import.grid import Floats, Grid, check_last_value, crs_beside
+from panter_common.errors import InputError
+from panter_common.tables.columns import Column
+from panter_common.tables.table import Table, parse_table, table_text
+
+MAX_LINES = 5_000_000
+
+_DEGREES = ("longitude", "lon", "long", "lng", "longitud"), ("latitude", "lat", "latitud")
+_METRES = ("x", "east", "easting", "este"), ("y", "north", "northing", "norte")
+_HEIGHTS = ("z", "height", "elevation", "altitude", "elev", "alt", "h", "cota", "altura", "altitud")
+_NAMES = tuple(name for names in (*_DEGREES, *_METRES, _HEIGHTS) for name in names)
+# Of a cell: files round their coordinates.
+_OFF_GRID = 0.1
+_MOST_CELLS_A_POINT = 20
+_SCATTERED = "Make a grid of scattered points first, as `gdal_grid` does."
+
+
+def xyz_grid(path: Path, *, read_projection: bool = True) -> Grid:
+    text = table_text(path, _NAMES)
+    table = parse_table(path, text, _NAMES, MAX_LINES)
+    (x, y, z), are_degrees = _columns(table)
+    if len(table) < 4:
+        raise InputError(f"{path}: ground needs at least 2 by 2 points, one x, y and z a line.")
+    if not text.endswith("\n"):
+        check_last_value(table.place(-1), *table.texts(table.columns[-1])[-2:])
+    (columns, west, dx), (rows, south, dy) = (
+        _lattice(table, each, table.numbers(each, "deg" if are_degrees else "m")) for each in (x, y)
+    )
+    shape = int(rows.max()) + 1, int(columns.max()) + 1
+    if shape[0] * shape[1] > _MOST_CELLS_A_POINT * len(table):
+        raise InputError(f"{path}: its points fill too little of any regular grid. {_SCATTERED}")
+    heights, cells = table.numbers(z, "m", gaps=True), np.full(shape, np.nan)
+    cells[rows, columns] = heights
+    for row in np.flatnonzero(np.abs(cells[rows, columns] - heights) > 0)[:1]:
+        raise InputError(
+            f"{table.place(row)}: a later line gives this point another height. Keep one."
+        )
+    crs = crs_beside(path) if read_projection else None
+    return Grid(
+        path,
+        shape,
+        first=(west, south),
+        step=(dx, dy),
+        read=lambda rows, columns: cells[np.ix_(rows, columns)],
+        crs=crs or (pyproj.CRS.from_epsg(4326) if are_degrees else None),
+        height_unit="m" if z.unit else "",
+    )
+
+
+def _columns(table: Table) -> tuple[Sequence[Column], bool]:
+    """x, y and z, and whether the first two are in degrees."""
+    if not table.header_line and len(table.columns) == 3:
+        return table.columns, False
+    z = table.find(*_HEIGHTS, unit="m")
+    for names, unit in ((_METRES, "m"), (_DEGREES, "deg")):
+        x, y = (table.find(*each, unit=unit) for each in names)
+        if x and y and z:
+            return (x, y, z), unit == "deg"
+    raise InputError(
+        f"{table.path}:{table.header_line or 1}: ground as a table has three columns: x, y and z, "
+        "or longitude, latitude and z. Head them so."
+    )
+
+
+def _lattice(table: Table, column: Column, values: Floats) -> tuple[NDArray[np.intp], float, float]:
+    """The index of each value on an evenly spaced line, and that line's start and step."""
+    distinct, where = np.unique(values, return_inverse=True)
+    if len(distinct) < 2:
+        raise InputError(f"{table.path}: {column.label} never changes, so this is not ground.")
+    gaps = np.diff(distinct)
+    # Counted gap by gap, since the rounding of one would add up along a long row.
+    counts = np.concatenate([[0], np.cumsum(np.rint(gaps / np.quantile(gaps, 0.25)))])
+    step = float((distinct[-1] - distinct[0]) / counts[-1])
+    misses = np.abs((distinct - distinct[0]) / step - counts)[where]
+    if misses.max() > _OFF_GRID or counts[-1] > MAX_LINES:
+        raise InputError(
+            f"{table.place(int(misses.argmax()))}: {column.label} is not on a regular grid here. "
+            + _SCATTERED
+        )
+    return counts.astype(np.intp)[where], float(distinct[0]), step

@@ -1,0 +1,91 @@
+"""An Excel workbook's table as text, a line a row, so that it is read as a CSV file is."""
+
+import csv
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from panter_common.errors import InputError
+from panter_common.tables.layout import find_layout
+
+MAX_UNPACKED = 200_000_000
+MAX_CELLS = 5_000_000
+
+_THREE_DECIMALS = re.compile(r".*\.\d{3}")
+
+
+def workbook_text(path: Path, files: Mapping[str, bytes], expected: Collection[str]) -> str:
+    """`files` are the workbook's, unzipped. The sheet is the one that has the `expected` names."""
+    if "[Content_Types].xml" not in files:
+        raise InputError(
+            f"{path}: a zipped file, or a workbook that is not Excel's. Unzip it, or save the "
+            "sheet as .xlsx or CSV."
+        )
+    sheets, merits = _sheets(path, files), {}
+    for name, text in sheets.items():
+        if layout := find_layout(text, expected):
+            names, values, _ = layout.merit
+            merits[name] = min(names, 2), min(values, 2)
+    best = [name for name, merit in merits.items() if merit == max(merits.values())]
+    if len(best) > 1:
+        raise InputError(
+            f'{path}: the sheets "{best[0]}" and "{best[1]}" could each be the table. Hide all '
+            "but one, or save that one by itself."
+        )
+    return sheets[best[0]] if best else ""
+
+
+def _sheets(path: Path, files: Mapping[str, bytes]) -> dict[str, str]:
+    import openpyxl  # Slow to import, and most tables are CSV.
+
+    # Zipped anew, so that openpyxl never unpacks more than was counted.
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as stored:
+        for name, data in files.items():
+            stored.writestr(name, data)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Of styles and extensions, which are not wanted.
+            book = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
+            shown = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+            return {sheet.title: _text(path, sheet) for sheet in shown}
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl has no one error for a bad file.
+        raise InputError(
+            f"{path}: damaged, or not a workbook ({error}). Save it again as .xlsx or CSV."
+        ) from None
+
+
+def _text(path: Path, sheet: Any) -> str:
+    sheet.reset_dimensions()  # Many programs write them wrong.
+    text, count = io.StringIO(), 0
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for row in sheet.iter_rows():
+        count += len(row) or 1
+        if count > MAX_CELLS:
+            raise InputError(
+                f'{path}: the sheet "{sheet.title}" has more than the limit of {MAX_CELLS} cells. '
+                "Save it as CSV."
+            )
+        # A tab in every row leaves no doubt about the separator.
+        writer.writerow([*map(_written, row), *[""] * (2 - len(row))])
+    return text.getvalue()
+
+
+def _written(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+    if type(value) not in (int, float):
+        return "" if value is None else " ".join(str(value).split())
+    is_percent = "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "")
+    number = f"{100 * value:.15g}" if is_percent else repr(value)
+    # 1.234 alone could be taken for thousands.
+    return number + "0" * bool(_THREE_DECIMALS.fullmatch(number)) + "%" * is_percent

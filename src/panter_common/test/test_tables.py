@@ -224,7 +224,8 @@ def test_a_spreadsheet_s_dates_and_times_keep_their_interval(table_of, first, se
         ("02/03/2025 00:00", "the day or the month could be first"),
         ("30/02/2025 00:00", "is not a date"),
         ("noon: lunch", "is not a time"),
-        ("10:00", "has no date"),
+        ("10:00:00", "has no date"),
+        ("10:00", "could be minutes and seconds"),
     ],
 )
 def test_a_doubtful_date_is_refused(table_of, second, message):

@@ -55,12 +55,12 @@ def test_scatter_at_a_standstill_is_one_point(route_of, kind, index, seed):
     assert all(min(abs(each.imag), abs(each.real - 40)) < 2 for each in route.points)
 
 
-@pytest.mark.filterwarnings("ignore::panter_common.errors.PanterWarning")
 @pytest.mark.parametrize("seed", range(5))
 def test_a_noisy_track_keeps_its_course_and_loses_its_halt(route_of, seed):
     moving = np.arange(100.0)
     places = np.insert(moving, 50, np.full(300, 50.0)) + noise(seed, 400, 0.5)
-    route = route_of(gpx(places))
+    with pytest.warns(PanterWarning):
+        route = route_of(gpx(places))
 
     # Noise of 0.5 m makes a step of 1 m some 1.3 m long. With its halt, the track is near 400 m.
     assert 97 < route.length < 145

@@ -159,7 +159,7 @@ def _heights(path: Path, header: dict[str, str], pieces: list[tuple[int, str]]) 
         return not is_mixed and (mark == "." or mark in "".join(header.values()))
 
     try:
-        cells = read_numbers(words, is_decimal)
+        cells = read_numbers(words, is_decimal, missing=())
     except CellError as error:
         ends = np.cumsum([text.count("\n") + 1 for _, text in pieces])
         line, _ = pieces[np.searchsorted(ends, error.where, side="right")]

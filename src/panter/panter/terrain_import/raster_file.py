@@ -19,6 +19,7 @@ _UNUSED_DRIVERS = re.compile(
     "VRT|GTI|DERIVED|MEM|HTTP|WMS|WMTS|WCS|STAC.*|EEDAI?|DAAS|PLMOSAIC|OGCAPI|NGW|PostGISRaster"
     "|KMLSUPEROVERLAY|MAP|AAIGrid|XYZ"
 )
+_RAW_DRIVERS = ("ENVI", "EHdr", "GenBin", "ISCE", "ROI_PAC", "RRASTER")
 _KINDS = {".tif": "TIFF", ".tiff": "TIFF", ".png": "PNG"}
 _SETTINGS = {
     "GDAL_CACHEMAX": 256 * 2**20,
@@ -92,7 +93,7 @@ def _check_whole(path: Path, dataset: rasterio.DatasetReader) -> None:
         )
     # These store every cell as it is, and GDAL reads zeros past their end.
     with path.open("rb") as file:
-        is_raw = dataset.driver == "ENVI" or file.read(3) == b"CDF"
+        is_raw = dataset.driver in _RAW_DRIVERS or file.read(3) == b"CDF"
     size = dataset.width * dataset.height * sum(np.dtype(each).itemsize for each in dataset.dtypes)
     if is_raw and path.stat().st_size < size:
         raise InputError(f"{path}: it is cut short. Download or export it again.")

@@ -3,7 +3,7 @@
 import contextlib
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +40,9 @@ def shows_decimal(cells: str, mark: str) -> bool:
     return mark in cells and _DECIMAL[mark].search(cells) is not None
 
 
-def read_numbers(cells: str, is_decimal: Callable[[str], bool]) -> NDArray[np.float64]:
+def read_numbers(
+    cells: str, is_decimal: Callable[[str], bool], missing: Container[str] = MISSING
+) -> NDArray[np.float64]:
     """NaN for a missing value. `is_decimal(mark)` settles 1,234 where the column itself cannot."""
     plain = cells.replace("−", "-")
     marks = [mark for mark in _OTHER if mark in plain]
@@ -55,7 +57,7 @@ def read_numbers(cells: str, is_decimal: Callable[[str], bool]) -> NDArray[np.fl
     values = np.empty(len(words))
     for row, word in enumerate(words):
         try:
-            values[row] = _number(word.strip())
+            values[row] = math.nan if word.strip().lower() in missing else _number(word.strip())
         except ValueError:
             written = cells.split("\n")[row].strip()[:40]
             raise CellError(
@@ -84,8 +86,6 @@ def _ungrouped(cells: str, is_decimal: Callable[[str], bool]) -> str:
 
 
 def _number(word: str) -> float:
-    if word.lower() in MISSING:
-        return math.nan
     if _SPACED.fullmatch(word):
         word = re.sub(_SPACE, "", word)
     if "_" in word or math.isinf(value := float(word)):

@@ -68,7 +68,8 @@ def records(text: str, separator: str) -> Iterator[Record]:
 
 def _uncommented(line: str, separator: str) -> str:
     if COMMENT.match(line):
-        is_row = _HASHED_ROW.fullmatch(line) and _has_number(line.replace(separator, ";"))
+        named = line.lstrip("\t") if separator == "\t" else line
+        is_row = _HASHED_ROW.fullmatch(named) and _has_number(line.replace(separator, ";"))
         if not is_row:
             return ""
     if ("#" in line or "//" in line) and '"' not in line:

@@ -18,7 +18,7 @@ from panter_common.errors import InputError
 
 
 @click.command(help=__doc__)
-@click.argument("log", type=Path, help="A CSV file, an MCAP file or a bag.")
+@click.argument("log", type=Path, help="A CSV, Excel or MCAP file, or a bag.")
 @click.argument("other", type=Path, required=False, help="Without it, the first is replayed.")
 @log_options.reading("--shift", "SECONDS", "Move the second log this much later.", default=0.0)
 @options.bundle(log_options.logs, options.vehicle, options.report)

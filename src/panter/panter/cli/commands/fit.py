@@ -1,6 +1,6 @@
 """Find the vehicle's values that make the simulator match logs.
 
-A log is a CSV file, an MCAP file or a ROS 2 bag. Each value comes with its standard error, and goes
+A log is a CSV, Excel or MCAP file, or a bag. Each value comes with its standard error, and goes
 into identified.yaml. Where the logs cannot determine one, it says so and suggests a manoeuvre.
 """
 

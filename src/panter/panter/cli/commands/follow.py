@@ -23,7 +23,11 @@ _SPEED = Setting("The speed on the straight.", "m/s", LEAST_SPEED)
 
 
 @click.command(help=__doc__)
-@click.argument("route_name", metavar="ROUTE", help="A CSV or GPX file, or the packaged rescue.")
+@click.argument(
+    "route_name",
+    metavar="ROUTE",
+    help="A CSV, Excel, GPX, KML, KMZ or Nav2 YAML file, or the packaged rescue.",
+)
 @options.option("--speed", "NUMBER", f"{_SPEED.help} In m/s.", default=f"{DEFAULT_SPEED:g}")
 @options.option("--world", "WORLD", "A name or a file. By default flat; rescue for rescue.")
 @options.option("--z", "NUMBER", "In an SDF world, the ground's height at the start.", type=float)

@@ -1,6 +1,6 @@
 """Compare two logs, or a log with its replay in the simulator.
 
-A log is a recording, a CSV file or a ROS 2 bag. Each shared signal gets its L2 (root mean square)
+A log is a recording, a table or a ROS 2 bag. Each shared signal gets its L2 (root mean square)
 and peak difference, and a plot.
 """
 

@@ -1,0 +1,163 @@
+"""What a file of ten times the usual size costs, and one that would unpack to a gigabyte.
+
+./run python benchmarks/file_sizes.py
+
+Each figure is the least of three fresh processes. A read is timed in CPU seconds, after a first one
+has done the imports. A refusal is the whole command.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import zstandard
+from mcap.writer import Writer as McapWriter
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, Writer
+from rosbags.typesys import Stores, get_typestore
+
+MOST_TIMES, REFUSAL_SECONDS, REFUSAL_MB = 12, 2.0, 500
+# ru_maxrss would start from the parent's peak.
+PEAK = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 1024"
+READ = f"""
+import json, pathlib, sys, time
+import panter
+from panter.logs import read_logs
+from panter_control.routes.route_file import read_route
+from panter_worlds.world import load_world
+read = dict(
+    log=lambda path: read_logs([path]),
+    route=lambda path: read_route(path, load_world("flat")),
+    ground=panter.load_terrain,
+)[sys.argv[1]]
+read(pathlib.Path(sys.argv[2]))
+began = time.process_time()
+read(pathlib.Path(sys.argv[3]))
+print(json.dumps([time.process_time() - began, {PEAK}]))
+"""
+REFUSE = f"""
+import json, runpy, time
+try:
+    runpy.run_module("panter", run_name="__main__")
+except SystemExit as end:
+    assert end.code == 2
+    print(json.dumps([time.process_time(), {PEAK}]))
+"""
+
+
+def table(path: Path, header: str, rows: Iterable[Iterable[float]]) -> None:
+    if path.suffix != ".xlsx":
+        np.savetxt(path, list(rows), "%.9g", ",", header=header, comments="")
+        return
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in (header.split(","), *rows):
+        sheet.append(list(row))
+    book.save(path)
+
+
+def log(path: Path, count: int) -> None:
+    table(path, "time,speed,yaw_rate", ((n / 100, np.sin(n), np.cos(n)) for n in range(count)))
+
+
+def bag(path: Path, count: int) -> None:
+    store, kind = get_typestore(Stores.ROS2_HUMBLE), "std_msgs/msg/Float64"
+    writer = Writer(path, version=8)
+    writer.set_compression(CompressionMode.FILE, CompressionFormat.ZSTD)
+    with writer:
+        brake = writer.add_connection("/brake", kind, typestore=store)
+        for n in range(count):
+            writer.write(brake, n * 10**7, store.serialize_cdr(store.types[kind](n % 2), kind))
+
+
+def route(path: Path, count: int) -> None:
+    latitudes = [f"{36.7 + n * 2e-5:.5f}" for n in range(count)]
+    if path.suffix == ".yaml":
+        points = (f"- latitude: {each}\n  longitude: -4.49\n" for each in latitudes)
+        path.write_text("waypoints:\n" + "".join(points))
+    elif path.suffix == ".gpx":
+        points = (f'<trkpt lat="{each}" lon="-4.49"/>\n' for each in latitudes)
+        path.write_text(f"<gpx><trk><trkseg>{''.join(points)}</trkseg></trk></gpx>")
+    else:
+        line = " ".join(f"-4.49,{each},0" for each in latitudes)
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as kmz:
+            shape = f"<LineString><coordinates>{line}</coordinates></LineString>"
+            kmz.writestr("doc.kml", f"<kml><Placemark>{shape}</Placemark></kml>")
+
+
+def ground(path: Path, count: int) -> None:
+    heights = 100 + np.random.default_rng(0).normal(0, 0.01, (count // 250, 250))
+    if path.suffix == ".xyz":
+        table(path, "x,y,z", ((x, y, z) for (y, x), z in np.ndenumerate(heights)))
+    else:
+        header = f"ncols 250\nnrows {len(heights)}\nxllcorner 0\nyllcorner 0\ncellsize 1"
+        np.savetxt(path, heights, "%.2f", header=header, comments="")
+
+
+USUAL: dict[str, tuple[str, Callable[[Path, int], None], int]] = {
+    "log.csv": ("log", log, 60_000),
+    "log.xlsx": ("log", log, 10_000),
+    "bag": ("log", bag, 20_000),
+    "route.gpx": ("route", route, 2000),
+    "route.kmz": ("route", route, 2000),
+    "route.yaml": ("route", route, 500),
+    "ground.xyz": ("ground", ground, 100_000),
+    "ground.asc": ("ground", ground, 100_000),
+}
+
+
+def bombs(folder: Path) -> dict[Path, str]:
+    """Each file, and the command that reads it."""
+    blanks = b" " * 10**9
+    for name, member in (("bomb.xlsx", "xl/worksheets/sheet1.xml"), ("bomb.kmz", "doc.kml")):
+        with zipfile.ZipFile(folder / name, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(member, blanks)
+    (folder / "bomb.db3.zstd").write_bytes(zstandard.compress(blanks))
+    with (folder / "bomb.mcap").open("wb") as file:
+        writer = McapWriter(file)
+        writer.start("ros2")
+        schema = writer.register_schema("std_msgs/msg/Float64", "ros2msg", b"")
+        writer.add_message(writer.register_channel("/brake", "cdr", schema), 0, blanks, 0)
+        writer.finish()
+    return {path: "follow" if path.suffix == ".kmz" else "compare" for path in folder.glob("bomb*")}
+
+
+def measured(script: str, *arguments: object, saying: str = "") -> tuple[float, float]:
+    """CPU seconds, and peak megabytes."""
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    runs = [subprocess.run(command, capture_output=True, text=True) for _ in range(3)]
+    if runs[0].returncode or saying not in runs[0].stderr:
+        raise SystemExit(runs[0].stderr)
+    seconds, megabytes = np.min([json.loads(run.stdout) for run in runs], axis=0)
+    return seconds, megabytes
+
+
+def main() -> int:
+    is_met = True
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (reader, write, usual) in USUAL.items():
+            files = {count: Path(folder, f"{count}-{name}") for count in (usual, 10 * usual)}
+            write(first := Path(folder, name), usual // 20)
+            for count, path in files.items():
+                write(path, count)
+            small, large = (measured(READ, reader, first, path) for path in files.values())
+            time, memory = np.divide(large, small)
+            is_met &= max(time, memory) <= MOST_TIMES
+            print(
+                f"{name} of {usual}: {small[0]:.2f} s and {small[1]:.0f} MB. Ten times that takes "
+                f"{time:.1f} times as long and {memory:.1f} times the memory."
+            )
+        for path, command in bombs(Path(folder)).items():
+            seconds, megabytes = measured(REFUSE, command, path, saying="unpacks to more")
+            is_met &= seconds <= REFUSAL_SECONDS and megabytes <= REFUSAL_MB
+            print(f"Refusing {path.name}: {seconds:.2f} s and {megabytes:.0f} MB.")
+    return int(not is_met)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

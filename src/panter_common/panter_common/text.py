@@ -34,7 +34,8 @@ def encoding_of(data: bytes) -> str:
     # rosdep has no key for charset-normalizer or chardet. This is slow to import.
     from bs4.dammit import UnicodeDammit
 
-    dammit = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"])
+    # Latin-1 takes any bytes. When nothing does, the library logs a line of its own.
+    dammit = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252", "latin-1"])
     return dammit.original_encoding or "utf-8"
 
 

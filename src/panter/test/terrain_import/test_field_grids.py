@@ -181,3 +181,10 @@ def test_a_picture_that_is_grey_but_for_rounding_is_a_heightmap(tmp_path, name):
     Image.fromarray(pixels).save(tmp_path / name)
     terrain = load_terrain(tmp_path / name, extent=102, heights=(0, 5))
     assert terrain.heights == pytest.approx(shades / 51)
+
+
+def test_a_binary_file_is_not_reported_as_bad_text(tmp_path, caplog):
+    noise = np.random.default_rng(0).integers(0, 256, (40, 40), dtype=np.uint8)
+    Image.fromarray(noise).save(tmp_path / "a.png")
+    load_terrain(tmp_path / "a.png", extent=400, heights=(0, 1))
+    assert caplog.text == ""

@@ -70,8 +70,8 @@ class Workers(Pool):
         try:
             return future.result()
         except (pebble.ProcessExpired, BrokenExecutor, SystemExit) as error:
-            status = getattr(error, "exitcode", 0)
-            cause = signal.strsignal(-status) if status < 0 else error
+            status = getattr(error, "exitcode", getattr(error, "code", 0))
+            cause = signal.strsignal(-status) if isinstance(status, int) and status < 0 else error
             return Outcome(error=CrashError(f"its worker crashed: {cause}"))
 
     def _stop(self) -> None:
@@ -86,5 +86,5 @@ def _set_up(scratch: str, parent: int) -> None:
     if os.getppid() != parent:
         os._exit(1)
     # Leave through every `with`, because a job may have workers of its own.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Terminated"))
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(-number))
     tempfile.tempdir = scratch

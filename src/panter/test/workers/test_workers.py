@@ -73,3 +73,18 @@ def test_workers_that_were_killed_while_idle_fail_no_job(workers):
     for pid in workers.map(os.readlink, ["/proc/self"] * 2):
         os.kill(int(pid), signal.SIGKILL)
     assert workers.map(abs, [-1]) == [1]
+
+
+def test_a_worker_that_is_told_to_stop_prints_nothing(capfd):
+    with Workers(1) as pool:
+        worker = psutil.Process(int(*pool.map(os.readlink, ["/proc/self"])))
+        time.sleep(0.2)
+        worker.terminate()
+        while worker.is_running():
+            time.sleep(0.01)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_job_that_is_told_to_stop_is_named(workers):
+    with pytest.raises(SimulationError, match="crashed: Terminated"):
+        workers.map(signal.raise_signal, [signal.SIGTERM])

@@ -5,7 +5,7 @@ import math
 import panter
 from cars import GRADE, RADIUS, SPEED
 from panter_common.names import DEFAULT_SURFACE, GRAVITY
-from panter_control.control.steering import SteeringGeometry, wheel_angles
+from panter_control.control.steering import SteeringGeometry
 
 VEHICLE = panter.load_vehicle()
 WHEEL_RADIUS = VEHICLE.wheels.radius
@@ -15,7 +15,7 @@ SLOPE = math.atan(GRADE / 100)
 SLOPE_GRAVITY = (-GRAVITY * math.sin(SLOPE), 0.0, -GRAVITY * math.cos(SLOPE))
 STATICS = VEHICLE.mass * GRAVITY * math.sin(SLOPE) * WHEEL_RADIUS / 4
 
-CIRCLE_ANGLES = wheel_angles(1 / RADIUS, SteeringGeometry.of(VEHICLE))
+CIRCLE_ANGLES = SteeringGeometry.of(VEHICLE).wheel_angles(1 / RADIUS)
 CIRCLE_SPINS = [
     SPEED / RADIUS * math.hypot(x, RADIUS - y) / WHEEL_RADIUS
     for x, y, _ in (corner.wheel.position for corner in VEHICLE.corners)

@@ -1,4 +1,4 @@
-# The wheel's two Python modules. Without Fortress it has only the first.
+# The wheel's compiled modules. Without Fortress it leaves out Gazebo's.
 cmake_minimum_required(VERSION 3.22)
 project(panter LANGUAGES C CXX)
 

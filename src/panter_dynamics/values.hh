@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <charconv>
 #include <iterator>
 #include <map>
@@ -12,6 +13,12 @@
 #include <vector>
 
 namespace panter {
+
+/// Front left, front right, rear left, rear right.
+template <typename Item>
+using PerWheel = std::array<Item, 4>;
+/// Left, right.
+using PerSide = std::array<double, 2>;
 
 /// Text by dotted key. A list is parted by spaces. A key that is missing throws.
 class Values {
@@ -43,13 +50,19 @@ class Values {
   }
 
   double Number(const std::string& key, std::size_t index = 0) const {
-    const std::string word = Words(key).at(index);
+    const std::string& text = Text(key);
+    const char *word = text.data(), *end = word + text.size();
+    for (; index > 0 && word != end; ++word) index -= *word == ' ';
     double value = 0;
     // Unlike stod, from_chars ignores a locale's decimal comma.
-    if (std::from_chars(word.data(), word.data() + word.size(), value).ec != std::errc()) {
+    if (std::from_chars(word, end, value).ec != std::errc()) {
       throw std::invalid_argument("the value \"" + key + "\" is not a number");
     }
     return value;
+  }
+
+  PerWheel<double> Four(const std::string& key) const {
+    return {Number(key, 0), Number(key, 1), Number(key, 2), Number(key, 3)};
   }
 
   Eigen::Vector3d Vector(const std::string& key, std::size_t index = 0) const {

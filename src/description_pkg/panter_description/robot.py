@@ -67,7 +67,9 @@ def _resolved(vehicle: Vehicle) -> dict[str, Any]:
         {
             **dataclasses.asdict(corner),
             "name": names.WHEELS[index],
-            "inertia": vehicle.wheel_inertias[index],
+            "wheel_inertia": corner.wheel_inertia,
+            "knuckle_inertia": corner.knuckle_inertia,
+            "links_inertia": corner.links_inertia,
             "strut_joint": names.STRUT_JOINTS[index],
             "knuckle_link": names.KNUCKLE_LINKS[index],
             "hub_link": names.HUB_LINKS[index],

@@ -105,6 +105,7 @@ class Suspension:
 
 @dataclass(frozen=True)
 class Steering:
+    mode: Annotated[str, choice("ackermann", "skid", "hybrid")]
     max_angle: Annotated[float, number("rad", 0.01, 1.2)]
     max_rate: Annotated[float, positive("rad/s", 100)]
     max_torque: Annotated[float, positive("Nm", 100_000)]
@@ -149,10 +150,6 @@ class Motors:
     def power(self) -> float:
         """The most that one motor gives at its wheel (W)."""
         return self.peak_power if self.rating == "peak" else self.nominal_power
-
-    def limits_slip(self, *, velocity_mode: bool) -> bool:
-        """`auto` leaves traction control off in torque mode, where a command means what it says."""
-        return velocity_mode if self.traction_control == "auto" else bool(self.traction_control)
 
 
 @dataclass(frozen=True)

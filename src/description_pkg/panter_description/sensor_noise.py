@@ -27,7 +27,7 @@ class Noise:
         self._rate = rate
         self._noise = np.array(noise)
         self._bias = np.random.default_rng([*self._key, 0]).normal(0.0, bias)
-        self._block, self._errors = -1, [[0.0]]
+        self._drawn = -1, [[0.0]]
         self.variances: list[float] = (np.square(noise) + np.square(bias)).tolist()
 
     @classmethod
@@ -49,8 +49,9 @@ class Noise:
     def at(self, time: float) -> list[float]:
         """The error of the reading taken at `time` (s)."""
         block, row = divmod(self.reading_number(time), _BLOCK)
-        if block != self._block:
+        drawn, errors = self._drawn
+        if block != drawn:
             generator = np.random.default_rng([*self._key, block + 1])
-            errors = generator.normal(self._bias, self._noise, (_BLOCK, len(self._noise)))
-            self._block, self._errors = block, errors.tolist()
-        return self._errors[row]
+            errors = generator.normal(self._bias, self._noise, (_BLOCK, len(self._noise))).tolist()
+            self._drawn = block, errors
+        return errors[row]

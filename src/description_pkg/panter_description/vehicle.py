@@ -34,6 +34,28 @@ class Corner:
     # Half of the wishbones and the damper moves with the wheel, and half with the chassis.
     outer_links: Body
     inner_links: Body
+    spin_inertia: float
+    """About the axle (kg m²): the wheel as a cylinder, and its rotor through the gears."""
+
+    @property
+    def wheel_inertia(self) -> Vector:
+        """SDF refuses a link whose other two moments sum to less than the third, so each is half
+        of the spin's, and the wheel's width besides."""
+        across = self.spin_inertia / 2 + self.wheel.mass * self.width**2 / 12
+        return across, self.spin_inertia, across
+
+    @property
+    def knuckle_inertia(self) -> Vector:
+        return _prism(self.knuckle.mass, self._upright / 2, self._upright)
+
+    @property
+    def links_inertia(self) -> Vector:
+        """Of `outer_links`."""
+        return _prism(self.outer_links.mass, self.strut.lower_span, self._upright)
+
+    @property
+    def _upright(self) -> float:
+        return self.strut.upper_outer[2] - self.strut.lower_outer[2]
 
     @property
     def unsprung_mass(self) -> float:
@@ -97,9 +119,7 @@ class Vehicle:
 
     @cached_property
     def wheel_inertias(self) -> tuple[float, ...]:
-        """About each axle (kg m²): the wheel as a cylinder, and its rotor through the gears."""
-        rotor = self.motors.rotor_inertia * self.motors.gear_ratio**2
-        return tuple(c.wheel.mass * self.wheels.radius**2 / 2 + rotor for c in self.corners)
+        return tuple(corner.spin_inertia for corner in self.corners)
 
     @property
     def driven(self) -> tuple[bool, ...]:
@@ -137,6 +157,21 @@ class Vehicle:
         """The released name of `parameters`."""
         return self.parameters
 
+    @property
+    def skid_track(self) -> float:
+        """The track that its wheels' speeds would tell of in a skid turn (m).
+
+        Each tyre must slip forward as far as it takes to drag the others sideways.
+        """
+        return self.geometry.track + self.geometry.wheelbase**2 / self.geometry.track
+
+    def limits_slip(self, *, velocity_mode: bool) -> bool:
+        """`auto` leaves traction control off in torque mode, where a command means what it says,
+        and on a vehicle that skids to turn."""
+        if self.motors.traction_control == "auto":
+            return velocity_mode and self.steering.mode == "ackermann"
+        return bool(self.motors.traction_control)
+
     def tyre_deflection(self, load: float) -> float:
         return 0.0 if self.tyres.model == "contact" else load / self.tyres.vertical_stiffness
 
@@ -165,7 +200,7 @@ class Vehicle:
             ends = zip(masses, points, strict=True)
             return _combined(*(Body(m / 2, (x + p[0], side * p[1], p[2])) for m, p in ends))
 
-        radius = self.wheels.radius
+        radius, rotor = self.wheels.radius, self.motors.rotor_inertia * self.motors.gear_ratio**2
         return Corner(
             axle=axle,
             side=side,
@@ -177,6 +212,7 @@ class Vehicle:
             knuckle=Body(strut.knuckle_mass, (x, side * self.geometry.kingpin_width / 2, radius)),
             outer_links=half_of_links(strut.upper_outer, strut.lower_outer, strut.damper_bottom),
             inner_links=half_of_links(strut.upper_inner, strut.lower_inner, strut.damper_top),
+            spin_inertia=wheel.mass * radius**2 / 2 + rotor,
         )
 
 
@@ -184,3 +220,9 @@ def _combined(*bodies: Body) -> Body:
     mass = sum(body.mass for body in bodies)
     x, y, z = (sum(b.mass * b.position[axis] for b in bodies) / mass for axis in range(3))
     return Body(mass, (x, y, z))
+
+
+def _prism(mass: float, side: float, height: float) -> Vector:
+    """The inertia of an upright one with a square base."""
+    level = mass * (side * side + height * height) / 12
+    return level, level, mass * (side * side + side * side) / 12

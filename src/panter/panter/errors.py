@@ -2,7 +2,7 @@
 
 
 class SimulationError(RuntimeError):
-    """The run diverged or left the terrain, or Gazebo could not start."""
+    """The run diverged, left the terrain or met what its engine lacks, or Gazebo could not start."""
 
 
 class LeftTerrainError(SimulationError):
@@ -11,3 +11,7 @@ class LeftTerrainError(SimulationError):
 
 class DivergedError(SimulationError):
     """The numbers have run away."""
+
+
+class ObstacleError(SimulationError):
+    """The vehicle came up to something that the fast engine cannot collide with."""

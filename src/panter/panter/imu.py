@@ -1,5 +1,6 @@
 """The IMU of a lockstep run, worked out only when it is read."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -7,6 +8,9 @@ from panter_description.schema import Vector
 from panter_description.sensor_noise import Noise
 from panter_description.sensors import Imu
 from panter_description.vehicle import Vehicle
+
+# A Batch's vehicles share the noise that has been drawn ahead.
+_noise = functools.lru_cache(maxsize=16)(Noise.of_imu)
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class OnboardImu:
         self.position = imu.position
         self.footprint_height = vehicle.footprint_height
         self._rpy = imu.rpy
-        self._noise = Noise.of_imu(imu, seed, name)
+        self._noise = _noise(imu, seed, name)
 
     def read(self, time: float, force: Vector, rate: Vector) -> ImuReading:
         true = (*self._in_own_axes(force), *self._in_own_axes(rate))

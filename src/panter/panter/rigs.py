@@ -16,10 +16,13 @@ class _Stand(Simulation):
 
 
 def on_stand(
-    vehicle: Vehicle, step: float | None = None, record: str | os.PathLike[str] | None = None
+    vehicle: Vehicle,
+    step: float | None = None,
+    record: str | os.PathLike[str] | None = None,
+    engine: str | None = None,
 ) -> Simulation:
     """The vehicle with its chassis fixed and its wheels in the air."""
-    return _Stand(vehicle, pose=(0, 0, 0, 1), step=step, record=record)
+    return _Stand(vehicle, pose=(0, 0, 0, 1), step=step, record=record, engine=engine)
 
 
 def set_motion(
@@ -49,7 +52,7 @@ def lift(
     """Raise the vehicle by `height` (m), turn it (rad), set its struts' `travel`, and let go."""
     state = sim.state
     x, y, z = state.position
-    sim._rig().set_pose((x, y, z + height), (state.roll + roll, state.pitch + pitch, state.yaw))
+    sim._rig().set_pose((x, y, z + height, state.roll + roll, state.pitch + pitch, state.yaw))
     if travel is not None:
         sim._rig().set_travel(travel)
 

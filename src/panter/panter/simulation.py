@@ -1,44 +1,53 @@
 """The simulator in lockstep with a Python program."""
 
-import math
-import numbers
 import os
-import tempfile
 import weakref
-import xml.etree.ElementTree as ET
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from panter.engines import window
-from panter.engines.gazebo import engine, private_network, server_environment, wait_for_discovery
-from panter.engines.scene import scene_sdf
-from panter.errors import DivergedError, LeftTerrainError, SimulationError
+import panter_dynamics
+
+from panter import episodes
+from panter.engines.choice import FAST, beyond_fast, choose_engine
+from panter.engines.fast import fast_stepper
+from panter.engines.setup import Setup
+from panter.errors import DivergedError, LeftTerrainError, ObstacleError, SimulationError
 from panter.imu import OnboardImu
 from panter.recording.recorder import Recorder
 from panter.recording.run_setup import FORMAT_VERSION, RunSetup
+from panter.reporting.fingerprint import fingerprint
 from panter.state import State
+from panter.version import version
 from panter.worlds import resolve_world
 from panter_common import names
-from panter_common.errors import InputError
-from panter_common.names import CONTROL_PERIOD
-from panter_control.control.commands import Command, Course, Torque, Velocity
-from panter_control.control.driver import Driver
-from panter_description.plant import plant_values, vehicle_for
+from panter_common.errors import InputError, warn
+from panter_control.control.commands import Command, Request, Velocity
+from panter_description.plant import vehicle_for
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
-from panter_worlds.ground_values import ground_values
-from panter_worlds.placement import Pose, start_pose
+from panter_worlds.placement import start_pose
 from panter_worlds.terrain import Terrain
-from panter_worlds.world import World
-from panter_worlds.world_sdf import resource_paths
+from panter_worlds.world import World, is_generated
 
-_PERIODS_A_SECOND = round(1 / CONTROL_PERIOD)
-# The vehicle has settled once nothing has moved faster than this (m/s) for so many periods.
-_SETTLED_SPEED, _SETTLED_PERIODS = 2e-4, 10
-_MOST_SETTLING_PERIODS = 3 * _PERIODS_A_SECOND
-# In a user's SDF world the edge is unknown, but nothing on the ground sinks this fast (m/s).
-_FALLING_SPEED = 30.0
+if TYPE_CHECKING:
+    from panter_dynamics import _AnyStepper
+
+# Ctrl-C is heard between calls into C++.
+_MOST_PERIODS_A_CALL = 100
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A moment of a run, for `Simulation.restore`."""
+
+    time: float
+    seed: int
+    _owed: float = field(repr=False)
+    _made_from: str = field(repr=False)
+    _memory: bytes = field(repr=False)
 
 
 class Simulation:
@@ -58,42 +67,27 @@ class Simulation:
         seed: int = 0,
         record: str | os.PathLike[str] | None = None,
         gui: bool = False,
+        engine: str | None = None,
     ) -> None:
-        if not isinstance(vehicle, Vehicle | None):
-            raise InputError(f"The vehicle is {vehicle!r}. Give what panter.load_vehicle returns.")
+        vehicle = load_vehicle() if vehicle is None else episodes.check_vehicle(vehicle)
         self.surface = names.check_surface(surface)
         self.step = names.check_step(step)
         self.seed = names.check_seed(seed)
         self.world = resolve_world(world, self.seed)
-        self.vehicle = vehicle_for(vehicle or load_vehicle(), self.world.sdf_file)
-        self._driver = Driver(self.vehicle)
-        self._imu = OnboardImu(self.vehicle, self.seed)
-        self._periods, self._periods_owed = 0, 0.0
-        self._brake = 1.0
-        self._state: State | None = None
+        self.engine = choose_engine(engine, beyond_fast(vehicle, self.world, gui))
+        self.vehicle = vehicle_for(vehicle, self.world.sdf_file)
+        self._generated = world if isinstance(world, str) and is_generated(world) else None
+        self._first = (pose, self.seed)
+        self._record, self._gui = record, gui
         self._recorder: Recorder | None = None
-        self._open_stepper: engine.Stepper | None = None
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
-        try:
-            place = start_pose(self.vehicle.stance, self.world, pose)
-            self._start(place, gui)
-            self._settle(place)
-            if record is not None:
-                rig = "stand" if self._ON_STAND else "none"
-                setup = RunSetup(FORMAT_VERSION, None, self.surface, self.step, self.seed, rig)
-                self._recorder = Recorder(Path(record), setup, self.vehicle, self.world)
-                self._resources.callback(self._recorder.close)
-        except BaseException:
-            self._open_stepper = None
-            self._resources.close()
-            raise
+        self._begin(self.world, pose, self.seed)
 
     @property
     def state(self) -> State:
         if self._state is None:
-            time = self._periods / _PERIODS_A_SECOND
-            self._state = State(time, *self._stepper.read(), self._brake, self._imu)  # type: ignore[call-arg]
+            self._state = State.of(self._stepper.read(), self._imu)
         return self._state
 
     def run(
@@ -106,32 +100,56 @@ class Simulation:
 
         `command` may be a function of the state. It and `until` are called at 100 Hz.
         """
-        if not (isinstance(seconds, numbers.Real) and 0 <= float(seconds) < math.inf):
-            raise InputError(f"seconds is {seconds!r}. Give a finite number, zero or more.")
-        stepper, driver, motors = self._stepper, self._driver, self.vehicle.motors
-        limits_slip = {mode: motors.limits_slip(velocity_mode=mode) for mode in (False, True)}
-        # What rounding leaves over counts towards the next run, so that short runs add up.
-        due = seconds * _PERIODS_A_SECOND + self._periods_owed
-        self._periods_owed = due - round(due)
-        for _ in range(round(due)):
-            now = command(self.state) if callable(command) else command
-            if not isinstance(now, (Velocity, Torque)):
-                raise InputError(
-                    f"The command is {now!r}. Give a panter.Velocity or panter.Torque."
-                )
-            course = Course(*stepper.course())
-            request = driver.request(now, stepper.wheel_speeds(), CONTROL_PERIOD, None, course)
-            if self._recorder is not None:
-                self._recorder.write(now, request, self.state)
-            sound = stepper.advance(*request, limits_slip[isinstance(now, Velocity)])
-            self._periods += 1
-            self._brake, self._state = request.brake, None
-            if not sound or (
-                self.world.ground is None and self.state.velocity[2] < -_FALLING_SPEED
-            ):
-                raise self._failure()
+        left, owed = episodes.periods_in(seconds, self._owed)
+        is_watched = callable(command) or until is not None or self._recorder is not None
+        now = command if callable(command) else _for_one(command)
+        self._stepper  # noqa: B018 (it raises once closed)
+        while left > 0:
+            periods = 1 if is_watched else min(left, _MOST_PERIODS_A_CALL)
+            self._drive(_for_one(now(self.state)) if callable(now) else now, periods)
+            left -= periods
             if until is not None and until(self.state):
                 break
+        self._owed = owed
+        return self.state
+
+    def reset(self, pose: Sequence[float] | None = None, seed: int | None = None) -> State:
+        """Start again, as if newly made. Each argument is by default the one it was made with."""
+        self._stepper  # noqa: B018 (it raises once closed)
+        if self._recorder is not None and self.state.time > 0:
+            raise self._recording_error("reset")
+        first_pose, first_seed = self._first
+        seed = first_seed if seed is None else names.check_seed(seed)
+        self._begin(self._world_of(seed), first_pose if pose is None else pose, seed)
+        return self.state
+
+    def fail(self, part: str) -> None:
+        """From now until `reset`, a motor turns freely, a brake holds nothing, or the steering
+        sticks where it is. The driver is not told."""
+        self._stepper.fail(episodes.part_number(part))
+        if self._recorder is not None:
+            warn(f"The recording does not say that {part} failed, so its replay will differ.")
+
+    def snapshot(self) -> Snapshot:
+        memory = self._fast("take a snapshot").save()
+        return Snapshot(self.state.time, self.seed, self._owed, self._digest(), memory)
+
+    def restore(self, snapshot: Snapshot) -> State:
+        """Go back, or on, to a snapshot of this simulation or of one that was made alike."""
+        stepper = self._fast("restore a snapshot")
+        if not isinstance(snapshot, Snapshot):
+            raise InputError(f"The snapshot is {snapshot!r}. Give what sim.snapshot() returns.")
+        if self._recorder is not None:
+            raise self._recording_error("restored")
+        if snapshot._made_from != self._digest():
+            raise InputError(
+                "The snapshot is of another vehicle, world, surface or step, or from another "
+                f"version. Restore it in a Simulation made as its own was, with seed={snapshot.seed}."
+            )
+        stepper.load(snapshot._memory)
+        if snapshot.seed != self.seed:
+            self.seed, self._imu = snapshot.seed, OnboardImu(self.vehicle, snapshot.seed)
+        self._owed, self._state = snapshot._owed, None
         return self.state
 
     def close(self) -> None:
@@ -147,77 +165,108 @@ class Simulation:
         self.close()
 
     @property
-    def _stepper(self) -> engine.Stepper:
+    def _stepper(self) -> "_AnyStepper":
         if self._open_stepper is None:
             raise InputError("This Simulation is closed. Make a new one.")
         return self._open_stepper
 
-    def _rig(self) -> engine.Stepper:
+    def _rig(self) -> "_AnyStepper":
         """The stepper, for `rigs` to change the state through."""
         self._state = None
         return self._stepper
 
-    def _start(self, place: Pose, gui: bool) -> None:
-        if gui:
-            window.check_window_can_open()
-        setting = (self.vehicle, self.world, self.surface)
-        variables = server_environment(resource_paths(self.world))
-        # Only a window, or the models and systems of a user's own world, need a whole server.
-        served = gui or self.world.sdf_file is not None
-        with ExitStack() as loading:
-            # Only a window reads the files after the start.
-            keeper = self._resources if gui else loading
-            folder = Path(keeper.enter_context(tempfile.TemporaryDirectory(prefix="panter-")))
-            values = plant_values(self.vehicle, self.world.surfaces(self.surface), self.step)
-            values |= ground_values(self.world, self.surface, folder)
-            sdf = scene_sdf(
-                *setting, folder, pose=place, step=self.step, gui=gui, on_stand=self._ON_STAND
-            )
-            if served:
-                loading.enter_context(private_network(variables))
-            try:
-                self._open_stepper = engine.Stepper(sdf, served, names.MODEL, values)
-            except RuntimeError as error:
-                raise SimulationError(f"{self.world.name}: {error}.") from None
-            if served:
-                wait_for_discovery()
-            # The first step loads the meshes, and opens a server's topics.
-            self._stepper.settle()
-        # Gazebo would keep each terrain's mesh for ever, though the engine has its own copy by now.
-        if self.world.ground is not None:
-            for mesh in ET.fromstring(sdf).iterfind(".//collision/geometry/mesh/uri"):
-                engine.forget_mesh(mesh.text or "")
-        if gui:
-            self._resources.callback(window.close_window, window.open_window(variables))
+    def _fast(self, deed: str) -> panter_dynamics.Stepper:
+        if not isinstance(stepper := self._stepper, panter_dynamics.Stepper):
+            raise InputError(f'Gazebo cannot {deed}. Make the Simulation with engine="fast".')
+        return stepper
 
-    def _settle(self, place: Pose) -> None:
-        quiet = 0
-        for _ in range(_MOST_SETTLING_PERIODS):
-            quiet = quiet + 1 if self._stepper.settle() < _SETTLED_SPEED else 0
-            if quiet == _SETTLED_PERIODS:
-                return
-        if self._stepper.has_diverged():
-            raise self._failure()
-        if self.world.ground is None and max(self.state.wheel_loads) < 1:
-            raise InputError(
-                f"{self.world.sdf_file} has no ground just under the start. Give the ground's "
-                "height as z in the pose (x, y, yaw, z)."
-            )
-        # It is falling, or sliding down ground too steep to hold it. It starts from rest, where it
-        # was put, all the same.
-        if self.world.ground is not None and math.dist(self.state.position, place[:3]) > 0.1:
-            self._rig().set_pose(place[:3], place[3:])
-        self._rig().set_velocity((0, 0, 0), (0, 0, 0), (0, 0, 0, 0))
+    def _world_of(self, seed: int) -> World:
+        return resolve_world(self._generated, seed) if self._generated else self.world
 
-    def _failure(self) -> SimulationError:
-        state = self.state
-        if self._stepper.has_diverged():
-            return DivergedError(
-                f"The simulation diverged at {state.time:.2f} s. Take a smaller step than "
-                f"{self.step:g} s, or check the vehicle's values."
-            )
-        x, y, _ = state.position
-        return LeftTerrainError(
-            f"The vehicle left the terrain of {self.world.name} at x = {x:.1f} m, y = {y:.1f} m, "
-            f"after {state.time:.2f} s. Turn or stop sooner, or use a larger world."
+    def _digest(self) -> str:
+        self._made_from = self._made_from or fingerprint((self._setup, version()))
+        return self._made_from
+
+    def _begin(self, world: World, pose: Sequence[float] | None, seed: int) -> None:
+        """Nothing changes unless the new start succeeds."""
+        setup = Setup(self.vehicle, world, self.surface, self.step, self._ON_STAND)
+        place, imu = start_pose(self.vehicle.stance, world, pose), OnboardImu(self.vehicle, seed)
+        with ExitStack() as resources:
+            stepper: _AnyStepper
+            if self.engine == FAST:
+                stepper = fast_stepper(setup, place)
+            else:
+                from panter.engines.gazebo_start import gazebo_stepper  # It loads Gazebo.
+
+                stepper = gazebo_stepper(setup, place, self._gui, resources)
+            if not stepper.settle(place):
+                _check_start(setup, stepper.fault(), State.of(stepper.read(), imu))
+            if self._record is not None:
+                rig = "stand" if self._ON_STAND else "none"
+                about = RunSetup(FORMAT_VERSION, None, self.surface, self.step, seed, rig)
+                about = replace(about, engine=self.engine)
+                self._recorder = Recorder(Path(self._record), about, self.vehicle, world)
+                resources.callback(self._recorder.close)
+            self._resources.close()
+            self._resources.push(resources.pop_all())
+        self.world, self.seed, self._setup, self._imu = world, seed, setup, imu
+        self._open_stepper: _AnyStepper | None = stepper
+        self._state: State | None = None
+        self._owed, self._made_from = 0.0, ""
+
+    def _drive(self, command: Command, periods: int) -> None:
+        stepper = self._stepper
+        before = self.state if self._recorder is not None else None
+        self._state = None
+        if isinstance(command, Velocity):
+            fault = stepper.drive_velocity(command.speed, command.yaw_rate, periods)
+        else:
+            fault = stepper.drive_torque(*command.spelt_out(), periods)
+        if self._recorder is not None and before is not None:
+            self._recorder.write(command, Request(*stepper.demand(), self.state.brake), before)
+        if fault:
+            raise _failure(self._setup, fault, self.state)
+
+    def _recording_error(self, deed: str) -> InputError:
+        return InputError(
+            f"A recording holds one run, so this Simulation cannot be {deed}. Make a new one for "
+            "each recording."
         )
+
+
+def _for_one(given: object) -> Command:
+    command = episodes.check_command(given)
+    if command.has_rows:
+        raise InputError(
+            "The command has a row for each of several vehicles. Give one vehicle's finite "
+            "numbers, or use a panter.Batch."
+        )
+    return command
+
+
+def _check_start(setup: Setup, fault: int, state: State) -> None:
+    if fault:
+        raise _failure(setup, fault, state)
+    if setup.world.ground is None and max(state.wheel_loads) < 1:
+        raise InputError(
+            f"{setup.world.sdf_file} has no ground just under the start. Give the ground's "
+            "height as z in the pose (x, y, yaw, z)."
+        )
+
+
+def _failure(setup: Setup, fault: int, state: State) -> SimulationError:
+    if fault == episodes.DIVERGED:
+        return DivergedError(
+            f"The simulation diverged at {state.time:.2f} s. Take a smaller step than "
+            f"{setup.step:g} s, or check the vehicle's values."
+        )
+    x, y, _ = state.position
+    where = f"{setup.world.name} at x = {x:.1f} m, y = {y:.1f} m, after {state.time:.2f} s"
+    if fault == episodes.AT_OBSTACLE:
+        return ObstacleError(
+            f"The vehicle came up to an obstacle in {where}. The fast engine cannot collide with "
+            "it. Keep clear of it, or use the gazebo engine."
+        )
+    return LeftTerrainError(
+        f"The vehicle left the terrain of {where}. Turn or stop sooner, or use a larger world."
+    )

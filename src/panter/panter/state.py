@@ -1,7 +1,8 @@
 """The vehicle at one moment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
 
 from panter.imu import ImuReading, OnboardImu, specific_force_at
 from panter_description.schema import Vector
@@ -44,6 +45,17 @@ class State:
     brake: float
     _imu: OnboardImu = field(repr=False, compare=False)
 
+    @classmethod
+    def of(cls, values: Sequence[Any], imu: OnboardImu) -> "State":
+        """From its fields in order. A frozen `__init__` costs as much as the fast engine's step."""
+        state = object.__new__(cls)
+        vars(state).update(zip(FIELDS, values, strict=True), _imu=imu)
+        return state
+
+    def as_dict(self) -> dict[str, Any]:
+        """Every field, and the IMU's reading, ready for `json.dumps`."""
+        return {name: getattr(self, name) for name in FIELDS} | {"imu": asdict(self.imu)}
+
     @property
     def imu(self) -> ImuReading:
         """What the vehicle's IMU reads, in its own axes, with its noise and bias."""
@@ -56,3 +68,6 @@ class State:
         return specific_force_at(
             lever, self.specific_force, self.angular_velocity, self.angular_acceleration
         )
+
+
+FIELDS = tuple(each.name for each in fields(State) if each.compare)

@@ -17,9 +17,16 @@ struct Surface {
   double peak_friction, sliding_friction, rolling_resistance;
 };
 
+/// A terrain's heights, row by row from the south-west, and perhaps a surface for each.
+struct Grid {
+  std::vector<double> heights;
+  std::vector<std::uint8_t> codes;
+};
+
 class Ground {
  public:
-  explicit Ground(const Values& values)
+  /// Many vehicles can share one `grid`. With none it is the file that the values name, or a plane.
+  explicit Ground(const Values& values, std::shared_ptr<const Grid> grid = nullptr)
       : run_surface_(values.Number("ground.surface")),
         steepest_(values.Number("ground.steepest")),
         slope_(values.Number("ground.slope")) {
@@ -28,7 +35,7 @@ class Ground {
                            values.Number("surfaces." + name + ".sliding_friction"),
                            values.Number("surfaces." + name + ".rolling_resistance")});
     }
-    if (values.Has("ground.file")) ReadGrid(values);
+    if (values.Has("ground.nodes")) Lay(values, grid ? grid : ReadGrid(values));
   }
 
   struct Facet {
@@ -38,7 +45,7 @@ class Ground {
 
   /// Each cell is two triangles that meet on its SW-NE diagonal. Beyond the edge it goes on level.
   Facet FacetAt(double x, double y) const {
-    if (heights_.empty()) return {slope_ * x, slope_, 0};
+    if (!heights_) return {slope_ * x, slope_, 0};
     const double column = (x - x0_) * per_dx_, row = (y - y0_) * per_dy_;
     const double inner_column = Within(column, columns_), inner_row = Within(row, rows_);
     const int i = std::min(static_cast<int>(inner_column), columns_ - 2);
@@ -57,7 +64,7 @@ class Ground {
 
   /// That of the nearest node.
   const Surface& SurfaceAt(double x, double y) const {
-    if (codes_.empty()) return surfaces_[run_surface_];
+    if (!codes_) return surfaces_[run_surface_];
     const auto i = std::lround(Within((x - x0_) * per_dx_, columns_));
     const auto j = std::lround(Within((y - y0_) * per_dy_, rows_));
     const std::size_t code = codes_[j * columns_ + i];
@@ -65,8 +72,7 @@ class Ground {
   }
 
   bool Contains(double x, double y) const {
-    return heights_.empty() ||
-           (x >= bounds_[0] && y >= bounds_[1] && x <= bounds_[2] && y <= bounds_[3]);
+    return !heights_ || (x >= bounds_[0] && y >= bounds_[1] && x <= bounds_[2] && y <= bounds_[3]);
   }
 
   /// No facet has a greater rise over run.
@@ -78,8 +84,21 @@ class Ground {
     return index > 0 ? std::min(index, count - 1.0) : 0.0;
   }
 
-  /// The file holds the heights row by row from the south-west, then perhaps a surface for each.
-  void ReadGrid(const Values& values) {
+  static std::shared_ptr<const Grid> ReadGrid(const Values& values) {
+    const std::size_t count = values.Number("ground.nodes", 0) * values.Number("ground.nodes", 1);
+    Grid grid{std::vector<double>(count), std::vector<std::uint8_t>(count)};
+    std::ifstream file(values.Text("ground.file"), std::ios::binary);
+    if (!file.read(reinterpret_cast<char*>(grid.heights.data()), count * sizeof(double))) {
+      throw std::runtime_error("cannot read the terrain from " + values.Text("ground.file"));
+    }
+    if (!file.read(reinterpret_cast<char*>(grid.codes.data()), count)) grid.codes = {};
+    return std::make_shared<const Grid>(std::move(grid));
+  }
+
+  void Lay(const Values& values, std::shared_ptr<const Grid> grid) {
+    grid_ = std::move(grid);
+    heights_ = grid_->heights.data();
+    codes_ = grid_->codes.empty() ? nullptr : grid_->codes.data();
     columns_ = values.Number("ground.nodes", 0);
     rows_ = values.Number("ground.nodes", 1);
     x0_ = values.Number("ground.origin", 0);
@@ -87,21 +106,14 @@ class Ground {
     per_dx_ = 1 / values.Number("ground.cell", 0);
     per_dy_ = 1 / values.Number("ground.cell", 1);
     for (int i = 0; i < 4; ++i) bounds_[i] = values.Number("ground.bounds", i);
-
-    std::ifstream file(values.Text("ground.file"), std::ios::binary);
-    heights_.resize(static_cast<std::size_t>(columns_) * rows_);
-    if (!file.read(reinterpret_cast<char*>(heights_.data()), heights_.size() * sizeof(double))) {
-      throw std::runtime_error("cannot read the terrain from " + values.Text("ground.file"));
-    }
-    codes_.resize(heights_.size());
-    if (!file.read(reinterpret_cast<char*>(codes_.data()), codes_.size())) codes_.clear();
   }
 
   std::vector<Surface> surfaces_;
   std::size_t run_surface_;
   double steepest_, slope_;
-  std::vector<double> heights_;
-  std::vector<std::uint8_t> codes_;
+  std::shared_ptr<const Grid> grid_;
+  const double* heights_ = nullptr;
+  const std::uint8_t* codes_ = nullptr;
   int columns_ = 0, rows_ = 0;
   double x0_ = 0, y0_ = 0, per_dx_ = 0, per_dy_ = 0, bounds_[4] = {};
 };

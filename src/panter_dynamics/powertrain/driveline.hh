@@ -19,6 +19,8 @@ struct Driveline : Law {
     ShaftFriction::State friction;
     /// The motor's torque at the end of the last step, and what the wheel got during it.
     double lagged_torque = 0, torque = 0;
+    /// A failed motor turns freely, and a failed brake holds nothing.
+    bool motor_works = true, brake_works = true;
   };
 
   /// The torque on the shaft. The ground, and not the chassis, takes the reaction of `rolling`.
@@ -40,11 +42,13 @@ struct Driveline : Law {
   /// What the motor and the brake (0 to 1) give of a request.
   Torques Step(State& state, const Battery::State& charge, double request, double brake,
                TorqueRange allowed, double speed, double rolling_torque, double dt) const {
-    const double asked = motor.Step(state.lagged_torque, request, speed, dt, allowed);
+    const double asked =
+        state.motor_works ? motor.Step(state.lagged_torque, request, speed, dt, allowed) : 0;
     state.torque = Powered(charge, asked, speed, dt);
     // The brake stands in for the slowing that a full battery will not take.
     const double stand_in = battery.IsFull(charge) ? std::abs(asked - state.torque) : 0;
-    const double braking = std::min(brake_torque, brake * brake_torque + stand_in);
+    const double braking =
+        state.brake_works ? std::min(brake_torque, brake * brake_torque + stand_in) : 0;
 
     // One element holds for all three.
     const double limit = braking + coulomb_friction + rolling_torque;

@@ -11,10 +11,6 @@
 
 namespace panter {
 
-/// Front left, front right, rear left, rear right.
-template <typename Item>
-using PerWheel = std::array<Item, 4>;
-
 struct Corner : Law {
   MassProperties body;
   Strut strut{values};
@@ -44,6 +40,7 @@ struct State {
   PerWheel<Driveline::State> drivelines;
   ChassisContact::State chassis_contact;
   Battery::State battery;
+  bool steering_is_stuck = false;
 };
 
 struct Kinematics {
@@ -54,8 +51,8 @@ struct Kinematics {
 
 struct Request {
   PerWheel<double> torques{};
-  std::array<double, 2> steering_rates{};
-  double brake = 1;
+  PerSide steering_rates{};
+  PerWheel<double> brakes{1, 1, 1, 1};
   bool traction_control = false;
   /// False if something else turns the wheels and the steering.
   bool drives = true;
@@ -67,7 +64,7 @@ struct Forces {
   /// Along each strut, towards compression, and about each axle.
   PerWheel<double> struts{}, axles{};
   /// The steering servos move at these rates.
-  std::array<double, 2> steering_rates{};
+  PerSide steering_rates{};
   /// The size of the ground's share of `chassis` (N).
   double chassis_contact = 0;
 };
@@ -130,12 +127,13 @@ inline Forces Step(const Parameters& parameters, const Ground& ground, const Kin
           SlipLimit(wheel.slip_speed, slip, driveline.Resisting(state.drivelines[i], speed, dt),
                     driveline.inertia / wheel.radius, dt);
     }
-    const auto torques = driveline.Step(state.drivelines[i], state.battery, request.torques[i],
-                                        request.brake, allowed, speed, wheel.rolling_torque, dt);
+    const auto torques =
+        driveline.Step(state.drivelines[i], state.battery, request.torques[i], request.brakes[i],
+                       allowed, speed, wheel.rolling_torque, dt);
     forces.axles[i] = torques.shaft;
     forces.wheels[i].torque += torques.rolling * wheel.hub.rotation.col(1);
   }
-  const double most = parameters.max_steering_rate;
+  const double most = state.steering_is_stuck ? 0 : parameters.max_steering_rate;
   for (int i = 0; i < 2; ++i) {
     forces.steering_rates[i] = std::clamp(request.steering_rates[i], -most, most);
   }

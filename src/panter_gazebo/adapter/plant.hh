@@ -20,7 +20,6 @@ struct Plant {
   std::vector<JointHandle> wheels = Joints("wheel_joints", !parameters.corners[0].wheel.tread);
   std::vector<JointHandle> struts = Joints("strut_joints"), steering = Joints("steering_joints");
   Ground ground{values};
-  State state{parameters};
   /// Those of the last step.
   Forces forces{};
 
@@ -34,13 +33,13 @@ struct Plant {
   }
 
   /// Call before each of Gazebo's steps.
-  void Apply(const Kinematics& now, const Request& request, double dt) {
-    forces = Step(parameters, ground, now, request, state, dt);
+  void Apply(const Forces& next, bool drives = true) {
+    forces = next;
     chassis.Apply(forces.chassis);
     for (int i = 0; i < 4; ++i) {
       links[i].Apply(forces.wheels[i]);
       struts[i].CommandForce(forces.struts[i]);
-      if (!request.drives) continue;
+      if (!drives) continue;
       wheels[i].CommandForce(forces.axles[i]);
       if (i < 2) steering[i].CommandSpeed(forces.steering_rates[i]);
     }

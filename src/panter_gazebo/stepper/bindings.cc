@@ -2,23 +2,15 @@
 #include <pybind11/functional.h>
 #include <pybind11/stl.h>
 
+#include "panter_dynamics/python/stepper_methods.hh"
 #include "stepper/bare_world.hh"
+#include "stepper/engine.hh"
 #include "stepper/served_world.hh"
-#include "stepper/stepper.hh"
 
 namespace py = pybind11;
 using namespace panter;
 
 namespace {
-
-template <typename Value>
-auto AsField(const Value& value) {
-  if constexpr (std::is_arithmetic_v<Value>) {
-    return value;
-  } else {
-    return std::apply([](auto... items) { return py::make_tuple(items...); }, value);
-  }
-}
 
 /// A URDF's model as SDF, with the links on fixed joints merged.
 std::string UrdfToSdf(const std::string& urdf) {
@@ -60,25 +52,11 @@ PYBIND11_MODULE(panter_gazebo, module) {
   module.def("forget_mesh",
              [](const std::string& path) { common::MeshManager::Instance()->RemoveMesh(path); });
   module.def("swing_joint", &SwingJoint);
-  py::class_<Stepper>(module, "Stepper")
-      .def(py::init([](const std::string& sdf, bool served, const std::string& model,
-                       const Values::Map& values) {
-        return std::make_unique<Stepper>(WorldOf(sdf, served), model, Values(values));
-      }))
-      .def("advance", &Stepper::Advance)
-      .def("settle", &Stepper::Settle)
-      .def("read",
-           [](const Stepper& stepper) {
-             return stepper.Read(
-                 [](const auto&... fields) { return py::make_tuple(AsField(fields)...); });
-           })
-      .def("wheel_speeds", &Stepper::WheelSpeeds)
-      .def("course", &Stepper::Course)
-      .def("has_diverged", &Stepper::HasDiverged)
-      .def("set_velocity", &Stepper::SetVelocity)
-      .def("set_pose", &Stepper::SetPose)
-      .def("set_travel", &Stepper::SetTravel)
-      .def("set_extra_gravity", &Stepper::SetExtraGravity);
+  BindStepper<GazeboEngine>(module).def(py::init(
+      [](const std::string& sdf, bool served, const std::string& model, const Values::Map& all) {
+        const Values values(all);
+        return std::make_unique<Stepper<GazeboEngine>>(values, WorldOf(sdf, served), model, values);
+      }));
   py::class_<Lockstep>(module, "Lockstep")
       .def(py::init(&WorldOf))
       .def("run", [](Lockstep& world, std::size_t steps) { world.Run(steps, [](double) {}); })

@@ -34,7 +34,8 @@ class VehicleSystem : public gazebo::System,
     // A spawned model gets its pose only after Configure.
     if (!plant_) {
       plant_.emplace(Plant{ecm, gazebo::Model(model_), values_});
-      telemetry_.emplace(node_, *plant_);
+      state_.emplace(plant_->parameters);
+      telemetry_.emplace(node_, *plant_, *state_);
     }
     const double dt = std::chrono::duration<double>(info.dt).count();
     silence_ = heard_.exchange(false) ? 0 : silence_ + dt;
@@ -42,7 +43,8 @@ class VehicleSystem : public gazebo::System,
 
     const Kinematics now = plant_->Read();
     telemetry_->Publish(info.simTime - info.dt, now);
-    plant_->Apply(now, Requested(alive), dt);
+    plant_->Apply(Step(plant_->parameters, plant_->ground, now, Requested(alive), *state_, dt),
+                  drives_);
     // AckermannSteering has no timeout of its own.
     if (!drives_ && !alive) {
       for (JointHandle& wheel : plant_->wheels) wheel.CommandSpeed(0);
@@ -71,14 +73,14 @@ class VehicleSystem : public gazebo::System,
     for (int i = 0; i < 4; ++i) {
       request.torques[i] = plant_->wheels[i].Commanded<components::JointForceCmd>();
     }
-    request.brake = brake_;
+    request.brakes.fill(brake_);
     request.traction_control = traction_control_;
     return request;
   }
 
   void WarnOnLeavingTerrain(const Motion& chassis) {
     const bool was_on_terrain =
-        std::exchange(on_terrain_, IsOnTerrain(plant_->ground, chassis, plant_->state));
+        std::exchange(on_terrain_, IsOnTerrain(plant_->ground, chassis, *state_));
     if (on_terrain_ || !was_on_terrain) return;
     PANTER_LOG_ERROR << "Panter has left the terrain at x = " << chassis.position.x()
                      << " m, y = " << chassis.position.y() << " m. Drive back, or launch again."
@@ -88,6 +90,7 @@ class VehicleSystem : public gazebo::System,
   Entity model_ = gazebo::kNullEntity;
   Values values_{Values::Map()};
   std::optional<Plant> plant_;
+  std::optional<State> state_;
   std::optional<Telemetry> telemetry_;
   bool drives_ = true, traction_control_ = false, on_terrain_ = true;
   double steering_scale_ = 1, silence_ = kHeartbeatTimeout;

@@ -9,7 +9,8 @@ using namespace std::chrono_literals;
 
 class Telemetry {
  public:
-  Telemetry(transport::Node& node, Plant& plant) : plant_(plant) {
+  Telemetry(transport::Node& node, Plant& plant, const State& state)
+      : plant_(plant), state_(state) {
     const std::string& prefix = plant.values.Text("topic_prefix");
     for (const std::string& name : plant.values.Words("wheel_names")) {
       hubs_.push_back(node.Advertise<msgs::Wrench>(prefix + "/" + name + "/wrench"));
@@ -75,7 +76,7 @@ class Telemetry {
     for (int i = 0; i < 4; ++i) {
       // With no motor model, the torque is whatever the engine needed to hold the speed.
       add(wheel_joints_[i], now.wheels[i],
-          ideal_ ? now.wheels[i].load.torque.y() : plant_.state.drivelines[i].torque);
+          ideal_ ? now.wheels[i].load.torque.y() : state_.drivelines[i].torque);
     }
     for (int i = 0; i < 2; ++i) {
       add(steering_joints_[i], now.steering[i], now.steering[i].load.torque.z());
@@ -88,7 +89,7 @@ class Telemetry {
   /// the axes that the wheel had a step ago, so the sensor's is turned by the angle spun since.
   void PublishHubWrenches(const Kinematics& now) {
     for (int i = 0; i < 4; ++i) {
-      const Wrench wrench = plant_.state.wheels[i].OnKnuckle(now.wheels[i].load);
+      const Wrench wrench = state_.wheels[i].OnKnuckle(now.wheels[i].load);
       auto message = Stamped<msgs::Wrench>(hub_frames_[i]);
       Set(message.mutable_force(), wrench.force);
       Set(message.mutable_torque(), wrench.torque);
@@ -119,8 +120,8 @@ class Telemetry {
   /// In the units and signs of sensor_msgs/BatteryState, since the bridge converts nothing.
   void PublishBattery() {
     const Battery& battery = plant_.parameters.battery;
-    const double power = plant_.state.battery.power;
-    const double share = battery.StateOfCharge(plant_.state.battery);
+    const double power = state_.battery.power;
+    const double share = battery.StateOfCharge(state_.battery);
     const double ampere_hours = battery.capacity / voltage_ / 3600;
     auto message = Stamped<msgs::BatteryState>(plant_.values.Text("base_frame"));
     message.set_voltage(voltage_);
@@ -135,6 +136,7 @@ class Telemetry {
   }
 
   const Plant& plant_;
+  const State& state_;
   bool ideal_ = plant_.values.Number("ideal");
   double voltage_ = plant_.values.Number("battery.voltage");
   std::vector<std::string> hub_frames_ = plant_.values.Words("hub_frames");

@@ -11,8 +11,8 @@ from panter_worlds.terrain import Plane, Terrain
 from panter_worlds.world import World
 
 
-def ground_values(world: World, surface: str, folder: Path) -> dict[str, str]:
-    """A terrain's heights are written to `folder`."""
+def ground_values(world: World, surface: str, folder: Path | None) -> dict[str, str]:
+    """A terrain's heights are written to `folder`, if there is one."""
     ground = world.ground or Plane()
     values = {
         "surfaces": SURFACES,
@@ -20,20 +20,24 @@ def ground_values(world: World, surface: str, folder: Path) -> dict[str, str]:
         "is_known": world.ground is not None,
     }
     if isinstance(ground, Terrain):
-        values |= _grid(ground, folder / "ground.bin")
+        values |= _grid(ground) | ({"file": _written(ground, folder)} if folder else {})
     else:
         values |= {"slope": ground.grade / 100, "steepest": abs(ground.grade) / 100}
     return as_text({f"ground.{key}": value for key, value in values.items()})
 
 
-def _grid(ground: Terrain, path: Path) -> dict[str, Any]:
+def _written(ground: Terrain, folder: Path) -> str:
+    path = folder / "ground.bin"
     with path.open("wb") as file:
         file.write(ground.heights.data)
         if ground.surfaces is not None:
             file.write(ground.surfaces.data)
+    return str(path)
+
+
+def _grid(ground: Terrain) -> dict[str, Any]:
     rises = [np.abs(np.diff(ground.heights, axis=axis)).max() for axis in (1, 0)]
     return {
-        "file": str(path),
         "nodes": ground.heights.shape[::-1],
         "origin": ground.origin,
         "cell": ground.cell,

@@ -7,7 +7,7 @@ from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD, STEERING_JOINTS, WHEEL_JOINTS
 from panter_control.control.commands import Course, Request, Torque, Velocity
 from panter_control.control.driver import Driver
-from panter_control.control.steering import SteeringGeometry, curvature_of_angle
+from panter_control.control.steering import SteeringGeometry
 from panter_description.vehicle import Vehicle
 
 _NO_TORQUE = (0.0, 0.0, 0.0, 0.0)
@@ -36,7 +36,7 @@ class Watchdog:
     def set_ackermann(self, speed: float, angle: float) -> None:
         """Unlike a Twist, this can steer at a standstill."""
         _check_numbers((speed, angle), ("speed", "steering_angle"))
-        curvature = curvature_of_angle(angle, self._geometry)
+        curvature = self._geometry.curvature_of_angle(angle)
         self._accept(Velocity(speed, speed * curvature), curvature)
 
     def set_torques(self, torques: Sequence[float]) -> None:

@@ -10,7 +10,6 @@ from std_msgs.msg import Float64, Float64MultiArray
 from panter_common.errors import InputError
 from panter_common.topics import BRAKE, EFFORTS, FORCE_TORQUE, STEERING, TWIST
 from panter_control.control.commands import Torque, Velocity
-from panter_control.control.steering import curvature_of_angle, wheel_angles
 from panter_control.nodes.process import Process, refuse, run
 from panter_control.teleop.keys import MOTIONS, QUIT, STOP, Keys, Mode
 from panter_control.teleop.panel import panel
@@ -81,7 +80,7 @@ class Teleop:
         # A stop leaves the wheels pointing where they were.
         if self._keys.moving and isinstance(command.steering, float):
             geometry = self._keys.geometry
-            angles = wheel_angles(curvature_of_angle(command.steering, geometry), geometry)
+            angles = geometry.wheel_angles(geometry.curvature_of_angle(command.steering))
             self._steering.publish(Float64MultiArray(data=list(angles)))
 
     def _send_brake(self, brake: float) -> None:

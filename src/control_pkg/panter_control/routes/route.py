@@ -16,7 +16,6 @@ Points = NDArray[np.complex128]
 """Places as x + iy, so that a distance is an `abs` and a bearing a `phase`."""
 
 _SAME_POINT = 0.05
-_SEARCH_BLOCK = 128
 
 
 class Route:
@@ -51,23 +50,6 @@ class Route:
     def source_near(self, station: float) -> str:
         """The file and line, or the number, of the point nearest to a station."""
         return self._source(self._kept[int(np.argmin(np.abs(self.stations - station)))])
-
-    def leaves(self, station: float, radius: float) -> float:
-        """The next station that is `radius` away in a straight line, or else the last.
-
-        Measured along the route, the scribble that a standing GNSS receiver draws would count.
-        """
-        centre = complex(self.at(station))
-        first = int(np.searchsorted(self.stations, station, side="right"))
-        for start in range(first, len(self.points), _SEARCH_BLOCK):
-            outside = np.abs(self.points[start : start + _SEARCH_BLOCK] - centre) > radius
-            if outside.any():
-                index = start + int(outside.argmax())
-                step = self.points[index] - self.points[index - 1]
-                end = (self.points[index] - centre) * abs(step) / step
-                reach = math.sqrt(max(0.0, radius**2 - end.imag**2))
-                return float(self.stations[index] - end.real + reach)
-        return self.length
 
     @property
     def start(self) -> tuple[float, float, float]:

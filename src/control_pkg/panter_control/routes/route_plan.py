@@ -37,9 +37,6 @@ class Plan:
     tight_corners: tuple[float, ...]
     """The stations of the corners that are tighter than the vehicle can turn."""
 
-    def index(self, station: float) -> int:
-        return min(round(station / self.stations[1]), len(self.stations) - 1)
-
 
 def plan_route(route: Route, vehicle: Vehicle, speed: float, friction: float) -> Plan:
     geometry = SteeringGeometry.of(vehicle)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from panter_control.control.commands import Torque, Velocity
-from panter_control.control.steering import SteeringGeometry, curvature_of_angle
+from panter_control.control.steering import SteeringGeometry
 from panter_description.vehicle import Vehicle
 
 Mode = Literal["velocity", "torque"]
@@ -60,7 +60,7 @@ class Keys:
         level, angle = direction * self.level, side * self.steering
         if self.mode == "torque":
             return Torque(level, steering=angle)
-        return Velocity(level, level * curvature_of_angle(angle, self.geometry))
+        return Velocity(level, level * self.geometry.curvature_of_angle(angle))
 
     def _after(self, key: str) -> "Keys":
         if key in MOTIONS or key == STOP:

@@ -7,7 +7,7 @@ from pytest import approx
 from panter_common.errors import InputError
 from panter_control.control.commands import Torque, Velocity
 from panter_control.control.driver import Driver
-from panter_control.control.steering import SteeringGeometry, curvature_of_wheels, wheel_angles
+from panter_control.control.steering import SteeringGeometry
 from panter_description.vehicle_file import load_vehicle
 
 GEOMETRY = SteeringGeometry.of(load_vehicle())
@@ -16,20 +16,20 @@ AT_REST = (0.0,) * 4
 
 @pytest.mark.parametrize("curvature", [0.01, 0.1, -0.15])
 def test_the_front_wheels_share_one_turning_centre(curvature):
-    left, right = wheel_angles(curvature, GEOMETRY)
+    left, right = GEOMETRY.wheel_angles(curvature)
     assert 1 / math.tan(right) - 1 / math.tan(left) == approx(1.166 / 2.20486)
-    assert curvature_of_wheels(left, right, GEOMETRY) == approx(curvature)
+    assert GEOMETRY.curvature_of_wheels(left, right) == approx(curvature)
 
 
 def test_beyond_full_lock_the_inner_wheel_is_on_its_stop():
-    assert wheel_angles(-5, GEOMETRY)[1] == approx(-0.3927)
+    assert GEOMETRY.wheel_angles(-5)[1] == approx(-0.3927)
     assert 1 / GEOMETRY.max_curvature == approx(5.9, abs=0.01)
 
 
 def test_a_centre_angle_is_split_by_ackermann_and_a_pair_is_kept():
     driver = Driver(load_vehicle())
     left, right = driver.request(Torque(10, steering=0.2), AT_REST, 0.01).steering
-    assert curvature_of_wheels(left, right, GEOMETRY) == approx(math.tan(0.2) / 2.20486)
+    assert GEOMETRY.curvature_of_wheels(left, right) == approx(math.tan(0.2) / 2.20486)
     assert left > 0.2 > right
     assert driver.request(Torque(10, steering=(0.1, 2)), AT_REST, 0.01).steering == (0.1, 0.3927)
 

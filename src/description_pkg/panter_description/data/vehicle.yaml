@@ -90,6 +90,7 @@ suspension:
     damper_bottom: {value: [0, 0.472, 0.475], source: cad}
 
 steering:
+  mode: ackermann
   max_angle: {value: 0.3927, source: measured}
   max_rate: {value: 0.49, source: measured}
   max_torque: {value: 500, source: measured}

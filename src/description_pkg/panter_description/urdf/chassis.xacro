@@ -18,7 +18,7 @@
     <xacro:property name="centre" value="${v.chassis_body.position}"/>
     <link name="CH">
       <xacro:inertial mass="${v.chassis.mass}" at="${centre[0]} ${centre[1]} ${centre[2]}"
-        xx="${v.chassis.inertia[0]}" yy="${v.chassis.inertia[1]}" zz="${v.chassis.inertia[2]}"/>
+        moments="${v.chassis.inertia}"/>
       <!-- Gazebo drops the surface of a collision whose name lacks its link's. -->
       <xacro:box_collision name="CH_body" size="${v.chassis.size}" p="${v.chassis.centre}"/>
       <xacro:box_collision name="CH_cage" size="${v.chassis.cage_size}" p="${v.chassis.cage_centre}"/>

@@ -7,7 +7,6 @@
     <xacro:property name="outer" value="${c.outer_links.position}"/>
     <xacro:property name="offset" value="0 ${c.wheel.position[1] - kingpin[1]} 0"/>
     <xacro:property name="r" value="${v.wheels.radius}"/>
-    <xacro:property name="upright" value="${c.strut.upper_outer[2] - c.strut.lower_outer[2]}"/>
 
     <xacro:point_mass name="${c.name}_mount" parent="CH" mass="${c.inner_links.mass}"
       p="${c.inner_links.position}"/>
@@ -21,9 +20,9 @@
       <limit lower="${-c.strut.travel}" upper="${c.strut.travel}" effort="1e9" velocity="1e9"/>
     </joint>
     <link name="${c.name}_strut">
-      <xacro:prism_inertial mass="${c.outer_links.mass}"
+      <xacro:inertial mass="${c.outer_links.mass}"
         at="${outer[0] - kingpin[0]} ${outer[1] - kingpin[1]} ${outer[2] - kingpin[2]}"
-        x="${c.strut.lower_span}" y="${c.strut.lower_span}" z="${upright}"/>
+        moments="${c.links_inertia}"/>
       <xacro:if value="${run.visuals}">
         <xacro:strut_visuals axle="${c.axle}" side="${c.side}"/>
       </xacro:if>
@@ -43,7 +42,7 @@
       <xacro:fixed_joint parent="${c.name}_strut" child="${c.knuckle_link}"/>
     </xacro:unless>
     <link name="${c.knuckle_link}">
-      <xacro:prism_inertial mass="${c.knuckle.mass}" x="${upright / 2}" y="${upright / 2}" z="${upright}"/>
+      <xacro:inertial mass="${c.knuckle.mass}" moments="${c.knuckle_inertia}"/>
       <xacro:if value="${run.visuals}">
         <xacro:knuckle_visuals axle="${c.axle}" side="${c.side}"/>
       </xacro:if>
@@ -59,10 +58,7 @@
       <axis xyz="0 1 0"/>
     </joint>
     <link name="${c.wheel_link}">
-      <!-- The spin inertia includes the rotor's. SDF refuses a link whose other two moments sum to
-           less, so each is half of it, and the wheel's width besides. -->
-      <xacro:property name="across" value="${c.inertia / 2 + c.wheel.mass * c.width**2 / 12}"/>
-      <xacro:inertial mass="${c.wheel.mass}" xx="${across}" yy="${c.inertia}" zz="${across}"/>
+      <xacro:inertial mass="${c.wheel.mass}" moments="${c.wheel_inertia}"/>
       <collision name="${c.wheel_link}_tyre">
         <origin rpy="${pi / 2} 0 0"/>
         <geometry>

@@ -7,16 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from panter.logs.log import SAME_TIME, Array, Log, Signal
-from panter.recording.signals import per_side, per_wheel
+from panter.recording.signals import BRAKE_UNITS, per_side, per_wheel
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD
 from panter_control.control.commands import Command, Torque, Velocity
-from panter_control.control.steering import (
-    SteeringGeometry,
-    curvature_of_angle,
-    curvature_of_wheels,
-    wheel_angles,
-)
+from panter_control.control.steering import SteeringGeometry
 from panter_description.vehicle import Vehicle
 
 _TORQUES = ("command_torque", *per_wheel("command_torque"))
@@ -63,14 +58,18 @@ def commands_of(log: Log, vehicle: Vehicle, *, parked: bool) -> list[Command]:
 
     speed, yaw_rate = held("command_speed"), held("command_yaw_rate")
     brake = _held([log.signals.get("command_brake")], times, early=False)
+    brakes = _held([log.signals.get(name) for name in BRAKE_UNITS], times, early=False)
+    # Each wheel's own holds until there is a later one for all.
+    own = (brakes.given > brake.given - SAME_TIME)[:, None]
+    pedals = np.where(own, brakes.values, brake.values)
     centre, sides = held("command_steering"), held(*per_side("command_steering"))
     torques = held(*per_wheel("command_torque"))
     if "command_torque" in log.signals and np.isinf(torques.given[-1]):
         torques = held(*["command_torque"] * 4)
     # A pressure sensor reads a little past its ends.
-    if not (brake.values.min() > -0.1 and brake.values.max() < 1.1):
+    if not (pedals.min() > -0.1 and pedals.max() < 1.1):
         raise InputError(
-            f"{log.path}: the brake goes from {brake.values.min():g} to {brake.values.max():g}. "
+            f"{log.path}: the brake goes from {pedals.min():g} to {pedals.max():g}. "
             'Give it from 0 to 1, or put its unit in the header, as in "brake (%)".'
         )
 
@@ -78,27 +77,28 @@ def commands_of(log: Log, vehicle: Vehicle, *, parked: bool) -> list[Command]:
     steering: tuple[float, ...] = (0.0, 0.0)
     driven = is_driven(log)
     for now, time in enumerate(times):
-        target, pedal = speed.values[now, 0], min(max(brake.values[now, 0], 0.0), 1.0)
+        target, pedal = speed.values[now, 0], pedals[now].clip(0, 1)
+        braking = pedal if own[now] else pedal[0]
         by_speed = speed.given[now] > torques.given[now] - SAME_TIME
         steered = max(centre.given[now], sides.given[now])
         turn = yaw_rate.values[now, 0]
         if by_speed and yaw_rate.given[now] > steered - SAME_TIME:
-            steering = wheel_angles(turn / target, geometry) if target else steering
+            steering = geometry.wheel_angles(turn / target) if target else steering
         elif centre.given[now] > sides.given[now]:
-            curvature = curvature_of_angle(centre.values[now, 0], geometry)
-            steering, turn = wheel_angles(curvature, geometry), target * curvature
+            curvature = geometry.curvature_of_angle(centre.values[now, 0])
+            steering, turn = geometry.wheel_angles(curvature), target * curvature
         elif sides.given[now] > -math.inf:
             steering = tuple(sides.values[now])
-            turn = target * curvature_of_wheels(steering[0], steering[1], geometry)
+            turn = target * geometry.curvature_of_wheels(steering[0], steering[1])
 
         age = time - max(speed.given[now], torques.given[now])
         if driven and (math.isinf(age) or age > log.command_timeout):
             commands.append(Torque(0, steering, brake=1))
         elif not by_speed:
-            commands.append(Torque(torques.values[now], steering, pedal))
-        elif pedal > 0 and torques.given[now] < speed.given[now] - SAME_TIME:
+            commands.append(Torque(torques.values[now], steering, braking))
+        elif pedal.any() and torques.given[now] < speed.given[now] - SAME_TIME:
             # The user's own brake. Beside a torque it is a recording of the hill hold's.
-            commands.append(Torque(0, steering, pedal))
+            commands.append(Torque(0, steering, braking))
         else:
             commands.append(Velocity(target, turn))
     return commands

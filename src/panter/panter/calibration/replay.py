@@ -9,6 +9,7 @@ import numpy as np
 from panter import rigs
 from panter.calibration.commands import commands_of, is_driven, with_commands
 from panter.calibration.start import Start, start_of
+from panter.engines.choice import GAZEBO, beyond_fast, choose_engine
 from panter.logs.log import Array, Log, Signal, is_command
 from panter.logs.vocabulary import UNITS
 from panter.recording.run_setup import GROUND_SUFFIX, load_ground
@@ -63,6 +64,7 @@ class Replay:
     on_stand: bool
     pose: tuple[float, ...] | None
     start: Start
+    engine: str | None = None
 
     def describe(self) -> str:
         ground = f"on {self.surface} in the world {self.world.name}"
@@ -88,7 +90,7 @@ class Replay:
 
     def _simulation(self, vehicle: Vehicle) -> Simulation:
         if self.on_stand:
-            return rigs.on_stand(vehicle, self.step)
+            return rigs.on_stand(vehicle, self.step, engine=self.engine)
         return Simulation(
             vehicle,
             world=self.world,
@@ -96,6 +98,7 @@ class Replay:
             pose=self.pose,
             step=self.step,
             seed=self.seed,
+            engine=self.engine,
         )
 
 
@@ -137,6 +140,17 @@ def replay_of(
         pose=_pose(log, world),
         start=start,
     )
+
+
+def on_one_engine(
+    replays: Sequence[Replay], vehicle: Vehicle, name: str | None, prefer: str
+) -> list[Replay]:
+    """That of this name, or else the preferred one if it can serve them all."""
+    need = next(filter(None, (beyond_fast(vehicle, each.world) for each in replays)), None)
+    if any(each.world.obstacles for each in replays):
+        prefer = GAZEBO
+    engine = choose_engine(name, need, prefer=prefer)
+    return [replace(each, engine=engine) for each in replays]
 
 
 def with_exact_imu(vehicle: Vehicle) -> Vehicle:

@@ -36,7 +36,8 @@ class Experiment:
     def command_for(self, action: Any, *more: options.Decorator) -> click.Command:
         """A command that calls `action` with this experiment's options, and `more`."""
         world = [options.world(self.module.WORLD)] if hasattr(self.module, "WORLD") else []
-        shared = (options.vehicle, options.surface, *world, *more, options.jobs, options.report)
+        running = (options.engine, options.jobs, options.report)
+        shared = (options.vehicle, options.surface, *world, *more, *running)
         with_options = options.bundle(*self._settings.values(), *shared)
         return click.command(self.name, help=self.module.__doc__)(with_options(action))
 
@@ -45,11 +46,14 @@ class Experiment:
         vehicle, seed = options.chosen_vehicle(given), given.get("seed", 0)
         world = resolve_world(given.get("world", "flat"), seed)
         settings = {name: given[name] for name in self._settings if given[name] is not None}
-        return Conditions(vehicle, given["surface"], world, seed), settings
+        engine = options.chosen_engine(given, vehicle, world)
+        return Conditions(vehicle, given["surface"], world, seed, engine=engine), settings
 
     def _run(self, given: options.Given) -> None:
         conditions, settings = self.inputs(given)
-        with Output(self.name, given, inputs=(conditions, settings)) as output:
+        with Output(
+            self.name, given, inputs=(conditions, settings), engine=conditions.engine
+        ) as output:
             # Only now, because the recording may go in the folder that has just been made.
             if given.get("record"):
                 settings["record"] = check_recording_path(given["record"], output.folder.files())

@@ -7,9 +7,11 @@ from typing import Any
 
 import rich_click as click
 
+from panter.engines.choice import ENGINES, beyond_fast, choose_engine
 from panter_common.names import DEFAULT_SURFACE, SURFACES
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle, parse_setting
+from panter_worlds.world import World
 
 Given = Mapping[str, Any]
 """A command's options, by name."""
@@ -41,6 +43,12 @@ seed = _ground(
 )
 record = _output("--record", "FILE", "Record at 100 Hz, as .csv or .mcap.", type=Path)
 jobs = _output("--jobs", "N", "How many cores to use. By default, all.", type=click.IntRange(1))
+engine = _output(
+    "--engine",
+    "|".join(ENGINES),
+    "The same vehicle in Gazebo, or on the fast engine.",
+    type=click.Choice(ENGINES, case_sensitive=False),
+)
 report = bundle(
     _output("--out", "DIR", "Where the results go. By default, under results/.", type=Path),
     _output("--json", None, "Print one JSON object, not a table."),
@@ -55,3 +63,7 @@ def world(default: str) -> Decorator:
 def chosen_vehicle(given: Given) -> Vehicle:
     """The vehicle that --vehicle and --set describe."""
     return load_vehicle(given["vehicle"], dict(map(parse_setting, given["set"])))
+
+
+def chosen_engine(given: Given, vehicle: Vehicle, world: World) -> str:
+    return choose_engine(given["engine"], beyond_fast(vehicle, world))

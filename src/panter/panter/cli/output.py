@@ -25,8 +25,10 @@ class Output:
     write to the same folder again.
     """
 
-    def __init__(self, name: str, given: Given, *, inputs: object) -> None:
-        self._name, self._given = name, given
+    def __init__(
+        self, name: str, given: Given, *, inputs: object, engine: str | None = None
+    ) -> None:
+        self._name, self._given, self._engine = name, given, engine
         self._claim = Claim(shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs)))
         self._whole_run = contextlib.ExitStack()
         self._work = contextlib.ExitStack()
@@ -54,7 +56,7 @@ class Output:
         # Matplotlib is slow to import, and neither --help nor a refusal needs it.
         from panter.reporting.report import as_html
 
-        origin = formats.Origin(self._claim.command, version(), warned())
+        origin = formats.Origin(self._claim.command, version(), warned(), self._engine)
         document = formats.as_json(result, origin)
         try:
             self.folder.write(
@@ -69,7 +71,7 @@ class Output:
             if self._given["json"]:
                 print(document, end="", flush=True)
             else:
-                formats.print_result(result, Console(highlight=False))
+                formats.print_result(result, Console(highlight=False), self._engine)
         say(f"Report: {self.folder.path / 'report.html'}")
         if result.failed:
             sys.exit(1)

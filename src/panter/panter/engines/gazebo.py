@@ -8,15 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from panter.engines.choice import INSTALL_GAZEBO
 from panter.errors import SimulationError
 
 try:
     import panter_gazebo as engine
 except ImportError as error:
-    raise SimulationError(
-        f"Gazebo Fortress cannot be loaded ({error}). Use ./run from the checkout, which installs "
-        "it, or `conda install -c conda-forge libignition-gazebo6` and install this package again."
-    ) from None
+    raise SimulationError(f"Gazebo Fortress cannot be loaded ({error}). {INSTALL_GAZEBO}") from None
 
 __all__ = ["engine", "private_network", "server_environment", "wait_for_discovery"]
 

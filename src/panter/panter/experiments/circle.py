@@ -27,7 +27,7 @@ from panter.workers import Mapper
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD, GRAVITY
 from panter_control.control.commands import Velocity
-from panter_control.control.steering import SteeringGeometry, curvature_of_wheels
+from panter_control.control.steering import SteeringGeometry
 
 COLUMNS = (
     Column("side", "Turn"),
@@ -190,7 +190,7 @@ def _row(conditions: Conditions, side: str, states: Sequence[State]) -> Row:
     geometry = SteeringGeometry.of(vehicle)
     speed = fmean(ground_speed(state) for state in states)
     yaw_rate = max(sign * fmean(state.yaw_rate for state in states), 1e-9)
-    steered = sign * fmean(curvature_of_wheels(*state.steering, geometry) for state in states)
+    steered = sign * fmean(geometry.curvature_of_wheels(*state.steering) for state in states)
     steering = math.atan(geometry.wheelbase * steered)
     geometric = math.atan(geometry.wheelbase * yaw_rate / speed) if speed else 0.0
     lateral = speed * yaw_rate / GRAVITY

@@ -5,7 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from panter.recording.signals import ENERGY_TOPIC, LOADS_TOPIC, per_axis, per_side, per_wheel
+from panter.recording.signals import (
+    BRAKES_TOPIC,
+    ENERGY_TOPIC,
+    LOADS_TOPIC,
+    per_axis,
+    per_side,
+    per_wheel,
+)
 from panter_common import names, topics
 
 Values = Mapping[str, float]
@@ -103,6 +110,7 @@ TOPICS = {
     topics.EFFORTS: _array(per_wheel("command_torque")),
     topics.STEERING: _array(per_side("command_steering")),
     topics.BRAKE: Topic("Float64", lambda m: {"command_brake": m.data} if 0 <= m.data <= 1 else {}),
+    BRAKES_TOPIC: _array(per_wheel("command_brake")),
     topics.GROUND_TRUTH: Topic("Odometry", _odometry),
     "odom": Topic("Odometry", _wheel_odometry),
     "joint_states": Topic("JointState", _joints),

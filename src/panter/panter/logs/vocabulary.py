@@ -2,12 +2,13 @@
 
 import itertools
 
-from panter.recording.signals import COMMAND_UNITS, STATE_UNITS, per_wheel
+from panter.recording.signals import BRAKE_UNITS, COMMAND_UNITS, STATE_UNITS, per_wheel
 from panter_common.names import WHEEL_LINKS, WHEELS
 
 # Beyond a recording's: one value for all the wheels, and the force at a hub.
 UNITS = {
     **COMMAND_UNITS,
+    **BRAKE_UNITS,
     "command_torque": "Nm",
     "command_steering": "rad",
     **STATE_UNITS,

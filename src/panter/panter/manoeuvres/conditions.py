@@ -38,6 +38,7 @@ class Conditions:
     seed: int = 0
     step: float | None = None
     """By default the usual one, or a shorter one if the vehicle needs that."""
+    engine: str | None = None
 
     def __post_init__(self) -> None:
         check_surface(self.surface)
@@ -70,6 +71,7 @@ class Conditions:
             step=self.step or serving_step(self.vehicle),
             seed=self.seed,
             record=record,
+            engine=self.engine,
         )
 
     def check_speed(self, option: str, speed: float) -> None:

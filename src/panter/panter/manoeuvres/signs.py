@@ -27,7 +27,7 @@ def way_driven(command: Command) -> float:
     if isinstance(command, Velocity):
         push = command.speed
     else:
-        push = 0.0 if command.brake > 0 else sum(command.wheels)
+        push = 0.0 if any(command.brakes) else sum(command.wheels)
     return math.copysign(1.0, push) if push else 0.0
 
 

@@ -43,10 +43,14 @@ class DrivenLimits:
 
 
 def driven_limits(
-    vehicle: Vehicle, surfaces: Iterable[str], map_trials: Mapper = map
+    vehicle: Vehicle, surfaces: Iterable[str], map_trials: Mapper = map, engine: str | None = None
 ) -> dict[str, DrivenLimits]:
     names = list(surfaces)
-    jobs = [(Conditions(vehicle, surface), kind) for surface in names for kind in _HEADINGS]
+    jobs = [
+        (Conditions(vehicle, surface, engine=engine), kind)
+        for surface in names
+        for kind in _HEADINGS
+    ]
     limits = iter(list(map_trials(_limit, jobs)))
     return {surface: DrivenLimits(next(limits), next(limits)) for surface in names}
 

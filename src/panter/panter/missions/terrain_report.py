@@ -79,7 +79,12 @@ _NOTES = (
 
 
 def terrain_result(
-    survey: Survey, vehicle: Vehicle, surface: str, folder: Path, map_trials: Mapper = map
+    survey: Survey,
+    vehicle: Vehicle,
+    surface: str,
+    folder: Path,
+    map_trials: Mapper = map,
+    engine: str | None = None,
 ) -> Result:
     terrain = survey.terrain
     slopes = _slopes(terrain, vehicle.geometry.wheelbase)
@@ -99,7 +104,7 @@ def terrain_result(
         "tyres",
     )
     present = [SURFACES[code] for code in np.unique(codes).tolist()]
-    for name, limits in driven_limits(vehicle, present, map_trials).items():
+    for name, limits in driven_limits(vehicle, present, map_trials, engine).items():
         statics, here = GradeLimits.of(vehicle, name), codes == SURFACES.index(name)
         climbable, traversable = (
             slopes[here] <= (-1 if limit.grade is None else limit.grade)

@@ -5,7 +5,13 @@ from dataclasses import astuple
 from pathlib import Path
 
 from panter.recording.run_setup import SETUP_KEYS, RunSetup
-from panter.recording.signals import COMMAND_UNITS, STATE_UNITS, state_values
+from panter.recording.signals import (
+    BRAKE_UNITS,
+    COMMAND_UNITS,
+    STATE_UNITS,
+    state_values,
+    uneven_brakes,
+)
 from panter.state import State
 from panter_control.control.commands import Command, Request, Velocity
 
@@ -15,7 +21,7 @@ class CsvWriter:
         self._draft = draft
         self._file = draft.open("x", newline="", encoding="utf-8", errors="backslashreplace")
         self._rows = csv.writer(self._file, lineterminator="\n")
-        self._rows.writerow(("time", *COMMAND_UNITS, *STATE_UNITS, *SETUP_KEYS))
+        self._rows.writerow(("time", *COMMAND_UNITS, *STATE_UNITS, *SETUP_KEYS, *BRAKE_UNITS))
         # Comment lines would trip most readers, and a value on every row survives cropping.
         self._setup = astuple(setup)
 
@@ -24,7 +30,8 @@ class CsvWriter:
         # Commands keep every digit, so that a replay is exact.
         commands = (*twist, *request.torques, *request.steering, request.brake)
         values = (f"{value:.9g}" for value in state_values(state))
-        self._rows.writerow((state.time, *commands, *values, *self._setup))
+        brakes = uneven_brakes(command) or [""] * len(BRAKE_UNITS)
+        self._rows.writerow((state.time, *commands, *values, *self._setup, *brakes))
 
     def finish(self) -> None:
         self._file.close()

@@ -13,7 +13,13 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.typesys import Stores, get_typestore
 
 from panter.recording.run_setup import RunSetup
-from panter.recording.signals import ENERGY_TOPIC, LOADS_TOPIC, SETUP_TOPIC
+from panter.recording.signals import (
+    BRAKES_TOPIC,
+    ENERGY_TOPIC,
+    LOADS_TOPIC,
+    SETUP_TOPIC,
+    uneven_brakes,
+)
 from panter.state import State
 from panter_common import names, topics
 from panter_control.control.commands import Command, Request, Velocity
@@ -128,7 +134,9 @@ def _commands(command: Command, request: Request) -> dict[str, Any]:
     if isinstance(command, Velocity):
         linear, angular = (command.speed, 0, 0), (0, 0, command.yaw_rate)
         return {topics.TWIST: _twist(linear, angular), topics.BRAKE: _new("Float64", 0.0)}
+    brakes = uneven_brakes(command)
     return {
+        **({BRAKES_TOPIC: _array(brakes)} if brakes else {}),
         topics.EFFORTS: _array(request.torques),
         topics.STEERING: _array(request.steering),
         topics.BRAKE: _new("Float64", request.brake),

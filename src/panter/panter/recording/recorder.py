@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from panter.recording.csv_writer import CsvWriter
-from panter.recording.run_setup import GROUND_SUFFIX, SETUP_KEYS, RunSetup, save_ground, world_name
+from panter.recording.run_setup import GROUND_SUFFIX, RunSetup, save_ground, world_name
 from panter.recording.signals import SETUP_TOPIC
 from panter.state import State
 from panter_common.drafts import write_together
@@ -23,6 +23,8 @@ from panter_worlds.world import World
 
 # An MCAP file names its topics within this many bytes of its end, even after a day.
 _INDEX_SIZE = 2**22
+# The heading of every CSV recording has this.
+_CSV_MARK = b"format_version,world,surface,step,seed,rig"
 _FIX = "Choose a folder that exists and that you can write to, on a disk with room."
 
 
@@ -103,6 +105,6 @@ def _may_be_replaced(path: Path) -> bool:
     size = path.stat().st_size
     with path.open("rb") as file:
         if path.suffix.lower() == ".csv":
-            return size == 0 or ",".join(SETUP_KEYS).encode() in file.readline(2**14)
+            return size == 0 or _CSV_MARK in file.readline(2**14)
         file.seek(max(0, size - _INDEX_SIZE))
         return size == 0 or f"/{SETUP_TOPIC}".encode() in file.read()

@@ -29,6 +29,7 @@ class RunSetup:
     step: float | None = None
     seed: int | None = None
     rig: str | None = None
+    engine: str | None = None
 
     @classmethod
     def parse(cls, stored: Mapping[str, Any], path: Path) -> "RunSetup":
@@ -40,7 +41,7 @@ class RunSetup:
             surface, rig = texts["surface"].lower().replace(" ", "_"), texts["rig"].lower()
             if rig and rig not in RIGS:
                 raise ValueError(unknown_choice("rig", rig, RIGS))
-            # In another program's log, a "step" or a "seed" is something else.
+            # In another program's log, a "step", a "seed" or an "engine" is something else.
             step, seed = (texts["step"], texts["seed"] or "0") if version else ("", "")
             return cls(
                 version or None,
@@ -49,6 +50,7 @@ class RunSetup:
                 names.check_step(parse_number(step.replace(",", "."))) if step else None,
                 names.check_seed(int(parse_number(seed))) if seed else None,
                 rig or None,
+                (texts["engine"].lower() or None) if version else None,
             )
         except ValueError as error:
             raise InputError(f"{path}: {error}") from None

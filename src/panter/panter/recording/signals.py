@@ -2,6 +2,7 @@
 
 from panter.state import State
 from panter_common.names import WHEELS
+from panter_control.control.commands import Command, Torque
 
 
 def per_wheel(name: str) -> tuple[str, ...]:
@@ -23,6 +24,8 @@ COMMAND_UNITS = {
     **dict.fromkeys(per_side("command_steering"), "rad"),
     "command_brake": "",
 }
+# Given only when the brakes differ. command_brake is then the greatest.
+BRAKE_UNITS = dict.fromkeys(per_wheel("command_brake"), "")
 STATE_UNITS = {
     **dict.fromkeys(("x", "y", "z"), "m"),
     **dict.fromkeys(("roll", "pitch", "yaw"), "rad"),
@@ -42,8 +45,13 @@ STATE_UNITS = {
 
 # What an MCAP recording has beyond the topics of a launch.
 SETUP_TOPIC = "recording"
+BRAKES_TOPIC = "wheel_brakes"
 LOADS_TOPIC = "wheel_loads"
 ENERGY_TOPIC = "energy"
+
+
+def uneven_brakes(command: Command) -> tuple[float, ...] | None:
+    return command.brakes if isinstance(command, Torque) and len(set(command.brakes)) > 1 else None
 
 
 def state_values(state: State) -> tuple[float, ...]:

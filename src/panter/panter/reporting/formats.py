@@ -30,6 +30,8 @@ class Origin:
     command: str
     version: str
     warnings: Sequence[str] = ()
+    engine: str | None = None
+    """None if nothing was simulated."""
 
 
 def as_json(result: Result, origin: Origin) -> str:
@@ -38,6 +40,7 @@ def as_json(result: Result, origin: Origin) -> str:
         "format_version": FORMAT_VERSION,
         "version": origin.version,
         "command": origin.command,
+        "engine": origin.engine,
         "answer": result.answer,
         "summary": result.summary,
         "rows": result.rows,
@@ -72,7 +75,7 @@ def filled(columns: Sequence[Column], rows: Sequence[Row]) -> list[Column]:
     return [column for column in columns if any(row.get(column.key) is not None for row in rows)]
 
 
-def print_result(result: Result, console: Console) -> None:
+def print_result(result: Result, console: Console, engine: str | None = None) -> None:
     first = result.first_table
     rows = first.rows[:_MOST_PRINTED_ROWS]
     table = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
@@ -91,6 +94,8 @@ def print_result(result: Result, console: Console) -> None:
     console.print(table)
     if len(rows) < len(first.rows):
         console.print(f"These are the first {len(rows)} rows. All are in results.csv.")
+    if engine:
+        console.print(f"Engine: {engine}", style="dim")
     console.print(Text(result.answer, style="bold"))
 
 

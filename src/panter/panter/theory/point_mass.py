@@ -98,7 +98,7 @@ class PointMass:
         forces = []
         for axle, load in enumerate(self._loads(acceleration)):
             if axle in sliding:
-                held = torques[axle] > 0 and vehicle.motors.limits_slip(velocity_mode=False)
+                held = torques[axle] > 0 and vehicle.limits_slip(velocity_mode=False)
                 friction = self.surface.peak_friction if held else self.surface.sliding_friction
                 forces.append(math.copysign(friction, torques[axle]) * load)
             else:

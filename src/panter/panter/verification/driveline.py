@@ -16,9 +16,9 @@ from panter_description.vehicle_file import load_vehicle
 _PAVED = "dry_asphalt"
 
 
-def spin_up_checks() -> list[Check]:
+def spin_up_checks(engine: str) -> list[Check]:
     sheet, torque, seconds = Sheet(), 50.0, 2.0
-    with rigs.on_stand(load_vehicle()) as sim:
+    with rigs.on_stand(load_vehicle(), engine=engine) as sim:
         speed = sim.run(Torque(torque), seconds).wheel_speeds[0]
     viscous = sheet["driveline.viscous_friction"]
     final = (torque - sheet["driveline.coulomb_friction"]) / viscous
@@ -27,10 +27,10 @@ def spin_up_checks() -> list[Check]:
     return [within("wheel_spin_up", speed, expected, 1, "rad/s")]
 
 
-def motor_checks() -> list[Check]:
+def motor_checks(engine: str) -> list[Check]:
     """Full torque from rest, with motors whose power runs out before their speed does."""
     sheet = Sheet({"motors.nominal_power": 10_000})
-    with Simulation(load_vehicle(overrides=sheet.changes), surface=_PAVED) as sim:
+    with Simulation(load_vehicle(overrides=sheet.changes), surface=_PAVED, engine=engine) as sim:
         states = traced(sim, Torque(1e4), 20)
     most = sheet["motors.nominal_torque"] * sheet["motors.gear_ratio"]
     rising, lag = states[5], sheet["motors.lag"]
@@ -50,11 +50,11 @@ def motor_checks() -> list[Check]:
     ]
 
 
-def coast_down_checks() -> list[Check]:
+def coast_down_checks(engine: str) -> list[Check]:
     sheet = Sheet()
     checks = []
     for name, brake, seconds in (("coast_down", 0.0, 30), ("gentle_braking", 0.15, 3)):
-        with Simulation(surface=_PAVED) as sim:
+        with Simulation(surface=_PAVED, engine=engine) as sim:
             rigs.set_motion(sim, 14)
             start, end = (sim.run(Torque(0, brake=brake), time) for time in (1, seconds))
         braking = 2 * brake * (sheet["brakes.front"] + sheet["brakes.rear"]) / sheet.radius
@@ -71,10 +71,10 @@ def coast_down_checks() -> list[Check]:
     return checks
 
 
-def battery_checks() -> list[Check]:
+def battery_checks(engine: str) -> list[Check]:
     """From rest up a slope, and then down it backward with the motors regenerating."""
     sheet, grade, speed, surface = Sheet(), 20.0, 3.0, "dry_dirt"
-    with Simulation(world=f"slope:{grade}", surface=surface) as sim:
+    with Simulation(world=f"slope:{grade}", surface=surface, engine=engine) as sim:
         start, top = sim.state, sim.run(Velocity(speed), 30)
         turned, bottom = sim.run(Velocity(-speed), 5), sim.run(Velocity(-speed), 25)
     efficiency, slope = sheet["motors.efficiency"], math.atan(grade / 100)
@@ -94,7 +94,7 @@ def battery_checks() -> list[Check]:
     checks.append(within("battery_charge", used, top.energy / 3.6e6, 0.1, "kWh"))
 
     empty = load_vehicle(overrides={"battery.state_of_charge": 0})
-    with Simulation(empty, world="slope:30") as sim:
+    with Simulation(empty, world="slope:30", engine=engine) as sim:
         heights = centre_heights(sheet, traced(sim, Torque(480), 10))
     note = "the most that it rises in 10 s at full torque on 30 %"
     return [

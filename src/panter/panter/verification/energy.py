@@ -18,15 +18,15 @@ from panter_control.control.commands import Torque
 from panter_worlds.landscapes.ramps import STEEP_RAMPS
 
 
-def crash_checks() -> list[Check]:
+def crash_checks(engine: str) -> list[Check]:
     sheet, checks = Sheet(), []
     for name, height, roll in (("dropped", 1.0, 0.0), ("flipped", 2.6, 0.9 * math.pi)):
-        with Simulation() as sim:
+        with Simulation(engine=engine) as sim:
             rigs.lift(sim, height, roll)
             checks.append(_no_gain(name, sheet, traced(sim, Torque(0), 8)))
     ramp = dataclasses.replace(STEEP_RAMPS, grades=(75,))
     x, y = ramp.foot(75)
-    with Simulation(world=ramp.terrain(), pose=(x - 8, y, 0)) as sim:
+    with Simulation(world=ramp.terrain(), pose=(x - 8, y, 0), engine=engine) as sim:
         rigs.set_motion(sim, sheet["motors.top_speed"])
         checks.append(_no_gain("into_a_ramp", sheet, traced(sim, Torque(0), 4)))
     return checks

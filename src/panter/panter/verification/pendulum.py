@@ -16,7 +16,6 @@ from panter_dynamics import ShaftFriction
 from scipy.integrate import solve_ivp
 from scipy.optimize import least_squares
 
-from panter.engines.gazebo import engine
 from panter.verification.check import Check, within
 from panter.verification.sheet import G
 from panter_common.names import DEFAULT_STEP
@@ -130,6 +129,8 @@ def simulated(
     drive: Drive, viscous: float, coulomb: float, seconds: float, step: float = STEP
 ) -> Array:
     """Gazebo's angle after each step."""
+    from panter.engines.gazebo import engine  # The other checks do without it.
+
     friction = ShaftFriction(INERTIA, viscous)
 
     def torque(time: float, turned: float, speed: float) -> float:

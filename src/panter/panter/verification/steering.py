@@ -8,9 +8,9 @@ from panter.verification.sheet import Sheet
 from panter_control.control.commands import Torque
 
 
-def steering_checks() -> list[Check]:
+def steering_checks(engine: str) -> list[Check]:
     sheet, angle = Sheet(), 0.25
-    with Simulation(surface="dry_asphalt") as sim:
+    with Simulation(surface="dry_asphalt", engine=engine) as sim:
         turning = sim.run(Torque(0, angle, brake=1), 0.3)
         sim.run(Torque(0, angle, brake=1), 0.5)
         # Slowly, where the tyres hardly slip.

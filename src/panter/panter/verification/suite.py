@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from panter.engines.choice import GAZEBO
 from panter.verification import (
     convergence,
     driveline,
@@ -13,9 +14,10 @@ from panter.verification import (
 )
 from panter.verification.check import Check
 
-GROUPS: dict[str, Callable[[], list[Check]]] = {
-    "tyre_curve": tyres.curve_checks,
-    "tyre_reference": tyres.reference_checks,
+# Each takes the engine's name.
+GROUPS: dict[str, Callable[[str], list[Check]]] = {
+    "tyre_curve": lambda _: tyres.curve_checks(),
+    "tyre_reference": lambda _: tyres.reference_checks(),
     "traction_control": tyres.traction_control_checks,
     "sliding": tyres.sliding_checks,
     "heading": tyres.heading_checks,
@@ -32,10 +34,14 @@ GROUPS: dict[str, Callable[[], list[Check]]] = {
     "steering": steering.steering_checks,
     "crash": energy.crash_checks,
     "step": convergence.step_checks,
-    "pendulum": pendulum.pendulum_checks,
-    "pendulum_friction": pendulum.pendulum_friction_checks,
+    "pendulum": lambda _: pendulum.pendulum_checks(),
+    "pendulum_friction": lambda _: pendulum.pendulum_friction_checks(),
 }
 
 
-def run_group(name: str) -> list[Check]:
-    return GROUPS[name]()
+def groups_on(engine: str) -> list[str]:
+    return [name for name in GROUPS if engine == GAZEBO or not name.startswith("pendulum")]
+
+
+def run_group(name: str, engine: str) -> list[Check]:
+    return GROUPS[name](engine)

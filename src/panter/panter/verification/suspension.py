@@ -17,9 +17,9 @@ from panter_description.vehicle_file import load_vehicle
 _PAVED = "dry_asphalt"
 
 
-def weight_checks() -> list[Check]:
+def weight_checks(engine: str) -> list[Check]:
     sheet = Sheet()
-    with Simulation() as sim:
+    with Simulation(engine=engine) as sim:
         loads = sim.state.wheel_loads
     return [
         within("weight", sum(loads), sheet.weight, 1, "N"),
@@ -28,7 +28,7 @@ def weight_checks() -> list[Check]:
     ]
 
 
-def sag_checks() -> list[Check]:
+def sag_checks(engine: str) -> list[Check]:
     """A payload over the springs' own centre lowers the body without pitching it."""
     sheet, mass = Sheet(), 200.0
     rates = 1 / (1 / sheet.rates + 1 / sheet["tyres.vertical_stiffness"])
@@ -36,7 +36,7 @@ def sag_checks() -> list[Check]:
     states = []
     for payload in (0, mass, 4 * mass):
         vehicle = load_vehicle(overrides={"payload.mass": payload, "payload.position": (x, 0, 0.9)})
-        with Simulation(vehicle) as sim:
+        with Simulation(vehicle, engine=engine) as sim:
             states.append(sim.run(Torque(0), 2))
     unladen, laden = (state.position[2] - x * math.sin(state.pitch) for state in states[:2])
     travels = np.array(states[2].suspension_travel)
@@ -50,10 +50,10 @@ def sag_checks() -> list[Check]:
     ]
 
 
-def drop_checks() -> list[Check]:
+def drop_checks(engine: str) -> list[Check]:
     """Lifted by less than the tyres' deflection, so that they stay on the ground."""
     sheet = Sheet()
-    with Simulation() as sim:
+    with Simulation(engine=engine) as sim:
         rigs.lift(sim, 0.02)
         heave = centre_heights(sheet, traced(sim, Torque(0), 4))
     heave -= heave[-1]
@@ -72,15 +72,15 @@ def drop_checks() -> list[Check]:
     ]
 
 
-def load_transfer_checks() -> list[Check]:
+def load_transfer_checks(engine: str) -> list[Check]:
     sheet = Sheet({"chassis.drag_area": 0})
     vehicle = load_vehicle(overrides=sheet.changes)
-    with Simulation(vehicle, surface=_PAVED) as sim:
+    with Simulation(vehicle, surface=_PAVED, engine=engine) as sim:
         level = sim.state
         before, after = sim.run(Torque(250), 2.5), sim.run(Torque(250), 0.1)
-    with Simulation(vehicle, surface=_PAVED, world="slope:30") as sim:
+    with Simulation(vehicle, surface=_PAVED, world="slope:30", engine=engine) as sim:
         parked = sim.run(Torque(0, brake=1), 2)
-    with Simulation(vehicle, surface=_PAVED) as sim:
+    with Simulation(vehicle, surface=_PAVED, engine=engine) as sim:
         turning = sim.run(Velocity(6, 0.4), 10)
 
     mass, weight, height, slope = sheet.mass, sheet.weight, sheet.height, math.atan(0.30)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from panter import rigs
+from panter.engines.choice import GAZEBO
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.hill_start import steepest_grade
 from panter.manoeuvres.trace import ground_speed, traced
@@ -60,10 +61,12 @@ def reference_checks() -> list[Check]:
     return checks
 
 
-def locked_stop(sheet: Sheet, surface: str, yaw: float = 0) -> tuple[float, float]:
+def locked_stop(
+    sheet: Sheet, surface: str, yaw: float = 0, engine: str | None = None
+) -> tuple[float, float]:
     """The distance (m) to rest from 5 m/s on locked wheels, and what sliding friction gives."""
     with Simulation(
-        load_vehicle(overrides=sheet.changes), surface=surface, pose=(0, 0, yaw)
+        load_vehicle(overrides=sheet.changes), surface=surface, pose=(0, 0, yaw), engine=engine
     ) as sim:
         rigs.set_motion(sim, 5.0, wheel_speeds=(0, 0, 0, 0))
         start = sim.state
@@ -74,41 +77,48 @@ def locked_stop(sheet: Sheet, surface: str, yaw: float = 0) -> tuple[float, floa
     return end.distance - start.distance, expected
 
 
-def sliding_checks() -> list[Check]:
+def sliding_checks(engine: str) -> list[Check]:
     sheet = Sheet()
-    return [within(f"stop_{name}", *locked_stop(sheet, name), 5, "m") for name in sheet.surfaces]
+    return [
+        within(f"stop_{name}", *locked_stop(sheet, name, 0, engine), 5, "m")
+        for name in sheet.surfaces
+    ]
 
 
-def heading_checks() -> list[Check]:
+def heading_checks(engine: str) -> list[Check]:
     checks = []
-    for model in ("magic_formula", "contact"):
+    for model in ("magic_formula", "contact") if engine == GAZEBO else ("magic_formula",):
         sheet = Sheet({"tyres.model": model})
-        stops = [locked_stop(sheet, "dry_dirt", math.radians(yaw))[0] for yaw in (0, 45, 90)]
+        stops = [
+            locked_stop(sheet, "dry_dirt", math.radians(yaw), engine)[0] for yaw in (0, 45, 90)
+        ]
         checks.append(within(f"stop_at_any_heading_{model}", max(stops), min(stops), 1, "m"))
     return checks
 
 
-def standstill_checks() -> list[Check]:
+def standstill_checks(engine: str) -> list[Check]:
     checks = []
     for name, yaw in (("up", 0.0), ("across", math.pi / 2)):
-        with Simulation(world="slope:55", pose=(0, 0, yaw)) as sim:
+        with Simulation(world="slope:55", pose=(0, 0, yaw), engine=engine) as sim:
             crept = 1000 * math.dist(sim.state.position, sim.run(FULL_BRAKE, 60).position)
         checks.append(Check(f"braked_facing_{name}", crept, 5, "mm", "60 s on 55 % dry dirt"))
     return checks
 
 
-def smoothness_checks() -> list[Check]:
-    with Simulation() as sim:
+def smoothness_checks(engine: str) -> list[Check]:
+    with Simulation(engine=engine) as sim:
         sim.run(Velocity(10), 10)
         loads = np.array([state.wheel_loads for state in traced(sim, Velocity(10), 5)])
     ripple = 100 * float((np.ptp(loads, axis=0) / loads.mean(axis=0)).max())
     return [Check("load_ripple", ripple, 2, "%", "peak to peak, on the flat at 10 m/s")]
 
 
-def traction_control_checks() -> list[Check]:
+def traction_control_checks(engine: str) -> list[Check]:
     """On wet dirt. Rolling resistance is a moment on the wheel: it costs torque, and not grip."""
     vehicles = [load_vehicle(overrides={"motors.traction_control": on}) for on in (False, True)]
-    without, with_it = (steepest_grade(Conditions(v, "wet_dirt")) or 0.0 for v in vehicles)
+    without, with_it = (
+        steepest_grade(Conditions(v, "wet_dirt", engine=engine)) or 0.0 for v in vehicles
+    )
     sheet = Sheet()
     bound = 100 * sheet["surfaces.wet_dirt.peak_friction"]
     pull = 4 * sheet["motors.nominal_torque"] * sheet["motors.gear_ratio"] / sheet.radius

@@ -11,9 +11,10 @@ from typing import Any
 import rich_click as click
 
 from panter.calibration.comparison import compare_logs, compare_with_replay
-from panter.calibration.replay import Overrides, replay_of, with_exact_imu
+from panter.calibration.replay import Overrides, on_one_engine, replay_of, with_exact_imu
 from panter.cli import log_options, options
 from panter.cli.output import Output
+from panter.engines.choice import FAST, GAZEBO
 from panter_common.errors import InputError
 
 
@@ -21,7 +22,7 @@ from panter_common.errors import InputError
 @click.argument("log", type=Path, help="A CSV, Excel or MCAP file, or a bag.")
 @click.argument("other", type=Path, required=False, help="Without it, the first is replayed.")
 @log_options.reading("--shift", "SECONDS", "Move the second log this much later.", default=0.0)
-@options.bundle(log_options.logs, options.vehicle, options.report)
+@options.bundle(log_options.logs, options.vehicle, options.engine, options.report)
 def command(log: Path, other: Path | None, shift: float, **given: Any) -> None:
     logs = log_options.chosen_logs([log, other] if other else [log], given)
     chosen = log_options.chosen_signals(given["signals"], logs)
@@ -29,7 +30,7 @@ def command(log: Path, other: Path | None, shift: float, **given: Any) -> None:
     if not math.isfinite(shift) or (shift and not other):
         raise InputError("--shift moves the second log. Give two logs, and a number of seconds.")
     if other:
-        if overrides != Overrides() or given["vehicle"] or given["set"]:
+        if overrides != Overrides() or given["vehicle"] or given["set"] or given["engine"]:
             raise InputError(
                 "Two logs are compared as they are, so the vehicle and the ground play no part. "
                 "Remove those options, or give one log to replay."
@@ -41,10 +42,12 @@ def command(log: Path, other: Path | None, shift: float, **given: Any) -> None:
 
     vehicle = options.chosen_vehicle(given)
     replay = replay_of(logs[0], vehicle, overrides, chosen)
+    recorded_on = FAST if logs[0].setup.engine == FAST else GAZEBO
+    (replay,) = on_one_engine([replay], vehicle, given["engine"], recorded_on)
     # A whole recording has the seed of its IMU's noise, so its replay can repeat that too.
     if logs[0].setup.seed is None or given["from"] or replay.on_stand:
         vehicle = with_exact_imu(vehicle)
-    with Output("compare", given, inputs=(replay, vehicle)) as output:
+    with Output("compare", given, inputs=(replay, vehicle), engine=replay.engine) as output:
         output.progress(0, 1)
         result = compare_with_replay(replay, vehicle)
         output.progress(1, 1)

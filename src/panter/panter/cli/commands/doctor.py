@@ -1,6 +1,6 @@
 """Show what is installed, what is missing, and the command that fixes it.
 
-The exit status is 1 only if the simulator itself cannot run.
+The exit status is 1 only if an engine that is installed cannot run.
 """
 
 import importlib.util
@@ -18,6 +18,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from panter.engines.choice import has_gazebo
 from panter.version import version
 from panter_common.display import can_render, has_display
 
@@ -25,8 +26,8 @@ _ROS = Path("/opt/ros/humble")
 # In a process of its own, because a broken Gazebo may take the process with it.
 _TRIAL = """
 import panter
-with panter.Simulation() as sim:
-    print(f"drove {sim.run(panter.Velocity(1.0), seconds=2).distance:.1f} m in a trial")
+with panter.Simulation(engine={engine!r}) as sim:
+    print("drove %.1f m in a trial" % sim.run(panter.Velocity(1.0), seconds=2).distance)
 """
 
 
@@ -41,8 +42,9 @@ class _Check:
 
 @click.command(help=__doc__)
 def command() -> None:
-    simulator = _simulator()
-    checks = [simulator, *_windows(), *_extras(), *_ros()]
+    fast = _engine("fast", "the fast engine", "everything")
+    gazebo = _engine("gazebo", "Gazebo Fortress", "--engine gazebo, SDF worlds")
+    checks = [fast, gazebo, *_windows(), *_extras(), *_ros()]
     table = Table("", "Part", "Needed for", Column(overflow="fold"), box=None, pad_edge=False)
     for check in checks:
         state = Text("ok", "green") if check.found else Text("missing", "yellow")
@@ -53,14 +55,15 @@ def command() -> None:
     for check in checks:
         if not check.found:
             console.print(f"\nFor {check.name}:\n  {check.fix}", soft_wrap=True)
-    if not simulator.found:
+    if not fast.found or (has_gazebo() and not gazebo.found):
         sys.exit(1)
 
 
-def _simulator() -> _Check:
+def _engine(engine: str, name: str, needed_for: str) -> _Check:
+    script = _TRIAL.format(engine=engine)
     try:
         trial = subprocess.run(
-            [sys.executable, "-c", _TRIAL], capture_output=True, text=True, timeout=60
+            [sys.executable, "-c", script], capture_output=True, text=True, timeout=60
         )
     except subprocess.TimeoutExpired:
         works, said = False, "a trial did not end in 60 s"
@@ -68,10 +71,10 @@ def _simulator() -> _Check:
         works = trial.returncode == 0
         said = (trial.stdout if works else trial.stderr) or f"exit status {trial.returncode}"
     return _Check(
-        "Gazebo Fortress",
-        "everything",
+        name,
+        needed_for,
         works,
-        said.strip().rpartition("\n")[2],
+        said.strip().rpartition("\n")[2] if engine == "fast" or has_gazebo() else "not installed",
         "./run panter doctor    # in the checkout: installs Fortress, and builds against it",
     )
 
@@ -97,6 +100,7 @@ def _windows() -> Iterator[_Check]:
 def _extras() -> Iterator[_Check]:
     for extra, needed_for, modules in (
         ("terrain", "elevation files, meshes", ("rasterio", "pyproj", "trimesh", "collada")),
+        ("gym", "panter.gym", ("gymnasium",)),
         ("cluster", "sweep --scheduler", ("distributed",)),
     ):
         missing = [module for module in modules if importlib.util.find_spec(module) is None]

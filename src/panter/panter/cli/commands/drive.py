@@ -35,10 +35,11 @@ _MOST_LAG = 0.25
     default="velocity",
 )
 @options.option("--gui", None, "Open the Gazebo window.")
-@options.bundle(options.vehicle, options.surface, options.world("rough"), options.record)
+@options.bundle(options.vehicle, options.surface, options.world("rough"))
+@options.bundle(options.engine, options.record)
 def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
     vehicle = options.chosen_vehicle(given)
-    setting = {name: given[name] for name in ("surface", "seed", "record", "gui")}
+    setting = {name: given[name] for name in ("surface", "seed", "record", "gui", "engine")}
     ground = resolve_world(given["world"], given["seed"])
     check_surface(given["surface"])
     terminal = Terminal()
@@ -46,6 +47,7 @@ def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
         with terminal:
             _drive(sim, terminal, Keys.of(vehicle, mode))
         state = sim.state
+    print(f"Engine: {sim.engine}")
     print(f"Drove {state.distance:.1f} m in {state.time:.1f} s, on {state.energy / 3600:.1f} Wh.")
 
 

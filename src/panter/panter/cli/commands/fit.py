@@ -13,9 +13,10 @@ from panter.calibration.estimates import fit
 from panter.calibration.fit_report import fit_result
 from panter.calibration.parameters import parameters_of, vehicle_file
 from panter.calibration.problem import Problem
-from panter.calibration.replay import replay_of
+from panter.calibration.replay import on_one_engine, replay_of
 from panter.cli import log_options, options
 from panter.cli.output import Output
+from panter.engines.choice import FAST
 from panter_common.errors import InputError
 
 _FILE = "identified.yaml"
@@ -34,7 +35,7 @@ _FILE = "identified.yaml"
 @options.option(
     "--validate", "LOG", "Score the fit on another log. May be repeated.", type=Path, multiple=True
 )
-@options.bundle(log_options.logs, options.vehicle, options.jobs, options.report)
+@options.bundle(log_options.logs, options.vehicle, options.engine, options.jobs, options.report)
 def command(paths: list[Path], keys: list[str], validate: list[Path], **given: Any) -> None:
     _check_paths([*paths, *validate], given["vehicle"], given["out"])
     vehicle = options.chosen_vehicle(given)
@@ -42,11 +43,13 @@ def command(paths: list[Path], keys: list[str], validate: list[Path], **given: A
     chosen = log_options.chosen_signals(given["signals"], logs)
     overrides = log_options.chosen_overrides(given)
     replays = [replay_of(log, vehicle, overrides, chosen) for log in logs]
+    replays = on_one_engine(replays, vehicle, given["engine"], FAST)
     fitted, held_out = replays[: len(paths)], replays[len(paths) :]
     surfaces = dict.fromkeys(each.surface for each in fitted if not each.on_stand)
     parameters = parameters_of(",".join(keys), vehicle, surfaces or [fitted[0].surface])
 
-    with Output("fit", given, inputs=(fitted, held_out, vehicle, parameters)) as output:
+    inputs = (fitted, held_out, vehicle, parameters)
+    with Output("fit", given, inputs=inputs, engine=fitted[0].engine) as output:
         problem = Problem(vehicle, fitted, parameters, output.map_trials)
         found = fit(problem)
         file = output.folder.path / _FILE if found.values else None

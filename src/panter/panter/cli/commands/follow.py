@@ -31,18 +31,21 @@ _SPEED = Setting("The speed on the straight.", "m/s", LEAST_SPEED)
 @options.option("--speed", "NUMBER", f"{_SPEED.help} In m/s.", default=f"{DEFAULT_SPEED:g}")
 @options.option("--world", "WORLD", "A name or a file. By default flat; rescue for rescue.")
 @options.option("--z", "NUMBER", "In an SDF world, the ground's height at the start.", type=float)
-@options.bundle(options.vehicle, options.surface, options.seed, options.record, options.report)
+@options.bundle(options.vehicle, options.surface, options.seed)
+@options.bundle(options.engine, options.record, options.report)
 def command(route_name: str, speed: str, z: float | None, seed: int, **given: Any) -> None:
     world, record = given["world"], given["record"]
     if world is None:
         world = route_name if is_packaged(route_name) else "flat"
-    vehicle = options.chosen_vehicle(given)
-    conditions = Conditions(vehicle, given["surface"], resolve_world(world, seed), seed)
+    vehicle, ground = options.chosen_vehicle(given), resolve_world(world, seed)
+    engine = options.chosen_engine(given, vehicle, ground)
+    conditions = Conditions(vehicle, given["surface"], ground, seed, engine=engine)
     cruise = _SPEED.parse("--speed", speed)
     conditions.check_speed("--speed", cruise)
     route = read_route(route_name, conditions.world)
     follower = follower_for(route, conditions, cruise)
-    with Output("follow", given, inputs=(conditions, route.points, cruise, z)) as output:
+    inputs = (conditions, route.points, cruise, z)
+    with Output("follow", given, inputs=inputs, engine=engine) as output:
         if record is not None:
             check_recording_path(record, [Path(route_name), *output.folder.files()])
         trip = drive_route(conditions, follower, z=z, record=record, progress=output.progress)

@@ -39,7 +39,7 @@ def _sweep_of(module: ModuleType) -> click.Command:
         plan = make_plan(base, given.get("world", "flat"), given["vary"])
         # Cases are saved by their place, so the order of the keys matters.
         inputs = (base, list(plan.varied.items()), plan.files_read(), settings, version())
-        with Output(f"sweep-{name}", given, inputs=inputs) as output:
+        with Output(f"sweep-{name}", given, inputs=inputs, engine=base.engine) as output:
             run = functools.partial(module.run, **settings)
             try:
                 with _pool(given["scheduler"], given["jobs"], plan) as pool:

@@ -18,6 +18,7 @@ from panter.terrain_import.terrain import survey
 from panter_common.errors import InputError
 from panter_common.names import check_surface
 from panter_common.text import parse_number
+from panter_worlds.world import load_world
 from panter_worlds.world_folder import MANIFEST, write_world_folder
 
 _reading = functools.partial(options.option, panel="Reading the file")
@@ -34,10 +35,11 @@ _reading = functools.partial(options.option, panel="Reading the file")
 @_reading("--height-unit", "UNIT", f"The unit of its heights: {', '.join(METRES_IN)}.")
 @_reading("--surfaces", "FILE", "A raster that gives the surface of each cell.", type=Path)
 @_reading("--surface-codes", "N=NAME,…", "What its values mean, as in 1=gravel,2=wet_dirt.")
-@options.bundle(options.vehicle, options.surface, options.jobs, options.report)
+@options.bundle(options.vehicle, options.surface, options.engine, options.jobs, options.report)
 def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
     vehicle = options.chosen_vehicle(given)
     check_surface(surface)
+    engine = options.chosen_engine(given, vehicle, load_world("flat"))
     pairs = ("centre", "size", "extent", "heights")
     reading = Options(
         **{name: _numbers(f"--{name}", given[name]) for name in pairs},
@@ -45,7 +47,8 @@ def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
         cell=_numbers("--cell", cell and cell.replace(",", ".")),
         surface_codes=_legend(given["surface_codes"]),
     )
-    with Output("terrain", given, inputs=(file, reading, vehicle, surface)) as output:
+    inputs = (file, reading, vehicle, surface, engine)
+    with Output("terrain", given, inputs=inputs, engine=engine) as output:
         folder = output.folder.path
         if (folder / MANIFEST).exists() and not output.folder.has_results():
             raise InputError(f"--out {folder} holds a world already. Choose another --out.")
@@ -53,7 +56,7 @@ def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
         # Imported late, so that a refusal does not wait for SciPy's solvers.
         from panter.missions.terrain_report import terrain_result
 
-        result = terrain_result(found, vehicle, surface, folder, output.map_trials)
+        result = terrain_result(found, vehicle, surface, folder, output.map_trials, engine)
         write_world_folder(found.terrain, folder)
         output.publish(result)
 

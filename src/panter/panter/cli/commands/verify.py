@@ -4,14 +4,16 @@ Runs the stock vehicle through tests whose answers are known in closed form, and
 beside its limit. The exit status is 1 if any is over.
 """
 
+import functools
 from typing import Any
 
 import rich_click as click
 
 from panter.cli import options
 from panter.cli.output import Output
+from panter.engines.choice import FAST, choose_engine
 from panter.reporting.result import Column, Result
-from panter.verification.suite import GROUPS, run_group
+from panter.verification.suite import GROUPS, groups_on, run_group
 from panter_common.errors import InputError, unknown_choice
 
 COLUMNS = (
@@ -26,20 +28,26 @@ COLUMNS = (
 
 @click.command(help=__doc__)
 @options.option("--only", "GROUP", f"May be repeated. {', '.join(GROUPS)}", multiple=True)
-@options.bundle(options.jobs, options.report)
+@options.bundle(options.engine, options.jobs, options.report)
 def command(only: list[str], **given: Any) -> None:
-    groups = list(only or GROUPS)
-    for name in groups:
+    engine = choose_engine(given["engine"])
+    for name in only:
         if name not in GROUPS:
             raise InputError(f"--only: {unknown_choice('group', name, GROUPS)}")
-    with Output("verify", given, inputs=groups) as output:
-        found = dict(zip(groups, output.map_trials(run_group, groups), strict=True))
+        if name not in groups_on(engine):
+            raise InputError(f"--only {name} checks Gazebo itself. Use --engine gazebo.")
+    groups = list(only or groups_on(engine))
+    with Output("verify", given, inputs=(groups, engine), engine=engine) as output:
+        run = functools.partial(run_group, engine=engine)
+        found = dict(zip(groups, output.map_trials(run, groups), strict=True))
         checks = [check for group in found.values() for check in group]
         failed = [check.name for check in checks if not check.passed]
         answer = f"{len(checks) - len(failed)} of {len(checks)} checks pass."
         notes = ["These compare the model with theory. None compares it with the real vehicle."]
         if found.get("tyre_reference") == []:
             notes.append("No reference tyre was checked: PANTER_REFERENCE_DATA names none.")
+        if engine == FAST and not only:
+            notes.append("The pendulum and `contact` tyres are left out: only Gazebo has them.")
         if failed:
             answer += f" Over the limit: {', '.join(failed)}."
         rows = [

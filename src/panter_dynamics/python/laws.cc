@@ -1,5 +1,4 @@
-// The Python module panter_dynamics: each law alone, as on a rig.
-// panter_dynamics.pyi has the types of those that are not for tests alone.
+// Each law alone, as on a rig, for the Python module panter_dynamics.
 #include <pybind11/eigen.h>
 #include <pybind11/stl.h>
 
@@ -72,7 +71,7 @@ struct HeldVehicle {
     Kinematics now{};
     now.chassis.position.z() = height;
     now.chassis.velocity.x() = speed;
-    const Forces forces = Step(parameters, ground, now, {{torque, torque}, {}, 0}, state, dt);
+    const Forces forces = Step(parameters, ground, now, {{torque, torque}, {}, {}}, state, dt);
     Eigen::Vector3d tyres = Eigen::Vector3d::Zero();
     for (const Wrench& wheel : forces.wheels) tyres += wheel.force;
     return std::make_pair(tyres, forces.axles);
@@ -81,7 +80,7 @@ struct HeldVehicle {
 
 }  // namespace
 
-PYBIND11_MODULE(panter_dynamics, module) {
+void BindLaws(py::module_& module) {
   BindTyre(module);
   BindCorner(module);
   py::class_<HeldVehicle>(module, "Vehicle")

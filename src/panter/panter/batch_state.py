@@ -1,0 +1,78 @@
+"""Many vehicles at one moment."""
+
+import itertools
+import typing
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from panter import episodes
+from panter.imu import ImuReading, OnboardImu
+from panter.state import FIELDS, State
+
+_TYPES = typing.get_type_hints(State)
+_WIDTHS = [len(typing.get_args(_TYPES[name])) for name in FIELDS]
+_STARTS = itertools.accumulate((max(width, 1) for width in _WIDTHS), initial=0)
+_COLUMNS: dict[str, int | slice] = {
+    name: slice(start, start + width) if width else start
+    for name, start, width in zip(FIELDS, _STARTS, _WIDTHS, strict=False)
+}
+_MARKS = {
+    "diverged": episodes.DIVERGED,
+    "left_terrain": episodes.LEFT_TERRAIN,
+    "at_obstacle": episodes.AT_OBSTACLE,
+    "running": 0,
+}
+
+
+class BatchState:
+    """`State`'s fields as arrays, with a row a vehicle. `state[i]` is one vehicle's `State`.
+
+    `diverged`, `left_terrain` and `at_obstacle` mark those that have stopped, and `running` the
+    rest.
+    """
+
+    def __init__(self, rows: NDArray[np.float64], imus: Sequence[OnboardImu]) -> None:
+        rows.flags.writeable = False
+        self._rows, self._imus = rows, imus
+
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name in _MARKS:
+            return np.equal(self._rows[:, -1], _MARKS[name])
+        if name not in _COLUMNS:
+            raise AttributeError(f"A state has no {name!r}. It has: {', '.join(FIELDS)}.")
+        column = self._rows[:, _COLUMNS[name]]
+        return column.astype(bool) if _TYPES[name] is bool else column
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *FIELDS, *_MARKS]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, vehicle: int) -> State:
+        row = self._rows[vehicle].tolist()
+        values = [
+            tuple(row[place]) if isinstance(place, slice) else _TYPES[name](row[place])
+            for name, place in _COLUMNS.items()
+        ]
+        return State.of(values, self._imus[vehicle])
+
+    @cached_property
+    def imu(self) -> ImuReading:
+        # Noise is drawn many seconds at a time, so they are read in the order of their clocks.
+        readings = {i: self[i].imu for i in np.argsort(self.time).tolist()}
+        both: Any = np.array([[*vars(readings[i]).values()] for i in range(len(self))])
+        return ImuReading(both[:, 0], both[:, 1])
+
+    def specific_force_at(self, point: Sequence[float]) -> NDArray[np.float64]:
+        return np.array([self[i].specific_force_at(point) for i in range(len(self))])
+
+    def as_dict(self) -> dict[str, Any]:
+        """Every field, the marks and the IMU's reading, ready for `json.dumps`."""
+        imu = {name: rows.tolist() for name, rows in asdict(self.imu).items()}
+        return {name: getattr(self, name).tolist() for name in (*FIELDS, *_MARKS)} | {"imu": imu}

@@ -1,0 +1,42 @@
+"""Set the vehicle down on the fast engine."""
+
+import functools
+
+from panter_dynamics import Model, Scenery, Stepper
+
+from panter.engines.setup import Setup
+from panter_common.values import as_text
+from panter_description.plant import body_values
+from panter_worlds.ground_values import ground_values
+from panter_worlds.obstacle import Obstacle
+from panter_worlds.placement import Pose
+from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.world import World
+
+
+def fast_model(setup: Setup) -> Model:
+    world = setup.world
+    values = setup.plant_values() | body_values(setup.vehicle)
+    values |= _ground_values(world.ground, setup.surface) | as_text({"on_stand": setup.on_stand})
+    return Model(values, _scenery(world.ground, world.obstacles))
+
+
+def fast_stepper(setup: Setup, place: Pose) -> Stepper:
+    """Lowered for one period."""
+    stepper = Stepper(fast_model(setup), place)
+    stepper.lower()
+    return stepper
+
+
+# Many vehicles take turns on one terrain, which can be far more work than any of them.
+@functools.lru_cache(maxsize=2)
+def _ground_values(ground: Plane | Terrain, surface: str) -> dict[str, str]:
+    return ground_values(World("", ground), surface, None)
+
+
+@functools.lru_cache(maxsize=2)
+def _scenery(ground: Plane | Terrain, obstacles: tuple[Obstacle, ...]) -> Scenery:
+    plots = [obstacle.plot for obstacle in obstacles]
+    if isinstance(ground, Plane):
+        return Scenery((), (), plots)
+    return Scenery(ground.heights, () if ground.surfaces is None else ground.surfaces, plots)

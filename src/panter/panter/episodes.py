@@ -1,0 +1,41 @@
+"""What `Simulation` and `Batch` both ask of their callers."""
+
+import math
+import numbers
+
+from panter_common.errors import InputError, unknown_choice
+from panter_common.names import CONTROL_PERIOD, WHEELS
+from panter_control.control.commands import Command, Torque, Velocity
+from panter_description.vehicle import Vehicle
+
+PERIODS_A_SECOND = round(1 / CONTROL_PERIOD)
+# These two are in the order of the C++.
+PARTS = (*(f"{kind}.{wheel}" for kind in ("motor", "brake") for wheel in WHEELS), "steering")
+DIVERGED, LEFT_TERRAIN, AT_OBSTACLE = 1, 2, 3
+
+
+def periods_in(seconds: float, owed: float) -> tuple[int, float]:
+    """And what rounding leaves over, which counts towards the next run, so short runs add up."""
+    is_number = type(seconds) is float or isinstance(seconds, numbers.Real)
+    if not (is_number and 0 <= seconds < math.inf):
+        raise InputError(f"seconds is {seconds!r}. Give a finite number, zero or more.")
+    due = float(seconds) * PERIODS_A_SECOND + owed
+    return round(due), due - round(due)
+
+
+def check_command(command: object) -> Command:
+    if not isinstance(command, (Velocity, Torque)):
+        raise InputError(f"The command is {command!r}. Give a panter.Velocity or panter.Torque.")
+    return command
+
+
+def check_vehicle(vehicle: object, name: str = "The vehicle") -> Vehicle:
+    if not isinstance(vehicle, Vehicle):
+        raise InputError(f"{name} is {vehicle!r}. Give what panter.load_vehicle returns.")
+    return vehicle
+
+
+def part_number(part: str) -> int:
+    if not isinstance(part, str) or part not in PARTS:
+        raise InputError(unknown_choice("part", str(part), PARTS))
+    return PARTS.index(part)

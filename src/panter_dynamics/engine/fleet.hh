@@ -1,0 +1,111 @@
+// Many vehicles that do not meet, stepped on threads. None shares anything that changes, so the
+// threads' number and order make no difference.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "panter_dynamics/engine/fast.hh"
+
+namespace panter {
+
+class Fleet {
+ public:
+  Fleet(const std::vector<std::shared_ptr<const FastModel>>& models, const std::vector<Pose>& poses,
+        std::size_t threads)
+      : threads_(threads) {
+    for (std::size_t i = 0; i < models.size(); ++i) {
+      starts_.push_back(MakeFastStepper(models[i], poses.at(i)));
+    }
+    ForEach([&](std::size_t i) {
+      starts_[i].Lower();
+      starts_[i].Settle(poses[i]);
+    });
+    vehicles_ = starts_;
+  }
+
+  std::size_t Size() const { return starts_.size(); }
+
+  /// `command_of(i)` is each vehicle's. One with a fault stays as it is.
+  template <typename CommandOf>
+  void Drive(CommandOf command_of, long periods) {
+    ForEach([&](std::size_t i) {
+      if (!vehicles_[i].memory.fault) vehicles_[i].Drive(command_of(i), periods);
+    });
+  }
+
+  void Reset(const bool* mask) {
+    Masked(mask, [&](std::size_t i) { vehicles_[i] = starts_[i]; });
+  }
+
+  void Fail(int part, const bool* mask) {
+    Masked(mask, [&](std::size_t i) { vehicles_[i].Fail(part); });
+  }
+
+  /// The numbers in a row of `Read`: the state's fields end to end, and then the fault.
+  std::size_t Width() const {
+    return starts_.front().Read([](const auto&... fields) { return (Count(fields) + ... + 1); });
+  }
+
+  void Read(double* rows) {
+    const std::size_t width = Width();
+    const std::lock_guard lock(busy_);
+    for (std::size_t i = 0; i < Size(); ++i) {
+      double* next = rows + i * width;
+      vehicles_[i].Read([&](const auto&... fields) { (Put(next, fields), ...); });
+      *next = vehicles_[i].memory.fault;
+    }
+  }
+
+ private:
+  /// Vehicles are dealt out so many at a time: a crash costs far more than a drive.
+  static constexpr std::size_t kMostDealt = 8;
+
+  static std::size_t Count(double) { return 1; }
+  template <std::size_t size>
+  static std::size_t Count(const std::array<double, size>&) {
+    return size;
+  }
+
+  static void Put(double*& next, double value) { *next++ = value; }
+  template <std::size_t size>
+  static void Put(double*& next, const std::array<double, size>& values) {
+    next = std::copy(values.begin(), values.end(), next);
+  }
+
+  template <typename Work>
+  void Masked(const bool* mask, Work work) {
+    const std::lock_guard lock(busy_);
+    for (std::size_t i = 0; i < Size(); ++i) {
+      if (mask[i]) work(i);
+    }
+  }
+
+  template <typename Work>
+  void ForEach(Work work) {
+    const std::lock_guard lock(busy_);
+    const std::size_t dealt = std::clamp<std::size_t>(Size() / (4 * threads_), 1, kMostDealt);
+    std::atomic<std::size_t> next = 0;
+    const auto take_turns = [&] {
+      for (std::size_t first; (first = next.fetch_add(dealt)) < Size();) {
+        for (std::size_t i = first; i < std::min(first + dealt, Size()); ++i) work(i);
+      }
+    };
+    std::vector<std::thread> helpers;
+    try {
+      while (helpers.size() + 1 < std::min(threads_, Size())) helpers.emplace_back(take_turns);
+    } catch (const std::system_error&) {
+      // The system has no more threads to give, so these do it all.
+    }
+    take_turns();
+    for (std::thread& helper : helpers) helper.join();
+  }
+
+  std::size_t threads_;
+  std::vector<FastStepper> starts_, vehicles_;
+  /// Python's own lock is released meanwhile.
+  std::mutex busy_;
+};
+
+}  // namespace panter

@@ -1,0 +1,49 @@
+// What Python can do with a Stepper, on either engine. panter_dynamics.pyi has the types.
+#pragma once
+
+#include <pybind11/stl.h>
+
+#include "panter_dynamics/engine/stepper.hh"
+
+namespace panter {
+
+template <typename Value>
+auto AsField(const Value& value) {
+  if constexpr (std::is_arithmetic_v<Value>) {
+    return value;
+  } else {
+    return std::apply([](auto... items) { return pybind11::make_tuple(items...); }, value);
+  }
+}
+
+template <typename Engine>
+auto BindStepper(pybind11::module_& module) {
+  using Self = Stepper<Engine>;
+  const auto tuple = [](const auto&... fields) { return pybind11::make_tuple(AsField(fields)...); };
+  return pybind11::class_<Self>(module, "Stepper")
+      .def("drive_velocity",
+           [](Self& self, double speed, double yaw_rate, long periods) -> int {
+             return self.Drive(VelocityCommand{speed, yaw_rate}, periods);
+           })
+      .def("drive_torque",
+           [](Self& self, PerWheel<double> torques, PerSide steering, bool is_centre_angle,
+              PerWheel<double> brakes, long periods) -> int {
+             return self.Drive(TorqueCommand{torques, steering, is_centre_angle, brakes}, periods);
+           })
+      .def("lower", &Self::Lower)
+      .def("settle", &Self::Settle)
+      .def("fail", &Self::Fail)
+      .def("fault", [](const Self& self) -> int { return self.memory.fault; })
+      .def("read", [tuple](const Self& self) { return self.Read(tuple); })
+      .def("demand",
+           [tuple](const Self& self) {
+             const Demand& demand = self.memory.demand;
+             return tuple(demand.torques, demand.steering);
+           })
+      .def("set_velocity", &Self::SetVelocity)
+      .def("set_pose", &Self::SetPose)
+      .def("set_travel", &Self::SetTravel)
+      .def("set_extra_gravity", &Self::SetExtraGravity);
+}
+
+}  // namespace panter

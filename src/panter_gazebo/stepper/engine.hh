@@ -1,0 +1,83 @@
+// Gazebo as the engine of a Stepper.
+#pragma once
+
+#include "adapter/plant.hh"
+#include "panter_dynamics/engine/stepper.hh"
+#include "stepper/lockstep.hh"
+
+namespace panter {
+
+class GazeboEngine {
+ public:
+  GazeboEngine(std::unique_ptr<Lockstep> world, const std::string& model, const Values& values)
+      : world_(std::move(world)), plant_{world_->Entities(), world_->ModelNamed(model), values} {}
+
+  const Parameters& parameters() const { return plant_.parameters; }
+  const Ground& ground() const { return plant_.ground; }
+  const Kinematics& Now() const { return now_; }
+
+  template <typename ForcesOf>
+  void Run(int steps, const Eigen::Vector3d& extra_gravity, ForcesOf forces_of) {
+    world_->Run(steps, [&](double dt) {
+      const Kinematics now = plant_.Read();
+      plant_.Apply(forces_of(now, dt));
+      if (!extra_gravity.isZero(0)) AddGravity(extra_gravity, now.chassis.rotation);
+    });
+    now_ = plant_.Read();
+  }
+
+  /// It collides with them instead.
+  bool IsAtObstacle() const { return false; }
+
+  void SetVelocity(const Triple& linear, const Triple& angular, const PerWheel<double>& spins) {
+    Ecm& ecm = plant_.ecm;
+    ecm.SetComponentData<components::LinearVelocityCmd>(plant_.model.Entity(), ToVector(linear));
+    ecm.SetComponentData<components::AngularVelocityCmd>(plant_.model.Entity(), ToVector(angular));
+    for (int i = 0; i < 4; ++i) {
+      ecm.SetComponentData<components::JointVelocityReset>(plant_.wheels[i].entity, {spins[i]});
+    }
+    Refresh();
+    // Left in place, these would hold the vehicle at a velocity of zero.
+    ecm.RemoveComponent<components::LinearVelocityCmd>(plant_.model.Entity());
+    ecm.RemoveComponent<components::AngularVelocityCmd>(plant_.model.Entity());
+  }
+
+  void SetPose(const Pose& pose) {
+    plant_.model.SetWorldPoseCmd(plant_.ecm, std::make_from_tuple<math::Pose3d>(pose));
+    // The physics system keeps this command for two updates.
+    Refresh();
+    Refresh();
+  }
+
+  void SetTravel(const PerWheel<double>& travel) {
+    for (int i = 0; i < 4; ++i) {
+      plant_.ecm.SetComponentData<components::JointPositionReset>(plant_.struts[i].entity,
+                                                                  {travel[i]});
+    }
+    Refresh();
+  }
+
+ private:
+  static math::Vector3d ToVector(const Triple& v) { return {v[0], v[1], v[2]}; }
+
+  void Refresh() {
+    world_->Refresh();
+    now_ = plant_.Read();
+  }
+
+  void AddGravity(const Eigen::Vector3d& gravity, const Eigen::Matrix3d& rotation) {
+    for (const Entity entity : plant_.model.Links(plant_.ecm)) {
+      // The links that turn against the chassis have their centres at their origins.
+      LinkHandle link(plant_.ecm, entity);
+      Wrench weight;
+      weight.Add(link.body.mass * gravity, rotation * link.body.centre);
+      link.Apply(weight);
+    }
+  }
+
+  std::unique_ptr<Lockstep> world_;
+  Plant plant_;
+  Kinematics now_ = plant_.Read();
+};
+
+}  // namespace panter

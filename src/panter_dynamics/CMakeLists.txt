@@ -28,6 +28,16 @@ if(SKBUILD)
   find_package(Threads REQUIRED)
   pybind11_add_module(panter_dynamics NO_EXTRAS python/engine.cc python/laws.cc)
   target_link_libraries(panter_dynamics PRIVATE dynamics Threads::Threads)
+  # These take a third off a step. NaN and infinity keep their meaning, which -ffast-math would lose.
+  # Eigen's own vector code costs more than it saves on three numbers.
+  target_compile_definitions(panter_dynamics PRIVATE EIGEN_DONT_VECTORIZE)
+  target_compile_options(panter_dynamics PRIVATE -O3 -fno-tree-slp-vectorize
+    -fassociative-math -freciprocal-math -fno-signed-zeros -fno-trapping-math)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # The processor chooses between two copies when the module loads.
+    target_compile_options(panter_dynamics PRIVATE -mtune=generic
+      "-DPANTER_HOT=__attribute__((flatten,target_clones(\"fma\",\"default\")))")
+  endif()
   install(TARGETS panter_dynamics panter_driver DESTINATION .)
   install(FILES python/panter_dynamics.pyi python/panter_driver.pyi DESTINATION .)
 else()

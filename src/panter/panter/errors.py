@@ -2,7 +2,7 @@
 
 
 class SimulationError(RuntimeError):
-    """The run diverged, left the terrain or met what its engine lacks, or Gazebo could not start."""
+    """The run diverged, left the terrain or met what its engine lacks, or could not start."""
 
 
 class LeftTerrainError(SimulationError):

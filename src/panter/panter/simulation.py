@@ -144,7 +144,7 @@ class Simulation:
         if snapshot._made_from != self._digest():
             raise InputError(
                 "The snapshot is of another vehicle, world, surface or step, or from another "
-                f"version. Restore it in a Simulation made as its own was, with seed={snapshot.seed}."
+                f"version. Restore it in a Simulation made alike, with seed={snapshot.seed}."
             )
         stepper.load(snapshot._memory)
         if snapshot.seed != self.seed:

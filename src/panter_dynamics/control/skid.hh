@@ -29,8 +29,13 @@ struct SkidControl : Law {
   PerWheel<double> Update(State& state, const YawRates& yaw, const PerWheel<double>& speeds,
                           double common, double limit, double dt) const {
     const double most = top_speed / half_skid_track, wanted = std::clamp(yaw.wanted, -most, most);
-    const double lead =
-        yaw.steered * half_track + (wanted - yaw.steered) * half_skid_track + state.lead;
+    const auto lead_for = [&](double rate) {
+      return yaw.steered * half_track + (rate - yaw.steered) * half_skid_track;
+    };
+    const double present = lead_for(yaw.measured), missing = lead_for(wanted) - present;
+    const double room = kMostSlip + kMostSlipShare * std::abs(present);
+    const double extra = kYawGain * missing + state.lead;
+    const double lead = present + std::clamp(extra, -room, room);
     double mean = 0;
     for (int i = 0; i < 4; ++i) mean += driven[i] * speeds[i] / Sum(driven);
 
@@ -45,19 +50,19 @@ struct SkidControl : Law {
       torques[i] = driven[i] * std::clamp(common + correction + state.integrals[i], -limit, limit);
       lag += side * error / Sum(driven);
     }
-    // Wheels that cannot keep up are asked for no more.
-    const double more = kYawShare * bandwidth * half_skid_track * (wanted - yaw.measured) * dt;
-    if (more * lag < 0 || std::abs(lag) < kMostLag) {
-      state.lead = std::clamp(state.lead + more, -kMostLead, kMostLead);
-    }
+    // Wheels that cannot keep up, or that slip all they may, are asked for no more.
+    const bool is_short = missing * lag > 0 && std::abs(lag) > kMostLag;
+    const bool is_capped = missing * extra > 0 && std::abs(extra) > room;
+    if (!is_short && !is_capped) state.lead += kYawShare * bandwidth * missing * dt;
     return torques;
   }
 
   /// A wheel's loop has this share of the bandwidth that its motor and its sampling (s) allow, and
   /// the yaw's has this share of that.
   static constexpr double kLoopShare = 0.6, kOwnLag = 0.015, kYawShare = 0.06;
-  /// In m/s. More slip than this only digs.
-  static constexpr double kMostLag = 0.1, kMostLead = 3;
+  static constexpr double kYawGain = 1.5;
+  /// In m/s, and as a share of what the present turn needs. More slip than this only digs.
+  static constexpr double kMostLag = 0.1, kMostSlip = 0.4, kMostSlipShare = 0.3;
 };
 
 }  // namespace panter

@@ -61,7 +61,7 @@ class FastEngine {
   }
 
   /// The velocity turns with the chassis.
-  void SetPose(const Pose& pose) {
+  [[gnu::noinline]] void SetPose(const Pose& pose) {
     Motion& body = memory.bodies.now.chassis;
     memory.bodies.attitude = Eigen::AngleAxisd(pose[5], Eigen::Vector3d::UnitZ()) *
                              Eigen::AngleAxisd(pose[4], Eigen::Vector3d::UnitY()) *

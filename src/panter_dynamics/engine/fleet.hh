@@ -45,7 +45,8 @@ class Fleet {
 
   /// The numbers in a row of `Read`: the state's fields end to end, and then the fault.
   std::size_t Width() const {
-    return starts_.front().Read([](const auto&... fields) { return (Count(fields) + ... + 1); });
+    return std::apply([](const auto&... fields) { return (Count(fields) + ... + 1); },
+                      starts_.front().Read());
   }
 
   void Read(double* rows) {
@@ -53,7 +54,7 @@ class Fleet {
     const std::lock_guard lock(busy_);
     for (std::size_t i = 0; i < Size(); ++i) {
       double* next = rows + i * width;
-      vehicles_[i].Read([&](const auto&... fields) { (Put(next, fields), ...); });
+      std::apply([&](const auto&... fields) { (Put(next, fields), ...); }, vehicles_[i].Read());
       *next = vehicles_[i].memory.fault;
     }
   }

@@ -1,10 +1,16 @@
 // The vehicle in lockstep on either engine: its driver, its clock, and how its run stands.
 #pragma once
 
+#include <tuple>
 #include <utility>
 
 #include "panter_dynamics/control/driver.hh"
 #include "panter_dynamics/vehicle/step.hh"
+
+// The fast engine's build makes one function of a whole period: see CMakeLists.txt.
+#ifndef PANTER_HOT
+#define PANTER_HOT
+#endif
 
 namespace panter {
 
@@ -41,9 +47,10 @@ class Stepper {
     Fault fault = kNone;
   } memory{State(engine.parameters())};
 
-  /// Obeys for so many control periods, or until a fault.
+  /// Obeys for so many control periods, or until a fault. One copy serves a vehicle alone and in a
+  /// fleet, so the compiler cannot round them differently.
   template <typename Command>
-  Fault Drive(const Command& command, long periods) {
+  [[gnu::noinline]] Fault Drive(const Command& command, long periods) {
     for (memory.fault = kNone; periods > 0 && !memory.fault; --periods) {
       const Demand& demand = memory.demand = Ask(command);
       constexpr bool by_speed = std::is_same_v<Command, VelocityCommand>;
@@ -62,7 +69,7 @@ class Stepper {
 
   /// Runs one period with the brake on and the chassis damped, as if by the hands that set it down.
   /// Returns the speed (m/s) of whatever still moves most.
-  double Lower() {
+  [[gnu::noinline]] double Lower() {
     Run(Request(), true);
     const Kinematics& now = engine.Now();
     // The distance counts from here. The last step's share is still to be added.
@@ -74,7 +81,7 @@ class Stepper {
 
   /// After the first `Lower`. False if it does not come to rest, since it is falling or on ground
   /// too steep to hold it. It then starts from rest where it was put, all the same.
-  bool Settle(const Pose& put) {
+  [[gnu::noinline]] bool Settle(const Pose& put) {
     for (int period = 0, quiet = 0; period < kMostSettlingPeriods; ++period) {
       quiet = Lower() < kSettledSpeed ? quiet + 1 : 0;
       if (quiet == kSettledPeriods) return true;
@@ -98,9 +105,8 @@ class Stepper {
     (part < 4 ? driveline.motor_works : driveline.brake_works) = false;
   }
 
-  /// Calls `make` with the fields of panter.State, in their order.
-  template <typename Make>
-  auto Read(Make make) const {
+  /// The fields of panter.State, in their order.
+  [[gnu::noinline]] auto Read() const {
     const Kinematics& now = engine.Now();
     const Motion &body = now.chassis, &before = memory.before;
     const State& state = memory.laws;
@@ -119,16 +125,17 @@ class Stepper {
       radii[i] = state.wheels[i].radius;
       grips[i] = state.wheels[i].tread.grip_used;
     }
-    return make(memory.periods / rules_.periods_a_second, ToTriple(body.position),
-                std::atan2(r(2, 1), r(2, 2)), std::asin(std::clamp(-r(2, 0), -1.0, 1.0)),
-                std::atan2(r(1, 0), r(0, 0)), body.velocity.dot(r.col(0)), spin[2],
-                PerSide{now.steering[0].position, now.steering[1].position}, Spins(), torques,
-                loads, travels, state.battery.drawn, state.battery.power,
-                engine.parameters().battery.StateOfCharge(state.battery), ToTriple(body.velocity),
-                memory.distance + LastStride(), slips, radii, memory.chassis_contact,
-                ToTriple(to_body * (acceleration - gravity)), spin,
-                ToTriple(to_body * (body.angular_velocity - before.angular_velocity) / memory.dt),
-                grips, state.battery.is_cut_off, *std::max_element(brakes.begin(), brakes.end()));
+    return std::make_tuple(
+        memory.periods / rules_.periods_a_second, ToTriple(body.position),
+        std::atan2(r(2, 1), r(2, 2)), std::asin(std::clamp(-r(2, 0), -1.0, 1.0)),
+        std::atan2(r(1, 0), r(0, 0)), body.velocity.dot(r.col(0)), spin[2],
+        PerSide{now.steering[0].position, now.steering[1].position}, Spins(), torques, loads,
+        travels, state.battery.drawn, state.battery.power,
+        engine.parameters().battery.StateOfCharge(state.battery), ToTriple(body.velocity),
+        memory.distance + LastStride(), slips, radii, memory.chassis_contact,
+        ToTriple(to_body * (acceleration - gravity)), spin,
+        ToTriple(to_body * (body.angular_velocity - before.angular_velocity) / memory.dt), grips,
+        state.battery.is_cut_off, *std::max_element(brakes.begin(), brakes.end()));
   }
 
   // What a test rig can do. Velocities are in the chassis' axes.
@@ -179,7 +186,7 @@ class Stepper {
     return rules_.driver.Ask(memory.driver, command, Spins(), course, 1 / rules_.periods_a_second);
   }
 
-  void Run(const Request& request, bool damped) {
+  PANTER_HOT void Run(const Request& request, bool damped) {
     memory.chassis_contact = 0;
     const auto forces_of = [&](const Kinematics& now, double dt) {
       memory.distance += (now.chassis.position - memory.before.position).norm();

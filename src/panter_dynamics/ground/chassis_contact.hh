@@ -5,7 +5,6 @@
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
 
 #include "panter_dynamics/ground/ground.hh"
@@ -21,7 +20,12 @@ class ChassisContact {
     const Eigen::Vector3d origin(0, 0, values.Number("footprint_height"));
     CoverBox(values.Vector("chassis.centre") - origin, values.Vector("chassis.size"));
     CoverBox(values.Vector("chassis.cage_centre") - origin, values.Vector("chassis.cage_size"));
+    std::stable_sort(points_.begin(), points_.end(),
+                     [](const auto& a, const auto& b) { return a.z() < b.z(); });
   }
+
+  /// The points are looked at in so many layers, from the belly up.
+  static constexpr int kLayers = 8;
 
   struct Twist {
     Eigen::Vector3d linear{0, 0, 0}, angular{0, 0, 0};
@@ -31,8 +35,9 @@ class ChassisContact {
     bool touched = false;
     /// What the velocity would be now, had only the contacts acted in the last step.
     Twist expected;
-    Motion looked_from;
-    double clearance = 0;
+    Motion last;
+    /// Each layer is at least so far from the ground.
+    std::array<double, kLayers> clearances{};
   };
 
   /// The ground's load on the body for the next `dt` seconds.
@@ -92,32 +97,34 @@ class ChassisContact {
     }
   }
 
-  /// Points that could reach the ground within a step. No point is looked at again until the body
+  /// Points that could reach the ground within a step. No layer is looked at again until the body
   /// has moved far enough for that.
   std::vector<Contact> FindContacts(State& state, const Ground& ground, const Motion& motion,
                                     const Twist& twist, double dt) const {
     const double stride = (twist.linear.norm() + twist.angular.norm() * reach_) * dt;
     const double margin = 2 * stride + 0.005;
-    const double turned = (motion.rotation - state.looked_from.rotation).norm();
-    const double moved =
-        (motion.position - state.looked_from.position).norm() + turned * 2 * reach_;
-    if (state.clearance - moved > margin) return {};
+    const double turned = (motion.rotation - state.last.rotation).norm();
+    const double moved = (motion.position - state.last.position).norm() + turned * 2 * reach_;
+    state.last = motion;
     std::vector<Contact> contacts;
-    state.looked_from = motion;
-    double lowest = std::numeric_limits<double>::infinity();
-    const double steepest = std::hypot(1.0, ground.Steepest());
-    for (const Eigen::Vector3d& point : points_) {
-      const Eigen::Vector3d place = motion.position + motion.rotation * point;
-      const Ground::Facet facet = ground.FacetAt(place.x(), place.y());
-      const double above = place.z() - facet.height;
-      lowest = std::min(lowest, above);
-      const double tilt2 = 1 + facet.slope_x * facet.slope_x + facet.slope_y * facet.slope_y;
-      if (above > 0 && above * above > margin * margin * tilt2) continue;
-      const double gap = above / std::sqrt(tilt2);
-      contacts.push_back({motion.rotation * (point - body_.centre), facet.Normal(),
-                          gap > 0 ? -gap / dt : std::min(-0.1 * gap / dt, kMostRecovery)});
+    for (std::size_t layer = 0; layer < kLayers; ++layer) {
+      if ((state.clearances[layer] -= moved) > margin) continue;
+      const double steepest = std::sqrt(1 + ground.Steepest() * ground.Steepest());
+      double lowest = HUGE_VAL;
+      const std::size_t end = (layer + 1) * points_.size() / kLayers;
+      for (std::size_t i = layer * points_.size() / kLayers; i < end; ++i) {
+        const Eigen::Vector3d place = motion.position + motion.rotation * points_[i];
+        const double above = place.z() - ground.Height(place.x(), place.y());
+        lowest = std::min(lowest, above);
+        if (above > margin * steepest) continue;
+        const Eigen::Vector3d normal = ground.FacetAt(place.x(), place.y()).Normal();
+        const double gap = above * normal.z();
+        if (gap > margin) continue;
+        contacts.push_back({motion.rotation * (points_[i] - body_.centre), normal,
+                            gap > 0 ? -gap / dt : std::min(-0.1 * gap / dt, kMostRecovery)});
+      }
+      state.clearances[layer] = lowest / steepest;
     }
-    state.clearance = lowest / steepest;
     // The deepest first, or the passes would end before the load had moved on to them.
     std::stable_sort(contacts.begin(), contacts.end(), [](const Contact& a, const Contact& b) {
       return a.least_speed > b.least_speed;

@@ -48,19 +48,47 @@ class Ground {
     if (!heights_) return {slope_ * x, slope_, 0};
     const double column = (x - x0_) * per_dx_, row = (y - y0_) * per_dy_;
     const double inner_column = Within(column, columns_), inner_row = Within(row, rows_);
-    const int i = std::min(static_cast<int>(inner_column), columns_ - 2);
-    const int j = std::min(static_cast<int>(inner_row), rows_ - 2);
-    const double u = inner_column - i, v = inner_row - j;
-    const double* south = &heights_[static_cast<std::size_t>(j) * columns_ + i];
-    const double* north = south + columns_;
-    const double east_rise = u >= v ? south[1] - south[0] : north[1] - north[0];
-    const double north_rise = u >= v ? north[1] - south[1] : north[0] - south[0];
-    return {south[0] + u * east_rise + v * north_rise,
-            column == inner_column ? east_rise * per_dx_ : 0,
-            row == inner_row ? north_rise * per_dy_ : 0};
+    const Triangle at = TriangleAt(inner_column, inner_row);
+    return {at.height,
+            column == inner_column ? (at.is_south_east ? at.first : at.second) * per_dx_ : 0,
+            row == inner_row ? (at.is_south_east ? at.second : at.first) * per_dy_ : 0};
   }
 
-  double Height(double x, double y) const { return FacetAt(x, y).height; }
+  double Height(double x, double y) const {
+    if (!heights_) return slope_ * x;
+    return TriangleAt(Within((x - x0_) * per_dx_, columns_), Within((y - y0_) * per_dy_, rows_))
+        .height;
+  }
+
+  /// At evenly spaced places, from `middle - reach` to `middle + reach`.
+  template <int count>
+  std::array<double, count> Heights(const Eigen::Vector2d& middle,
+                                    const Eigen::Vector2d& reach) const {
+    const auto share = [](int i) { return 2.0 * i / (count - 1) - 1; };
+    const Eigen::Array2d scale(per_dx_, per_dy_), span = reach.array() * scale;
+    const Eigen::Array2d node = (middle.array() - Eigen::Array2d(x0_, y0_)) * scale;
+    const bool is_inside = heights_ && (node - span.abs() > 0.001).all() &&
+                           (node + span.abs() < Eigen::Array2d(columns_, rows_) - 1.001).all();
+    std::array<double, count> heights;
+    if (is_inside) {
+      // In two passes, so that the compiler can do the first several places at a time.
+      int cells[count];
+      double us[count], vs[count];
+      for (int i = 0; i < count; ++i) {
+        const double column = node.x() + share(i) * span.x(), row = node.y() + share(i) * span.y();
+        const int west = column, south = row;
+        cells[i] = south * columns_ + west;
+        us[i] = column - west;
+        vs[i] = row - south;
+      }
+      for (int i = 0; i < count; ++i) heights[i] = InCell(cells[i], us[i], vs[i]).height;
+    } else {
+      for (int i = 0; i < count; ++i) {
+        heights[i] = Height(middle.x() + share(i) * reach.x(), middle.y() + share(i) * reach.y());
+      }
+    }
+    return heights;
+  }
 
   /// That of the nearest node.
   const Surface& SurfaceAt(double x, double y) const {
@@ -79,6 +107,26 @@ class Ground {
   double Steepest() const { return steepest_; }
 
  private:
+  /// The rises are along its two short sides, from the cell's south-west corner on.
+  struct Triangle {
+    double height, first, second;
+    bool is_south_east;
+  };
+
+  Triangle TriangleAt(double column, double row) const {
+    const int i = std::min(static_cast<int>(column), columns_ - 2);
+    const int j = std::min(static_cast<int>(row), rows_ - 2);
+    return InCell(static_cast<std::ptrdiff_t>(j) * columns_ + i, column - i, row - j);
+  }
+
+  /// The tyres ask this sixty times a step, so it has no branch.
+  Triangle InCell(std::ptrdiff_t south_west, double u, double v) const {
+    const double* cell = heights_ + south_west;
+    const double corner = cell[u >= v ? 1 : columns_];
+    const double first = corner - cell[0], second = cell[columns_ + 1] - corner;
+    return {cell[0] + (u > v ? u : v) * first + (u < v ? u : v) * second, first, second, u >= v};
+  }
+
   /// Unlike std::clamp, this keeps a NaN from becoming an index.
   static double Within(double index, int count) {
     return index > 0 ? std::min(index, count - 1.0) : 0.0;

@@ -20,6 +20,10 @@ struct Motor : Law {
   double top_speed = values.Number("motors.top_speed") / values.Number("rolling_radius");
   double lag = values.Number("motors.lag");
   double efficiency = values.Number("motors.efficiency");
+  double step = values.Number("step"), closed_in_step = ClosedIn(step);
+
+  /// The share of the way to its target that the torque goes in `dt` seconds.
+  double ClosedIn(double dt) const { return lag > 0 ? -std::expm1(-dt / lag) : 1.0; }
 
   /// What the motor can give at this speed.
   TorqueRange Envelope(double speed) const {
@@ -37,7 +41,7 @@ struct Motor : Law {
     const double target = std::clamp(request, envelope.least, envelope.most);
     const double least = std::max(envelope.least, allowed.least);
     const double most = std::min(envelope.most, allowed.most);
-    const double closed = lag > 0 ? -std::expm1(-dt / lag) : 1.0;
+    const double closed = dt == step ? closed_in_step : ClosedIn(dt);
     // The mean over the step: its last value would lead by half a step.
     const double mean = target + (torque - target) * closed * lag / dt;
     torque = std::clamp(torque + (target - torque) * closed, least, most);

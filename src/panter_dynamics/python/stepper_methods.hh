@@ -34,7 +34,7 @@ auto BindStepper(pybind11::module_& module) {
       .def("settle", &Self::Settle)
       .def("fail", &Self::Fail)
       .def("fault", [](const Self& self) -> int { return self.memory.fault; })
-      .def("read", [tuple](const Self& self) { return self.Read(tuple); })
+      .def("read", [tuple](const Self& self) { return std::apply(tuple, self.Read()); })
       .def("demand",
            [tuple](const Self& self) {
              const Demand& demand = self.memory.demand;

@@ -39,30 +39,28 @@ struct Carcass : Law {
   std::optional<Footprint> Press(const Ground& ground, const Eigen::Vector3d& hub,
                                  const Eigen::Vector3d& axle,
                                  const Eigen::Vector3d& velocity) const {
-    Eigen::Vector2d along(axle.y(), -axle.x());
-    along = along.norm() > 1e-6 ? along.normalized() : Eigen::Vector2d::UnitX();
-    const Eigen::Vector2d across(-along.y(), along.x());
-    const auto height = [&](const Eigen::Vector2d& offset) {
-      return ground.Height(hub.x() + offset.x(), hub.y() + offset.y()) - hub.z();
-    };
+    const double level = axle.head<2>().norm();
+    const Eigen::Vector2d across =
+        level > 1e-6 ? (axle.head<2>() / level).eval() : Eigen::Vector2d(0, 1);
+    const Eigen::Vector2d along(across.y(), -across.x());
 
     // The profile under the hub, with heights shrunk so that distances hold on a cross slope.
-    const double cross = (height(crown * across) - height(-crown * across)) / (2 * crown);
-    const double shrink = 1 / std::sqrt(1 + cross * cross);
+    const auto [right, left] = ground.Heights<2>(hub.head<2>(), crown * across);
+    const auto heights = ground.Heights<kSegments + 1>(hub.head<2>(), radius * along);
+    const double cross = (left - right) / (2 * crown), shrink = 1 / std::sqrt(1 + cross * cross);
     Eigen::Vector2d profile[kSegments + 1];
     for (int i = 0; i <= kSegments; ++i) {
-      const double x = radius * (2.0 * i / kSegments - 1);
-      profile[i] = {x, shrink * height(x * along)};
+      profile[i] = {radius * (2.0 * i / kSegments - 1), shrink * (heights[i] - hub.z())};
     }
     const auto in_space = [&](const Eigen::Vector2d& normal) {
-      const Eigen::Vector2d level = normal.x() * along - normal.y() * shrink * cross * across;
-      return Eigen::Vector3d(level.x(), level.y(), normal.y() * shrink).normalized();
+      const Eigen::Vector2d flat = normal.x() * along - normal.y() * shrink * cross * across;
+      return Eigen::Vector3d(flat.x(), flat.y(), normal.y() * shrink);
     };
 
     // The tread is rounded across its width, so a leaning tyre reaches less far.
     const Eigen::Vector2d chord = profile[kSegments] - profile[0];
-    const double sin_camber = axle.dot(in_space({-chord.y(), chord.x()}));
-    const double cos_camber = std::sqrt(std::max(0.0, 1 - sin_camber * sin_camber));
+    const double lean = axle.dot(in_space({-chord.y(), chord.x()}));
+    const double cos_camber = std::sqrt(std::max(0.0, 1 - lean * lean / chord.squaredNorm()));
     const double reach = crown + (radius - crown) * cos_camber;
 
     const Overlap overlap = OverlapWith(profile, reach);
@@ -76,8 +74,8 @@ struct Carcass : Law {
     const double depth = reach - height_over;
     const double spread =
         buried ? 1 : overlap.push.norm() / (16.0 / 3 * height_over * half * half * half);
-    const Eigen::Vector3d normal =
-        in_space(buried ? Eigen::Vector2d(-chord.y(), chord.x()) : overlap.push);
+    const Eigen::Vector3d normal = in_space(
+        buried ? Eigen::Vector2d(-chord.y(), chord.x()).normalized() : overlap.push.normalized());
 
     const Eigen::Vector3d down_in_wheel =
         (normal.dot(axle) * axle - normal) / std::max(cos_camber, 0.1);
@@ -96,6 +94,7 @@ struct Carcass : Law {
 
  private:
   static constexpr int kSegments = 12;
+  static constexpr double kStraight = 1e-11;  // m
   static constexpr double kBuried = 0.1;
   static constexpr double kDamperOnset = 0.005;
 
@@ -107,13 +106,22 @@ struct Carcass : Law {
 
   static Overlap OverlapWith(const Eigen::Vector2d (&profile)[kSegments + 1], double reach) {
     Overlap overlap;
-    for (int i = 0; i < kSegments; ++i) {
+    for (int first = 0, last = 1; first < kSegments; first = last++) {
+      // Segments on one facet are taken together.
+      const auto bend = [&](int i) {
+        return profile[i - 1].y() + profile[i + 1].y() - 2 * profile[i].y();
+      };
+      while (last < kSegments && std::abs(bend(last)) < kStraight) ++last;
+      const Eigen::Vector2d &begin = profile[first], &end = profile[last], run = end - begin;
+      const bool leads_away = begin.dot(run) >= 0 && begin.squaredNorm() >= reach * reach;
+      const bool stops_short = end.dot(run) <= 0 && end.squaredNorm() >= reach * reach;
+      if (leads_away || stops_short) continue;
+
       // With s along the segment from its nearest point to the centre, R² - r² is h² - s².
-      const Eigen::Vector2d run = profile[i + 1] - profile[i];
       const double length = run.norm();
       const Eigen::Vector2d along = run / length;
-      const double start = profile[i].dot(along);
-      const Eigen::Vector2d nearest = profile[i] - start * along;
+      const double start = begin.dot(along);
+      const Eigen::Vector2d nearest = begin - start * along;
       const double h2 = reach * reach - nearest.squaredNorm();
       if (h2 <= 0) continue;
       const double from = std::max(start, -std::sqrt(h2)),
@@ -121,8 +129,8 @@ struct Carcass : Law {
       if (from >= to) continue;
       for (const auto& [s, sign] : {std::pair(to, 1.0), std::pair(from, -1.0)}) {
         const double s2 = s * s;
-        overlap.measure += sign * s * (h2 * h2 - 2 * h2 * s2 / 3 + s2 * s2 / 5);
-        overlap.push -= sign * (4 * s * (h2 - s2 / 3) * nearest + s2 * (2 * h2 - s2) * along);
+        overlap.measure += sign * s * (h2 * h2 - 2.0 / 3 * h2 * s2 + 0.2 * s2 * s2);
+        overlap.push -= sign * (4 * s * (h2 - 1.0 / 3 * s2) * nearest + s2 * (2 * h2 - s2) * along);
       }
     }
     overlap.measure = std::max(0.0, overlap.measure);

@@ -1,5 +1,6 @@
 // Pacejka's Magic Formula for the steady forces under combined slip: MF 5.2 (PAC2002) and MF 6.1.
 // Names are those of the .tir file, and the symbols those of the published equations.
+// Where a coefficient has its usual value, an identity saves the trigonometry.
 #pragma once
 
 #include <Eigen/Core>
@@ -68,8 +69,10 @@ class MagicFormula {
 
     const double bx = (RBX1 + RBX3 * gamma * gamma) * CosAtan(RBX2 * kappa) * LXAL;
     const double by = (RBY1 + RBY4 * gamma * gamma) * CosAtan(RBY2 * (alpha - RBY3)) * LYKA;
-    const double svy_kappa = dy * (RVY1 + RVY2 * dfz + RVY3 * gamma) * CosAtan(RVY4 * alpha) *
-                             std::sin(RVY5 * std::atan(RVY6 * kappa)) * LVYKA;
+    const double svy_kappa = RVY5 == 0
+                                 ? 0
+                                 : dy * (RVY1 + RVY2 * dfz + RVY3 * gamma) * CosAtan(RVY4 * alpha) *
+                                       std::sin(RVY5 * std::atan(RVY6 * kappa)) * LVYKA;
     return {fx0 * Weight(alpha, RHX1, bx, RCX1, REX1 + REX2 * dfz),
             fy0 * Weight(kappa, RHY1 + RHY2 * dfz, by, RCY1, REY1 + REY2 * dfz) + svy_kappa};
   }
@@ -101,7 +104,10 @@ class MagicFormula {
   }
 
   static double Weight(double x, double shift, double b, double c, double e) {
-    return std::cos(Angle(b * (x + shift), c, e)) / std::cos(Angle(b * shift, c, e));
+    const auto cosine = [&](double bx) {
+      return c == 1 && e == 0 ? CosAtan(bx) : std::cos(Angle(bx, c, e));
+    };
+    return shift == 0 ? cosine(b * x) : cosine(b * (x + shift)) / cosine(b * shift);
   }
 
   /// A curve with no peak, or a very late one, is taken to end where it has all but levelled.
@@ -126,14 +132,14 @@ class MagicFormula {
 
   double Kx(double fz) const {
     const double dfz = fz / fz0_ - 1;
-    return fz * (PKX1 + PKX2 * dfz) * std::exp(PKX3 * dfz) *
+    return fz * (PKX1 + PKX2 * dfz) * (PKX3 == 0 ? 1 : std::exp(PKX3 * dfz)) *
            (1 + PPX1 * dpi_ + PPX2 * dpi_ * dpi_) * LKX;
   }
 
   double Ky(double fz, double gamma) const {
     const double load = fz / fz0_ / ((PKY2 + PKY5 * gamma * gamma) * (1 + PPY2 * dpi_));
-    return PKY1 * fz0_ * (1 + PPY1 * dpi_) * (1 - PKY3 * std::abs(gamma)) *
-           std::sin(PKY4 * std::atan(load)) * LKY;
+    const double rise = PKY4 == 2 ? 2 * load / (1 + load * load) : std::sin(PKY4 * std::atan(load));
+    return PKY1 * fz0_ * (1 + PPY1 * dpi_) * (1 - PKY3 * std::abs(gamma)) * rise * LKY;
   }
 
   bool is_61_;

@@ -75,7 +75,10 @@ inline Motion KnuckleMotion(const Parameters& parameters, const Kinematics& now,
       now.chassis.At(parameters.corners[wheel].kingpin + now.struts[wheel].position * z);
   knuckle.velocity += now.struts[wheel].speed * up;
   if (wheel < 2) {
-    knuckle.rotation *= Eigen::AngleAxisd(now.steering[wheel].position, z).toRotationMatrix();
+    const double angle = now.steering[wheel].position, cos = std::cos(angle), sin = std::sin(angle);
+    const Eigen::Matrix3d& straight = now.chassis.rotation;
+    knuckle.rotation.col(0) = cos * straight.col(0) + sin * straight.col(1);
+    knuckle.rotation.col(1) = cos * straight.col(1) - sin * straight.col(0);
     knuckle.angular_velocity += now.steering[wheel].speed * up;
   }
   return knuckle;

@@ -70,6 +70,12 @@ class Follower:
         twist, self._memory = self._pursuit.command(self._memory, x, y, yaw, speed)
         return Velocity(*twist)
 
+    def __copy__(self) -> "Follower":
+        """It shares the route, so that a thousand vehicles can follow a long one."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _pursuit=self._pursuit)
+        return twin
+
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "_pursuit"}
 

@@ -14,11 +14,14 @@ from panter_worlds.terrain import Plane, Terrain
 from panter_worlds.world import World
 
 
-def fast_model(setup: Setup) -> Model:
-    world = setup.world
+def fast_values(setup: Setup) -> dict[str, str]:
     values = setup.plant_values() | body_values(setup.vehicle)
-    values |= _ground_values(world.ground, setup.surface) | as_text({"on_stand": setup.on_stand})
-    return Model(values, _scenery(world.ground, world.obstacles))
+    values |= _ground_values(setup.world.ground, setup.surface)
+    return values | as_text({"on_stand": setup.on_stand})
+
+
+def fast_model(setup: Setup) -> Model:
+    return Model(fast_values(setup), _scenery(setup.world.ground, setup.world.obstacles))
 
 
 def fast_stepper(setup: Setup, place: Pose) -> Stepper:

@@ -13,14 +13,14 @@ from panter_control.control.commands import Command, Torque
 Driving = Command | Callable[[State], Command]
 Until = Callable[[State], bool]
 
-_OVERTURNED = math.radians(75)
+OVERTURNED = math.radians(75)
 _FINAL = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
 # A vehicle that is in trouble at the end gets this long (s) to show what comes of it.
 _AFTERMATH = 4.0
 
 
 def is_upright(state: State) -> bool:
-    return math.cos(state.roll) * math.cos(state.pitch) > math.cos(_OVERTURNED)
+    return math.cos(state.roll) * math.cos(state.pitch) > math.cos(OVERTURNED)
 
 
 class Judge:

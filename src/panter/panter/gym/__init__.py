@@ -1,0 +1,14 @@
+"""Importing this registers PanterRoute-v0 with Gymnasium. See doc/learning.md."""
+
+try:
+    import gymnasium
+except ImportError as error:
+    raise ImportError(
+        "panter.gym needs Gymnasium: pip install '.[gym]' in the checkout."
+    ) from error
+
+gymnasium.register(
+    "PanterRoute-v0",
+    entry_point="panter.gym.environments:RouteEnv",
+    vector_entry_point="panter.gym.environments:RouteVectorEnv",
+)

@@ -1,0 +1,110 @@
+import json
+import threading
+
+import numpy as np
+import pytest
+
+import panter
+from panter import Batch, InputError, Simulation, Torque, Velocity
+
+STOCK = panter.load_vehicle()
+VEHICLES = [
+    STOCK,
+    panter.load_vehicle(overrides={"payload.mass": 300, "payload.position": [0.5, 0.2, 1.6]}),
+    panter.load_vehicle(overrides={"motors.layout": "rear", "tyres.model": "hsri"}),
+    panter.load_vehicle(overrides={"steering.mode": "skid", "sensors.imu.gyro_noise": 0.1}),
+    panter.load_vehicle(overrides={"battery.state_of_charge": 0}),
+]
+
+
+@pytest.mark.parametrize("threads", [1, 2, 7])
+def test_a_vehicle_in_a_batch_equals_the_same_one_alone(threads):
+    random, count = np.random.default_rng(0), len(VEHICLES)
+    poses = random.uniform(-9, 9, (count, 3))
+    rows = [
+        (Velocity, random.uniform(1, 5, count), random.uniform(-0.3, 0.3, count)),
+        (Torque, random.uniform(0, 300, (count, 4)), random.uniform(-0.3, 0.3, count)),
+        (Torque, *(random.uniform(0, 0.3, (count, width)) for width in (4, 2, 4))),
+    ]
+    batch = Batch(VEHICLES, world="rough", surface="gravel", poses=poses, seed=3, threads=threads)
+    batch.fail("motor.rear_left", np.arange(count) == 1)
+    for kind, *arrays in rows:
+        state = batch.run(kind(*arrays), 1)
+    for i, vehicle in enumerate(VEHICLES):
+        sim = Simulation(
+            vehicle, world="rough", surface="gravel", pose=poses[i], seed=3, engine="fast"
+        )
+        if i == 1:
+            sim.fail("motor.rear_left")
+        for kind, *arrays in rows:
+            alone = sim.run(kind(*(array[i] for array in arrays)), 1)
+        assert state[i].as_dict() == alone.as_dict()
+        assert tuple(state.wheel_loads[i]) == alone.wheel_loads and state.speed[i] == alone.speed
+        assert tuple(state.imu.angular_velocity[i]) == alone.imu.angular_velocity
+
+
+def test_one_that_leaves_the_terrain_is_marked_and_waits_for_a_reset_while_the_rest_go_on():
+    batch = Batch([STOCK] * 2, world="rough", poses=[(0, 0, 0), (80, 0, 0)])
+    start = batch.state.as_dict()
+    state = batch.run(Velocity(3), 6)
+    assert state.left_terrain.tolist() == [False, True] and not state.diverged.any()
+    assert state.time[0] == 6 > state.time[1]
+    assert batch.run(Velocity(3), 1)[1] == state[1]
+    assert batch.reset(~state.running).time.tolist() == [7, 0]
+    assert json.dumps(batch.reset().as_dict()) == json.dumps(start)
+
+
+def test_a_function_of_the_state_and_until_work_as_in_a_simulation():
+    batch = Batch([STOCK] * 3)
+    state = batch.run(
+        lambda now: Torque(np.outer([1, 2, 3] - now.speed, [300] * 4)),
+        seconds=20,
+        until=lambda now: now.distance > 2,
+    )
+    assert state.distance.min() == pytest.approx(2, abs=0.02)
+    assert state.speed == pytest.approx([1, 2, 3], abs=0.15)
+
+
+@pytest.mark.parametrize(
+    "bad, message",
+    [
+        (lambda b: b.run(Velocity([1, 2]), 1), "speed has 2 rows, but the batch has 3"),
+        (lambda b: b.run(Velocity([1, np.nan, 1]), 1), r"speed\[1\] is NaN"),
+        (lambda b: b.run(Velocity(np.ones((3, 2))), 1), r"shape \(3, 2\)"),
+        (lambda b: b.run(Torque(np.ones((4, 3))), 1), r"shape \(4, 3\).*row of 4"),
+        (lambda b: b.run(Torque(np.ones((3, 4)), [0.1, 0.2]), 1), "steering has 2 rows"),
+        (lambda b: b.run(Torque(np.ones((3, 4)), brake=[0, 0, 2]), 1), "from 0"),
+        (lambda b: b.run(Torque([[1, 2, 3, 4], [1]]), 1), "not an array of numbers"),
+        (lambda b: b.run(np.ones((3, 4)), 1), "panter.Velocity or panter.Torque"),
+        (lambda b: b.reset([0, 1, 2]), "True or False for each of the 3"),
+        (lambda b: b.fail("wheel"), "steering"),
+        (lambda _: Batch(STOCK), "list of vehicles"),
+        (lambda _: Batch([STOCK, "rescue"]), r"vehicles\[1\]"),
+        (lambda _: Batch([STOCK] * 2, poses=[(0, 0, 0)]), "each of the 2"),
+        (lambda _: Batch([STOCK] * 2, poses=[(0, 0, 0), (0, np.nan, 0)]), r"vehicles\[1\].*pose"),
+        (lambda _: Batch([STOCK], threads=0), "1 or more"),
+    ],
+)
+def test_bad_input_is_named_and_leaves_the_batch_as_it_was(bad, message):
+    batch, twin = Batch([STOCK] * 3), Batch([STOCK] * 3)
+    for each in (batch, twin):
+        each.run(Velocity(1), 0.1)
+    with pytest.raises(InputError, match=message):
+        bad(batch)
+    assert batch.run(Velocity(2), 0.1).as_dict() == twin.run(Velocity(2), 0.1).as_dict()
+
+
+def test_python_goes_on_while_a_batch_runs():
+    batch, has_begun, turns = Batch([STOCK] * 100, threads=1), threading.Event(), 0
+
+    def drive():
+        has_begun.set()
+        batch._fleet.drive_velocity(np.ones(100), np.zeros(100), 500)
+
+    thread = threading.Thread(target=drive)
+    thread.start()
+    has_begun.wait()
+    while thread.is_alive():
+        thread.join(0.001)
+        turns += 1
+    assert turns > 5

@@ -1,9 +1,10 @@
 """Draw a vehicle, a surface and commands from a seed, drive them, and look for the impossible.
 
-The tests try a few seeds. For more: ./run python src/panter/test/any_vehicle.py FIRST COUNT
+The tests try a few seeds. For more: ./run python src/panter/test/any_vehicle.py FIRST COUNT [ENGINE]
 """
 
 import dataclasses
+import functools
 import math
 import sys
 import warnings
@@ -69,7 +70,7 @@ def draw_command(random, vehicle):
     return Torque(wheels, random.choice([0, 0.1, -0.5]), random.choice([0, 0, 0, 0.3, 1]))
 
 
-def examine(seed):
+def examine(seed, engine=None):
     """What came of this seed, and the faults that it shows."""
     random = np.random.default_rng(seed)
     changes, surface = draw_vehicle(random), str(random.choice(STOCK.surfaces))
@@ -79,7 +80,10 @@ def examine(seed):
             vehicle = load_vehicle(overrides=changes)
             # The longest step that it accepts is the likeliest to be unstable.
             step = serving_step(vehicle, random.choice([0.01, 0.005]))
-            conditions, sheet = Conditions(vehicle, surface, step=step), Sheet(changes)
+            conditions, sheet = (
+                Conditions(vehicle, surface, step=step, engine=engine),
+                Sheet(changes),
+            )
             outcome, faults = _drive(random, conditions, sheet)
             return outcome, faults + _climb(random, conditions, sheet) + _cruise(random, conditions)
     except InputError:
@@ -150,7 +154,9 @@ def _cruise(random, conditions):
     """On level asphalt, velocity mode holds its speed and its heading without chatter."""
     vehicle = with_overrides(conditions.vehicle, {"battery.state_of_charge": 0.5})
     speed = vehicle.motors.top_speed * random.choice([0.01, 0.1, 0.3])
-    with Conditions(vehicle, "dry_asphalt", step=conditions.step).simulation() as sim:
+    with dataclasses.replace(
+        conditions, vehicle=vehicle, surface="dry_asphalt"
+    ).simulation() as sim:
         judge = Judge(sim)
         judge.run(lambda state: Velocity(min(speed, 0.1 + 0.8 * state.time)), speed / 0.8 + 6)
         states = judge.trace(Velocity(speed), 2)
@@ -164,10 +170,11 @@ def _cruise(random, conditions):
 
 
 if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:])
+    first, count = map(int, sys.argv[1:3])
+    job = functools.partial(examine, engine=sys.argv[3] if sys.argv[3:] else None)
     seeds, outcomes = range(first, first + count), Counter()
     with Workers(None) as workers:
-        for seed, (outcome, faults) in zip(seeds, workers.map(examine, seeds), strict=True):
+        for seed, (outcome, faults) in zip(seeds, workers.map(job, seeds), strict=True):
             outcomes.update([outcome, *["with a fault"] * bool(faults)])
             if faults:
                 print(seed, outcome, faults)

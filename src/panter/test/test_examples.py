@@ -39,3 +39,9 @@ def test_the_slalom_is_recorded_at_100_hz(printed_by):
     rows, yaw_rate, _ = printed_by("record_slalom.py")
     assert rows == pytest.approx(1500, abs=1)
     assert yaw_rate == pytest.approx(0.3, rel=0.2)
+
+
+def test_learning_turns_a_controller_that_fails_into_one_that_follows_the_route(printed_by):
+    _, first_mean, _, *_, last_mean, best = printed_by("learn_to_follow.py")
+    # The route is 63 m long, and a metre earns 1.
+    assert first_mean < 0 and last_mean > 40 and 50 < best < 63.4

@@ -30,6 +30,10 @@ def test_a_python_example_drives_the_vehicle(block, tmp_path, monkeypatch):
     exec(block, names)
     if "run" in names:
         assert names["run"](Conditions(panter.load_vehicle())).rows[0]["distance"] > 1
+    elif "batch" in names:
+        assert names["batch"].state.distance.min() > 1
+    elif "env" in names:
+        assert names["info"]["is_success"]
     else:
         assert names["sim"].state.distance > 1
 

@@ -49,7 +49,7 @@ def test_the_fast_engine_stops_at_an_obstacle_and_passes_one_that_it_clears():
         return World("yard", Plane(), obstacles=(Obstacle("brick", (10, y, 1), (2, 2, 2)),))
 
     sim = Simulation(world=world(1.7), engine="fast")
-    with pytest.raises(ObstacleError, match="obstacle in yard.*gazebo"):
+    with pytest.raises(ObstacleError, match=r"obstacle in yard.*gazebo"):
         sim.run(Velocity(2), 10)
     # The front tyres reach 2.205 + 0.343 m ahead, and the rear ones 0.824 m to each side.
     assert sim.state.position[0] == pytest.approx(9 - 2.548, abs=0.03)

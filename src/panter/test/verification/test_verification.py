@@ -7,10 +7,11 @@ from panter.verification.check import Check, within
 
 
 @pytest.mark.parametrize("group", [name for name in suite.GROUPS if "pendulum" not in name])
-def test_the_vehicle_agrees_with_theory(group):
+@pytest.mark.parametrize("engine", ["gazebo", "fast"])
+def test_the_vehicle_agrees_with_theory(group, engine):
     if group == "tyre_reference" and "PANTER_REFERENCE_DATA" not in os.environ:
         pytest.skip("PANTER_REFERENCE_DATA is not set")
-    checks = suite.run_group(group)
+    checks = suite.run_group(group, engine)
     assert checks
     assert [check for check in checks if not check.passed] == []
 

@@ -54,10 +54,11 @@ class Batch:
         self.threads = len(os.sched_getaffinity(0)) if threads is None else threads
         if not (isinstance(self.threads, numbers.Integral) and self.threads >= 1):
             raise InputError(f"threads is {threads!r}. Give a whole number, 1 or more.")
-        self.world = resolve_world(world, self.seed)
-        models, places, self._imus = self._parts(poses)
-        self._fleet = Fleet(models, places, min(self.threads, len(self)))
-        self._owed = 0.0
+        self.world: World = resolve_world(world, self.seed)
+        models, places, imus = self._parts(poses)
+        self._imus: list[OnboardImu] = imus
+        self._fleet: Fleet = Fleet(models, places, min(self.threads, len(self)))
+        self._owed: float = 0.0
         self._state: BatchState | None = None
 
     def __len__(self) -> int:

@@ -56,6 +56,11 @@ class Simulation:
     # Overridden by the rig that holds the wheels in the air.
     _ON_STAND = False
 
+    _open_stepper: "_AnyStepper | None"
+    _state: State | None
+    _owed: float
+    _made_from: str
+
     def __init__(
         self,
         vehicle: Vehicle | None = None,
@@ -103,7 +108,7 @@ class Simulation:
         left, owed = episodes.periods_in(seconds, self._owed)
         is_watched = callable(command) or until is not None or self._recorder is not None
         now = command if callable(command) else _for_one(command)
-        self._stepper  # noqa: B018 (it raises once closed)
+        self._check_open()
         while left > 0:
             periods = 1 if is_watched else min(left, _MOST_PERIODS_A_CALL)
             self._drive(_for_one(now(self.state)) if callable(now) else now, periods)
@@ -115,7 +120,7 @@ class Simulation:
 
     def reset(self, pose: Sequence[float] | None = None, seed: int | None = None) -> State:
         """Start again, as if newly made. Each argument is by default the one it was made with."""
-        self._stepper  # noqa: B018 (it raises once closed)
+        self._check_open()
         if self._recorder is not None and self.state.time > 0:
             raise self._recording_error("reset")
         first_pose, first_seed = self._first
@@ -166,6 +171,9 @@ class Simulation:
 
     @property
     def _stepper(self) -> "_AnyStepper":
+        return self._check_open()
+
+    def _check_open(self) -> "_AnyStepper":
         if self._open_stepper is None:
             raise InputError("This Simulation is closed. Make a new one.")
         return self._open_stepper
@@ -210,8 +218,7 @@ class Simulation:
             self._resources.close()
             self._resources.push(resources.pop_all())
         self.world, self.seed, self._setup, self._imu = world, seed, setup, imu
-        self._open_stepper: _AnyStepper | None = stepper
-        self._state: State | None = None
+        self._open_stepper, self._state = stepper, None
         self._owed, self._made_from = 0.0, ""
 
     def _drive(self, command: Command, periods: int) -> None:

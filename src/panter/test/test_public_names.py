@@ -23,7 +23,16 @@ SIGNATURES = {
     panter.load_terrain: "path, centre=None, size=None, cell=None, extent=None, heights=None, "
     "crs=None, height_unit=None, surfaces=None, surface_codes=None",
     panter.Simulation: "vehicle=None, world='flat', surface='dry_dirt', pose=None, step=None, "
-    "seed=0, record=None, gui=False",
+    "seed=0, record=None, gui=False, engine=None",
+    panter.Simulation.reset: "self, pose=None, seed=None",
+    panter.Simulation.fail: "self, part",
+    panter.Simulation.snapshot: "self",
+    panter.Simulation.restore: "self, snapshot",
+    panter.Batch: "vehicles, world='flat', surface='dry_dirt', poses=None, seed=0, threads=None, "
+    "step=None",
+    panter.Batch.run: "self, command, seconds, until=None",
+    panter.Batch.reset: "self, mask=None",
+    panter.Batch.fail: "self, part, mask=None",
     panter.Simulation.run: "self, command, seconds, until=None",
     panter.Velocity: "speed, yaw_rate=0.0",
     panter.Torque: "wheels, steering=0.0, brake=0.0",
@@ -34,7 +43,7 @@ SIGNATURES = {
 STATE = """time position roll pitch yaw speed yaw_rate steering wheel_speeds wheel_torques
 wheel_loads suspension_travel energy power state_of_charge velocity distance wheel_slips
 rolling_radii chassis_contact specific_force angular_velocity angular_acceleration brake imu
-specific_force_at grip_used battery_empty"""
+specific_force_at grip_used battery_empty as_dict"""
 
 _VEHICLE, _REPORT = "vehicle set surface", "out json"
 _EXPERIMENT = f"{_VEHICLE} {_REPORT} jobs"
@@ -61,7 +70,7 @@ FLAGS = {
 
 
 def test_the_python_names_stay():
-    names = "InputError PanterWarning Simulation SimulationError State Torque Velocity"
+    names = "Batch InputError PanterWarning Simulation SimulationError State Torque Velocity"
     assert sorted(panter.__all__) == [*names.split(), "load_terrain", "load_tyre", "load_vehicle"]
     assert all(getattr(panter, name).__name__ == name for name in panter.__all__)
     state = {field.name for field in dataclasses.fields(panter.State)} | set(dir(panter.State))
@@ -85,6 +94,7 @@ def test_a_commands_flags_stay(command, panter_cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     offered = re.findall(r"--([a-z-]+)", panter_cli(*command.split(), "--help").stdout)
     assert set(FLAGS[command].split()) <= set(offered)
+    assert "engine" in offered or command == "doctor"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """What each key does, for both keyboard nodes and for `panter drive`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from panter_control.control.commands import Torque, Velocity
@@ -25,7 +25,7 @@ class Keys:
     """The settings that the keys pressed so far have made."""
 
     mode: Mode
-    geometry: SteeringGeometry
+    geometry: SteeringGeometry = field(compare=False)
     max_level: float
     level: float  # m/s, or Nm per wheel
     steering: float  # rad, of a wheel at the middle of the front axle

@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from panter.gym.task import RouteTask
+from panter.gym.task import Flags, RouteTask
 
 Row = NDArray[np.float32]
 Info = dict[str, Any]
@@ -26,8 +26,9 @@ class RouteEnv(gymnasium.Env[Row, Row]):
         return self._task.observations()[0], self._info()
 
     def step(self, action: Row) -> tuple[Row, float, bool, bool, Info]:
-        reward, is_over, is_late = (each.item() for each in self._task.step([action]))
-        return self._task.observations()[0], reward, is_over, is_late, self._info()
+        (reward,), (is_over,), (is_late,) = self._task.step([action])
+        seen = self._task.observations()[0]
+        return seen, float(reward), bool(is_over), bool(is_late), self._info()
 
     def _info(self) -> Info:
         return {name: rows.item() for name, rows in self._task.details().items()}
@@ -45,7 +46,7 @@ class RouteVectorEnv(VectorEnv[Row, Row, Any]):
         self.single_observation_space = RouteTask.observation_space()
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self._has_ended = np.zeros(num_envs, bool)
+        self._has_ended: Flags = np.zeros(num_envs, bool)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Row, Info]:
         super().reset(seed=seed)

@@ -77,11 +77,11 @@ class RouteTask:
         self._arrived = np.zeros(count, bool)
 
     @staticmethod
-    def action_space() -> spaces.Box:
+    def action_space() -> spaces.Space[Any]:
         return spaces.Box(-1, 1, (5,), np.float32)
 
     @staticmethod
-    def observation_space() -> spaces.Box:
+    def observation_space() -> spaces.Space[Any]:
         return spaces.Box(-_MOST_OBSERVED, _MOST_OBSERVED, (_OBSERVED,), np.float32)
 
     def reset(self, mask: Flags) -> None:

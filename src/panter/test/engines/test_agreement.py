@@ -88,4 +88,6 @@ def test_an_experiment_names_its_engine_and_has_one_answer(panter_cli, tmp_path,
         results.append(json.loads((tmp_path / engine / "results.json").read_text()))
         assert results[-1]["engine"] == engine and f"Engine: {engine}" in run.stdout
         assert f"on the {engine} engine" in (tmp_path / engine / "report.html").read_text()
-    assert results[1]["summary"] == approx(results[0]["summary"], rel=0.03)
+    for key, value in results[0]["summary"].items():
+        expected = approx(value, rel=0.03) if isinstance(value, float) else value
+        assert results[1]["summary"][key] == expected, key

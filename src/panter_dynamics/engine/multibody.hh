@@ -95,20 +95,24 @@ struct Multibody : Law {
     return {true, std::copysign(room / dt, outcome.speed), 0};
   }
 
-  /// The centre moves in the world's axes, so that turning adds nothing to its speed.
+  /// The origin's velocity steps in the chassis' own axes, as in DART 6.12. Any other way is as
+  /// good to first order, but the engines' errors would then differ, and a spin magnifies that.
   void MoveChassis(State& state, const Spatial& x, const Eigen::Vector3d& gravity,
                    double dt) const {
     Motion& body = state.now.chassis;
-    Motion centre = body.At(bodies.centre);
-    centre.velocity += (body.rotation * x.linear + gravity) * dt;
-    centre.position += centre.velocity * dt;
-    centre.angular_velocity += body.rotation * x.angular * dt;
-    const Eigen::Vector3d half = centre.angular_velocity * (dt / 2);
+    const Eigen::Matrix3d to_own = body.rotation.transpose();
+    Eigen::Vector3d spin = to_own * body.angular_velocity, velocity = to_own * body.velocity;
+    velocity += dt * (x.linear + to_own * gravity - x.angular.cross(bodies.centre) -
+                      spin.cross(velocity + spin.cross(bodies.centre)));
+    spin += dt * x.angular;
+    body.position += body.rotation * velocity * dt;
+    const Eigen::Vector3d half = spin * (dt / 2);
     Eigen::Quaterniond turn;
     turn.coeffs() << half * (1 + half.squaredNorm() / 3), 1;  // The tangent of half the angle.
-    state.attitude = (turn * state.attitude).normalized();
-    centre.rotation = state.attitude.toRotationMatrix();
-    body = centre.At(-bodies.centre);
+    state.attitude = (state.attitude * turn).normalized();
+    body.rotation = state.attitude.toRotationMatrix();
+    body.velocity = body.rotation * velocity;
+    body.angular_velocity = body.rotation * spin;
   }
 
   static constexpr int kMostPasses = 12;

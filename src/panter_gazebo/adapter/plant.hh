@@ -20,6 +20,7 @@ struct Plant {
   std::vector<JointHandle> wheels = Joints("wheel_joints", !parameters.corners[0].wheel.tread);
   std::vector<JointHandle> struts = Joints("strut_joints"), steering = Joints("steering_joints");
   Ground ground{values};
+  double lock = values.Number("steering.max_angle");
   /// Those of the last step.
   Forces forces{};
 
@@ -41,8 +42,17 @@ struct Plant {
       struts[i].CommandForce(forces.struts[i]);
       if (!drives) continue;
       wheels[i].CommandForce(forces.axles[i]);
-      if (i < 2) steering[i].CommandSpeed(forces.steering_rates[i]);
+      if (i < 2) Steer(steering[i], forces.steering_rates[i]);
     }
+  }
+
+  /// DART 6.12 never lets a servo move a joint that is on its limit, so this takes it just off.
+  void Steer(JointHandle& joint, double rate) {
+    joint.CommandSpeed(rate);
+    const double angle = joint.Read().position, free = lock - 1e-6;
+    if (std::abs(angle) <= free || angle * rate >= 0) return;
+    ecm.SetComponentData<components::JointPositionReset>(joint.entity,
+                                                         {std::copysign(free, angle)});
   }
 
   LinkHandle Link(int wheel) {

@@ -80,6 +80,14 @@ def test_a_steering_servo_that_is_too_weak_gives_way_alike():
     assert ends[1].steering == approx(ends[0].steering, rel=0.1)
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_wheel_that_is_knocked_onto_its_stop_steers_back(engine):
+    vehicle = panter.load_vehicle(overrides={"steering.max_torque": 40})
+    with Simulation(vehicle, engine=engine) as sim:
+        assert sim.run(Torque(400), 1).steering == approx((-0.3927, 0.3927), abs=0.01)
+        assert sim.run(Torque(0), 2).steering == approx((0, 0), abs=0.01)
+
+
 @pytest.mark.parametrize("experiment", ["accelerate", "brake", "tilt"])
 def test_an_experiment_names_its_engine_and_has_one_answer(panter_cli, tmp_path, experiment):
     results = []

@@ -48,6 +48,7 @@ def vehicle_values(vehicle: Vehicle) -> dict[str, str]:
         "gravity": names.GRAVITY,
         "air_density": names.AIR_DENSITY,
         "wheel_links": names.WHEEL_LINKS,
+        "knuckle_links": names.KNUCKLE_LINKS,
         "wheel_joints": names.WHEEL_JOINTS,
         "strut_joints": names.STRUT_JOINTS,
         "steering_joints": names.STEERING_JOINTS,

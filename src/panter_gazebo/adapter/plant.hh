@@ -20,7 +20,9 @@ struct Plant {
   std::vector<JointHandle> wheels = Joints("wheel_joints", !parameters.corners[0].wheel.tread);
   std::vector<JointHandle> struts = Joints("strut_joints"), steering = Joints("steering_joints");
   Ground ground{values};
-  double lock = values.Number("steering.max_angle");
+  double near_lock = values.Number("steering.max_angle") - 0.02;
+  double steering_torque = values.Number("steering.max_torque");
+  std::array<LinkHandle, 2> knuckles{Link(0, "knuckle_links"), Link(1, "knuckle_links")};
   /// Those of the last step.
   Forces forces{};
 
@@ -42,21 +44,28 @@ struct Plant {
       struts[i].CommandForce(forces.struts[i]);
       if (!drives) continue;
       wheels[i].CommandForce(forces.axles[i]);
-      if (i < 2) Steer(steering[i], forces.steering_rates[i]);
+      if (i < 2) Steer(i);
     }
   }
 
-  /// DART 6.12 never lets a servo move a joint that is on its limit, so this takes it just off.
-  void Steer(JointHandle& joint, double rate) {
-    joint.CommandSpeed(rate);
-    const double angle = joint.Read().position, free = lock - 1e-6;
-    if (std::abs(angle) <= free || angle * rate >= 0) return;
-    ecm.SetComponentData<components::JointPositionReset>(joint.entity,
-                                                         {std::copysign(free, angle)});
+  /// DART 6.12 drops a servo whose load alone would take the joint past its limit within the step,
+  /// so a wheel at full lock would stay there. Near the lock this bears the load for the servo.
+  void Steer(int side) {
+    steering[side].CommandSpeed(forces.steering_rates[side]);
+    const double angle = steering[side].Read().position;
+    if (std::abs(angle) < near_lock) return;
+    const Eigen::Matrix3d axes = KnuckleMotion(parameters, Read(), side).rotation;
+    const Eigen::Vector3d outward = std::copysign(1.0, angle) * axes.col(2);
+    Wrench load = {{0, 0, 0}, forces.wheels[side].torque};
+    load.Add(forces.wheels[side].force, axes * parameters.corners[side].wheel.offset);
+    if (outward.dot(load.torque) > steering_torque) return;
+    const double borne = std::max(0.0, outward.dot(load.torque) + 0.1 * steering_torque);
+    knuckles[side].Apply({{0, 0, 0}, -borne * outward});
+    chassis.Apply({{0, 0, 0}, borne * outward});
   }
 
-  LinkHandle Link(int wheel) {
-    return {ecm, model.LinkByName(ecm, values.Words("wheel_links").at(wheel))};
+  LinkHandle Link(int wheel, const std::string& key = "wheel_links") {
+    return {ecm, model.LinkByName(ecm, values.Words(key).at(wheel))};
   }
 
   std::vector<JointHandle> Joints(const std::string& key, bool with_loads = false) {

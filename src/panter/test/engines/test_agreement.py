@@ -81,11 +81,12 @@ def test_a_steering_servo_that_is_too_weak_gives_way_alike():
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_a_wheel_that_is_knocked_onto_its_stop_steers_back(engine):
-    vehicle = panter.load_vehicle(overrides={"steering.max_torque": 40})
-    with Simulation(vehicle, engine=engine) as sim:
-        assert sim.run(Torque(400), 1).steering == approx((-0.3927, 0.3927), abs=0.01)
-        assert sim.run(Torque(0), 2).steering == approx((0, 0), abs=0.01)
+@pytest.mark.parametrize("torque", [-150, 150])
+def test_the_steering_leaves_full_lock_while_the_tyres_push_it_there(engine, torque):
+    with Simulation(engine=engine) as sim:
+        assert sim.run(Torque(torque, (1, 1)), 1.5).steering == approx((0.3927,) * 2, abs=1e-4)
+        back = sim.run(Torque(torque, 0), 0.5).steering
+        assert back == approx((0.3927 - 0.49 * 0.5,) * 2, abs=1e-4)
 
 
 @pytest.mark.parametrize("experiment", ["accelerate", "brake", "tilt"])

@@ -1,6 +1,8 @@
 """Draw a vehicle, a surface and commands from a seed, drive them, and look for the impossible.
 
-The tests try a few seeds. For more: ./run python src/panter/test/any_vehicle.py FIRST COUNT [ENGINE]
+The tests try a few seeds. For more:
+
+    ./run python src/panter/test/any_vehicle.py FIRST COUNT [ENGINE]
 """
 
 import dataclasses

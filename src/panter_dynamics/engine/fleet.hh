@@ -14,7 +14,7 @@ class Fleet {
  public:
   Fleet(const std::vector<std::shared_ptr<const FastModel>>& models, const std::vector<Pose>& poses,
         std::size_t threads)
-      : threads_(threads) {
+      : threads_(threads), models_(models) {
     for (std::size_t i = 0; i < models.size(); ++i) {
       starts_.push_back(MakeFastStepper(models[i], poses.at(i)));
     }
@@ -23,6 +23,10 @@ class Fleet {
       starts_[i].Settle(poses[i]);
     });
     vehicles_ = starts_;
+    width_ = std::apply([](const auto&... fields) { return (Count(fields) + ... + 1); },
+                        starts_.at(0).Read());
+    rows_.resize(Size() * Width());
+    ForEach([&](std::size_t i) { Note(i); });
   }
 
   std::size_t Size() const { return starts_.size(); }
@@ -31,12 +35,19 @@ class Fleet {
   template <typename CommandOf>
   void Drive(CommandOf command_of, long periods) {
     ForEach([&](std::size_t i) {
-      if (!vehicles_[i].memory.fault) vehicles_[i].Drive(command_of(i), periods);
+      if (vehicles_[i].memory.fault) return;
+      // In a short drive most of a vehicle's time would go in waiting for memory.
+      if (i + 1 < Size()) Prefetch(vehicles_[i + 1], *models_[i + 1]);
+      vehicles_[i].Drive(command_of(i), periods);
+      Note(i);
     });
   }
 
   void Reset(const bool* mask) {
-    Masked(mask, [&](std::size_t i) { vehicles_[i] = starts_[i]; });
+    Masked(mask, [&](std::size_t i) {
+      vehicles_[i] = starts_[i];
+      Note(i);
+    });
   }
 
   void Fail(int part, const bool* mask) {
@@ -44,19 +55,11 @@ class Fleet {
   }
 
   /// The numbers in a row of `Read`: the state's fields end to end, and then the fault.
-  std::size_t Width() const {
-    return std::apply([](const auto&... fields) { return (Count(fields) + ... + 1); },
-                      starts_.front().Read());
-  }
+  std::size_t Width() const { return width_; }
 
   void Read(double* rows) {
-    const std::size_t width = Width();
     const std::lock_guard lock(busy_);
-    for (std::size_t i = 0; i < Size(); ++i) {
-      double* next = rows + i * width;
-      std::apply([&](const auto&... fields) { (Put(next, fields), ...); }, vehicles_[i].Read());
-      *next = vehicles_[i].memory.fault;
-    }
+    std::copy(rows_.begin(), rows_.end(), rows);
   }
 
  private:
@@ -73,6 +76,22 @@ class Fleet {
   template <std::size_t size>
   static void Put(double*& next, const std::array<double, size>& values) {
     next = std::copy(values.begin(), values.end(), next);
+  }
+
+  void Note(std::size_t i) {
+    double* next = &rows_[i * width_];
+    std::apply([&](const auto&... fields) { (Put(next, fields), ...); }, vehicles_[i].Read());
+    *next = vehicles_[i].memory.fault;
+  }
+
+  template <typename... Objects>
+  static void Prefetch(const Objects&... objects) {
+    for (const auto& [start, size] :
+         {std::pair<const void*, std::size_t>(&objects, sizeof objects)...}) {
+      for (std::size_t at = 0; at < size; at += 64) {
+        __builtin_prefetch(static_cast<const char*>(start) + at, 0, 2);
+      }
+    }
   }
 
   template <typename Work>
@@ -103,7 +122,9 @@ class Fleet {
     for (std::thread& helper : helpers) helper.join();
   }
 
-  std::size_t threads_;
+  std::size_t threads_, width_ = 0;
+  std::vector<std::shared_ptr<const FastModel>> models_;
+  std::vector<double> rows_;
   std::vector<FastStepper> starts_, vehicles_;
   /// Python's own lock is released meanwhile.
   std::mutex busy_;

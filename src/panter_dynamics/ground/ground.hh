@@ -48,16 +48,18 @@ class Ground {
     if (!heights_) return {slope_ * x, slope_, 0};
     const double column = (x - x0_) * per_dx_, row = (y - y0_) * per_dy_;
     const double inner_column = Within(column, columns_), inner_row = Within(row, rows_);
-    const Triangle at = TriangleAt(inner_column, inner_row);
-    return {at.height,
-            column == inner_column ? (at.is_south_east ? at.first : at.second) * per_dx_ : 0,
-            row == inner_row ? (at.is_south_east ? at.second : at.first) * per_dy_ : 0};
+    const Place at = PlaceAt(inner_column, inner_row);
+    const double *south = heights_ + at.cell, *north = south + columns_;
+    const double east_rise = at.u >= at.v ? south[1] - south[0] : north[1] - north[0];
+    const double north_rise = at.u >= at.v ? north[1] - south[1] : north[0] - south[0];
+    return {HeightAt(at), column == inner_column ? east_rise * per_dx_ : 0,
+            row == inner_row ? north_rise * per_dy_ : 0};
   }
 
   double Height(double x, double y) const {
     if (!heights_) return slope_ * x;
-    return TriangleAt(Within((x - x0_) * per_dx_, columns_), Within((y - y0_) * per_dy_, rows_))
-        .height;
+    return HeightAt(
+        PlaceAt(Within((x - x0_) * per_dx_, columns_), Within((y - y0_) * per_dy_, rows_)));
   }
 
   /// At evenly spaced places, from `middle - reach` to `middle + reach`.
@@ -71,17 +73,11 @@ class Ground {
                            (node + span.abs() < Eigen::Array2d(columns_, rows_) - 1.001).all();
     std::array<double, count> heights;
     if (is_inside) {
-      // In two passes, so that the compiler can do the first several places at a time.
-      int cells[count];
-      double us[count], vs[count];
       for (int i = 0; i < count; ++i) {
         const double column = node.x() + share(i) * span.x(), row = node.y() + share(i) * span.y();
         const int west = column, south = row;
-        cells[i] = south * columns_ + west;
-        us[i] = column - west;
-        vs[i] = row - south;
+        heights[i] = HeightAt({south * columns_ + west, column - west, row - south});
       }
-      for (int i = 0; i < count; ++i) heights[i] = InCell(cells[i], us[i], vs[i]).height;
     } else {
       for (int i = 0; i < count; ++i) {
         heights[i] = Height(middle.x() + share(i) * reach.x(), middle.y() + share(i) * reach.y());
@@ -107,24 +103,24 @@ class Ground {
   double Steepest() const { return steepest_; }
 
  private:
-  /// The rises are along its two short sides, from the cell's south-west corner on.
-  struct Triangle {
-    double height, first, second;
-    bool is_south_east;
+  /// A cell's south-west node, and the shares of the way across it to the east and the north.
+  struct Place {
+    int cell;
+    double u, v;
   };
 
-  Triangle TriangleAt(double column, double row) const {
+  Place PlaceAt(double column, double row) const {
     const int i = std::min(static_cast<int>(column), columns_ - 2);
     const int j = std::min(static_cast<int>(row), rows_ - 2);
-    return InCell(static_cast<std::ptrdiff_t>(j) * columns_ + i, column - i, row - j);
+    return {j * columns_ + i, column - i, row - j};
   }
 
   /// The tyres ask this sixty times a step, so it has no branch.
-  Triangle InCell(std::ptrdiff_t south_west, double u, double v) const {
-    const double* cell = heights_ + south_west;
-    const double corner = cell[u >= v ? 1 : columns_];
-    const double first = corner - cell[0], second = cell[columns_ + 1] - corner;
-    return {cell[0] + (u > v ? u : v) * first + (u < v ? u : v) * second, first, second, u >= v};
+  double HeightAt(const Place& at) const {
+    const double base = heights_[at.cell], east = heights_[at.cell + 1] - base;
+    const double north = heights_[at.cell + columns_] - base;
+    const double twist = heights_[at.cell + columns_ + 1] - base - east - north;
+    return base + at.u * east + at.v * north + (at.u < at.v ? at.u : at.v) * twist;
   }
 
   /// Unlike std::clamp, this keeps a NaN from becoming an index.

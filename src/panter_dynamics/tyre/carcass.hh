@@ -46,28 +46,25 @@ struct Carcass : Law {
 
     // The profile under the hub, with heights shrunk so that distances hold on a cross slope.
     const auto [right, left] = ground.Heights<2>(hub.head<2>(), crown * across);
-    const auto heights = ground.Heights<kSegments + 1>(hub.head<2>(), radius * along);
+    Profile profile = ground.Heights<kSegments + 1>(hub.head<2>(), radius * along);
     const double cross = (left - right) / (2 * crown), shrink = 1 / std::sqrt(1 + cross * cross);
-    Eigen::Vector2d profile[kSegments + 1];
-    for (int i = 0; i <= kSegments; ++i) {
-      profile[i] = {radius * (2.0 * i / kSegments - 1), shrink * (heights[i] - hub.z())};
-    }
+    for (double& height : profile) height = shrink * (height - hub.z());
     const auto in_space = [&](const Eigen::Vector2d& normal) {
       const Eigen::Vector2d flat = normal.x() * along - normal.y() * shrink * cross * across;
       return Eigen::Vector3d(flat.x(), flat.y(), normal.y() * shrink);
     };
 
     // The tread is rounded across its width, so a leaning tyre reaches less far.
-    const Eigen::Vector2d chord = profile[kSegments] - profile[0];
+    const Eigen::Vector2d chord(2 * radius, profile[kSegments] - profile[0]);
     const double lean = axle.dot(in_space({-chord.y(), chord.x()}));
     const double cos_camber = std::sqrt(std::max(0.0, 1 - lean * lean / chord.squaredNorm()));
     const double reach = crown + (radius - crown) * cos_camber;
 
-    const Overlap overlap = OverlapWith(profile, reach);
+    const Overlap overlap = OverlapWith(profile, radius, reach);
     // Level ground that cuts a half-chord h gives a measure of 16 h⁵ / 15.
     const double half = std::pow(15 * overlap.measure / 16, 0.2);
     // Near the hub the circle says no more; only a crash gets there, and is pushed straight out.
-    const bool buried = profile[kSegments / 2].y() > -kBuried * reach ||
+    const bool buried = profile[kSegments / 2] > -kBuried * reach ||
                         half * half > (1 - kBuried * kBuried) * reach * reach;
     if (!buried && half < 1e-5) return std::nullopt;
     const double height_over = buried ? kBuried * reach : std::sqrt(reach * reach - half * half);
@@ -94,7 +91,7 @@ struct Carcass : Law {
 
  private:
   static constexpr int kSegments = 12;
-  static constexpr double kStraight = 1e-11;  // m
+  using Profile = std::array<double, kSegments + 1>;
   static constexpr double kBuried = 0.1;
   static constexpr double kDamperOnset = 0.005;
 
@@ -104,38 +101,31 @@ struct Carcass : Law {
     Eigen::Vector2d push{0, 0};
   };
 
-  static Overlap OverlapWith(const Eigen::Vector2d (&profile)[kSegments + 1], double reach) {
-    Overlap overlap;
-    for (int first = 0, last = 1; first < kSegments; first = last++) {
-      // Segments on one facet are taken together.
-      const auto bend = [&](int i) {
-        return profile[i - 1].y() + profile[i + 1].y() - 2 * profile[i].y();
-      };
-      while (last < kSegments && std::abs(bend(last)) < kStraight) ++last;
-      const Eigen::Vector2d &begin = profile[first], &end = profile[last], run = end - begin;
-      const bool leads_away = begin.dot(run) >= 0 && begin.squaredNorm() >= reach * reach;
-      const bool stops_short = end.dot(run) <= 0 && end.squaredNorm() >= reach * reach;
-      if (leads_away || stops_short) continue;
-
+  /// It has no branch, so that the compiler can take several segments at a time.
+  static Overlap OverlapWith(const Profile& heights, double radius, double reach) {
+    const double run = 2 * radius / kSegments;
+    double measure = 0, push_x = 0, push_y = 0;
+    for (int i = 0; i < kSegments; ++i) {
       // With s along the segment from its nearest point to the centre, R² - r² is h² - s².
-      const double length = run.norm();
-      const Eigen::Vector2d along = run / length;
-      const double start = begin.dot(along);
-      const Eigen::Vector2d nearest = begin - start * along;
-      const double h2 = reach * reach - nearest.squaredNorm();
-      if (h2 <= 0) continue;
-      const double from = std::max(start, -std::sqrt(h2)),
-                   to = std::min(start + length, std::sqrt(h2));
-      if (from >= to) continue;
-      for (const auto& [s, sign] : {std::pair(to, 1.0), std::pair(from, -1.0)}) {
-        const double s2 = s * s;
-        overlap.measure += sign * s * (h2 * h2 - 2.0 / 3 * h2 * s2 + 0.2 * s2 * s2);
-        overlap.push -= sign * (4 * s * (h2 - 1.0 / 3 * s2) * nearest + s2 * (2 * h2 - s2) * along);
-      }
+      const double x = i * run - radius, y = heights[i], rise = heights[i + 1] - y;
+      const double length = std::sqrt(run * run + rise * rise);
+      const double cos = run / length, sin = rise / length;
+      const double start = x * cos + y * sin, nearest = y * cos - x * sin;
+      const double h2 = Greater(0, reach * reach - nearest * nearest), h = std::sqrt(h2);
+      const double a = Greater(start, -h), b = Greater(a, -Greater(-start - length, -h));
+      // The means of 2 s, 3 s², 4 s³ and 5 s⁴ from a to b.
+      const double m1 = a + b, m2 = a * m1 + b * b, m3 = a * m2 + b * b * b;
+      const double m4 = a * m3 + b * b * b * b;
+      const double square = (b - a) * nearest * (4 * h2 - 4.0 / 3 * m2);
+      const double along = (b - a) * (2 * h2 * m1 - m3);
+      measure += (b - a) * (h2 * h2 - 2.0 / 3 * h2 * m2 + 0.2 * m4);
+      push_x += square * sin - along * cos;
+      push_y -= square * cos + along * sin;
     }
-    overlap.measure = std::max(0.0, overlap.measure);
-    return overlap;
+    return {std::max(0.0, measure), {push_x, push_y}};
   }
+
+  static double Greater(double a, double b) { return a > b ? a : b; }
 };
 
 }  // namespace panter

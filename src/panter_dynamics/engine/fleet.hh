@@ -63,8 +63,11 @@ class Fleet {
   }
 
  private:
-  /// Vehicles are dealt out so many at a time: a crash costs far more than a drive.
-  static constexpr std::size_t kMostDealt = 8;
+  /// The vehicles that one thread has yet to step. Each is on a cache line of its own.
+  struct alignas(64) Share {
+    std::atomic<std::size_t> next;
+    std::size_t end;
+  };
 
   static std::size_t Count(double) { return 1; }
   template <std::size_t size>
@@ -105,20 +108,27 @@ class Fleet {
   template <typename Work>
   void ForEach(Work work) {
     const std::lock_guard lock(busy_);
-    const std::size_t dealt = std::clamp<std::size_t>(Size() / (4 * threads_), 1, kMostDealt);
-    std::atomic<std::size_t> next = 0;
-    const auto take_turns = [&] {
-      for (std::size_t first; (first = next.fetch_add(dealt)) < Size();) {
-        for (std::size_t i = first; i < std::min(first + dealt, Size()); ++i) work(i);
+    const std::size_t count = std::min(threads_, Size());
+    std::vector<Share> shares(count);
+    for (std::size_t t = 0; t < count; ++t) {
+      shares[t].next = t * Size() / count;
+      shares[t].end = (t + 1) * Size() / count;
+    }
+    // A thread starts on the vehicles that it had last time, which its core's cache may still hold.
+    // Then it helps the others, since a crash costs far more than a drive.
+    const auto take_turns = [&](std::size_t own) {
+      for (std::size_t t = own; t < own + count; ++t) {
+        Share& share = shares[t % count];
+        for (std::size_t i; (i = share.next++) < share.end;) work(i);
       }
     };
     std::vector<std::thread> helpers;
     try {
-      while (helpers.size() + 1 < std::min(threads_, Size())) helpers.emplace_back(take_turns);
+      while (helpers.size() + 1 < count) helpers.emplace_back(take_turns, helpers.size() + 1);
     } catch (const std::system_error&) {
       // The system has no more threads to give, so these do it all.
     }
-    take_turns();
+    take_turns(0);
     for (std::thread& helper : helpers) helper.join();
   }
 

@@ -17,8 +17,8 @@ from rig import EFFORTS, HEADLESS, LATCHED, PATIENCE, STEERING, Probe, array, st
 from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Float64, String
 
-from bringup_pkg.preparation.files import RVIZ
 from launch import LaunchDescription
+from panter_description.robot import RVIZ
 
 WHEELS = ("front_left", "front_right", "rear_left", "rear_right")
 LINKS = ("ED_IZQ", "ED_DCH", "ET_IZQ", "ET_DCH")

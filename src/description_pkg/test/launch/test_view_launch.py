@@ -15,8 +15,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
-from bringup_pkg.preparation.files import RVIZ
 from launch import LaunchDescription
+from panter_description.robot import RVIZ
 
 
 @pytest.mark.launch_test

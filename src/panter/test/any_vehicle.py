@@ -128,12 +128,22 @@ def _drive(random, conditions, sheet):
 
 
 def _in_treads(sheet, conditions, states):
-    """At most half the force times the deflection, which is up to three times a linear tyre's."""
+    """At most half the force times the deflection, which is up to three times a linear tyre's.
+
+    Dugoff's curve is flatter, and has an integral of its own.
+    """
     friction = sheet[f"surfaces.{conditions.surface}.peak_friction"]
     stiffness = min(sheet["tyres.slip_stiffness"], sheet["tyres.cornering_stiffness"])
-    shares = friction * np.array([state.grip_used for state in states])
-    deflections = 3 * sheet["tyres.relaxation_length"] * shares / stiffness
-    return (shares * [state.wheel_loads for state in states] * deflections / 2).sum(axis=1)
+    used = np.array([state.grip_used for state in states])
+    stored = 3 * used**2 / 2
+    if conditions.vehicle.tyres.model == "hsri":
+        # In units of the peak force and of a linear tyre's deflection at it. The peak is at 5.
+        limit = 10 * (1 - math.sqrt(0.8))
+        x = limit**2 / 4 / (limit - np.maximum(used, limit / 2))
+        stored = np.minimum(used, limit / 2) ** 2 / 2 + limit * (x - limit / 2)
+        stored -= limit**2 / 4 * np.log(2 * x / limit)
+    unit = friction**2 * sheet["tyres.relaxation_length"] / stiffness
+    return (unit * stored * [state.wheel_loads for state in states]).sum(axis=1)
 
 
 def _climb(random, conditions, sheet):

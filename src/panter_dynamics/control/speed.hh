@@ -23,6 +23,8 @@ struct SpeedControl : Law {
   double gain = bandwidth *
                 (values.Number("mass") * radius + Sum(values.Four("wheel_inertias")) / radius) /
                 driven;
+  /// A light wheel answers a quick motor faster than the loop can follow, and would chatter.
+  double added_lag = std::max(0.0, kLeastLag - values.Number("motors.lag"));
   double max_torque = values.Number("max_wheel_torque");
   double power = values.Number("motors.power") * radius;
   double top_speed = values.Number("motors.top_speed");
@@ -30,7 +32,7 @@ struct SpeedControl : Law {
       std::max(1.0, 2 * (values.Number("brakes.front") + values.Number("brakes.rear")) / driven);
 
   struct State {
-    double integral = 0, acceleration = 0, retarder = 0, short_for = 0, catching = 0;
+    double torque = 0, integral = 0, acceleration = 0, retarder = 0, short_for = 0, catching = 0;
     std::optional<double> speed;
     bool is_holding = false;
     /// The way that it last moved because it was told to: slowing from that is no rollback.
@@ -78,7 +80,9 @@ struct SpeedControl : Law {
       state.integral += needed;
     }
     CatchRollback(state, target, speed, dt);
-    return {std::clamp(wanted, -limit, limit), std::max(state.retarder, state.catching)};
+    const double torque = std::clamp(wanted, -limit, limit);
+    state.torque = torque + (state.torque - torque) * added_lag / (added_lag + dt);
+    return {state.torque, std::max(state.retarder, state.catching)};
   }
 
   static void CatchRollback(State& state, double target, double speed, double dt) {
@@ -95,6 +99,7 @@ struct SpeedControl : Law {
   /// The loop's bandwidth (rad/s), well inside the tyres' wind-up. It also keeps within this share
   /// of the motors' own.
   static constexpr double kBandwidth = 6, kMotorShare = 0.5;
+  static constexpr double kLeastLag = 0.02;  // s
   /// An error that closes this fast (m/s²) needs no more effort. Even ice allows more.
   static constexpr double kClosingRate = 0.6;
   /// The measured acceleration is smoothed over this long (s).

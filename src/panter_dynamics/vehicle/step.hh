@@ -27,6 +27,7 @@ struct Parameters : Law {
   ChassisContact chassis_contact{values, chassis};
   Battery battery{values};
   double drag_factor = values.Number("air_density") * values.Number("chassis.drag_area") / 2;
+  double mass = values.Number("mass");
   double max_steering_rate = values.Number("steering.max_rate");
 
   Corner Of(int wheel) const { return {{values.OfWheel(wheel)}, wheels[wheel]}; }
@@ -104,6 +105,10 @@ inline Forces SuspensionForces(const Parameters& parameters, const Ground& groun
   const Eigen::Vector3d centre = now.chassis.rotation * parameters.chassis.centre;
   const Eigen::Vector3d airspeed = now.chassis.VelocityAt(centre);
   forces.chassis.Add(-parameters.drag_factor * airspeed.norm() * airspeed, centre);
+  // Both engines step the velocity in the chassis' turning axes, which lengthens it a little. This
+  // takes that back, or a vehicle that tumbles down a hill would gain energy without end.
+  const Eigen::Vector3d& spin = now.chassis.angular_velocity;
+  forces.chassis.Add(parameters.mass * dt / 2 * spin.cross(spin.cross(airspeed)), centre);
   return forces;
 }
 

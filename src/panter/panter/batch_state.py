@@ -1,6 +1,7 @@
 """Many vehicles at one moment."""
 
 import itertools
+import numbers
 import typing
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -55,12 +56,14 @@ class BatchState:
         return len(self._rows)
 
     def __getitem__(self, vehicle: int) -> State:
-        row = self._rows[vehicle].tolist()
+        if not isinstance(vehicle, numbers.Integral):
+            raise TypeError("Give one vehicle's number. For several: state.speed[:2].")
+        row = self._rows[int(vehicle)].tolist()
         values = [
             tuple(row[place]) if isinstance(place, slice) else _TYPES[name](row[place])
             for name, place in _COLUMNS.items()
         ]
-        return State.of(values, self._imus[vehicle])
+        return State.of(values, self._imus[int(vehicle)])
 
     @cached_property
     def imu(self) -> ImuReading:

@@ -1,5 +1,6 @@
 """The simulator in lockstep with a Python program."""
 
+import functools
 import os
 import weakref
 from collections.abc import Callable, Sequence
@@ -59,7 +60,6 @@ class Simulation:
     _open_stepper: "_AnyStepper | None"
     _state: State | None
     _owed: float
-    _made_from: str
 
     def __init__(
         self,
@@ -137,23 +137,27 @@ class Simulation:
 
     def snapshot(self) -> Snapshot:
         memory = self._fast("take a snapshot").save()
-        return Snapshot(self.state.time, self.seed, self._owed, self._digest(), memory)
+        return Snapshot(self.state.time, self.seed, self._owed, _digest(self._setup), memory)
 
     def restore(self, snapshot: Snapshot) -> State:
         """Go back, or on, to a snapshot of this simulation or of one that was made alike."""
-        stepper = self._fast("restore a snapshot")
+        self._fast("restore a snapshot")
         if not isinstance(snapshot, Snapshot):
             raise InputError(f"The snapshot is {snapshot!r}. Give what sim.snapshot() returns.")
         if self._recorder is not None:
             raise self._recording_error("restored")
-        if snapshot._made_from != self._digest():
+        is_reseeded = snapshot.seed != self.seed
+        setup = self._setup
+        if is_reseeded:
+            setup = replace(setup, world=self._world_of(snapshot.seed))
+        if snapshot._made_from != _digest(setup):
             raise InputError(
                 "The snapshot is of another vehicle, world, surface or step, or from another "
-                f"version. Restore it in a Simulation made alike, with seed={snapshot.seed}."
+                "version. Restore it in a Simulation that was made as its own was."
             )
-        stepper.load(snapshot._memory)
-        if snapshot.seed != self.seed:
-            self.seed, self._imu = snapshot.seed, OnboardImu(self.vehicle, snapshot.seed)
+        if is_reseeded:
+            self._begin(setup.world, self._first[0], snapshot.seed)
+        self._fast("restore a snapshot").load(snapshot._memory)
         self._owed, self._state = snapshot._owed, None
         return self.state
 
@@ -191,10 +195,6 @@ class Simulation:
     def _world_of(self, seed: int) -> World:
         return resolve_world(self._generated, seed) if self._generated else self.world
 
-    def _digest(self) -> str:
-        self._made_from = self._made_from or fingerprint((self._setup, version()))
-        return self._made_from
-
     def _begin(self, world: World, pose: Sequence[float] | None, seed: int) -> None:
         """Nothing changes unless the new start succeeds."""
         setup = Setup(self.vehicle, world, self.surface, self.step, self._ON_STAND)
@@ -219,7 +219,7 @@ class Simulation:
             self._resources.push(resources.pop_all())
         self.world, self.seed, self._setup, self._imu = world, seed, setup, imu
         self._open_stepper, self._state = stepper, None
-        self._owed, self._made_from = 0.0, ""
+        self._owed = 0.0
 
     def _drive(self, command: Command, periods: int) -> None:
         stepper = self._stepper
@@ -239,6 +239,11 @@ class Simulation:
             f"A recording holds one run, so this Simulation cannot be {deed}. Make a new one for "
             "each recording."
         )
+
+
+@functools.lru_cache(maxsize=2)
+def _digest(setup: Setup) -> str:
+    return fingerprint((setup, version()))
 
 
 def _for_one(given: object) -> Command:

@@ -40,13 +40,15 @@ struct SkidControl : Law {
     for (int i = 0; i < 4; ++i) mean += driven[i] * speeds[i] / Sum(driven);
 
     PerWheel<double> torques;
+    const double bias = Sum(state.integrals) / Sum(driven);
     double lag = 0;
     for (int i = 0; i < 4; ++i) {
       const double side = i % 2 ? 1 : -1, error = driven[i] * (mean + side * lead - speeds[i]);
       const double correction = bandwidth * inertias[i] / radius * error;
-      // Each wheel's share stays within what its motor has left beside the common torque.
-      state.integrals[i] = std::clamp(state.integrals[i] + correction * bandwidth / 3 * dt,
-                                      -limit - common, limit - common);
+      // The integrals only share the torque out. Its sum is the speed loop's business.
+      state.integrals[i] =
+          driven[i] *
+          std::clamp(state.integrals[i] - bias + correction * bandwidth / 3 * dt, -limit, limit);
       torques[i] = driven[i] * std::clamp(common + correction + state.integrals[i], -limit, limit);
       lag += side * error / Sum(driven);
     }

@@ -30,7 +30,9 @@ def test_with_no_display_the_default_launch_says_how_to_drive_and_ctrl_c_leaves_
     assert launch.ctrl_c() == 0
     assert launch.leftovers() == []
     assert len(launch.log.splitlines()) < 10
-    assert not re.search("Traceback|Stack trace|terminate called|has died", launch.log_file)
+    # A node that gets the terminal's SIGINT and then the launch's may end by that signal itself.
+    crash = "Traceback|Stack trace|terminate called|has died(?!.*exit code -2,)"
+    assert not re.search(crash, launch.log_file)
 
 
 def test_a_launch_that_is_killed_outright_leaves_nothing_and_the_next_one_starts(start):

@@ -15,13 +15,12 @@ from tf2_ros import Buffer, TransformListener
 
 from panter_common.geography import GeoOrigin
 from panter_common.map_frame import MapFrame
+from panter_worlds.geoid import geoid_height
 from panter_worlds.terrain import Terrain
 from panter_worlds.world_folder import write_world_folder
 
 UTM = pyproj.Proj("EPSG:32630")
 CENTRE = (366_930.0, 4_064_290.0)
-# EGM96 at the University of Málaga, from its published 15-minute grid.
-SEA_LEVEL = 47.7
 
 
 @pytest.fixture
@@ -46,7 +45,8 @@ def test_at_a_utm_maps_corner_gnss_is_on_the_map_and_the_imu_points_along_its_tr
     fix = probe.record({"gnss": NavSatFix}, 0.5)["gnss"][-1]
     antenna = np.add(CENTRE, (1700 + 0.6 * math.cos(0.5), 1700 + 0.6 * math.sin(0.5)))
     assert UTM(fix.longitude, fix.latitude) == pytest.approx(antenna, abs=0.02)
-    assert fix.altitude == pytest.approx(600 + 1.9 + SEA_LEVEL, abs=0.1)
+    sea_level = geoid_height(fix.latitude, fix.longitude)
+    assert sea_level > 45 and fix.altitude == pytest.approx(600 + 1.9 + sea_level, abs=0.02)
 
     forward = {"cmd_vel": twist(3)}
     probe.run(4.0, forward)

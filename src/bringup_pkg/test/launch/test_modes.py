@@ -122,7 +122,10 @@ class TestRunning(unittest.TestCase):
         self.probe.run(2.0)
         kinds = dict.fromkeys(FORCE_TORQUE, Wrench) | dict.fromkeys(HUBS, WrenchStamped)
         records = self.probe.record(kinds, 2.0)
-        assert [len(records[topic]) for topic in kinds] == pytest.approx([200] * 8, rel=0.05)
+        # By the stamps, since a busy probe may not yet have taken the last of them.
+        first, *_, last = map(stamp, records[HUBS[0]])
+        rates = [len(records[topic]) / (last - first) for topic in kinds]
+        assert last - first > 1 and rates == pytest.approx([100] * 8, rel=0.05)
         loads = [
             statistics.mean(message.wrench.force.z for message in records[topic]) + weight
             for topic, weight in zip(HUBS, WHEEL_WEIGHTS, strict=True)

@@ -79,4 +79,6 @@ def run(name: str, body: Callable[[Process], None]) -> int:
         process.executor.shutdown()
         process.node.destroy_node()
         rclpy.shutdown()
+        # Ctrl-C comes from the terminal and again from the launch, by when Python may be ending.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
     return 0

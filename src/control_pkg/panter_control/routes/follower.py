@@ -45,7 +45,7 @@ class Follower:
         self.plan = plan_route(route, vehicle, speed, friction)
         self._memory: tuple[float, float, bool, tuple[complex, float] | None]
         self.reset()
-        self._warn_of_tight_corners()
+        self._warn_of_tight_corners(" on a route" * (vehicle.steering.mode != "ackermann"))
 
     def reset(self) -> None:
         """Start the route again."""
@@ -89,7 +89,7 @@ class Follower:
             *(self.turning_radius, CORNER_SPEED, GOAL_RADIUS, route.final_bearing),
         )
 
-    def _warn_of_tight_corners(self) -> None:
+    def _warn_of_tight_corners(self, how: str) -> None:
         corners = self.plan.tight_corners
         if not corners:
             return
@@ -98,6 +98,6 @@ class Follower:
         more = f", as are {len(corners) - 1} more" * (len(corners) > 1)
         warn(
             f"{self.route.source_near(corners[0])}: the corner at x = {place.real:.1f} m, "
-            f"y = {place.imag:.1f} m is tighter than the vehicle can turn{more}. It will leave the "
+            f"y = {place.imag:.1f} m is tighter than the vehicle can turn{how}{more}. It will leave the "
             f"route there. To avoid that, round it to a radius of {radius:.1f} m or more."
         )

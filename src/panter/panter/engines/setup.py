@@ -7,7 +7,7 @@ from panter_description.vehicle import Vehicle
 from panter_worlds.world import World
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setup:
     vehicle: Vehicle
     world: World

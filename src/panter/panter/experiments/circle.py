@@ -24,10 +24,11 @@ from panter.theory.cornering import stance, understeer_gradient
 from panter.theory.point_mass import PointMass
 from panter.theory.two_track import steady_steering
 from panter.workers import Mapper
-from panter_common.errors import InputError
+from panter_common.errors import InputError, warn
 from panter_common.names import CONTROL_PERIOD, GRAVITY
 from panter_control.control.commands import Velocity
 from panter_control.control.steering import SteeringGeometry
+from panter_description.vehicle_file import with_overrides
 
 COLUMNS = (
     Column("side", "Turn"),
@@ -119,6 +120,10 @@ def run(
     record: Path | None = None,
 ) -> Result:
     vehicle = conditions.vehicle
+    if vehicle.steering.mode != "ackermann":
+        warn("This is a test of steering, so the circle is driven with steering.mode: ackermann.")
+        vehicle = with_overrides(vehicle, {"steering.mode": "ackermann"})
+        conditions = replace(conditions, vehicle=vehicle)
     tightest = 1 / SteeringGeometry.of(vehicle).max_curvature
     if radius <= tightest:
         raise InputError(

@@ -58,7 +58,8 @@ _NOTES = (
     "Statics is m g r (sin θ + rolling resistance × cos θ) shared among the driven wheels, with "
     "the loaded radius and the driveline's friction. It holds until the unloaded front wheels "
     "spin; then the rear ones need more. A grade fails for torque if even statics asks more than "
-    "the motors give, and for grip if spinning wheels cannot use what they do give.",
+    "the motors give and a driven wheel still grips, and for grip if spinning wheels cannot use "
+    "what they do give.",
     f"With a run-up is the least that reaches the plateau of a ramp with a {RAMPS.run:g} m run, "
     "from rest with the front wheels at its foot. It is lower because the vehicle gathers speed "
     "while its rear wheels are still on the level. Velocity mode drives the same ramp with the "

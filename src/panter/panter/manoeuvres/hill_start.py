@@ -97,7 +97,7 @@ def least_torque(conditions: Conditions, grade: float) -> Threshold:
     if last.verdict.ending in _TIPPING:
         limit = "tipping"
     elif grade / 100 < theory.surface.peak_friction and statics > most:
-        limit = "torque"
+        limit = "grip" if _is_too_much(conditions, last) else "torque"
     else:
         # Traction control hides the spin, but with torque to spare only grip can be short.
         is_slippery = any(last.spinning) or grade / 100 >= theory.surface.peak_friction

@@ -114,14 +114,17 @@ def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
         ),
         "out of charge": (
             "ran out of charge",
-            f"Its battery was empty after {row['energy'] / _JOULES_IN_A_WH:.1f} Wh.",
+            f"Its battery was empty after {max(0.0, row['energy']) / _JOULES_IN_A_WH:.1f} Wh.",
         ),
         "off the terrain": ("left the terrain", "Keep the route further from the edge."),
         "overshot": ("slid past the goal, ending", "Its tyres cannot stop it on this slope."),
         "spun": ("spun", "Its rear tyres lost their grip. Drive more slowly."),
         "slid": ("slid out of control on the way, ending", "Its tyres cannot hold this ground."),
         "diverged": ("could not be simulated, since the run diverged", "Check its values."),
-        "lost": ("lost the route", "It kept moving, but came no nearer to the goal."),
+        "lost": (
+            "lost the route",
+            f"It came no nearer to the goal, and ended {last.error:.0f} m off the route.",
+        ),
     }[trip.ending]
     return (
         f"Not completed: the vehicle {what} at {_place(last.state.position)}, after "

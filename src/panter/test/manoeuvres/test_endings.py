@@ -168,3 +168,10 @@ def test_range_on_a_terrain_shows_its_line_and_claims_only_that():
     result = range_.run(on(world="rough"), speeds=(4.0,))
     assert "one straight line of 81 m" in result.answer and "panter follow" in result.answer
     assert "The line that was driven" in [plot.title for plot in result.plots]
+
+
+def test_a_grade_on_which_every_driven_wheel_spins_fails_for_grip_even_with_weak_motors():
+    vehicle = load_vehicle(overrides={"motors.layout": "rear"})
+    # Statics asks some 600 Nm of each motor, but the rear tyres cannot even use its 480 Nm.
+    found = least_torque(Conditions(vehicle, "wet_dirt", engine="fast"), 45)
+    assert (found.torque, found.limit, found.spinning) == (None, "grip", "rear")

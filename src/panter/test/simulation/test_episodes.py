@@ -41,7 +41,8 @@ def test_a_reset_run_repeats_bit_for_bit_and_is_as_if_newly_made(engine):
 
 @pytest.mark.parametrize("mode", ["ackermann", "hybrid"])
 def test_a_pickled_snapshot_repeats_bit_for_bit_here_and_in_another_simulation(mode):
-    sim, other = (Simulation(vehicle(steering__mode=mode), engine="fast", seed=s) for s in (1, 2))
+    made = {"vehicle": vehicle(steering__mode=mode), "world": "rough", "engine": "fast"}
+    sim, other = (Simulation(seed=seed, **made) for seed in (1, 2))
     sim.fail("motor.rear_left")
     then = sim.run(Velocity(3, 0.2), 1.004)
     snapshot = pickle.loads(pickle.dumps(sim.snapshot()))
@@ -51,11 +52,16 @@ def test_a_pickled_snapshot_repeats_bit_for_bit_here_and_in_another_simulation(m
         assert drive(each) == first
 
 
-def test_a_snapshot_is_refused_by_another_vehicle_by_other_ground_and_by_gazebo():
+def test_a_snapshot_is_refused_where_it_does_not_fit_and_by_gazebo():
     snapshot = Simulation(world="rough", engine="fast").snapshot()
-    for arguments in ({"vehicle": vehicle(payload__mass=1)}, {"seed": 1}, {"surface": "ice"}):
+    for arguments in (
+        {"vehicle": vehicle(payload__mass=1)},
+        {"step": 0.001},
+        {"world": "flat"},
+        {"surface": "ice"},
+    ):
         with pytest.raises(InputError, match="another vehicle, world"):
-            Simulation(world="rough", engine="fast", **arguments).restore(snapshot)
+            Simulation(**{"world": "rough", "engine": "fast", **arguments}).restore(snapshot)
     with pytest.raises(InputError, match='engine="fast"'):
         Simulation().snapshot()
 
@@ -129,6 +135,14 @@ def test_a_skid_turn_on_the_spot_makes_the_yaw_rate_asked_for(engine, changes, s
         assert max(abs(state.speed) for state in states) < 0.05
         assert states[-1].steering == approx((0, 0), abs=1e-3)
         assert abs(sim.run(Velocity(0), 3).yaw_rate) < 0.01
+
+
+@pytest.mark.parametrize("mode", ["skid", "hybrid"])
+@pytest.mark.parametrize("speed, yaw_rate", [(3, 0.5), (2, 1), (-2, 0.4)])
+def test_a_long_skid_turn_keeps_its_speed(mode, speed, yaw_rate):
+    sim = Simulation(vehicle(steering__mode=mode), engine="fast")
+    end = sim.run(Velocity(speed, yaw_rate), 40)
+    assert (end.speed, end.yaw_rate) == approx((speed, yaw_rate), rel=0.1)
 
 
 def test_hybrid_steers_while_it_can_and_skids_beyond_full_lock():

@@ -98,6 +98,6 @@ class Follower:
         more = f", as are {len(corners) - 1} more" * (len(corners) > 1)
         warn(
             f"{self.route.source_near(corners[0])}: the corner at x = {place.real:.1f} m, "
-            f"y = {place.imag:.1f} m is tighter than the vehicle can turn{how}{more}. It will leave the "
-            f"route there. To avoid that, round it to a radius of {radius:.1f} m or more."
+            f"y = {place.imag:.1f} m is tighter than the vehicle can turn{how}{more}. It will "
+            f"leave the route there. To avoid that, round it to a radius of {radius:.1f} m or more."
         )

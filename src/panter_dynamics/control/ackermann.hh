@@ -9,6 +9,9 @@
 namespace panter {
 
 struct Ackermann {
+  Ackermann(double length, double width, double lock)
+      : wheelbase(length), kingpin_width(width), max_angle(lock) {}
+
   double wheelbase, kingpin_width, max_angle;
   /// The tightest turn (1/m), with the inner wheel on its stop.
   double max_curvature = 1 / (wheelbase / std::tan(max_angle) + kingpin_width / 2);

@@ -8,6 +8,8 @@
 namespace panter {
 
 struct Driver : Law {
+  using Law::Law;
+
   Ackermann geometry{values.Number("geometry.wheelbase"), values.Number("geometry.kingpin_width"),
                      values.Number("steering.max_angle")};
   SpeedControl speed_control{values};

@@ -8,6 +8,8 @@ namespace panter {
 /// An outer loop on the yaw rate says how much faster the right side is to run than the middle.
 /// An inner loop on each wheel holds it to that, so a lightly loaded one does not spin away.
 struct SkidControl : Law {
+  using Law::Law;
+
   PerWheel<double> driven = values.Four("driven"), inertias = values.Four("wheel_inertias");
   double radius = values.Number("rolling_radius");
   double half_track = values.Number("geometry.track") / 2;

@@ -16,6 +16,8 @@ inline double Sum(const PerWheel<double>& each) {
 
 /// A PI loop whose gains follow from the vehicle's inertia.
 struct SpeedControl : Law {
+  using Law::Law;
+
   double radius = values.Number("rolling_radius");
   double driven = Sum(values.Four("driven"));
   double bandwidth =

@@ -15,9 +15,11 @@ struct Scenery {
 
 /// All that never changes. Like vehicles share one.
 struct FastModel : Law {
+  FastModel(const Values& given, Scenery around) : Law(given), scenery(std::move(around)) {}
+
   Scenery scenery;
   Multibody multibody{values};
-  Parameters parameters{{values}, multibody.bodies.chassis, multibody.bodies.wheels};
+  Parameters parameters{values, multibody.bodies.chassis, multibody.bodies.wheels};
   Ground ground{values, scenery.grid};
   Obstacles obstacles{values, scenery.plots};
   double step = values.Number("step");

@@ -6,6 +6,8 @@
 namespace panter {
 
 struct Multibody : Law {
+  using Law::Law;
+
   Inertias bodies{values};
   bool is_on_stand = values.Number("on_stand");
   double steering_torque = values.Number("steering.max_torque");

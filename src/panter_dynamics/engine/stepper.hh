@@ -164,6 +164,8 @@ class Stepper {
   static constexpr double kFallingSpeed = 30;
 
   struct Rules : Law {
+    using Law::Law;
+
     Driver driver{values};
     int steps_per_period = values.Number("steps_per_period");
     double periods_a_second = values.Number("periods_a_second");

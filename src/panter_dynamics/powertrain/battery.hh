@@ -9,6 +9,8 @@
 namespace panter {
 
 struct Battery : Law {
+  using Law::Law;
+
   double capacity = values.Number("battery.capacity");
   double initial = capacity * values.Number("battery.state_of_charge");
 

@@ -8,6 +8,8 @@
 namespace panter {
 
 struct Driveline : Law {
+  Driveline(const Values& given, double spin_inertia) : Law(given), inertia(spin_inertia) {}
+
   double inertia;
   Motor motor{values};
   Battery battery{values};

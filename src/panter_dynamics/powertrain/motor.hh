@@ -15,6 +15,8 @@ struct TorqueRange {
 };
 
 struct Motor : Law {
+  using Law::Law;
+
   double max_torque = values.Number("max_wheel_torque") * values.OwnNumber("driven");
   double max_power = values.Number("motors.power");
   double top_speed = values.Number("motors.top_speed") / values.Number("rolling_radius");

@@ -25,9 +25,7 @@ py::tuple AsTuple(const Demand& demand) {
 
 void BindDriver(py::module_& module) {
   py::class_<Ackermann>(module, "Ackermann")
-      .def(py::init([](double wheelbase, double kingpin_width, double max_angle) {
-        return Ackermann{wheelbase, kingpin_width, max_angle};
-      }))
+      .def(py::init<double, double, double>())
       .def_readonly("wheelbase", &Ackermann::wheelbase)
       .def_readonly("kingpin_width", &Ackermann::kingpin_width)
       .def_readonly("max_angle", &Ackermann::max_angle)
@@ -38,7 +36,7 @@ void BindDriver(py::module_& module) {
       .def("curvature_of_angle", &Ackermann::CurvatureOfAngle)
       .def("curvature_of_wheels", &Ackermann::CurvatureOfWheels);
   py::class_<Driving>(module, "Driver")
-      .def(py::init([](const Values::Map& values) { return Driving{{{Values(values)}}}; }))
+      .def(py::init([](const Values::Map& values) { return Driving{Driver(Values(values))}; }))
       .def("by_torque",
            [](Driving& self, PerWheel<double> torques, PerSide steering, bool is_centre_angle,
               PerWheel<double> brakes) {

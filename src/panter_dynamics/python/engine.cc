@@ -52,7 +52,7 @@ void BindOne(py::module_& module) {
   py::class_<Scenery>(module, "Scenery").def(py::init(&SceneryOf));
   py::class_<FastModel, Model>(module, "Model")
       .def(py::init([](const Values::Map& values, const Scenery& scenery) {
-        return std::make_shared<FastModel>(FastModel{{Values(values)}, scenery});
+        return std::make_shared<FastModel>(Values(values), scenery);
       }));
   BindStepper<FastEngine>(module)
       .def(py::init([](Model model, Pose pose) { return MakeFastStepper(model, pose); }))

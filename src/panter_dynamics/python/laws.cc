@@ -25,7 +25,7 @@ void BindTyre(py::module_& module) {
       .def("stiffness",
            [](MagicFormula& tyre, double load) { return tyre.GripAt(load).stiffness; });
   py::class_<Rig<Tread>>(module, "Tread")
-      .def(py::init([](Map all, double mass) { return Rig<Tread>{{{Values(all)}, mass}}; }))
+      .def(py::init([](Map all, double mass) { return Rig<Tread>{{Values(all), mass}}; }))
       .def("step", [](Rig<Tread>& rig, double load, Eigen::Array2d sliding, double speed,
                       Eigen::Array2d friction, double dt) {
         return rig.law.Step(rig.state, load, sliding, speed, 0, {friction[0], friction[1], 0}, dt);
@@ -89,7 +89,7 @@ void BindLaws(py::module_& module) {
           return MassProperties{mass, {0, 0, 0}, mass * Eigen::Matrix3d::Identity()};
         };
         const auto each = ball(wheel);
-        return HeldVehicle{{{Values(all)}, ball(chassis), {each, each, each, each}}, ground};
+        return HeldVehicle{{Values(all), ball(chassis), {each, each, each, each}}, ground};
       }))
       .def("step", &HeldVehicle::Advance)
       .def("copy", [](HeldVehicle& rig) { return rig; });

@@ -10,6 +10,8 @@
 namespace panter {
 
 struct Strut : Law {
+  using Law::Law;
+
   double leverage = std::pow(values.Number("suspension.*.motion_ratio"), 2);
   double preload = values.OwnNumber("preloads");
   double rate = values.Number("suspension.*.spring_rate") * leverage;

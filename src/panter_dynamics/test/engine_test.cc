@@ -128,7 +128,7 @@ void Pursue() {
 }  // namespace
 
 int main(int, char** arguments) {
-  const auto model = std::make_shared<const FastModel>(FastModel{{Read(arguments[1])}, {}});
+  const auto model = std::make_shared<const FastModel>(Read(arguments[1]), Scenery());
   TumbleInSpace(*model);
   const std::vector<double> rows = DriveFleet(model, 4);
   Expect(rows == DriveFleet(model, 1), "threads change nothing");

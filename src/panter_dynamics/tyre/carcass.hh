@@ -25,6 +25,8 @@ struct Footprint {
 /// and passes smoothly over a kink such as the foot of a ramp, where one point of contact would
 /// jump.
 struct Carcass : Law {
+  using Law::Law;
+
   double radius = values.Number("wheels.radius");
   double crown = std::min(values.Number("wheels.*.width") / 2, radius);
   double stiffness = values.Number("tyres.vertical_stiffness");

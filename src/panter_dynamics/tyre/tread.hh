@@ -13,6 +13,8 @@ namespace panter {
 /// The carcass is a spring and damper between the rim and the tread. Rolling lets its deflection
 /// run out over the relaxation length, which gives the usual slip; at rest it stays, and holds.
 struct Tread : Law {
+  Tread(const Values& given, double felt) : Law(given), mass(felt) {}
+
   /// The wheel's spin inertia as felt at the tread.
   double mass;
   SlipCurve curve{values};

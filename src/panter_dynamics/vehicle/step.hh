@@ -12,15 +12,20 @@
 namespace panter {
 
 struct Corner : Law {
+  Corner(const Values& given, const MassProperties& wheel_body) : Law(given), body(wheel_body) {}
+
   MassProperties body;
   Strut strut{values};
-  Wheel wheel{{values}, body};
-  Driveline driveline{{values}, body.inertia(1, 1)};
+  Wheel wheel{values, body};
+  Driveline driveline{values, body.inertia(1, 1)};
   Eigen::Vector3d kingpin = values.OwnVector("kingpins");
 };
 
 /// It never changes. The masses are the engine's own, so that laws and engine cannot disagree.
 struct Parameters : Law {
+  Parameters(const Values& given, const MassProperties& body, const PerWheel<MassProperties>& each)
+      : Law(given), chassis(body), wheels(each) {}
+
   MassProperties chassis;
   PerWheel<MassProperties> wheels;
   PerWheel<Corner> corners{Of(0), Of(1), Of(2), Of(3)};
@@ -30,7 +35,7 @@ struct Parameters : Law {
   double mass = values.Number("mass");
   double max_steering_rate = values.Number("steering.max_rate");
 
-  Corner Of(int wheel) const { return {{values.OfWheel(wheel)}, wheels[wheel]}; }
+  Corner Of(int wheel) const { return {values.OfWheel(wheel), wheels[wheel]}; }
 };
 
 /// Plain data: a copy is a snapshot.

@@ -8,13 +8,15 @@
 namespace panter {
 
 struct Wheel : Law {
+  Wheel(const Values& given, const MassProperties& own) : Law(given), body(own) {}
+
   MassProperties body;
   Carcass carcass{values};
   /// Absent when the engine's contact friction is the tyre.
   std::optional<Tread> tread =
       values.Text("tyres.model") == "contact"
           ? std::optional<Tread>()
-          : Tread{{values}, body.inertia(1, 1) / (carcass.radius * carcass.radius)};
+          : Tread{values, body.inertia(1, 1) / (carcass.radius * carcass.radius)};
   double contact_slip = values.Number("tyres.contact_slip");
   double excess_inertia = values.Number("motors.excess_inertia");
   double gravity = values.Number("gravity");

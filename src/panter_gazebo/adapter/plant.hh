@@ -16,7 +16,7 @@ struct Plant {
   Probe probe{ecm, model.CanonicalLink(ecm)};
   PerWheel<LinkHandle> links{Link(0), Link(1), Link(2), Link(3)};
   Parameters parameters{
-      {values}, chassis.body, {links[0].body, links[1].body, links[2].body, links[3].body}};
+      values, chassis.body, {links[0].body, links[1].body, links[2].body, links[3].body}};
   std::vector<JointHandle> wheels = Joints("wheel_joints", !parameters.corners[0].wheel.tread);
   std::vector<JointHandle> struts = Joints("strut_joints"), steering = Joints("steering_joints");
   Ground ground{values};

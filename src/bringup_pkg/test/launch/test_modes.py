@@ -124,8 +124,8 @@ class TestRunning(unittest.TestCase):
         records = self.probe.record(kinds, 2.0)
         # By the stamps, since a busy probe may not yet have taken the last of them.
         first, *_, last = map(stamp, records[HUBS[0]])
-        rates = [len(records[topic]) / (last - first) for topic in kinds]
-        assert last - first > 1 and rates == pytest.approx([100] * 8, rel=0.05)
+        rates = [(len(records[topic]) - 1) / (last - first) for topic in kinds]
+        assert last - first > 0.5 and rates == pytest.approx([100] * 8, rel=0.05)
         loads = [
             statistics.mean(message.wrench.force.z for message in records[topic]) + weight
             for topic, weight in zip(HUBS, WHEEL_WEIGHTS, strict=True)

@@ -230,6 +230,12 @@ class Probe:
                     self.publish(topic, message)
             self._executor.spin_once(timeout_sec=0.01)
 
+    def readers(self, topic):
+        """Fast DDS tells of a subscription some time before it tells which node has it."""
+        find = self.node.get_subscriptions_info_by_topic
+        self.until(lambda: all("UNKNOWN" not in each.node_name for each in find(topic)))
+        return find(topic)
+
     def catch_up(self):
         """Drop what queued up while the test was not spinning."""
         deadline = time.monotonic() + 0.3

@@ -87,7 +87,7 @@ class TestRunning(unittest.TestCase):
         for topic, kind in PUBLISHED.items():
             assert [p.topic_type for p in node.get_publishers_info_by_topic(topic)] == [kind]
         for topic, kind in (TORQUE_INPUTS if mode == "torque" else VELOCITY_INPUTS).items():
-            readers = node.get_subscriptions_info_by_topic(topic)
+            readers = self.probe.readers(topic)
             assert [(r.node_name, r.topic_type) for r in readers] == [("drive", kind)]
 
     def test_tf_is_one_tree_from_map_to_every_link(self):

@@ -79,7 +79,7 @@ class Values {
 };
 
 /// A law with its constant parameters. Each field reads itself from `values` where it is declared.
-/// Laws have constructors because GCC 11 and 12 crash on such fields in nested aggregates.
+/// Laws have constructors because GCC 12 crashes on such fields in nested aggregates.
 struct Law {
   Law(Values given) : values(std::move(given)) {}
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import panter_dynamics
 
 from panter import episodes
@@ -211,8 +212,9 @@ class Simulation:
                 _check_start(setup, stepper.fault(), State.of(stepper.read(), imu))
             if self._record is not None:
                 rig = "stand" if self._ON_STAND else "none"
-                about = RunSetup(FORMAT_VERSION, None, self.surface, self.step, seed, rig)
-                about = replace(about, engine=self.engine)
+                about = RunSetup(
+                    FORMAT_VERSION, None, self.surface, self.step, seed, rig, self.engine
+                )
                 self._recorder = Recorder(Path(self._record), about, self.vehicle, world)
                 resources.callback(self._recorder.close)
             self._resources.close()
@@ -248,6 +250,9 @@ def _digest(setup: Setup) -> str:
 
 def _for_one(given: object) -> Command:
     command = episodes.check_command(given)
+    if command.has_rows:
+        # An array of one number is a number, and a column of four is one vehicle's wheels.
+        command = type(command)(*map(np.squeeze, vars(command).values()))
     if command.has_rows:
         raise InputError(
             "The command has a row for each of several vehicles. Give one vehicle's finite "

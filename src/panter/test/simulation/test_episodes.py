@@ -158,6 +158,15 @@ def test_hybrid_steers_while_it_can_and_skids_beyond_full_lock():
     assert turn("hybrid", 0.6).yaw_rate == approx(0.6, rel=0.02)
 
 
+def test_an_array_of_one_number_and_a_column_of_four_drive_one_vehicle():
+    for shaped, plain in (
+        (Velocity(np.array([2.0]), 0.1), Velocity(2.0, 0.1)),
+        (Torque(np.c_[[10, 20, 30, 40]], (0.1, 0.2)), Torque((10, 20, 30, 40), (0.1, 0.2))),
+    ):
+        ends = [Simulation(engine="fast").run(command, 1) for command in (shaped, plain)]
+        assert ends[0] == ends[1] and ends[0].distance > 0
+
+
 def test_a_state_is_ready_for_json():
     state = Simulation(engine="fast").run(Velocity(1), 0.1)
     read = json.loads(json.dumps(state.as_dict()))

@@ -9,6 +9,7 @@ from cars import GRADE, RADIUS, SPEED, Run
 from panter.engines.gazebo import engine, private_network
 from panter.engines.scene import scene_sdf
 from panter.theory.point_mass import PointMass
+from panter.verification.bench import Bench
 from panter.verification.tyres import locked_stop
 from panter_common.names import DEFAULT_STEP, DEFAULT_SURFACE, MODEL
 from panter_control.control.commands import Command
@@ -24,7 +25,8 @@ class Ours:
         return self._running(self._world, panter.Velocity(SPEED, SPEED / RADIUS))
 
     def stop(self) -> tuple[float, float]:
-        distance, expected = locked_stop(self._vehicle, DEFAULT_SURFACE)
+        bench = Bench("gazebo", {"tyres.model": self._vehicle.tyres.model})
+        distance, expected = locked_stop(bench, DEFAULT_SURFACE)
         if self._vehicle.tyres.model == "contact":
             # The engine has one friction value, which is the peak.
             surface = self._vehicle.surfaces[DEFAULT_SURFACE]

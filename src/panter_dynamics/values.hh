@@ -53,12 +53,13 @@ class Values {
     const std::string& text = Text(key);
     const char *word = text.data(), *end = word + text.size();
     for (; index > 0 && word != end; ++word) index -= *word == ' ';
-    double value = 0;
-    // Unlike stod, from_chars ignores a locale's decimal comma.
-    if (std::from_chars(word, end, value).ec != std::errc()) {
-      throw std::invalid_argument("the value \"" + key + "\" is not a number");
-    }
-    return value;
+    return Parse(key, {word, static_cast<std::size_t>(end - word)});
+  }
+
+  std::vector<double> Numbers(const std::string& key) const {
+    std::vector<double> numbers;
+    for (const std::string& word : Words(key)) numbers.push_back(Parse(key, word));
+    return numbers;
   }
 
   PerWheel<double> Four(const std::string& key) const {
@@ -74,6 +75,15 @@ class Values {
   Eigen::Vector3d OwnVector(const std::string& key) const { return Vector(key, wheel_); }
 
  private:
+  static double Parse(const std::string& key, std::string_view text) {
+    double value = 0;
+    // Unlike stod, from_chars ignores a locale's decimal comma.
+    if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
+      throw std::invalid_argument("the value \"" + key + "\" is not a number");
+    }
+    return value;
+  }
+
   std::shared_ptr<const Map> all_;
   int wheel_ = 0;
 };

@@ -35,3 +35,10 @@
   ros_type_name: sensor_msgs/msg/BatteryState
   gz_type_name: ignition.msgs.BatteryState
   direction: GZ_TO_ROS
+
+# The bridge has no standard array, but a quaternion is four numbers.
+- ros_topic_name: _plant/motor_temperatures
+  gz_topic_name: /model/$model/motor_temperatures
+  ros_type_name: geometry_msgs/msg/Quaternion
+  gz_type_name: ignition.msgs.Quaternion
+  direction: GZ_TO_ROS

@@ -11,7 +11,7 @@ from panter_common.values import as_text
 from panter_description.model_limits import check_rotors, check_stability, check_surfaces
 from panter_description.tyre import formula_values, tyre_of
 from panter_description.vehicle import Body, Vehicle
-from panter_description.vehicle_file import with_overrides
+from panter_description.vehicle_file import FILE_KEYS, with_overrides
 
 
 def vehicle_for(vehicle: Vehicle, sdf_file: Path | None) -> Vehicle:
@@ -55,6 +55,7 @@ def vehicle_values(vehicle: Vehicle) -> dict[str, str]:
         "footprint_height": vehicle.footprint_height,
         "rolling_radius": vehicle.rolling_radius,
         "max_wheel_torque": vehicle.max_wheel_torque,
+        "max_wheel_speed": vehicle.max_wheel_speed,
         "driven": vehicle.driven,
         "mass": vehicle.mass,
         "wheel_inertias": vehicle.wheel_inertias,
@@ -73,8 +74,10 @@ def vehicle_values(vehicle: Vehicle) -> dict[str, str]:
             for n, s in vehicle.surfaces.items()
         },
     }
-    # The laws have the tyre's coefficients, and a user's path need not be fit for XML.
-    given = {key: each.value for key, each in vehicle.parameters.items() if key != "tyres.file"}
+    if efficiency_map := vehicle.efficiency_map:
+        derived |= {f"map.{name}": value for name, value in vars(efficiency_map).items()}
+    # The laws have what the files hold, and a user's path need not be fit for XML.
+    given = {key: each.value for key, each in vehicle.parameters.items() if key not in FILE_KEYS}
     return as_text(given | derived) | formula_values(tyre)
 
 

@@ -57,9 +57,9 @@ def robot_urdf(
 
 
 def _resolved(vehicle: Vehicle) -> dict[str, Any]:
-    """The vehicle as plain data: every key but the tyre file's path, and what follows from them."""
+    """The vehicle as plain data: every key but the files' paths, and what follows from them."""
     tree = nested({key: parameter.value for key, parameter in vehicle.parameters.items()})
-    del tree["tyres"]["file"], tree["surfaces"]
+    del tree["tyres"]["file"], tree["motors"]["efficiency_map"], tree["surfaces"]
     tree["footprint_height"] = vehicle.footprint_height
     tree["rolling_radius"] = vehicle.rolling_radius
     tree["chassis_body"] = dataclasses.asdict(vehicle.chassis_body)

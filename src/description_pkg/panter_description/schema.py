@@ -18,7 +18,7 @@ from panter_common.errors import unknown_choice
 from panter_common.text import parse_number
 
 Vector = tuple[float, float, float]
-SOURCES = ("measured", "cad", "assumed", "identified", "given")
+SOURCES = ("measured", "cad", "assumed", "identified", "given", "published")
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LARGEST = 1e9
@@ -31,6 +31,8 @@ class Parameter:
     value: Any
     unit: str
     source: str
+    is_derived: bool = False
+    """It follows from other keys, and changes with them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +113,7 @@ def choice(*choices: str | bool) -> Key:
 
 FILE = Key({"type": ["string", "null"]})
 Length = Annotated[float, number("m", 0.01, 20)]
-Mass = Annotated[float, number("kg", 0.1, 20_000)]
+Mass = Annotated[float, number("kg", 0.01, 20_000)]
 Point = Annotated[Vector, vector(number("m", -20, 20))]
 
 

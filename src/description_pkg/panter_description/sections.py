@@ -18,6 +18,7 @@ from panter_description.schema import (
 Size = Annotated[Vector, vector(number("m", 0.01, 20))]
 Torque = Annotated[float, number("Nm", 0, 100_000)]
 Damping = Annotated[float, number("N s/m", 0, 100_000)]
+Share = Annotated[float, number("", 0, 1)]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class CentreOfMass:
 class Chassis:
     mass: Mass
     centre_of_mass: CentreOfMass
-    inertia: Annotated[Vector, vector(number("kg m²", 1, 1e6))]
+    inertia: Annotated[Vector, vector(number("kg m²", 0.01, 1e6))]
     size: Size
     centre: Point
     cage_size: Size
@@ -47,11 +48,12 @@ class Chassis:
     drag_area: Annotated[float, number("m²", 0, 100)]
     seat: Point
     stretcher: Point
+    mass_without_battery: Annotated[float, number("kg", 0, 20_000)]
 
 
 @dataclass(frozen=True)
 class Payload:
-    mass: Annotated[float, number("kg", 0, 5000)]
+    mass: Annotated[float, number("kg", 0, 20_000)]
     position: Point
 
 
@@ -115,20 +117,35 @@ class Steering:
 class Tyres:
     model: Annotated[str, choice("magic_formula", "hsri", "linear", "contact")]
     file: Annotated[str | None, FILE]
-    vertical_stiffness: Annotated[float, number("N/m", 10_000, 1e7)]
+    vertical_stiffness: Annotated[float, number("N/m", 1000, 1e7)]
     vertical_damping: Damping
     sidewall: Length
     rim_stiffness: Annotated[float, number("N/m", 0, 1e8)]
     relaxation_length: Length
-    nominal_load: Annotated[float, number("N", 100, 100_000)]
+    nominal_load: Annotated[float, number("N", 10, 100_000)]
     contact_slip: Annotated[float, positive("", 1)]
     slip_stiffness: Annotated[float, number("", 1, 100)]
     cornering_stiffness: Annotated[float, number("1/rad", 1, 100)]
-    stiffest_load: Annotated[float, number("N", 100, 1e6)]
+    stiffest_load: Annotated[float, number("N", 10, 1e6)]
     load_sensitivity: Annotated[float, number("", 0, 0.3)]
     shape: Annotated[float, number("", 1.1, 1.95)]
     curvature: Annotated[float, number("", -5, 0.9)]
     combined_slip: Annotated[float, number("", 0, 100)]
+
+
+@dataclass(frozen=True)
+class Losses:
+    copper: Share
+    iron: Share
+
+
+@dataclass(frozen=True)
+class Thermal:
+    ambient: Annotated[float, number("°C", -60, 100)]
+    rated_ambient: Annotated[float, number("°C", -60, 100)]
+    derate_from: Annotated[float, number("°C", 40, 10_000)]
+    cut_off: Annotated[float, number("°C", 40, 10_000)]
+    time_constant: Annotated[float, number("s", 1, 1e6)]
 
 
 @dataclass(frozen=True)
@@ -139,12 +156,16 @@ class Motors:
     nominal_torque: Annotated[float, positive("Nm", 10_000)]
     peak_torque: Annotated[float, positive("Nm", 10_000)]
     gear_ratio: Annotated[float, positive("", 200)]
-    top_speed: Annotated[float, positive("m/s", 50)]
+    top_speed: Annotated[float, positive("m/s", 120)]
     nominal_power: Annotated[float, positive("W", 1e6)]
     peak_power: Annotated[float, positive("W", 1e6)]
     lag: Annotated[float, number("s", 0, 5)]
     rotor_inertia: Annotated[float, number("kg m²", 0, 10)]
     efficiency: Annotated[float, number("", 0.05, 1)]
+    max_rpm: Annotated[float, positive("rpm", 1e6)]
+    efficiency_map: Annotated[str | None, FILE]
+    losses: Losses
+    thermal: Thermal
 
     @property
     def power(self) -> float:
@@ -169,11 +190,29 @@ class Battery:
     capacity_kwh: Annotated[float, positive("kWh", 10_000)]
     state_of_charge: Annotated[float, number("", 0, 1)]
     voltage: Annotated[float, positive("V", 2000)]
+    voltage_swing: Annotated[float, number("", 0, 0.6)]
+    sag: Annotated[float, number("", 0, 1)]
+    resistance: Annotated[float, number("Ω", 0, 100)]
+    max_c_rate: Annotated[float, positive("1/h", 1e6)]
+    max_charge_c_rate: Annotated[float, number("1/h", 0, 1e6)]
+    auxiliary_power: Annotated[float, number("W", 0, 100_000)]
+    mass_per_kwh: Annotated[float, number("kg/kWh", 0, 100)]
 
     @property
     def capacity(self) -> float:
         """In joules."""
         return self.capacity_kwh * 3.6e6
+
+    @property
+    def ampere_hours(self) -> float:
+        return 1000 * self.capacity_kwh / self.voltage
+
+    @property
+    def peak_power(self) -> float:
+        """The most that it gives at its nominal voltage (W)."""
+        current = self.max_c_rate * self.ampere_hours
+        current = min(current, self.voltage / (2 * self.resistance or 1e-12))
+        return current * (self.voltage - self.resistance * current)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,11 @@ from functools import cached_property
 
 from panter_common.names import GRAVITY
 from panter_description import sections
+from panter_description.efficiency_map import EfficiencyMap
 from panter_description.schema import Parameter, Vector
 from panter_description.sensors import Sensor
 from panter_description.tir import TyreFile
+from panter_description.twin_keys import rated_radius
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class Vehicle:
     sensors: Mapping[str, Sensor] = field(hash=False)
     tyre_file: TyreFile | None = field(hash=False, repr=False)
     parameters: Mapping[str, Parameter] = field(compare=False, repr=False)
+    efficiency_map: EfficiencyMap | None = field(default=None, hash=False, repr=False)
 
     @cached_property
     def corners(self) -> tuple[Corner, ...]:
@@ -130,6 +133,17 @@ class Vehicle:
         motors = self.motors
         rated = motors.peak_torque if motors.rating == "peak" else motors.nominal_torque
         return rated * motors.gear_ratio
+
+    @property
+    def max_wheel_speed(self) -> float:
+        """Where the torque starts to taper (rad/s).
+
+        A top speed that was given holds at any load, and so does that of rigid `contact` tyres.
+        """
+        radius, tyres = self.rolling_radius, self.tyres
+        if self.parameters["motors.top_speed"].is_derived and tyres.model != "contact":
+            radius = rated_radius(self.wheels.radius, tyres.nominal_load, tyres.vertical_stiffness)
+        return self.motors.top_speed / radius
 
     @property
     def chassis_body(self) -> Body:

@@ -15,17 +15,21 @@ from panter_common.errors import InputError, newer_format, unknown_choice, warn
 from panter_common.frozen import Frozen
 from panter_common.names import SURFACES
 from panter_common.text import user_path
+from panter_description.efficiency_map import EfficiencyMap
 from panter_description.schema import FILE, SOURCES, Key, Parameter, build, keys_of
 from panter_description.sections import Surface
 from panter_description.sensors import SENSOR_TYPES, Sensor
 from panter_description.tir import TyreFile, read_tir
+from panter_description.twin_keys import derive_twins
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_rules import check_consistency
+from panter_description.vehicle_rules import OverloadError, check_consistency, warn_of_map_edges
 from panter_description.vehicle_yaml import Entry, entries_of, read_entries
 
 FORMAT_VERSION = 1
+FILE_KEYS = tuple(name for name, key in keys_of(Vehicle).items() if key is FILE)
 
 _DATA = Path(__file__).parent / "data"
+_MAP = "motors.efficiency_map"
 _SENSOR_NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 
 
@@ -39,12 +43,16 @@ def load_vehicle(
     if not (isinstance(path, str | os.PathLike | None) and isinstance(overrides, Mapping | None)):
         raise InputError('Call it as load_vehicle("my.yaml", overrides={"payload.mass": 150}).')
     entries = read_entries(_locate(path)) if path is not None else []
-    return _changed(_packaged(), None, [*entries, *entries_of(overrides or {})])
+    entries += entries_of(overrides or {})
+    try:
+        return _changed(None, entries)
+    except OverloadError:
+        return _with_weightless_battery(entries)
 
 
 def with_overrides(vehicle: Vehicle, overrides: Mapping[str, Any]) -> Vehicle:
     """`vehicle` with some keys changed."""
-    return _changed(vehicle.parameters, vehicle.tyre_file, list(entries_of(overrides)))
+    return _changed(vehicle, list(entries_of(overrides)))
 
 
 def parse_setting(setting: str) -> tuple[str, str]:
@@ -78,11 +86,13 @@ def _check_versions(entries: Iterable[Entry]) -> None:
 @functools.cache
 def _packaged() -> Mapping[str, Parameter]:
     keys = _keys({kind: kind for kind in SENSOR_TYPES})
-    return {
+    parameters = {
         entry.key: Parameter(key.convert(entry.raw), key.unit, entry.source or "")
         for entry in entries_of(yaml.load((_DATA / "vehicle.yaml").read_bytes(), yaml.CSafeLoader))
         if (key := keys.get(entry.key))
     }
+    derive_twins(parameters, keys, ())
+    return parameters
 
 
 def _keys(sensor_types: Mapping[str, str]) -> dict[str, Key]:
@@ -94,10 +104,28 @@ def _keys(sensor_types: Mapping[str, str]) -> dict[str, Key]:
     return keys
 
 
-def _changed(base: Mapping[str, Parameter], tyre: TyreFile | None, entries: list[Entry]) -> Vehicle:
+def _with_weightless_battery(entries: list[Entry]) -> Vehicle:
+    """A battery weighed nothing in release 1.0, so its files may have one too large to carry."""
+    places = {entry.key: entry.place for entry in entries}
+    is_weighed = places.keys() & {"battery.mass_per_kwh", "chassis.mass_without_battery"}
+    if is_weighed or "chassis.mass" in places or "battery.capacity_kwh" not in places:
+        return _changed(None, entries)
+    mass = _packaged()["chassis.mass"].value
+    vehicle = _changed(None, [*entries, *entries_of({"chassis.mass": mass})])
+    warn(
+        f"{places['battery.capacity_kwh']}: the vehicle cannot carry a battery of "
+        f"{vehicle.battery.capacity_kwh:g} kWh, at {vehicle.battery.mass_per_kwh:g} kg each. It is "
+        f"run with chassis.mass still {mass:g} kg, as no real vehicle could be. Give "
+        "battery.mass_per_kwh or chassis.mass."
+    )
+    return vehicle
+
+
+def _changed(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
     _check_versions(entries)
     entries = [entry for entry in entries if entry.key != "format_version"]
-    parameters = dict(base)
+    parameters = dict(base.parameters if base else _packaged())
+    tyre, efficiency_map = (base.tyre_file, base.efficiency_map) if base else (None, None)
     sensor_types = _add_sensors(parameters, entries)
     keys = _keys(sensor_types)
     places = {}
@@ -111,6 +139,9 @@ def _changed(base: Mapping[str, Parameter], tyre: TyreFile | None, entries: list
             _refuse_unless_empty_section(entry, keys)
     if "tyres.file" in places:
         tyre = _take_tyre_file(parameters, places["tyres.file"])
+    if place := places.get(_MAP):
+        efficiency_map = _read_map(parameters[_MAP].value, place)
+    derive_twins(parameters, keys, entries)
     sensors = {
         name: build(SENSOR_TYPES[kind], parameters, f"sensors.{name}.")
         for name, kind in sensor_types.items()
@@ -122,9 +153,11 @@ def _changed(base: Mapping[str, Parameter], tyre: TyreFile | None, entries: list
         surfaces=Frozen(surfaces),
         sensors=Frozen(sensors),
         tyre_file=tyre,
+        efficiency_map=efficiency_map,
         parameters=Frozen(parameters),
     )
     check_consistency(vehicle, places)
+    warn_of_map_edges(vehicle, places)
     return vehicle
 
 
@@ -203,6 +236,17 @@ def _refuse_unless_empty_section(entry: Entry, keys: Mapping[str, Key]) -> None:
     message += f' Did you mean "{nearest[0]}"?' if nearest else ""
     message += f" {section or 'The file'} takes: {under(f'{section}.' if section else '')}."
     raise InputError(message + (' A new sensor needs its "type".' if section == "sensors" else ""))
+
+
+def _read_map(path: str | None, place: str) -> EfficiencyMap | None:
+    if path is None:
+        return None
+    from panter_description.efficiency_file import read_efficiency_map  # Slow to import.
+
+    try:
+        return read_efficiency_map(Path(path))
+    except InputError as error:
+        raise InputError(f"{place}: {_MAP}: {error}") from None
 
 
 def _take_tyre_file(parameters: dict[str, Parameter], place: str) -> TyreFile | None:

@@ -1,8 +1,9 @@
 """Checks that span several keys of the vehicle file."""
 
+import math
 from collections.abc import Iterator, Mapping
 
-from panter_common.errors import InputError
+from panter_common.errors import InputError, warn
 from panter_description.sensors import Lidar
 from panter_description.vehicle import Vehicle
 
@@ -15,11 +16,37 @@ _SMALLEST_BODY, _LARGEST_BODY = 0.4, 2.5
 _MOST_DEFLECTION = 1.0
 
 
+# What a sprung mass follows from.
+_MASSES = ("chassis.mass", "battery.capacity_kwh", "battery.mass_per_kwh")
+# A map may stop this far short of the motor's torque or speed.
+_MAP_SLACK = 1.1
+
+
+class OverloadError(InputError):
+    """The vehicle is too heavy for its tyres or its springs."""
+
+
 def check_consistency(vehicle: Vehicle, places: Mapping[str, str]) -> None:
     """Refuse parameters that cannot hold together. `places` says where the user set each key."""
     for keys, message in _faults(vehicle):
         blamed = [f"{place}: {key}" for key, place in places.items() if key.startswith(keys)]
-        raise InputError(f"{blamed[-1] if blamed else keys[0]}: {message}")
+        kind = OverloadError if "chassis.mass" in keys else InputError
+        raise kind(f"{blamed[-1] if blamed else keys[0]}: {message}")
+
+
+def warn_of_map_edges(vehicle: Vehicle, places: Mapping[str, str]) -> None:
+    motors, grid = vehicle.motors, vehicle.efficiency_map
+    if grid is None or not any(key.startswith("motors.") for key in places):
+        return
+    for reach, edge, unit in (
+        (vehicle.max_wheel_torque / motors.gear_ratio, grid.torques[-1], "Nm"),
+        (motors.max_rpm, grid.speeds[-1] * 60 / math.tau, "rpm"),
+    ):
+        if reach > _MAP_SLACK * edge:
+            warn(
+                f"{motors.efficiency_map} ends at {edge:.6g} {unit}, but the motors reach "
+                f"{reach:.6g}. Beyond its edge the efficiency is taken to stay the same."
+            )
 
 
 def _faults(vehicle: Vehicle) -> Faults:
@@ -41,7 +68,7 @@ def _faults(vehicle: Vehicle) -> Faults:
         )
     if vehicle.tyre_deflection(max(vehicle.static_loads)) > vehicle.tyres.sidewall:
         yield (
-            ("tyres", "payload", "chassis.mass"),
+            ("tyres", "payload", *_MASSES),
             "the weight presses a tyre flat. Lighten the load or raise tyres.vertical_stiffness.",
         )
     if vehicle.tyre_file and vehicle.tyres.model in ("hsri", "linear"):
@@ -58,6 +85,7 @@ def _faults(vehicle: Vehicle) -> Faults:
                 f"Shorten suspension.{axle}.stop_length.",
             )
     yield from _ratings(vehicle)
+    yield from _drivetrain(vehicle)
     yield from _proportions(vehicle)
     yield from _springs(vehicle)
     for name, sensor in vehicle.sensors.items():
@@ -75,6 +103,31 @@ def _ratings(vehicle: Vehicle) -> Faults:
                 f"{nominal} ({lasting:g} {unit}) is above {peak} ({brief:g} {unit}). A motor's "
                 "peak is at least what it gives for good, so set both.",
             )
+
+
+def _drivetrain(vehicle: Vehicle) -> Faults:
+    motors, battery, thermal = vehicle.motors, vehicle.battery, vehicle.motors.thermal
+    if (shares := motors.losses.copper + motors.losses.iron) > 1 + 1e-9:
+        yield (
+            ("motors.losses",),
+            f"motors.losses.copper and motors.losses.iron are shares of one loss, but sum to "
+            f"{shares:g}. Make that 1 or less: the rest is the gears' friction.",
+        )
+    if not thermal.rated_ambient < thermal.derate_from < thermal.cut_off:
+        yield (
+            ("motors.thermal",),
+            f"under motors.thermal, rated_ambient ({thermal.rated_ambient:g} °C), derate_from "
+            f"({thermal.derate_from:g}) and cut_off ({thermal.cut_off:g}) must rise in that order.",
+        )
+    if battery.auxiliary_power >= battery.peak_power:
+        yield (
+            ("battery",),
+            f"battery.auxiliary_power ({battery.auxiliary_power:g} W) takes all that this battery "
+            f"can give ({battery.peak_power:.3g} W). Check battery.capacity_kwh, "
+            "battery.max_c_rate and battery.resistance.",
+        )
+    if vehicle.chassis.mass <= 0:
+        yield _MASSES, "the chassis and its battery weigh nothing. Give chassis.mass."
 
 
 def _proportions(vehicle: Vehicle) -> Faults:
@@ -119,7 +172,7 @@ def _springs(vehicle: Vehicle) -> Faults:
         key, strut = f"suspension.{corner.axle}", corner.strut
         if load > _MOST_DEFLECTION * strut.wheel_rate:
             yield (
-                (f"{key}.spring_rate", f"{key}.motion_ratio", "chassis.mass"),
+                (f"{key}.spring_rate", f"{key}.motion_ratio", *_MASSES),
                 f"{key}.spring_rate ({strut.spring_rate:g} N/m) at {key}.motion_ratio "
                 f"{strut.motion_ratio:g} cannot carry chassis.mass ({vehicle.chassis.mass:g} kg): "
                 f"the spring would give {load / strut.wheel_rate:.1f} m at the wheel. Check that "

@@ -16,6 +16,7 @@ MAX_DEPTH = 8
 MAX_ENTRIES = 5000
 MAX_KEY = 200
 
+_OVERRIDE = "override"
 _TOO_MUCH = (
     f"more than {MAX_ENTRIES} keys, or nested more than {MAX_DEPTH} deep, once any aliases are "
     "expanded. Write out just the keys that differ from Panter's."
@@ -37,22 +38,36 @@ class Entry:
     folder: Path
     source: str | None = None
 
+    @property
+    def is_override(self) -> bool:
+        return self.place == _OVERRIDE
 
-def read_entries(path: Path) -> list[Entry]:
+
+def read_tree(path: Path) -> Any:
+    """The keys of a file that a user typed, with their lines. None if it has none."""
     text = read_text(path, limit=MAX_BYTES).replace("\xa0", " ")
     # YAML would split a number at a decimal comma.
     trees = load_documents(path, _DECIMAL_COMMAS.sub(r'\1"\2"', text), _TOO_MUCH)
-    if not trees:
-        warn(f"{path} has no keys, so it changes nothing.")
-        return []
     if not all(isinstance(tree, Mapping) for tree in trees):
         raise InputError(f'{path}:1: expected "key: value", with a space after the ":".')
     for tree in trees[1:]:
         raise InputError(
             f'{path}:{tree.lc.line + 1}: a second document. Remove the "---" above it.'
         )
+    return trees[0] if trees else None
+
+
+def line_of(tree: Any, name: Any) -> int:
+    # A merged key has no line of its own.
+    return int((tree.lc.data or {}).get(name, [tree.lc.line])[0]) + 1
+
+
+def read_entries(path: Path) -> list[Entry]:
+    if (tree := read_tree(path)) is None:
+        warn(f"{path} has no keys, so it changes nothing.")
+        return []
     entries: dict[str, Entry] = {}
-    for entry in itertools.islice(entries_of(trees[0], path), MAX_ENTRIES + 1):
+    for entry in itertools.islice(entries_of(tree, path), MAX_ENTRIES + 1):
         if (first := entries.setdefault(entry.key, entry)) is not entry:
             raise InputError(
                 f'{entry.place}: duplicate key "{entry.key}", as at {first.place}. Keep one.'
@@ -65,10 +80,9 @@ def read_entries(path: Path) -> list[Entry]:
 def entries_of(tree: Any, path: Path | None = None, prefix: str = "") -> Iterator[Entry]:
     """With a `path`, the tree has its line numbers."""
     for name, raw in tree.items():
-        key, source, place = prefix + str(name).strip(), None, "override"
+        key, source, place = prefix + str(name).strip(), None, _OVERRIDE
         if path:
-            # A merged key has no line of its own.
-            place = f"{path}:{(tree.lc.data or {}).get(name, [tree.lc.line])[0] + 1}"
+            place = f"{path}:{line_of(tree, name)}"
         if len(key) > MAX_KEY:
             raise InputError(
                 f"{place}: a key has at most {MAX_KEY} characters, as payload.mass has."

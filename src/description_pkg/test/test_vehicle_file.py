@@ -65,7 +65,7 @@ def test_overrides_win_over_the_file_and_change_nothing_else():
             "payload:\n  mas: 1",
             r'mine.yaml:2: unknown key "payload.mas". Did you mean "payload.mass"',
         ),
-        ("\nchassis.mass: -5", r"mine.yaml:2: chassis.mass: -5.0 is out of range.*at least 0.1"),
+        ("\nchassis.mass: -5", r"mine.yaml:2: chassis.mass: -5.0 is out of range.*at least 0.01"),
         ("payload.mass: .nan", "not a finite number"),
         ("payload: 150", "is a section.*mass, position"),
         ("tyres.model: pacejka", "magic_formula, hsri, linear, contact"),

@@ -2,8 +2,9 @@
 
 import itertools
 import numbers
+import operator
 import typing
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -22,6 +23,8 @@ _COLUMNS: dict[str, int | slice] = {
     name: slice(start, start + width) if width else start
     for name, start, width in zip(FIELDS, _STARTS, _WIDTHS, strict=False)
 }
+_FIELDS_OF = operator.itemgetter(*_COLUMNS.values())
+_FLAGS = [place for place, name in enumerate(FIELDS) if _TYPES[name] is bool]
 _MARKS = {
     "diverged": episodes.DIVERGED,
     "left_terrain": episodes.LEFT_TERRAIN,
@@ -58,12 +61,10 @@ class BatchState:
     def __getitem__(self, vehicle: int) -> State:
         if not isinstance(vehicle, numbers.Integral):
             raise TypeError("Give one vehicle's number. For several: state.speed[:2].")
-        row = self._rows[int(vehicle)].tolist()
-        values = [
-            tuple(row[place]) if isinstance(place, slice) else _TYPES[name](row[place])
-            for name, place in _COLUMNS.items()
-        ]
-        return State.of(values, self._imus[int(vehicle)])
+        return _state(self._rows[int(vehicle)].tolist(), self._imus[int(vehicle)])
+
+    def each(self) -> Iterator[State]:
+        return map(_state, self._rows.tolist(), self._imus)
 
     @cached_property
     def imu(self) -> ImuReading:
@@ -79,3 +80,10 @@ class BatchState:
         """Every field, the marks and the IMU's reading, ready for `json.dumps`."""
         imu = {name: rows.tolist() for name, rows in asdict(self.imu).items()}
         return {name: getattr(self, name).tolist() for name in (*FIELDS, *_MARKS)} | {"imu": imu}
+
+
+def _state(row: list[float], imu: OnboardImu) -> State:
+    values: list[Any] = list(_FIELDS_OF(tuple(row)))
+    for place in _FLAGS:
+        values[place] = bool(values[place])
+    return State.of(values, imu)

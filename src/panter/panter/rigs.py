@@ -60,3 +60,8 @@ def lift(
 def tilt(sim: Simulation, roll: float) -> None:
     """Tilt level ground by `roll` (rad, right side down) about x, by turning gravity."""
     sim._rig().set_extra_gravity((0, -GRAVITY * math.sin(roll), GRAVITY * (1 - math.cos(roll))))
+
+
+def incline(sim: Simulation, slope: float) -> None:
+    """Make level ground a road that rises by `slope` (rad) the way that the vehicle heads."""
+    sim._rig().set_slope(slope)

@@ -233,6 +233,9 @@ class Simulation:
             fault = stepper.drive_torque(*command.spelt_out(), periods)
         if self._recorder is not None and before is not None:
             self._recorder.write(command, Request(*stepper.demand(), self.state.brake), before)
+        self._check_fault(fault)
+
+    def _check_fault(self, fault: int) -> None:
         if fault:
             raise _failure(self._setup, fault, self.state)
 

@@ -43,6 +43,9 @@ class State:
     grip_used: PerWheel
     battery_empty: bool
     brake: float
+    motor_temperatures: PerWheel
+    voltage: float
+    current: float
     _imu: OnboardImu = field(repr=False, compare=False)
 
     @classmethod

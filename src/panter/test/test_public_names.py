@@ -43,7 +43,7 @@ SIGNATURES = {
 STATE = """time position roll pitch yaw speed yaw_rate steering wheel_speeds wheel_torques
 wheel_loads suspension_travel energy power state_of_charge velocity distance wheel_slips
 rolling_radii chassis_contact specific_force angular_velocity angular_acceleration brake imu
-specific_force_at grip_used battery_empty as_dict"""
+specific_force_at grip_used battery_empty as_dict motor_temperatures voltage current"""
 
 _VEHICLE, _REPORT = "vehicle set surface", "out json"
 _EXPERIMENT = f"{_VEHICLE} {_REPORT} jobs"
@@ -64,7 +64,10 @@ FLAGS = {
     "follow": f"{_VEHICLE} {_REPORT} speed world z seed record",
     "terrain": f"{_VEHICLE} {_REPORT} centre size cell extent heights crs height-unit surfaces "
     "surface-codes jobs",
-    "verify": f"{_REPORT} only jobs",
+    "verify": f"{_REPORT} only jobs vehicle set",
+    "cycle": f"{_EXPERIMENT} record seed map from to",
+    "size": f"{_EXPERIMENT} vary scheduler seed",
+    "new-vehicle": f"{_REPORT} set mass wheelbase track wheel-radius top-speed",
     "doctor": "help",
 }
 
@@ -94,7 +97,7 @@ def test_a_commands_flags_stay(command, panter_cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     offered = re.findall(r"--([a-z-]+)", panter_cli(*command.split(), "--help").stdout)
     assert set(FLAGS[command].split()) <= set(offered)
-    assert "engine" in offered or command == "doctor"
+    assert "engine" in offered or command in ("doctor", "new-vehicle")
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ GROUND_TRUTH = "ground_truth/odom"
 EFFORTS = "effort_controller/commands"
 STEERING = "steering_controller/commands"
 BRAKE = "brake"
+MOTOR_TEMPERATURES = "motor_temperatures"
 ROUTE = "follow_route/route"
 WORLD_DESCRIPTION = "/world_description"
 FORCE_TORQUE = tuple(
@@ -19,9 +20,10 @@ FORCE_TORQUE = tuple(
 )
 
 
-# The controllers' own joint states, and the battery as the bridge gives it.
+# The controllers' own joint states, and the drivetrain's as the bridge gives them.
 PLANT_JOINT_STATES = "_plant/joint_states"
 PLANT_BATTERY = "_plant/battery"
+PLANT_TEMPERATURES = "_plant/motor_temperatures"
 
 
 def exact_topic(sensor: str) -> str:

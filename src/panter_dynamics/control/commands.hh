@@ -21,6 +21,13 @@ struct TorqueCommand {
   PerWheel<double> brakes;
 };
 
+/// A point of a speed trace, with the road's slope (rad) there.
+struct TraceCommand {
+  double speed, acceleration, slope;
+  /// The wheels' angles. With none it keeps straight.
+  std::optional<PerSide> steering;
+};
+
 /// How the vehicle really moves over the ground, and where its front wheels point.
 struct Course {
   double speed, yaw_rate, left, right;

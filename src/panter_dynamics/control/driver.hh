@@ -3,7 +3,7 @@
 
 #include "panter_dynamics/control/heading.hh"
 #include "panter_dynamics/control/skid.hh"
-#include "panter_dynamics/control/speed.hh"
+#include "panter_dynamics/control/trace.hh"
 
 namespace panter {
 
@@ -14,25 +14,24 @@ struct Driver : Law {
                      values.Number("steering.max_angle")};
   SpeedControl speed_control{values};
   SkidControl skid_control{values};
+  TraceControl trace_control{values};
   bool steers = values.Text("steering.mode") != "skid";
   bool skids = values.Text("steering.mode") != "ackermann";
   PerWheel<double> driven = values.Four("driven");
   double radius = values.Number("rolling_radius");
+  double half_track = values.Number("geometry.track") / 2;
 
   struct State {
     PerSide steering{};
     SpeedControl::State speed{};
     SkidControl::State skid{};
+    TraceControl::State trace{};
     double lost_curvature = 0, slip = 0;
   };
 
   /// The loops forget their past.
   Demand Ask(State& state, const TorqueCommand& command) const {
-    const auto [left, right] = command.steering;
-    const double lock = geometry.max_angle;
-    state = {command.is_centre_angle
-                 ? geometry.WheelAngles(geometry.CurvatureOfAngle(left))
-                 : PerSide{std::clamp(left, -lock, lock), std::clamp(right, -lock, lock)}};
+    state = {Angles(command.steering, command.is_centre_angle)};
     return {command.torques, state.steering, command.brakes};
   }
 
@@ -40,21 +39,15 @@ struct Driver : Law {
   Demand Ask(State& state, const VelocityCommand& command, const PerWheel<double>& spins,
              const std::optional<Course>& course, double dt) const {
     Steer(state, command, course, dt);
-    // In a turn the front wheels run on a longer arc, which the cosine takes out.
-    PerWheel<double> treads;
-    for (int i = 0; i < 4; ++i) {
-      treads[i] = spins[i] * radius * (i < 2 ? std::cos(state.steering[i]) : 1);
-    }
+    const PerWheel<double> treads = Treads(state, spins);
     const double speed = Speed(state, treads, course, dt);
     const bool stops = command.speed == 0 && !(skids && command.yaw_rate != 0);
     if (stops && speed_control.Holds(state.speed, speed)) {
       state.skid = {};
       return {{}, state.steering};
     }
-    const auto [torque, brake] =
-        speed_control.Update(state.speed, command.speed, speed, state.slip, dt);
-    Demand demand{{}, state.steering, {brake, brake, brake, brake}};
-    for (int i = 0; i < 4; ++i) demand.torques[i] = driven[i] ? torque : 0;
+    const auto effort = speed_control.Update(state.speed, command.speed, speed, state.slip, dt);
+    Demand demand = Spread(state, effort);
     if (skids) {
       const auto [left, right] = course ? PerSide{course->left, course->right} : state.steering;
       const double steered = speed * geometry.CurvatureOfWheels(left, right);
@@ -65,9 +58,50 @@ struct Driver : Law {
       const double wanted = share * command.yaw_rate;
       demand.torques =
           skid_control.Update(state.skid, {wanted, steered, course ? course->yaw_rate : wanted},
-                              treads, torque, speed_control.MostTorque(speed), dt);
+                              treads, effort.torque, speed_control.MostTorque(speed), dt);
     }
     return demand;
+  }
+
+  Demand Ask(State& state, const TraceCommand& command, const PerWheel<double>& spins,
+             const Course& course, double dt) const {
+    if (command.steering) {
+      state.steering = *command.steering;
+    } else {
+      Steer(state, {command.speed, 0}, course, dt);
+    }
+    const PerWheel<double> treads = Treads(state, spins);
+    double locking = 0;
+    for (int i = 0; i < 4 && std::abs(course.speed) > kWalkingSpeed; ++i) {
+      const double ground = course.speed + (i % 2 ? 1 : -1) * course.yaw_rate * half_track;
+      locking = std::max(locking, (ground - treads[i]) / course.speed);
+    }
+    const double speed = Speed(state, treads, course, dt);
+    return Spread(state, trace_control.Update(state.trace, command, speed, locking, dt));
+  }
+
+  /// With `is_centre_angle`, the first is that, and the second is not used.
+  PerSide Angles(const PerSide& steering, bool is_centre_angle) const {
+    const auto [left, right] = steering;
+    const double lock = geometry.max_angle;
+    return is_centre_angle ? geometry.WheelAngles(geometry.CurvatureOfAngle(left))
+                           : PerSide{std::clamp(left, -lock, lock), std::clamp(right, -lock, lock)};
+  }
+
+  Demand Spread(const State& state, SpeedControl::Effort effort) const {
+    Demand demand{{}, state.steering};
+    demand.brakes.fill(effort.brake);
+    for (int i = 0; i < 4; ++i) demand.torques[i] = driven[i] ? effort.torque : 0;
+    return demand;
+  }
+
+  /// In a turn the front wheels run on a longer arc, which the cosine takes out.
+  PerWheel<double> Treads(const State& state, const PerWheel<double>& spins) const {
+    PerWheel<double> treads;
+    for (int i = 0; i < 4; ++i) {
+      treads[i] = spins[i] * radius * (i < 2 ? std::cos(state.steering[i]) : 1);
+    }
+    return treads;
   }
 
   /// A car cannot turn on the spot, so at zero speed its steering stays where it is.

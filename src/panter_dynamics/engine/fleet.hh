@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "panter_dynamics/engine/fast.hh"
+#include "panter_dynamics/engine/rows.hh"
 
 namespace panter {
 
@@ -23,8 +24,7 @@ class Fleet {
       starts_[i].Settle(poses[i]);
     });
     vehicles_ = starts_;
-    width_ = std::apply([](const auto&... fields) { return (Count(fields) + ... + 1); },
-                        starts_.at(0).Read());
+    width_ = RowWidth(starts_.at(0));
     rows_.resize(Size() * Width());
     ForEach([&](std::size_t i) { Note(i); });
   }
@@ -54,7 +54,7 @@ class Fleet {
     Masked(mask, [&](std::size_t i) { vehicles_[i].Fail(part); });
   }
 
-  /// The numbers in a row of `Read`: the state's fields end to end, and then the fault.
+  /// The numbers in a row of `Read`.
   std::size_t Width() const { return width_; }
 
   void Read(double* rows) {
@@ -69,22 +69,9 @@ class Fleet {
     std::size_t end;
   };
 
-  static std::size_t Count(double) { return 1; }
-  template <std::size_t size>
-  static std::size_t Count(const std::array<double, size>&) {
-    return size;
-  }
-
-  static void Put(double*& next, double value) { *next++ = value; }
-  template <std::size_t size>
-  static void Put(double*& next, const std::array<double, size>& values) {
-    next = std::copy(values.begin(), values.end(), next);
-  }
-
   void Note(std::size_t i) {
     double* next = &rows_[i * width_];
-    std::apply([&](const auto&... fields) { (Put(next, fields), ...); }, vehicles_[i].Read());
-    *next = vehicles_[i].memory.fault;
+    PutRow(next, vehicles_[i]);
   }
 
   template <typename... Objects>

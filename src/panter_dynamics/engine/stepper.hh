@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "panter_dynamics/control/driver.hh"
-#include "panter_dynamics/vehicle/step.hh"
+#include "panter_dynamics/engine/hill.hh"
+#include "panter_dynamics/vehicle/ledger.hh"
 
 // The fast engine's build makes one function of a whole period: see CMakeLists.txt.
 #ifndef PANTER_HOT
@@ -42,6 +43,7 @@ class Stepper {
     Demand demand{};
     Motion before{};
     Eigen::Vector3d extra_gravity{0, 0, 0};
+    Hill hill{};
     long periods = 0;
     double dt = 1, distance = 0, chassis_contact = 0;
     Fault fault = kNone;
@@ -50,17 +52,19 @@ class Stepper {
   /// Obeys for so many control periods, or until a fault. One copy serves a vehicle alone and in a
   /// fleet, so the compiler cannot round them differently.
   template <typename Command>
-  [[gnu::noinline]] Fault Drive(const Command& command, long periods) {
+  [[gnu::noinline]] Fault Drive(const Command& command, long periods, Ledger* ledger = nullptr) {
     for (memory.fault = kNone; periods > 0 && !memory.fault; --periods) {
       const Demand& demand = memory.demand = Ask(command);
-      constexpr bool by_speed = std::is_same_v<Command, VelocityCommand>;
+      constexpr bool by_speed = !std::is_same_v<Command, TorqueCommand>;
       Request request{demand.torques, {}, demand.brakes, rules_.limits_slip[by_speed]};
       // The law of gz_ros2_control's position interface, which also samples once a period.
       for (int i = 0; i < 2; ++i) {
         const double error = demand.steering[i] - engine.Now().steering[i].position;
         request.steering_rates[i] = rules_.steering_gain * error;
       }
-      Run(request, false);
+      const Eigen::Vector3d from = engine.Now().chassis.position;
+      Run(request, false, ledger);
+      memory.hill.Move(engine.Now().chassis, from);
       ++memory.periods;
       memory.fault = Look();
     }
@@ -70,7 +74,8 @@ class Stepper {
   /// Runs one period with the brake on and the chassis damped, as if by the hands that set it down.
   /// Returns the speed (m/s) of whatever still moves most.
   [[gnu::noinline]] double Lower() {
-    Run(Request(), true);
+    Run(Request(), true, nullptr);
+    memory.laws.battery = engine.parameters().battery.Start();
     const Kinematics& now = engine.Now();
     // The distance counts from here. The last step's share is still to be added.
     memory.distance = -LastStride();
@@ -110,13 +115,14 @@ class Stepper {
     const Kinematics& now = engine.Now();
     const Motion &body = now.chassis, &before = memory.before;
     const State& state = memory.laws;
-    const Eigen::Matrix3d to_body = body.rotation.transpose(), &r = body.rotation;
+    const Eigen::Matrix3d to_body = body.rotation.transpose();
+    const Motion seen = memory.hill.OnRoad(body);
+    const Eigen::Matrix3d& r = seen.rotation;
     const Eigen::Vector3d acceleration = (body.velocity - before.velocity) / memory.dt;
-    const Eigen::Vector3d gravity =
-        memory.extra_gravity - rules_.gravity * Eigen::Vector3d::UnitZ();
+    const Eigen::Vector3d gravity = ExtraGravity() - rules_.gravity * Eigen::Vector3d::UnitZ();
     const Triple spin = ToTriple(to_body * body.angular_velocity);
     const PerWheel<double>& brakes = memory.demand.brakes;
-    PerWheel<double> torques, loads, travels, slips, radii, grips;
+    PerWheel<double> torques, loads, travels, slips, radii, grips, temperatures;
     for (int i = 0; i < 4; ++i) {
       torques[i] = state.drivelines[i].torque;
       loads[i] = state.wheels[i].load;
@@ -124,19 +130,23 @@ class Stepper {
       slips[i] = state.wheels[i].SlipRatio();
       radii[i] = state.wheels[i].radius;
       grips[i] = state.wheels[i].tread.grip_used;
+      temperatures[i] = state.drivelines[i].motor.temperature;
     }
     return std::make_tuple(
-        memory.periods / rules_.periods_a_second, ToTriple(body.position),
+        memory.periods / rules_.periods_a_second, ToTriple(seen.position),
         std::atan2(r(2, 1), r(2, 2)), std::asin(std::clamp(-r(2, 0), -1.0, 1.0)),
-        std::atan2(r(1, 0), r(0, 0)), body.velocity.dot(r.col(0)), spin[2],
+        std::atan2(r(1, 0), r(0, 0)), seen.velocity.dot(r.col(0)), spin[2],
         PerSide{now.steering[0].position, now.steering[1].position}, Spins(), torques, loads,
         travels, state.battery.drawn, state.battery.power,
-        engine.parameters().battery.StateOfCharge(state.battery), ToTriple(body.velocity),
+        engine.parameters().battery.StateOfCharge(state.battery), ToTriple(seen.velocity),
         memory.distance + LastStride(), slips, radii, memory.chassis_contact,
         ToTriple(to_body * (acceleration - gravity)), spin,
         ToTriple(to_body * (body.angular_velocity - before.angular_velocity) / memory.dt), grips,
-        state.battery.is_cut_off, *std::max_element(brakes.begin(), brakes.end()));
+        state.battery.is_cut_off, *std::max_element(brakes.begin(), brakes.end()), temperatures,
+        state.battery.voltage, state.battery.current);
   }
+
+  const Driver& driver() const { return rules_.driver; }
 
   // What a test rig can do. Velocities are in the chassis' axes.
   void SetVelocity(const Triple& linear, const Triple& angular, const PerWheel<double>& spins) {
@@ -179,7 +189,8 @@ class Stepper {
 
   Demand Ask(const TorqueCommand& command) { return rules_.driver.Ask(memory.driver, command); }
 
-  Demand Ask(const VelocityCommand& command) {
+  template <typename Command>
+  Demand Ask(const Command& command) {
     const Kinematics& now = engine.Now();
     const Motion& body = now.chassis;
     const Course course{body.velocity.dot(body.rotation.col(0)),
@@ -188,7 +199,7 @@ class Stepper {
     return rules_.driver.Ask(memory.driver, command, Spins(), course, 1 / rules_.periods_a_second);
   }
 
-  PANTER_HOT void Run(const Request& request, bool damped) {
+  PANTER_HOT void Run(const Request& request, bool damped, Ledger* ledger) {
     memory.chassis_contact = 0;
     const auto forces_of = [&](const Kinematics& now, double dt) {
       memory.distance += (now.chassis.position - memory.before.position).norm();
@@ -196,10 +207,15 @@ class Stepper {
       memory.dt = dt;
       Forces forces = Step(engine.parameters(), engine.ground(), now, request, memory.laws, dt);
       memory.chassis_contact = std::max(memory.chassis_contact, forces.chassis_contact);
+      if (ledger) ledger->Add(engine.parameters(), now, memory.laws, forces, dt);
       if (damped) Damp(forces.chassis, now.chassis);
       return forces;
     };
-    engine.Run(rules_.steps_per_period, memory.extra_gravity, forces_of);
+    engine.Run(rules_.steps_per_period, ExtraGravity(), forces_of);
+  }
+
+  Eigen::Vector3d ExtraGravity() const {
+    return memory.extra_gravity + memory.hill.ExtraGravity(engine.Now().chassis, rules_.gravity);
   }
 
   void Damp(Wrench& load, const Motion& motion) const {

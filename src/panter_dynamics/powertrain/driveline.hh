@@ -12,15 +12,15 @@ struct Driveline : Law {
 
   double inertia;
   Motor motor{values};
-  Battery battery{values};
   ShaftFriction friction{inertia, values.Number("driveline.viscous_friction")};
   double coulomb_friction = values.Number("driveline.coulomb_friction");
   double brake_torque = values.Number("brakes.*");
 
   struct State {
-    ShaftFriction::State friction;
-    /// The motor's torque at the end of the last step, and what the wheel got during it.
-    double lagged_torque = 0, torque = 0;
+    Motor::State motor;
+    ShaftFriction::State friction{};
+    /// What the motor gave the wheel in the last step, and what the brake did.
+    double torque = 0, braking = 0;
     /// A failed motor turns freely, and a failed brake holds nothing.
     bool motor_works = true, brake_works = true;
   };
@@ -30,9 +30,14 @@ struct Driveline : Law {
     double shaft, rolling;
   };
 
+  /// What a motor would give if the battery let it, at the wheel's likely mean speed in the step.
+  struct Wish {
+    double torque, speed, power;
+  };
+
   /// What the motor drew in the last step (W). Only now is the wheel's mean speed in it known.
-  double Power(const State& state, double speed) const {
-    return motor.ElectricalPower(state.torque, (state.friction.speed + speed) / 2);
+  double Work(State& state, double speed, double dt) const {
+    return motor.Work(state.motor, state.torque, (state.friction.speed + speed) / 2, dt);
   }
 
   /// What the ground and friction take. From the shaft's own motion, so it holds on an obstacle
@@ -41,35 +46,41 @@ struct Driveline : Law {
     return state.torque - inertia * (speed - state.friction.speed) / dt;
   }
 
-  /// What the motor and the brake (0 to 1) give of a request.
-  Torques Step(State& state, const Battery::State& charge, double request, double brake,
-               TorqueRange allowed, double speed, double rolling_torque, double dt) const {
-    const double asked =
-        state.motor_works ? motor.Step(state.lagged_torque, request, speed, dt, allowed) : 0;
-    state.torque = Powered(charge, asked, speed, dt);
-    // The brake stands in for the slowing that a full battery will not take.
-    const double stand_in = battery.IsFull(charge) ? std::abs(asked - state.torque) : 0;
+  Wish Ask(State& state, double request, TorqueRange allowed, double speed, double dt) const {
+    const double torque =
+        state.motor_works ? motor.Step(state.motor, request, speed, dt, allowed) : 0;
+    const double mean = speed + (speed - state.friction.speed) / 2;
+    return {torque, mean, motor.ElectricalPower(torque, mean)};
+  }
+
+  /// What the motor and the brake (0 to 1) give.
+  Torques Step(State& state, const Wish& wish, Battery::Shares shares, bool is_cut_off,
+               double brake, double speed, double rolling_torque, double dt) const {
+    state.torque = Powered(wish, shares, is_cut_off, speed, dt);
+    // The brake stands in for the slowing that the battery does not allow.
+    const double stand_in = wish.torque * speed < 0 ? std::abs(wish.torque - state.torque) : 0;
     const double braking =
         state.brake_works ? std::min(brake_torque, brake * brake_torque + stand_in) : 0;
 
     // One element holds for all three.
     const double limit = braking + coulomb_friction + rolling_torque;
     const auto [viscous, dry] = friction.Step(state.friction, speed, limit, dt);
-    const double rolling = limit > 0 ? dry * rolling_torque / limit : 0;
+    const double used = limit > 0 ? dry / limit : 0, rolling = used * rolling_torque;
+    state.braking = used * braking;
     return {state.torque + viscous + dry - rolling, rolling};
   }
 
-  /// What the battery lets the motor give of a torque.
-  double Powered(const Battery::State& charge, double torque, double speed, double dt) const {
-    if (torque * speed >= 0) {
-      const double power = motor.ElectricalPower(torque, speed);
-      const double most = battery.MostPower(charge, dt);
-      return charge.is_cut_off ? 0 : power > most ? torque * most / power : torque;
-    }
+  /// What the battery lets the motor give.
+  double Powered(const Wish& wish, Battery::Shares shares, bool is_cut_off, double speed,
+                 double dt) const {
     // A wheel that barely turns regenerates nothing, so a full battery can still hold it.
-    if (battery.IsFull(charge) && std::abs(speed) > kLeastRegeneratingSpeed) return 0;
+    const bool regenerates = wish.power < 0 && std::abs(speed) > kLeastRegeneratingSpeed;
+    const double share = wish.power > 0 ? shares.drawing : regenerates ? shares.regenerating : 1;
+    const double torque =
+        share < 1 ? motor.Within(share * wish.power, wish.torque, wish.speed) : wish.torque;
+    if (!is_cut_off) return torque;
     // With no current of its own a motor can slow its wheel, but never turn it the other way.
-    const double most = charge.is_cut_off ? 0.5 * inertia * std::abs(speed) / dt : HUGE_VAL;
+    const double most = torque * speed < 0 ? 0.5 * inertia * std::abs(speed) / dt : 0;
     return std::clamp(torque, -most, most);
   }
 

@@ -40,8 +40,8 @@ void BindDriver(py::module_& module) {
       .def("by_torque",
            [](Driving& self, PerWheel<double> torques, PerSide steering, bool is_centre_angle,
               PerWheel<double> brakes) {
-             return AsTuple(
-                 self.driver.Ask(self.state, {torques, steering, is_centre_angle, brakes}));
+             return AsTuple(self.driver.Ask(
+                 self.state, TorqueCommand{torques, steering, is_centre_angle, brakes}));
            })
       .def("by_velocity",
            [](Driving& self, double speed, double yaw_rate, std::optional<double> curvature,

@@ -14,8 +14,6 @@ void BindLaws(py::module_& module);
 
 namespace {
 
-template <typename Item>
-using Array = py::array_t<Item, py::array::c_style | py::array::forcecast>;
 using Model = std::shared_ptr<FastModel>;
 
 template <typename Item>

@@ -12,10 +12,10 @@ namespace {
 using Map = const Values::Map&;
 
 /// A law with a state of its own.
-template <typename Kind, typename Memory = typename Kind::State>
+template <typename Kind>
 struct Rig {
   Kind law;
-  Memory state{};
+  typename Kind::State state{};
 };
 
 void BindTyre(py::module_& module) {
@@ -41,14 +41,22 @@ void BindTyre(py::module_& module) {
 }
 
 void BindCorner(py::module_& module) {
-  using MotorRig = Rig<Motor, double>;
+  using MotorRig = Rig<Motor>;
   py::class_<Strut>(module, "Strut")
       .def(py::init([](Map all, int wheel) { return Strut{Values(all).OfWheel(wheel)}; }))
       .def("force", &Strut::Force);
   py::class_<MotorRig>(module, "Motor")
-      .def(py::init([](Map all) { return MotorRig{{Values(all)}}; }))
+      .def(py::init([](Map all) {
+        const Motor motor{Values(all)};
+        return MotorRig{motor, motor.Start()};
+      }))
       .def("step", [](MotorRig& rig, double request, double speed,
                       double dt) { return rig.law.Step(rig.state, request, speed, dt); })
+      .def("work",
+           [](MotorRig& rig, double torque, double speed, double dt) {
+             rig.law.Work(rig.state, torque, speed, dt);
+             return rig.state.temperature;
+           })
       .def("electrical_power", [](MotorRig& rig, double torque, double speed) {
         return rig.law.ElectricalPower(torque, speed);
       });

@@ -1,9 +1,10 @@
 // What Python can do with a Stepper, on either engine. panter_dynamics.pyi has the types.
 #pragma once
 
+#include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
-#include "panter_dynamics/engine/stepper.hh"
+#include "panter_dynamics/engine/script.hh"
 
 namespace panter {
 
@@ -14,6 +15,23 @@ auto AsField(const Value& value) {
   } else {
     return std::apply([](auto... items) { return pybind11::make_tuple(items...); }, value);
   }
+}
+
+template <typename Item>
+using Array = pybind11::array_t<Item, pybind11::array::c_style | pybind11::array::forcecast>;
+
+template <typename Engine>
+Array<double> PlayArray(Stepper<Engine>& self, const Array<double>& lines, std::size_t every,
+                        bool keeps_ledger) {
+  if (lines.ndim() != 2 || lines.shape(1) * sizeof(double) != sizeof(Line) || every == 0) {
+    throw pybind11::value_error("the wrong size");
+  }
+  const std::size_t count = lines.shape(0), width = RowWidth(self) + kAfterState;
+  Array<double> rows({count / every + 1, width});
+  const std::size_t written = Play(self, reinterpret_cast<const Line*>(lines.data()), count, every,
+                                   keeps_ledger, rows.mutable_data());
+  rows.resize({written, width}, false);
+  return rows;
 }
 
 template <typename Engine>
@@ -30,6 +48,7 @@ auto BindStepper(pybind11::module_& module) {
               PerWheel<double> brakes, long periods) -> int {
              return self.Drive(TorqueCommand{torques, steering, is_centre_angle, brakes}, periods);
            })
+      .def("play", &PlayArray<Engine>)
       .def("lower", &Self::Lower)
       .def("settle", &Self::Settle)
       .def("fail", &Self::Fail)
@@ -43,6 +62,7 @@ auto BindStepper(pybind11::module_& module) {
       .def("set_velocity", &Self::SetVelocity)
       .def("set_pose", &Self::SetPose)
       .def("set_travel", &Self::SetTravel)
+      .def("set_slope", [](Self& self, double slope) { self.memory.hill.slope = slope; })
       .def("set_extra_gravity", &Self::SetExtraGravity);
 }
 

@@ -120,18 +120,40 @@ def test_the_stops_come_in_progressively_at_both_ends():
 
 
 def test_a_motor_is_limited_by_torque_then_power_then_top_speed():
-    motor, top = laws.Motor(values({"motors.lag": 0})), 15.28 / load_vehicle().rolling_radius
+    motor, top = laws.Motor(values({"motors.lag": 0})), 6889.2 / 60 * math.tau / 15
+    # The top speed is kept to a millimetre a second.
     most = [motor.step(1e4, speed, DT) for speed in (0, 40, 1.025 * top, 1.05 * top)]
-    assert most == approx([480, 15_000 / 40, 15_000 / (1.025 * top) / 2, 0], abs=1e-6)
+    assert most == approx([480, 15_000 / 40, 15_000 / (1.025 * top) / 2, 0], abs=0.05)
     assert motor.step(-1e4, 1.1 * top, DT) == approx(-15_000 / (1.1 * top))
 
 
-def test_a_motor_follows_with_its_lag_and_loses_in_both_directions():
+def test_a_motor_follows_with_its_lag():
     motor = laws.Motor(values())
     impulse = sum(motor.step(100, 0, DT) for _ in range(4)) * DT
     assert impulse == approx(100 * 0.02 / math.e)
-    assert motor.electrical_power(100, 10) == approx(1000 / 0.88)
-    assert motor.electrical_power(-100, 10) == approx(-1000 * 0.88)
+
+
+def test_a_motor_has_its_efficiency_at_the_nominal_point_and_the_same_loss_braking():
+    motor, base, loss = laws.Motor(values()), 15_000 / 480, 15_000 / 0.88 - 15_000
+    assert motor.electrical_power(480, base) == approx(15_000 / 0.88)
+    assert motor.electrical_power(-480, base) == approx(-15_000 + loss)
+    assert motor.electrical_power(-480, -base) == approx(15_000 / 0.88)
+
+
+def test_copper_loss_goes_with_torque_squared_and_iron_loss_with_speed():
+    motor, loss = laws.Motor(values()), 15_000 / 0.88 - 15_000
+    stalled = [motor.electrical_power(torque, 0) for torque in (0, 240, 480)]
+    assert stalled == approx([0, 0.6 * loss / 4, 0.6 * loss])
+    iron = laws.Motor(values({"motors.losses.copper": 0, "motors.losses.iron": 1}))
+    spinning = [iron.electrical_power(48, spin) - 48 * spin for spin in (15.625, 31.25)]
+    assert spinning == approx([loss * (0.5 + 0.25) / 2, loss])
+
+
+def test_a_motor_gives_half_its_torque_midway_between_derating_and_cut_off():
+    motor = laws.Motor(values({"motors.lag": 0}))
+    while motor.work(1800, 0, DT) < 140:
+        pass
+    assert motor.step(1e4, 0, DT) == approx(240, rel=0.005)
 
 
 @pytest.mark.parametrize("torque, acceleration", [(79, 0), (100, 10), (-100, -10)])

@@ -40,7 +40,9 @@ struct Parameters : Law {
 
 /// Plain data: a copy is a snapshot.
 struct State {
-  explicit State(const Parameters& parameters) : battery(parameters.battery.Start()) {}
+  explicit State(const Parameters& parameters) : battery(parameters.battery.Start()) {
+    for (int i = 0; i < 4; ++i) drivelines[i].motor = parameters.corners[i].driveline.motor.Start();
+  }
 
   PerWheel<Wheel::State> wheels;
   PerWheel<Driveline::State> drivelines;
@@ -69,6 +71,8 @@ struct Forces {
   PerWheel<Wrench> wheels;
   /// Along each strut, towards compression, and about each axle.
   PerWheel<double> struts{}, axles{};
+  /// The rolling resistance's share of each wheel's torque.
+  PerWheel<double> rolling{};
   /// The steering servos move at these rates.
   PerSide steering_rates{};
   /// The size of the ground's share of `chassis` (N).
@@ -117,35 +121,50 @@ inline Forces SuspensionForces(const Parameters& parameters, const Ground& groun
   return forces;
 }
 
+inline TorqueRange TractionLimit(const Driveline& driveline, const Driveline::State& shaft,
+                                 const Wheel::State& wheel, double speed, double dt) {
+  // Even at rest the tread must be let move, or the tyre would take too long to wind up.
+  const double slip = std::max(wheel.tread.peak_slip * std::abs(wheel.ground_speed), 0.2);
+  return SlipLimit(wheel.slip_speed, slip, driveline.Resisting(shaft, speed, dt),
+                   driveline.inertia / wheel.radius, dt);
+}
+
+/// Motors, battery and brakes.
+inline void AddDriveForces(const Parameters& parameters, const Kinematics& now,
+                           const Request& request, State& state, Forces& forces, double dt) {
+  PerWheel<Driveline::Wish> wishes;
+  double drawn = 0, asked = 0, offered = 0;
+  for (int i = 0; i < 4; ++i) {
+    const Driveline& driveline = parameters.corners[i].driveline;
+    Driveline::State& shaft = state.drivelines[i];
+    const double speed = now.wheels[i].speed;
+    drawn += driveline.Work(shaft, speed, dt);
+    const TorqueRange allowed = request.traction_control
+                                    ? TractionLimit(driveline, shaft, state.wheels[i], speed, dt)
+                                    : TorqueRange();
+    wishes[i] = driveline.Ask(shaft, request.torques[i], allowed, speed, dt);
+    asked += std::max(0.0, wishes[i].power);
+    offered += std::max(0.0, -wishes[i].power);
+  }
+  parameters.battery.Draw(state.battery, drawn, dt);
+  const Battery::Shares shares = parameters.battery.Share(state.battery, asked, offered, dt);
+  for (int i = 0; i < 4; ++i) {
+    const Wheel::State& wheel = state.wheels[i];
+    const auto torques = parameters.corners[i].driveline.Step(
+        state.drivelines[i], wishes[i], shares, state.battery.is_cut_off, request.brakes[i],
+        now.wheels[i].speed, wheel.rolling_torque, dt);
+    forces.axles[i] = torques.shaft;
+    forces.rolling[i] = torques.rolling;
+    forces.wheels[i].torque += torques.rolling * wheel.hub.rotation.col(1);
+  }
+}
+
 /// The forces of the next `dt` seconds.
 inline Forces Step(const Parameters& parameters, const Ground& ground, const Kinematics& now,
                    const Request& request, State& state, double dt) {
   Forces forces = SuspensionForces(parameters, ground, now, state, dt);
   if (!request.drives) return forces;
-
-  double power = 0;
-  for (int i = 0; i < 4; ++i) {
-    power += parameters.corners[i].driveline.Power(state.drivelines[i], now.wheels[i].speed);
-  }
-  parameters.battery.Draw(state.battery, power, dt);
-  for (int i = 0; i < 4; ++i) {
-    const Driveline& driveline = parameters.corners[i].driveline;
-    const Wheel::State& wheel = state.wheels[i];
-    const double speed = now.wheels[i].speed;
-    TorqueRange allowed;
-    if (request.traction_control) {
-      // Even at rest the tread must be let move, or the tyre would take too long to wind up.
-      const double slip = std::max(wheel.tread.peak_slip * std::abs(wheel.ground_speed), 0.2);
-      allowed =
-          SlipLimit(wheel.slip_speed, slip, driveline.Resisting(state.drivelines[i], speed, dt),
-                    driveline.inertia / wheel.radius, dt);
-    }
-    const auto torques =
-        driveline.Step(state.drivelines[i], state.battery, request.torques[i], request.brakes[i],
-                       allowed, speed, wheel.rolling_torque, dt);
-    forces.axles[i] = torques.shaft;
-    forces.wheels[i].torque += torques.rolling * wheel.hub.rotation.col(1);
-  }
+  AddDriveForces(parameters, now, request, state, forces, dt);
   const double most = state.steering_is_stuck ? 0 : parameters.max_steering_rate;
   for (int i = 0; i < 2; ++i) {
     forces.steering_rates[i] = std::clamp(request.steering_rates[i], -most, most);

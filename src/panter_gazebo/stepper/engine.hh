@@ -66,9 +66,12 @@ class GazeboEngine {
   }
 
   void AddGravity(const Eigen::Vector3d& gravity, const Eigen::Matrix3d& rotation) {
-    for (const Entity entity : plant_.model.Links(plant_.ecm)) {
+    if (links_.empty()) {
+      for (const Entity link : plant_.model.Links(plant_.ecm))
+        links_.emplace_back(plant_.ecm, link);
+    }
+    for (LinkHandle& link : links_) {
       // The links that turn against the chassis have their centres at their origins.
-      LinkHandle link(plant_.ecm, entity);
       Wrench weight;
       weight.Add(link.body.mass * gravity, rotation * link.body.centre);
       link.Apply(weight);
@@ -77,6 +80,7 @@ class GazeboEngine {
 
   std::unique_ptr<Lockstep> world_;
   Plant plant_;
+  std::vector<LinkHandle> links_;
   Kinematics now_ = plant_.Read();
 };
 

@@ -1,4 +1,4 @@
-// What the plant tells the ROS bridge: joint states, hub wrenches, ground truth and the battery.
+// What the plant tells the ROS bridge: joint states, hub wrenches, ground truth and the drivetrain.
 #pragma once
 
 #include "adapter/plant.hh"
@@ -24,7 +24,9 @@ class Telemetry {
     course_ = node.Advertise<msgs::Twist>(prefix + "/course");
     ground_truth_ = node.Advertise<msgs::Odometry>(prefix + "/ground_truth");
     // With no motor model there is no true value to give.
-    if (!ideal_) battery_ = node.Advertise<msgs::BatteryState>(prefix + "/battery");
+    if (ideal_) return;
+    battery_ = node.Advertise<msgs::BatteryState>(prefix + "/battery");
+    temperatures_ = node.Advertise<msgs::Quaternion>(prefix + "/motor_temperatures");
   }
 
   /// Call before the plant's step, with the state that the step starts from and its time.
@@ -36,7 +38,10 @@ class Telemetry {
       PublishHubWrenches(now);
     }
     if (time % 20ms == 0ns) PublishGroundTruth(now.chassis);
-    if (time % 100ms == 0ns && battery_) PublishBattery();
+    if (time % 100ms == 0ns && battery_) {
+      PublishBattery();
+      PublishTemperatures();
+    }
   }
 
  private:
@@ -122,12 +127,11 @@ class Telemetry {
     const Battery& battery = plant_.parameters.battery;
     const double power = state_.battery.power;
     const double share = battery.StateOfCharge(state_.battery);
-    const double ampere_hours = battery.capacity / voltage_ / 3600;
     auto message = Stamped<msgs::BatteryState>(plant_.values.Text("base_frame"));
-    message.set_voltage(voltage_);
-    message.set_current(-power / voltage_);
-    message.set_charge(share * ampere_hours);
-    message.set_capacity(ampere_hours);
+    message.set_voltage(state_.battery.voltage);
+    message.set_current(-state_.battery.current);
+    message.set_charge(share * battery.ampere_hours);
+    message.set_capacity(battery.ampere_hours);
     message.set_percentage(share);
     message.set_power_supply_status(share >= 1  ? msgs::BatteryState::FULL
                                     : power < 0 ? msgs::BatteryState::CHARGING
@@ -135,17 +139,27 @@ class Telemetry {
     battery_.Publish(message);
   }
 
+  /// The bridge has no standard array, but a quaternion is four numbers.
+  void PublishTemperatures() {
+    const auto of = [&](int wheel) { return state_.drivelines[wheel].motor.temperature; };
+    msgs::Quaternion message;
+    message.set_x(of(0));
+    message.set_y(of(1));
+    message.set_z(of(2));
+    message.set_w(of(3));
+    temperatures_.Publish(message);
+  }
+
   const Plant& plant_;
   const State& state_;
   bool ideal_ = plant_.values.Number("ideal");
-  double voltage_ = plant_.values.Number("battery.voltage");
   std::vector<std::string> hub_frames_ = plant_.values.Words("hub_frames");
   std::vector<std::string> wheel_joints_ = plant_.values.Words("wheel_joints");
   std::vector<std::string> steering_joints_ = plant_.values.Words("steering_joints");
   std::vector<std::string> strut_joints_ = plant_.values.Words("strut_joints");
   std::chrono::nanoseconds time_{};
   std::vector<transport::Node::Publisher> hubs_;
-  transport::Node::Publisher joints_, course_, ground_truth_, battery_;
+  transport::Node::Publisher joints_, course_, ground_truth_, battery_, temperatures_;
 };
 
 }  // namespace panter

@@ -7,10 +7,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from geometry_msgs.msg import Quaternion
 from sensor_msgs import msg
+from std_msgs.msg import Float64MultiArray
 
 from panter_common.geography import MALAGA, GeoOrigin, wgs84
-from panter_common.topics import PLANT_BATTERY, exact_topic
+from panter_common.topics import MOTOR_TEMPERATURES, PLANT_BATTERY, PLANT_TEMPERATURES, exact_topic
 from panter_control.nodes.process import Process, run, seconds
 from panter_description.sensor_noise import Noise
 from panter_description.sensors import Gnss, Imu
@@ -66,6 +68,15 @@ def _relay_battery(process: Process) -> None:
     process.node.create_subscription(msg.BatteryState, PLANT_BATTERY, on_reading, 10)
 
 
+def _relay_temperatures(process: Process) -> None:
+    publisher = process.node.create_publisher(Float64MultiArray, MOTOR_TEMPERATURES, 10)
+
+    def on_reading(four: Quaternion) -> None:
+        publisher.publish(Float64MultiArray(data=[four.x, four.y, four.z, four.w]))
+
+    process.node.create_subscription(Quaternion, PLANT_TEMPERATURES, on_reading, 10)
+
+
 def _relay(
     process: Process, name: str, kind: Any, noise: Noise, finish: Callable[[Noise, Any], None]
 ) -> None:
@@ -97,6 +108,7 @@ def _sense(process: Process) -> None:
             noise = Noise.of_gnss(sensor, seed, process.frame(name))
             _relay(process, name, msg.NavSatFix, noise, finish_fix)
     _relay_battery(process)
+    _relay_temperatures(process)
     if process.parameter("map_tf", False):
         # Imported here so that the node also runs on a bare rclpy, which has no tf2.
         from panter_control.nodes.localization import Localization

@@ -15,16 +15,20 @@ from panter_common.meshes.paint import Painted
 from panter_common.meshes.shapes import bent_tube, box, lettering, loft, plate, pod, tube
 
 # The drawing is made at this size, and stretched to the vehicle's.
-_DRAWN_WHEELBASE, _DRAWN_TRACK = 2.2, 1.36
+_DRAWN_WHEELBASE, _DRAWN_TRACK, _DRAWN_FLOOR, _DRAWN_ROOF = 2.2, 1.36, 0.351, 1.899
 _CAGE, _RAIL = 0.028, 0.02
 
 
-def body(wheelbase: float, track: float) -> Painted:
-    stretch = np.diag([wheelbase / _DRAWN_WHEELBASE, track / _DRAWN_TRACK, 1.0])
+def body(wheelbase: float, track: float, floor: float, roof: float) -> Painted:
+    tall = (roof - floor) / (_DRAWN_ROOF - _DRAWN_FLOOR)
+    stretch = np.diag([wheelbase / _DRAWN_WHEELBASE, track / _DRAWN_TRACK, tall])
+    lift = (0, 0, floor - tall * _DRAWN_FLOOR)
     painted: dict[str, list[Mesh]] = {}
     for group in (_frame(), _cage(), _nose(), _sides(), _bed(), _cockpit(), _stretcher()):
         for colour, meshes in group.items():
-            painted.setdefault(colour, []).extend(mesh.transformed(stretch) for mesh in meshes)
+            painted.setdefault(colour, []).extend(
+                mesh.transformed(stretch, lift) for mesh in meshes
+            )
     return painted
 
 

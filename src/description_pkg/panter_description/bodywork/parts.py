@@ -17,7 +17,10 @@ def vehicle_parts(vehicle: Vehicle, folder: Path) -> dict[str, list[dict[str, st
     """The colour and URI of each mesh, under "chassis" and names such as "front_left_wheel"."""
     geometry, radius = vehicle.geometry, vehicle.wheels.radius
     hub = (0.0, geometry.kingpin_width / 2, radius)
-    drawings = {"chassis": body(geometry.wheelbase, geometry.track)}
+    chassis = vehicle.chassis
+    boxes = ((chassis.centre, chassis.size), (chassis.cage_centre, chassis.cage_size))
+    ends = [centre[2] + side * size[2] / 2 for centre, size in boxes for side in (-1, 1)]
+    drawings = {"chassis": body(geometry.wheelbase, geometry.track, min(ends), max(ends))}
     for axle in ("front", "rear"):
         strut = getattr(vehicle.suspension, axle)
         for piece, left in (

@@ -13,8 +13,9 @@ geometry:
   kingpin_width: {value: 1.166, source: cad}
 
 chassis:
-  # The frame, and four each of battery, controller, gearbox, motor and fittings.
-  mass: {value: 700.85, source: measured}
+  # The frame, and four each of controller, gearbox, motor and fittings. With the batteries it
+  # weighs 700.85 kg, which is chassis.mass.
+  mass_without_battery: {value: 520.85, source: measured}
   centre_of_mass:
     behind_front_axle: {value: 1.0449, source: measured}
     left: {value: 0.039, source: measured}
@@ -93,7 +94,8 @@ steering:
   mode: ackermann
   max_angle: {value: 0.3927, source: measured}
   max_rate: {value: 0.49, source: measured}
-  max_torque: {value: 500, source: measured}
+  # The thesis tuned this in its simulator.
+  max_torque: {value: 500, source: assumed}
 
 tyres:
   model: magic_formula
@@ -119,14 +121,26 @@ motors:
   layout: all
   traction_control: auto
   nominal_torque: {value: 32, source: measured}
-  peak_torque: {value: 120, source: measured}
+  # No more than a limit in the thesis's code.
+  peak_torque: {value: 120, source: assumed}
   gear_ratio: {value: 15, source: measured}
-  top_speed: {value: 15.28, source: measured}
+  # It gives the specified 55 km/h, which is motors.top_speed.
+  max_rpm: {value: 6889.2, source: assumed}
   nominal_power: {value: 15000, source: assumed}
   peak_power: {value: 30000, source: assumed}
   lag: {value: 0.02, source: assumed}
   rotor_inertia: {value: 0.01, source: assumed}
   efficiency: {value: 0.88, source: assumed}
+  efficiency_map: null
+  losses:
+    copper: {value: 0.6, source: assumed}
+    iron: {value: 0.1, source: assumed}
+  thermal:
+    ambient: {value: 25, source: assumed}
+    rated_ambient: {value: 40, source: assumed}
+    derate_from: {value: 130, source: assumed}
+    cut_off: {value: 150, source: assumed}
+    time_constant: {value: 300, source: assumed}
 
 driveline:
   viscous_friction: {value: 0.05, source: assumed}
@@ -140,6 +154,14 @@ battery:
   capacity_kwh: {value: 15, source: assumed}
   state_of_charge: {value: 0.9, source: assumed}
   voltage: {value: 48, source: assumed}
+  voltage_swing: {value: 0.25, source: assumed}
+  sag: {value: 0.015, source: assumed}
+  # Enough for the four motors at their nominal power.
+  max_c_rate: {value: 6, source: assumed}
+  max_charge_c_rate: {value: 3, source: assumed}
+  auxiliary_power: {value: 0, source: assumed}
+  # The four batteries were weighed, at 45 kg each, but their capacity is not known.
+  mass_per_kwh: {value: 12, source: assumed}
 
 # The friction values are the middle of the thesis's ranges, which come from tables for road
 # tyres: nobody has measured Panter's own tyres on these surfaces.

@@ -27,6 +27,9 @@ _RESOLUTION = {
     "Nm": 0.1,
     "J": 10.0,
     "W": 5.0,
+    "V": 0.02,
+    "A": 0.1,
+    "°C": 0.2,
     "": 1e-4,
 }
 _START_SIZES = {"height": 0.2, "roll": 0.1, "pitch": 0.1}

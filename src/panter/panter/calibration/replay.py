@@ -11,7 +11,7 @@ from panter.calibration.commands import commands_of, is_driven, with_commands
 from panter.calibration.start import Start, start_of
 from panter.engines.choice import GAZEBO, beyond_fast, choose_engine
 from panter.logs.log import Array, Log, Signal, is_command
-from panter.logs.vocabulary import UNITS
+from panter.logs.vocabulary import ROAD_UNITS, UNITS
 from panter.recording.run_setup import GROUND_SUFFIX, load_ground
 from panter.recording.signals import STATE_UNITS, per_side, per_wheel, state_values
 from panter.simulation import Simulation
@@ -164,7 +164,12 @@ def with_exact_imu(vehicle: Vehicle) -> Vehicle:
 def _measured(log: Log, start: Start, chosen: Sequence[str]) -> dict[str, Signal]:
     measured = {}
     for name, signal in log.signals.items():
-        if name in UNITS and not is_command(name) and (not chosen or name in chosen):
+        if (
+            name in UNITS
+            and name not in ROAD_UNITS
+            and not is_command(name)
+            and (not chosen or name in chosen)
+        ):
             # The first reading has the jolt of the rig that sets the start.
             signal = signal.part(
                 signal.times > (0.99 * names.CONTROL_PERIOD if start.motion else -1)

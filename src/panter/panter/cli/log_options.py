@@ -18,17 +18,21 @@ from panter_common.names import SURFACES
 reading = functools.partial(option, panel="Reading a log")
 _replaying = functools.partial(option, panel="Replaying a log (a recording needs none of these)")
 
-logs = bundle(
-    reading(
-        "--map",
-        "SIGNAL=COLUMN",
-        'Say which column is which signal, as in "speed=Vel (km/h)", or which topic is which, as '
-        "in /imu=/sensors/imu. May be repeated.",
-        multiple=True,
-    ),
-    reading("--signals", "A,B,…", "Only these signals. wheel_speed stands for all four."),
+columns = reading(
+    "--map",
+    "SIGNAL=COLUMN",
+    'Say which column is which signal, as in "speed=Vel (km/h)", or which topic is which, as '
+    "in /imu=/sensors/imu. May be repeated.",
+    multiple=True,
+)
+span = bundle(
     reading("--from", "SECONDS", "Leave out what comes before.", default=0.0),
     reading("--to", "SECONDS", "Leave out what comes after.", type=float),
+)
+logs = bundle(
+    columns,
+    reading("--signals", "A,B,…", "Only these signals. wheel_speed stands for all four."),
+    span,
     _replaying("--surface", "NAME", f"{', '.join(SURFACES)}. By default dry_dirt."),
     _replaying("--world", "WORLD", "A world's name or file. By default flat."),
     _replaying("--seed", "N", "Seeds generated ground.", type=IntRange(0)),
@@ -48,8 +52,8 @@ def chosen_overrides(given: Given) -> Overrides:
     return Overrides(*(given[field.name] for field in dataclasses.fields(Overrides)))
 
 
-def chosen_logs(paths: Sequence[Path], given: Given) -> list[Log]:
-    logs, start, end = read_logs(paths, given["map"]), given["from"], given["to"]
+def chosen_logs(paths: Sequence[Path], given: Given, only: Sequence[str] = ()) -> list[Log]:
+    logs, start, end = read_logs(paths, given["map"], only), given["from"], given["to"]
     if not start >= 0:
         raise InputError(f"--from is {start:g}. Give seconds from the log's first sample.")
     if start == 0 and end is None:

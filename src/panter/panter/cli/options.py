@@ -7,11 +7,12 @@ from typing import Any
 
 import rich_click as click
 
-from panter.engines.choice import ENGINES, beyond_fast, choose_engine
+from panter.engines.choice import ENGINES, FAST, beyond_fast, choose_engine
+from panter.manoeuvres.conditions import Conditions
 from panter_common.names import DEFAULT_SURFACE, SURFACES
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle, parse_setting
-from panter_worlds.world import World
+from panter_worlds.world import World, load_world
 
 Given = Mapping[str, Any]
 """A command's options, by name."""
@@ -31,11 +32,11 @@ def bundle(*options: Decorator) -> Decorator:
 _ground = functools.partial(option, panel="Vehicle and ground")
 _output = functools.partial(option, panel="Running and output")
 
+changes = _ground(
+    "--set", "KEY=VALUE", "Change a key: payload.mass=150. May be repeated.", multiple=True
+)
 vehicle = bundle(
-    _ground("--vehicle", "FILE", "A file with the keys that differ from the stock Panter."),
-    _ground(
-        "--set", "KEY=VALUE", "Change a key: payload.mass=150. May be repeated.", multiple=True
-    ),
+    _ground("--vehicle", "FILE", "A file with the keys that differ from the stock Panter."), changes
 )
 surface = _ground("--surface", "NAME", ", ".join(SURFACES), default=DEFAULT_SURFACE)
 seed = _ground(
@@ -67,3 +68,10 @@ def chosen_vehicle(given: Given) -> Vehicle:
 
 def chosen_engine(given: Given, vehicle: Vehicle, world: World) -> str:
     return choose_engine(given["engine"], beyond_fast(vehicle, world))
+
+
+def level_conditions(given: Given) -> Conditions:
+    """For a command that makes its own hills. It prefers the fast engine."""
+    vehicle, world = chosen_vehicle(given), load_world("flat")
+    engine = choose_engine(given["engine"], beyond_fast(vehicle, world), prefer=FAST)
+    return Conditions(vehicle, given["surface"], world, given["seed"], engine=engine)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
+from panter.manoeuvres.signs import held_back_by
 from panter.manoeuvres.trace import KMH, steered_straight, thinned, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series
@@ -48,7 +49,8 @@ _NOTES = (
     "Limited by names what held the wheels back for most of the time since the row above: grip "
     "if any spun or was held by traction control, else the motors' power, torque or top speed.",
     "The point mass has the wheels' and rotors' inertia, rolling resistance, driveline friction, "
-    "drag and load transfer. An axle that asks for more than its peak friction slides.",
+    "drag and load transfer. An axle that asks for more than its peak friction slides. It "
+    "knows the battery's limit, but not its charge or the motors' heat.",
     MARGINS_NOTE,
 )
 
@@ -83,7 +85,7 @@ def _accelerate(conditions: Conditions, record: Path | None) -> Result:
         summary={column.key: last[column.key] for column in SUMMARY},
         plots=_plots(states, Series("point mass", theory[1], theory[0], "dashed")),
         notes=_NOTES,
-        figures=conditions.figures("chassis.drag_area", "motors", "driveline"),
+        figures=conditions.figures("chassis.drag_area", "motors", "driveline", "battery"),
     )
 
 
@@ -148,9 +150,11 @@ def _limit(vehicle: Vehicle, state: State) -> str:
     wheels = [wheel for wheel, driven in enumerate(vehicle.driven) if driven]
     if any(state.wheel_slips[wheel] > _SPINNING_SLIP for wheel in wheels):
         return "grip"
+    if lack := held_back_by(vehicle, state):
+        return lack
     if all(state.wheel_torques[wheel] > 0.95 * vehicle.max_wheel_torque for wheel in wheels):
         return "torque"
-    if any(state.wheel_speeds[w] * state.rolling_radii[w] > motors.top_speed for w in wheels):
+    if any(state.wheel_speeds[w] > vehicle.max_wheel_speed for w in wheels):
         return "top speed"
     if all(state.wheel_torques[w] * state.wheel_speeds[w] > 0.95 * motors.power for w in wheels):
         return "power"

@@ -16,6 +16,7 @@ import numpy as np
 
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.judge import Judge
+from panter.manoeuvres.signs import held_back_by
 from panter.manoeuvres.trace import KMH, ground_speed
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
@@ -182,6 +183,8 @@ def _turn(conditions: Conditions, radius: float, job: tuple[str, Path | None]) -
             row = _row(conditions, side, states)
             # A tyre that carries so little gives no grip, and that is why the circle is lost.
             is_lifting = row["least_wheel_load"] < _LIFTING * vehicle.mass * GRAVITY / 4
+            if not is_lifting and (lack := held_back_by(vehicle, states[-1])):
+                return replace(turn, limit=lack)
             if is_lifting or abs(row["radius"] / radius - 1) > _RADIUS_TOLERANCE:
                 return replace(turn, limit="a wheel lifting" if is_lifting else "grip")
             if turn.rows and row["speed"] <= turn.rows[-1]["speed"]:

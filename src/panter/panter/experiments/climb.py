@@ -108,7 +108,7 @@ def run(
             *plots,
         ],
         notes=[*_NOTES, *[_THESIS_NOTE] * conditions.is_as_in_thesis],
-        figures=conditions.figures("motors", "driveline"),
+        figures=conditions.figures("motors", "driveline", "battery"),
     )
 
 

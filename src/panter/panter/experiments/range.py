@@ -15,6 +15,7 @@ from panter.manoeuvres.line_report import line_plots, line_words
 from panter.manoeuvres.trace import KMH
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, curve
+from panter.theory.electric import cell_power
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
 from panter_description.vehicle_file import with_overrides
@@ -42,12 +43,13 @@ SUMMARY = (
 _SPEEDS = (2.0, 4.0, 6.0, 8.0, 10.0, 12.0)
 _JOULES_A_METRE_IN_WH_A_KM = 3.6
 _NOTES = (
-    "Energy is what the battery gives, less what it takes back, on a straight line from the "
-    "world's start. A terrain is crossed there and back, so that no net climb counts; a slope is "
-    "driven one way. Range is the whole battery over that, with no reserve, and nothing for "
-    "lights, computers or cooling.",
-    "Steady state is the grade, rolling resistance, driveline friction and drag, through the "
-    "motors' efficiency. It leaves out tyre slip, the dampers, and a terrain's hills.",
+    "Energy is what leaves the battery's cells, less what they take back, on a straight line from "
+    "the world's start. A terrain is crossed there and back, so that no net climb counts; a slope "
+    "is driven one way. Range is the whole battery over that, with no reserve, and with only "
+    "battery.auxiliary_power for lights, computers and cooling. The run is too short to heat the "
+    "motors: `panter cycle` shows that.",
+    "Steady state is the grade, rolling resistance, driveline friction and drag, with the losses "
+    "of the motors and the battery. It leaves out tyre slip, the dampers, and a terrain's hills.",
     MARGINS_NOTE,
 )
 
@@ -84,9 +86,7 @@ def run(
             *line_plots(conditions.world, line_across(conditions.world, top_speed)),
         ],
         notes=_NOTES,
-        figures=conditions.figures(
-            "chassis.drag_area", "motors", "driveline", "battery.capacity_kwh"
-        ),
+        figures=conditions.figures("chassis.drag_area", "motors", "driveline", "battery"),
     )
 
 
@@ -112,9 +112,11 @@ def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> tuple[Row
     metres, seconds = total("distance"), total("time")
     is_plane = isinstance(ground, Plane)
     stored = sum(_stored(theory, leg, with_height=not is_plane) for leg in legs)
-    joules = total("energy") - stored / vehicle.motors.efficiency
+    joules = (
+        -total("state_of_charge") * vehicle.battery.capacity - stored / vehicle.motors.efficiency
+    )
     force = theory.resistance(metres / seconds, ground.grade if isinstance(ground, Plane) else 0.0)
-    drawn = force / vehicle.motors.efficiency if force > 0 else force * vehicle.motors.efficiency
+    drawn = cell_power(vehicle, force, metres / seconds) * seconds / metres
     for prefix, newtons in (("", joules / metres), ("theory_", drawn)):
         row[f"{prefix}consumption"] = newtons / _JOULES_A_METRE_IN_WH_A_KM
         row[f"{prefix}range"] = vehicle.battery.capacity / newtons / 1000 if newtons > 0 else None

@@ -14,10 +14,15 @@ __all__ = ["Log", "read_logs"]
 _BAG_SUFFIXES = (".mcap", ".db3", ".zstd", ".zst")
 
 
-def read_logs(paths: Sequence[Path], maps: Sequence[str] = ()) -> list[Log]:
-    """Each of `maps` is SIGNAL=COLUMN or /TOPIC=/TOPIC, and holds in the logs that have it."""
+def read_logs(
+    paths: Sequence[Path], maps: Sequence[str] = (), only: Sequence[str] = ()
+) -> list[Log]:
+    """Each of `maps` is SIGNAL=COLUMN or /TOPIC=/TOPIC, and holds in the logs that have it.
+
+    `only` names the signals that are needed, so that a table's other columns may hold anything.
+    """
     mapping = dict(map(_parse_map, maps))
-    logs = [_read(path, mapping) for path in paths]
+    logs = [_read(path, mapping, only) for path in paths]
     for name, title in mapping.items():
         if not any(name in log.mapped for log in logs):
             raise InputError(
@@ -38,7 +43,7 @@ def _parse_map(text: str) -> tuple[str, str]:
     return name.lstrip("/"), title
 
 
-def _read(path: Path, mapping: dict[str, str]) -> Log:
+def _read(path: Path, mapping: dict[str, str], only: Sequence[str]) -> Log:
     suffix = path.suffix.lower()
     if not path.exists():
         raise InputError(f"{path}: no such log. Give a CSV file, a workbook or a ROS 2 bag.")
@@ -53,4 +58,4 @@ def _read(path: Path, mapping: dict[str, str]) -> Log:
         from panter.logs.bag_log import read_bag_log  # rosbags is slow to import.
 
         return read_bag_log(path.parent if suffix == ".yaml" else path, mapping)
-    return read_csv_log(path, mapping)
+    return read_csv_log(path, mapping, only)

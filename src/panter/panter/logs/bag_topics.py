@@ -8,6 +8,7 @@ from typing import Any
 from panter.recording.signals import (
     BRAKES_TOPIC,
     ENERGY_TOPIC,
+    GRADE_TOPIC,
     LOADS_TOPIC,
     per_axis,
     per_side,
@@ -94,6 +95,15 @@ def _imu(message: Any) -> Values:
     return dict(zip(signals, (force.x, force.y, force.z, rate.x, rate.y, rate.z), strict=True))
 
 
+def _battery(message: Any) -> Values:
+    return {
+        "power": -message.voltage * message.current,
+        "state_of_charge": message.percentage,
+        "voltage": message.voltage,
+        "current": -message.current,
+    }
+
+
 def _hub(signal: str) -> Topic:
     return Topic("WrenchStamped", lambda message: {signal: message.wrench.force.z})
 
@@ -116,9 +126,9 @@ TOPICS = {
     "joint_states": Topic("JointState", _joints),
     "imu": Topic("Imu", _imu),
     "gnss": Topic("NavSatFix", lambda m: {"latitude": m.latitude, "longitude": m.longitude}),
-    "battery": Topic(
-        "BatteryState", lambda m: {"power": -m.voltage * m.current, "state_of_charge": m.percentage}
-    ),
+    "battery": Topic("BatteryState", _battery),
+    topics.MOTOR_TEMPERATURES: _array(per_wheel("motor_temperature")),
+    GRADE_TOPIC: Topic("Float64", lambda message: {"grade": message.data / 100}),
     LOADS_TOPIC: _array(per_wheel("wheel_load")),
     ENERGY_TOPIC: Topic("Float64", lambda message: {"energy": message.data}),
     **{f"wheels/{wheel}/wrench": _hub(f"hub_load_{wheel}") for wheel in names.WHEELS},

@@ -1,29 +1,32 @@
 """A log from a table: a recording of ours, or anyone's CSV file or workbook."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from panter.logs.log import Array, Log, Signal, as_fraction
-from panter.logs.vocabulary import TIME_NAMES, UNITS, spellings
+from panter.logs.vocabulary import ROAD_UNITS, TIME_NAMES, UNITS, spellings
 from panter.recording.run_setup import SETUP_KEYS, RunSetup
+from panter.recording.signals import per_wheel
 from panter_common.errors import InputError, warn
 from panter_common.tables import units
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
 
+_OPTIONAL = (*ROAD_UNITS, "voltage", "current", *per_wheel("motor_temperature"))
 _ROW_NUMBERS = ("", "index", "unnamed_0", "n", "row", "sample", "id")
 # No clock in seconds reads this much, but one that counts ms, µs or ns from 1970 does.
 _EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))
 
 
-def read_csv_log(path: Path, mapping: Mapping[str, str]) -> Log:
+def read_csv_log(path: Path, mapping: Mapping[str, str], only: Collection[str] = ()) -> Log:
+    """With `only`, no other signal's column is looked at."""
     table = read_table(path, (*TIME_NAMES, *UNITS, *mapping.values()))
     # Before the columns, since a newer format may have changed them.
-    setup = _setup(table)
+    setup = RunSetup() if only else _setup(table)
     mapped = {
         name: column
         for name, title in mapping.items()
@@ -41,15 +44,22 @@ def read_csv_log(path: Path, mapping: Mapping[str, str]) -> Log:
 
     taken = {clock.index, *(column.index for column in mapped.values())}
     signals = {}
-    for name, unit in UNITS.items():
-        column = mapped.get(name) or _named(table, name, taken)
-        if column is not None:
-            taken.add(column.index)
-            values = table.numbers(column, unit or "1", gaps=True)
-            if not (unit or column.unit or table.has_percent_signs(column)):
-                values = as_fraction(values, f"{path}: {column.label}")
-            signals[name] = Signal.of(times, values, unit)
-    for column in table.columns:
+    for name in only or UNITS:
+        # Release 1.0 took these for columns like any other, so they keep their own names too, and
+        # are no reason to refuse a log.
+        is_optional = not only and name not in mapped and name in _OPTIONAL
+        with contextlib.suppress(*[InputError] * is_optional):
+            if column := mapped.get(name) or _named(table, name, taken):
+                signals[name] = Signal.of(times, _values(table, column, name), UNITS[name])
+                taken.update(() if is_optional else [column.index])
+    if only and not signals:
+        titles = ", ".join(column.title for column in table.columns[:20] if column.title)
+        wanted = next(iter(only))
+        raise InputError(
+            f"{path}:{table.header_line}: there is no {wanted} column among {titles}. "
+            f'Call one "{wanted}", or name it with --map {wanted}=COLUMN.'
+        )
+    for column in () if only else table.columns:
         name = column.name
         if column.index in taken or name in (*_ROW_NUMBERS, *SETUP_KEYS, *TIME_NAMES, *UNITS):
             continue
@@ -60,6 +70,32 @@ def read_csv_log(path: Path, mapping: Mapping[str, str]) -> Log:
             unit = "" if quantity == "1" else quantity or column.unit
             signals.setdefault(name, Signal.of(times, values, unit))
     return replace(Log.of(path, signals, setup), mapped=frozenset(mapped))
+
+
+def _values(table: Table, column: Column, name: str) -> Array:
+    if name == "grade":
+        return _grades(table, column)
+    values = table.numbers(column, UNITS[name] or "1", gaps=True)
+    if UNITS[name] or column.unit or table.has_percent_signs(column):
+        return values
+    return as_fraction(values, f"{table.path}: {column.label}")
+
+
+def _grades(table: Table, column: Column) -> Array:
+    """Rise over run. A grade is usually in percent."""
+    if column.unit and units.is_unit(column.unit, "rad"):
+        return np.asarray(np.tan(table.numbers(column, "rad", gaps=True)))
+    values = table.numbers(column, "1", gaps=True)
+    if column.unit or table.has_percent_signs(column):
+        return values
+    most = np.nanmax(np.abs(values), initial=0.0)
+    if not 0 < most < 1:
+        return values / 100
+    warn(
+        f"{table.path}: {column.label} stays under 1, so {most:g} is taken to mean "
+        f'{100 * most:g} %. Head it "grade (%)" or "grade (fraction)".'
+    )
+    return values
 
 
 def _setup(table: Table) -> RunSetup:

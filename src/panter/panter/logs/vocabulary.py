@@ -5,6 +5,8 @@ import itertools
 from panter.recording.signals import BRAKE_UNITS, COMMAND_UNITS, STATE_UNITS, per_wheel
 from panter_common.names import WHEEL_LINKS, WHEELS
 
+# The road is given, and not simulated. The grade is rise over run.
+ROAD_UNITS = {"elevation": "m", "grade": ""}
 # Beyond a recording's: one value for all the wheels, and the force at a hub.
 UNITS = {
     **COMMAND_UNITS,
@@ -16,6 +18,7 @@ UNITS = {
     "wheel_speed": "rad/s",
     "wheel_torque": "Nm",
     **dict.fromkeys(per_wheel("hub_load"), "N"),
+    **ROAD_UNITS,
 }
 TIME_NAMES = (
     *("time", "t", "timestamp", "stamp", "datetime", "elapsed_time", "elapsed", "sim_time"),
@@ -46,6 +49,11 @@ _STEMS = {
     "energy": "energía",
     "power": "potencia",
     "state_of_charge": "soc",
+    "voltage": "battery_voltage pack_voltage tensión voltaje",
+    "current": "battery_current pack_current corriente intensidad",
+    "motor_temperature": "motor_temp winding_temperature",
+    "elevation": "altitude elev alt ele altitud elevación cota",
+    "grade": "gradient slope road_grade incline pendiente",
     "imu_acceleration": "acceleration linear_acceleration accel acc a aceleración",
     "imu_angular_velocity": "angular_velocity gyro",
 }

@@ -9,6 +9,7 @@ import numpy as np
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.search import least_passing
+from panter.manoeuvres.signs import BATTERY_POWER, held_back_by
 from panter.manoeuvres.trace import axles, steered_straight
 from panter.manoeuvres.verdict import Ending, InconclusiveError, Verdict
 from panter.state import State
@@ -22,6 +23,7 @@ _HOLD_SECONDS = 0.2
 _SPELL_SECONDS = 1.5
 # A climb gains at least this (m/s²), which takes it half a metre in ten seconds.
 _LEAST_ACCELERATION = 0.01
+_CRAWL = 0.05  # m/s
 _CLEARLY_CLIMBING = 1.5
 _CLEARLY_FALLING = -0.5
 _SPINNING_SPEED = 0.5
@@ -33,6 +35,7 @@ _TIPPING = (Ending.OVERTURNED, Ending.WHEEL_LIFTED, Ending.AGROUND)
 class Trial:
     verdict: Verdict
     spinning: tuple[bool, ...]
+    lack: str | None = None
 
     @property
     def climbs(self) -> bool:
@@ -59,7 +62,7 @@ def start_on_slope(conditions: Conditions, grade: float, torque: float) -> Trial
 
     with conditions.simulation(f"slope:{grade}") as sim:
         judge = Judge(sim)
-        judge.run(Torque(torque, brake=1.0), _HOLD_SECONDS + 5 * vehicle.motors.lag)
+        held = judge.run(Torque(torque, brake=1.0), _HOLD_SECONDS + 5 * vehicle.motors.lag)
         places = []
         for _ in range(3):
             state = judge.run(drive, _SPELL_SECONDS, until=is_known)
@@ -71,6 +74,8 @@ def start_on_slope(conditions: Conditions, grade: float, torque: float) -> Trial
             # Mean speeds, after a spell to settle: at a standstill it still rocks on its tyres.
             earlier, later = np.diff(places) / _SPELL_SECONDS
             climbs = bool(later > max(earlier, 0.0) + _LEAST_ACCELERATION * _SPELL_SECONDS)
+            # A battery at its limit lets it gain no more speed, but it does climb.
+            climbs |= bool(later > _CRAWL and held_back_by(vehicle, state) == BATTERY_POWER)
         verdict = judge.finish()
     InconclusiveError.check(verdict)
     rims = zip(state.wheel_speeds, state.rolling_radii, strict=True)
@@ -78,7 +83,7 @@ def start_on_slope(conditions: Conditions, grade: float, torque: float) -> Trial
     if verdict.ending is None and not climbs:
         has_slid = any(spinning) and _rise(state) <= _CLEARLY_FALLING
         verdict = replace(verdict, ending=Ending.SLID if has_slid else Ending.STALLED)
-    return Trial(verdict, spinning)
+    return Trial(verdict, spinning, held_back_by(vehicle, held))
 
 
 def least_torque(conditions: Conditions, grade: float) -> Threshold:
@@ -96,6 +101,8 @@ def least_torque(conditions: Conditions, grade: float) -> Threshold:
         return Threshold(torque, last.verdict, spinning=axles(last.spinning))
     if last.verdict.ending in _TIPPING:
         limit = "tipping"
+    elif last.lack and grade / 100 < theory.surface.peak_friction and not any(last.spinning):
+        limit = last.lack
     elif grade / 100 < theory.surface.peak_friction and statics > most:
         limit = "grip" if _is_too_much(conditions, last) else "torque"
     else:

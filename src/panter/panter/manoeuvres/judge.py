@@ -1,14 +1,19 @@
 """The one judge of how a run ended. Every experiment, and `follow`, drives through it."""
 
+import contextlib
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+
+import numpy as np
 
 from panter.errors import DivergedError, LeftTerrainError
 from panter.manoeuvres.signs import Loads, Slides, Stalls, way_driven
 from panter.manoeuvres.verdict import Ending, Verdict
+from panter.script import Played, Script, check, play
 from panter.simulation import Simulation
 from panter.state import State
-from panter_control.control.commands import Command, Torque
+from panter_common.names import CONTROL_PERIOD
+from panter_control.control.commands import Command, Torque, Velocity
 
 Driving = Command | Callable[[State], Command]
 Until = Callable[[State], bool]
@@ -17,6 +22,8 @@ OVERTURNED = math.radians(75)
 _FINAL = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
 # A vehicle that is in trouble at the end gets this long (s) to show what comes of it.
 _AFTERMATH = 4.0
+# A trace that is slower than this (m/s) stands still, but for its sensor's noise.
+_CREEP = 0.05
 
 
 def is_upright(state: State) -> bool:
@@ -71,6 +78,17 @@ class Judge:
         self.run(command, seconds, keep)
         return states
 
+    def play(self, script: Script, every: int) -> Played:
+        """Play a speed trace to its end, and judge the state after each `every` of its lines."""
+        played = play(self._sim, script, every, ledger=True)
+        speeds = np.r_[script["speed"][every - 1 :: every], script["speed"][-1]].tolist()
+        for state, speed in zip(played.states.each(), speeds, strict=False):
+            self._command = Velocity(speed if abs(speed) > _CREEP else 0.0)
+            self._look(state, every * CONTROL_PERIOD)
+        with self._noting_errors():
+            check(self._sim)
+        return played
+
     def finish(self) -> Verdict:
         """The verdict, once a vehicle that is tipping or sliding has shown where that leads."""
 
@@ -93,27 +111,32 @@ class Judge:
             self._look(state)
             return until(state)
 
-        try:
+        with self._noting_errors():
             self._sim.run(command, seconds, look)
+
+    @contextlib.contextmanager
+    def _noting_errors(self) -> Iterator[None]:
+        try:
+            yield
         except LeftTerrainError:
-            self._note(Ending.LEFT_THE_MAP)
+            self._note(Ending.LEFT_THE_MAP, self._sim.state)
         except DivergedError:
-            self._note(Ending.DIVERGED)
+            self._note(Ending.DIVERGED, self._sim.state)
 
-    def _look(self, state: State) -> None:
+    def _look(self, state: State, interval: float = CONTROL_PERIOD) -> None:
         if not is_upright(state):
-            self._note(Ending.OVERTURNED)
+            self._note(Ending.OVERTURNED, state)
         if state.battery_empty and way_driven(self._command):
-            self._note(Ending.BATTERY_EMPTY)
-        if slide := self._slides.ending(state):
-            self._note(slide)
+            self._note(Ending.BATTERY_EMPTY, state)
+        if slide := self._slides.ending(state, interval):
+            self._note(slide, state)
         if state.chassis_contact > 0:
-            self._note(Ending.AGROUND)
-        if self._loads.has_lifted(state):
-            self._note(Ending.WHEEL_LIFTED)
-        if self._stalls.has_stalled(state, self._command):
-            self._note(Ending.STALLED)
+            self._note(Ending.AGROUND, state)
+        if self._loads.has_lifted(state, interval):
+            self._note(Ending.WHEEL_LIFTED, state)
+        if self._stalls.has_stalled(state, self._command, interval):
+            self._note(Ending.STALLED, state)
 
-    def _note(self, ending: Ending) -> None:
-        self._seen.setdefault(ending, self._sim.state.time)
+    def _note(self, ending: Ending, state: State) -> None:
+        self._seen.setdefault(ending, state.time)
         self.is_over |= ending not in self._allowed

@@ -1,12 +1,14 @@
-"""The signs of trouble that take more than one state to tell. Each is shown every state in turn."""
+"""The signs of trouble that take more than one state to tell. Each is shown the states in turn."""
 
 import math
 
 from panter.manoeuvres.verdict import Ending
 from panter.state import State
-from panter_common.names import CONTROL_PERIOD, GRAVITY
+from panter_common.names import GRAVITY
 from panter_control.control.commands import Command, Velocity
 from panter_description.vehicle import Vehicle
+
+BATTERY_POWER, COOLING = "battery power", "cooling"
 
 # The loads and the grip are smoothed over this long (s), since a single bump tips nothing.
 _SMOOTHING = 0.2
@@ -31,6 +33,16 @@ def way_driven(command: Command) -> float:
     return math.copysign(1.0, push) if push else 0.0
 
 
+def held_back_by(vehicle: Vehicle, state: State) -> str | None:
+    """What the motors lack, if they cannot now give all that they are rated for."""
+    battery = vehicle.battery
+    is_at_limit = state.current > 0.99 * battery.max_c_rate * battery.ampere_hours
+    # A battery gives the most when it loses half of its voltage in itself.
+    if is_at_limit or state.current * battery.resistance > 0.9 * state.voltage:
+        return BATTERY_POWER
+    return COOLING if max(state.motor_temperatures) > vehicle.motors.thermal.derate_from else None
+
+
 class Loads:
     """How near the vehicle has come to tipping and to sliding, and whether a wheel is lifted."""
 
@@ -43,8 +55,8 @@ class Loads:
     def is_on_four_wheels(self, state: State) -> bool:
         return min(state.wheel_loads) > self._light
 
-    def has_lifted(self, state: State) -> bool:
-        share, loads, grips = CONTROL_PERIOD / _SMOOTHING, self._loads, self._grips
+    def has_lifted(self, state: State, interval: float) -> bool:
+        share, loads, grips = min(1.0, interval / _SMOOTHING), self._loads, self._grips
         for wheel, load in enumerate(state.wheel_loads):
             loads[wheel] += share * (load - loads[wheel])
             grips[wheel] += share * (load * state.grip_used[wheel] - grips[wheel])
@@ -66,13 +78,13 @@ class Slides:
         self._turned = 0.0
         self._slowed: tuple[float, float] | None = None  # in this skid: when, and to what speed
 
-    def ending(self, state: State) -> Ending | None:
+    def ending(self, state: State, interval: float) -> Ending | None:
         speed, steering = state.speed, sum(state.steering) / 2
         rear = _leftward_speed(state)
         front = (rear + state.yaw_rate * self._wheelbase) * math.cos(steering)
         front -= speed * math.sin(steering)
         angle = math.atan2(abs(rear), abs(speed))
-        self._turned += state.yaw_rate * CONTROL_PERIOD
+        self._turned += state.yaw_rate * interval
         if angle < _GRIPPING_ANGLE or abs(rear) < _SLIDE_SPEED / 10:
             self._turned = 0.0
         limit = max(_SLIDE_SPEED, math.tan(_SLIDE_ANGLE) * abs(speed))
@@ -100,11 +112,11 @@ class Stalls:
     def __init__(self, first: State) -> None:
         self._since, self._gained, self._way, self._speed = first.time, 0.0, 0.0, first.speed
 
-    def has_stalled(self, state: State, command: Command) -> bool:
+    def has_stalled(self, state: State, command: Command, interval: float) -> bool:
         way, enough = way_driven(command), _STALL_DISTANCE
         if isinstance(command, Velocity):
             enough = min(enough, abs(command.speed) * _STALL_TIME / 4)
-        self._gained += way * state.speed * CONTROL_PERIOD
+        self._gained += way * state.speed * interval
         # It may first have to stop from the other direction.
         is_slowing = way * state.speed < 0 and way * (state.speed - self._speed) > 10 * _SLOWING
         if not way or way != self._way or self._gained > enough or is_slowing:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.signs import held_back_by
 from panter.manoeuvres.verdict import MARGINS, MARGINS_NOTE, Ending
 from panter.missions.track_map import track_plot
 from panter.missions.trip import ARRIVED, Trip, surfaces_under
@@ -157,6 +158,8 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
     if world.ground is None:
         return "Something is in its way, or the ground is too steep."
     grade = 100 * (world.ground.height(*front) - world.ground.height(*rear)) / wheelbase
+    if lack := next(filter(None, (held_back_by(vehicle, state) for state in states)), None):
+        return f"Its motors are short of {lack}, on a grade of {grade:.0f} %."
     torques = np.mean([state.wheel_torques for state in states], axis=0)[list(vehicle.driven)]
     if torques.min() > 0.9 * vehicle.max_wheel_torque:
         return f"Its motors are at their limit, on a grade of {grade:.0f} %."

@@ -16,6 +16,7 @@ from panter.recording.run_setup import RunSetup
 from panter.recording.signals import (
     BRAKES_TOPIC,
     ENERGY_TOPIC,
+    GRADE_TOPIC,
     LOADS_TOPIC,
     SETUP_TOPIC,
     uneven_brakes,
@@ -51,7 +52,7 @@ class McapWriter:
         self._wheel_angles = np.zeros(len(names.WHEELS))
         self._publish(SETUP_TOPIC, 0, _new("String", json.dumps(asdict(setup))))
 
-    def write(self, command: Command, request: Request, state: State) -> None:
+    def write(self, command: Command, request: Request, state: State, grade: float | None) -> None:
         nanoseconds = round(state.time * 1e9)
         stamp = _new("Time", *divmod(nanoseconds, 10**9))
         self._wheel_angles += np.multiply(state.wheel_speeds, names.CONTROL_PERIOD)
@@ -66,7 +67,10 @@ class McapWriter:
             "battery": self._battery_state(stamp, state),
             LOADS_TOPIC: _array(state.wheel_loads),
             ENERGY_TOPIC: _new("Float64", state.energy),
+            topics.MOTOR_TEMPERATURES: _array(state.motor_temperatures),
         }
+        if grade is not None:
+            messages[GRADE_TOPIC] = _new("Float64", grade)
         for topic, message in messages.items():
             self._publish(topic, nanoseconds, message)
 
@@ -97,13 +101,13 @@ class McapWriter:
         )
 
     def _battery_state(self, stamp: Any, state: State) -> Any:
-        kind, voltage = _TYPES["BatteryState"], self._battery.voltage
-        ampere_hours, no_cells = self._battery.capacity / voltage / 3600, np.zeros(0, np.float32)
+        kind = _TYPES["BatteryState"]
+        ampere_hours, no_cells = self._battery.ampere_hours, np.zeros(0, np.float32)
         return kind(
             header=_new("Header", stamp, "base_link"),
-            voltage=voltage,
+            voltage=state.voltage,
             temperature=math.nan,
-            current=-state.power / voltage,
+            current=-state.current,
             charge=state.state_of_charge * ampere_hours,
             capacity=ampere_hours,
             design_capacity=ampere_hours,

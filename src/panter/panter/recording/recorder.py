@@ -44,12 +44,14 @@ class Recorder:
 
                 self._writer = McapWriter(self._draft, setup, vehicle)
 
-    def write(self, command: Command, request: Request, state: State) -> None:
-        """`state` is the one in which the command was given."""
+    def write(
+        self, command: Command, request: Request, state: State, grade: float | None = None
+    ) -> None:
+        """`state` is the one in which the command was given. `grade` (%) is a cycle's."""
         if self._writer is None:
             raise InputError(f"The recording {self._path} has ended. Make a new Simulation.")
         try:
-            self._writer.write(command, request, state)
+            self._writer.write(command, request, state, grade)
         except OSError as error:
             raise self._failure(error) from None
 

@@ -41,6 +41,9 @@ STATE_UNITS = {
     "state_of_charge": "",
     **dict.fromkeys(per_axis("imu_acceleration"), "m/s²"),
     **dict.fromkeys(per_axis("imu_angular_velocity"), "rad/s"),
+    **dict.fromkeys(per_wheel("motor_temperature"), "°C"),
+    "voltage": "V",
+    "current": "A",
 }
 
 # What an MCAP recording has beyond the topics of a launch.
@@ -48,6 +51,7 @@ SETUP_TOPIC = "recording"
 BRAKES_TOPIC = "wheel_brakes"
 LOADS_TOPIC = "wheel_loads"
 ENERGY_TOPIC = "energy"
+GRADE_TOPIC = "grade_percent"
 
 
 def uneven_brakes(command: Command) -> tuple[float, ...] | None:
@@ -74,4 +78,7 @@ def state_values(state: State) -> tuple[float, ...]:
         state.state_of_charge,
         *imu.acceleration,
         *imu.angular_velocity,
+        *state.motor_temperatures,
+        state.voltage,
+        state.current,
     )

@@ -40,14 +40,14 @@ class Column:
             return "yes" if value else "no"
         if isinstance(value, int | float):
             return format(value, self.format)
-        return str(value)
+        return ", ".join(value) or "–" if _is_names(value) else str(value)
 
     def quantity(self, row: Row) -> str:
         """The value with its unit."""
         return f"{self.text(row)} {self.unit}".strip().replace(" °", "°")
 
     def is_numeric(self, rows: Sequence[Row]) -> bool:
-        return not any(isinstance(row.get(self.key), str) for row in rows)
+        return not any(isinstance(row.get(self.key), str | list) for row in rows)
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,10 @@ class Result:
     @property
     def first_table(self) -> Table:
         return self.overview or Table(self.title, self.columns, self.rows)
+
+
+def _is_names(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
 
 
 def curve(

@@ -11,7 +11,7 @@ from panter.manoeuvres.conditions import Conditions
 from panter.worlds import resolve_world
 from panter_common.errors import InputError
 from panter_common.names import check_seed
-from panter_description.vehicle_file import vehicle_keys, with_overrides
+from panter_description.vehicle_file import FILE_KEYS, vehicle_keys, with_overrides
 from panter_worlds.world import is_generated
 
 MOST_CASES = 100_000
@@ -51,7 +51,8 @@ class Plan:
 
     def files_read(self) -> list[Conditions]:
         """The conditions of each value that names a file, whose contents a resumed run needs."""
-        return [self.conditions({"tyres.file": file}) for file in self.varied.get("tyres.file", ())]
+        files = ((key, file) for key in FILE_KEYS for file in self.varied.get(key, ()))
+        return [self.conditions({key: file}) for key, file in files]
 
 
 def make_plan(base: Conditions, world: str, options: Sequence[str]) -> Plan:

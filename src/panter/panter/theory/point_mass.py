@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from panter.theory.electric import within_battery
 from panter_common.names import AIR_DENSITY, GRAVITY
 from panter_description.sections import Surface
 from panter_description.vehicle import Vehicle
@@ -68,6 +69,7 @@ class PointMass:
         vehicle = self.vehicle
         spin = max(speed, 1e-6) / vehicle.rolling_radius
         torque = min(vehicle.max_wheel_torque, vehicle.motors.power / spin)
+        torque = within_battery(vehicle, torque, spin)
         return torque * vehicle.driven[0], torque * vehicle.driven[2]
 
     def acceleration(self, speed: float, torques: tuple[float, float]) -> float:

@@ -10,24 +10,26 @@ from scipy.spatial.transform import Rotation
 
 from panter import rigs
 from panter.manoeuvres.trace import traced
-from panter.simulation import Simulation
 from panter.state import State
+from panter.verification.bench import Bench
 from panter.verification.check import Check
 from panter.verification.sheet import Array, G, Sheet
 from panter_control.control.commands import Torque
 from panter_worlds.landscapes.ramps import STEEP_RAMPS
 
 
-def crash_checks(engine: str) -> list[Check]:
-    sheet, checks = Sheet(), []
+def crash_checks(bench: Bench) -> list[Check]:
+    sheet, checks = bench.sheet, []
+    # Upside down, its roof must clear the ground.
+    scale = (sheet["chassis.cage_centre"][2] + sheet["chassis.cage_size"][2] / 2) / 1.9
     for name, height, roll in (("dropped", 1.0, 0.0), ("flipped", 2.6, 0.9 * math.pi)):
-        with Simulation(engine=engine) as sim:
-            rigs.lift(sim, height, roll)
+        with bench.simulation() as sim:
+            rigs.lift(sim, height * scale, roll)
             checks.append(_no_gain(name, sheet, traced(sim, Torque(0), 8)))
     ramp = dataclasses.replace(STEEP_RAMPS, grades=(75,))
     x, y = ramp.foot(75)
-    with Simulation(world=ramp.terrain(), pose=(x - 8, y, 0), engine=engine) as sim:
-        rigs.set_motion(sim, sheet["motors.top_speed"])
+    with bench.simulation(world=ramp.terrain(), pose=(x - 8 * bench.size, y, 0)) as sim:
+        rigs.set_motion(sim, 15.28 * min(bench.pace, 1))
         checks.append(_no_gain("into_a_ramp", sheet, traced(sim, Torque(0), 4)))
     return checks
 

@@ -37,6 +37,7 @@ class Sheet:
     def __init__(self, changes: Mapping[str, Any] | None = None) -> None:
         self.changes = dict(changes or {})
         self._values = _stock() | self.changes
+        self._add_twins()
         self.wheelbase, self.track = self["geometry.wheelbase"], self["geometry.track"]
         self.parts = list(self._parts())
         self.mass = sum(part.mass for part in self.parts)
@@ -60,6 +61,12 @@ class Sheet:
         gears = self["motors.gear_ratio"]
         self.spin_inertias = self.discs + self["motors.rotor_inertia"] * gears * gears
         self.moving_mass = self.mass + self.spin_inertias.sum() / self.radius**2
+
+        self.wheel_torque = self["motors.nominal_torque"] * gears
+        self.top_spin = self["motors.max_rpm"] * math.tau / 60 / gears
+        if "motors.top_speed" in self.changes:
+            self.top_spin = self["motors.top_speed"] / self.radius
+        self.nominal_spin = min(self["motors.nominal_power"] / self.wheel_torque, self.top_spin)
 
         # A lever passes on both the force and the travel in its ratio.
         lever = self.each("suspension", "motion_ratio")
@@ -91,11 +98,43 @@ class Sheet:
         ground = self.weight * (math.sin(slope) + rolling * math.cos(slope))
         return float(ground + self.drag(speed) + 4 * shaft / self.radius)
 
+    def motor_losses(self, torque: float, spin: float) -> tuple[float, float]:
+        """In one motor's winding and in its gears (W), at its wheel's torque and speed."""
+        load, rate = abs(torque) / self.wheel_torque, abs(spin) / self.nominal_spin
+        nominal = self.wheel_torque * self.nominal_spin * (1 / self["motors.efficiency"] - 1)
+        copper, iron = self["motors.losses.copper"], self["motors.losses.iron"]
+        winding = copper * load**2 + iron * (rate + rate**2) / 2
+        return nominal * winding, nominal * (1 - copper - iron) * load * rate
+
+    def warming(self, heat: float, seconds: float) -> float:
+        """How far (K) a winding rises above the air under a steady heat (W)."""
+        power, thermal = self.wheel_torque * self.nominal_spin, "motors.thermal"
+        lasting = max(
+            self.motor_losses(power / s, s)[0] for s in (self.nominal_spin, self.top_spin)
+        )
+        span = self[f"{thermal}.derate_from"] - self[f"{thermal}.rated_ambient"]
+        risen = -math.expm1(-seconds / self[f"{thermal}.time_constant"])
+        return float(span * heat / lasting * risen) if lasting else 0.0
+
     def stop_squeezes(self, travels: Array) -> Array:
         """The share of each bump stop's length that these travels take up."""
         length = self.each("suspension", "stop_length")
         into = np.abs(travels) - self.each("suspension", "travel") + length
         return np.asarray(np.maximum(into, 0) / length)
+
+    def _add_twins(self) -> None:
+        """The keys that follow from others, unless they are given."""
+        kwh, volts = self["battery.capacity_kwh"], self["battery.voltage"]
+        radius = (
+            self["wheels.radius"] - self["tyres.nominal_load"] / self["tyres.vertical_stiffness"]
+        )
+        wheel_rpm = self["motors.max_rpm"] / self["motors.gear_ratio"]
+        self._values = {
+            "chassis.mass": self["chassis.mass_without_battery"]
+            + kwh * self["battery.mass_per_kwh"],
+            "motors.top_speed": wheel_rpm / 60 * math.tau * radius,
+            "battery.resistance": self["battery.sag"] * volts / (1000 * kwh / volts),
+        } | self._values
 
     def _parts(self) -> Iterator[Part]:
         """The payload comes first."""

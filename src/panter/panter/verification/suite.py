@@ -6,17 +6,18 @@ from panter.engines.choice import GAZEBO
 from panter.verification import (
     convergence,
     driveline,
+    electrics,
     energy,
     pendulum,
     steering,
     suspension,
     tyres,
 )
+from panter.verification.bench import Bench
 from panter.verification.check import Check
 
-# Each takes the engine's name.
-GROUPS: dict[str, Callable[[str], list[Check]]] = {
-    "tyre_curve": lambda _: tyres.curve_checks(),
+GROUPS: dict[str, Callable[[Bench], list[Check]]] = {
+    "tyre_curve": tyres.curve_checks,
     "tyre_reference": lambda _: tyres.reference_checks(),
     "traction_control": tyres.traction_control_checks,
     "sliding": tyres.sliding_checks,
@@ -30,7 +31,9 @@ GROUPS: dict[str, Callable[[str], list[Check]]] = {
     "spin_up": driveline.spin_up_checks,
     "motor": driveline.motor_checks,
     "coast_down": driveline.coast_down_checks,
-    "battery": driveline.battery_checks,
+    "battery": electrics.battery_checks,
+    "battery_limits": electrics.limit_checks,
+    "heating": electrics.heating_checks,
     "steering": steering.steering_checks,
     "crash": energy.crash_checks,
     "step": convergence.step_checks,
@@ -43,5 +46,5 @@ def groups_on(engine: str) -> list[str]:
     return [name for name in GROUPS if engine == GAZEBO or not name.startswith("pendulum")]
 
 
-def run_group(name: str, engine: str) -> list[Check]:
-    return GROUPS[name](engine)
+def run_group(name: str, bench: Bench) -> list[Check]:
+    return GROUPS[name](bench)

@@ -7,19 +7,16 @@ from scipy.signal import find_peaks
 
 from panter import rigs
 from panter.manoeuvres.trace import traced
-from panter.simulation import Simulation
+from panter.verification.bench import PAVED, Bench
 from panter.verification.check import Check, within
 from panter.verification.energy import centre_heights
 from panter.verification.sheet import Array, G, Sheet
 from panter_control.control.commands import Torque, Velocity
-from panter_description.vehicle_file import load_vehicle
-
-_PAVED = "dry_asphalt"
 
 
-def weight_checks(engine: str) -> list[Check]:
-    sheet = Sheet()
-    with Simulation(engine=engine) as sim:
+def weight_checks(bench: Bench) -> list[Check]:
+    sheet = bench.sheet
+    with bench.simulation() as sim:
         loads = sim.state.wheel_loads
     return [
         within("weight", sum(loads), sheet.weight, 1, "N"),
@@ -28,20 +25,25 @@ def weight_checks(engine: str) -> list[Check]:
     ]
 
 
-def sag_checks(engine: str) -> list[Check]:
+def sag_checks(bench: Bench) -> list[Check]:
     """A payload over the springs' own centre lowers the body without pitching it."""
-    sheet, mass = Sheet(), 200.0
+    sheet = bench.sheet
+    stop, force = sheet.each("suspension", "stop_length"), sheet.each("suspension", "stop_force")
+    free = sheet.each("suspension", "travel") - stop
+    mass = 0.45 * sheet.rates.sum() * free.min() / G
+    # This presses each stop by about a third.
+    heavy = (sheet.rates @ (free + stop / 3) + force.sum() / 9) / G
     rates = 1 / (1 / sheet.rates + 1 / sheet["tyres.vertical_stiffness"])
     x = sheet.wheelbase * rates[:2].sum() / rates.sum()
     states = []
-    for payload in (0, mass, 4 * mass):
-        vehicle = load_vehicle(overrides={"payload.mass": payload, "payload.position": (x, 0, 0.9)})
-        with Simulation(vehicle, engine=engine) as sim:
+    for payload in (0, mass, heavy):
+        load = {"payload.mass": payload, "payload.position": (x, 0, sheet.centre[2])}
+        with bench.with_keys(load).simulation() as sim:
             states.append(sim.run(Torque(0), 2))
     unladen, laden = (state.position[2] - x * math.sin(state.pitch) for state in states[:2])
     travels = np.array(states[2].suspension_travel)
-    stops = sheet.each("suspension", "stop_force") * sheet.stop_squeezes(travels) ** 2
-    carried = 4 * mass * G - sheet.rates @ travels
+    stops = force * sheet.stop_squeezes(travels) ** 2
+    carried = heavy * G - sheet.rates @ travels
     note = "the most that a strut is off its ride height, unladen"
     return [
         Check("ride_height", 1000 * max(map(abs, states[0].suspension_travel)), 1, "mm", note),
@@ -50,11 +52,11 @@ def sag_checks(engine: str) -> list[Check]:
     ]
 
 
-def drop_checks(engine: str) -> list[Check]:
+def drop_checks(bench: Bench) -> list[Check]:
     """Lifted by less than the tyres' deflection, so that they stay on the ground."""
-    sheet = Sheet()
-    with Simulation(engine=engine) as sim:
-        rigs.lift(sim, 0.02)
+    sheet = bench.sheet
+    with bench.simulation() as sim:
+        rigs.lift(sim, 0.8 * (sheet["wheels.radius"] - sheet.radius))
         heave = centre_heights(sheet, traced(sim, Torque(0), 4))
     heave -= heave[-1]
     troughs = [_vertex(heave, index) for index in find_peaks(-heave, height=1e-5)[0][:2]]
@@ -72,16 +74,16 @@ def drop_checks(engine: str) -> list[Check]:
     ]
 
 
-def load_transfer_checks(engine: str) -> list[Check]:
-    sheet = Sheet({"chassis.drag_area": 0})
-    vehicle = load_vehicle(overrides=sheet.changes)
-    with Simulation(vehicle, surface=_PAVED, engine=engine) as sim:
+def load_transfer_checks(bench: Bench) -> list[Check]:
+    bench = bench.with_keys({"chassis.drag_area": 0}).strong()
+    sheet, push = bench.sheet, Torque(250 * bench.leverage)
+    with bench.simulation(surface=PAVED) as sim:
         level = sim.state
-        before, after = sim.run(Torque(250), 2.5), sim.run(Torque(250), 0.1)
-    with Simulation(vehicle, surface=_PAVED, world="slope:30", engine=engine) as sim:
+        before, after = sim.run(push, 2.5), sim.run(push, 0.1)
+    with bench.simulation(surface=PAVED, world="slope:30") as sim:
         parked = sim.run(Torque(0, brake=1), 2)
-    with Simulation(vehicle, surface=_PAVED, engine=engine) as sim:
-        turning = sim.run(Velocity(6, 0.4), 10)
+    with bench.simulation(surface=PAVED) as sim:
+        turning = sim.run(Velocity(6 * bench.pace, 0.4 / bench.pace), 10)
 
     mass, weight, height, slope = sheet.mass, sheet.weight, sheet.height, math.atan(0.30)
     # A pitched body moves its weight about the hubs, since a wheel touches right under its hub.
@@ -95,7 +97,7 @@ def load_transfer_checks(engine: str) -> list[Check]:
     spin_up = np.subtract(after.wheel_speeds, before.wheel_speeds) / 0.1
     moment = mass * (after.speed - before.speed) / 0.1 * height + spin_up @ sheet.spin_inertias
     moment += lean * (level.pitch - after.pitch)
-    moment += sheet[f"surfaces.{_PAVED}.rolling_resistance"] * weight * sheet.radius
+    moment += sheet[f"surfaces.{PAVED}.rolling_resistance"] * weight * sheet.radius
     moved = sum(after.wheel_loads[2:]) - sum(level.wheel_loads[2:])
     checks.append(within("load_transfer_accelerating", moved, moment / sheet.wheelbase, 3, "N"))
 

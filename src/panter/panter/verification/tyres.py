@@ -3,28 +3,27 @@
 import csv
 import math
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from panter import rigs
 from panter.engines.choice import GAZEBO
-from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.hill_start import steepest_grade
 from panter.manoeuvres.trace import ground_speed, traced
-from panter.simulation import Simulation
 from panter.tyre import fitted_tyre, load_tyre
+from panter.verification.bench import Bench
 from panter.verification.check import Check, within
-from panter.verification.sheet import G, Sheet
+from panter.verification.sheet import G
 from panter_control.control.commands import Torque, Velocity
-from panter_description.vehicle_file import load_vehicle
 
 FULL_BRAKE = Torque(0, brake=1)
 
 
-def curve_checks() -> list[Check]:
-    """The stock tyre's curve has the peak and the slopes that its values state."""
-    tyre, sheet = fitted_tyre(load_vehicle()), Sheet()
+def curve_checks(bench: Bench) -> list[Check]:
+    """The generic tyre's curve has the peak and the slopes that its values state."""
+    tyre, sheet = fitted_tyre(bench.conditions.vehicle), bench.sheet
     load, small = sheet["tyres.nominal_load"], 1e-6
     peak, laden = (
         max(tyre.forces(each, slip, 0)[0] for slip in np.linspace(0, 1, 2001))
@@ -61,13 +60,11 @@ def reference_checks() -> list[Check]:
     return checks
 
 
-def locked_stop(
-    sheet: Sheet, surface: str, yaw: float = 0, engine: str | None = None
-) -> tuple[float, float]:
+def locked_stop(bench: Bench, surface: str, yaw: float = 0) -> tuple[float, float]:
     """The distance (m) to rest from 5 m/s on locked wheels, and what sliding friction gives."""
-    with Simulation(
-        load_vehicle(overrides=sheet.changes), surface=surface, pose=(0, 0, yaw), engine=engine
-    ) as sim:
+    sheet = bench.sheet
+    locking = dict.fromkeys(("brakes.front", "brakes.rear"), sheet.weight * sheet.radius)
+    with bench.with_keys(locking).simulation(surface=surface, pose=(0, 0, yaw)) as sim:
         rigs.set_motion(sim, 5.0, wheel_speeds=(0, 0, 0, 0))
         start = sim.state
         end = sim.run(FULL_BRAKE, 20, until=lambda state: state.speed < 0.01)
@@ -77,53 +74,50 @@ def locked_stop(
     return end.distance - start.distance, expected
 
 
-def sliding_checks(engine: str) -> list[Check]:
-    sheet = Sheet()
+def sliding_checks(bench: Bench) -> list[Check]:
     return [
-        within(f"stop_{name}", *locked_stop(sheet, name, 0, engine), 5, "m")
-        for name in sheet.surfaces
+        within(f"stop_{name}", *locked_stop(bench, name), 5, "m") for name in bench.sheet.surfaces
     ]
 
 
-def heading_checks(engine: str) -> list[Check]:
+def heading_checks(bench: Bench) -> list[Check]:
     checks = []
-    for model in ("magic_formula", "contact") if engine == GAZEBO else ("magic_formula",):
-        sheet = Sheet({"tyres.model": model})
-        stops = [
-            locked_stop(sheet, "dry_dirt", math.radians(yaw), engine)[0] for yaw in (0, 45, 90)
-        ]
+    for model in ("magic_formula", "contact") if bench.engine == GAZEBO else ("magic_formula",):
+        shod = bench.with_keys({"tyres.model": model})
+        stops = [locked_stop(shod, "dry_dirt", math.radians(yaw))[0] for yaw in (0, 45, 90)]
         checks.append(within(f"stop_at_any_heading_{model}", max(stops), min(stops), 1, "m"))
     return checks
 
 
-def standstill_checks(engine: str) -> list[Check]:
-    checks = []
+def standstill_checks(bench: Bench) -> list[Check]:
+    sheet, checks = bench.sheet, []
+    # Well short of tipping.
+    grade = min(55, round(30 * min(sheet.track, sheet.wheelbase) / sheet.height))
     for name, yaw in (("up", 0.0), ("across", math.pi / 2)):
-        with Simulation(world="slope:55", pose=(0, 0, yaw), engine=engine) as sim:
+        with bench.simulation(world=f"slope:{grade}", pose=(0, 0, yaw)) as sim:
             crept = 1000 * math.dist(sim.state.position, sim.run(FULL_BRAKE, 60).position)
-        checks.append(Check(f"braked_facing_{name}", crept, 5, "mm", "60 s on 55 % dry dirt"))
+        checks.append(Check(f"braked_facing_{name}", crept, 5, "mm", f"60 s on {grade} % dry dirt"))
     return checks
 
 
-def smoothness_checks(engine: str) -> list[Check]:
-    with Simulation(engine=engine) as sim:
-        sim.run(Velocity(10), 10)
-        loads = np.array([state.wheel_loads for state in traced(sim, Velocity(10), 5)])
+def smoothness_checks(bench: Bench) -> list[Check]:
+    cruise = Velocity(10 * bench.pace)
+    with bench.strong().simulation() as sim:
+        sim.run(cruise, 12)
+        loads = np.array([state.wheel_loads for state in traced(sim, cruise, 5)])
     ripple = 100 * float((np.ptp(loads, axis=0) / loads.mean(axis=0)).max())
-    return [Check("load_ripple", ripple, 2, "%", "peak to peak, on the flat at 10 m/s")]
+    return [Check("load_ripple", ripple, 2, "%", f"peak to peak, level at {cruise.speed:.3g} m/s")]
 
 
-def traction_control_checks(engine: str) -> list[Check]:
+def traction_control_checks(bench: Bench) -> list[Check]:
     """On wet dirt. Rolling resistance is a moment on the wheel: it costs torque, and not grip."""
-    vehicles = [load_vehicle(overrides={"motors.traction_control": on}) for on in (False, True)]
+    # The rear wheels must have the torque to use all the load that moves onto them.
+    bench = bench.strong(1.5)
+    benches = [bench.with_keys({"motors.traction_control": on}) for on in (False, True)]
     without, with_it = (
-        steepest_grade(Conditions(v, "wet_dirt", engine=engine)) or 0.0 for v in vehicles
+        steepest_grade(replace(each.conditions, surface="wet_dirt")) or 0.0 for each in benches
     )
-    sheet = Sheet()
-    bound = 100 * sheet["surfaces.wet_dirt.peak_friction"]
-    pull = 4 * sheet["motors.nominal_torque"] * sheet["motors.gear_ratio"] / sheet.radius
-    while sheet.resistance("wet_dirt", 0, bound) > pull:
-        bound -= 0.1
+    bound = 100 * bench.sheet["surfaces.wet_dirt.peak_friction"]
     note = f"{with_it:g} % with it and {without:g} % without"
     return [
         Check("traction_control_loses_no_grade", without - with_it, 0, "% grade", note),

@@ -241,9 +241,13 @@ def test_range_is_the_battery_over_the_steady_force(grade):
     ).rows:
         force = WEIGHT * (math.sin(angle) + 0.025 * math.cos(angle)) + DRAG * row["speed"] ** 2
         force += 4 * (1 + 0.05 * row["speed"] / RADIUS) / RADIUS
-        assert row["consumption"] == within_5_percent(force / 0.88 / 3.6)
-        assert row["range"] == within_5_percent(15 * 3600 * 0.88 / force)
-        assert row["theory_consumption"] == pytest.approx(force / 0.88 / 3.6, rel=0.005)
+        load, rate = force * RADIUS / 4 / 480, row["speed"] / RADIUS / (15_000 / 480)
+        shares = 0.6 * load**2 + 0.1 * (rate + rate**2) / 2 + 0.3 * load * rate
+        power = force * row["speed"] + 4 * shares * 15_000 * (1 / 0.88 - 1)
+        drawn = power / (1 - 0.015 * power / 15_000) / row["speed"]
+        assert row["consumption"] == within_5_percent(drawn / 3.6)
+        assert row["range"] == within_5_percent(15 * 3600 / drawn)
+        assert row["theory_consumption"] == pytest.approx(drawn / 3.6, rel=0.005)
 
 
 def test_a_terrain_is_crossed_both_ways_so_that_its_tilt_costs_no_range():

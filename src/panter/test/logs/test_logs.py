@@ -43,7 +43,7 @@ def test_a_recording_of_version_1_is_read(name):
 def test_both_formats_of_a_recording_give_the_same_signals():
     table, bag = read_logs([SAMPLES / "version_1.csv", SAMPLES / "version_1.mcap"])
 
-    assert table.signals.keys() == bag.signals.keys()
+    assert table.signals.keys() == bag.signals.keys() - {"voltage", "current"}
     for name in (name for name in table.signals if not name.startswith("command")):
         expected = pytest.approx(table.signals[name].values, rel=1e-5, abs=1e-7)
         assert bag.signals[name].values == expected, name

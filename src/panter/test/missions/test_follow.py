@@ -63,7 +63,8 @@ def test_out_of_charge_it_says_where_and_exits_with_1(panter_cli, tmp_path):
     done = panter_cli("follow", "r.csv", "--set", "battery.state_of_charge=0.0002", "--json")
     (row,) = done.json["rows"]
     assert (done.status, row["completed"], row["ending"]) == (1, False, "out of charge")
-    assert row["energy"] == pytest.approx(0.0002 * 15 * 3.6e6)
+    # The rest has warmed the battery.
+    assert 0.99 < row["energy"] / (0.0002 * 15 * 3.6e6) < 1
     assert f"out of charge at x = {done.json['summary']['x']:.1f} m" in done.json["answer"]
     assert "r.csv:3" in done.json["answer"]
 

@@ -161,9 +161,9 @@ def test_traction_control_is_on_for_velocity_and_off_for_torque_unless_set():
 
 
 def test_an_empty_battery_stops_the_drive():
-    with Simulation(vehicle_with(battery__capacity_kwh=0.01, battery__state_of_charge=0.5)) as sim:
+    with Simulation(vehicle_with(battery__sag=0, battery__state_of_charge=0.005 / 15)) as sim:
         state = sim.run(Velocity(3), 40)
-    assert state.energy == approx(0.005 * 3.6e6)
+    assert state.energy == approx(0.005 * 3.6e6, abs=1)
     # As it rocks to rest on its tyres, it regenerates some millijoules.
     assert state.state_of_charge == approx(0, abs=1e-6)
     assert state.wheel_torques == approx((0,) * 4, abs=0.01)

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from panter.verification import suite
+from panter.verification.bench import Bench
 from panter.verification.check import Check, within
 
 
@@ -11,7 +12,7 @@ from panter.verification.check import Check, within
 def test_the_vehicle_agrees_with_theory(group, engine):
     if group == "tyre_reference" and "PANTER_REFERENCE_DATA" not in os.environ:
         pytest.skip("PANTER_REFERENCE_DATA is not set")
-    checks = suite.run_group(group, engine)
+    checks = suite.run_group(group, Bench(engine, {}))
     assert checks
     assert [check for check in checks if not check.passed] == []
 

@@ -53,6 +53,7 @@ _SPELLINGS: dict[str, dict[float, str]] = {
     "J": {1: "J Ws", 1e3: "kJ", 3600: "Wh", 3.6e6: "kWh"},
     "W": {1: "W", 1e3: "kW", 735.49875: "CV", 745.69987: "hp"},
     "V": {1: "V", 1e-3: "mV"},
+    "°C": {1: "°C celsius"},
     "A": {1: "A", 1e-3: "mA"},
     "1": {1: "1 0-1 fraction ratio", 0.01: "% pct percent"},
 }

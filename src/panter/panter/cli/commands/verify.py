@@ -1,6 +1,6 @@
 """Check this installation's physics against theory.
 
-Runs the stock vehicle through tests whose answers are known in closed form, and prints each error
+Runs the vehicle through tests whose answers are known in closed form, and prints each error
 beside its limit. The exit status is 1 if any is over.
 """
 
@@ -12,9 +12,11 @@ import rich_click as click
 from panter.cli import options
 from panter.cli.output import Output
 from panter.engines.choice import FAST, choose_engine
+from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Column, Result
+from panter.verification.bench import PLAIN, Bench
 from panter.verification.suite import GROUPS, groups_on, run_group
-from panter_common.errors import InputError, unknown_choice
+from panter_common.errors import InputError, unknown_choice, warn
 
 COLUMNS = (
     Column("check", "Check"),
@@ -28,7 +30,7 @@ COLUMNS = (
 
 @click.command(help=__doc__)
 @options.option("--only", "GROUP", f"May be repeated. {', '.join(GROUPS)}", multiple=True)
-@options.bundle(options.engine, options.jobs, options.report)
+@options.bundle(options.vehicle, options.engine, options.jobs, options.report)
 def command(only: list[str], **given: Any) -> None:
     engine = choose_engine(given["engine"])
     for name in only:
@@ -37,8 +39,12 @@ def command(only: list[str], **given: Any) -> None:
         if name not in groups_on(engine):
             raise InputError(f"--only {name} checks Gazebo itself. Use --engine gazebo.")
     groups = list(only or groups_on(engine))
-    with Output("verify", given, inputs=(groups, engine), engine=engine) as output:
-        run = functools.partial(run_group, engine=engine)
+    vehicle = options.chosen_vehicle(given)
+    bench = Bench.of(Conditions(vehicle, engine=engine))
+    if aside := [key for key, plain in PLAIN.items() if vehicle.parameters[key].value != plain]:
+        warn(f"The closed forms need the stock {', '.join(aside)}, so yours are not checked.")
+    with Output("verify", given, inputs=(groups, bench), engine=engine) as output:
+        run = functools.partial(run_group, bench=bench)
         found = dict(zip(groups, output.map_trials(run, groups), strict=True))
         checks = [check for group in found.values() for check in group]
         failed = [check.name for check in checks if not check.passed]

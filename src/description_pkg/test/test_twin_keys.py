@@ -1,0 +1,85 @@
+"""Top speed, mass and resistance follow the drivetrain, unless the user gives them."""
+
+import math
+
+import pytest
+from pytest import approx
+
+from panter_common.errors import InputError, PanterWarning
+from panter_description.vehicle_file import load_vehicle, with_overrides
+
+pytestmark = pytest.mark.filterwarnings("error::panter_common.errors.PanterWarning")
+
+
+def from_text(tmp_path, text, overrides=None):
+    (tmp_path / "mine.yaml").write_text(text)
+    return load_vehicle(tmp_path / "mine.yaml", overrides)
+
+
+def test_the_stock_vehicle_has_the_measured_mass_and_top_speed():
+    vehicle = load_vehicle()
+    assert (vehicle.chassis.mass, vehicle.motors.top_speed) == (700.85, 15.28)
+    assert vehicle.mass == approx(842.55)
+    keys = ("chassis.mass", "motors.top_speed", "motors.peak_torque", "steering.max_torque")
+    sources = [vehicle.parameters[key].source for key in keys]
+    assert sources == ["measured", "measured", "assumed", "assumed"]
+
+
+def test_the_top_speed_follows_the_motor_the_gears_and_the_wheel_but_not_the_payload():
+    changes = {"motors.max_rpm": 3000, "motors.gear_ratio": 10, "wheels.radius": 0.4}
+    vehicle = load_vehicle(overrides=changes | {"payload.mass": 300})
+    assert vehicle.max_wheel_speed == approx(300 / 60 * math.tau, rel=1e-4)
+    assert vehicle.motors.top_speed == approx(10 * math.pi * (0.4 - 2100 / 83_000), abs=1e-3)
+    assert vehicle.parameters["motors.top_speed"].source == "derived"
+
+
+def test_a_larger_battery_weighs_more_and_has_less_resistance():
+    stock, large = load_vehicle(), load_vehicle(overrides={"battery.capacity_kwh": 30})
+    assert large.mass == approx(842.55 + 4 * 45)
+    assert large.battery.resistance == approx(stock.battery.resistance / 2)
+    assert stock.battery.resistance * 15_000 / 48 == approx(0.015 * 48)
+
+
+def test_a_file_of_the_first_release_keeps_its_mass_and_speed_through_later_changes(tmp_path):
+    text = """format_version: 1
+chassis: {mass: 600}
+motors: {top_speed: 12, gear_ratio: 9}
+battery: {capacity_kwh: 40}
+"""
+    vehicle = from_text(tmp_path, text)
+    changed = with_overrides(vehicle, {"motors.gear_ratio": 20, "battery.capacity_kwh": 5})
+    for each in (vehicle, changed):
+        assert (each.chassis.mass, each.motors.top_speed) == (600, 12)
+        assert each.max_wheel_speed * each.rolling_radius == approx(12)
+
+
+def test_a_later_value_of_either_twin_wins(tmp_path):
+    vehicle = from_text(tmp_path, "motors.top_speed: 5", {"motors.max_rpm": 6889.2})
+    assert vehicle.motors.top_speed == 15.28
+    assert with_overrides(vehicle, {"motors.gear_ratio": 30}).motors.top_speed == 7.64
+
+
+def test_twins_that_disagree_in_one_file_keep_the_released_key_and_say_so(tmp_path):
+    with pytest.warns(PanterWarning, match="mine.yaml:2: motors.max_rpm is 3000, but motors.top"):
+        vehicle = from_text(tmp_path, "motors.top_speed: 10\nmotors.max_rpm: 3000\n")
+    assert vehicle.motors.top_speed == 10
+
+
+def test_a_released_file_with_an_endless_battery_still_opens_but_is_no_candidate(tmp_path):
+    with pytest.warns(PanterWarning, match="mine.yaml:1: the vehicle cannot carry"):
+        assert from_text(tmp_path, "battery.capacity_kwh: 1000").mass == approx(842.55)
+    with pytest.raises(InputError, match=r"battery.capacity_kwh: the weight presses"):
+        with_overrides(load_vehicle(), {"battery.capacity_kwh": 1000})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("motors.losses.copper: 0.95", "sum to 1.05"),
+        ("motors.thermal.cut_off: 120", "must rise in that order"),
+        ("battery: {capacity_kwh: 0.1, auxiliary_power: 900}", "takes all that this battery"),
+    ],
+)
+def test_a_drivetrain_that_makes_no_sense_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=f"mine.yaml:1: .*{message}"):
+        from_text(tmp_path, text)

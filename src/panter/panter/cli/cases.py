@@ -1,0 +1,52 @@
+"""What `sweep` and `size` share: cases that run on cores or a cluster, and resume."""
+
+from collections.abc import Callable
+from typing import Any
+
+from panter.cli.messages import say
+from panter.cli.options import Decorator, Given, option
+from panter.cli.output import Output
+from panter.manoeuvres.conditions import Conditions
+from panter.reporting.result import Result
+from panter.sweeps.plan import Plan
+from panter.sweeps.runner import Case, run_cases
+from panter.version import version
+from panter.workers import Mapper, Workers
+from panter_common.errors import InputError
+
+scheduler = option("--scheduler", "ADDRESS", "Run on this dask.distributed cluster.")
+
+
+def vary(*, required: bool) -> Decorator:
+    text = "A vehicle key, surface or seed, and its values. May be repeated."
+    return option("--vary", "KEY=A,B,…", text, multiple=True, required=required)
+
+
+def inputs_of(plan: Plan, settings: object) -> object:
+    # Cases are saved by their place, so the order of the keys matters.
+    return plan.base, list(plan.varied.items()), plan.files_read(), settings, version()
+
+
+def run(
+    work: Callable[[Conditions, Mapper], Result], plan: Plan, given: Given, output: Output
+) -> list[Case]:
+    try:
+        with _pool(given["scheduler"], given["jobs"], plan) as pool:
+            return run_cases(work, plan, pool, output.folder, output.progress)
+    except SystemExit:
+        if output.folder.has_results():
+            say(f"Stopped. To resume, run the same with --out {output.folder.path}")
+        raise
+
+
+def _pool(address: str | None, jobs: int | None, plan: Plan) -> Any:
+    if address is None:
+        return Workers(jobs)
+    if plan.base.world.sdf_file:
+        raise InputError(
+            f"--world {plan.world}: an SDF world cannot be sent to a cluster, because it refers "
+            "to other files. Use a terrain, or leave out --scheduler."
+        )
+    from panter.workers.cluster import Cluster
+
+    return Cluster(address, say)

@@ -1,0 +1,32 @@
+"""Drive a speed trace or a log, and say where the energy went.
+
+The log has a time and a speed, and may have an elevation or a grade, and a steering angle. The
+vehicle starts at its first speed. If it cannot keep to the trace, the exit status is 1.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import rich_click as click
+
+from panter.cli import log_options, options
+from panter.cli.output import Output
+from panter.cycles.drive import drive_cycle
+from panter.cycles.report import cycle_result
+from panter.cycles.speed_trace import SIGNALS, trace_of
+from panter.recording.recorder import check_recording_path
+
+
+@click.command(help=__doc__)
+@click.argument("log", type=Path, help="A CSV, Excel or MCAP file, or a bag.")
+@options.bundle(log_options.columns, log_options.span, options.vehicle, options.surface)
+@options.bundle(options.seed, options.engine, options.jobs, options.record, options.report)
+def command(log: Path, record: Path | None, **given: Any) -> None:
+    conditions = options.level_conditions(given)
+    trace = trace_of(log_options.chosen_logs([log], given, SIGNALS)[0])
+    inputs = (conditions, trace.speed, trace.slope, trace.steering)
+    with Output("cycle", given, inputs=inputs, engine=conditions.engine) as output:
+        if record is not None:
+            check_recording_path(record, [log, *output.folder.files()])
+        cycle = drive_cycle(conditions, trace, record=record, progress=output.progress)
+        output.publish(cycle_result(conditions, cycle))

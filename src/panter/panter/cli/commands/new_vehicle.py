@@ -1,0 +1,84 @@
+"""Start another four-wheeler from five numbers.
+
+Writes a whole vehicle file, in which all else is scaled from Panter and marked as assumed. Replace
+those values as you learn them, and give the file to --vehicle, or to a launch as vehicle:=FILE.
+"""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import rich_click as click
+
+from panter.cli import options
+from panter.cli.output import Output
+from panter.manoeuvres.conditions import Setting
+from panter.reporting.result import Column, Result
+from panter_common.drafts import text_writer, write_together
+from panter_common.errors import InputError, explained
+from panter_description.scaling import Outline, scaled_vehicle
+from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import parse_setting, with_overrides
+from panter_description.vehicle_writer import vehicle_text
+
+_SETTINGS = {
+    "--mass": Setting("The whole vehicle, with its battery and no payload", "kg", 10, 15_000),
+    "--wheelbase": Setting("Between the axles", "m", 0.2, 8),
+    "--track": Setting("Between the middles of an axle's tyres", "m", 0.2, 4),
+    "--wheel-radius": Setting("With no load", "m", 0.04, 1.5),
+    "--top-speed": Setting("On level ground", "m/s", 0.3, 100),
+}
+_COLUMNS = (
+    Column("mass", "Mass", "kg", ".1f"),
+    Column("top_speed", "Top speed", "m/s"),
+    Column("gear_ratio", "Gear ratio"),
+    Column("nominal_torque", "Motor torque", "Nm"),
+    Column("nominal_power", "Motor power", "W"),
+    Column("capacity_kwh", "Battery", "kWh"),
+    Column("height", "Centre of mass", "m", ".3f"),
+)
+
+
+def _number(flag: str, setting: Setting) -> options.Decorator:
+    return options.option(
+        flag,
+        "NUMBER",
+        f"{setting.help} ({setting.unit})",
+        required=True,
+        callback=lambda _, __, text: setting.parse(flag, text),
+    )
+
+
+@click.command(help=__doc__)
+@click.argument("file", type=Path, help="The vehicle file to write.")
+@options.bundle(*(_number(*each) for each in _SETTINGS.items()), options.changes, options.report)
+def command(file: Path, **given: Any) -> None:
+    outline = Outline(*(given[field.name] for field in dataclasses.fields(Outline)))
+    vehicle = with_overrides(scaled_vehicle(outline), dict(map(parse_setting, given["set"])))
+    heading = (
+        f"A vehicle of {outline.mass:g} kg with a top speed of {outline.top_speed:g} m/s, from "
+        "`panter new-vehicle`.\nWhat is marked as assumed was scaled from Panter. Replace it as "
+        "you learn better."
+    )
+    text = vehicle_text(vehicle.parameters, heading)
+    with Output("new-vehicle", given, inputs=text) as output:
+        with explained(f"cannot write {file}", "Choose a folder that you can write to."):
+            is_taken = file.resolve() in map(Path.resolve, output.folder.files())
+            if is_taken or (file.exists() and file.read_bytes() != text.encode()):
+                raise InputError(f"{file} would be overwritten. Choose another name, or remove it.")
+            write_together({file: text_writer(text)})
+        output.publish(_result(vehicle, file))
+
+
+def _result(vehicle: Vehicle, file: Path) -> Result:
+    values = vars(vehicle.motors) | vars(vehicle.battery)
+    values |= {"mass": vehicle.mass, "height": vehicle.centre_of_mass[2]}
+    return Result(
+        title=f"The new vehicle {file.name}",
+        answer=f"Wrote {file}. All but your own numbers are scaled from Panter, and are guesses: "
+        "first correct the height of the centre of mass, the motors and the battery.",
+        columns=_COLUMNS,
+        rows=[{column.key: values[column.key] for column in _COLUMNS}],
+        summary={"vehicle_file": file},
+        figures=vehicle.parameters,
+    )

@@ -1,0 +1,114 @@
+"""Drive a speed trace, and keep what came of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from panter import rigs
+from panter.cycles.speed_trace import SpeedTrace
+from panter.logs.log import Array
+from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.judge import Judge
+from panter.manoeuvres.verdict import Ending, Verdict
+from panter.script import LEDGER
+from panter.simulation import Simulation
+from panter.state import State
+from panter_common.names import GRAVITY
+from panter_description.vehicle import Vehicle
+
+FELL_BEHIND = "fell behind"
+_KEPT = (
+    *("time", "speed", "power", "state_of_charge", "voltage", "current", "motor_temperatures"),
+    *("wheel_torques", "wheel_speeds", "grip_used", "position"),
+)
+# Control periods: between two looks at the state, and between two chances to stop.
+_EVERY, _PART = 10, 200
+# It has fallen behind when it is off the trace by this much (m/s, and as a share) for this long
+# (s), or when it ends short by this share of the way and this far (m).
+_OFF_SPEED, _OFF_SHARE, _OFF_TIME = 0.3, 0.05, 10.0
+_SHORT_SHARE, _SHORT_DISTANCE = 0.05, 5.0
+
+
+@dataclass(frozen=True)
+class Cycle:
+    trace: SpeedTrace
+    samples: Mapping[str, Array]
+    """Some of the state's fields, ten times a second."""
+    last: State
+    verdict: Verdict
+    spent: Mapping[str, float]
+    """Where the energy at the battery's terminals went (J)."""
+
+    @property
+    def asked(self) -> Array:
+        return self.trace.speed.at(self.samples["time"])
+
+    @property
+    def speed_error(self) -> float:
+        return float(np.sqrt(np.mean((self.samples["speed"] - self.asked) ** 2)))
+
+    @property
+    def behind_from(self) -> int | None:
+        """The sample from which it could not keep to the trace."""
+        times, asked = self.samples["time"], self.asked
+        errors = np.abs(asked - self.samples["speed"])
+        is_off = errors > np.maximum(_OFF_SPEED, _OFF_SHARE * np.abs(asked))
+        since = np.maximum.accumulate(np.where(is_off, 0, np.arange(len(times))))
+        for at in np.flatnonzero(times - times[since] > _OFF_TIME)[:1]:
+            return int(since[at]) + 1
+        lost, whole = (np.sum(each[1:] * np.diff(times)) for each in (errors, np.abs(asked)))
+        is_short = lost > max(_SHORT_SHARE * whole, _SHORT_DISTANCE)
+        return int(since[errors.argmax()]) + 1 if is_short else None
+
+    @property
+    def ending(self) -> str | None:
+        if self.verdict.ending:
+            return self.verdict.ending.value
+        return None if self.behind_from is None else FELL_BEHIND
+
+
+def start_on(sim: Simulation, trace: SpeedTrace) -> None:
+    """At the trace's first speed, and on its first slope."""
+    if speed := trace.speed.values[0]:
+        rigs.set_motion(sim, speed)
+    rigs.incline(sim, trace.slopes(np.zeros(1))[0])
+
+
+def drive_cycle(
+    conditions: Conditions,
+    trace: SpeedTrace,
+    *,
+    world: str = "flat",
+    record: Path | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Cycle:
+    ledger = np.zeros(len(LEDGER))
+    with conditions.simulation(world, record=record) as sim:
+        start_on(sim, trace)
+        first, judge = sim.state, Judge(sim, allowed=[Ending.WHEEL_LIFTED])
+        parts = {name: [np.array([getattr(first, name)])] for name in _KEPT}
+        for script in trace.scripts(_PART):
+            played = judge.play(script, _EVERY)
+            ledger += played.ledger
+            for name, kept in parts.items():
+                kept.append(getattr(played.states, name).copy())
+            progress(int(sim.state.time), max(1, int(trace.duration)))
+            if judge.is_over:
+                break
+        last, verdict = sim.state, judge.verdict
+    vehicle = conditions.vehicle
+    spent = dict(zip(LEDGER, ledger.tolist(), strict=True))
+    spent["height"] = vehicle.mass * GRAVITY * (last.position[2] - first.position[2])
+    spent["motion"] = _kinetic(vehicle, last) - _kinetic(vehicle, first)
+    samples = {name: np.concatenate(kept) for name, kept in parts.items()}
+    return Cycle(trace, samples, last, verdict, spent)
+
+
+def _kinetic(vehicle: Vehicle, state: State) -> float:
+    """Of the travel, the wheels' spin and, roughly, the yaw."""
+    yaw_inertia = vehicle.chassis.inertia[2] + vehicle.mass * vehicle.centre_of_mass[0] ** 2
+    spin = np.dot(vehicle.wheel_inertias, np.square(state.wheel_speeds))
+    travel = vehicle.mass * np.dot(state.velocity, state.velocity)
+    return float(travel + spin + yaw_inertia * state.yaw_rate**2) / 2

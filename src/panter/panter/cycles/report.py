@@ -1,0 +1,146 @@
+"""The result of `panter cycle`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from panter.cycles.causes import what_happened
+from panter.cycles.drive import Cycle
+from panter.logs.log import Array
+from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.verdict import ENDING
+from panter.reporting.result import Column, Plot, Result, Row, Series, Table
+from panter_common.names import WHEELS
+
+COLUMNS = (
+    Column("completed", "Completed"),
+    Column("time", "Time", "s", ".1f"),
+    Column("distance", "Distance", "m", ".0f"),
+    Column("energy", "Energy", "J", ".0f"),
+    Column("consumption", "Energy", "Wh/km", ".1f"),
+    Column("state_of_charge", "Charge left", "", ".3f"),
+    Column("speed_error", "Speed error", "m/s", ".3f"),
+    Column("peak_motor_temperature", "Hottest motor", "°C", ".0f"),
+    Column("least_voltage", "Least voltage", "V", ".1f"),
+    ENDING,
+)
+_ITEMS = {
+    "battery": "The battery's own heat",
+    "auxiliary": "Auxiliary load",
+    "motors": "Motors, controllers and gears",
+    "driveline": "Driveline friction",
+    "brakes": "Friction brakes",
+    "rolling": "Rolling resistance",
+    "tyres": "Tyre slip",
+    "dampers": "Suspension",
+    "air": "Air drag",
+    "height": "Height gained",
+    "motion": "Speed gained",
+    "unexplained": "Not accounted for",
+}
+_ITEM_COLUMNS = (
+    Column("item", "Item"),
+    Column("energy", "Energy", "Wh", ".1f"),
+    Column("share", "Share of all that was lost or stored", "%", ".1f"),
+)
+_WH = 3600
+_MOST_POINTS = 1500
+_NOTES = (
+    "Energy is what left the battery's terminals, less what came back. The speed error is the root "
+    "mean square. Each item of the table is the work of its own force, so what is not accounted "
+    "for is the simulation's error.",
+    "The driver looks ahead, brakes with the motors first, and eases the brake before a wheel "
+    "locks.",
+)
+
+
+def cycle_result(conditions: Conditions, cycle: Cycle) -> Result:
+    last, samples, vehicle = cycle.last, cycle.samples, conditions.vehicle
+    row = {
+        "completed": cycle.ending is None,
+        "time": last.time,
+        "distance": last.distance,
+        "energy": last.energy,
+        "consumption": last.energy / last.distance / 3.6 if last.distance > 1 else None,
+        "state_of_charge": last.state_of_charge,
+        "speed_error": cycle.speed_error,
+        "peak_motor_temperature": float(samples["motor_temperatures"].max()),
+        "least_voltage": samples["voltage"].min(),
+        "ending": cycle.ending,
+    }
+    used = (samples["state_of_charge"][0] - last.state_of_charge) * vehicle.battery.capacity
+    spent = {"battery": used - last.energy, **cycle.spent}
+    spent["unexplained"] = used - sum(spent.values())
+    whole = sum(max(0.0, each) for each in spent.values()) or 1.0
+    items = [
+        {
+            "item": _ITEMS[name],
+            "energy": round(e / _WH, 3) + 0,
+            "share": round(100 * e / whole, 2) + 0,
+        }
+        for name, e in spent.items()
+    ]
+    notes = list(_NOTES)
+    if not vehicle.battery.auxiliary_power:
+        notes.append("Nothing is counted for lights or computers: set battery.auxiliary_power.")
+    return Result(
+        title=f"The cycle {Path(cycle.trace.name).name}, on {conditions.ground}",
+        answer=_answer(conditions, cycle, row, spent),
+        columns=COLUMNS,
+        rows=[row],
+        summary={"energy_spent": spent},
+        tables=[Table("Where the energy went", _ITEM_COLUMNS, items)],
+        plots=_plots(conditions, cycle),
+        notes=notes,
+        figures=conditions.figures("chassis.drag_area", "motors", "driveline", "battery", "brakes"),
+        failed=cycle.ending is not None,
+    )
+
+
+def _answer(conditions: Conditions, cycle: Cycle, row: Row, spent: dict[str, float]) -> str:
+    energy = f"{abs(row['energy']) / _WH:.4g} Wh"
+    if abs(row["energy"]) >= 1000 * _WH:
+        energy = f"{abs(row['energy']) / 1000 / _WH:.3g} kWh"
+    used = (
+        f"{'takes' if row['energy'] >= 0 else 'gains'} {energy} over {row['distance'] / 1000:.3g} "
+        f"km, and ends with {100 * row['state_of_charge']:.0f} % of its charge"
+    )
+    where, heat = f"On {conditions.ground} the vehicle", row["peak_motor_temperature"]
+    if cycle.ending:
+        happened = what_happened(conditions, cycle)
+        return f"{where} does not complete the cycle: it {happened}. As driven, it {used}."
+    derated = ", and derate" * (heat > conditions.vehicle.motors.thermal.derate_from)
+    most = [_ITEMS[name].lower() for name in sorted(spent, key=lambda name: -spent[name])[:2]]
+    shares = f" Most goes to: {'; '.join(most)}." if max(spent.values()) > _WH / 10 else ""
+    return (
+        f"{where} completes the cycle. It {used}. The motors reach {heat:.0f} °C{derated}.{shares}"
+    )
+
+
+def _plots(conditions: Conditions, cycle: Cycle) -> list[Plot]:
+    samples, times = cycle.samples, cycle.samples["time"]
+    stride = 1 + len(times) // _MOST_POINTS
+
+    def line(label: str, values: Array, *, dashed: bool = False) -> Series:
+        return Series(label, times[::stride], values[::stride], "dashed" if dashed else "line")
+
+    def plot(title: str, unit: str, *series: Series, small: bool = True) -> Plot:
+        return Plot(title, "Time (s)", f"{title} ({unit})", series, small=small)
+
+    heats = samples["motor_temperatures"]
+    motors = [
+        line(name.replace("_", " "), heats[:, wheel])
+        for wheel, name in enumerate(WHEELS)
+        if conditions.vehicle.driven[wheel]
+    ]
+    if heats.max() > 0.7 * (limit := conditions.vehicle.motors.thermal.derate_from):
+        motors.append(line("derating", np.full(len(times), limit), dashed=True))
+    speeds = line("simulated", samples["speed"]), line("asked", cycle.asked, dashed=True)
+    return [
+        plot("Speed", "m/s", *speeds, small=False),
+        plot("Battery power", "kW", line("", samples["power"] / 1000), small=False),
+        plot("Charge", "%", line("", 100 * samples["state_of_charge"])),
+        plot("Motor temperature", "°C", *motors),
+        plot("Battery voltage", "V", line("", samples["voltage"])),
+        plot("Height", "m", line("", np.round(samples["position"][:, 2], 2))),
+    ]

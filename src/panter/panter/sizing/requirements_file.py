@@ -1,0 +1,138 @@
+"""Read a file of requirements. Whatever makes no sense is refused, with its line."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from panter.cycles.speed_trace import read_trace
+from panter.sizing.requirements import Climb, Requirement, Sortie, TopSpeed
+from panter_common.errors import InputError, newer_format, unknown_choice
+from panter_common.names import check_surface
+from panter_common.tables import units
+from panter_common.text import user_path
+from panter_description.schema import Key, number
+from panter_description.vehicle_yaml import line_of, read_tree
+
+FORMAT_VERSION = 1
+_MOST = 100
+_EXAMPLE = "- {name: hill, climb: 40, surface: gravel, speed: 2, seconds: 120}"
+_SHARED = ("name", "surface", "payload")
+# Each kind's own keys, with their defaults.
+_KINDS: dict[str, dict[str, float]] = {
+    "climb": {"speed": 1.0, "seconds": 60.0},
+    "top_speed": {"seconds": 60.0},
+    "cycle": {"reserve": 0.0},
+}
+_NUMBERS = {
+    "payload": number("kg", 0, 20_000),
+    "climb": number("%", 1, 150),
+    "speed": number("m/s", 0.1, 120),
+    "top_speed": number("m/s", 0.1, 120),
+    "seconds": number("s", 10, 86_400),
+    "reserve": number("", 0, 0.99),
+}
+_WITH_UNIT = re.compile(r"([-+\d.,]+) ?([%a-zA-Z/]+)")
+
+
+@dataclass(frozen=True)
+class _Section:
+    path: Path
+    tree: Any
+
+    def error(self, key: object, message: str) -> InputError:
+        return InputError(f"{self.path}:{line_of(self.tree, key)}: {message}")
+
+    def allow(self, keys: Sequence[str]) -> None:
+        for key in self.tree:
+            if key not in keys:
+                raise self.error(key, unknown_choice("key", str(key)[:80], keys))
+
+    def number(self, name: str, default: Any = None) -> Any:
+        if name not in self.tree:
+            return default
+        key = _NUMBERS[name]
+        try:
+            value = _in_own_unit(self._single(name), key)
+            key.check(value)
+        except ValueError as error:
+            hint = " A reserve of 20 % is 0.2." * (name == "reserve")
+            raise self.error(name, f"{name}: {error}{hint}") from None
+        return value
+
+    def text(self, name: str) -> str:
+        if (raw := self._single(name)) is None or not str(raw).strip():
+            raise self.error(name, f"{name} has no value. Give one.")
+        return str(raw).strip()
+
+    def _single(self, name: str) -> Any:
+        if isinstance(raw := self.tree.get(name), list | Mapping):
+            raise self.error(name, f"{name} takes one value. For several, add a requirement each.")
+        return raw
+
+
+def read_requirements(path: Path) -> list[Requirement]:
+    tree = read_tree(path)
+    if tree is None:
+        raise InputError(f'{path}:1: it is empty. Write "requirements:", and under it {_EXAMPLE}')
+    top = _Section(path, tree)
+    if "format_version" in tree and (version := top.text("format_version")) not in ("1", "1.0"):
+        raise top.error("format_version", newer_format(version, FORMAT_VERSION))
+    top.allow(("requirements", "payload", "format_version"))
+    items, payload = tree.get("requirements"), top.number("payload")
+    if not isinstance(items, list) or not 0 < len(items) <= _MOST:
+        raise top.error(
+            "requirements", f'"requirements" needs a list of 1 to {_MOST}, such as {_EXAMPLE}'
+        )
+    found: dict[str, Requirement] = {}
+    for place, item in enumerate(items):
+        if not isinstance(item, Mapping):
+            line = line_of(items, place)
+            raise InputError(f"{path}:{line}: this is no requirement. Write it like {_EXAMPLE}")
+        section = _Section(path, item)
+        requirement = _requirement(section, payload)
+        if found.setdefault(requirement.name, requirement) is not requirement:
+            raise section.error(
+                "name", f'two requirements are called "{requirement.name}". Rename one.'
+            )
+    return list(found.values())
+
+
+def _requirement(section: _Section, payload: float | None) -> Requirement:
+    kinds = [kind for kind in _KINDS if kind in section.tree]
+    if len(kinds) != 1:
+        section.allow(
+            [*_SHARED, *_KINDS, *dict.fromkeys(k for own in _KINDS.values() for k in own)]
+        )
+        has = f"has {' and '.join(kinds)}" if kinds else "asks for nothing"
+        raise section.error(None, f"this requirement {has}. Give one of: {', '.join(_KINDS)}.")
+    (kind,) = kinds
+    section.allow([*_SHARED, kind, *_KINDS[kind]])
+    own = {name: section.number(name, default) for name, default in _KINDS[kind].items()}
+    name = section.text("name") if "name" in section.tree else kind
+    payload, surface = section.number("payload", payload), None
+    if "surface" in section.tree:
+        word = section.text("surface").lower().replace(" ", "_")
+        try:
+            surface = check_surface(word)
+        except InputError as error:
+            raise section.error("surface", str(error)) from None
+    if kind != "cycle":
+        task = {"climb": Climb, "top_speed": TopSpeed}[kind]
+        return Requirement(name, task(section.number(kind), **own), surface, payload)
+    log = section.path.parent / user_path(section.text("cycle").replace("\\", "/"))
+    try:
+        return Requirement(name, Sortie(read_trace(log), **own), surface, payload)
+    except InputError as error:
+        raise section.error("cycle", f"cycle: {error}") from None
+
+
+def _in_own_unit(raw: Any, key: Key) -> float:
+    """A number may carry its unit, as in 50 km/h or 20 %."""
+    if not (isinstance(raw, str) and (match := _WITH_UNIT.fullmatch(raw.strip()))):
+        return float(key.convert(raw))
+    target = "1" if key.unit in ("", "%") else key.unit
+    if (factor := units.factor(match[2], target)) is None:
+        raise ValueError(units.problem(match[2], target))
+    return round(float(key.convert(match[1])) * factor * (100 if key.unit == "%" else 1), 9)

@@ -106,7 +106,8 @@ def _slip_stiffness(vehicle: Vehicle) -> float:
     """Over the load, along or across, whichever is greater."""
     tyre = tyre_of(vehicle).coefficients
     along, across = tyre["PKX1"] * tyre.get("LKX", 1), 2 * tyre["PKY1"] / tyre["PKY2"]
-    return max(abs(along), abs(across * tyre.get("LKY", 1)))
+    factor = max(vehicle.wheels.front.cornering_factor, vehicle.wheels.rear.cornering_factor)
+    return max(abs(along), abs(across * tyre.get("LKY", 1) * factor))
 
 
 def _body_mobility(vehicle: Vehicle) -> float:

@@ -46,7 +46,7 @@ def vehicle_values(vehicle: Vehicle) -> dict[str, str]:
     to_footprint = np.array([0, 0, vehicle.footprint_height])
     derived = {
         "gravity": names.GRAVITY,
-        "air_density": names.AIR_DENSITY,
+        "air_density": vehicle.air.density,
         "wheel_links": names.WHEEL_LINKS,
         "knuckle_links": names.KNUCKLE_LINKS,
         "wheel_joints": names.WHEEL_JOINTS,

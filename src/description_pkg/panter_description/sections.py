@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from panter_common.names import AIR_DENSITY
 from panter_description.schema import (
     FILE,
     Length,
@@ -61,6 +62,8 @@ class Payload:
 class Wheel:
     mass: Mass
     width: Length
+    cornering_factor: Annotated[float, number("", 0.2, 3)]
+    side_grip_factor: Annotated[float, number("", 0.5, 1.5)]
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,7 @@ class Steering:
     max_angle: Annotated[float, number("rad", 0.01, 1.2)]
     max_rate: Annotated[float, positive("rad/s", 100)]
     max_torque: Annotated[float, positive("Nm", 100_000)]
+    sensor_offset: Annotated[float, number("rad", -0.2, 0.2)]
 
 
 @dataclass(frozen=True)
@@ -164,6 +168,7 @@ class Motors:
     efficiency: Annotated[float, number("", 0.05, 1)]
     max_rpm: Annotated[float, positive("rpm", 1e6)]
     efficiency_map: Annotated[str | None, FILE]
+    regeneration: Share
     losses: Losses
     thermal: Thermal
 
@@ -213,6 +218,11 @@ class Battery:
         current = self.max_c_rate * self.ampere_hours
         current = min(current, self.voltage / (2 * self.resistance or 1e-12))
         return current * (self.voltage - self.resistance * current)
+
+
+@dataclass(frozen=True)
+class Air:
+    density: Annotated[float, number("kg/m³", 0, 2)] = AIR_DENSITY
 
 
 @dataclass(frozen=True)

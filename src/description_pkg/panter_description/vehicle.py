@@ -84,6 +84,7 @@ class Vehicle:
     tyre_file: TyreFile | None = field(hash=False, repr=False)
     parameters: Mapping[str, Parameter] = field(compare=False, repr=False)
     efficiency_map: EfficiencyMap | None = field(default=None, hash=False, repr=False)
+    air: sections.Air = field(default_factory=sections.Air)
 
     @cached_property
     def corners(self) -> tuple[Corner, ...]:

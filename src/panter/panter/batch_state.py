@@ -66,6 +66,16 @@ class BatchState:
     def each(self) -> Iterator[State]:
         return map(_state, self._rows.tolist(), self._imus)
 
+    def only(self, chosen: NDArray[np.bool_]) -> "BatchState":
+        return BatchState(self._rows[chosen], list(itertools.compress(self._imus, chosen.tolist())))
+
+    def imu_in_turn(self) -> NDArray[np.float64]:
+        """The six readings, where the rows are moments of one vehicle's run."""
+        if not len(self):
+            return np.zeros((6, 0))
+        motion = self.specific_force.T, self.angular_velocity.T, self.angular_acceleration.T
+        return self._imus[0].read_all(self.time, *motion)
+
     @cached_property
     def imu(self) -> ImuReading:
         # Noise is drawn many seconds at a time, so they are read in the order of their clocks.

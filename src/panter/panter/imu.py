@@ -3,6 +3,10 @@
 import functools
 import math
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from panter_description.schema import Vector
 from panter_description.sensor_noise import Noise
@@ -35,6 +39,15 @@ class OnboardImu:
         true = (*self._in_own_axes(force), *self._in_own_axes(rate))
         ax, ay, az, wx, wy, wz = (a + b for a, b in zip(true, self._noise.at(time), strict=True))
         return ImuReading((ax, ay, az), (wx, wy, wz))
+
+    def read_all(self, times: Any, force: Any, rate: Any, rate_change: Any) -> NDArray[np.float64]:
+        """Six rows, from the chassis' motion with a row an axis and a column a time."""
+        x, y, z = self.position
+        here = specific_force_at((x, y, z - self.footprint_height), force, rate, rate_change)
+        true = np.array([*self._in_own_axes(here), *self._in_own_axes(rate)])
+        if any(self._noise.variances):
+            true += np.transpose([self._noise.at(time) for time in times.tolist()])
+        return true
 
     def _in_own_axes(self, vector: Vector) -> Vector:
         (x, y, z), (roll, pitch, yaw) = vector, self._rpy

@@ -61,6 +61,11 @@ def play(sim: Simulation, script: Script, every: int = 1, *, ledger: bool = Fals
     return Played(BatchState(rows[:, :width], [sim._imu] * len(rows)), rows[-1, -len(LEDGER) :])
 
 
+def present(sim: Simulation) -> BatchState:
+    """`sim.state`, as one row."""
+    return BatchState(np.hstack([*sim._stepper.read(), 0.0])[None], [sim._imu])
+
+
 def check(sim: Simulation) -> None:
     """Raise what `Simulation.run` would have."""
     sim._check_fault(sim._stepper.fault())

@@ -48,6 +48,7 @@ specific_force_at grip_used battery_empty as_dict motor_temperatures voltage cur
 _VEHICLE, _REPORT = "vehicle set surface", "out json"
 _EXPERIMENT = f"{_VEHICLE} {_REPORT} jobs"
 _LOGS = f"{_VEHICLE} {_REPORT} map signals from to world seed step on-stand drop command-timeout"
+_LOGS += " driven-by"
 FLAGS = {
     "accelerate": f"{_EXPERIMENT} record",
     "brake": f"{_EXPERIMENT} record speed",

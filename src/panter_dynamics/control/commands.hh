@@ -31,6 +31,8 @@ struct TraceCommand {
 /// How the vehicle really moves over the ground, and where its front wheels point.
 struct Course {
   double speed, yaw_rate, left, right;
+  /// The rear axle's speed to the left. Only the test driver feels it.
+  double sideways = 0;
 };
 
 struct Demand {

@@ -71,13 +71,18 @@ struct Driver : Law {
       Steer(state, {command.speed, 0}, course, dt);
     }
     const PerWheel<double> treads = Treads(state, spins);
-    double locking = 0;
+    TraceControl::Feel feel;
     for (int i = 0; i < 4 && std::abs(course.speed) > kWalkingSpeed; ++i) {
       const double ground = course.speed + (i % 2 ? 1 : -1) * course.yaw_rate * half_track;
-      locking = std::max(locking, (ground - treads[i]) / course.speed);
+      feel.locking = std::max(feel.locking, (ground - treads[i]) / course.speed);
     }
-    const double speed = Speed(state, treads, course, dt);
-    return Spread(state, trace_control.Update(state.trace, command, speed, locking, dt));
+    feel.drifting = std::abs(course.sideways) / std::max(std::abs(course.speed), kDampedSpeed);
+    // At speed a tyre damps its own wind-up, so the loop can run on the truth, and slip is no
+    // error.
+    const double felt = Speed(state, treads, course, dt);
+    const double trust = std::clamp(std::abs(course.speed) / kDampedSpeed - 1, 0.0, 1.0);
+    const double speed = felt + trust * (course.speed - felt);
+    return Spread(state, trace_control.Update(state.trace, command, speed, feel, dt));
   }
 
   /// With `is_centre_angle`, the first is that, and the second is not used.
@@ -142,7 +147,7 @@ struct Driver : Law {
   /// No more slip than this share of the speed, or this speed (m/s), is made up for. More only
   /// spins.
   static constexpr double kMostSlip = 0.2, kMostSlipSpeed = 0.3;
-  static constexpr double kWalkingSpeed = 1;  // m/s
+  static constexpr double kWalkingSpeed = 1, kDampedSpeed = 8;  // m/s
 };
 
 }  // namespace panter

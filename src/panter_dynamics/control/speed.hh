@@ -32,6 +32,7 @@ struct SpeedControl : Law {
   double top_speed = values.Number("motors.top_speed");
   double full_brake =
       std::max(1.0, 2 * (values.Number("brakes.front") + values.Number("brakes.rear")) / driven);
+  double most_regenerating = max_torque * values.Number("motors.regeneration");
 
   struct State {
     double torque = 0, integral = 0, acceleration = 0, retarder = 0, short_for = 0, catching = 0;
@@ -48,6 +49,14 @@ struct SpeedControl : Law {
 
   double MostTorque(double speed) const {
     return std::min(max_torque, power / std::max(std::abs(speed), 1e-6));
+  }
+
+  /// The brake takes over whatever slowing is beyond the share that the motors may give.
+  Effort Blended(Effort effort, double speed) const {
+    const double excess = std::abs(effort.torque) - most_regenerating;
+    if (excess <= 0 || effort.torque * speed >= 0 || std::abs(speed) < kHoldSpeed) return effort;
+    return {std::copysign(most_regenerating, effort.torque),
+            std::min(1.0, effort.brake + excess / full_brake)};
   }
 
   /// Whether a vehicle that is told to stop is now the brake's to hold.
@@ -84,7 +93,7 @@ struct SpeedControl : Law {
     CatchRollback(state, target, speed, dt);
     const double torque = std::clamp(wanted, -limit, limit);
     state.torque = torque + (state.torque - torque) * added_lag / (added_lag + dt);
-    return {state.torque, std::max(state.retarder, state.catching)};
+    return Blended({state.torque, std::max(state.retarder, state.catching)}, speed);
   }
 
   static void CatchRollback(State& state, double target, double speed, double dt) {

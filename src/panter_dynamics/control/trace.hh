@@ -23,9 +23,14 @@ struct TraceControl : Law {
     double pedal_limit = 1;
   };
 
-  /// `locking` is the most that a tread lags the ground, as a share of the speed.
-  SpeedControl::Effort Update(State& state, const TraceCommand& command, double speed,
-                              double locking, double dt) const {
+  /// How the tyres are doing, each as a share of the speed: the most that a tread lags the ground,
+  /// and the rear axle's sideways speed.
+  struct Feel {
+    double locking = 0, drifting = 0;
+  };
+
+  SpeedControl::Effort Update(State& state, const TraceCommand& command, double speed, Feel feel,
+                              double dt) const {
     if (std::abs(command.speed) < kStandstill && std::abs(speed) < SpeedControl::kHoldSpeed) {
       state = {};
       return {0, 1};
@@ -35,11 +40,15 @@ struct TraceControl : Law {
     const double wanted = inertia * rate + weight * std::sin(command.slope) +
                           drag * speed * std::abs(speed) + loop.gain * error + state.integral;
     const bool slows = wanted * speed < 0;
-    const double limit = loop.MostTorque(speed);
-    const double torque = std::clamp(wanted, -limit, limit);
-    const double pedal = slows ? std::abs(wanted - torque) / loop.full_brake : 0;
+    const double nerve =
+        std::clamp((kSpinning - feel.drifting) / (kSpinning - kDrifting), 0.0, 1.0);
+    const double most = loop.MostTorque(speed);
+    const double limit = slows ? most : nerve * std::min(most, std::abs(wanted));
+    const double able = std::clamp(wanted, -limit, limit);
+    const auto [torque, pedal] =
+        loop.Blended({able, slows ? std::abs(wanted - able) / loop.full_brake : 0}, speed);
 
-    state.pedal_limit = locking > kLocking
+    state.pedal_limit = feel.locking > kLocking
                             ? std::min(state.pedal_limit, pedal) * (1 - dt / kEasingTime)
                             : std::min(1.0, state.pedal_limit + dt / kPressingTime);
     const bool is_at_limit = slows ? pedal > state.pedal_limit : torque != wanted;
@@ -50,6 +59,8 @@ struct TraceControl : Law {
     return {state.torque, std::min(pedal, state.pedal_limit)};
   }
 
+  /// Between these the driver lifts off, as the tail steps out.
+  static constexpr double kDrifting = 0.09, kSpinning = 0.13;
   static constexpr double kStandstill = 0.005;  // m/s
   /// Past this slip the brake is eased, and after that pressed again, over these times (s).
   static constexpr double kLocking = 0.12, kEasingTime = 0.1, kPressingTime = 1;

@@ -195,7 +195,7 @@ class Stepper {
     const Motion& body = now.chassis;
     const Course course{body.velocity.dot(body.rotation.col(0)),
                         body.angular_velocity.dot(body.rotation.col(2)), now.steering[0].position,
-                        now.steering[1].position};
+                        now.steering[1].position, body.velocity.dot(body.rotation.col(1))};
     return rules_.driver.Ask(memory.driver, command, Spins(), course, 1 / rules_.periods_a_second);
   }
 

@@ -36,7 +36,7 @@ class ChassisContact {
     /// What the velocity would be now, had only the contacts acted in the last step.
     Twist expected;
     Motion last;
-    /// Each layer is at least so far from the ground.
+    /// Each layer is at least so far above the ground.
     std::array<double, kLayers> clearances{};
   };
 
@@ -101,29 +101,34 @@ class ChassisContact {
   /// has moved far enough for that.
   std::vector<Contact> FindContacts(State& state, const Ground& ground, const Motion& motion,
                                     const Twist& twist, double dt) const {
-    const double stride = (twist.linear.norm() + twist.angular.norm() * reach_) * dt;
-    const double margin = 2 * stride + 0.005;
-    const double turned = (motion.rotation - state.last.rotation).norm();
-    const double moved = (motion.position - state.last.position).norm() + turned * 2 * reach_;
+    // Going forward brings a point nearer the ground only as fast as the ground can rise.
+    const double rise = ground.Steepest();
+    const auto nearing = [rise](const Eigen::Vector3d& move, double tipped, double turned) {
+      return std::abs(move.z()) + tipped + rise * (move.head<2>().norm() + turned);
+    };
+    const Eigen::Vector3d swing = twist.angular * reach_;
+    const double margin =
+        2 * dt * nearing(twist.linear, swing.head<2>().norm(), swing.norm()) + 0.005;
+    const Eigen::Matrix3d turn = (motion.rotation - state.last.rotation) * 2 * reach_;
+    const double moved =
+        nearing(motion.position - state.last.position, turn.row(2).norm(), turn.norm());
     state.last = motion;
     std::vector<Contact> contacts;
     for (std::size_t layer = 0; layer < kLayers; ++layer) {
       if ((state.clearances[layer] -= moved) > margin) continue;
-      const double steepest = std::sqrt(1 + ground.Steepest() * ground.Steepest());
       double lowest = HUGE_VAL;
       const std::size_t end = (layer + 1) * points_.size() / kLayers;
       for (std::size_t i = layer * points_.size() / kLayers; i < end; ++i) {
         const Eigen::Vector3d place = motion.position + motion.rotation * points_[i];
         const double above = place.z() - ground.Height(place.x(), place.y());
         lowest = std::min(lowest, above);
-        if (above > margin * steepest) continue;
+        if (above > margin) continue;
         const Eigen::Vector3d normal = ground.FacetAt(place.x(), place.y()).Normal();
         const double gap = above * normal.z();
-        if (gap > margin) continue;
         contacts.push_back({motion.rotation * (points_[i] - body_.centre), normal,
                             gap > 0 ? -gap / dt : std::min(-0.1 * gap / dt, kMostRecovery)});
       }
-      state.clearances[layer] = lowest / steepest;
+      state.clearances[layer] = lowest;
     }
     // The deepest first, or the passes would end before the load had moved on to them.
     std::stable_sort(contacts.begin(), contacts.end(), [](const Contact& a, const Contact& b) {

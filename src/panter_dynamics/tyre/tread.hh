@@ -20,7 +20,11 @@ struct Tread : Law {
   SlipCurve curve{values};
   double relaxation = values.Number("tyres.relaxation_length");
   double nominal_load = values.Number("tyres.nominal_load");
-  Eigen::Array2d own_friction = curve.GripAt(nominal_load).peak / nominal_load;
+  /// What turns the curve's friction into this axle's on a surface whose peak is 1.
+  Eigen::Array2d per_friction = Eigen::Array2d(1, values.Number("wheels.*.side_grip_factor")) *
+                                nominal_load / curve.GripAt(nominal_load).peak;
+  /// This axle's tyres are so much stiffer than the curve, along and across.
+  Eigen::Array2d stiffer{1, values.Number("wheels.*.cornering_factor")}, softer = 1 / stiffer;
   double full_damping = std::sqrt(curve.GripAt(nominal_load).stiffness.x() / relaxation * mass);
 
   struct State {
@@ -42,8 +46,9 @@ struct Tread : Law {
     const double fitted_load = std::min(load, kMostLoadFactor * nominal_load);
     const Grip grip = curve.GripAt(fitted_load);
     // Friction similarity: a surface scales forces and slips alike, and so leaves the stiffness.
-    const Eigen::Array2d scale = surface.peak_friction / own_friction;
-    const Eigen::Array2d peak = scale * grip.peak, peak_slip = scale * curve.PeakSlip(grip);
+    const Eigen::Array2d scale = surface.peak_friction * per_friction;
+    const Eigen::Array2d peak = scale * grip.peak,
+                         peak_slip = scale * softer * curve.PeakSlip(grip);
     state.peak_slip = peak_slip.x();
 
     // Backward Euler on the deflection, so any speed is stable. The damper acts as a longer step.
@@ -56,7 +61,7 @@ struct Tread : Law {
     state.deflection += rate * dt;
 
     const double camber = std::clamp(sin_camber, -kMostCamber, kMostCamber);
-    Eigen::Array2d force = scale * curve.Force(fitted_load, grip, slip / scale, camber);
+    Eigen::Array2d force = scale * curve.Force(fitted_load, grip, slip * stiffer / scale, camber);
     force /= std::max(1.0, (force / peak).matrix().norm());
 
     // Whatever neither deflection nor rolling takes up is a skid, in which the surface's sliding

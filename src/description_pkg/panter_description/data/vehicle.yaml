@@ -39,9 +39,13 @@ wheels:
   front:
     mass: {value: 20.75, source: measured}
     width: {value: 0.230, source: cad}
+    cornering_factor: {value: 1, source: assumed}
+    side_grip_factor: {value: 1, source: assumed}
   rear:
     mass: {value: 25.2, source: measured}
     width: {value: 0.285, source: cad}
+    cornering_factor: {value: 1, source: assumed}
+    side_grip_factor: {value: 1, source: assumed}
 
 # On rigid tyres the springs give 1.4 Hz at the front and 1.5 Hz at the rear, and the mean of bump
 # and rebound damping is 0.3 of critical. Hard points are those of the left side, with x from the
@@ -96,6 +100,7 @@ steering:
   max_rate: {value: 0.49, source: measured}
   # The thesis tuned this in its simulator.
   max_torque: {value: 500, source: assumed}
+  sensor_offset: {value: 0, source: assumed}
 
 tyres:
   model: magic_formula
@@ -132,6 +137,7 @@ motors:
   rotor_inertia: {value: 0.01, source: assumed}
   efficiency: {value: 0.88, source: assumed}
   efficiency_map: null
+  regeneration: {value: 1, source: assumed}
   losses:
     copper: {value: 0.6, source: assumed}
     iron: {value: 0.1, source: assumed}
@@ -162,6 +168,10 @@ battery:
   auxiliary_power: {value: 0, source: assumed}
   # The four batteries were weighed, at 45 kg each, but their capacity is not known.
   mass_per_kwh: {value: 12, source: assumed}
+
+# At sea level and 15 °C.
+air:
+  density: {value: 1.225, source: assumed}
 
 # The friction values are the middle of the thesis's ranges, which come from tables for road
 # tyres: nobody has measured Panter's own tyres on these surfaces.

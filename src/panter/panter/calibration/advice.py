@@ -6,6 +6,7 @@ _COAST = "a coast-down on level ground, from near top speed to rest"
 _DROP = "a drop from about 0.1 m, logging the suspension's travel"
 _CIRCLE = "a steady circle at rising speed, logging the roll and the yaw rate"
 _PULL = "a run from rest at a known torque, logging the speed and the suspension's travel"
+_PULL_ON_BATTERY = "a hard run from rest, logging the battery's voltage and current"
 
 # The first pattern that fits a key holds.
 _MANOEUVRES = {
@@ -28,8 +29,15 @@ _MANOEUVRES = {
     "chassis.inertia.*": "a drop from a tilt, logging the roll and the pitch",
     "chassis.centre_of_mass.*": "a log at rest with the wheel loads",
     "payload.position.*": "a log at rest with the wheel loads, and a payload aboard",
+    "steering.sensor_offset": "straights and bends, logging the speed, steering and yaw rate",
+    "wheels.*_factor": _CIRCLE,
     "steering.*": "steering from lock to lock, logging the command and the angles",
-    "motors.efficiency": "a steady run, logging the battery's power",
+    "motors.efficiency": "a climb and a descent, logging the battery's power",
+    "motors.losses.*": "a stall against the brake and a fast run, logging the battery's power",
+    "motors.thermal.*": "a long climb, logging the motors' temperatures",
+    "battery.auxiliary_power": "a minute at rest, logging the battery's power",
+    "battery.resistance": _PULL_ON_BATTERY,
+    "battery.sag": _PULL_ON_BATTERY,
     "battery.*": "a long run, logging the state of charge",
     "motors.*": "a run at full torque from rest to top speed, logging the wheel torques",
     "*.mass": _PULL,

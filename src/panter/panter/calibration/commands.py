@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from panter.logs.log import SAME_TIME, Array, Log, Signal
 from panter.recording.signals import BRAKE_UNITS, per_side, per_wheel
+from panter.script import TORQUE, VELOCITY, Script, blank_script
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD
-from panter_control.control.commands import Command, Torque, Velocity
 from panter_control.control.steering import SteeringGeometry
 from panter_description.vehicle import Vehicle
 
@@ -45,13 +46,12 @@ def is_driven(log: Log) -> bool:
     return not log.signals.keys().isdisjoint(_DRIVE)
 
 
-def commands_of(log: Log, vehicle: Vehicle, *, parked: bool) -> list[Command]:
+def commands_of(log: Log, vehicle: Vehicle, *, parked: bool) -> Script:
     """As the drive node takes them: the latest holds, and after a timeout the vehicle brakes.
 
     Until the first command a vehicle that starts `parked` stays so, and another already obeys it.
     """
     times = np.arange(math.ceil((log.duration - SAME_TIME) / CONTROL_PERIOD)) * CONTROL_PERIOD
-    geometry = SteeringGeometry.of(vehicle)
 
     def held(*names: str) -> _Held:
         return _held([log.signals.get(name) for name in names], times, early=not parked)
@@ -73,35 +73,47 @@ def commands_of(log: Log, vehicle: Vehicle, *, parked: bool) -> list[Command]:
             'Give it from 0 to 1, or put its unit in the header, as in "brake (%)".'
         )
 
-    commands: list[Command] = []
-    steering: tuple[float, ...] = (0.0, 0.0)
-    driven = is_driven(log)
-    for now, time in enumerate(times):
-        target, pedal = speed.values[now, 0], pedals[now].clip(0, 1)
-        braking = pedal if own[now] else pedal[0]
-        by_speed = speed.given[now] > torques.given[now] - SAME_TIME
-        steered = max(centre.given[now], sides.given[now])
-        turn = yaw_rate.values[now, 0]
-        if by_speed and yaw_rate.given[now] > steered - SAME_TIME:
-            steering = geometry.wheel_angles(turn / target) if target else steering
-        elif centre.given[now] > sides.given[now]:
-            curvature = geometry.curvature_of_angle(centre.values[now, 0])
-            steering, turn = geometry.wheel_angles(curvature), target * curvature
-        elif sides.given[now] > -math.inf:
-            steering = tuple(sides.values[now])
-            turn = target * geometry.curvature_of_wheels(steering[0], steering[1])
+    by_speed = speed.given > torques.given - SAME_TIME
+    age = times - np.maximum(speed.given, torques.given)
+    is_stopped = is_driven(log) & (np.isinf(age) | (age > log.command_timeout))
+    # The user's own brake. Beside a torque it is a recording of the hill hold's.
+    is_braked = (pedals > 0).any(axis=1) & (torques.given < speed.given - SAME_TIME)
 
-        age = time - max(speed.given[now], torques.given[now])
-        if driven and (math.isinf(age) or age > log.command_timeout):
-            commands.append(Torque(0, steering, brake=1))
-        elif not by_speed:
-            commands.append(Torque(torques.values[now], steering, braking))
-        elif pedal.any() and torques.given[now] < speed.given[now] - SAME_TIME:
-            # The user's own brake. Beside a torque it is a recording of the hill hold's.
-            commands.append(Torque(0, steering, braking))
-        else:
-            commands.append(Velocity(target, turn))
-    return commands
+    script = blank_script(len(times), TORQUE)
+    script["kind"][by_speed & ~is_stopped & ~is_braked] = VELOCITY
+    script["speed"] = speed.values[:, 0]
+    script["torques"] = np.where((by_speed | is_stopped)[:, None], 0, torques.values)
+    script["brakes"] = np.where(is_stopped[:, None], 1, pedals.clip(0, 1))
+    is_twist = by_speed & (yaw_rate.given > np.maximum(centre.given, sides.given) - SAME_TIME)
+    _steer(script, SteeringGeometry.of(vehicle), is_twist, yaw_rate, centre, sides)
+    return script
+
+
+def _steer(
+    script: Script,
+    geometry: SteeringGeometry,
+    is_twist: NDArray[np.bool_],
+    yaw_rate: _Held,
+    centre: _Held,
+    sides: _Held,
+) -> None:
+    """Fill in both the yaw rate and the angles, from whichever was given last."""
+    speed, turn, steering = script["speed"], script["yaw_rate"], script["steering"]
+    by_centre = ~is_twist & (centre.given > sides.given)
+    by_sides = ~is_twist & ~by_centre & (sides.given > -math.inf)
+    by_twist = is_twist & (speed != 0)
+    turn[:] = yaw_rate.values[:, 0]
+    steering[by_twist, 0] = np.arctan(geometry.wheelbase * turn[by_twist] / speed[by_twist])
+    steering[by_centre, 0], steering[by_sides] = centre.values[by_centre, 0], sides.values[by_sides]
+    for chosen, width, curvature in (
+        (by_centre, 1, geometry.curvature_of_angle),
+        (by_sides, 2, geometry.curvature_of_wheels),
+    ):
+        rows = chosen & (script["kind"] == VELOCITY)
+        turn[rows] = speed[rows] * [curvature(*each) for each in steering[rows, :width].tolist()]
+    # With nothing to say where they should point, the wheels stay as they are.
+    last = np.maximum.accumulate(np.where(np.isnan(steering[:, 0]), -1, np.arange(len(script))))
+    steering[:] = np.where(last[:, None] < 0, 0, steering[last])
 
 
 def _held(signals: Sequence[Signal | None], times: Array, *, early: bool) -> _Held:

@@ -7,8 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from panter.calibration.advice import manoeuvre_for
+from panter.calibration.blocks import Block
+from panter.calibration.misfit import failure, misses, sure_misses
+from panter.calibration.offsets import clear_offsets
 from panter.calibration.parameters import Unknown
-from panter.calibration.problem import Block, Problem
+from panter.calibration.problem import Problem
+from panter.calibration.scatter import batch_errors, slow_variance
+from panter.calibration.search import starts
 from panter.calibration.solver import Solution, slopes_at, solve
 from panter.logs.log import Array
 
@@ -19,8 +24,10 @@ _USELESS = 0.25
 _MOST_INFLATION = 200
 # The slopes to either side may differ by this share.
 _MOST_ROUGHNESS = 0.5
-# A replay that misses by this many times the noise has a fault that no standard error covers.
-_MOST_MISFIT = 3
+# Another minimum whose chi-square is within this of the best cannot be ruled out.
+_AS_GOOD = 4.0
+# Errors that are correlated by more than this are worth a word.
+_ALIKE = 0.95
 # Signals with less than this share of the evidence on every parameter hardly matter.
 _LEAST_EVIDENCE = 0.02
 
@@ -58,6 +65,10 @@ class Fit:
     misfits: Sequence[tuple[Block, float]]
     """Those of them that the replay misses, and by how many times their noise."""
     iterations: int
+    failure: str | None = None
+    """Why nothing is identified, if the replay does not fit the logs."""
+    alike: Sequence[tuple[str, str, float]] = ()
+    """Pairs of parameters that the logs can hardly tell apart, with their errors' correlation."""
 
     @property
     def values(self) -> dict[str, float]:
@@ -65,7 +76,11 @@ class Fit:
 
 
 def fit(problem: Problem) -> Fit:
-    solution = solve(problem)
+    (first, _), *others = starts(problem)
+    solution = solve(problem, first)
+    if offset := clear_offsets(problem, solution):
+        problem.offset |= offset
+        solution, others = solve(problem, solution.point), []
     point, residuals = solution.point, solution.residuals
     weights, sizes = problem.weights(residuals), problem.sizes(point)
     # From here on each unknown is counted in its own size.
@@ -75,7 +90,11 @@ def fit(problem: Problem) -> Fit:
     inverse = np.linalg.pinv(np.vstack([slopes, np.eye(len(point)) / 10]))
     covariance = inverse @ inverse.T
     # If the search stopped short, the way that is left is part of the error.
-    errors = np.hypot(np.sqrt(np.diag(covariance)), solution.remaining / sizes)
+    errors = np.hypot(
+        _errors(problem, weights * residuals, slopes, covariance), solution.remaining / sizes
+    )
+    worst = np.sum((weights * residuals) ** 2) + _AS_GOOD
+    as_good = [other for other, missed in others if np.sum((weights * missed) ** 2) < worst]
 
     (finer,) = problem.residuals([point], finer=True)
     step_errors = None if isinstance(finer, Exception) else residuals - finer
@@ -87,10 +106,12 @@ def fit(problem: Problem) -> Fit:
         reason = ""
         if is_erratic:
             reason = f"the replay changes erratically, as a skid or a bounce can make it. {advice}"
-        elif error > _USELESS or error * effect > _MOST_INFLATION:
+        elif error > _USELESS or np.sqrt(covariance[index, index]) * effect > _MOST_INFLATION:
             reason = f"it has too little effect on what was logged. {advice}"
-            if effect * _USELESS > 1 and (others := _rivals(problem, index, covariance, effects)):
-                reason = f"its effect is the same as that of {others}. Fix one of them. {advice}"
+            if effect * _USELESS > 1 and (rivals := _rivals(problem, index, covariance, effects)):
+                reason = f"its effect is the same as that of {rivals}. Fix one of them. {advice}"
+        elif far := [x[index] for x in as_good if abs(x - point)[index] > 5 * error * sizes[index]]:
+            reason = f"{point[index]:.3g} and {far[0]:.3g} fit equally well. {advice}"
         if reason:
             estimates.append(Estimate(parameter, reason=reason))
             continue
@@ -101,10 +122,40 @@ def fit(problem: Problem) -> Fit:
         estimates.append(Estimate(parameter, value, std_error, shift))
 
     known = [index for index, estimate in enumerate(estimates) if estimate.value is not None]
-    evidence = _evidence(problem.blocks, slopes[:, known])
-    misses = [(block, _misfit(block, residuals, step_errors)) for block in evidence]
-    misfits = [(block, ratio) for block, ratio in misses if ratio > _MOST_MISFIT]
-    return Fit(estimates, point, evidence, misfits, solution.iterations)
+    # A replay that misses widely leaves every value vague, and is itself the cause.
+    felt = [index for index in range(len(estimates)) if effects[index] > 0 and not is_erratic]
+    evidence = _evidence(problem.blocks, slopes[:, known or felt])
+    missed = misses(evidence, residuals, step_errors)
+    if cause := failure(problem, point, residuals, slopes, missed):
+        estimates = [Estimate(each.parameter, reason=cause) for each in estimates]
+    alike = [] if cause else _alike(problem, covariance, known)
+    misfits = missed if cause else sure_misses(missed)
+    return Fit(estimates, point, evidence, misfits, solution.iterations, cause, alike)
+
+
+def _errors(problem: Problem, errors: Array, slopes: Array, covariance: Array) -> Array:
+    """The greater of two estimates, each of which sees a kind of error that the other misses."""
+    variances = np.diag(covariance).copy()
+    pulls = slopes @ covariance
+    for block in problem.blocks:
+        has_mean = not (block.has_unknown_zero or block in problem.offset)
+        slow = slow_variance(errors[block.rows], slopes[block.rows], covariance, has_mean=has_mean)
+        variances += max(0.0, slow - 1) * np.sum(pulls[block.rows] ** 2, axis=0)
+    before = np.cumsum([0, *(replay.duration for replay in problem.replays)])
+    times = [before[block.replay] + block.times for block in problem.blocks]
+    return np.asarray(np.maximum(np.sqrt(variances), batch_errors(times, pulls * errors[:, None])))
+
+
+def _alike(
+    problem: Problem, covariance: Array, known: Sequence[int]
+) -> list[tuple[str, str, float]]:
+    spreads = np.sqrt(np.diag(covariance))
+    correlations = covariance / np.outer(spreads, spreads)
+    return [
+        (problem.unknowns[a].name, problem.unknowns[b].name, float(correlations[a, b]))
+        for a, b in itertools.combinations(known, 2)
+        if abs(correlations[a, b]) > _ALIKE
+    ]
 
 
 def _smooth_slopes(problem: Problem, solution: Solution, scale: Array) -> tuple[Array, bool]:
@@ -140,11 +191,3 @@ def _evidence(blocks: Sequence[Block], slopes: Array) -> list[Block]:
     information = np.array([np.sum(slopes[block.rows] ** 2, axis=0) for block in blocks])
     shares = np.max(information / information.sum(axis=0), axis=1, initial=0)
     return [blocks[i] for i in np.argsort(-shares, kind="stable") if shares[i] > _LEAST_EVIDENCE]
-
-
-def _misfit(block: Block, residuals: Array, step_errors: Array | None) -> float:
-    """What the step explains is reported as such, and is no misfit."""
-    explained = [block.signal.noise, block.resolution]
-    if step_errors is not None:
-        explained.append(np.sqrt(np.mean(step_errors[block.rows] ** 2)))
-    return float(np.sqrt(np.mean(residuals[block.rows] ** 2)) / max(explained))

@@ -13,6 +13,7 @@ from panter.calibration.estimates import Estimate, Fit
 from panter.calibration.plots import overlay
 from panter.calibration.problem import Problem
 from panter.calibration.replay import Replay, as_signals
+from panter.calibration.scatter import Z_95
 from panter.logs.log import Array, Signal
 from panter.reporting.result import Column, Plot, Result, Row, Table, parameters_under
 from panter_common.errors import warn
@@ -24,6 +25,8 @@ _COLUMNS = (
     Column("start", "Start", format=".5g"),
     Column("value", "Value", format=".5g"),
     Column("std_error", "Standard error", format=".2g"),
+    Column("low", "95 % from", format=".5g"),
+    Column("high", "95 % to", format=".5g"),
     Column("step_sensitivity", "At half the step", format="+.2g"),
     Column("determined", "Determined"),
 )
@@ -34,8 +37,9 @@ _SCORE_COLUMNS = (
     Column("l2_after", "L2 after", format=".4g"),
 )
 _NOTES = (
-    "The standard error comes from the scatter of the log about the replay. It does not cover a "
-    "fault in the model, or in a parameter that was not fitted.",
+    "The standard error comes from the scatter of the log about the replay, and allows for errors "
+    "that last. It does not cover a fault that the fitted values can stand in for, in the model or "
+    "in a parameter that was not fitted.",
     '"At half the step" is how far the value would move if the physics step were halved. It is '
     "no part of the standard error. Where it is the larger, fit again with a smaller --step.",
     L2_NOTE,
@@ -58,16 +62,18 @@ class _Scored:
                 "log": self.replay.name,
                 "signal": name,
                 "unit": measured[name].unit,
-                "l2_before": before[name].l2,
+                "l2_before": before[name].l2 if name in before else None,
                 "l2_after": after[name].l2,
             }
-            for name in before
+            for name in after
         ]
 
     def plot(self, name: str, role: str) -> Plot:
         curves = {"log": self.replay.measured, "before": self.before, "after": self.after}
         title = f"{name}, {role} {Path(self.replay.name).name}"
-        return overlay(title, {label: signals[name] for label, signals in curves.items()})
+        return overlay(
+            title, {label: signals[name] for label, signals in curves.items() if signals}
+        )
 
 
 def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Path | None) -> Result:
@@ -101,6 +107,8 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
         summary={
             "vehicle_file": file,
             "iterations": fit.iterations,
+            "fits": fit.failure is None,
+            "alike": fit.alike,
             "fitted": [row for scored in fitted for row in scored.rows()],
             "validation": [row for scored in validated for row in scored.rows()],
         },
@@ -109,6 +117,12 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
         notes=[
             *([f"The values are in {file}. Give it to --vehicle."] if file else []),
             *(replay.describe() for replay in replays),
+            *(
+                f"The sensor of {block.name} in {problem.replays[block.replay].name} has an "
+                "offset, which is left out."
+                for block in problem.blocks
+                if block in problem.offset
+            ),
             *_NOTES,
             "The tables and plots show the signals that tell most. results.json scores them all.",
         ],
@@ -117,15 +131,14 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
 
 
 def _scored(problem: Problem, point: Array) -> list[_Scored]:
-    start = np.array([unknown.start for unknown in problem.unknowns])
-    runs = []
-    for outcome in problem.simulated([start, point]):
-        if isinstance(outcome, Exception):
-            raise outcome
-        runs.append(outcome)
+    first, last = problem.simulated([problem.start, point])
+    if isinstance(last, Exception):
+        raise last
+    # The start is only a guess, and may be no vehicle that can run.
+    firsts = [{}] * len(last) if isinstance(first, Exception) else first
     return [
-        _Scored(replay, as_signals(replay, before), as_signals(replay, after))
-        for replay, before, after in zip(problem.replays, *runs, strict=True)
+        _Scored(replay, as_signals(replay, before) if before else {}, as_signals(replay, after))
+        for replay, before, after in zip(problem.replays, firsts, last, strict=True)
     ]
 
 
@@ -136,12 +149,18 @@ def _table(role: str, scored: _Scored, names: Sequence[str]) -> Table:
 
 
 def _row(estimate: Estimate) -> Row:
+    low = high = None
+    if estimate.value is not None and estimate.std_error is not None:
+        low = max(estimate.value - Z_95 * estimate.std_error, estimate.parameter.least)
+        high = min(estimate.value + Z_95 * estimate.std_error, estimate.parameter.most)
     return {
         "parameter": estimate.parameter.name,
         "unit": estimate.parameter.unit,
         "start": estimate.parameter.start,
         "value": estimate.value,
         "std_error": estimate.std_error,
+        "low": low,
+        "high": high,
         "step_sensitivity": estimate.step_sensitivity,
         "determined": estimate.value is not None,
         "reason": estimate.reason or None,
@@ -150,6 +169,8 @@ def _row(estimate: Estimate) -> Row:
 
 def _answer(fit: Fit, validated: Sequence[_Scored], names: Sequence[str]) -> str:
     found, sentences = [], []
+    if fit.failure:
+        return f"Nothing is identified, since {fit.failure}"
     for each in fit.estimates:
         name, unit = each.parameter.name, each.parameter.unit
         if each.value is None or each.std_error is None:
@@ -159,14 +180,16 @@ def _answer(fit: Fit, validated: Sequence[_Scored], names: Sequence[str]) -> str
             text = f"{name} is {each.value:.{decimals}f} ± {each.std_error:.{decimals}f} {unit}"
             found.append(text.rstrip())
     if found:
-        doubt = ", but the replay fits poorly" if fit.misfits else ""
-        sentences.insert(0, f"{'; '.join(found)}{doubt}.")
+        sentences.insert(0, f"{'; '.join(found)}.")
+    for one, other, _ in fit.alike:
+        sentences.append(f"The log can hardly tell {one} from {other}, so use them together.")
     for scored in validated:
         rows = {row["signal"]: row for row in scored.rows()}
         row = next(rows[name] for name in ("speed", *names, *rows) if name in rows)
         sentences.append(
             f"On {Path(scored.replay.name).name}, which was not fitted, the L2 of {row['signal']} "
-            + f"goes from {row['l2_before']:.3g} to {row['l2_after']:.3g} {row['unit']}".rstrip()
+            + ("is" if row["l2_before"] is None else f"goes from {row['l2_before']:.3g} to")
+            + f" {row['l2_after']:.3g} {row['unit']}".rstrip()
             + "."
         )
     return " ".join(sentences)
@@ -185,7 +208,7 @@ def _warn(problem: Problem, fit: Fit) -> None:
         for each in fit.estimates
         if each.depends_on_step
     ]
-    for block, ratio in fit.misfits[:1]:
+    for block, ratio in () if fit.failure else fit.misfits[:1]:
         messages.append(
             f"The fitted replay misses {block.name} in {problem.replays[block.replay].name} by "
             f"{ratio:.0f} times its noise, so the values may be off by more than their standard "

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 import yaml
 
 from panter_common.errors import InputError
-from panter_description.schema import nested
+from panter_description.schema import Key, nested
 from panter_description.sections import Surface
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import (
@@ -34,6 +35,8 @@ class Unknown:
     least: float
     most: float
     unit: str = ""
+    usual: float = 0.0
+    """The stock vehicle's."""
 
 
 def parameters_of(text: str, vehicle: Vehicle, surfaces: Collection[str]) -> list[Unknown]:
@@ -61,12 +64,22 @@ def parameters_of(text: str, vehicle: Vehicle, surfaces: Collection[str]) -> lis
                 axes = range(3) if axis is None else [axis]
                 parts = {f"{key}.{_AXES[i]}": (start[i], usual[i]) for i in axes}
             for part, (value, size) in parts.items():
-                typical = abs(size) or (most - least) / 50
+                typical = _typical(value, size, keys[key], vehicle)
                 low = least + 1e-6 * typical * ("exclusiveMinimum" in schema)
-                parameters[part] = Unknown(part, value, typical, low, most, keys[key].unit)
+                parameters[part] = Unknown(part, value, typical, low, most, keys[key].unit, size)
     if not parameters:
         raise InputError("--parameters names no key. Give some, as in --parameters payload.mass.")
     return list(parameters.values())
+
+
+def _typical(start: float, usual: float, key: Key, vehicle: Vehicle) -> float:
+    unladen = vehicle.mass - vehicle.payload.mass
+    if usual:
+        # A small vehicle's values are all far under the stock ones.
+        is_small = unladen < load_vehicle().mass / 2
+        return min(abs(usual), abs(start) or math.inf) if is_small else abs(usual)
+    least, most = key.bounds
+    return {"kg": unladen / 8, "W": unladen / 2}.get(key.unit, (most - least) / 50)
 
 
 def with_values(vehicle: Vehicle, values: Mapping[str, float]) -> Vehicle:

@@ -1,65 +1,32 @@
 """The least-squares problem: replays as a function of the unknowns, and each signal's weight."""
 
+import copy
 import math
+import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
+from panter.calibration.blocks import Block
 from panter.calibration.parameters import Unknown, with_values
-from panter.calibration.replay import RELATIVE, Replay, with_exact_imu
+from panter.calibration.replay import STEERING_OFFSET, Replay, with_exact_imu
+from panter.cycles.speed_trace import SIGNALS
 from panter.errors import SimulationError
-from panter.logs.log import Array, Signal
+from panter.logs.log import Array
 from panter.workers import Mapper
-from panter_common.errors import InputError
-from panter_common.names import SMALLEST_STEP
+from panter_common.errors import InputError, PanterWarning
+from panter_common.names import CONTROL_PERIOD, SMALLEST_STEP
 from panter_description.vehicle import Vehicle
 
-# No signal is trusted to better than a very good sensor, by unit. Otherwise a clean log would
-# "determine" a parameter from the last digits of a signal that has nothing to do with it.
-_RESOLUTION = {
-    "m": 2e-4,
-    "m/s": 2e-3,
-    "m/s²": 5e-3,
-    "rad": 2e-4,
-    "rad/s": 5e-4,
-    "N": 2.0,
-    "Nm": 0.1,
-    "J": 10.0,
-    "W": 5.0,
-    "V": 0.02,
-    "A": 0.1,
-    "°C": 0.2,
-    "": 1e-4,
-}
-_START_SIZES = {"height": 0.2, "roll": 0.1, "pitch": 0.1}
+_START_SIZES = {"height": 0.2, "roll": 0.1, "pitch": 0.1, STEERING_OFFSET: 0.03}
 
 Simulated = Mapping[str, Array]
 Failure = InputError | SimulationError
 
 
-@dataclass(frozen=True)
-class Block:
-    """One signal of one log, and its place among all the residuals."""
-
-    replay: int
-    name: str
-    signal: Signal
-    rows: slice
-
-    @property
-    def resolution(self) -> float:
-        return _RESOLUTION[self.signal.unit]
-
-    def weight(self, residuals: Array) -> float:
-        """Errors that last for many samples count as one, or a fast logger would seem certain."""
-        errors = residuals[self.rows]
-        variance = float(np.mean(errors**2))
-        return 1 / math.sqrt(variance * _correlation_length(errors) + self.resolution**2)
-
-
 class Problem:
-    """The unknowns are the parameters, and then how each log that is not at rest starts."""
+    """The unknowns are the parameters, and then each replay's own."""
 
     def __init__(
         self,
@@ -68,34 +35,61 @@ class Problem:
         parameters: Sequence[Unknown],
         map_trials: Mapper = map,
     ) -> None:
-        self.vehicle, self.replays, self.parameters = vehicle, replays, parameters
-        self._map_trials = map_trials
+        self.vehicle, self.parameters, self._map_trials = vehicle, parameters, map_trials
         self.unknowns = list(parameters)
-        self._starts: list[slice] = []
+        self.replays: list[Replay] = []
         self.blocks: list[Block] = []
-        rows = 0
-        for index, replay in enumerate(replays):
-            first = len(self.unknowns)
-            for name, value in replay.start.motion.items():
-                label = f"the {name.replace('_', ' ')} at the start of {replay.name}"
-                size = _START_SIZES.get(name, 1.0)
-                self.unknowns.append(Unknown(label, value, size, -math.inf, math.inf))
-            self._starts.append(slice(first, len(self.unknowns)))
-            for name, signal in replay.measured.items():
-                # A position sums every small error of the speed, and would outweigh it.
-                if name in ("x", "y") and "speed" in replay.measured:
-                    continue
-                end = rows + len(signal.times)
-                self.blocks.append(Block(index, name, signal, slice(rows, end)))
-                rows = end
+        self.offset: set[Block] = set()
+        """Those whose sensor was found to have an offset, which is left out."""
+        self._own: list[slice] = []
+        is_shared = any(each.name == "steering.sensor_offset" for each in parameters)
+        for replay in replays:
+            self._add(replace(replay, steering_offset=None) if is_shared else replay)
+        if not self.blocks:
+            raise InputError(
+                "The logs have nothing to compare but the speed that drives them. Name another "
+                "measurement with --map, or give --driven-by commands."
+            )
         self._recent: dict[tuple[object, ...], Simulated | Failure] = {}
+
+    @property
+    def start(self) -> Array:
+        return np.array([unknown.start for unknown in self.unknowns], dtype=float)
+
+    def excerpt(self, seconds: float) -> "Problem":
+        """With the same unknowns, on the beginning of each log."""
+        short = []
+        for replay in self.replays:
+            parts = {name: s.part(s.times <= seconds) for name, s in replay.measured.items()}
+            measured = {name: signal for name, signal in parts.items() if len(signal.times) > 2}
+            script = replay.script[: math.ceil(seconds / CONTROL_PERIOD)]
+            short.append(replace(replay, measured=measured, script=script))
+        return Problem(self.vehicle, short, self.parameters, self._map_trials)
+
+    def about(self, point: Array, others: Sequence[Unknown]) -> "Problem":
+        """With the same residuals at its start as this has at `point`, and other parameters."""
+        problem = copy.copy(self)
+        count, problem._recent = len(self.parameters), {}
+        problem.vehicle = with_values(self.vehicle, self._named(point[:count]))
+        own = [replace(u, start=x) for u, x in zip(self.unknowns, point, strict=True)][count:]
+        problem.parameters, problem.unknowns = others, [*others, *own]
+        shift = len(others) - count
+        problem._own = [slice(each.start + shift, each.stop + shift) for each in self._own]
+        return problem
+
+    def cost(self, residuals: Array | Failure) -> float:
+        """It needs no weights, so it can compare points that are far apart."""
+        if isinstance(residuals, Exception):
+            return math.inf
+        squares = [np.mean(residuals[b.rows] ** 2) + b.resolution**2 for b in self.blocks]
+        return float(np.mean(np.log(squares)))
 
     def sizes(self, point: Array) -> Array:
         return np.array([max(abs(x), u.typical) for x, u in zip(point, self.unknowns, strict=True)])
 
     def weights(self, residuals: Array) -> Array:
         return np.concatenate(
-            [np.full(len(block.signal.times), block.weight(residuals)) for block in self.blocks]
+            [np.full(len(block.times), block.weight(residuals)) for block in self.blocks]
         )
 
     def residuals(self, points: Sequence[Array], *, finer: bool = False) -> list[Array | Failure]:
@@ -111,10 +105,7 @@ class Problem:
         """`finer` halves the step. A replay that the last call made is not made again."""
         count = len(self.parameters)
         keys = [
-            [
-                (i, tuple(point[:count]), tuple(point[own]), finer)
-                for i, own in enumerate(self._starts)
-            ]
+            [(i, tuple(point[:count]), tuple(point[own]), finer) for i, own in enumerate(self._own)]
             for point in points
         ]
         new = list(dict.fromkeys(key for row in keys for key in row if key not in self._recent))
@@ -123,29 +114,49 @@ class Problem:
         self._recent = {key: known[key] for row in keys for key in row}
         return [_all_or_failure([known[key] for key in row]) for row in keys]
 
+    def _add(self, replay: Replay) -> None:
+        index, first = len(self.replays), len(self.unknowns)
+        for name, value in replay.unknowns.items():
+            when = "of" if name == STEERING_OFFSET else "at the start of"
+            label = f"the {name.replace('_', ' ')} {when} {replay.name}"
+            self.unknowns.append(
+                Unknown(label, value, _START_SIZES.get(name, 1.0), -math.inf, math.inf)
+            )
+        self._own.append(slice(first, len(self.unknowns)))
+        blocks = [Block.of(index, name, signal) for name, signal in replay.measured.items()]
+        self.replays.append(replace(replay, measured={each.name: each.signal for each in blocks}))
+        # A position sums every small error of the speed, and would outweigh it.
+        left_out = {"x", "y"} if "speed" in replay.measured or replay.follows_speed else set()
+        for block in blocks:
+            if block.name not in left_out and not (replay.follows_speed and block.name in SIGNALS):
+                end = self.blocks[-1].rows.stop if self.blocks else 0
+                self.blocks.append(replace(block, rows=slice(end, end + len(block.times))))
+
+    def _named(self, values: Sequence[float] | Array) -> dict[str, float]:
+        return {each.name: value for each, value in zip(self.parameters, values, strict=True)}
+
     def _job(
-        self, index: int, values: Sequence[float], motion: Sequence[float], finer: bool
+        self, index: int, values: Sequence[float], own: Sequence[float], finer: bool
     ) -> tuple[Replay, Vehicle, dict[str, float]]:
-        replay = self.replays[index]
-        start = replace(replay.start, motion=dict(zip(replay.start.motion, motion, strict=True)))
+        replay = self.replays[index].with_unknowns(own)
         step = replay.step / 2 if finer and replay.step >= 2 * SMALLEST_STEP else replay.step
-        named = {each.name: value for each, value in zip(self.parameters, values, strict=True)}
-        return replace(replay, start=start, step=step), self.vehicle, named
+        return replace(replay, step=step), self.vehicle, self._named(values)
 
     def _residuals(self, runs: Sequence[Simulated]) -> Array:
         parts = []
         for block in self.blocks:
-            errors = runs[block.replay][block.name] - block.signal.values
-            # An unknown origin, or an IMU's bias, is one more unknown, whose best value is known.
-            has_offset = block.name in RELATIVE or block.name.startswith("imu_")
-            parts.append(errors - errors.mean() if has_offset else errors)
+            errors = block.compared(runs[block.replay][block.name] - block.signal.values)
+            parts.append(errors - errors.mean() if block in self.offset else errors)
         return np.concatenate(parts)
 
 
 def _attempt(job: tuple[Replay, Vehicle, dict[str, float]]) -> Simulated | Failure:
     replay, vehicle, values = job
     try:
-        return replay.run(with_exact_imu(with_values(vehicle, values)))
+        with warnings.catch_warnings():
+            # Most of the vehicles that a search tries are nobody's.
+            warnings.simplefilter("ignore", PanterWarning)
+            return replay.run(with_exact_imu(with_values(vehicle, values)))
     except (InputError, SimulationError) as error:
         return type(error)(f"replaying {replay.name}: {error}")
 
@@ -153,13 +164,3 @@ def _attempt(job: tuple[Replay, Vehicle, dict[str, float]]) -> Simulated | Failu
 def _all_or_failure(runs: Sequence[Simulated | Failure]) -> Sequence[Simulated] | Failure:
     failures = [run for run in runs if isinstance(run, Exception)]
     return failures[0] if failures else [run for run in runs if not isinstance(run, Exception)]
-
-
-def _correlation_length(errors: Array) -> float:
-    """In samples: the autocorrelation summed both ways, until it is lost in its own noise."""
-    count = len(errors)
-    covariance = np.fft.irfft(np.abs(np.fft.rfft(errors, 2 * count)) ** 2)[:count]
-    if covariance[0] <= 0:
-        return 1.0
-    correlation = np.r_[covariance[1:] / covariance[0], 0]
-    return float(1 + 2 * correlation[: np.argmax(correlation < 1 / math.sqrt(count))].sum())

@@ -1,4 +1,4 @@
-"""Drive the simulator with a log's commands, from the log's first state."""
+"""Drive the simulator with a log's commands or its speed, from the log's first state."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,17 +8,20 @@ import numpy as np
 
 from panter import rigs
 from panter.calibration.commands import commands_of, is_driven, with_commands
+from panter.calibration.driving import follows_speed
+from panter.calibration.simulated import simulated_signals
 from panter.calibration.start import Start, start_of
+from panter.cycles.road import slope_of
+from panter.cycles.speed_trace import SIGNALS, trace_of, with_true_steering
 from panter.engines.choice import GAZEBO, beyond_fast, choose_engine
 from panter.logs.log import Array, Log, Signal, is_command
 from panter.logs.vocabulary import ROAD_UNITS, UNITS
 from panter.recording.run_setup import GROUND_SUFFIX, load_ground
-from panter.recording.signals import STATE_UNITS, per_side, per_wheel, state_values
+from panter.script import TRACE, Script
 from panter.simulation import Simulation
 from panter.worlds import resolve_world
 from panter_common import names
 from panter_common.errors import InputError, warn
-from panter_control.control.commands import Command
 from panter_description.sensors import Imu
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import with_overrides
@@ -28,6 +31,9 @@ from panter_worlds.world import World
 # Each of these counts from wherever the logger's own zero was.
 RELATIVE = ("x", "y", "z", "yaw", "energy", "state_of_charge")
 
+STEERING_OFFSET = "steering_offset"
+
+_CHARGE = "battery.state_of_charge"
 _IMU_ERRORS = ("acceleration_noise", "acceleration_bias", "gyro_noise", "gyro_bias")
 _LONGEST = 6 * 3600.0
 # The heading of a log with no yaw is that of its first so many metres.
@@ -45,6 +51,7 @@ class Overrides:
     on_stand: bool = False
     drop: float | None = None
     command_timeout: float | None = None
+    driven_by: str | None = None
 
     def __post_init__(self) -> None:
         if self.drop is not None and not 0 < self.drop <= 10:
@@ -56,7 +63,7 @@ class Replay:
     name: str
     measured: Mapping[str, Signal]
     """The log's signals that the simulator gives too."""
-    commands: Sequence[Command]
+    script: Script
     world: World
     surface: str
     step: float
@@ -65,28 +72,53 @@ class Replay:
     pose: tuple[float, ...] | None
     start: Start
     engine: str | None = None
+    charge: float | None = None
+    """The log's first, which replaces a vehicle's that is only assumed."""
+    steering_offset: float | None = None
+    """This log's own, beyond the vehicle's. None where there is none to find."""
+
+    @property
+    def duration(self) -> float:
+        return len(self.script) * names.CONTROL_PERIOD
+
+    @property
+    def follows_speed(self) -> bool:
+        return bool(self.script["kind"][0] == TRACE)
+
+    @property
+    def unknowns(self) -> dict[str, float]:
+        """What a sensor gave of this run, and a fit must therefore refine."""
+        if not self.follows_speed:
+            return dict(self.start.motion)
+        return {} if self.steering_offset is None else {STEERING_OFFSET: self.steering_offset}
+
+    def with_unknowns(self, values: Sequence[float]) -> "Replay":
+        named = dict(zip(self.unknowns, values, strict=True))
+        if self.follows_speed:
+            return replace(self, steering_offset=named.get(STEERING_OFFSET))
+        return replace(self, start=replace(self.start, motion=named))
 
     def describe(self) -> str:
         ground = f"on {self.surface} in the world {self.world.name}"
+        ground += ", on its own hills" * bool(self.script["slope"].any())
         return (
             f"{self.name} is replayed {'on a stand' if self.on_stand else ground}, at a step of "
-            f"{self.step:g} s. It starts {self.start.describe()}."
+            f"{self.step:g} s. It starts {self.start.describe()}"
+            f"{', and a driver keeps to its speed' * self.follows_speed}."
         )
 
     def run(self, vehicle: Vehicle) -> dict[str, Array]:
         """Each measured signal as the simulator has it, at the log's own times."""
+        if self.charge is not None and vehicle.parameters[_CHARGE].source == "assumed":
+            vehicle = with_overrides(vehicle, {_CHARGE: self.charge})
+        script = self.script
+        if self.follows_speed:
+            offset = vehicle.steering.sensor_offset + (self.steering_offset or 0.0)
+            script = with_true_steering(script, offset)
         with self._simulation(vehicle) as sim:
             self.start.apply(sim)
-            rows = np.empty((len(self.commands) + 1, len(STATE_UNITS)))
-            rows[0] = state_values(sim.state)
-            for row, command in enumerate(self.commands, 1):
-                rows[row] = state_values(sim.run(command, names.CONTROL_PERIOD))
-        columns = _with_derived(dict(zip(STATE_UNITS, rows.T, strict=True)), vehicle)
-        times = np.arange(len(rows)) * names.CONTROL_PERIOD
-        return {
-            name: np.interp(signal.times, times, columns[name])
-            for name, signal in self.measured.items()
-        }
+            rigs.incline(sim, script["slope"][0])
+            return simulated_signals(sim, script, self.measured)
 
     def _simulation(self, vehicle: Vehicle) -> Simulation:
         if self.on_stand:
@@ -121,17 +153,28 @@ def replay_of(
     start = start_of(log, vehicle, on_stand=on_stand, drop=overrides.drop)
     if overrides.command_timeout is not None:
         log = replace(log, command_timeout=overrides.command_timeout or math.inf)
-    commanded = with_commands(log, vehicle)
-    measured = _measured(commanded, start, signals)
-    if not is_driven(commanded):
-        warn(
-            f"{log.path} has no speed command and no torque, so the vehicle coasts. If it was "
-            "driven, name the column with --map command_torque=COLUMN."
-        )
+    if is_level := isinstance(world.ground, Plane) and not (world.ground.grade or on_stand):
+        log = _with_sound_road(log)
+    by_speed = not on_stand and follows_speed(log, vehicle, overrides.driven_by, _shared(log))
+    if by_speed:
+        measured, script = _measured(log, start, signals), _speed_script(log, is_level)
+    else:
+        commanded = with_commands(log, vehicle)
+        measured = _measured(commanded, start, signals)
+        script = commands_of(commanded, vehicle, parked=not start.motion)
+        if is_level and (slope := _slope(log)):
+            script["slope"] = slope.at(np.arange(len(script)) * names.CONTROL_PERIOD)
+        if not is_driven(commanded):
+            warn(
+                f"{log.path} has no speed command and no torque, so the vehicle coasts. If it was "
+                "driven, name the column with --map command_torque=COLUMN, or give "
+                "--driven-by speed."
+            )
+    charge = log.signals["state_of_charge"].values[0] if "state_of_charge" in log.signals else 0
     return Replay(
         name=str(log.path),
         measured=measured,
-        commands=commands_of(commanded, vehicle, parked=not start.motion),
+        script=script,
         world=world,
         surface=_surface(log, overrides.surface),
         step=names.check_step(setup.step if overrides.step is None else overrides.step),
@@ -139,6 +182,9 @@ def replay_of(
         on_stand=on_stand,
         pose=_pose(log, world),
         start=start,
+        steering_offset=0.0 if by_speed and np.isfinite(script["steering"][0]).sum() == 1 else None,
+        # A logger that has no gauge often writes a zero.
+        charge=min(float(charge), 1.0) if charge > 0 else None,
     )
 
 
@@ -161,15 +207,43 @@ def with_exact_imu(vehicle: Vehicle) -> Vehicle:
     )
 
 
+def _slope(log: Log) -> Signal | None:
+    """A recording's z is a result, and says nothing of the road."""
+    road = {name: log.signals[name] for name in ROAD_UNITS if name in log.signals}
+    if "speed" not in log.signals:
+        road.pop("elevation", None)
+    speed = log.signals.get("speed") or road.get("grade")
+    return speed and slope_of(replace(log, signals=road), speed)
+
+
+def _with_sound_road(log: Log) -> Log:
+    try:
+        _slope(log)
+    except InputError as error:
+        warn(f"{error} It is replayed on the level.")
+        return replace(log, signals={k: s for k, s in log.signals.items() if k not in ROAD_UNITS})
+    return log
+
+
+def _speed_script(log: Log, is_level: bool) -> Script:
+    """A world that is not level has its own hills."""
+    left_out = () if is_level else (*ROAD_UNITS, "z")
+    given = {k: s for k, s in log.signals.items() if k in SIGNALS and k not in left_out}
+    if "steering" not in given and "command_steering" in log.signals:
+        given["steering"] = log.signals["command_steering"]
+    trace = trace_of(replace(log, signals=given))
+    late = round(log.signals["speed"].times[0] / names.CONTROL_PERIOD)
+    return trace.script(-late, math.ceil(log.duration / names.CONTROL_PERIOD - 1e-3) - late)
+
+
+def _shared(log: Log) -> set[str]:
+    return {k for k in log.signals if k in UNITS and k not in ROAD_UNITS and not is_command(k)}
+
+
 def _measured(log: Log, start: Start, chosen: Sequence[str]) -> dict[str, Signal]:
-    measured = {}
+    measured, shared = {}, _shared(log)
     for name, signal in log.signals.items():
-        if (
-            name in UNITS
-            and name not in ROAD_UNITS
-            and not is_command(name)
-            and (not chosen or name in chosen)
-        ):
+        if name in shared and (not chosen or name in chosen):
             # The first reading has the jolt of the rig that sets the start.
             signal = signal.part(
                 signal.times > (0.99 * names.CONTROL_PERIOD if start.motion else -1)
@@ -220,20 +294,6 @@ def _pose(log: Log, world: World) -> tuple[float, ...] | None:
         return x, y, yaw
     pose = first.get("x", x), first.get("y", y), yaw
     return (*pose, first["z"]) if world.ground is None and "z" in first else pose
-
-
-def _with_derived(columns: dict[str, Array], vehicle: Vehicle) -> dict[str, Array]:
-    columns["yaw"] = np.asarray(np.unwrap(columns["yaw"]), float)
-    for name in ("wheel_speed", "wheel_torque"):
-        columns[name] = np.mean([columns[each] for each in per_wheel(name)], axis=0)
-    # The centre angle's cotangent is the mean of the two wheels'.
-    left, right = (np.tan(columns[side]) for side in per_side("steering"))
-    centre = np.divide(2 * left * right, left + right, out=left.copy(), where=left * right > 0)
-    columns["steering"] = np.arctan(centre)
-    for wheel, corner in zip(names.WHEELS, vehicle.corners, strict=True):
-        weight = corner.wheel.mass * names.GRAVITY
-        columns[f"hub_load_{wheel}"] = columns[f"wheel_load_{wheel}"] - weight
-    return columns
 
 
 def as_signals(replay: Replay, simulated: Mapping[str, Array]) -> dict[str, Signal]:

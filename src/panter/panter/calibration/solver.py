@@ -17,6 +17,8 @@ _NUDGE = 0.01
 _MOST_ITERATIONS = 30
 # Each side, and the fall in chi-square that is worth a step: 0.04 is a fifth of a standard error.
 _SIDES = ((+1, 0.04), (-1, 1.0))
+# Nor is a step under this share of every unknown's size.
+_LEAST_STEP = 1e-4
 _SHORTER_STEPS = ((1.0,), (0.4, 0.1))
 
 
@@ -31,8 +33,7 @@ class Solution:
     iterations: int
 
 
-def solve(problem: Problem) -> Solution:
-    point = np.array([unknown.start for unknown in problem.unknowns], dtype=float)
+def solve(problem: Problem, point: Array) -> Solution:
     iterations = 0
     while True:
         iterations += 1
@@ -41,21 +42,39 @@ def solve(problem: Problem) -> Solution:
         # across it. So the search ends only when the slopes to neither side lead any lower.
         for side, least_gain in _SIDES:
             residuals, slope = slopes_at(problem, point, side)
-            weights = problem.weights(residuals)
-            weighted, weighted_slope = weights * residuals, weights[:, None] * slope
-            step = _step(problem, point, weighted, weighted_slope)
-            cost = float(weighted @ weighted)
-            gain = cost - np.sum((weighted + weighted_slope @ step) ** 2)
-            if gain > least_gain and iterations < _MOST_ITERATIONS:
-                better = _downhill(problem, point, step, weights, cost)
-                if better is not None:
-                    point = better
-                    break
+            step, better = _improve(problem, point, residuals, slope, least_gain)
+            if better is not None and iterations < _MOST_ITERATIONS:
+                point = better
+                break
             slopes.append(slope)
             steps.append(np.abs(step))
         else:
             remaining = np.min(steps, axis=0)
             return Solution(point, residuals, (slopes[0], slopes[1]), remaining, iterations)
+
+
+def descend(problem: Problem, point: Array, steps: int) -> Array:
+    """Some way towards the nearest minimum."""
+    for _ in range(steps):
+        _, better = _improve(problem, point, *slopes_at(problem, point, +1), least_gain=1.0)
+        if better is None:
+            break
+        point = better
+    return point
+
+
+def _improve(
+    problem: Problem, point: Array, residuals: Array, slope: Array, least_gain: float
+) -> tuple[Array, Array | None]:
+    """The step that the slopes suggest, and a better point if that leads to one."""
+    weights = problem.weights(residuals)
+    weighted, weighted_slope = weights * residuals, weights[:, None] * slope
+    step = _step(problem, point, weighted, weighted_slope)
+    cost = float(weighted @ weighted)
+    gain = cost - np.sum((weighted + weighted_slope @ step) ** 2)
+    if gain <= least_gain or np.all(np.abs(step) < _LEAST_STEP * problem.sizes(point)):
+        return step, None
+    return step, _downhill(problem, point, step, weights, cost)
 
 
 def slopes_at(problem: Problem, point: Array, side: float) -> tuple[Array, Array]:

@@ -37,6 +37,11 @@ logs = bundle(
     _replaying("--world", "WORLD", "A world's name or file. By default flat."),
     _replaying("--seed", "N", "Seeds generated ground.", type=IntRange(0)),
     _replaying("--step", "SECONDS", "The physics step.", type=float),
+    _replaying(
+        "--driven-by",
+        "commands|speed",
+        "By default the log's commands. With none, a driver keeps to its speed, unless it coasts.",
+    ),
     _replaying("--on-stand", None, "The wheels were lifted off the ground."),
     _replaying("--drop", "METRES", "It falls about this far from the first sample.", type=float),
     _replaying(

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from panter import rigs
-from panter.cycles.speed_trace import SpeedTrace
+from panter.cycles.speed_trace import SpeedTrace, with_true_steering
 from panter.logs.log import Array
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
@@ -90,7 +90,9 @@ def drive_cycle(
         first, judge = sim.state, Judge(sim, allowed=[Ending.WHEEL_LIFTED])
         parts = {name: [np.array([getattr(first, name)])] for name in _KEPT}
         for script in trace.scripts(_PART):
-            played = judge.play(script, _EVERY)
+            played = judge.play(
+                with_true_steering(script, sim.vehicle.steering.sensor_offset), _EVERY
+            )
             ledger += played.ledger
             for name, kept in parts.items():
                 kept.append(getattr(played.states, name).copy())

@@ -49,8 +49,8 @@ _NOTES = (
     "Energy is what left the battery's terminals, less what came back. The speed error is the root "
     "mean square. Each item of the table is the work of its own force, so what is not accounted "
     "for is the simulation's error.",
-    "The driver looks ahead, brakes with the motors first, and eases the brake before a wheel "
-    "locks.",
+    "The driver looks ahead, brakes with the motors first, eases the brake before a wheel locks, "
+    "and lifts off if the tail slides.",
 )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from panter.cycles.road import TYPED_INTERVAL, slope_of, smoothed
 from panter.logs import read_logs
@@ -69,6 +70,15 @@ class SpeedTrace:
             yield from (script[at : at + periods] for at in range(0, len(script), periods))
 
 
+def with_true_steering(script: Script, sensor_offset: float) -> Script:
+    """The offset is that of the one sensor that gives a centre angle."""
+    if not sensor_offset or not np.isnan(script["steering"][0, 1]):
+        return script
+    script = script.copy()
+    script["steering"] -= sensor_offset
+    return script
+
+
 def read_trace(path: Path, maps: Sequence[str] = ()) -> SpeedTrace:
     return trace_of(read_logs([path], maps, SIGNALS)[0])
 
@@ -84,7 +94,7 @@ def trace_of(log: Log) -> SpeedTrace:
     sides = per_side("steering") if signals.keys() >= {*per_side("steering")} else ("steering",)
     steering = tuple(signals[name] for name in sides if name in signals)
     _check(log, speed, steering)
-    speed = _quietened(speed)
+    speed, steering = _quietened(speed), tuple(map(_without_spikes, steering))
     return SpeedTrace(str(log.path), speed, slope_of(log, speed), steering)
 
 
@@ -112,6 +122,13 @@ def _check(log: Log, speed: Signal, steering: Sequence[Signal]) -> None:
             f"{log.path} has no speed for {gaps.max():.0f} s from {speed.times[gaps.argmax()]:.0f} "
             "s on. It is taken to change evenly through each gap."
         )
+
+
+def _without_spikes(angle: Signal) -> Signal:
+    """No hand turns a wheel there and back within a few hundredths of a second."""
+    if angle.interval > 0.025:
+        return angle
+    return replace(angle, values=np.asarray(median_filter(angle.values, 5, mode="nearest")))
 
 
 def _quietened(speed: Signal) -> Signal:

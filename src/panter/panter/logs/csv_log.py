@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from panter.logs.log import Array, Log, Signal, as_fraction
-from panter.logs.vocabulary import ROAD_UNITS, TIME_NAMES, UNITS, spellings
+from panter.logs.vocabulary import LATERAL_UNITS, ROAD_UNITS, TIME_NAMES, UNITS, spellings
 from panter.recording.run_setup import SETUP_KEYS, RunSetup
 from panter.recording.signals import per_wheel
 from panter_common.errors import InputError, warn
@@ -16,7 +16,7 @@ from panter_common.tables import units
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
 
-_OPTIONAL = (*ROAD_UNITS, "voltage", "current", *per_wheel("motor_temperature"))
+_OPTIONAL = (*ROAD_UNITS, *LATERAL_UNITS, "voltage", "current", *per_wheel("motor_temperature"))
 _ROW_NUMBERS = ("", "index", "unnamed_0", "n", "row", "sample", "id")
 # No clock in seconds reads this much, but one that counts ms, µs or ns from 1970 does.
 _EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))

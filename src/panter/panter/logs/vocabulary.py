@@ -7,6 +7,8 @@ from panter_common.names import WHEEL_LINKS, WHEELS
 
 # The road is given, and not simulated. The grade is rise over run.
 ROAD_UNITS = {"elevation": "m", "grade": ""}
+# At the centre of mass, along the chassis' y.
+LATERAL_UNITS = {"lateral_velocity": "m/s", "lateral_acceleration": "m/s²"}
 # Beyond a recording's: one value for all the wheels, and the force at a hub.
 UNITS = {
     **COMMAND_UNITS,
@@ -18,6 +20,7 @@ UNITS = {
     "wheel_speed": "rad/s",
     "wheel_torque": "Nm",
     **dict.fromkeys(per_wheel("hub_load"), "N"),
+    **LATERAL_UNITS,
     **ROAD_UNITS,
 }
 TIME_NAMES = (

@@ -1,5 +1,8 @@
 """The signals of a recording: their names, their units, and their values at one moment."""
 
+from collections.abc import Callable, Iterable
+from typing import Any
+
 from panter.state import State
 from panter_common.names import WHEELS
 from panter_control.control.commands import Command, Torque
@@ -58,27 +61,28 @@ def uneven_brakes(command: Command) -> tuple[float, ...] | None:
     return command.brakes if isinstance(command, Torque) and len(set(command.brakes)) > 1 else None
 
 
-def state_values(state: State) -> tuple[float, ...]:
+def state_values(state: State) -> list[float]:
     """In the order of STATE_UNITS."""
     imu = state.imu
-    return (
-        *state.position,
-        state.roll,
-        state.pitch,
-        state.yaw,
-        state.speed,
-        state.yaw_rate,
-        *state.steering,
-        *state.wheel_speeds,
-        *state.wheel_torques,
-        *state.wheel_loads,
-        *state.suspension_travel,
-        state.energy,
-        state.power,
-        state.state_of_charge,
-        *imu.acceleration,
-        *imu.angular_velocity,
-        *state.motor_temperatures,
-        state.voltage,
-        state.current,
-    )
+    return _in_order(lambda name: getattr(state, name), (*imu.acceleration, *imu.angular_velocity))
+
+
+def state_columns(states: object, imu: Iterable[Any]) -> list[Any]:
+    """The same of a `BatchState`, with the six rows of its IMU's readings."""
+    return _in_order(lambda name: getattr(states, name).T, imu)
+
+
+def _in_order(field: Callable[[str], Any], imu: Iterable[Any]) -> list[Any]:
+    return [
+        *field("position"),
+        *map(field, ("roll", "pitch", "yaw", "speed", "yaw_rate")),
+        *field("steering"),
+        *field("wheel_speeds"),
+        *field("wheel_torques"),
+        *field("wheel_loads"),
+        *field("suspension_travel"),
+        *map(field, ("energy", "power", "state_of_charge")),
+        *imu,
+        *field("motor_temperatures"),
+        *map(field, ("voltage", "current")),
+    ]

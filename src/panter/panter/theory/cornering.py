@@ -22,8 +22,11 @@ def understeer_gradient(vehicle: Vehicle) -> float | None:
         return None
     tyre = fitted_tyre(vehicle)
     front, rear = (
-        sum(loads) / sum(tyre.cornering_stiffness(load) for load in loads)
-        for loads in (vehicle.static_loads[:2], vehicle.static_loads[2:])
+        sum(loads) / sum(wheel.cornering_factor * tyre.cornering_stiffness(load) for load in loads)
+        for wheel, loads in (
+            (vehicle.wheels.front, vehicle.static_loads[:2]),
+            (vehicle.wheels.rear, vehicle.static_loads[2:]),
+        )
     )
     return front - rear
 

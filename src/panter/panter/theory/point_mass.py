@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from panter.theory.electric import within_battery
-from panter_common.names import AIR_DENSITY, GRAVITY
+from panter_common.names import GRAVITY
 from panter_description.sections import Surface
 from panter_description.vehicle import Vehicle
 
@@ -38,7 +38,7 @@ class PointMass:
         return vehicle.mass + sum(vehicle.wheel_inertias) / vehicle.rolling_radius**2
 
     def drag(self, speed: float) -> float:
-        return AIR_DENSITY * self.vehicle.chassis.drag_area * speed**2 / 2
+        return self.vehicle.air.density * self.vehicle.chassis.drag_area * speed**2 / 2
 
     def resistance(self, speed: float, grade: float = 0.0) -> float:
         """The force (N) that the motors must give to keep a steady speed up a grade."""

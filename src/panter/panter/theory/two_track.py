@@ -59,7 +59,10 @@ class _Turn:
                 complex(math.cos(angle), math.sin(angle)),
             )
             velocity = (complex(ahead, left) + 1j * yaw_rate * place) / heading
-            force = self._force(load, slip, -velocity.imag / velocity.real)
+            own = getattr(vehicle.wheels, corner.axle)
+            across = -own.cornering_factor / own.side_grip_factor * velocity.imag / velocity.real
+            force = self._force(load, slip, across)
+            force = complex(force.real, own.side_grip_factor * force.imag)
             radius = vehicle.wheels.radius - vehicle.tyre_deflection(load)
             torque = corner.driven * push * theory.weight / 4 * vehicle.rolling_radius
             torque -= theory.driveline_force(velocity.real) * vehicle.rolling_radius

@@ -16,7 +16,6 @@ import yaml
 from numpy.typing import NDArray
 
 G = 9.81
-AIR = 1.225
 AXLES = ("front", "front", "rear", "rear")
 SIDES = (1, -1, 1, -1)
 
@@ -88,7 +87,7 @@ class Sheet:
         return np.array([self[f"{section}.{axle}.{key}"] for axle in AXLES], dtype=float)
 
     def drag(self, speed: float) -> float:
-        return float(AIR * self["chassis.drag_area"] * speed * speed / 2)
+        return float(self["air.density"] * self["chassis.drag_area"] * speed * speed / 2)
 
     def resistance(self, surface: str, speed: float, grade: float = 0.0) -> float:
         """The force (N) at the wheels that keeps a steady speed up a grade."""

@@ -1,6 +1,7 @@
 """Each log is made at half the fit's step, with sensor noise, and each fit starts 50 % off."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,7 @@ def simulation(truth, path):
 def fitted(path, start, each=map):
     vehicle = load_vehicle(overrides=start)
     replay = replay_of(read_logs([path])[0], vehicle, Overrides(step=FIT_STEP))
+    replay = replace(replay, engine="fast")
     return fit(Problem(vehicle, [replay], parameters_of(",".join(start), vehicle, []), each))
 
 
@@ -153,6 +155,8 @@ def test_a_replay_that_cannot_match_the_log_is_called_a_misfit(tmp_path):
     found = fitted(as_sensed(tmp_path / "log.csv", "speed"), {"motors.lag": 0.1})
 
     assert [block.name for block, _ in found.misfits] == ["speed"]
+    assert not found.values
+    assert "as it would if payload.mass were wrong" in found.failure
 
 
 def test_replays_that_vary_erratically_give_no_value(tmp_path):

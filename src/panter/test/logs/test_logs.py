@@ -10,11 +10,21 @@ from panter import InputError, Torque, Velocity, load_vehicle
 from panter.calibration.commands import commands_of, with_commands
 from panter.logs import read_logs
 from panter.recording.run_setup import RunSetup
+from panter.script import VELOCITY
 from panter_common.names import WHEEL_JOINTS
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "recordings"
 STORE = get_typestore(Stores.ROS2_HUMBLE)
 WALL_CLOCK = 1_780_000_000 * 10**9
+
+
+def commands_in(log, parked):
+    return [
+        Velocity(line["speed"], line["yaw_rate"])
+        if line["kind"] == VELOCITY
+        else Torque(line["torques"], np.nan_to_num(line["steering"]), line["brakes"].max())
+        for line in commands_of(log, load_vehicle(), parked=parked)
+    ]
 
 
 def log_of(tmp_path, text, *maps):
@@ -33,7 +43,7 @@ def test_a_recording_of_version_1_is_read(name):
 
     assert log.setup == RunSetup(1, "slope:10.0", "gravel", 0.005, 3, "none")
     assert log.duration == pytest.approx(0.04)
-    commands = commands_of(log, load_vehicle(), parked=True)
+    commands = commands_in(log, parked=True)
     assert commands == [Velocity(2, 0.25)] * 3 + [Torque(100, (0, 0))]
     assert log.signals["pitch"].values[0] == pytest.approx(-math.atan(0.1), abs=0.02)
     loads = sum(s.values[0] for name, s in log.signals.items() if name.startswith("wheel_load"))
@@ -119,7 +129,7 @@ def test_a_part_of_a_log_keeps_the_command_that_was_in_force(tmp_path):
     log = log_of(tmp_path, "time,speed,command_torque\n0,0,50\n1,1,\n2,2,\n3,3,0\n").between(1, 2)
 
     assert values_of(log) == {"command_torque": [50], "speed": [1, 2]}
-    assert commands_of(log, load_vehicle(), parked=False) == [Torque(50, (0, 0))] * 100
+    assert commands_in(log, parked=False) == [Torque(50, (0, 0))] * 100
 
 
 def test_measured_torque_drives_a_log_that_has_no_commands(tmp_path):
@@ -129,7 +139,7 @@ def test_measured_torque_drives_a_log_that_has_no_commands(tmp_path):
     )
 
     assert "wheel_torque" not in log.signals
-    assert commands_of(log, vehicle, parked=True)[0] == Torque(80, (0, 0), brake=0.25)
+    assert commands_in(log, parked=True)[0] == Torque(80, (0, 0), brake=0.25)
 
 
 def new(kind, *values):
@@ -174,7 +184,7 @@ def test_a_bag_is_read_in_simulated_time_with_the_drive_nodes_timeout(tmp_path, 
 
     front_left = log.signals["wheel_speed_front_left"]
     assert (front_left.times[-1], front_left.values[-1]) == pytest.approx((2, 20))
-    commands = commands_of(log, load_vehicle(), parked=True)
+    commands = commands_in(log, parked=True)
     stopped = Torque(0, (0, 0), brake=1)
     assert [commands[i] for i in (19, 20, 99, 101)] == [stopped, Velocity(2), Velocity(2), stopped]
 

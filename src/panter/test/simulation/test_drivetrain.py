@@ -127,3 +127,20 @@ def test_the_experiments_name_a_weak_battery():
 
     assert "battery power" in accelerate.run(on(2)).answer
     assert "50 % fails for lack of battery power" in climb.run(on(0.15), grades=(10, 50)).answer
+
+
+@pytest.mark.parametrize("share", [0, 0.1])
+def test_the_brakes_give_the_slowing_beyond_the_motors_share(share):
+    with simulation({"motors.regeneration": share}, world="slope:-25") as sim:
+        state = sim.run(Velocity(5), 15)
+    assert state.wheel_torques == approx((-480 * share,) * 4, abs=0.01)
+    assert state.speed == approx(5, rel=0.01)
+
+
+def test_drag_goes_with_the_airs_density():
+    def pull(density):
+        with simulation({"air.density": density}, surface="dry_asphalt") as sim:
+            state = sim.run(Velocity(12), 20)
+        return np.sum(np.divide(state.wheel_torques, state.rolling_radii))
+
+    assert pull(1.2) - pull(0.9) == approx(0.3 * 1.6 / 2 * 12**2, rel=0.02)

@@ -15,6 +15,7 @@ from panter.calibration.replay import Overrides, on_one_engine, replay_of, with_
 from panter.cli import log_options, options
 from panter.cli.output import Output
 from panter.engines.choice import FAST, GAZEBO
+from panter.logs.electrics import with_electrics
 from panter_common.errors import InputError
 
 
@@ -25,6 +26,7 @@ from panter_common.errors import InputError
 @options.bundle(log_options.logs, options.vehicle, options.engine, options.report)
 def command(log: Path, other: Path | None, shift: float, **given: Any) -> None:
     logs = log_options.chosen_logs([log, other] if other else [log], given)
+    logs = logs if other else [with_electrics(logs[0])]
     chosen = log_options.chosen_signals(given["signals"], logs)
     overrides = log_options.chosen_overrides(given)
     if not math.isfinite(shift) or (shift and not other):

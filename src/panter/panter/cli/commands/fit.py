@@ -17,7 +17,11 @@ from panter.calibration.replay import on_one_engine, replay_of
 from panter.cli import log_options, options
 from panter.cli.output import Output
 from panter.engines.choice import FAST
-from panter_common.errors import InputError
+from panter.logs.electrics import with_electrics
+from panter_common.errors import InputError, warn
+from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import parse_setting
+from panter_description.vehicle_rules import OverloadError
 
 _FILE = "identified.yaml"
 
@@ -38,8 +42,8 @@ _FILE = "identified.yaml"
 @options.bundle(log_options.logs, options.vehicle, options.engine, options.jobs, options.report)
 def command(paths: list[Path], keys: list[str], validate: list[Path], **given: Any) -> None:
     _check_paths([*paths, *validate], given["vehicle"], given["out"])
-    vehicle = options.chosen_vehicle(given)
-    logs = log_options.chosen_logs([*paths, *validate], given)
+    vehicle = _starting_vehicle(given, ",".join(keys))
+    logs = list(map(with_electrics, log_options.chosen_logs([*paths, *validate], given)))
     chosen = log_options.chosen_signals(given["signals"], logs)
     overrides = log_options.chosen_overrides(given)
     replays = [replay_of(log, vehicle, overrides, chosen) for log in logs]
@@ -57,6 +61,17 @@ def command(paths: list[Path], keys: list[str], validate: list[Path], **given: A
             output.folder.write({_FILE: vehicle_file(vehicle, found.values)})
         validation = Problem(vehicle, held_out, parameters, output.map_trials) if held_out else None
         output.publish(fit_result(problem, found, validation, file))
+
+
+def _starting_vehicle(given: options.Given, keys: str) -> Vehicle:
+    """A start is only a guess, so one that is too heavy to stand is left out."""
+    try:
+        return options.chosen_vehicle(given)
+    except OverloadError as error:
+        known = [each for each in given["set"] if parse_setting(each)[0] not in keys]
+        vehicle = options.chosen_vehicle({**given, "set": known})
+        warn(f"The fit cannot start from --set, so it starts without: {error}")
+        return vehicle
 
 
 def _check_paths(logs: list[Path], given_file: str | None, out: Path | None) -> None:

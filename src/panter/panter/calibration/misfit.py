@@ -1,0 +1,101 @@
+"""Whether a fit fits. No model meets a real log to within its noise, so that cannot be the test."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from panter.calibration.blocks import Block
+from panter.calibration.parameters import parameters_of, with_values
+from panter.calibration.problem import Problem
+from panter.calibration.scatter import correlation_length
+from panter.calibration.solver import slopes_at
+from panter.errors import SimulationError
+from panter.logs.log import Array
+from panter_common.errors import InputError
+
+# A replay that misses by this many times the noise may have errors that are not the sensor's, and
+# by this many it surely has.
+_SUSPICIOUS, _MOST_MISFIT = 1.25, 3
+# It fails if it misses by this share of how much the signal varies, and this share of its size.
+_MOST_OF_SPREAD, _MOST_OF_SIZE = 0.5, 0.05
+# Or if it misses by this many times the noise and this share of the size, in so few swings.
+_GROSS, _GROSS_SHARE, _FEW_SWINGS = 20, 0.02, 8
+# Or if one of these values, which were not fitted, would take away this share of the miss.
+_SUSPECTS = "payload.mass rolling_resistance chassis.drag_area peak_friction motors.efficiency"
+_EXPLAINED = 0.85
+
+
+def misses(
+    evidence: Sequence[Block], residuals: Array, step_errors: Array | None
+) -> list[tuple[Block, float]]:
+    """The signals that the replay misses, and by how many times their noise."""
+    ratios = [(block, _ratio(block, residuals, step_errors)) for block in evidence]
+    return [(block, ratio) for block, ratio in ratios if ratio > _SUSPICIOUS]
+
+
+def sure_misses(missed: Sequence[tuple[Block, float]]) -> list[tuple[Block, float]]:
+    return [(block, ratio) for block, ratio in missed if ratio > _MOST_MISFIT]
+
+
+def failure(
+    problem: Problem,
+    point: Array,
+    residuals: Array,
+    slopes: Array,
+    missed: Sequence[tuple[Block, float]],
+) -> str | None:
+    """Why the fit is no fit. `slopes` are weighted, and `missed` has the best evidence first."""
+    if not missed:
+        return None
+    block, ratio = missed[0]
+    errors, values = residuals[block.rows], block.compared(block.signal.values)
+    miss, size = _rms(errors), _rms(values)
+    text = (
+        f"the best replay misses {block.name} in {problem.replays[block.replay].name} by "
+        + f"{miss:.2g} {block.signal.unit}".rstrip()
+    )
+    if culprit := _culprit(problem, point, residuals, slopes, [each for each, _ in missed]):
+        return f"{text}, as it would if {culprit} were wrong. Set that, or fit it too."
+    is_unlike = ratio > _MOST_MISFIT and miss > max(
+        _MOST_OF_SPREAD * values.std(), _MOST_OF_SIZE * size
+    )
+    swings = len(errors) / correlation_length(errors)
+    if is_unlike or (ratio > _GROSS and miss > _GROSS_SHARE * size and swings < _FEW_SWINGS):
+        return f"{text}. Check the surface, the log's units and the values that were not fitted."
+    return None
+
+
+def _culprit(
+    problem: Problem, point: Array, residuals: Array, slopes: Array, missed: Sequence[Block]
+) -> str | None:
+    fitted = {each.name: x for each, x in zip(problem.parameters, point, strict=False)}
+    surfaces = dict.fromkeys(replay.surface for replay in problem.replays)
+    usual = parameters_of(_SUSPECTS, with_values(problem.vehicle, fitted), surfaces)
+    if not (suspects := [each for each in usual if each.name not in fitted]):
+        return None
+    wider = problem.about(point, suspects)
+    try:
+        _, others = slopes_at(wider, wider.start, +1)
+    except (InputError, SimulationError):
+        return None
+    weights, rows = problem.weights(residuals), np.r_[tuple(block.rows for block in missed)]
+    errors = (weights * residuals)[rows]
+    white = sum(np.sum(weights[block.rows] ** 2) * block.noise**2 for block in missed)
+    left = {}
+    for suspect, slope in zip(suspects, others.T, strict=False):
+        both = np.column_stack([slopes, weights * slope * suspect.typical])[rows]
+        left[suspect.name] = np.sum((errors - both @ np.linalg.lstsq(both, errors, 1e-4)[0]) ** 2)
+    name = min(left, key=left.__getitem__)
+    return name if left[name] - white < (1 - _EXPLAINED) * (errors @ errors - white) else None
+
+
+def _ratio(block: Block, residuals: Array, step_errors: Array | None) -> float:
+    """What the step explains is reported as such, and is no misfit."""
+    explained = [block.noise, block.resolution]
+    if step_errors is not None:
+        explained.append(_rms(step_errors[block.rows]))
+    return _rms(residuals[block.rows]) / max(explained)
+
+
+def _rms(values: Array) -> float:
+    return float(np.sqrt(np.mean(values**2)))

@@ -7,6 +7,7 @@
 # - Its one motor of 250 Nm and 125 kW is two halves, one at each rear wheel.
 # - motors.regeneration and battery.max_charge_c_rate are the most seen in the fit logs.
 # - battery.auxiliary_power leaves out heating and air conditioning.
+# - Its published drag area is 0.69 m². doc/validation.md says why that was fitted.
 # - air.density is Munich's in summer.
 # - Only its energy was checked. Its handling, ride and shape are guesses.
 format_version: 1

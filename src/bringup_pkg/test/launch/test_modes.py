@@ -189,7 +189,8 @@ class TestRunning(unittest.TestCase):
         if mode == "ideal":
             self.skipTest("there is no motor model in ideal mode")
         batteries = self.probe.listen(BatteryState, "battery")
-        self.probe.until(lambda: batteries)
+        heats = self.probe.listen(Float64MultiArray, "motor_temperatures")
+        self.probe.until(lambda: batteries and heats)
         self.probe.until(lambda: self.probe.speed > 3.5, self.circle(mode, 4, 1e9))
         self.probe.run(0.2, self.circle(mode, 4, 1e9))
         drawn = (batteries[0].percentage - batteries[-1].percentage) * 15 * 3.6e6
@@ -197,6 +198,11 @@ class TestRunning(unittest.TestCase):
         assert batteries[-1].header.frame_id == "base_link"
         assert math.isnan(batteries[-1].temperature) and batteries[-1].present
         assert batteries[-1].design_capacity == pytest.approx(15_000 / 48)
+        hardest = min(batteries, key=lambda battery: battery.current)
+        sag = batteries[0].voltage - hardest.voltage
+        lost = (batteries[0].current - hardest.current) * 0.015 * 48**2 / 15_000
+        assert hardest.current < -100 and sag == pytest.approx(lost, rel=0.05)
+        assert all(late > early for early, late in zip(heats[0].data, heats[-1].data, strict=True))
 
 
 @launch_testing.post_shutdown_test()

@@ -15,7 +15,7 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
 from rig import EFFORTS, HEADLESS, LATCHED, PATIENCE, STEERING, Probe, array, stamp, twist
 from sensor_msgs.msg import BatteryState, JointState
-from std_msgs.msg import Float64, String
+from std_msgs.msg import Float64, Float64MultiArray, String
 
 from launch import LaunchDescription
 from panter_description.robot import RVIZ

@@ -24,7 +24,7 @@ _FORMS = (
     'Give the columns "speed (rpm)", "torque (Nm)" and "efficiency"; or a grid, with '
     '"torque (Nm)" and then the speeds in rpm as its header.'
 )
-_ALONG_AXIS = re.compile(r"([-+]?[\d.,]+) ?\(?(rpm|n.?m)?\)?", re.IGNORECASE)
+_ALONG_AXIS = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?) ?\(?(rpm|n.?m)?\)?", re.IGNORECASE)
 _RPM = math.tau / 60
 # No motor turns faster than this in rad/s. The same number in rpm is slow.
 _FASTEST = 1500

@@ -76,10 +76,16 @@ def _scaled(outline: Outline, softer: float) -> Vehicle:
         "geometry.track": outline.track,
         "wheels.radius": outline.wheel_radius,
     }
-    vehicle = with_overrides(stock, sourced | given)
-    rest = round(vehicle.chassis.mass_without_battery + outline.mass - vehicle.mass, 6)
-    mass = {"chassis.mass_without_battery": {"value": rest, "source": "assumed"}}
-    return with_overrides(vehicle, mass)
+    return with_mass(with_overrides(stock, sourced | given), outline.mass)
+
+
+def with_mass(vehicle: Vehicle, unladen: float) -> Vehicle:
+    """The chassis takes up the difference."""
+    rest = vehicle.chassis.mass_without_battery + unladen - vehicle.mass + vehicle.payload.mass
+    if rest < 0:
+        raise InputError(f"Its battery, wheels and suspension alone weigh over {unladen:g} kg.")
+    mass = {"value": round(rest, 6), "source": "assumed"}
+    return with_overrides(vehicle, {"chassis.mass_without_battery": mass})
 
 
 def _factors(outline: Outline, stock: Vehicle, softer: float) -> dict[str, Any]:

@@ -33,6 +33,8 @@ _MOST_SAMPLES = 6000
 # each of so many stretches, of at most this long (s). Its errors would else pile up, and count anew
 # at every sample.
 _LONG, _STRETCHES, _LONGEST_STRETCH = 120.0, 30, 60.0
+# A logger's energy is the sum of a noisy power, so its errors pile up from the start.
+_LONG_FOR_ENERGY = 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,8 @@ class Block:
         """With few enough samples that hours of log stay small."""
         times, count = signal.times, len(signal.times)
         stride = math.ceil(count / _MOST_SAMPLES)
-        if name in RELATIVE and (span := times[-1] - times[0]) > _LONG:
+        long = _LONG_FOR_ENERGY if name == "energy" else _LONG
+        if name in RELATIVE and (span := times[-1] - times[0]) > long:
             seconds = min(span / _STRETCHES, _LONGEST_STRETCH)
             kept = np.arange(0, count, max(1, round(seconds / signal.interval)))
             gaps = np.r_[0, np.cumsum(np.diff(times) > signal.longest_interval)]

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from panter.calibration.blocks import Block
-from panter.calibration.parameters import parameters_of, with_values
+from panter.calibration.parameters import Unknown, parameters_of, with_values
 from panter.calibration.problem import Problem
+from panter.calibration.replay import RELATIVE
 from panter.calibration.scatter import correlation_length
 from panter.calibration.solver import slopes_at
 from panter.errors import SimulationError
@@ -20,9 +21,12 @@ _SUSPICIOUS, _MOST_MISFIT = 1.25, 3
 _MOST_OF_SPREAD, _MOST_OF_SIZE = 0.5, 0.05
 # Or if it misses by this many times the noise and this share of the size, in so few swings.
 _GROSS, _GROSS_SHARE, _FEW_SWINGS = 20, 0.02, 8
-# Or if one of these values, which were not fitted, would take away this share of the miss.
+# Or if one of these values, which were not fitted, would take away the first share of the miss; or
+# the second, and so much chi-square that it cannot be chance.
 _SUSPECTS = "payload.mass rolling_resistance chassis.drag_area peak_friction motors.efficiency"
-_EXPLAINED = 0.85
+_EXPLAINED, _HALF_EXPLAINED, _NO_CHANCE = 0.85, 0.3, 36.0
+# By moving no further than this many times its usual size.
+_FURTHEST = 10
 
 
 def misses(
@@ -34,7 +38,8 @@ def misses(
 
 
 def sure_misses(missed: Sequence[tuple[Block, float]]) -> list[tuple[Block, float]]:
-    return [(block, ratio) for block, ratio in missed if ratio > _MOST_MISFIT]
+    """A running sum gathers its sensor's noise, so it always misses by more than that."""
+    return [(b, ratio) for b, ratio in missed if ratio > _MOST_MISFIT and b.name not in RELATIVE]
 
 
 def failure(
@@ -78,15 +83,36 @@ def _culprit(
         _, others = slopes_at(wider, wider.start, +1)
     except (InputError, SimulationError):
         return None
-    weights, rows = problem.weights(residuals), np.r_[tuple(block.rows for block in missed)]
-    errors = (weights * residuals)[rows]
-    white = sum(np.sum(weights[block.rows] ** 2) * block.noise**2 for block in missed)
-    left = {}
+    weights, names = problem.weights(residuals), []
     for suspect, slope in zip(suspects, others.T, strict=False):
-        both = np.column_stack([slopes, weights * slope * suspect.typical])[rows]
-        left[suspect.name] = np.sum((errors - both @ np.linalg.lstsq(both, errors, 1e-4)[0]) ** 2)
-    name = min(left, key=left.__getitem__)
-    return name if left[name] - white < (1 - _EXPLAINED) * (errors @ errors - white) else None
+        both = np.column_stack([slopes, weights * slope * suspect.typical])
+        # All the signals together, and the most telling one alone.
+        shifts = (_explains(blocks, both, residuals, weights) for blocks in (missed, missed[:1]))
+        if any(_is_possible(suspect, shift) for shift in shifts if shift is not None):
+            names.append(suspect.name)
+    return " or ".join(names) or None
+
+
+def _explains(
+    blocks: Sequence[Block], slopes: Array, residuals: Array, weights: Array
+) -> float | None:
+    """How far the last unknown would have to move, if that would take the miss away."""
+    rows = np.r_[tuple(block.rows for block in blocks)]
+    errors = (weights * residuals)[rows]
+    step = np.linalg.lstsq(slopes[rows], -errors, 1e-4)[0]
+    gain = float(errors @ errors - np.sum((errors + slopes[rows] @ step) ** 2))
+    miss = float(errors @ errors - sum(np.sum(weights[b.rows] ** 2) * b.noise**2 for b in blocks))
+    # The weights come from the miss itself, so chance is judged by what would be left of it.
+    chance = _NO_CHANCE * (1 - gain / float(errors @ errors))
+    is_sure = gain > _EXPLAINED * miss or gain > max(_HALF_EXPLAINED * miss, chance)
+    return float(step[-1]) if is_sure else None
+
+
+def _is_possible(suspect: Unknown, shift: float) -> bool:
+    """A vehicle may be lighter than its file says, though a payload cannot be negative."""
+    value = suspect.start + shift * suspect.typical
+    is_in_range = suspect.least <= value <= suspect.most or suspect.name == "payload.mass"
+    return is_in_range and abs(shift) < _FURTHEST
 
 
 def _ratio(block: Block, residuals: Array, step_errors: Array | None) -> float:

@@ -9,7 +9,7 @@ from panter.calibration.solver import Solution
 
 # The most that a sensor's zero may be off, by the start of its signal's name.
 _MOST_OFFSETS = {"speed": 0.5, "yaw_rate": 0.05, "roll": 0.1, "pitch": 0.1, "steering": 0.05}
-_MOST_OFFSETS |= {"wheel_speed": 1.5, "wheel_torque": 15.0, "current": 5.0}
+_MOST_OFFSETS |= {"wheel_speed": 1.5, "wheel_torque": 15.0}
 # An offset is believed when it is this many times its standard error.
 _SURE = 4.0
 _STANDSTILL = 0.1  # m/s

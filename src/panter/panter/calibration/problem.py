@@ -10,7 +10,7 @@ import numpy as np
 
 from panter.calibration.blocks import Block
 from panter.calibration.parameters import Unknown, with_values
-from panter.calibration.replay import STEERING_OFFSET, Replay, with_exact_imu
+from panter.calibration.replay import CHARGE, STEERING_OFFSET, Replay, with_exact_imu
 from panter.cycles.speed_trace import SIGNALS
 from panter.errors import SimulationError
 from panter.logs.log import Array
@@ -42,9 +42,14 @@ class Problem:
         self.offset: set[Block] = set()
         """Those whose sensor was found to have an offset, which is left out."""
         self._own: list[slice] = []
-        is_shared = any(each.name == "steering.sensor_offset" for each in parameters)
+        names = {each.name for each in parameters}
         for replay in replays:
-            self._add(replace(replay, steering_offset=None) if is_shared else replay)
+            # What is fitted for the vehicle is not fitted again for each log.
+            if "steering.sensor_offset" in names:
+                replay = replace(replay, steering_offset=None)
+            if "battery.state_of_charge" in names:
+                replay = replace(replay, is_charge_guessed=False)
+            self._add(replay)
         if not self.blocks:
             raise InputError(
                 "The logs have nothing to compare but the speed that drives them. Name another "
@@ -119,9 +124,8 @@ class Problem:
         for name, value in replay.unknowns.items():
             when = "of" if name == STEERING_OFFSET else "at the start of"
             label = f"the {name.replace('_', ' ')} {when} {replay.name}"
-            self.unknowns.append(
-                Unknown(label, value, _START_SIZES.get(name, 1.0), -math.inf, math.inf)
-            )
+            least, most = (0.02, 1.0) if name == CHARGE else (-math.inf, math.inf)
+            self.unknowns.append(Unknown(label, value, _START_SIZES.get(name, 1.0), least, most))
         self._own.append(slice(first, len(self.unknowns)))
         blocks = [Block.of(index, name, signal) for name, signal in replay.measured.items()]
         self.replays.append(replace(replay, measured={each.name: each.signal for each in blocks}))

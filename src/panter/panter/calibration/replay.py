@@ -31,7 +31,7 @@ from panter_worlds.world import World
 # Each of these counts from wherever the logger's own zero was.
 RELATIVE = ("x", "y", "z", "yaw", "energy", "state_of_charge")
 
-STEERING_OFFSET = "steering_offset"
+STEERING_OFFSET, CHARGE = "steering_offset", "charge"
 
 _CHARGE = "battery.state_of_charge"
 _IMU_ERRORS = ("acceleration_noise", "acceleration_bias", "gyro_noise", "gyro_bias")
@@ -74,6 +74,8 @@ class Replay:
     engine: str | None = None
     charge: float | None = None
     """The log's first, which replaces a vehicle's that is only assumed."""
+    is_charge_guessed: bool = False
+    """The log has no charge, but a voltage that depends on it."""
     steering_offset: float | None = None
     """This log's own, beyond the vehicle's. None where there is none to find."""
 
@@ -88,15 +90,18 @@ class Replay:
     @property
     def unknowns(self) -> dict[str, float]:
         """What a sensor gave of this run, and a fit must therefore refine."""
-        if not self.follows_speed:
-            return dict(self.start.motion)
-        return {} if self.steering_offset is None else {STEERING_OFFSET: self.steering_offset}
+        own = {} if self.follows_speed else dict(self.start.motion)
+        if self.steering_offset is not None:
+            own[STEERING_OFFSET] = self.steering_offset
+        if self.charge is not None and self.is_charge_guessed:
+            own[CHARGE] = self.charge
+        return own
 
     def with_unknowns(self, values: Sequence[float]) -> "Replay":
         named = dict(zip(self.unknowns, values, strict=True))
-        if self.follows_speed:
-            return replace(self, steering_offset=named.get(STEERING_OFFSET))
-        return replace(self, start=replace(self.start, motion=named))
+        offset, charge = named.pop(STEERING_OFFSET, None), named.pop(CHARGE, self.charge)
+        start = self.start if self.follows_speed else replace(self.start, motion=named)
+        return replace(self, start=start, steering_offset=offset, charge=charge)
 
     def describe(self) -> str:
         ground = f"on {self.surface} in the world {self.world.name}"
@@ -171,6 +176,9 @@ def replay_of(
                 "--driven-by speed."
             )
     charge = log.signals["state_of_charge"].values[0] if "state_of_charge" in log.signals else 0
+    is_charge_guessed = not charge > 0 and vehicle.parameters[_CHARGE].source == "assumed"
+    is_charge_guessed &= "voltage" in measured and bool(np.ptp(measured["voltage"].values))
+    charge = vehicle.battery.state_of_charge if is_charge_guessed else charge
     return Replay(
         name=str(log.path),
         measured=measured,
@@ -185,6 +193,7 @@ def replay_of(
         steering_offset=0.0 if by_speed and np.isfinite(script["steering"][0]).sum() == 1 else None,
         # A logger that has no gauge often writes a zero.
         charge=min(float(charge), 1.0) if charge > 0 else None,
+        is_charge_guessed=is_charge_guessed,
     )
 
 

@@ -18,7 +18,9 @@ def what_happened(conditions: Conditions, cycle: Cycle) -> str:
     whole = f"of {cycle.trace.duration:.0f} s"
     if ending is None and behind is not None:
         cause = cause_at(conditions, cycle, behind)
-        return f"falls behind after {times[behind]:.0f} {whole}, {cause}"
+        is_fast = abs(cycle.samples["speed"][behind]) > abs(cycle.asked[behind])
+        lapse = "runs too fast" if is_fast else "falls behind"
+        return f"{lapse} after {times[behind]:.0f} {whole}, {cause}"
     assert ending is not None
     text = f"{ending.happens} after {cycle.verdict.time:.0f} {whole}"
     if ending is Ending.STALLED:

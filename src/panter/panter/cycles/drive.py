@@ -15,20 +15,22 @@ from panter.manoeuvres.verdict import Ending, Verdict
 from panter.script import LEDGER
 from panter.simulation import Simulation
 from panter.state import State
+from panter_common.errors import warn
 from panter_common.names import GRAVITY
 from panter_description.vehicle import Vehicle
 
-FELL_BEHIND = "fell behind"
+OFF_THE_TRACE = "off the trace"
 _KEPT = (
     *("time", "speed", "power", "state_of_charge", "voltage", "current", "motor_temperatures"),
     *("wheel_torques", "wheel_speeds", "grip_used", "position"),
 )
 # Control periods: between two looks at the state, and between two chances to stop.
 _EVERY, _PART = 10, 200
-# It has fallen behind when it is off the trace by this much (m/s, and as a share) for this long
-# (s), or when it ends short by this share of the way and this far (m).
-_OFF_SPEED, _OFF_SHARE, _OFF_TIME = 0.3, 0.05, 10.0
+# It has lost the trace when it is off by one of these (m/s, and as a share) for so long (s), or for
+# half as long as the trace ends; or when its errors sum to this share of the way and this far (m).
+_OFF = ((0.3, 0.05, 10.0), (1.0, 0.1, 3.0))
 _SHORT_SHARE, _SHORT_DISTANCE = 0.05, 5.0
+_WORTH_SAYING = 0.5  # m/s
 
 
 @dataclass(frozen=True)
@@ -54,19 +56,35 @@ class Cycle:
         """The sample from which it could not keep to the trace."""
         times, asked = self.samples["time"], self.asked
         errors = np.abs(asked - self.samples["speed"])
-        is_off = errors > np.maximum(_OFF_SPEED, _OFF_SHARE * np.abs(asked))
-        since = np.maximum.accumulate(np.where(is_off, 0, np.arange(len(times))))
-        for at in np.flatnonzero(times - times[since] > _OFF_TIME)[:1]:
-            return int(since[at]) + 1
+        starts = []
+        for speed, share, seconds in _OFF:
+            is_off = errors > np.maximum(speed, share * np.abs(asked))
+            since = np.maximum.accumulate(np.where(is_off, 0, np.arange(len(times))))
+            lasted = times - times[since]
+            lasted[-1] *= 2
+            starts += (since[lasted > seconds][:1] + 1).tolist()
         lost, whole = (np.sum(each[1:] * np.diff(times)) for each in (errors, np.abs(asked)))
-        is_short = lost > max(_SHORT_SHARE * whole, _SHORT_DISTANCE)
-        return int(since[errors.argmax()]) + 1 if is_short else None
+        if not starts and lost > max(_SHORT_SHARE * whole, _SHORT_DISTANCE):
+            starts.append(min(int(since[errors.argmax()]) + 1, len(times) - 1))
+        return min(starts, default=None)
+
+    @property
+    def worst(self) -> tuple[float, float]:
+        """The most that it was off the trace (m/s), and when."""
+        errors = np.abs(self.asked - self.samples["speed"])
+        return float(errors.max()), float(self.samples["time"][errors.argmax()])
+
+    @property
+    def lapse(self) -> str:
+        """The same in words, if it is worth any."""
+        error, time = self.worst
+        return f"is {error:.1f} m/s off the trace at {time:.0f} s" * (error > _WORTH_SAYING)
 
     @property
     def ending(self) -> str | None:
         if self.verdict.ending:
             return self.verdict.ending.value
-        return None if self.behind_from is None else FELL_BEHIND
+        return None if self.behind_from is None else OFF_THE_TRACE
 
 
 def start_on(sim: Simulation, trace: SpeedTrace) -> None:
@@ -84,6 +102,10 @@ def drive_cycle(
     record: Path | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Cycle:
+    if trace.steering and conditions.vehicle.steering.mode != "ackermann":
+        warn(
+            "A cycle turns by the front wheels alone, whatever steering.mode is, so nothing skids."
+        )
     ledger = np.zeros(len(LEDGER))
     with conditions.simulation(world, record=record) as sim:
         start_on(sim, trace)

@@ -20,6 +20,7 @@ COLUMNS = (
     Column("consumption", "Energy", "Wh/km", ".1f"),
     Column("state_of_charge", "Charge left", "", ".3f"),
     Column("speed_error", "Speed error", "m/s", ".3f"),
+    Column("worst_speed_error", "At worst", "m/s", ".2f"),
     Column("peak_motor_temperature", "Hottest motor", "°C", ".0f"),
     Column("least_voltage", "Least voltage", "V", ".1f"),
     ENDING,
@@ -64,6 +65,7 @@ def cycle_result(conditions: Conditions, cycle: Cycle) -> Result:
         "consumption": last.energy / last.distance / 3.6 if last.distance > 1 else None,
         "state_of_charge": last.state_of_charge,
         "speed_error": cycle.speed_error,
+        "worst_speed_error": cycle.worst[0],
         "peak_motor_temperature": float(samples["motor_temperatures"].max()),
         "least_voltage": samples["voltage"].min(),
         "ending": cycle.ending,
@@ -109,12 +111,12 @@ def _answer(conditions: Conditions, cycle: Cycle, row: Row, spent: dict[str, flo
     if cycle.ending:
         happened = what_happened(conditions, cycle)
         return f"{where} does not complete the cycle: it {happened}. As driven, it {used}."
+    lapse = f", but {cycle.lapse}" if cycle.lapse else ""
     derated = ", and derate" * (heat > conditions.vehicle.motors.thermal.derate_from)
+    heats = f"The motors reach {heat:.0f} °C{derated}."
     most = [_ITEMS[name].lower() for name in sorted(spent, key=lambda name: -spent[name])[:2]]
     shares = f" Most goes to: {'; '.join(most)}." if max(spent.values()) > _WH / 10 else ""
-    return (
-        f"{where} completes the cycle. It {used}. The motors reach {heat:.0f} °C{derated}.{shares}"
-    )
+    return f"{where} completes the cycle{lapse}. It {used}. {heats}{shares}"
 
 
 def _plots(conditions: Conditions, cycle: Cycle) -> list[Plot]:

@@ -9,8 +9,10 @@ from scipy.ndimage import gaussian_filter1d
 from panter.logs.log import Array, Log, Signal
 from panter_common.errors import InputError
 
-# Rows that are further apart than this (s) were typed, and are taken as they are.
-TYPED_INTERVAL = 2.01
+# Rows that are further apart than this (s), or fewer than this, were typed.
+_TYPED_INTERVAL, _TYPED_ROWS = 1.5, 30
+# But heights whose every rise is undone by the next, to this correlation, are a receiver's.
+_JITTER = -0.25
 _STEEPEST = 1.5
 # Heights are smoothed over a length (m) that doubles, between these, for as long as that takes away
 # more than this share of the slope's root mean square. Noise and steps lose far more than hills.
@@ -36,6 +38,11 @@ def slope_of(log: Log, speed: Signal) -> Signal | None:
     return Signal(rises.times, np.arctan(rises.values), "rad")
 
 
+def is_typed(signal: Signal) -> bool:
+    count = len(signal.times)
+    return bool(count < _TYPED_ROWS or np.ptp(signal.times) > _TYPED_INTERVAL * (count - 1))
+
+
 def smoothed(values: Array, width: float) -> Array:
     """By a bell curve of so many samples. The ends, and a steady rise through them, are kept."""
     pad = math.ceil(4 * width)
@@ -50,9 +57,10 @@ def _grade(height: Signal, speed: Signal) -> Signal:
     travelled = cumulative_trapezoid(np.abs(speeds), times, initial=0)
     if travelled[-1] < 2 * _LEAST_SPAN or len(height.times) < 2:
         return Signal(times, np.zeros(len(times)), "")
-    span = _LEAST_SPAN
-    if height.interval < TYPED_INTERVAL:
-        span = max(span, np.average(np.abs(speeds), weights=np.abs(speeds)) / 2)
+    span, is_measured = _LEAST_SPAN, not is_typed(height) or _jitters(height)
+    if is_measured:
+        pace = np.average(np.abs(speeds), weights=np.abs(speeds))
+        span = max(span, pace * max(1.0, height.interval) / 2)
     count = min(_MOST_NODES, math.ceil(4 * travelled[-1] / span))
     places, spacing = np.linspace(0, travelled[-1], count + 2, retstep=True)
     heights = np.interp(places, np.interp(height.times, times, travelled), height.values)
@@ -61,7 +69,7 @@ def _grade(height: Signal, speed: Signal) -> Signal:
         return np.asarray(np.gradient(smoothed(heights, length / spacing), spacing))
 
     sine = sines(span)
-    while height.interval < TYPED_INTERVAL and span < _MOST_SPAN:
+    while is_measured and span < _MOST_SPAN:
         span *= 2
         if np.linalg.norm(smoother := sines(span)) >= (1 - _NOISE_SHARE) * np.linalg.norm(sine):
             break
@@ -71,3 +79,9 @@ def _grade(height: Signal, speed: Signal) -> Signal:
     way = np.sign(speeds[moving])[np.maximum(np.cumsum(moving) - 1, 0)]
     sine = way * np.clip(np.interp(travelled, places, sine), -0.99, 0.99)
     return Signal(times, np.tan(np.arcsin(sine)), "")
+
+
+def _jitters(height: Signal) -> bool:
+    rises = np.diff(height.values)
+    rises -= rises.mean()
+    return bool(len(rises) >= _TYPED_ROWS / 2 and rises[1:] @ rises[:-1] < _JITTER * rises @ rises)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import median_filter
 
-from panter.cycles.road import TYPED_INTERVAL, slope_of, smoothed
+from panter.cycles.road import is_typed, slope_of, smoothed
 from panter.logs import read_logs
 from panter.logs.log import SAME_TIME, Array, Log, Signal
 from panter.recording.signals import per_side
@@ -22,6 +22,7 @@ _FASTEST, _MOST_STEERING = 150.0, 1.3
 # A speed is smoothed until its noise asks for no more acceleration than this (m/s²), but over no
 # longer than this (s). A driver who chased the noise would waste energy that the real one did not.
 _QUIET, _MOST_SMOOTHING = 0.05, 1.5
+_MUCH_SMOOTHING = 0.25  # m/s
 # The steering servo is this far behind its command (s).
 _STEERING_LAG = 0.015
 _LEAST_GAP = 3.0
@@ -94,7 +95,12 @@ def trace_of(log: Log) -> SpeedTrace:
     sides = per_side("steering") if signals.keys() >= {*per_side("steering")} else ("steering",)
     steering = tuple(signals[name] for name in sides if name in signals)
     _check(log, speed, steering)
-    speed, steering = _quietened(speed), tuple(map(_without_spikes, steering))
+    given, speed, steering = speed, _quietened(speed), tuple(map(_without_spikes, steering))
+    if (change := np.std(speed.at(given.times) - given.values)) > _MUCH_SMOOTHING:
+        warn(
+            f"{log.path}: its speed looks noisy, and is smoothed by {change:.2g} m/s (RMS), which "
+            "saves energy. If those swings are real, give more rows for each."
+        )
     return SpeedTrace(str(log.path), speed, slope_of(log, speed), steering)
 
 
@@ -117,7 +123,7 @@ def _check(log: Log, speed: Signal, steering: Sequence[Signal]) -> None:
                 f"{signal.values[at]:g} {signal.unit}. {fix}"
             )
     gaps = np.diff(speed.times)
-    if speed.interval < TYPED_INTERVAL and gaps.max() > max(speed.longest_interval, _LEAST_GAP):
+    if not is_typed(speed) and gaps.max() > max(speed.longest_interval, _LEAST_GAP):
         warn(
             f"{log.path} has no speed for {gaps.max():.0f} s from {speed.times[gaps.argmax()]:.0f} "
             "s on. It is taken to change evenly through each gap."
@@ -126,14 +132,14 @@ def _check(log: Log, speed: Signal, steering: Sequence[Signal]) -> None:
 
 def _without_spikes(angle: Signal) -> Signal:
     """No hand turns a wheel there and back within a few hundredths of a second."""
-    if angle.interval > 0.025:
+    if is_typed(angle) or angle.interval > 0.025:
         return angle
     return replace(angle, values=np.asarray(median_filter(angle.values, 5, mode="nearest")))
 
 
 def _quietened(speed: Signal) -> Signal:
     interval = speed.interval
-    if interval >= TYPED_INTERVAL or speed.noise < 1e-9:
+    if is_typed(speed) or speed.noise < 1e-9:
         return speed
     # A bell curve of width w leaves white noise n a slope of n √(Δt / (4 √π w³)).
     width = ((speed.noise / _QUIET) ** 2 * interval / (4 * math.sqrt(math.pi))) ** (1 / 3)

@@ -17,6 +17,7 @@ from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
 
 _OPTIONAL = (*ROAD_UNITS, *LATERAL_UNITS, "voltage", "current", *per_wheel("motor_temperature"))
+_STEP_TIME = 0.001
 _ROW_NUMBERS = ("", "index", "unnamed_0", "n", "row", "sample", "id")
 # No clock in seconds reads this much, but one that counts ms, µs or ns from 1970 does.
 _EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))
@@ -41,6 +42,10 @@ def read_csv_log(path: Path, mapping: Mapping[str, str], only: Collection[str] =
             + '. Call one "time", or name it with --map time=COLUMN.'
         )
     times = _times(table, clock)
+    if only:
+        # Two rows at one time are how a step is typed.
+        apart = np.diff(times, prepend=-np.inf, append=np.inf)
+        times = times - _STEP_TIME * ((apart[1:] == 0) & (apart[:-1] > 10 * _STEP_TIME))
 
     taken = {clock.index, *(column.index for column in mapped.values())}
     signals = {}

@@ -126,7 +126,9 @@ class Judge:
     def _look(self, state: State, interval: float = CONTROL_PERIOD) -> None:
         if not is_upright(state):
             self._note(Ending.OVERTURNED, state)
-        if state.battery_empty and way_driven(self._command):
+        way = way_driven(self._command) if state.battery_empty else 0
+        # Downhill it may go where it is told, and charge as it does.
+        if way and not (state.power < 0 and way * state.speed > _CREEP * 10):
             self._note(Ending.BATTERY_EMPTY, state)
         if slide := self._slides.ending(state, interval):
             self._note(slide, state)

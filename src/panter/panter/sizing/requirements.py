@@ -14,7 +14,6 @@ from panter_description.vehicle_file import with_overrides
 
 # A speed is held if its mean over the last so many seconds is within this share of it.
 _LAST_SECONDS, _HELD = 2.0, 0.005
-_WORTH_SAYING = 0.5  # m/s
 _OUT_OF_STRENGTH = (None, Ending.STALLED, Ending.SLID)
 
 
@@ -90,6 +89,7 @@ class TopSpeed:
 class Sortie:
     trace: SpeedTrace
     reserve: float
+    tolerance: float | None = None
 
     measure = ("Charge left", "%")
 
@@ -98,7 +98,8 @@ class Sortie:
         return 100 * self.reserve
 
     def describe(self) -> str:
-        return f"drive {self.trace.name}, and end with {self.goal:g} % of its charge"
+        within = f" within {self.tolerance:g} m/s" if self.tolerance else ""
+        return f"drive {self.trace.name}{within}, and end with {self.goal:g} % of its charge"
 
     def examine(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
         cycle = drive_cycle(conditions, self.trace)
@@ -109,9 +110,13 @@ class Sortie:
         if left < self.reserve:
             short = (self.reserve - left) * conditions.vehicle.battery.capacity_kwh
             text += f", {short:.2g} kWh short of its reserve of {self.goal:g} %"
-        if (worst := np.abs(cycle.asked - cycle.samples["speed"]).max()) > _WORTH_SAYING:
-            text += f", and is at times {worst:.1f} m/s off the trace"
-        return Finding(left >= self.reserve, 100 * left, text), cycle
+        is_close = self.tolerance is None or cycle.worst[0] <= self.tolerance
+        if not is_close:
+            error, time = cycle.worst
+            text += f", but is {error:.2f} m/s off the trace at {time:.0f} s, of {self.tolerance:g}"
+        elif cycle.lapse:
+            text += f", but {cycle.lapse}"
+        return Finding(is_close and left >= self.reserve, 100 * left, text), cycle
 
 
 @dataclass(frozen=True)

@@ -20,10 +20,10 @@ _MOST = 100
 _EXAMPLE = "- {name: hill, climb: 40, surface: gravel, speed: 2, seconds: 120}"
 _SHARED = ("name", "surface", "payload")
 # Each kind's own keys, with their defaults.
-_KINDS: dict[str, dict[str, float]] = {
+_KINDS: dict[str, dict[str, Any]] = {
     "climb": {"speed": 1.0, "seconds": 60.0},
     "top_speed": {"seconds": 60.0},
-    "cycle": {"reserve": 0.0},
+    "cycle": {"reserve": 0.0, "tolerance": None},
 }
 _NUMBERS = {
     "payload": number("kg", 0, 20_000),
@@ -31,6 +31,7 @@ _NUMBERS = {
     "speed": number("m/s", 0.1, 120),
     "top_speed": number("m/s", 0.1, 120),
     "seconds": number("s", 10, 86_400),
+    "tolerance": number("m/s", 0.05, 120),
     "reserve": number("", 0, 0.99),
 }
 _WITH_UNIT = re.compile(r"([-+\d.,]+) ?([%a-zA-Z/]+)")

@@ -83,7 +83,7 @@ def load_transfer_checks(bench: Bench) -> list[Check]:
     with bench.simulation(surface=PAVED, world="slope:30") as sim:
         parked = sim.run(Torque(0, brake=1), 2)
     with bench.simulation(surface=PAVED) as sim:
-        turning = sim.run(Velocity(6 * bench.pace, 0.4 / bench.pace), 10)
+        turning = sim.run(Velocity(6 * bench.pace, _gentle_turn(sheet) / 6 / bench.pace), 10)
 
     mass, weight, height, slope = sheet.mass, sheet.weight, sheet.height, math.atan(0.30)
     # A pitched body moves its weight about the hubs, since a wheel touches right under its hub.
@@ -108,12 +108,23 @@ def load_transfer_checks(bench: Bench) -> list[Check]:
     moved = sum(turning.wheel_loads[1::2]) - sum(level.wheel_loads[1::2])
     checks.append(within("load_transfer_turning", moved, moment / sheet.track, 3, "N"))
 
-    # Each axle's springs and bar, in series with its tyres.
+    expected = mass * sideways * height / (_roll_stiffness(sheet) - weight * height)
+    return [*checks, within("body_roll", roll, expected, 3, "rad")]
+
+
+def _roll_stiffness(sheet: Sheet) -> float:
+    """Each axle's springs and bar, in series with its tyres."""
     arm_squared = sheet.track**2 / 2
     springs = (sheet.rates * arm_squared + sheet.each("suspension", "anti_roll"))[::2]
-    stiffness = (1 / (1 / springs + 1 / (sheet["tyres.vertical_stiffness"] * arm_squared))).sum()
-    expected = mass * sideways * height / (stiffness - weight * height)
-    return [*checks, within("body_roll", roll, expected, 3, "rad")]
+    return float((1 / (1 / springs + 1 / (sheet["tyres.vertical_stiffness"] * arm_squared))).sum())
+
+
+def _gentle_turn(sheet: Sheet) -> float:
+    """A lateral acceleration that keeps the struts well off their stops."""
+    free = (sheet.each("suspension", "travel") - sheet.each("suspension", "stop_length")).min()
+    roll = 0.5 * free / (sheet.track / 2)
+    stiffness = _roll_stiffness(sheet) - sheet.weight * sheet.height
+    return float(min(2.4, roll * stiffness / (sheet.mass * sheet.height)))
 
 
 def _quarter_car_pole(sheet: Sheet) -> complex:

@@ -156,7 +156,7 @@ def test_a_replay_that_cannot_match_the_log_is_called_a_misfit(tmp_path):
 
     assert [block.name for block, _ in found.misfits] == ["speed"]
     assert not found.values
-    assert "as it would if payload.mass were wrong" in found.failure
+    assert "as it would if payload.mass" in found.failure
 
 
 def test_replays_that_vary_erratically_give_no_value(tmp_path):

@@ -35,7 +35,8 @@ def test_a_new_vehicle_has_its_five_numbers_drives_and_passes_verify(panter_cli,
 
 
 def test_its_mass_and_top_speed_go_on_following_its_battery_and_gears(panter_cli):
-    panter_cli("new-vehicle", "new.yaml", *options(SMALL), "--set", "motors.layout=rear")
+    changes = ("--set", "motors.layout=rear", "--set", "battery.capacity_kwh=2")
+    panter_cli("new-vehicle", "new.yaml", *options(SMALL), *changes)
     own = load_vehicle("new.yaml")
     changes = {"battery.capacity_kwh": own.battery.capacity_kwh + 1}
     other = load_vehicle("new.yaml", changes | {"motors.gear_ratio": own.motors.gear_ratio / 2})

@@ -175,3 +175,37 @@ def test_a_trace_that_makes_no_sense_is_refused(tmp_path, text, message):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(InputError, match=f"a.csv{message}"):
         read_trace(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("columns", "distance", "height"),
+    [
+        ({"time": [0, 20, 100, 120], "speed": [0, 5, 5, 0]}, 500, 0),
+        ({"time": [0, 5, 5, 30, 30, 40], "speed": [0, 0, 5, 5, 0, 0]}, 125, 0),
+        ({"time": [0, 10, 10, 30, 30, 40], "speed": 5, "grade": [0, 0, 20, 20, 0, 0]}, 200, 19.6),
+        ({"time": np.arange(33) * 2, "speed": np.resize([0, 4, 4, 0, 6, 2, 6, 0], 33)}, 176, 0),
+    ],
+)
+def test_a_typed_trace_is_driven_as_it_was_typed(tmp_path, columns, distance, height):
+    _, cycle = driven(write(tmp_path / "a.csv", **columns))
+    assert cycle.samples["speed"].max() == approx(np.max(columns["speed"]), abs=0.4)
+    assert (cycle.ending, cycle.last.distance) == (None, approx(distance, rel=0.02))
+    assert cycle.last.position[2] == approx(height, abs=0.2)
+
+
+def test_a_receivers_heights_every_five_seconds_are_smoothed(tmp_path):
+    time = np.arange(100) * 5
+    heights = np.random.default_rng(0).normal(time / 10, 2)
+    path = write(tmp_path / "a.csv", time=time, speed=np.minimum(time / 10, 5), elevation=heights)
+    assert np.abs(read_trace(path).slope.values).max() < 0.1
+
+
+def test_a_stop_that_it_cannot_make_is_not_completed(tmp_path):
+    path = write(tmp_path / "a.csv", time=[0, 60, 60.5, 62], speed=[14, 14, 0, 0])
+    assert what_happened(*driven(path, surface="ice")).startswith("runs too fast after 60 of 62 s")
+
+
+def test_an_empty_battery_does_not_stop_a_descent(tmp_path):
+    path = write(tmp_path / "a.csv", time=[0, 30], speed=8, grade=-25)
+    _, cycle = driven(path, {"battery.state_of_charge": 0})
+    assert (cycle.ending, cycle.last.energy < 0) == (None, True)

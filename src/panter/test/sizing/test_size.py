@@ -134,3 +134,12 @@ def test_a_requirement_that_makes_no_sense_is_refused_by_its_line(needs, old, ne
 def test_the_example_is_the_three_kinds():
     found = read_requirements(Path(__file__).parents[4] / "examples/sizing/requirements.yaml")
     assert [each.task.goal for each in found] == [120, 13.9, 20]
+
+
+def test_a_tolerance_makes_a_cycle_a_test_of_acceleration(panter_cli, tmp_path):
+    """It asks for 4.6 m/s², and 10:1 gives under 4."""
+    (tmp_path / "a.csv").write_text("time,speed\n0,0\n2,9.2\n30,9.2\n")
+    (tmp_path / "needs.yaml").write_text("requirements:\n- {cycle: a.csv, tolerance: 0.5}\n")
+    options = ("--vary", "motors.gear_ratio=10,15", "--surface", "dry_asphalt", "--json")
+    rows = panter_cli("size", "needs.yaml", *options).json["rows"]
+    assert [row["failed"] for row in rows] == [["cycle"], []]

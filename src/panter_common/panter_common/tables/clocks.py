@@ -29,6 +29,9 @@ def is_clock(values: Times) -> bool:
     as_seconds, as_clock = np.diff(known), np.diff(read_clock(known, "hhmmss"))
     if as_clock.min() < 0 or _unevenness(as_clock) >= _unevenness(as_seconds) - 1e-3:
         return False
+    # Round numbers that were typed, such as 0, 20, 100, 120, fit a clock by chance.
+    if known[0] < 10_000 and np.median(as_clock) > 5:
+        return False
     skips = np.abs(as_seconds - as_clock) > 1
     gaps = skips & (as_clock > 2 * as_clock[~skips].max(initial=np.median(as_clock)))
     # A count from zero with a gap in it is no clock.

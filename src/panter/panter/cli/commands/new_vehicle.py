@@ -16,7 +16,7 @@ from panter.manoeuvres.conditions import Setting
 from panter.reporting.result import Column, Result
 from panter_common.drafts import text_writer, write_together
 from panter_common.errors import InputError, explained
-from panter_description.scaling import Outline, scaled_vehicle
+from panter_description.scaling import Outline, scaled_vehicle, with_mass
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import parse_setting, with_overrides
 from panter_description.vehicle_writer import vehicle_text
@@ -54,7 +54,10 @@ def _number(flag: str, setting: Setting) -> options.Decorator:
 @options.bundle(*(_number(*each) for each in _SETTINGS.items()), options.changes, options.report)
 def command(file: Path, **given: Any) -> None:
     outline = Outline(*(given[field.name] for field in dataclasses.fields(Outline)))
-    vehicle = with_overrides(scaled_vehicle(outline), dict(map(parse_setting, given["set"])))
+    changes = dict(map(parse_setting, given["set"]))
+    vehicle = with_overrides(scaled_vehicle(outline), changes)
+    if not any(key.startswith("chassis.mass") for key in changes):
+        vehicle = with_mass(vehicle, outline.mass)
     heading = (
         f"A vehicle of {outline.mass:g} kg with a top speed of {outline.top_speed:g} m/s, from "
         "`panter new-vehicle`.\nWhat is marked as assumed was scaled from Panter. Replace it as "

@@ -72,10 +72,10 @@ def refit(folder: Path, vehicle: str, logs: list[Path]) -> list[str]:
     settings = (f"--set={key}={value}" for key, value in starts.items())
     options = ("--signals", signals, "--parameters", ",".join(starts), *settings)
     found = panter(folder, vehicle, "fit", *logs, *options)
+    if not all(row["determined"] for row in found["rows"]):
+        raise SystemExit(found["answer"])
     print(found["answer"], file=sys.stderr)
-    return [
-        f"--set={row['parameter']}={row['value']}" for row in found["rows"] if row["determined"]
-    ]
+    return [f"--set={row['parameter']}={row['value']}" for row in found["rows"]]
 
 
 def i3(logs: Path, folder: Path, refits: bool) -> list[dict[str, Any]]:

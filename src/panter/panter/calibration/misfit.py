@@ -99,8 +99,11 @@ def _explains(
     """How far the last unknown would have to move, if that would take the miss away."""
     rows = np.r_[tuple(block.rows for block in blocks)]
     errors = (weights * residuals)[rows]
+    known = slopes[rows, :-1]
+    # What the fitted values could do for these signals alone is no credit to the suspect.
+    rest = errors - known @ np.linalg.lstsq(known, errors, 1e-4)[0]
     step = np.linalg.lstsq(slopes[rows], -errors, 1e-4)[0]
-    gain = float(errors @ errors - np.sum((errors + slopes[rows] @ step) ** 2))
+    gain = float(rest @ rest - np.sum((errors + slopes[rows] @ step) ** 2))
     miss = float(errors @ errors - sum(np.sum(weights[b.rows] ** 2) * b.noise**2 for b in blocks))
     # The weights come from the miss itself, so chance is judged by what would be left of it.
     chance = _NO_CHANCE * (1 - gain / float(errors @ errors))

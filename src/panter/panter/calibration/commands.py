@@ -42,6 +42,25 @@ def with_commands(log: Log, vehicle: Vehicle) -> Log:
     return replace(log, signals=signals)
 
 
+def without_old_driver(log: Log) -> Log:
+    """Release 1.0's speed control was not today's, so what it did stands for what it was told.
+
+    A CSV recording has the torques and angles that it asked for, and an MCAP those that it got.
+    """
+    is_old = log.setup.format_version is not None and log.setup.engine is None
+    speed, torque = log.signals.get("command_speed"), log.signals.get(_TORQUES[1])
+    if not is_old or speed is None:
+        return log
+    dropped: Sequence[str] = ("command_speed", "command_yaw_rate")
+    if torque is None or not np.isin(speed.times, torque.times).all():
+        if per_wheel("wheel_torque")[0] not in log.signals:
+            return log
+        dropped = (*_DRIVE, *_STEER)
+    return replace(
+        log, signals={k: signal for k, signal in log.signals.items() if k not in dropped}
+    )
+
+
 def is_driven(log: Log) -> bool:
     return not log.signals.keys().isdisjoint(_DRIVE)
 

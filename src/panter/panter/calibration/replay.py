@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from panter import rigs
-from panter.calibration.commands import commands_of, is_driven, with_commands
-from panter.calibration.driving import follows_speed
+from panter.calibration.commands import commands_of, is_driven, with_commands, without_old_driver
+from panter.calibration.driving import BY_COMMANDS, follows_speed
 from panter.calibration.simulated import simulated_signals
 from panter.calibration.start import Start, start_of
 from panter.cycles.road import slope_of
@@ -74,6 +74,8 @@ class Replay:
     engine: str | None = None
     charge: float | None = None
     """The log's first, which replaces a vehicle's that is only assumed."""
+    had_speed_control: bool = False
+    """Its torques were a speed control's, under which `auto` has traction control on."""
     is_charge_guessed: bool = False
     """The log has no charge, but a voltage that depends on it."""
     steering_offset: float | None = None
@@ -116,6 +118,8 @@ class Replay:
         """Each measured signal as the simulator has it, at the log's own times."""
         if self.charge is not None and vehicle.parameters[_CHARGE].source == "assumed":
             vehicle = with_overrides(vehicle, {_CHARGE: self.charge})
+        if self.had_speed_control and vehicle.motors.traction_control == "auto":
+            vehicle = with_overrides(vehicle, {"motors.traction_control": True})
         script = self.script
         if self.follows_speed:
             offset = vehicle.steering.sensor_offset + (self.steering_offset or 0.0)
@@ -160,7 +164,9 @@ def replay_of(
         log = replace(log, command_timeout=overrides.command_timeout or math.inf)
     if is_level := isinstance(world.ground, Plane) and not (world.ground.grade or on_stand):
         log = _with_sound_road(log)
-    by_speed = not on_stand and follows_speed(log, vehicle, overrides.driven_by, _shared(log))
+    as_recorded, log = log, without_old_driver(log)
+    chosen = overrides.driven_by or (None if log is as_recorded else BY_COMMANDS)
+    by_speed = not on_stand and follows_speed(log, vehicle, chosen, _shared(log))
     if by_speed:
         measured, script = _measured(log, start, signals), _speed_script(log, is_level)
     else:
@@ -194,6 +200,7 @@ def replay_of(
         # A logger that has no gauge often writes a zero.
         charge=min(float(charge), 1.0) if charge > 0 else None,
         is_charge_guessed=is_charge_guessed,
+        had_speed_control=log is not as_recorded,
     )
 
 

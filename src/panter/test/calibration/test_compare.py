@@ -1,11 +1,15 @@
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from panter import Simulation, Torque, Velocity, load_vehicle, rigs
+from panter.calibration.replay import replay_of
+from panter.logs import read_logs
+from panter.script import TORQUE
 from panter_worlds.landscapes.ramps import RAMPS
 
 
@@ -118,3 +122,21 @@ def test_a_log_of_speed_alone_coasts_as_a_point_mass_does(panter_cli, tmp_path):
 
     assert l2_of(finished)["speed"] < 0.02
     assert "the vehicle coasts" in finished.stderr
+
+
+@pytest.mark.parametrize("name", ["version_1.csv", "version_1.mcap"])
+def test_a_recording_of_the_first_release_replays_by_its_own_drivers_torques(name):
+    (log,) = read_logs([Path(__file__).parents[1] / "samples" / "recordings" / name])
+    replay = replay_of(log, load_vehicle())
+    assert set(replay.script["kind"]) == {TORQUE}
+
+
+def test_such_a_replay_owes_nothing_to_todays_speed_control(panter_cli):
+    with Simulation(record="run.csv", surface="wet_dirt", engine="fast") as sim:
+        sim.run(Velocity(8, 0.3), 4)
+    table = pd.read_csv("run.csv").drop(columns="engine")
+    table.assign(command_speed=2).to_csv("old.csv", index=False)
+
+    l2 = l2_of(panter_cli("compare", "old.csv", "--engine", "fast", "--json"))
+
+    assert max(l2["speed"], l2["yaw"]) < 1e-3

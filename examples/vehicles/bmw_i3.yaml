@@ -67,6 +67,7 @@ suspension:
     lower_span: {value: 0.2378, source: assumed}
     damper_top: {value: [-0.1037, 0.4191, 0.9787], source: assumed}
     damper_bottom: {value: [-0.03613, 0.5319, 0.5204], source: assumed}
+    linkage: vertical
   rear:
     spring_rate: {value: 26000.0, source: assumed}
     bump_damping: {value: 1350.0, source: assumed}
@@ -88,6 +89,7 @@ suspension:
     lower_span: {value: 0.3497, source: assumed}
     damper_top: {value: [0.0, 0.3777, 0.9061], source: assumed}
     damper_bottom: {value: [0.0, 0.5435, 0.502], source: assumed}
+    linkage: vertical
 steering:
   mode: ackermann
   max_angle: {value: 0.65, source: assumed}
@@ -95,6 +97,7 @@ steering:
   max_torque: {value: 2000.0, source: assumed}
   sensor_offset: {value: 0.0, source: assumed}
 tyres:
+  camber_stiffness: {value: 0, source: assumed}
   model: magic_formula
   file: null
   vertical_stiffness: {value: 220000.0, source: assumed}

@@ -65,6 +65,7 @@ suspension:
     lower_span: {value: 0.2221, source: assumed}
     damper_top: {value: [-0.09688, 0.3604, 0.8706], source: assumed}
     damper_bottom: {value: [-0.03374, 0.4574, 0.4765], source: assumed}
+    linkage: vertical
   rear:
     spring_rate: {value: 34000.0, source: assumed}
     bump_damping: {value: 1425.0, source: assumed}
@@ -86,6 +87,7 @@ suspension:
     lower_span: {value: 0.3266, source: assumed}
     damper_top: {value: [0.0, 0.3247, 0.8082], source: assumed}
     damper_bottom: {value: [0.0, 0.4673, 0.4607], source: assumed}
+    linkage: vertical
 steering:
   mode: ackermann
   max_angle: {value: 0.5, source: assumed}
@@ -93,6 +95,7 @@ steering:
   max_torque: {value: 3000.0, source: assumed}
   sensor_offset: {value: -0.002429, source: identified}
 tyres:
+  camber_stiffness: {value: 0, source: assumed}
   model: magic_formula
   file: null
   vertical_stiffness: {value: 200000.0, source: assumed}

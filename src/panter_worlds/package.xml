@@ -8,9 +8,11 @@
   <license>Apache-2.0</license>
 
   <exec_depend>panter_common</exec_depend>
+  <exec_depend>python3-collada</exec_depend>
   <exec_depend>python3-jsonschema</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-trimesh-pip</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

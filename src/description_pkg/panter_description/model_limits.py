@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from panter_common.errors import InputError, warn
-from panter_common.names import DEFAULT_STEP, SMALLEST_STEP
+from panter_common.names import DEFAULT_STEP, SMALLEST_STEP, check_surface
+from panter_description.soil import footings
 from panter_description.tyre import tyre_of
 from panter_description.vehicle import Vehicle
 
@@ -13,7 +14,9 @@ _STEPS = (0.01, 0.005, 0.0025, 0.002, 0.001, 0.0005, 0.00025, 0.0002, SMALLEST_S
 _STRUT_SHARE, _TREAD_SHARE = 0.8, 0.1
 # Rolling resistance over peak friction: where it is worth a warning, and where it is refused.
 _SOFT_GROUND, _SOIL = 0.25, 1.0
-# The same for the false pitching moment of the rotors, over the true one of the vehicle's mass.
+# No real soil lets a wheel sink so many radii.
+_BOTTOMLESS = 4.0
+# Warning and refusal, for the false pitching moment of the rotors over the vehicle's true one.
 _HEAVY_ROTORS, _DOMINANT_ROTORS = 0.15, 1.0
 
 
@@ -35,18 +38,34 @@ def check_stability(vehicle: Vehicle, step: float) -> None:
 def check_surfaces(vehicle: Vehicle, names: Iterable[str]) -> None:
     """Rolling resistance costs torque and no grip, which is true of hard ground alone."""
     for name in names:
-        surface, key = vehicle.surfaces[name], f"surfaces.{name}"
+        surface, key = vehicle.surfaces[check_surface(name, vehicle.surfaces)], f"surfaces.{name}"
+        if surface.soil:
+            _check_soil(vehicle, name, footings(vehicle, surface.soil)[0].sinkage)
+            continue
         share = surface.rolling_resistance / surface.peak_friction
         message = (
             f"{key}.rolling_resistance ({surface.rolling_resistance:g}) is {share:.0%} of "
-            f"{key}.peak_friction ({surface.peak_friction:g}). That is soft ground, which is "
-            "outside the model: there the resistance uses up grip, and here it does not."
+            f"{key}.peak_friction ({surface.peak_friction:g}). That is soft ground, where the "
+            f"resistance uses up grip, and here it does not. Give it as {key}.soil."
         )
         if share >= _SOIL:
             raise InputError(f"{message} On such ground no vehicle can move. Change one of them.")
         if share > _SOFT_GROUND:
             excess = 100 * surface.rolling_resistance
             warn(f"{message} So a grade that it climbs here may be {excess:.0f} % too steep.")
+
+
+def _check_soil(vehicle: Vehicle, name: str, sinkage: float) -> None:
+    if vehicle.tyres.model == "contact":
+        raise InputError(
+            f"{name} is a soil, which `contact` tyres (tyres.model) cannot sink in. Use a force "
+            "tyre, such as magic_formula, or a hard surface."
+        )
+    if sinkage > _BOTTOMLESS * vehicle.wheels.radius:
+        warn(
+            f"A wheel would sink {sinkage:.3g} m in surfaces.{name}.soil. Check that kc, kphi and "
+            "cohesion are in N and Pa: most tables give kN and kPa."
+        )
 
 
 def check_rotors(vehicle: Vehicle) -> None:

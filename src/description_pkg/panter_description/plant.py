@@ -1,7 +1,6 @@
 """What the force laws are told of the vehicle: its file's keys, and what follows from them."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 import numpy as np
 
@@ -9,18 +8,18 @@ from panter_common import names
 from panter_common.errors import warn
 from panter_common.values import as_text
 from panter_description.model_limits import check_rotors, check_stability, check_surfaces
-from panter_description.tyre import formula_values, tyre_of
+from panter_description.tyre import camber_slip, formula_values, tyre_of
 from panter_description.vehicle import Body, Vehicle
 from panter_description.vehicle_file import FILE_KEYS, with_overrides
+from panter_description.wishbones import kinematics_of
 
 
-def vehicle_for(vehicle: Vehicle, sdf_file: Path | None) -> Vehicle:
-    """The vehicle as it can run in a user's own world: force tyres need to know the ground."""
-    if sdf_file is None or vehicle.tyres.model == "contact":
+def vehicle_for(vehicle: Vehicle, unknown_ground: str | None) -> Vehicle:
+    """The vehicle as it can run. `unknown_ground` says why force tyres cannot, if so."""
+    if unknown_ground is None or vehicle.tyres.model == "contact":
         return vehicle
     warn(
-        f"The ground of {sdf_file} is known only to Gazebo, so the tyres are its contact "
-        "friction (tyres.model: contact). For the full tyre model, give the ground as a terrain. "
+        f"{unknown_ground} So the tyres are Gazebo's contact friction (tyres.model: contact). "
         "If the ground at the start is not near height 0, give its height as z."
     )
     return with_overrides(vehicle, {"tyres.model": "contact"})
@@ -44,6 +43,7 @@ def vehicle_values(vehicle: Vehicle) -> dict[str, str]:
     """Those that are the same in any run, which are all that the driver needs."""
     tyre, motors, corners = tyre_of(vehicle), vehicle.motors, vehicle.corners
     to_footprint = np.array([0, 0, vehicle.footprint_height])
+    linkages = [kinematics_of(corner) for corner in corners]
     derived = {
         "gravity": names.GRAVITY,
         "air_density": vehicle.air.density,
@@ -69,11 +69,14 @@ def vehicle_values(vehicle: Vehicle) -> dict[str, str]:
         "motors.power": motors.power,
         "motors.excess_inertia": motors.rotor_inertia * motors.gear_ratio * (motors.gear_ratio - 1),
         "battery.capacity": vehicle.battery.capacity,
-        **{
-            f"surfaces.{n}.sliding_friction": s.sliding_friction
-            for n, s in vehicle.surfaces.items()
-        },
+        "camber_slip": camber_slip(vehicle),
+        "wishbones.reach": [each.reach for each in linkages],
     }
+    for row, power in enumerate(("linear", "square", "cube")):
+        derived[f"wishbones.{power}"] = [each.coefficients[row] for each in linkages]
+    for name, surface in vehicle.surfaces.items():
+        derived[f"surfaces.{name}.peak_friction"] = surface.peak_friction
+        derived[f"surfaces.{name}.sliding_friction"] = surface.sliding_friction
     if efficiency_map := vehicle.efficiency_map:
         derived |= {f"map.{name}": value for name, value in vars(efficiency_map).items()}
     # The laws have what the files hold, and a user's path need not be fit for XML.
@@ -82,7 +85,7 @@ def vehicle_values(vehicle: Vehicle) -> dict[str, str]:
 
 
 def body_values(vehicle: Vehicle) -> dict[str, str]:
-    """The masses that Gazebo would take from the URDF, and the outline of the vehicle's shapes."""
+    """The masses that Gazebo would take from the URDF."""
     corners, to_footprint = vehicle.corners, np.array([0, 0, vehicle.footprint_height])
     points = [Body(vehicle.payload.mass, vehicle.payload.position)]
     points += [corner.inner_links for corner in corners]
@@ -104,10 +107,4 @@ def body_values(vehicle: Vehicle) -> dict[str, str]:
         values[f"bodies.{name}.masses"] = [body.mass for body, _ in parts]
         values[f"bodies.{name}.centres"] = [body.position - to_footprint for body, _ in parts]
         values[f"bodies.{name}.inertias"] = [inertia for _, inertia in parts]
-
-    chassis, diameter = vehicle.chassis, 2 * vehicle.wheels.radius
-    boxes = [(chassis.centre, chassis.size), (chassis.cage_centre, chassis.cage_size)]
-    boxes += [(c.wheel.position, (diameter, c.width, diameter)) for c in corners]
-    centres, sizes = np.array(boxes).swapaxes(0, 1)
-    least, most = (centres - sizes / 2).min(axis=0), (centres + sizes / 2).max(axis=0)
-    return as_text(values | {"outline.centre": (least + most) / 2, "outline.size": most - least})
+    return as_text(values)

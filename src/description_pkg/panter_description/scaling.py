@@ -115,7 +115,7 @@ def _factors(outline: Outline, stock: Vehicle, softer: float) -> dict[str, Any]:
         "*.track *.kingpin_width *.left": wide,
         "*.min_range": max(long, wide),
         "wheels.*.width": min(wheel, 1.5 * wide),
-        "wheels.radius tyres.sidewall": wheel,
+        "wheels.radius tyres.sidewall tyres.tread_depth *.steering_arm": wheel,
         "*.travel *.stop_length": min(give, 1.5 * wheel),
         "tyres.relaxation_length": wheel * softer,
         "chassis.drag_area": wide * tall,

@@ -95,6 +95,10 @@ class Strut:
     lower_span: Length
     damper_top: Point
     damper_bottom: Point
+    linkage: Annotated[str, choice("wishbones", "vertical")]
+    tie_rod_height: Annotated[float, number("", -1, 2)]
+    tie_rod_rise: Annotated[float, number("m", -1, 1)]
+    steering_arm: Annotated[float, number("m", -5, 5)]
 
     @property
     def wheel_rate(self) -> float:
@@ -135,6 +139,9 @@ class Tyres:
     shape: Annotated[float, number("", 1.1, 1.95)]
     curvature: Annotated[float, number("", -5, 0.9)]
     combined_slip: Annotated[float, number("", 0, 100)]
+    camber_stiffness: Annotated[float, number("1/rad", 0, 10)]
+    tread_depth: Annotated[float, number("m", 0, 0.5)]
+    rolling_resistance: Annotated[float, number("", 0, 0.2)]
 
 
 @dataclass(frozen=True)
@@ -226,7 +233,20 @@ class Air:
 
 
 @dataclass(frozen=True)
+class Soil:
+    n: Annotated[float, number("", 0.05, 2)]
+    kc: Annotated[float, number("N/m^(n+1)", -1e7, 1e8)]
+    kphi: Annotated[float, number("N/m^(n+2)", 0, 1e9)]
+    cohesion: Annotated[float, number("Pa", 0, 1e6)]
+    friction_angle: Annotated[float, number("rad", 0, 1.5)]
+    shear_modulus: Annotated[float, number("m", 0.001, 0.3)]
+
+
+@dataclass(frozen=True)
 class Surface:
+    """On a soil the three numbers are no keys, but what the vehicle finds there at rest."""
+
     peak_friction: Annotated[float, number("", 0.01, 10)]
     sliding_friction: Annotated[float, number("", 0.01, 10)]
     rolling_resistance: Annotated[float, number("", 0, 1)]
+    soil: Soil | None = None

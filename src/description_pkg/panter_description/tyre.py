@@ -32,6 +32,12 @@ def tyre_of(vehicle: Vehicle) -> TyreFile:
     return TyreFile(version=52, measured_on_right=False, coefficients=coefficients)
 
 
+def camber_slip(vehicle: Vehicle) -> float:
+    """The slip angle that pushes as hard as a radian of camber. A tyre file has its own thrust."""
+    tyres = vehicle.tyres
+    return 0.0 if vehicle.tyre_file else tyres.camber_stiffness / tyres.cornering_stiffness
+
+
 def formula_values(tyre: TyreFile) -> dict[str, str]:
     """The tyre as the C++ Magic Formula reads it."""
     return as_text({"tyre_version": tyre.version, **tyre.coefficients})

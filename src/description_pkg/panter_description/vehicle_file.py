@@ -13,16 +13,26 @@ import yaml
 
 from panter_common.errors import InputError, newer_format, unknown_choice, warn
 from panter_common.frozen import Frozen
-from panter_common.names import SURFACES
 from panter_common.text import user_path
 from panter_description.efficiency_map import EfficiencyMap
 from panter_description.schema import FILE, SOURCES, Key, Parameter, build, keys_of
-from panter_description.sections import Surface
 from panter_description.sensors import SENSOR_TYPES, Sensor
+from panter_description.surface_keys import (
+    add_surfaces,
+    check_whole,
+    surface_keys,
+    surface_kinds,
+    surfaces_of,
+)
 from panter_description.tir import TyreFile, read_tir
 from panter_description.twin_keys import derive_twins
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_rules import OverloadError, check_consistency, warn_of_map_edges
+from panter_description.vehicle_rules import (
+    OverloadError,
+    check_consistency,
+    warn_of_linkages,
+    warn_of_map_edges,
+)
 from panter_description.vehicle_yaml import Entry, entries_of, read_entries
 
 FORMAT_VERSION = 1
@@ -65,7 +75,8 @@ def parse_setting(setting: str) -> tuple[str, str]:
 
 def vehicle_keys(vehicle: Vehicle) -> dict[str, Key]:
     """What each key of this vehicle accepts."""
-    return _keys({name: sensor.type for name, sensor in vehicle.sensors.items()})
+    sensor_types = {name: sensor.type for name, sensor in vehicle.sensors.items()}
+    return _keys(sensor_types, surface_kinds(vehicle.parameters))
 
 
 def _locate(path: str | os.PathLike[str]) -> Path:
@@ -85,22 +96,21 @@ def _check_versions(entries: Iterable[Entry]) -> None:
 
 @functools.cache
 def _packaged() -> Mapping[str, Parameter]:
-    keys = _keys({kind: kind for kind in SENSOR_TYPES})
+    entries = list(entries_of(yaml.load((_DATA / "vehicle.yaml").read_bytes(), yaml.CSafeLoader)))
+    keys = _keys({kind: kind for kind in SENSOR_TYPES}, surface_kinds(each.key for each in entries))
     parameters = {
         entry.key: Parameter(key.convert(entry.raw), key.unit, entry.source or "")
-        for entry in entries_of(yaml.load((_DATA / "vehicle.yaml").read_bytes(), yaml.CSafeLoader))
+        for entry in entries
         if (key := keys.get(entry.key))
     }
     derive_twins(parameters, keys, ())
     return parameters
 
 
-def _keys(sensor_types: Mapping[str, str]) -> dict[str, Key]:
-    sections: dict[str, type] = {f"surfaces.{name}": Surface for name in SURFACES}
-    sections |= {f"sensors.{name}": SENSOR_TYPES[kind] for name, kind in sensor_types.items()}
-    keys = dict(keys_of(Vehicle))
-    for prefix, section in sections.items():
-        keys |= {f"{prefix}.{name}": key for name, key in keys_of(section).items()}
+def _keys(sensor_types: Mapping[str, str], surfaces: Mapping[str, bool]) -> dict[str, Key]:
+    keys = keys_of(Vehicle) | surface_keys(surfaces)
+    for sensor, kind in sensor_types.items():
+        keys |= {f"sensors.{sensor}.{name}": k for name, k in keys_of(SENSOR_TYPES[kind]).items()}
     return keys
 
 
@@ -127,7 +137,8 @@ def _changed(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
     parameters = dict(base.parameters if base else _packaged())
     tyre, efficiency_map = (base.tyre_file, base.efficiency_map) if base else (None, None)
     sensor_types = _add_sensors(parameters, entries)
-    keys = _keys(sensor_types)
+    surfaces, entries = add_surfaces(parameters, entries)
+    keys = _keys(sensor_types, surfaces)
     places = {}
     for entry in entries:
         if entry.key in keys:
@@ -137,6 +148,7 @@ def _changed(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
             )
         else:
             _refuse_unless_empty_section(entry, keys)
+    check_whole(surfaces, parameters, places)
     if "tyres.file" in places:
         tyre = _take_tyre_file(parameters, places["tyres.file"])
     if place := places.get(_MAP):
@@ -146,11 +158,10 @@ def _changed(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
         name: build(SENSOR_TYPES[kind], parameters, f"sensors.{name}.")
         for name, kind in sensor_types.items()
     }
-    surfaces = {name: _surface(name, parameters, places) for name in SURFACES}
     vehicle: Vehicle = build(
         Vehicle,
         parameters,
-        surfaces=Frozen(surfaces),
+        surfaces=Frozen({}),
         sensors=Frozen(sensors),
         tyre_file=tyre,
         efficiency_map=efficiency_map,
@@ -158,21 +169,8 @@ def _changed(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
     )
     check_consistency(vehicle, places)
     warn_of_map_edges(vehicle, places)
-    return vehicle
-
-
-def _surface(name: str, parameters: Mapping[str, Parameter], places: Mapping[str, str]) -> Surface:
-    """Its sliding friction is at most its peak, so that the peak can be lowered on its own."""
-    prefix = f"surfaces.{name}."
-    surface: Surface = build(Surface, parameters, prefix)
-    if surface.sliding_friction <= surface.peak_friction:
-        return surface
-    if place := places.get(f"{prefix}sliding_friction"):
-        warn(
-            f"{place}: {prefix}sliding_friction is above peak_friction, so the peak is used for "
-            "both. Raise peak_friction too."
-        )
-    return dataclasses.replace(surface, sliding_friction=surface.peak_friction)
+    warn_of_linkages(vehicle, places)
+    return dataclasses.replace(vehicle, surfaces=Frozen(surfaces_of(vehicle, surfaces, places)))
 
 
 def _parameter(entry: Entry, key: Key) -> Parameter:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from panter_common.errors import InputError, warn
 from panter_description.sensors import Lidar
 from panter_description.vehicle import Vehicle
+from panter_description.wishbones import kinematics_of
 
 Faults = Iterator[tuple[tuple[str, ...], str]]
 """Each fault, with the starts of the keys that may be its cause."""
@@ -46,6 +47,19 @@ def warn_of_map_edges(vehicle: Vehicle, places: Mapping[str, str]) -> None:
             warn(
                 f"{motors.efficiency_map} ends at {edge:.6g} {unit}, but the motors reach "
                 f"{reach:.6g}. Beyond its edge the efficiency is taken to stay the same."
+            )
+
+
+def warn_of_linkages(vehicle: Vehicle, places: Mapping[str, str]) -> None:
+    """Release 1.0 only drew the wishbones, so its files may have any hard points."""
+    for corner in vehicle.corners[::2]:
+        key = f"suspension.{corner.axle}"
+        blamed = [at for name, at in places.items() if name.startswith((key, "geometry", "wheels"))]
+        if blamed and not kinematics_of(corner).is_sound:
+            warn(
+                f"{blamed[-1]}: the wishbones and the tie rod of {key} cannot guide its wheels "
+                "through their travel, so they slide straight up. Check the hard points, or set "
+                f"{key}.linkage to vertical."
             )
 
 

@@ -48,7 +48,7 @@ class Batch:
         self.vehicles = tuple(vehicles) if isinstance(vehicles, Iterable) else ()
         if not self.vehicles:
             raise InputError("A Batch takes a list of vehicles, such as [load_vehicle()] * 100.")
-        self.surface = names.check_surface(surface)
+        self.surface = names.check_surface_name(surface)
         self.step = names.check_step(step)
         self.seed = names.check_seed(seed)
         self.threads = len(os.sched_getaffinity(0)) if threads is None else threads

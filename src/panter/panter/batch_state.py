@@ -28,7 +28,6 @@ _FLAGS = [place for place, name in enumerate(FIELDS) if _TYPES[name] is bool]
 _MARKS = {
     "diverged": episodes.DIVERGED,
     "left_terrain": episodes.LEFT_TERRAIN,
-    "at_obstacle": episodes.AT_OBSTACLE,
     "running": 0,
 }
 
@@ -36,8 +35,7 @@ _MARKS = {
 class BatchState:
     """`State`'s fields as arrays, with a row a vehicle. `state[i]` is one vehicle's `State`.
 
-    `diverged`, `left_terrain` and `at_obstacle` mark those that have stopped, and `running` the
-    rest.
+    `diverged` and `left_terrain` mark those that have stopped, and `running` the rest.
     """
 
     def __init__(self, rows: NDArray[np.float64], imus: Sequence[OnboardImu]) -> None:

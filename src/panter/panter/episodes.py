@@ -11,7 +11,7 @@ from panter_description.vehicle import Vehicle
 PERIODS_A_SECOND = round(1 / CONTROL_PERIOD)
 # These two are in the order of the C++.
 PARTS = (*(f"{kind}.{wheel}" for kind in ("motor", "brake") for wheel in WHEELS), "steering")
-DIVERGED, LEFT_TERRAIN, AT_OBSTACLE = 1, 2, 3
+DIVERGED, LEFT_TERRAIN = 1, 2
 
 
 def periods_in(seconds: float, owed: float) -> tuple[int, float]:

@@ -2,7 +2,7 @@
 
 
 class SimulationError(RuntimeError):
-    """The run diverged, left the terrain or met what its engine lacks, or could not start."""
+    """The run diverged or left the terrain, or could not start."""
 
 
 class LeftTerrainError(SimulationError):
@@ -11,7 +11,3 @@ class LeftTerrainError(SimulationError):
 
 class DivergedError(SimulationError):
     """The numbers have run away."""
-
-
-class ObstacleError(SimulationError):
-    """The vehicle came up to something that the fast engine cannot collide with."""

@@ -62,6 +62,11 @@ def tilt(sim: Simulation, roll: float) -> None:
     sim._rig().set_extra_gravity((0, -GRAVITY * math.sin(roll), GRAVITY * (1 - math.cos(roll))))
 
 
+def hold_back(sim: Simulation, pull: float) -> None:
+    """Pull the middle of the rear axle towards -x, with this force (N)."""
+    sim._rig().set_pull(pull)
+
+
 def incline(sim: Simulation, slope: float) -> None:
     """Make level ground a road that rises by `slope` (rad) the way that the vehicle heads."""
     sim._rig().set_slope(slope)

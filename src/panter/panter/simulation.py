@@ -16,7 +16,7 @@ from panter import episodes
 from panter.engines.choice import FAST, beyond_fast, choose_engine
 from panter.engines.fast import fast_stepper
 from panter.engines.setup import Setup
-from panter.errors import DivergedError, LeftTerrainError, ObstacleError, SimulationError
+from panter.errors import DivergedError, LeftTerrainError, SimulationError
 from panter.imu import OnboardImu
 from panter.recording.recorder import Recorder
 from panter.recording.run_setup import FORMAT_VERSION, RunSetup
@@ -76,12 +76,12 @@ class Simulation:
         engine: str | None = None,
     ) -> None:
         vehicle = load_vehicle() if vehicle is None else episodes.check_vehicle(vehicle)
-        self.surface = names.check_surface(surface)
+        self.surface = names.check_surface(surface, vehicle.surfaces)
         self.step = names.check_step(step)
         self.seed = names.check_seed(seed)
         self.world = resolve_world(world, self.seed)
         self.engine = choose_engine(engine, beyond_fast(vehicle, self.world, gui))
-        self.vehicle = vehicle_for(vehicle, self.world.sdf_file)
+        self.vehicle = vehicle_for(vehicle, self.world.unknown_ground)
         self._generated = world if isinstance(world, str) and is_generated(world) else None
         self._first = (pose, self.seed)
         self._record, self._gui = record, gui
@@ -267,7 +267,7 @@ def _for_one(given: object) -> Command:
 def _check_start(setup: Setup, fault: int, state: State) -> None:
     if fault:
         raise _failure(setup, fault, state)
-    if setup.world.ground is None and max(state.wheel_loads) < 1:
+    if setup.world.unknown_ground and max(state.wheel_loads) < 1:
         raise InputError(
             f"{setup.world.sdf_file} has no ground just under the start. Give the ground's "
             "height as z in the pose (x, y, yaw, z)."
@@ -282,11 +282,6 @@ def _failure(setup: Setup, fault: int, state: State) -> SimulationError:
         )
     x, y, _ = state.position
     where = f"{setup.world.name} at x = {x:.1f} m, y = {y:.1f} m, after {state.time:.2f} s"
-    if fault == episodes.AT_OBSTACLE:
-        return ObstacleError(
-            f"The vehicle came up to an obstacle in {where}. The fast engine cannot collide with "
-            "it. Keep clear of it, or use the gazebo engine."
-        )
     return LeftTerrainError(
         f"The vehicle left the terrain of {where}. Turn or stop sooner, or use a larger world."
     )

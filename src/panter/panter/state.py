@@ -46,6 +46,8 @@ class State:
     motor_temperatures: PerWheel
     voltage: float
     current: float
+    sinkage: PerWheel
+    cambers: PerWheel
     _imu: OnboardImu = field(repr=False, compare=False)
 
     @classmethod

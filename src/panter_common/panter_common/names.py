@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Collection
 
 from panter_common.errors import InputError, unknown_choice
 
@@ -26,6 +27,11 @@ SURFACES = (
     "wet_dirt",
     "hard_snow",
     "ice",
+    "dry_sand",
+    "sandy_loam",
+    "clay",
+    "mud",
+    "soft_snow",
 )
 DEFAULT_SURFACE = "dry_dirt"
 
@@ -42,14 +48,28 @@ STEERING_GAIN = 0.5
 ROS_CONTROL_GAIN = 0.1
 
 # Shapes collide when their masks share a bit. On force tyres the vehicle meets the ground inside
-# our Gazebo system, so the engine must let it through the ground, and nothing else.
+# our Gazebo system, so the engine must let it through the ground, and nothing else. A shape with no
+# mask of its own has the lowest eight bits.
 GROUND_MASK = 0x1
-FORCE_TYRE_MASK = 0x2
+FORCE_TYRE_MASK = 0x80
 
 
-def check_surface(name: str) -> str:
-    if name not in SURFACES:
-        raise InputError(unknown_choice("surface", name, SURFACES))
+def check_surface(name: str, known: Collection[str] = SURFACES) -> str:
+    """A vehicle knows its own surfaces as well as the usual ones."""
+    if not isinstance(name, str) or name not in known:
+        raise InputError(
+            f"{unknown_choice('surface', name, known)} A vehicle file can add one, under surfaces."
+        )
+    return name
+
+
+def check_surface_name(name: str) -> str:
+    """For where no vehicle is at hand."""
+    if not (isinstance(name, str) and name.isidentifier() and name == name.lower()):
+        raise InputError(
+            f"{unknown_choice('surface', name, SURFACES)} A surface of your own is named in "
+            "lower-case letters, digits and underscores, such as beach_sand."
+        )
     return name
 
 

@@ -81,7 +81,8 @@ struct SpeedControl : Law {
     const double closing = state.acceleration * std::copysign(1.0, error) / kClosingRate;
     const double more = gain * bandwidth / 4 * error * dt;
     const double needed = more * std::clamp(1 - closing, 0.0, 1.0);
-    const bool is_short = std::abs(wanted) >= limit && wanted * speed < 0;
+    const bool is_short =
+        std::abs(wanted) >= limit && wanted * speed < 0 && std::abs(speed) > kStandstill;
     state.short_for = is_short ? state.short_for + dt : 0;
     if (state.retarder > 0 || state.short_for > 2 * kSmoothing) {
       // The motors cannot hold it back, so the integral goes on in the brake.
@@ -117,6 +118,8 @@ struct SpeedControl : Law {
   static constexpr double kSmoothing = 0.1;
   /// Below this speed (m/s) a stop is handed to the brake.
   static constexpr double kHoldSpeed = 0.15;
+  /// A vehicle that spins its wheels where it stands seems to move this fast (m/s), either way.
+  static constexpr double kStandstill = 0.01;
   /// Rolling against the command by this much (m/s) applies the brake, which then lets go over this
   /// long (s) while the torque builds.
   static constexpr double kRollbackSpeed = 0.05, kReleaseTime = 0.6;

@@ -3,15 +3,8 @@
 
 #include "panter_dynamics/engine/multibody.hh"
 #include "panter_dynamics/engine/stepper.hh"
-#include "panter_dynamics/ground/obstacles.hh"
 
 namespace panter {
-
-/// A world's share of the model, which any number of vehicles can have in common.
-struct Scenery {
-  std::shared_ptr<const Grid> grid;
-  std::shared_ptr<const std::vector<Plot>> plots = std::make_shared<std::vector<Plot>>();
-};
 
 /// All that never changes. Like vehicles share one.
 struct FastModel : Law {
@@ -20,8 +13,7 @@ struct FastModel : Law {
   Scenery scenery;
   Multibody multibody{values};
   Parameters parameters{values, multibody.bodies.chassis, multibody.bodies.wheels};
-  Ground ground{values, scenery.grid};
-  Obstacles obstacles{values, scenery.plots};
+  Ground ground{values, scenery};
   double step = values.Number("step");
   Eigen::Vector3d gravity{0, 0, -values.Number("gravity")};
 };
@@ -35,7 +27,6 @@ class FastEngine {
   /// Plain data.
   struct Memory {
     Multibody::State bodies;
-    Obstacles::State obstacles;
   } memory{};
 
   const Parameters& parameters() const { return model_->parameters; }
@@ -50,8 +41,6 @@ class FastEngine {
                            model.gravity + extra_gravity, model.step);
     }
   }
-
-  bool IsAtObstacle() { return model_->obstacles.AreReached(memory.obstacles, Now().chassis); }
 
   void SetVelocity(const Triple& linear, const Triple& angular, const PerWheel<double>& spins) {
     Kinematics& now = memory.bodies.now;

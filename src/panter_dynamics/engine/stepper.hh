@@ -21,7 +21,7 @@ using Pose = std::array<double, 6>;
 
 inline Triple ToTriple(const Eigen::Vector3d& v) { return {v.x(), v.y(), v.z()}; }
 
-enum Fault { kNone, kDiverged, kLeftTerrain, kAtObstacle };
+enum Fault { kNone, kDiverged, kLeftTerrain };
 
 /// The parts that can fail: four motors, four brakes, and the steering.
 constexpr int kParts = 9;
@@ -44,6 +44,8 @@ class Stepper {
     Motion before{};
     Eigen::Vector3d extra_gravity{0, 0, 0};
     Hill hill{};
+    /// A rig's pull (N) towards -x, at the middle of the rear axle.
+    double pull = 0;
     long periods = 0;
     double dt = 1, distance = 0, chassis_contact = 0;
     Fault fault = kNone;
@@ -74,7 +76,9 @@ class Stepper {
   /// Runs one period with the brake on and the chassis damped, as if by the hands that set it down.
   /// Returns the speed (m/s) of whatever still moves most.
   [[gnu::noinline]] double Lower() {
-    Run(Request(), true, nullptr);
+    Request parked;
+    parked.is_being_set_down = true;
+    Run(parked, true, nullptr);
     memory.laws.battery = engine.parameters().battery.Start();
     const Kinematics& now = engine.Now();
     // The distance counts from here. The last step's share is still to be added.
@@ -96,7 +100,11 @@ class Stepper {
       return false;
     }
     const double moved = (engine.Now().chassis.position - Eigen::Vector3d(put.data())).norm();
-    if (rules_.ground_is_known && moved > 0.1) SetPose(put);
+    const double sunk = memory.laws.wheels[2].sinkage.Depth();
+    if (rules_.ground_is_known && moved > 0.1 + sunk) {
+      SetPose(put);
+      for (Wheel::State& wheel : memory.laws.wheels) wheel.sinkage = {};
+    }
     SetVelocity({}, {}, {});
     return false;
   }
@@ -122,7 +130,7 @@ class Stepper {
     const Eigen::Vector3d gravity = ExtraGravity() - rules_.gravity * Eigen::Vector3d::UnitZ();
     const Triple spin = ToTriple(to_body * body.angular_velocity);
     const PerWheel<double>& brakes = memory.demand.brakes;
-    PerWheel<double> torques, loads, travels, slips, radii, grips, temperatures;
+    PerWheel<double> torques, loads, travels, slips, radii, grips, temperatures, sinkages, cambers;
     for (int i = 0; i < 4; ++i) {
       torques[i] = state.drivelines[i].torque;
       loads[i] = state.wheels[i].load;
@@ -131,6 +139,8 @@ class Stepper {
       radii[i] = state.wheels[i].radius;
       grips[i] = state.wheels[i].tread.grip_used;
       temperatures[i] = state.drivelines[i].motor.temperature;
+      sinkages[i] = state.wheels[i].sinkage.Depth();
+      cambers[i] = (i % 2 ? 1 : -1) * std::asin(std::clamp(state.wheels[i].lean, -1.0, 1.0));
     }
     return std::make_tuple(
         memory.periods / rules_.periods_a_second, ToTriple(seen.position),
@@ -143,7 +153,7 @@ class Stepper {
         ToTriple(to_body * (acceleration - gravity)), spin,
         ToTriple(to_body * (body.angular_velocity - before.angular_velocity) / memory.dt), grips,
         state.battery.is_cut_off, *std::max_element(brakes.begin(), brakes.end()), temperatures,
-        state.battery.voltage, state.battery.current);
+        state.battery.voltage, state.battery.current, sinkages, cambers);
   }
 
   const Driver& driver() const { return rules_.driver; }
@@ -170,7 +180,8 @@ class Stepper {
   static constexpr int kSettledPeriods = 10, kMostSettlingPeriods = 300;
   /// Nothing real moves this fast (m/s, rad/s).
   static constexpr double kDivergedSpeed = 1000;
-  /// In a user's SDF world the edge is unknown, but nothing on the ground sinks this fast (m/s).
+  /// Where only Gazebo knows the ground its edge is unknown, but nothing on the ground sinks this
+  /// fast (m/s).
   static constexpr double kFallingSpeed = 30;
 
   struct Rules : Law {
@@ -181,6 +192,7 @@ class Stepper {
     double periods_a_second = values.Number("periods_a_second");
     double steering_gain = values.Number("steering_gain");
     double gravity = values.Number("gravity");
+    double hitch = values.Number("rolling_radius");
     bool ground_is_known = values.Number("ground.is_known");
     /// In torque mode, and in velocity mode.
     std::array<bool, 2> limits_slip{values.Number("limits_slip", 0) != 0,
@@ -208,6 +220,9 @@ class Stepper {
       Forces forces = Step(engine.parameters(), engine.ground(), now, request, memory.laws, dt);
       memory.chassis_contact = std::max(memory.chassis_contact, forces.chassis_contact);
       if (ledger) ledger->Add(engine.parameters(), now, memory.laws, forces, dt);
+      if (memory.pull != 0) {
+        forces.chassis.Add({-memory.pull, 0, 0}, rules_.hitch * now.chassis.rotation.col(2));
+      }
       if (damped) Damp(forces.chassis, now.chassis);
       return forces;
     };
@@ -231,8 +246,7 @@ class Stepper {
     const Motion& body = engine.Now().chassis;
     if (HasDiverged()) return kDiverged;
     const bool falls = !rules_.ground_is_known && body.velocity.z() < -kFallingSpeed;
-    if (falls || !IsOnTerrain(engine.ground(), body, memory.laws)) return kLeftTerrain;
-    return engine.IsAtObstacle() ? kAtObstacle : kNone;
+    return falls || !IsOnTerrain(engine.ground(), body, memory.laws) ? kLeftTerrain : kNone;
   }
 
   bool HasDiverged() const {

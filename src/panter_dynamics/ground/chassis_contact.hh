@@ -7,6 +7,7 @@
 #include <cmath>
 #include <vector>
 
+#include "panter_dynamics/ground/box_contact.hh"
 #include "panter_dynamics/ground/ground.hh"
 #include "panter_dynamics/motion.hh"
 #include "panter_dynamics/values.hh"
@@ -40,8 +41,12 @@ class ChassisContact {
     std::array<double, kLayers> clearances{};
   };
 
-  /// The ground's load on the body for the next `dt` seconds.
-  Wrench Step(State& state, const Ground& ground, const Motion& motion, double dt) const {
+  /// No part of the body is farther than this from its origin.
+  double Reach() const { return reach_ + body_.centre.norm(); }
+
+  /// The ground's load on the body for the next `dt` seconds. `solids` may be null.
+  Wrench Step(State& state, const Ground& ground, const Solids* solids, const Motion& motion,
+              double dt) const {
     const Eigen::Vector3d centre = motion.rotation * body_.centre;
     const Twist now{motion.VelocityAt(centre), motion.angular_velocity};
     // Every other force is taken to do in this step what it did in the last.
@@ -50,8 +55,13 @@ class ChassisContact {
       next = {2 * now.linear - state.expected.linear, 2 * now.angular - state.expected.angular};
     }
     std::vector<Contact> contacts = FindContacts(state, ground, motion, now, dt);
+    if (solids) AddContacts(contacts, *solids, motion, now, dt);
     state.touched = !contacts.empty();
     if (!state.touched) return {};
+    // The deepest first, or the passes would end before the load had moved on to them.
+    std::stable_sort(contacts.begin(), contacts.end(), [](const Contact& a, const Contact& b) {
+      return a.least_speed > b.least_speed;
+    });
 
     const Twist free = next;
     const Eigen::Matrix3d mobility =
@@ -82,7 +92,12 @@ class ChassisContact {
     Eigen::Vector3d drag{0, 0, 0};
   };
 
+  struct Box {
+    Eigen::Vector3d centre, half;
+  };
+
   void CoverBox(const Eigen::Vector3d& centre, const Eigen::Vector3d& size) {
+    boxes_.push_back({centre, size / 2});
     const Eigen::Array3i cells = (size.array() / kSpacing).ceil().cast<int>();
     for (int i = 0; i <= cells.x(); ++i) {
       for (int j = 0; j <= cells.y(); ++j) {
@@ -124,17 +139,38 @@ class ChassisContact {
         lowest = std::min(lowest, above);
         if (above > margin) continue;
         const Eigen::Vector3d normal = ground.FacetAt(place.x(), place.y()).Normal();
-        const double gap = above * normal.z();
         contacts.push_back({motion.rotation * (points_[i] - body_.centre), normal,
-                            gap > 0 ? -gap / dt : std::min(-0.1 * gap / dt, kMostRecovery)});
+                            LeastSpeed(above * normal.z(), dt)});
       }
       state.clearances[layer] = lowest;
     }
-    // The deepest first, or the passes would end before the load had moved on to them.
-    std::stable_sort(contacts.begin(), contacts.end(), [](const Contact& a, const Contact& b) {
-      return a.least_speed > b.least_speed;
-    });
     return contacts;
+  }
+
+  /// An edge would slip between the points, so solids meet the boxes themselves.
+  [[gnu::noinline]] void AddContacts(std::vector<Contact>& contacts, const Solids& solids,
+                                     const Motion& motion, const Twist& twist, double dt) const {
+    const double margin = 2 * dt * (twist.linear.norm() + twist.angular.norm() * reach_) + 0.005;
+    const Eigen::Matrix3d to_own = motion.rotation.transpose();
+    for (const Box& box : boxes_) {
+      const Eigen::Vector3d centre = motion.position + motion.rotation * box.centre;
+      const Eigen::Vector3d span = (motion.rotation.cwiseAbs() * box.half).array() + margin;
+      solids.Each({centre - span, centre + span}, [&](const Triangle& face) {
+        std::array<Eigen::Vector3d, 3> corners;
+        for (int i = 0; i < 3; ++i) corners[i] = to_own * (face.corners[i] - centre);
+        if (const auto met = BoxContact::Of(box.half, corners, to_own.col(2), margin)) {
+          for (const Eigen::Vector3d& point : met->points) {
+            contacts.push_back({motion.rotation * (point + box.centre - body_.centre),
+                                motion.rotation * met->normal, LeastSpeed(met->gap, dt)});
+          }
+        }
+        return true;
+      });
+    }
+  }
+
+  static double LeastSpeed(double gap, double dt) {
+    return gap > 0 ? -gap / dt : std::min(-0.1 * gap / dt, kMostRecovery);
   }
 
   /// One pass of sequential impulses.
@@ -166,6 +202,7 @@ class ChassisContact {
   MassProperties body_;
   double friction_, reach_ = 0;
   std::vector<Eigen::Vector3d> points_;
+  std::vector<Box> boxes_;
 };
 
 }  // namespace panter

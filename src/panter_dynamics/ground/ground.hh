@@ -1,4 +1,4 @@
-// The ground as the tyres and the chassis feel it: a plane, or the triangles of a terrain.
+// The ground as the tyres and the chassis feel it: a plane or a terrain, and the solids on it.
 #pragma once
 
 #include <Eigen/Core>
@@ -9,12 +9,20 @@
 #include <stdexcept>
 #include <vector>
 
-#include "panter_dynamics/values.hh"
+#include "panter_dynamics/ground/soil.hh"
+#include "panter_dynamics/ground/solids.hh"
 
 namespace panter {
 
 struct Surface {
   double peak_friction, sliding_friction, rolling_resistance;
+  /// Its place among the ground's soils, if it is one.
+  int soil = -1;
+
+  Surface GrippingAtMost(double friction) const {
+    return {std::min(peak_friction, friction), std::min(sliding_friction, friction),
+            rolling_resistance, soil};
+  }
 };
 
 /// A terrain's heights, row by row from the south-west, and perhaps a surface for each.
@@ -23,19 +31,31 @@ struct Grid {
   std::vector<std::uint8_t> codes;
 };
 
+/// A world's share of the model, which any number of vehicles can have in common.
+struct Scenery {
+  std::shared_ptr<const Grid> grid;
+  std::shared_ptr<const Solids> solids;
+};
+
 class Ground {
  public:
-  /// Many vehicles can share one `grid`. With none it is the file that the values name, or a plane.
-  explicit Ground(const Values& values, std::shared_ptr<const Grid> grid = nullptr)
-      : run_surface_(values.Number("ground.surface")),
-        steepest_(values.Number("ground.steepest")),
-        slope_(values.Number("ground.slope")) {
-    for (const std::string& name : values.Words("ground.surfaces")) {
-      surfaces_.push_back({values.Number("surfaces." + name + ".peak_friction"),
-                           values.Number("surfaces." + name + ".sliding_friction"),
-                           values.Number("surfaces." + name + ".rolling_resistance")});
+  /// What `shared` lacks is read from the files that the values name, if they name any.
+  explicit Ground(const Values& values, Scenery shared = {})
+      : steepest_(values.Number("ground.steepest")),
+        slope_(values.Number("ground.slope")),
+        level_(values.Number("ground.level")),
+        bottom_(values.Number("ground.bottom")),
+        solids_(shared.solids ? shared.solids : ReadSolids(values)) {
+    const double friction = values.Number("ground.friction");
+    const std::vector<std::string> names = values.Words("ground.surfaces");
+    const std::vector<double> codes = values.Numbers("ground.codes");
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      places_.at(codes.at(i)) = i;
+      surfaces_.push_back(Named(values, names[i]));
+      capped_.push_back(surfaces_.back().GrippingAtMost(friction));
     }
-    if (values.Has("ground.nodes")) Lay(values, grid ? grid : ReadGrid(values));
+    stone_ = Named(values, values.Text("ground.stone"));
+    if (values.Has("ground.nodes")) Lay(values, shared.grid ? shared.grid : ReadGrid(values));
   }
 
   struct Facet {
@@ -45,7 +65,7 @@ class Ground {
 
   /// Each cell is two triangles that meet on its SW-NE diagonal. Beyond the edge it goes on level.
   Facet FacetAt(double x, double y) const {
-    if (!heights_) return {slope_ * x, slope_, 0};
+    if (!heights_) return {level_ + slope_ * x, slope_, 0};
     const double column = (x - x0_) * per_dx_, row = (y - y0_) * per_dy_;
     const double inner_column = Within(column, columns_), inner_row = Within(row, rows_);
     const Place at = PlaceAt(inner_column, inner_row);
@@ -57,7 +77,7 @@ class Ground {
   }
 
   double Height(double x, double y) const {
-    if (!heights_) return slope_ * x;
+    if (!heights_) return level_ + slope_ * x;
     return HeightAt(
         PlaceAt(Within((x - x0_) * per_dx_, columns_), Within((y - y0_) * per_dy_, rows_)));
   }
@@ -87,15 +107,23 @@ class Ground {
   }
 
   /// That of the nearest node.
-  const Surface& SurfaceAt(double x, double y) const {
-    if (!codes_) return surfaces_[run_surface_];
-    const auto i = std::lround(Within((x - x0_) * per_dx_, columns_));
-    const auto j = std::lround(Within((y - y0_) * per_dy_, rows_));
-    const std::size_t code = codes_[j * columns_ + i];
-    return surfaces_[code < surfaces_.size() ? code : run_surface_];
+  const Surface& SurfaceAt(double x, double y) const { return capped_[PlaceOfSurface(x, y)]; }
+
+  Surface SurfaceOn(const Triangle& face, double x, double y) const {
+    const Surface& here = surfaces_[PlaceOfSurface(x, y)];
+    return (face.is_rigid && here.soil >= 0 ? stone_ : here).GrippingAtMost(face.friction);
   }
 
-  bool Contains(double x, double y) const {
+  const Soil* SoilOf(const Surface& surface) const {
+    return surface.soil < 0 ? nullptr : &soils_[surface.soil];
+  }
+
+  /// Null if there are none.
+  const Solids* solids() const { return solids_.get(); }
+
+  bool Contains(const Eigen::Vector3d& place) const {
+    const double x = place.x(), y = place.y();
+    if (place.z() < bottom_) return false;
     return !heights_ || (x >= bounds_[0] && y >= bounds_[1] && x <= bounds_[2] && y <= bounds_[3]);
   }
 
@@ -108,6 +136,22 @@ class Ground {
     int cell;
     double u, v;
   };
+
+  std::size_t PlaceOfSurface(double x, double y) const {
+    if (!codes_) return 0;
+    const int i = Within((x - x0_) * per_dx_, columns_) + 0.5;
+    const int j = Within((y - y0_) * per_dy_, rows_) + 0.5;
+    return places_[codes_[j * columns_ + i]];
+  }
+
+  Surface Named(const Values& values, const std::string& name) {
+    const std::string key = "surfaces." + name;
+    const bool is_soil = values.Has(key + ".soil.n");
+    if (is_soil) soils_.emplace_back(values, key + ".soil");
+    return {values.Number(key + ".peak_friction"), values.Number(key + ".sliding_friction"),
+            values.Number(is_soil ? "tyres.rolling_resistance" : key + ".rolling_resistance"),
+            is_soil ? static_cast<int>(soils_.size()) - 1 : -1};
+  }
 
   Place PlaceAt(double column, double row) const {
     const int i = std::min(static_cast<int>(column), columns_ - 2);
@@ -139,6 +183,17 @@ class Ground {
     return std::make_shared<const Grid>(std::move(grid));
   }
 
+  static std::shared_ptr<const Solids> ReadSolids(const Values& values) {
+    if (!values.Has("ground.solids_file")) return nullptr;
+    const std::size_t count = values.Number("ground.triangles");
+    std::vector<double> rows(count * Solids::kRow);
+    std::ifstream file(values.Text("ground.solids_file"), std::ios::binary);
+    if (!file.read(reinterpret_cast<char*>(rows.data()), rows.size() * sizeof(double))) {
+      throw std::runtime_error("cannot read the solids from " + values.Text("ground.solids_file"));
+    }
+    return std::make_shared<const Solids>(rows.data(), count);
+  }
+
   void Lay(const Values& values, std::shared_ptr<const Grid> grid) {
     grid_ = std::move(grid);
     heights_ = grid_->heights.data();
@@ -152,9 +207,14 @@ class Ground {
     for (int i = 0; i < 4; ++i) bounds_[i] = values.Number("ground.bounds", i);
   }
 
-  std::vector<Surface> surfaces_;
-  std::size_t run_surface_;
-  double steepest_, slope_;
+  /// As they are, and on the terrain, which may have a friction of its own.
+  std::vector<Surface> surfaces_, capped_;
+  std::vector<Soil> soils_;
+  Surface stone_;
+  /// Each code's place in those lists.
+  std::array<std::uint8_t, 256> places_{};
+  double steepest_, slope_, level_, bottom_;
+  std::shared_ptr<const Solids> solids_;
   std::shared_ptr<const Grid> grid_;
   const double* heights_ = nullptr;
   const std::uint8_t* codes_ = nullptr;

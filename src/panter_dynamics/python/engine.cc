@@ -29,16 +29,12 @@ std::array<double, width> Row(const double* rows, std::size_t i) {
   return row;
 }
 
-/// Each plot is x, y, yaw, length and width.
 Scenery SceneryOf(const Array<double>& heights, const Array<std::uint8_t>& codes,
-                  const std::vector<std::array<double, 5>>& rectangles) {
-  std::vector<Plot> plots;
-  for (const auto& [x, y, yaw, length, width] : rectangles) {
-    plots.push_back({{x, y}, {std::cos(yaw), std::sin(yaw)}, {length / 2, width / 2}});
-  }
+                  const Array<double>& triangles) {
+  const std::size_t count = triangles.size() / Solids::kRow;
   return {std::make_shared<Grid>(Grid{{heights.data(), heights.data() + heights.size()},
                                       {codes.data(), codes.data() + codes.size()}}),
-          std::make_shared<std::vector<Plot>>(plots)};
+          count ? std::make_shared<Solids>(triangles.data(), count) : nullptr};
 }
 
 struct Snapshot {

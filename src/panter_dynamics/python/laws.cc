@@ -35,9 +35,41 @@ void BindTyre(py::module_& module) {
       .def("height", &Ground::Height);
   module.def("carcass_force",
              [](Map all, Ground& ground, Eigen::Vector3d hub, Eigen::Vector3d axle) {
-               const auto at = Carcass{Values(all)}.Press(ground, hub, axle, {0, 0, 0});
-               return at ? (at->load * at->normal).eval() : Eigen::Vector3d(0, 0, 0);
+               const Carcass carcass{Values(all)};
+               const auto dent = carcass.Press(ground, hub, axle);
+               if (!dent) return Eigen::Vector3d(0, 0, 0);
+               return (carcass.Bear(*dent, axle, {0, 0, 0}).load * dent->normal).eval();
              });
+}
+
+/// One wheel, held upright and moved at will, as in a soil bin.
+struct HeldWheel {
+  Wheel wheel;
+  Ground ground;
+  Wheel::State state{};
+  Rut rut{}, no_rut{};
+
+  /// The force and the torque on it, and its sinkage.
+  auto Advance(const Eigen::Vector3d& place, const Eigen::Vector3d& velocity, double spin,
+               double dt) {
+    const Eigen::Vector3d zero(0, 0, 0);
+    const Wrench load =
+        wheel
+            .Roll(state, {ground, ground.solids(), rut, no_rut, 0},
+                  {place - wheel.offset, velocity}, {zero, zero, zero, zero}, 0, {0, spin, {}}, dt)
+            .wrench;
+    return std::make_tuple(load.force, state.rolling_torque - load.torque.y(),
+                           state.sinkage.Depth());
+  }
+};
+
+void BindWheel(py::module_& module) {
+  py::class_<HeldWheel>(module, "Wheel")
+      .def(py::init([](Map all, Ground ground, double inertia) {
+        const MassProperties body{1, {0, 0, 0}, inertia * Eigen::Matrix3d::Identity()};
+        return HeldWheel{{Values(all), body}, ground};
+      }))
+      .def("step", &HeldWheel::Advance);
 }
 
 void BindCorner(py::module_& module) {
@@ -90,6 +122,7 @@ struct HeldVehicle {
 
 void BindLaws(py::module_& module) {
   BindTyre(module);
+  BindWheel(module);
   BindCorner(module);
   py::class_<HeldVehicle>(module, "Vehicle")
       .def(py::init([](Map all, Ground ground, double chassis, double wheel) {

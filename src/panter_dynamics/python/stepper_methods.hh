@@ -63,6 +63,7 @@ auto BindStepper(pybind11::module_& module) {
       .def("set_pose", &Self::SetPose)
       .def("set_travel", &Self::SetTravel)
       .def("set_slope", [](Self& self, double slope) { self.memory.hill.slope = slope; })
+      .def("set_pull", [](Self& self, double pull) { self.memory.pull = pull; })
       .def("set_extra_gravity", &Self::SetExtraGravity);
 }
 

@@ -20,6 +20,12 @@ struct Footprint {
   double shear = 0;
 };
 
+/// How far the tyre is pressed in, and which way. `spread` is 1 on a plane.
+struct Dent {
+  Eigen::Vector3d normal;
+  double depth, spread, cos_camber;
+};
+
 /// The deflection is that which would press as far into the tyre's circle on level ground as the
 /// real profile does, measured by the integral of (R² - r²)² along it. That is exact on a plane,
 /// and passes smoothly over a kink such as the foot of a ramp, where one point of contact would
@@ -38,9 +44,8 @@ struct Carcass : Law {
                values.Number("wheels.*.mass") / std::pow(values.Number("step"), 2));
 
   /// Nothing when the tyre is in the air.
-  std::optional<Footprint> Press(const Ground& ground, const Eigen::Vector3d& hub,
-                                 const Eigen::Vector3d& axle,
-                                 const Eigen::Vector3d& velocity) const {
+  std::optional<Dent> Press(const Ground& ground, const Eigen::Vector3d& hub,
+                            const Eigen::Vector3d& axle) const {
     const double level = axle.head<2>().norm();
     const Eigen::Vector2d across =
         level > 1e-6 ? (axle.head<2>() / level).eval() : Eigen::Vector2d(0, 1);
@@ -75,11 +80,16 @@ struct Carcass : Law {
         buried ? 1 : overlap.push.norm() / (16.0 / 3 * height_over * half * half * half);
     const Eigen::Vector3d normal = in_space(
         buried ? Eigen::Vector2d(-chord.y(), chord.x()).normalized() : overlap.push.normalized());
+    return Dent{normal, depth, spread, cos_camber};
+  }
 
+  Footprint Bear(const Dent& dent, const Eigen::Vector3d& axle,
+                 const Eigen::Vector3d& velocity) const {
+    const auto& [normal, depth, spread, cos_camber] = dent;
     const Eigen::Vector3d down_in_wheel =
         (normal.dot(axle) * axle - normal) / std::max(cos_camber, 0.1);
-    return Footprint{normal, (radius - crown) * down_in_wheel - (crown - depth) * normal,
-                     spread * Load(depth, -spread * velocity.dot(normal))};
+    return {normal, (radius - crown) * down_in_wheel - (crown - depth) * normal,
+            spread * Load(depth, -spread * velocity.dot(normal))};
   }
 
   /// The spring and damper (N). The damper comes in over the first millimetres and never pulls.

@@ -25,6 +25,8 @@ struct Tread : Law {
                                 nominal_load / curve.GripAt(nominal_load).peak;
   /// This axle's tyres are so much stiffer than the curve, along and across.
   Eigen::Array2d stiffer{1, values.Number("wheels.*.cornering_factor")}, softer = 1 / stiffer;
+  /// The slip that gives the same thrust as a radian of camber. A tyre file has its own thrust.
+  double camber_slip = values.Number("camber_slip");
   double full_damping = std::sqrt(curve.GripAt(nominal_load).stiffness.x() / relaxation * mass);
 
   struct State {
@@ -61,7 +63,8 @@ struct Tread : Law {
     state.deflection += rate * dt;
 
     const double camber = std::clamp(sin_camber, -kMostCamber, kMostCamber);
-    Eigen::Array2d force = scale * curve.Force(fitted_load, grip, slip * stiffer / scale, camber);
+    const Eigen::Array2d felt = slip * stiffer - Eigen::Array2d(0, camber_slip * camber);
+    Eigen::Array2d force = scale * curve.Force(fitted_load, grip, felt / scale, camber);
     force /= std::max(1.0, (force / peak).matrix().norm());
 
     // Whatever neither deflection nor rolling takes up is a skid, in which the surface's sliding

@@ -29,8 +29,9 @@ struct Ledger {
       driveline -= dt * speed * (forces.axles[i] - shaft.torque - shaft.braking);
       brakes -= dt * speed * shaft.braking;
       rolling -= rolled;
-      tyres -= work(forces.wheels[i], hub) - rolled;
-      dampers -= dt * forces.struts[i] * now.struts[i].speed;
+      const double jacked = dt * forces.jacking[i] * now.struts[i].speed;
+      tyres -= work(forces.wheels[i], hub) + jacked - rolled;
+      dampers -= dt * forces.struts[i] * now.struts[i].speed - jacked;
     }
   }
 

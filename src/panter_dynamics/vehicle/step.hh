@@ -16,6 +16,7 @@ struct Corner : Law {
 
   MassProperties body;
   Strut strut{values};
+  Wishbones wishbones{values};
   Wheel wheel{values, body};
   Driveline driveline{values, body.inertia(1, 1)};
   Eigen::Vector3d kingpin = values.OwnVector("kingpins");
@@ -34,6 +35,9 @@ struct Parameters : Law {
   double drag_factor = values.Number("air_density") * values.Number("chassis.drag_area") / 2;
   double mass = values.Number("mass");
   double max_steering_rate = values.Number("steering.max_rate");
+  /// Nothing of the vehicle is farther than this from its origin.
+  double reach = std::max(chassis_contact.Reach(), corners[0].kingpin.norm()) +
+                 2 * corners[0].wheel.carcass.radius;
 
   Corner Of(int wheel) const { return {values.OfWheel(wheel), wheels[wheel]}; }
 };
@@ -49,6 +53,8 @@ struct State {
   ChassisContact::State chassis_contact;
   Battery::State battery;
   bool steering_is_stuck = false;
+  Solids::Lookout lookout;
+  PerWheel<Rut> ruts;
 };
 
 struct Kinematics {
@@ -64,6 +70,9 @@ struct Request {
   bool traction_control = false;
   /// False if something else turns the wheels and the steering.
   bool drives = true;
+  /// Its tyres then slide apart freely, as on the plates of an alignment rig, and soil rises again
+  /// under them. So it comes to rest as statics has it.
+  bool is_being_set_down = false;
 };
 
 struct Forces {
@@ -71,8 +80,8 @@ struct Forces {
   PerWheel<Wrench> wheels;
   /// Along each strut, towards compression, and about each axle.
   PerWheel<double> struts{}, axles{};
-  /// The rolling resistance's share of each wheel's torque.
-  PerWheel<double> rolling{};
+  /// The rolling resistance's share of each wheel's torque, and the tyre's of each strut's force.
+  PerWheel<double> rolling{}, jacking{};
   /// The steering servos move at these rates.
   PerSide steering_rates{};
   /// The size of the ground's share of `chassis` (N).
@@ -96,19 +105,36 @@ inline Motion KnuckleMotion(const Parameters& parameters, const Kinematics& now,
 
 /// Springs, tyres, air, and the chassis' contact with the ground.
 inline Forces SuspensionForces(const Parameters& parameters, const Ground& ground,
-                               const Kinematics& now, State& state, double dt) {
+                               const Kinematics& now, bool is_being_set_down, State& state,
+                               double dt) {
   Forces forces;
+  const Solids* solids = ground.solids();
+  if (solids && !solids->AreNear(state.lookout, now.chassis.position, parameters.reach)) {
+    solids = nullptr;
+  }
   for (int i = 0; i < 4; ++i) {
     const Corner& corner = parameters.corners[i];
     const Joint &strut = now.struts[i], &opposite = now.struts[i ^ 1];
-    forces.struts[i] = -corner.strut.Force(strut.position, strut.speed, opposite.position);
-    forces.wheels[i] = corner.wheel.Roll(state.wheels[i], ground, KnuckleMotion(parameters, now, i),
-                                         now.wheels[i], dt);
+    const Wheel::Surroundings around{ground,
+                                     solids,
+                                     state.ruts[i],
+                                     state.ruts[i ^ 2],
+                                     parameters.corners[i ^ 2].wheel.sinkage.width,
+                                     is_being_set_down};
+    const Wheel::Load load =
+        corner.wheel.Roll(state.wheels[i], around, KnuckleMotion(parameters, now, i),
+                          corner.wishbones.At(strut.position, now.chassis.rotation),
+                          is_being_set_down ? 0 : strut.speed, now.wheels[i], dt);
+    forces.wheels[i] = load.wrench;
+    forces.axles[i] = load.turning;
+    forces.jacking[i] = load.jacking;
+    forces.struts[i] =
+        load.jacking - corner.strut.Force(strut.position, strut.speed, opposite.position);
   }
   // On `contact` tyres the engine has the ground, for the chassis too.
   if (parameters.corners[0].wheel.tread) {
     forces.chassis =
-        parameters.chassis_contact.Step(state.chassis_contact, ground, now.chassis, dt);
+        parameters.chassis_contact.Step(state.chassis_contact, ground, solids, now.chassis, dt);
   }
   forces.chassis_contact = forces.chassis.force.norm();
   const Eigen::Vector3d centre = now.chassis.rotation * parameters.chassis.centre;
@@ -153,7 +179,7 @@ inline void AddDriveForces(const Parameters& parameters, const Kinematics& now,
     const auto torques = parameters.corners[i].driveline.Step(
         state.drivelines[i], wishes[i], shares, state.battery.is_cut_off, request.brakes[i],
         now.wheels[i].speed, wheel.rolling_torque, dt);
-    forces.axles[i] = torques.shaft;
+    forces.axles[i] += torques.shaft;
     forces.rolling[i] = torques.rolling;
     forces.wheels[i].torque += torques.rolling * wheel.hub.rotation.col(1);
   }
@@ -162,7 +188,7 @@ inline void AddDriveForces(const Parameters& parameters, const Kinematics& now,
 /// The forces of the next `dt` seconds.
 inline Forces Step(const Parameters& parameters, const Ground& ground, const Kinematics& now,
                    const Request& request, State& state, double dt) {
-  Forces forces = SuspensionForces(parameters, ground, now, state, dt);
+  Forces forces = SuspensionForces(parameters, ground, now, request.is_being_set_down, state, dt);
   if (!request.drives) return forces;
   AddDriveForces(parameters, now, request, state, forces, dt);
   const double most = state.steering_is_stuck ? 0 : parameters.max_steering_rate;
@@ -173,9 +199,7 @@ inline Forces Step(const Parameters& parameters, const Ground& ground, const Kin
 }
 
 inline bool IsOnTerrain(const Ground& ground, const Motion& chassis, const State& state) {
-  const auto is_on = [&](const Motion& at) {
-    return ground.Contains(at.position.x(), at.position.y());
-  };
+  const auto is_on = [&](const Motion& at) { return ground.Contains(at.position); };
   return is_on(chassis) && std::all_of(state.wheels.begin(), state.wheels.end(),
                                        [&](const Wheel::State& wheel) { return is_on(wheel.hub); });
 }

@@ -1,8 +1,9 @@
 // One wheel on the ground: where its tyre touches, and with what force.
 #pragma once
 
-#include "panter_dynamics/motion.hh"
-#include "panter_dynamics/tyre/carcass.hh"
+#include "panter_dynamics/suspension/wishbones.hh"
+#include "panter_dynamics/tyre/ring.hh"
+#include "panter_dynamics/tyre/soil_shear.hh"
 #include "panter_dynamics/tyre/tread.hh"
 
 namespace panter {
@@ -12,24 +13,31 @@ struct Wheel : Law {
 
   MassProperties body;
   Carcass carcass{values};
+  double felt_mass = body.inertia(1, 1) / (carcass.radius * carcass.radius);
   /// Absent when the engine's contact friction is the tyre.
   std::optional<Tread> tread =
-      values.Text("tyres.model") == "contact"
-          ? std::optional<Tread>()
-          : Tread{values, body.inertia(1, 1) / (carcass.radius * carcass.radius)};
+      values.Text("tyres.model") == "contact" ? std::optional<Tread>() : Tread{values, felt_mass};
+  Sinkage sinkage{values};
+  SoilShear shear{values, felt_mass};
+  double rut_spacing = Rut::kSpacing * values.Number("geometry.wheelbase");
   double contact_slip = values.Number("tyres.contact_slip");
   double excess_inertia = values.Number("motors.excess_inertia");
   double gravity = values.Number("gravity");
-  bool ground_is_known = values.Number("ground.is_known");
+  bool has_terrain = values.Number("ground.has_terrain");
   Eigen::Vector3d offset = values.OwnVector("wheel_offsets");
 
   /// What the last step came to.
   struct State {
     Tread::State tread;
+    Sinkage::State sinkage;
+    SoilShear::State shear;
+    Eigen::Vector3d ring_shift{0, 0, 0};
     /// The hub and the wheel's angle as the step began. The hub's axes do not spin.
     Motion hub;
     double angle = 0;
     double load = 0, radius = 0, rolling_torque = 0;
+    /// The sine of its lean to the right, on the ground.
+    double lean = 0;
     /// How much faster the tread moves than the hub, and the hub's own speed (m/s).
     double slip_speed = 0, ground_speed = 0;
 
@@ -44,44 +52,170 @@ struct Wheel : Law {
     }
   };
 
-  /// The load on the wheel, less whatever the engine's own contacts give.
-  Wrench Roll(State& state, const Ground& ground, const Motion& knuckle, const Joint& spin,
-              double dt) const {
-    const Eigen::Vector3d axle = knuckle.rotation.col(1), chassis_up = knuckle.rotation.col(2);
-    Motion now = knuckle.At(offset);
-    now.angular_velocity += spin.speed * axle;
-    const auto footprint = tread ? carcass.Press(ground, now.position, axle, now.velocity)
-                                 : EngineContact(state, ground, now, spin, dt);
-    state.hub = now;
-    state.angle = spin.position;
+  /// All that it may meet. `solids` is null if none is near. The other wheel is on the same side.
+  struct Surroundings {
+    const Ground& ground;
+    const Solids* solids;
+    Rut& rut;
+    const Rut& others_rut;
+    double others_width;
+    bool soil_rises = false;
+  };
 
+  /// The load on the engine's wheel, and what the wishbones add along its strut and about its axle.
+  struct Load {
+    Wrench wrench;
+    double jacking = 0, turning = 0;
+  };
+
+  /// Less whatever the engine's own contacts give. `rising` is the strut's speed.
+  Load Roll(State& state, const Surroundings& around, const Motion& knuckle,
+            const Wishbones::Pose& linkage, double rising, const Joint& spin, double dt) const {
+    const Eigen::Vector3d straight = knuckle.rotation.col(1);
+    Motion hub = knuckle.At(offset);
+    hub.angular_velocity += spin.speed * straight;
     // The link carries its rotor's inertia times the gear ratio squared, but the rotor's angular
     // momentum grows only with the ratio. This takes back the gyroscopic moment of the excess.
-    Wrench wrench{{0, 0, 0}, excess_inertia * spin.speed * now.angular_velocity.cross(axle)};
+    const Eigen::Vector3d gyroscopic =
+        excess_inertia * spin.speed * hub.angular_velocity.cross(straight);
 
-    const Footprint at = footprint.value_or(Footprint{chassis_up, -carcass.radius * chassis_up, 0});
-    Eigen::Vector3d along = axle.cross(at.normal);
-    along = along.norm() > 1e-6 ? along.normalized() : at.normal.unitOrthogonal();
-    const Eigen::Vector3d across = at.normal.cross(along), place = now.position + at.lever;
-    const Eigen::Vector3d sliding = -now.VelocityAt(at.lever);
-    const Surface& surface = ground.SurfaceAt(place.x(), place.y());
-
-    state.load = at.load;
-    state.radius = std::max(0.1 * carcass.radius, -axle.dot(at.lever.cross(along)));
-    state.slip_speed = sliding.dot(along);
-    state.ground_speed = now.velocity.dot(along);
-    state.rolling_torque = surface.rolling_resistance * at.load * state.radius;
-    if (!tread) {
-      state.tread.peak_slip = contact_slip;
-      state.tread.grip_used =
-          std::min(1.0, at.shear / std::max(surface.peak_friction * at.load, 1e-3));
-      return wrench;
+    Load load;
+    if (tread) {
+      const Eigen::Vector3d axle = (straight + linkage.turn.cross(straight)).normalized();
+      const Tyre tyre{
+          hub.position + linkage.shift,
+          hub.velocity + knuckle.angular_velocity.cross(linkage.shift) + rising * linkage.slide,
+          knuckle.angular_velocity + rising * linkage.swing + spin.speed * axle, axle,
+          knuckle.rotation.col(2)};
+      const auto [force, torque] = Grip(state, around, tyre, dt);
+      const Eigen::Vector3d moved = torque + linkage.shift.cross(force);
+      load = {{force, moved},
+              force.dot(linkage.slide) + torque.dot(linkage.swing),
+              torque.dot(axle) - moved.dot(straight)};
+    } else {
+      Touch(state, around.ground, hub, spin, dt);
     }
-    const Eigen::Array2d force =
-        tread->Step(state.tread, at.load, {sliding.dot(along), sliding.dot(across)},
-                    state.ground_speed, axle.dot(at.normal), surface, dt);
-    wrench.Add(at.load * at.normal + force.x() * along + force.y() * across, at.lever);
+    state.hub = hub;
+    state.angle = spin.position;
+    load.wrench.torque += gyroscopic;
+    return load;
+  }
+
+ private:
+  /// Its centre's motion, and the chassis' z.
+  struct Tyre {
+    Eigen::Vector3d position, velocity, spin, axle, up;
+  };
+
+  struct Patch {
+    Eigen::Vector3d along, across;
+    /// The velocity of the ground past the rim.
+    Eigen::Array2d sliding;
+  };
+
+  Patch Note(State& state, const Tyre& tyre, const Footprint& at) const {
+    Eigen::Vector3d along = tyre.axle.cross(at.normal);
+    along = along.norm() > 1e-6 ? along.normalized() : at.normal.unitOrthogonal();
+    const Eigen::Vector3d across = at.normal.cross(along);
+    const Eigen::Vector3d sliding = -tyre.velocity - tyre.spin.cross(at.lever);
+    state.load = at.load;
+    state.radius = std::max(0.1 * carcass.radius, -tyre.axle.dot(at.lever.cross(along)));
+    state.slip_speed = sliding.dot(along);
+    state.ground_speed = tyre.velocity.dot(along);
+    state.lean = tyre.axle.dot(at.normal);
+    return {along, across, {state.slip_speed, sliding.dot(across)}};
+  }
+
+  /// About the tyre's centre.
+  Wrench Grip(State& state, const Surroundings& around, const Tyre& tyre, double dt) const {
+    const Ground& ground = around.ground;
+    const double sunk = state.sinkage.Depth();
+    auto dent = carcass.Press(ground, tyre.position + Eigen::Vector3d(0, 0, sunk), tyre.axle);
+    const Triangle* face = around.solids ? Meet(state, *around.solids, tyre, dent) : nullptr;
+    const Footprint at = dent ? carcass.Bear(*dent, tyre.axle, tyre.velocity)
+                              : Footprint{tyre.up, -carcass.radius * tyre.up, 0};
+    const Patch patch = Note(state, tyre, at);
+    const Eigen::Vector3d place = tyre.position + at.lever;
+    const Surface surface = face ? ground.SurfaceOn(*face, place.x(), place.y())
+                                 : ground.SurfaceAt(place.x(), place.y());
+    if (surface.soil >= 0 || sunk > 0) return Sink(state, around, tyre, at, patch, surface, dt);
+
+    Wrench wrench;
+    const Eigen::Array2d force = OnHardGround(state, patch, surface, dt);
+    wrench.Add(at.load * at.normal + force.x() * patch.along + force.y() * patch.across, at.lever);
     return wrench;
+  }
+
+  Eigen::Array2d OnHardGround(State& state, const Patch& patch, const Surface& surface,
+                              double dt) const {
+    state.rolling_torque = surface.rolling_resistance * state.load * state.radius;
+    return tread->Step(state.tread, state.load, patch.sliding, state.ground_speed, state.lean,
+                       surface, dt);
+  }
+
+  /// Takes the solids into the terrain's `dent`. Returns the one that bears most, if any does.
+  const Triangle* Meet(State& state, const Solids& solids, const Tyre& tyre,
+                       std::optional<Dent>& dent) const {
+    const Ring::Fit fit = Ring{carcass.radius, carcass.crown}.Clear(
+        solids, tyre.position, tyre.axle, dent, state.ring_shift, state.sinkage.Depth());
+    state.ring_shift = fit.shift / std::max(1.0, fit.shift.norm() / carcass.radius);
+    if (fit.touches_solid) {
+      const Eigen::Vector3d normal = fit.shift.normalized();
+      dent = {normal, state.ring_shift.norm(), 1, normal.cross(tyre.axle).norm()};
+    }
+    return fit.face;
+  }
+
+  /// In soil, or on the way out of it.
+  [[gnu::noinline]] Wrench Sink(State& state, const Surroundings& around, const Tyre& tyre,
+                                const Footprint& at, const Patch& patch, const Surface& surface,
+                                double dt) const {
+    const Soil* soil = around.ground.SoilOf(surface);
+    const Eigen::Vector2d place = tyre.position.head<2>();
+    const double width = sinkage.width, rim_speed = state.ground_speed + state.slip_speed;
+    const Pressed own = around.rut.Under(place, width, width, rut_spacing, true);
+    const Pressed other =
+        around.others_rut.Under(place, width, around.others_width, rut_spacing, false);
+    const Eigen::Array2d velocity(state.ground_speed, tyre.velocity.dot(patch.across));
+    const Sinkage::Contact contact = sinkage.Step(
+        state.sinkage, soil, own.depth * own.share > other.depth * other.share ? own : other,
+        {at.load, at.normal.z(), rim_speed, velocity, around.soil_rises}, dt);
+    state.load = contact.load;
+
+    Eigen::Array2d force;
+    if (soil) {
+      around.rut.Leave(place, state.sinkage.pressed, rut_spacing);
+      const double speed = std::max(std::abs(rim_speed), velocity.matrix().norm());
+      const auto sheared = shear.Step(state.shear, *soil, contact, patch.sliding, speed, dt);
+      force = sheared.force;
+      state.tread = {{0, 0}, sheared.peak_slip, sheared.grip_used};
+      // Only a tyre that flattens loses energy in itself.
+      state.rolling_torque =
+          contact.flat * surface.rolling_resistance * contact.load * state.radius;
+    } else {
+      state.shear = {};
+      force = OnHardGround(state, patch, surface, dt);
+    }
+    Wrench wrench{contact.resistance.x() * patch.along + contact.resistance.y() * patch.across};
+    wrench.Add(contact.load * at.normal + force.x() * patch.along + force.y() * patch.across,
+               at.lever);
+    return wrench;
+  }
+
+  /// On `contact` tyres the laws only watch.
+  [[gnu::noinline]] void Touch(State& state, const Ground& ground, const Motion& hub,
+                               const Joint& spin, double dt) const {
+    const Footprint at = EngineContact(state, ground, hub, spin, dt);
+    Note(state,
+         {hub.position, hub.velocity, hub.angular_velocity, hub.rotation.col(1),
+          hub.rotation.col(2)},
+         at);
+    const Eigen::Vector3d place = hub.position + at.lever;
+    const Surface& surface = ground.SurfaceAt(place.x(), place.y());
+    state.rolling_torque = surface.rolling_resistance * at.load * state.radius;
+    state.tread.peak_slip = contact_slip;
+    state.tread.grip_used =
+        std::min(1.0, at.shear / std::max(surface.peak_friction * at.load, 1e-3));
   }
 
   /// The engine does not report a contact's force, but it follows from the wheel's own motion.
@@ -90,7 +224,7 @@ struct Wheel : Law {
     const Eigen::Vector3d acceleration = (now.velocity - state.hub.velocity) / dt;
     const Eigen::Vector3d force = state.hub.rotation * state.OnKnuckle(spin.load).force +
                                   body.mass * (acceleration + gravity * Eigen::Vector3d::UnitZ());
-    const Eigen::Vector3d normal = ground_is_known
+    const Eigen::Vector3d normal = has_terrain
                                        ? ground.FacetAt(now.position.x(), now.position.y()).Normal()
                                        : now.rotation.col(2);
     return {normal, -carcass.radius * normal, std::max(0.0, force.dot(normal)),

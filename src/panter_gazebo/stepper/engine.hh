@@ -26,9 +26,6 @@ class GazeboEngine {
     now_ = plant_.Read();
   }
 
-  /// It collides with them instead.
-  bool IsAtObstacle() const { return false; }
-
   void SetVelocity(const Triple& linear, const Triple& angular, const PerWheel<double>& spins) {
     Ecm& ecm = plant_.ecm;
     ecm.SetComponentData<components::LinearVelocityCmd>(plant_.model.Entity(), ToVector(linear));

@@ -86,7 +86,10 @@ class Telemetry {
     for (int i = 0; i < 2; ++i) {
       add(steering_joints_[i], now.steering[i], now.steering[i].load.torque.z());
     }
-    for (int i = 0; i < 4; ++i) add(strut_joints_[i], now.struts[i], plant_.forces.struts[i]);
+    const Forces& forces = plant_.forces;
+    for (int i = 0; i < 4; ++i) {
+      add(strut_joints_[i], now.struts[i], forces.struts[i] - forces.jacking[i]);
+    }
     joints_.Publish(message);
   }
 

@@ -1,5 +1,6 @@
 """The shape of the ground: an unbounded plane, or a grid of heights."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,16 +15,19 @@ MAX_CELLS = 2049**2
 
 RUN_SURFACE = 255
 """In a surface grid: whichever surface the run was given."""
+OWN_SURFACES = 128
+"""The code of a terrain's first `own_surfaces`."""
 
 
 @dataclass(frozen=True)
 class Plane:
-    """Unbounded ground through the origin that rises `grade` percent along +x."""
+    """Unbounded ground that rises `grade` percent along +x, and is `level` high at the origin."""
 
     grade: float = 0.0
+    level: float = 0.0
 
     def height(self, x: float, y: float) -> float:
-        return self.grade / 100 * x
+        return self.level + self.grade / 100 * x
 
     def contains(self, x: float, y: float) -> bool:
         return True
@@ -42,13 +46,15 @@ class Terrain:
     """x and y of node [0, 0]."""
     cell: tuple[float, float]
     surfaces: NDArray[np.uint8] | None = field(default=None, repr=False)
-    """An index into SURFACES, or RUN_SURFACE, at each node. The nearest node wins."""
+    """One of `surface_names` at each node. The nearest node wins."""
     margin: tuple[float, float] = (0.0, 0.0)
     """Ground beyond the outer nodes. A raster's nodes are pixel centres, so it has half a cell."""
     name: str = "terrain"
     start: tuple[float, float, float] | None = None
     """The default x, y and yaw of the vehicle; the centre, facing east, if None."""
     geo: GeoOrigin = MALAGA
+    own_surfaces: tuple[str, ...] = ()
+    """Those that only a vehicle file can define."""
 
     def __post_init__(self) -> None:
         heights = np.array(self.heights, dtype=np.float64, order="C")
@@ -61,7 +67,12 @@ class Terrain:
         heights.flags.writeable = False
         object.__setattr__(self, "heights", heights)
         if self.surfaces is not None:
-            object.__setattr__(self, "surfaces", _checked_surfaces(self.surfaces, heights.shape))
+            object.__setattr__(self, "surfaces", self._checked(self.surfaces))
+
+    def surface_names(self, run_surface: str) -> dict[int, str]:
+        """What each code stands for, in a run on `run_surface`."""
+        own = dict(enumerate(self.own_surfaces, OWN_SURFACES))
+        return dict(enumerate(SURFACES)) | own | {RUN_SURFACE: run_surface}
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -122,17 +133,24 @@ class Terrain:
         index = np.minimum(position.astype(np.intp), cells - 1)
         return index, position - index
 
+    def _checked(self, codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        if np.shape(codes) != (shape := self.heights.shape):
+            raise InputError(f"The surface grid is {np.shape(codes)}, but the heights are {shape}.")
+        if not np.isin(codes, list(self.surface_names(""))).all():
+            raise InputError(
+                f"Surface codes go from 0 to {len(SURFACES) - 1}, or are {RUN_SURFACE}."
+            )
+        checked = np.array(codes, dtype=np.uint8, order="C")
+        checked.flags.writeable = False
+        return checked
 
-def surface_name(code: int, run_surface: str) -> str:
-    """What a code of a surface grid stands for, in a run on `run_surface`."""
-    return run_surface if code == RUN_SURFACE else SURFACES[code]
 
-
-def _checked_surfaces(codes: NDArray[np.uint8], shape: tuple[int, ...]) -> NDArray[np.uint8]:
-    if np.shape(codes) != shape:
-        raise InputError(f"The surface grid is {np.shape(codes)}, but the heights are {shape}.")
-    if not np.isin(codes, [*range(len(SURFACES)), RUN_SURFACE]).all():
-        raise InputError(f"Surface codes go from 0 to {len(SURFACES) - 1}, or are {RUN_SURFACE}.")
-    checked = np.array(codes, dtype=np.uint8, order="C")
-    checked.flags.writeable = False
-    return checked
+def surface_legend(names: Iterable[str]) -> tuple[dict[str, int], tuple[str, ...]]:
+    """The code of each name, and a terrain's `own_surfaces` for those."""
+    own = tuple(dict.fromkeys(name for name in names if name not in SURFACES))
+    if len(own) > RUN_SURFACE - OWN_SURFACES:
+        raise InputError(
+            f"A terrain has room for {RUN_SURFACE - OWN_SURFACES} surfaces of its own."
+        )
+    codes = (*enumerate(SURFACES), *enumerate(own, OWN_SURFACES))
+    return {name: code for code, name in codes}, own

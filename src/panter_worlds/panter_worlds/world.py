@@ -11,28 +11,49 @@ from pathlib import Path
 from panter_common.errors import InputError, unknown_choice
 from panter_common.geography import MALAGA, GeoOrigin
 from panter_common.meshes.mesh import Mesh
-from panter_common.names import check_seed
+from panter_common.names import check_seed, check_surface_name
 from panter_common.text import user_path
+from panter_worlds.landscapes import barriers
 from panter_worlds.landscapes.ramps import RAMPS, STEEP_RAMPS
 from panter_worlds.landscapes.rescue import rescue_landscape
 from panter_worlds.landscapes.rough import rough_terrain
 from panter_worlds.obstacle import Obstacle
 from panter_worlds.scenery.ground_mesh import surface_codes
-from panter_worlds.terrain import RUN_SURFACE, Plane, Terrain, surface_name
-from panter_worlds.user_world import geo_origin, read_user_world
+from panter_worlds.solids import Solids, floors
+from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.user_world.files import geo_origin, read_user_world
+from panter_worlds.user_world.ground import UserGround, user_ground
 from panter_worlds.world_folder import is_world_folder, read_world_folder
 
-WORLD_NAMES = ("flat", "slope:GRADE", "rough", "ramps", "steep_ramps", "rescue")
+WORLD_NAMES = (
+    "flat",
+    "slope:GRADE",
+    "rough",
+    "ramps",
+    "steep_ramps",
+    "rescue",
+    "step:HEIGHT",
+    "ditch:WIDTH",
+    "log:DIAMETER",
+    "rubble:SIZE",
+    "split:LEFT,RIGHT",
+)
 
 _SDF_SUFFIXES = (".sdf", ".world")
 _STEEPEST_SLOPE = 1000.0
+_BARRIERS = {
+    each.__name__: each for each in (barriers.step, barriers.ditch, barriers.log, barriers.rubble)
+}
+_LEAST_BARRIER, _LARGEST_BARRIER = 0.001, 10.0
+# A floor has this much room (m) over it.
+_HEADROOM = 2.0
 
 
 @dataclass(frozen=True)
 class World:
     name: str
     ground: Plane | Terrain | None
-    """None in a user's SDF world, whose ground only Gazebo knows."""
+    """What lies under the solids. A user's SDF world may have none."""
     start: tuple[float, float, float] = (0.0, 0.0, 0.0)
     """The vehicle's default x, y and yaw."""
     geo: GeoOrigin = MALAGA
@@ -40,6 +61,38 @@ class World:
     markings: tuple[Mesh, ...] = ()
     """White paint on the ground."""
     sdf_file: Path | None = None
+    own: UserGround = UserGround()  # noqa: RUF009
+    """What that file's shapes come to."""
+
+    @functools.cached_property
+    def solids(self) -> Solids | None:
+        standing = (Solids.of(each.mesh, is_rigid=each.kind != "earth") for each in self.obstacles)
+        return Solids.joined([self.own.solids, *standing])
+
+    @property
+    def is_plane(self) -> bool:
+        """Whether it is the same everywhere."""
+        return isinstance(self.ground, Plane) and not (self.obstacles or self.own.solids)
+
+    @property
+    def unknown_ground(self) -> str | None:
+        """Why only Gazebo knows its ground, if that is so."""
+        if self.ground is not None or self.own.solids is not None:
+            return None
+        return f"{self.sdf_file} has no ground at its origin, unless in {self.own.left_to_gazebo}."
+
+    def floors(self, x: float, y: float, solids: Solids | None = None) -> list[float]:
+        """Each height at which a wheel could stand there, from the lowest.
+
+        For many points, `solids` can be only those that are near.
+        """
+        solids = solids or self.solids
+        crossings = solids.crossings(x, y) if solids else []
+        if self.ground is not None:
+            level = self.ground.height(x, y)
+            # What begins below the ground and ends above it has the ground inside it.
+            crossings = [(level, True), *(each for each in crossings if each[0] >= level)]
+        return floors(crossings, _HEADROOM)
 
     @property
     def is_above_sea_level(self) -> bool:
@@ -50,8 +103,10 @@ class World:
 
     def surfaces(self, run_surface: str) -> list[str]:
         """Those that its ground has, in a run on `run_surface`."""
-        codes = surface_codes(self.ground) if isinstance(self.ground, Terrain) else [RUN_SURFACE]
-        return sorted({surface_name(code, run_surface) for code in codes})
+        if not isinstance(self.ground, Terrain):
+            return [run_surface]
+        names = self.ground.surface_names(run_surface)
+        return sorted({names[code] for code in surface_codes(self.ground)})
 
     def to_xy(self, latitude: float, longitude: float) -> tuple[float, float]:
         """x and y of the point on the ground that has this latitude and longitude (degrees)."""
@@ -89,7 +144,11 @@ def load_world(
 
 
 def is_generated(name: str) -> bool:
-    return name in WORLD_NAMES or name.partition(":")[0] == "slope"
+    """Whether it is, or is meant to be, one of WORLD_NAMES."""
+    kind, colon, _ = name.partition(":")
+    if kind in _BARRIERS or kind == "split":
+        return bool(colon) or not os.access(name, os.F_OK)
+    return name in WORLD_NAMES or kind == "slope"
 
 
 @functools.lru_cache(maxsize=8)
@@ -104,14 +163,37 @@ def _generated(name: str, seed: int) -> World:
     if name in ("ramps", "steep_ramps"):
         ramps = RAMPS if name == "ramps" else STEEP_RAMPS
         return World(name, ramps.terrain(name), markings=ramps.markings())
+    kind, _, given = name.partition(":")
+    if kind in _BARRIERS:
+        plane, obstacles = _BARRIERS[kind](_size(name), seed)
+        return World(name, plane, obstacles=obstacles)
+    if kind == "split":
+        sides = [side.strip() for side in given.split(",")]
+        if len(sides) != 2:
+            raise InputError(f'World "{name}" needs two surfaces, as in "split:ice,dry_asphalt".')
+        return World(name, barriers.split(*map(check_surface_name, sides)))
     return World(name, Plane(_grade(name)))
 
 
-def _grade(name: str) -> float:
+def _number(name: str, unit: str) -> float:
     try:
-        grade = float(name.partition(":")[2].replace(",", ".").rstrip("% "))
+        return float(name.partition(":")[2].replace(",", ".").strip().removesuffix(unit))
     except ValueError:
-        grade = math.nan
+        return math.nan
+
+
+def _size(name: str) -> float:
+    size = _number(name, "m")
+    if not _LEAST_BARRIER <= size <= _LARGEST_BARRIER:
+        raise InputError(
+            f'World "{name}" needs a size in metres, from {_LEAST_BARRIER:g} to '
+            f'{_LARGEST_BARRIER:g}, as in "{name.partition(":")[0]}:0.15".'
+        )
+    return size
+
+
+def _grade(name: str) -> float:
+    grade = _number(name, "%")
     if not abs(grade) <= _STEEPEST_SLOPE:
         raise InputError(
             f'World "{name}" needs a grade in percent, from -{_STEEPEST_SLOPE:g} to '
@@ -133,8 +215,9 @@ def _from_path(text: str, importer: Callable[[Path], Terrain] | None) -> World:
             "A path to an SDF world or a terrain works too."
         )
     if path.suffix.lower() in _SDF_SUFFIXES:
-        geo = geo_origin(read_user_world(path), path)
-        return World(path.stem, None, geo=geo, sdf_file=path.absolute())
+        document = read_user_world(path)
+        geo, (ground, own) = geo_origin(document.root, path), user_ground(document)
+        return World(path.stem, ground, geo=geo, sdf_file=path.absolute(), own=own)
     if read := read_world_folder if is_world_folder(path) else importer:
         return load_world(read(path))
     raise InputError(

@@ -22,7 +22,7 @@ from panter_common.geography import GeoOrigin
 from panter_common.text import read_text
 from panter_worlds.terrain import MAX_CELLS, Terrain
 
-# Version 2 adds geo.map. Without it a folder reads as it always did, on the tangent plane.
+# Version 2 adds own_surfaces and geo.map. With no map a folder lies on the tangent plane.
 FORMAT_VERSION = 2
 MANIFEST = "world.json"
 
@@ -49,6 +49,8 @@ def _record(*optional: str, **keys: dict[str, Any]) -> dict[str, Any]:
 
 _MAP = _record(crs={"type": "string"}, centre=_numbers(2, -1e9, 1e9), metres=_numbers(2, low=1e-6))
 _SCHEMA = _record(
+    "own_surfaces",
+    own_surfaces={"type": "array", "items": {"type": "string"}, "maxItems": 127},
     format_version={"enum": [1, FORMAT_VERSION]},
     name={"type": "string"},
     origin=_numbers(2),
@@ -79,6 +81,7 @@ def write_world_folder(terrain: Terrain, folder: Path) -> None:
         **{key: getattr(terrain, key) for key in ("name", "origin", "cell", "margin", "start")},
         "geo": dataclasses.asdict(terrain.geo),
         "has_surfaces": terrain.surfaces is not None,
+        **({"own_surfaces": terrain.own_surfaces} if terrain.own_surfaces else {}),
     }
     grids = {_HEIGHTS: terrain.heights, _SURFACES: terrain.surfaces}
     writers: dict[Path, Callable[[BinaryIO], object]] = {

@@ -14,7 +14,8 @@ from panter_common.names import GRAVITY, MODEL
 from panter_worlds.scenery.ground import ground_collisions, ground_visuals
 from panter_worlds.scenery.obstacles import obstacle_collisions, obstacle_parts
 from panter_worlds.scenery.window import daylight, window
-from panter_worlds.user_world import read_user_world, search_paths
+from panter_worlds.user_world.copy import world_copy
+from panter_worlds.user_world.files import search_paths
 from panter_worlds.world import World
 
 _GAZEBO_WORLD_NAME = "PanterWorld"
@@ -56,7 +57,8 @@ def world_sdf(
         root = element("sdf", version="1.9")
         root.append(element("world", {"gravity": (0, 0, -GRAVITY)}, name=_GAZEBO_WORLD_NAME))
     else:
-        root = read_user_world(world.sdf_file)
+        is_needed = solid_ground or bool(world.own.left_to_gazebo)
+        root = world_copy(world.sdf_file, folder, solid_ground=is_needed)
     body = root.findall("world")[0]
     _set_step(body, step, real_time_factor)
     _add_systems(body, systems)
@@ -65,24 +67,24 @@ def world_sdf(
     if scenery and body.find("gui/plugin") is None:
         for camera_only in body.findall("gui"):
             body.remove(camera_only)
-        body.append(window(world.ground, tuple(pose or world.start), model))
-    if world.ground is None:
+        body.append(window(world.floors, tuple(pose or world.start), model))
+    if world.sdf_file is not None or world.ground is None:
         return root
 
     parts = ground_collisions(world.ground, surface, friction, folder) if solid_ground else []
     if scenery:
         body.extend(daylight())
-        parts += ground_visuals(world.ground, surface, folder)
+        parts += ground_visuals(world.ground, world.obstacles, surface, folder)
         if world.markings:
             (paint,) = write_parts("markings", {"white": world.markings}, folder)
             parts.append(paint.visual(shadows=False))
     if parts:
         body.append(static_model("ground", parts))
-    if world.obstacles:
-        looks = (
-            [part.visual() for part in obstacle_parts(world.obstacles, folder)] if scenery else []
-        )
-        body.append(static_model("obstacles", obstacle_collisions(world.obstacles) + looks))
+    standing = obstacle_collisions(world.obstacles) if solid_ground else []
+    if scenery:
+        standing += [part.visual() for part in obstacle_parts(world.obstacles, folder)]
+    if standing:
+        body.append(static_model("obstacles", standing))
     return root
 
 

@@ -57,14 +57,18 @@ class VehicleFiles:
 
 def write_world(session: Session, first: Spawn | None, real_time_factor: float) -> Path:
     place, vehicle = session.place, first.vehicle if first else load_vehicle()
-    ground = place.world.ground
+    ground, surfaces = place.world.ground, place.world.surfaces(place.surface)
+    for name in surfaces if first else ():
+        names.check_surface(name, vehicle.surfaces)
+    # With no vehicle yet, a surface that only its file defines is as SDF's default.
+    frictions = dict.fromkeys(surfaces, 1.0) | vehicle.peak_frictions
     large = isinstance(ground, Terrain) and ground.heights.size > _LARGE_TERRAIN
     solid = not large or vehicle.tyres.model == "contact"
     if not solid:
         (session.folder / _NOT_SOLID).touch()
     root = world_sdf(
         place.world,
-        vehicle.peak_frictions,
+        frictions,
         place.surface,
         session.folder,
         step=place.step,
@@ -105,7 +109,8 @@ def _write_vehicle(
     session: Session, spawn: Spawn, config: Path, control: str, folder: Path
 ) -> VehicleFiles:
     place = session.place
-    vehicle = vehicle_for(spawn.vehicle, place.world.sdf_file)
+    vehicle = vehicle_for(spawn.vehicle, place.world.unknown_ground)
+    names.check_surface(place.surface, vehicle.surfaces)
     pose = start_pose(vehicle.stance, place.world, spawn.pose)
     feeds = sensor_feeds(spawn, session.renders)
 
@@ -139,7 +144,7 @@ def _write_vehicle(
         ET.tostring(description, encoding="unicode"),
         _write(folder / "panter.urdf", ET.tostring(urdf, encoding="unicode")),
         _write(folder / "bridge.yaml", yaml.safe_dump(bridge)),
-        _write(folder / VIEW, drive_view(spawn, feeds, place.world.ground is not None)),
+        _write(folder / VIEW, drive_view(spawn, feeds, place.world.unknown_ground is None)),
         tuple(map(float, pose)),
     )
 

@@ -10,6 +10,7 @@ import yaml
 
 from bringup_pkg.preparation.bridge import Feed
 from bringup_pkg.preparation.settings import Place, Spawn
+from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import write_parts
 from panter_common.names import GRAVITY, WORLD_FRAME
 from panter_description.robot import RVIZ
@@ -21,19 +22,25 @@ _SENSOR_DISPLAYS = {"IMU": "imu", "Lidar": "gpu_lidar", "Camera": "camera"}
 # A wheel's arrows are so many wheel radii long: for its share of the weight, and at full torque.
 _FORCE_ARROW, _TORQUE_ARROW = 4.5, 6.0
 _CAMERA_DISTANCE = 4.0  # wheelbases
+_MOST_TRIANGLES = 600_000
 
 
 def ground_description(place: Place, folder: Path) -> str | None:
     """One link, the world's frame, that looks like the world. None if only Gazebo knows it."""
     world = place.world
-    if world.ground is None:
+    if world.unknown_ground:
         return None
     parts = obstacle_parts(world.obstacles, folder)
     if world.markings:
         parts += write_parts("markings", {"white": world.markings}, folder)
+    if (solids := world.own.solids) and len(solids.rows) <= _MOST_TRIANGLES:
+        parts += write_parts("solids", {"concrete": [Mesh.of(solids.triangles)]}, folder)
+    meshes = [part.path for part in parts]
+    if world.ground:
+        meshes[:0] = textured_meshes(world.ground, world.obstacles, place.surface, folder)
     robot = ET.Element("robot", name="world")
     link = ET.SubElement(robot, "link", name=WORLD_FRAME)
-    for mesh in (*textured_meshes(world.ground, place.surface, folder), *(p.path for p in parts)):
+    for mesh in meshes:
         geometry = ET.SubElement(ET.SubElement(link, "visual"), "geometry")
         ET.SubElement(geometry, "mesh", filename=mesh.as_uri())
     return ET.tostring(robot, encoding="unicode")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from panter_common.errors import InputError, unknown_choice
-from panter_common.names import MODEL, check_seed, check_step, check_surface
+from panter_common.names import MODEL, check_seed, check_step, check_surface_name
 from panter_common.text import parse_number
 from panter_common.topics import MODES
 from panter_description.vehicle import Vehicle
@@ -35,7 +35,7 @@ class Place:
         seed = check_seed(int(text) if text.isdecimal() else text)
         return cls(
             load_world(arguments["world"], seed),
-            check_surface(arguments["surface"]),
+            check_surface_name(arguments["surface"]),
             seed,
             check_step(number(arguments, "step")),
         )

@@ -34,7 +34,9 @@ class FollowRoute:
         self._log, self._odom = node.get_logger(), process.frame("odom")
         self._vehicle = process.vehicle()
         self._speed = process.parameter("speed", DEFAULT_SPEED)
-        surface = check_surface(process.parameter("surface", DEFAULT_SURFACE))
+        surface = check_surface(
+            process.parameter("surface", DEFAULT_SURFACE), self._vehicle.surfaces
+        )
         self._friction = self._vehicle.surfaces[surface].peak_friction
         self._following: tuple[Follower, ProgressWatch] | None = None
         self._points: Points = []

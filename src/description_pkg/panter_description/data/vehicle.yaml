@@ -49,7 +49,8 @@ wheels:
 
 # On rigid tyres the springs give 1.4 Hz at the front and 1.5 Hz at the rear, and the mean of bump
 # and rebound damping is 0.3 of critical. Hard points are those of the left side, with x from the
-# axle; an inner point is midway between the wishbone's two pivots.
+# axle; an inner point is midway between the wishbone's two pivots. The wishbones' points are the
+# CAD's, but nobody has checked that the real ones stand so at ride height. It has no tie rods.
 suspension:
   front:
     spring_rate: {value: 34600, source: assumed}
@@ -64,14 +65,18 @@ suspension:
     upper_wishbone_mass: {value: 2.75, source: measured}
     lower_wishbone_mass: {value: 2.55, source: measured}
     knuckle_mass: {value: 2.95, source: measured}
-    upper_inner: {value: [0.009, 0.187, 0.551], source: cad}
-    upper_outer: {value: [-0.016, 0.582, 0.437], source: cad}
+    upper_inner: {value: [0.009, 0.187, 0.551], source: assumed}
+    upper_outer: {value: [-0.016, 0.582, 0.437], source: assumed}
     upper_span: {value: 0.181, source: cad}
-    lower_inner: {value: [-0.020, 0.151, 0.399], source: cad}
-    lower_outer: {value: [-0.009, 0.587, 0.236], source: cad}
+    lower_inner: {value: [-0.020, 0.151, 0.399], source: assumed}
+    lower_outer: {value: [-0.009, 0.587, 0.236], source: assumed}
     lower_span: {value: 0.204, source: cad}
     damper_top: {value: [-0.089, 0.364, 0.889], source: cad}
     damper_bottom: {value: [-0.031, 0.462, 0.491], source: cad}
+    linkage: wishbones
+    tie_rod_height: {value: 0.5, source: assumed}
+    tie_rod_rise: {value: 0, source: assumed}
+    steering_arm: {value: -0.12, source: assumed}
   rear:
     spring_rate: {value: 29400, source: assumed}
     bump_damping: {value: 1400, source: assumed}
@@ -85,14 +90,18 @@ suspension:
     upper_wishbone_mass: {value: 2.65, source: measured}
     lower_wishbone_mass: {value: 2.70, source: measured}
     knuckle_mass: {value: 2.20, source: measured}
-    upper_inner: {value: [0, 0.190, 0.487], source: cad}
-    upper_outer: {value: [0, 0.548, 0.409], source: cad}
+    upper_inner: {value: [0, 0.190, 0.487], source: assumed}
+    upper_outer: {value: [0, 0.548, 0.409], source: assumed}
     upper_span: {value: 0.300, source: cad}
-    lower_inner: {value: [0, 0.178, 0.377], source: cad}
-    lower_outer: {value: [0, 0.549, 0.275], source: cad}
+    lower_inner: {value: [0, 0.178, 0.377], source: assumed}
+    lower_outer: {value: [0, 0.549, 0.275], source: assumed}
     lower_span: {value: 0.300, source: cad}
     damper_top: {value: [0, 0.328, 0.826], source: cad}
     damper_bottom: {value: [0, 0.472, 0.475], source: cad}
+    linkage: wishbones
+    tie_rod_height: {value: 0.5, source: assumed}
+    tie_rod_rise: {value: 0, source: assumed}
+    steering_arm: {value: -0.12, source: assumed}
 
 steering:
   mode: ackermann
@@ -112,6 +121,10 @@ tyres:
   relaxation_length: {value: 0.25, source: assumed}
   nominal_load: {value: 2100, source: assumed}
   contact_slip: {value: 0.05, source: assumed}
+  camber_stiffness: {value: 0.9, source: assumed}
+  # These two act on soil alone.
+  tread_depth: {value: 0.015, source: assumed}
+  rolling_resistance: {value: 0.015, source: assumed}
   # The rest are our own Magic Formula coefficients, which a file replaces.
   slip_stiffness: {value: 16, source: assumed}
   cornering_stiffness: {value: 14, source: assumed}
@@ -212,6 +225,48 @@ surfaces:
     peak_friction: {value: 0.1, source: assumed}
     sliding_friction: {value: 0.07, source: assumed}
     rolling_resistance: {value: 0.01, source: assumed}
+  # From the table in Wong's Theory of Ground Vehicles, in SI units: dry sand, sandy loam, clayey
+  # soil, wet heavy clay and snow. The table has no shear modulus, so that is a usual value.
+  dry_sand:
+    soil:
+      n: {value: 1.1, source: assumed}
+      kc: {value: 990, source: assumed}
+      kphi: {value: 1528430, source: assumed}
+      cohesion: {value: 1040, source: assumed}
+      friction_angle: {value: 0.48869, source: assumed}
+      shear_modulus: {value: 0.025, source: assumed}
+  sandy_loam:
+    soil:
+      n: {value: 0.7, source: assumed}
+      kc: {value: 5270, source: assumed}
+      kphi: {value: 1515040, source: assumed}
+      cohesion: {value: 1720, source: assumed}
+      friction_angle: {value: 0.50615, source: assumed}
+      shear_modulus: {value: 0.015, source: assumed}
+  clay:
+    soil:
+      n: {value: 0.5, source: assumed}
+      kc: {value: 13190, source: assumed}
+      kphi: {value: 692150, source: assumed}
+      cohesion: {value: 4140, source: assumed}
+      friction_angle: {value: 0.22689, source: assumed}
+      shear_modulus: {value: 0.01, source: assumed}
+  mud:
+    soil:
+      n: {value: 0.11, source: assumed}
+      kc: {value: 1840, source: assumed}
+      kphi: {value: 103270, source: assumed}
+      cohesion: {value: 20690, source: assumed}
+      friction_angle: {value: 0.10472, source: assumed}
+      shear_modulus: {value: 0.01, source: assumed}
+  soft_snow:
+    soil:
+      n: {value: 1.6, source: assumed}
+      kc: {value: 4370, source: assumed}
+      kphi: {value: 196720, source: assumed}
+      cohesion: {value: 1030, source: assumed}
+      friction_angle: {value: 0.34383, source: assumed}
+      shear_modulus: {value: 0.04, source: assumed}
 
 # A sensor under a new name starts from the one below of its type.
 sensors:

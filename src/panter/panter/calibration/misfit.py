@@ -74,7 +74,10 @@ def _culprit(
     problem: Problem, point: Array, residuals: Array, slopes: Array, missed: Sequence[Block]
 ) -> str | None:
     fitted = {each.name: x for each, x in zip(problem.parameters, point, strict=False)}
-    surfaces = dict.fromkeys(replay.surface for replay in problem.replays)
+    known = problem.vehicle.surfaces
+    surfaces = [
+        name for name in {each.surface: 0 for each in problem.replays} if not known[name].soil
+    ]
     usual = parameters_of(_SUSPECTS, with_values(problem.vehicle, fitted), surfaces)
     if not (suspects := [each for each in usual if each.name not in fitted]):
         return None

@@ -1,6 +1,5 @@
 """The vehicle keys that a fit may change, and the file that it writes."""
 
-import dataclasses
 import difflib
 import math
 import re
@@ -11,8 +10,8 @@ from typing import Any
 import yaml
 
 from panter_common.errors import InputError
-from panter_description.schema import Key, nested
-from panter_description.sections import Surface
+from panter_description.schema import Key, keys_of, nested
+from panter_description.sections import Soil, Surface
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import (
     FORMAT_VERSION,
@@ -22,7 +21,7 @@ from panter_description.vehicle_file import (
 )
 
 _AXES = ("x", "y", "z")
-_SURFACE_KEYS = [field.name for field in dataclasses.fields(Surface)]
+_SURFACE_KEYS = [*keys_of(Surface), *(f"soil.{name}" for name in keys_of(Soil))]
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,11 @@ def parameters_of(text: str, vehicle: Vehicle, surfaces: Collection[str]) -> lis
         on_surfaces = [f"surfaces.{surface}.{parameter}" for surface in surfaces]
         for name in on_surfaces if parameter in _SURFACE_KEYS else [given]:
             key, axis = _split(name)
+            if parameter in keys_of(Surface) and key not in keys:
+                raise InputError(
+                    f"--parameters: {name}: that surface is a soil. Fit its own values, such as "
+                    "soil.kphi, soil.cohesion or soil.friction_angle."
+                )
             schema = keys[key].schema if key in keys else {}
             if schema.get("type") not in (("array",) if axis is not None else ("number", "array")):
                 raise InputError(f"--parameters: {_fault(name, vehicle)}")

@@ -13,7 +13,7 @@ from panter.calibration.simulated import simulated_signals
 from panter.calibration.start import Start, start_of
 from panter.cycles.road import slope_of
 from panter.cycles.speed_trace import SIGNALS, trace_of, with_true_steering
-from panter.engines.choice import GAZEBO, beyond_fast, choose_engine
+from panter.engines.choice import beyond_fast, choose_engine
 from panter.logs.log import Array, Log, Signal, is_command
 from panter.logs.vocabulary import ROAD_UNITS, UNITS
 from panter.recording.run_setup import GROUND_SUFFIX, load_ground
@@ -162,7 +162,7 @@ def replay_of(
     start = start_of(log, vehicle, on_stand=on_stand, drop=overrides.drop)
     if overrides.command_timeout is not None:
         log = replace(log, command_timeout=overrides.command_timeout or math.inf)
-    if is_level := isinstance(world.ground, Plane) and not (world.ground.grade or on_stand):
+    if is_level := world.is_plane and world.ground == Plane() and not on_stand:
         log = _with_sound_road(log)
     as_recorded, log = log, without_old_driver(log)
     chosen = overrides.driven_by or (None if log is as_recorded else BY_COMMANDS)
@@ -190,7 +190,7 @@ def replay_of(
         measured=measured,
         script=script,
         world=world,
-        surface=_surface(log, overrides.surface),
+        surface=_surface(log, overrides.surface, vehicle),
         step=names.check_step(setup.step if overrides.step is None else overrides.step),
         seed=seed,
         on_stand=on_stand,
@@ -209,8 +209,6 @@ def on_one_engine(
 ) -> list[Replay]:
     """That of this name, or else the preferred one if it can serve them all."""
     need = next(filter(None, (beyond_fast(vehicle, each.world) for each in replays)), None)
-    if any(each.world.obstacles for each in replays):
-        prefer = GAZEBO
     engine = choose_engine(name, need, prefer=prefer)
     return [replace(each, engine=engine) for each in replays]
 
@@ -274,11 +272,11 @@ def _measured(log: Log, start: Start, chosen: Sequence[str]) -> dict[str, Signal
     return measured
 
 
-def _surface(log: Log, chosen: str | None) -> str:
+def _surface(log: Log, chosen: str | None, vehicle: Vehicle) -> str:
     if chosen is not None:
-        return names.check_surface(chosen)
+        return names.check_surface(chosen, vehicle.surfaces)
     try:
-        return names.check_surface(log.setup.surface or names.DEFAULT_SURFACE)
+        return names.check_surface(log.setup.surface or names.DEFAULT_SURFACE, vehicle.surfaces)
     except InputError as error:
         raise InputError(f"{log.path}: {error} Give one with --surface.") from None
 
@@ -306,10 +304,10 @@ def _pose(log: Log, world: World) -> tuple[float, ...] | None:
         for index in np.flatnonzero(np.hypot(east, north) > _HEADING_BASE)[:1]:
             yaw = math.atan2(north[index], east[index])
     # A plane is the same everywhere, and a map's coordinates may lie far from the origin.
-    if isinstance(world.ground, Plane):
+    if world.is_plane:
         return x, y, yaw
     pose = first.get("x", x), first.get("y", y), yaw
-    return (*pose, first["z"]) if world.ground is None and "z" in first else pose
+    return (*pose, first["z"]) if world.unknown_ground and "z" in first else pose
 
 
 def as_signals(replay: Replay, simulated: Mapping[str, Array]) -> dict[str, Signal]:

@@ -6,6 +6,7 @@ from typing import Any
 from panter.cli.messages import say
 from panter.cli.options import Decorator, Given, option
 from panter.cli.output import Output
+from panter.engines.choice import FAST
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Result
 from panter.sweeps.plan import Plan
@@ -42,10 +43,10 @@ def run(
 def _pool(address: str | None, jobs: int | None, plan: Plan) -> Any:
     if address is None:
         return Workers(jobs)
-    if plan.base.world.sdf_file:
+    if plan.base.world.sdf_file and plan.base.engine != FAST:
         raise InputError(
-            f"--world {plan.world}: an SDF world cannot be sent to a cluster, because it refers "
-            "to other files. Use a terrain, or leave out --scheduler."
+            f"--world {plan.world}: an SDF world cannot be sent to Gazebo on a cluster, because it "
+            "refers to other files. Give --engine fast, or leave out --scheduler."
         )
     from panter.workers.cluster import Cluster
 

@@ -22,8 +22,8 @@ def beyond_fast(vehicle: Vehicle, world: World, gui: bool = False) -> str | None
     """What this run needs that only Gazebo has."""
     if gui:
         return "open a window"
-    if world.sdf_file is not None:
-        return f"load an SDF world, with its ground and other moving things ({world.sdf_file})"
+    if world.own.left_to_gazebo:
+        return f"collide with {world.own.left_to_gazebo} ({world.sdf_file})"
     if vehicle.tyres.model == "contact":
         return "run `contact` tyres (tyres.model), which are Gazebo's own contacts"
     return None

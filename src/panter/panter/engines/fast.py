@@ -8,20 +8,19 @@ from panter.engines.setup import Setup
 from panter_common.values import as_text
 from panter_description.plant import body_values
 from panter_worlds.ground_values import ground_values
-from panter_worlds.obstacle import Obstacle
 from panter_worlds.placement import Pose
-from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.terrain import Terrain
 from panter_worlds.world import World
 
 
 def fast_values(setup: Setup) -> dict[str, str]:
     values = setup.plant_values() | body_values(setup.vehicle)
-    values |= _ground_values(setup.world.ground, setup.surface)
+    values |= _ground_values(setup.world, setup.surface)
     return values | as_text({"on_stand": setup.on_stand})
 
 
 def fast_model(setup: Setup) -> Model:
-    return Model(fast_values(setup), _scenery(setup.world.ground, setup.world.obstacles))
+    return Model(fast_values(setup), _scenery(setup.world))
 
 
 def fast_stepper(setup: Setup, place: Pose) -> Stepper:
@@ -33,13 +32,13 @@ def fast_stepper(setup: Setup, place: Pose) -> Stepper:
 
 # Many vehicles take turns on one terrain, which can be far more work than any of them.
 @functools.lru_cache(maxsize=2)
-def _ground_values(ground: Plane | Terrain, surface: str) -> dict[str, str]:
-    return ground_values(World("", ground), surface, None)
+def _ground_values(world: World, surface: str) -> dict[str, str]:
+    return ground_values(world, surface, None)
 
 
 @functools.lru_cache(maxsize=2)
-def _scenery(ground: Plane | Terrain, obstacles: tuple[Obstacle, ...]) -> Scenery:
-    plots = [obstacle.plot for obstacle in obstacles]
-    if isinstance(ground, Plane):
-        return Scenery((), (), plots)
-    return Scenery(ground.heights, () if ground.surfaces is None else ground.surfaces, plots)
+def _scenery(world: World) -> Scenery:
+    ground, triangles = world.ground, world.solids.rows if world.solids else ()
+    if not isinstance(ground, Terrain):
+        return Scenery((), (), triangles)
+    return Scenery(ground.heights, () if ground.surfaces is None else ground.surfaces, triangles)

@@ -11,6 +11,7 @@ from panter.engines.scene import scene_sdf
 from panter.engines.setup import Setup
 from panter.errors import SimulationError
 from panter_common import names
+from panter_common.errors import InputError
 from panter_worlds.ground_values import ground_values
 from panter_worlds.placement import Pose
 from panter_worlds.world_sdf import resource_paths
@@ -36,13 +37,18 @@ def gazebo_stepper(setup: Setup, place: Pose, gui: bool, resources: ExitStack) -
         try:
             stepper = engine.Stepper(sdf, served, names.MODEL, values)
         except RuntimeError as error:
+            for address in world.own.downloads[:1]:
+                raise InputError(
+                    f"{world.sdf_file}: Gazebo could not load it. It needs {address}, which is not "
+                    "downloaded. Check the address and the network, or point to a copy on disk."
+                ) from None
             raise SimulationError(f"{world.name}: {error}.") from None
         if served:
             wait_for_discovery()
         # The first step loads the meshes, and opens a server's topics.
         stepper.lower()
     # Gazebo would keep each terrain's mesh for ever, though the engine has its own copy by now.
-    if world.ground is not None:
+    if world.sdf_file is None:
         for mesh in ET.fromstring(sdf).iterfind(".//collision/geometry/mesh/uri"):
             engine.forget_mesh(mesh.text or "")
     if gui:

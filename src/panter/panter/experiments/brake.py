@@ -54,8 +54,9 @@ _NOTES = (
     "from 0 to 1, and its torque is the mean of the four wheels'.",
     "Locked means all four wheels. An axle that locks alone still shortens the stop, but with the "
     "rear locked the vehicle is unstable: see the swerve.",
-    "v²/2μg is the stop on sliding friction alone. The point mass adds the brakes' own limit, "
-    "the wheels' inertia, rolling resistance, drag and load transfer.",
+    "v²/2μg is the stop on sliding friction alone, or on a soil's strength and its resistance. "
+    "The point mass adds the brakes' own limit, the wheels' inertia, rolling resistance, drag and "
+    "load transfer.",
     MARGINS_NOTE,
 )
 
@@ -131,7 +132,8 @@ def _stop(
         "brake_torque": -sum(torques) / 2,
         "distance": None if verdict.ending else last.distance - first.distance,
         "theory_distance": sum(-v / theory.acceleration(v, torques) for v in speeds) * speed / 100,
-        "sliding_distance": speed**2 / (2 * theory.surface.sliding_friction * GRAVITY),
+        "sliding_distance": speed**2
+        / (2 * (theory.surface.sliding_friction + theory.soil_drag) * GRAVITY),
         "time": None if verdict.ending else last.time - first.time,
         "locked": all(locked),
         "locked_axle": axles(locked),

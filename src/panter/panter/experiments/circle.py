@@ -18,7 +18,7 @@ from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.signs import held_back_by
 from panter.manoeuvres.trace import KMH, ground_speed
-from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
+from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, STUCK, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.state import State
 from panter.theory.cornering import stance, understeer_gradient
@@ -67,6 +67,7 @@ _LIMITS = {
     **dict.fromkeys((Ending.SPUN, Ending.SLID), "grip"),
     Ending.AGROUND: "ground clearance",
     Ending.STALLED: "drive",
+    **dict.fromkeys(STUCK, "the soil"),
 }
 _NOTES = (
     "A driver holds the radius, at the middle of the rear axle, while the speed rises in steps. "
@@ -75,8 +76,9 @@ _NOTES = (
     "The gradients are the mean of both sides, up to a quarter of the peak friction. Positive "
     "understeer means more steering at more speed.",
     "The two-track model balances the steady forces of four tyres, with load transfer, rolling "
-    "resistance and drive torque. The single-track model leaves those out. Most of the difference "
-    "is that the loaded outer wheels resist rolling more, which turns the vehicle out of the bend.",
+    "resistance, camber, jacking and drive torque. The single-track model leaves those out. Most "
+    "of the difference is that the loaded outer wheels resist rolling more, which turns the "
+    "vehicle out of the bend.",
     MARGINS_NOTE,
 )
 
@@ -135,7 +137,8 @@ def run(
     rows = [row for turn in turns for row in turn.rows]
     # A turn that was cut short by something else than the circle found no limit.
     worse = min(turns, key=lambda turn: (turn.limit is not None, turn.greatest))
-    theory = understeer_gradient(vehicle)
+    # It knows only the tyres' own stiffness, and a soil gives way long before they do.
+    theory = None if conditions.soil else understeer_gradient(vehicle)
     summary = {
         "greatest_lateral_acceleration": worse.greatest if worse.limit else None,
         "understeer_gradient": _gradient(turns, "understeer"),

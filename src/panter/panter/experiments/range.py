@@ -4,6 +4,7 @@
 """
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -49,7 +50,8 @@ _NOTES = (
     "battery.auxiliary_power for lights, computers and cooling. The run is too short to heat the "
     "motors: `panter cycle` shows that.",
     "Steady state is the grade, rolling resistance, driveline friction and drag, with the losses "
-    "of the motors and the battery. It leaves out tyre slip, the dampers, and a terrain's hills.",
+    "of the motors and the battery. It leaves out the dampers and a terrain's hills, and "
+    "the tyres' slip but on a soil.",
     MARGINS_NOTE,
 )
 
@@ -95,7 +97,7 @@ def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> tuple[Row
     vehicle, ground = conditions.vehicle, conditions.world.ground
     line = line_across(conditions.world, speed)
     legs = [cross(conditions, line, speed, record)]
-    if not isinstance(ground, Plane) and not legs[0].problem:
+    if not conditions.world.is_plane and not legs[0].problem:
         legs.append(cross(conditions, line.reversed(), speed))
     theory = PointMass.of(vehicle, conditions.surface)
     row = dict.fromkeys(column.key for column in COLUMNS)
@@ -110,13 +112,15 @@ def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> tuple[Row
         return float(sum(getattr(last, field) - getattr(first, field) for first, last in ends))
 
     metres, seconds = total("distance"), total("time")
-    is_plane = isinstance(ground, Plane)
+    is_plane = conditions.world.is_plane
     stored = sum(_stored(theory, leg, with_height=not is_plane) for leg in legs)
     joules = (
         -total("state_of_charge") * vehicle.battery.capacity - stored / vehicle.motors.efficiency
     )
     force = theory.resistance(metres / seconds, ground.grade if isinstance(ground, Plane) else 0.0)
-    drawn = cell_power(vehicle, force, metres / seconds) * seconds / metres
+    slip = theory.slip(force - theory.soil_drag * theory.weight)
+    rims = None if slip is None else metres / seconds / (1 - slip)
+    drawn = cell_power(vehicle, force, rims) * seconds / metres if rims else math.nan
     for prefix, newtons in (("", joules / metres), ("theory_", drawn)):
         row[f"{prefix}consumption"] = newtons / _JOULES_A_METRE_IN_WH_A_KM
         row[f"{prefix}range"] = vehicle.battery.capacity / newtons / 1000 if newtons > 0 else None
@@ -139,7 +143,7 @@ def _plot(rows: Sequence[Row], key: str, title: str, unit: str) -> Plot:
 
 
 def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verdict]) -> str:
-    world, is_plane = conditions.world, isinstance(conditions.world.ground, Plane)
+    world, is_plane = conditions.world, conditions.world.is_plane
     where = f"On {line_words(world, line_across(world, 1.0))}, on {conditions.ground},"
     known = [row for row in rows if row["range"] is not None]
     if not known:

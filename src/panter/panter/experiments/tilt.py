@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from panter import rigs
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.trace import ground_speed
 from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.theory.cornering import rigid_tip_angle
+from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
 from panter_description.vehicle_file import with_overrides
@@ -62,12 +62,16 @@ class _Tilting:
 
 
 def run(conditions: Conditions, map_trials: Mapper = map) -> Result:
-    keys = (f"surfaces.{conditions.surface}.{kind}_friction" for kind in ("peak", "sliding"))
-    gripping = with_overrides(conditions.vehicle, dict.fromkeys(keys, _CANNOT_SLIDE))
+    grips = dict.fromkeys(("peak_friction", "sliding_friction"), _CANNOT_SLIDE)
+    if conditions.soil:
+        grips = {"soil.friction_angle": math.atan(_CANNOT_SLIDE)}
+    keys = {f"surfaces.{conditions.surface}.{key}": value for key, value in grips.items()}
+    gripping = with_overrides(conditions.vehicle, keys)
     held = replace(conditions, vehicle=gripping)
     free_runs = map_trials(functools.partial(_tilt, conditions, may_slide=True), _SIDES)
     held_runs = list(map_trials(functools.partial(_tilt, held, may_slide=False), _SIDES))
-    friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
+    theory = PointMass.of(conditions.vehicle, conditions.surface)
+    friction = theory.surface.peak_friction + theory.soil_drag
     rows: list[Row] = [
         {
             "side": side,
@@ -131,7 +135,8 @@ def _tilt(conditions: Conditions, side: str, *, may_slide: bool) -> _Tilting:
             if max(loads[-1]) <= 0 or is_falling:
                 tip = angle
                 break
-            if may_slide and ground_speed(state) > _SLIDING_SPEED:
+            # Soil gives way bit by bit, and a wheel that sinks does not slide.
+            if may_slide and math.hypot(*state.velocity[:2]) > _SLIDING_SPEED:
                 slide = angle
                 break
     return _Tilting(slide, lift, tip, angles, loads, judge.verdict.ending)

@@ -11,6 +11,7 @@ from panter_common.names import DEFAULT_SURFACE, check_surface
 from panter_common.text import parse_number
 from panter_description.model_limits import serving_step
 from panter_description.schema import Parameter
+from panter_description.sections import Soil
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
 from panter_worlds.terrain import Terrain
@@ -24,8 +25,8 @@ _ALWAYS = (
     "wheels.radius",
     "tyres",
 )
-# The linkage is drawn and weighed, but the model has no wishbone kinematics.
-_ONLY_DRAWN = ("_inner", "_outer", "_span", "damper_top", "damper_bottom")
+# These are drawn and weighed, but move nothing.
+_ONLY_DRAWN = ("_span", "damper_top", "damper_bottom")
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,17 @@ class Conditions:
     engine: str | None = None
 
     def __post_init__(self) -> None:
-        check_surface(self.surface)
+        for name in (self.surface, *self.world.surfaces(self.surface)):
+            check_surface(name, self.vehicle.surfaces)
 
     @property
     def ground(self) -> str:
         """The surface's name in a sentence."""
         return self.surface.replace("_", " ")
+
+    @property
+    def soil(self) -> Soil | None:
+        return self.vehicle.surfaces[self.surface].soil
 
     @property
     def is_as_in_thesis(self) -> bool:

@@ -12,7 +12,6 @@ from panter.manoeuvres.verdict import ON_BUMPS, Ending, Verdict
 from panter.state import State
 from panter_common.errors import InputError
 from panter_control.control.commands import Velocity
-from panter_worlds.terrain import Plane
 from panter_worlds.world import World
 
 Pose = tuple[float, float, float]
@@ -59,7 +58,7 @@ class Crossing:
 def line_across(world: World, speed: float) -> Line:
     """Straight ahead from the world's start, as far as there is room and need."""
     ground = world.ground
-    if isinstance(ground, Plane):
+    if world.is_plane:
         return Line(world.start, speed * (_SETTLE_SECONDS + _PLANE_SECONDS))
     line = Line(world.start, _LONGEST)
     while ground is not None and not ground.contains(*line.point(line.length + _EDGE_MARGIN)):
@@ -73,7 +72,7 @@ def line_across(world: World, speed: float) -> Line:
 
 
 def cross(conditions: Conditions, line: Line, speed: float, record: Path | None = None) -> Crossing:
-    is_plane = isinstance(conditions.world.ground, Plane)
+    is_plane = conditions.world.is_plane
     # On a terrain every speed must meet the same bumps, so the lead-in is a distance.
     lead_in = speed * _SETTLE_SECONDS if is_plane else line.length / 8
 

@@ -9,7 +9,7 @@ import numpy as np
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.search import least_passing
-from panter.manoeuvres.signs import BATTERY_POWER, held_back_by
+from panter.manoeuvres.signs import BATTERY_POWER, held_back_by, stall_of
 from panter.manoeuvres.trace import axles, steered_straight
 from panter.manoeuvres.verdict import Ending, InconclusiveError, Verdict
 from panter.state import State
@@ -82,7 +82,7 @@ def start_on_slope(conditions: Conditions, grade: float, torque: float) -> Trial
     spinning = tuple(spin * radius - state.speed > _SPINNING_SPEED for spin, radius in rims)
     if verdict.ending is None and not climbs:
         has_slid = any(spinning) and _rise(state) <= _CLEARLY_FALLING
-        verdict = replace(verdict, ending=Ending.SLID if has_slid else Ending.STALLED)
+        verdict = replace(verdict, ending=Ending.SLID if has_slid else stall_of(state))
     return Trial(verdict, spinning, held_back_by(vehicle, held))
 
 
@@ -101,13 +101,15 @@ def least_torque(conditions: Conditions, grade: float) -> Threshold:
         return Threshold(torque, last.verdict, spinning=axles(last.spinning))
     if last.verdict.ending in _TIPPING:
         limit = "tipping"
-    elif last.lack and grade / 100 < theory.surface.peak_friction and not any(last.spinning):
+    elif last.verdict.ending is Ending.BOGGED:
+        limit = "ground clearance"
+    elif last.lack and grade / 100 < theory.traction and not any(last.spinning):
         limit = last.lack
-    elif grade / 100 < theory.surface.peak_friction and statics > most:
+    elif grade / 100 < theory.traction and statics > most:
         limit = "grip" if _is_too_much(conditions, last) else "torque"
     else:
         # Traction control hides the spin, but with torque to spare only grip can be short.
-        is_slippery = any(last.spinning) or grade / 100 >= theory.surface.peak_friction
+        is_slippery = any(last.spinning) or grade / 100 >= theory.traction
         limit = "grip" if is_slippery or statics < most - TORQUE_STEP else "torque"
     return Threshold(None, last.verdict, limit, axles(last.spinning))
 
@@ -125,7 +127,7 @@ def steepest_grade(conditions: Conditions) -> float | None:
 
     pull = vehicle.max_wheel_torque * sum(vehicle.driven) / vehicle.rolling_radius / theory.weight
     by_torque = math.tan(math.asin(min(pull, 0.99))) - theory.surface.rolling_resistance
-    guess = 100 * min(by_torque, theory.surface.sliding_friction)
+    guess = 100 * min(by_torque, theory.surface.sliding_friction - theory.soil_drag)
     most = 100 * min(theory.surface.peak_friction + 0.1, 3.0)
     too_steep = least_passing(is_too_steep, guess=guess, step=GRADE_STEP, most=most)
     if too_steep is None:
@@ -136,7 +138,7 @@ def steepest_grade(conditions: Conditions) -> float | None:
 def _is_too_much(conditions: Conditions, trial: Trial) -> bool:
     """Once every driven wheel spins, or the nose lifts, more torque cannot help but less may."""
     wheels = zip(trial.spinning, conditions.vehicle.driven, strict=True)
-    is_tipping = trial.verdict.ending in _TIPPING
+    is_tipping = trial.verdict.ending in (*_TIPPING, Ending.BOGGED)
     return is_tipping or all(spins for spins, driven in wheels if driven)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 import numpy as np
 
 from panter.errors import DivergedError, LeftTerrainError
-from panter.manoeuvres.signs import Loads, Slides, Stalls, way_driven
+from panter.manoeuvres.signs import Loads, Slides, Stalls, stall_of, way_driven
 from panter.manoeuvres.verdict import Ending, Verdict
 from panter.script import Played, Script, check, play
 from panter.simulation import Simulation
@@ -24,6 +24,8 @@ _FINAL = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
 _AFTERMATH = 4.0
 # A trace that is slower than this (m/s) stands still, but for its sensor's noise.
 _CREEP = 0.05
+# A chassis that meets soil at no more than this speed (m/s) has sunk on to it.
+_WALK = 1.0
 
 
 def is_upright(state: State) -> bool:
@@ -49,8 +51,11 @@ class Judge:
         seen = [each for each in Ending if each in self._seen]
         ending = next((each for each in seen if each not in self._allowed), None)
         time = self._seen[ending] if ending else 0.0
-        if ending is Ending.STALLED and self._sim.state.chassis_contact > 0:
-            ending = Ending.AGROUND
+        state = self._sim.state
+        if ending is Ending.STALLED:
+            ending = stall_of(state)
+        elif ending is Ending.AGROUND and max(state.sinkage) > 0 and abs(state.speed) < _WALK:
+            ending = Ending.BOGGED
         incidents = tuple(each for each in seen if each in self._allowed)
         return Verdict(ending, time, incidents, self._loads.load_transfer, self._loads.grip_used)
 

@@ -8,7 +8,7 @@ import numpy as np
 from panter.manoeuvres.crossing import Line
 from panter.reporting.relief import MAP_LABELS, draw_relief
 from panter.reporting.result import Plot, Series
-from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.terrain import Terrain
 from panter_worlds.world import World
 
 _SPACING = 2.0  # m, about a wheelbase
@@ -16,10 +16,10 @@ _SPACING = 2.0  # m, about a wheelbase
 
 def line_words(world: World, line: Line) -> str:
     """What follows "on" in a sentence."""
-    if isinstance(world.ground, Plane):
+    if world.is_plane:
         return world.name
     words = f"one straight line of {line.length:.0f} m from the start of {world.name}"
-    if world.ground is None:
+    if not isinstance(world.ground, Terrain):
         return words
     along, heights = _profile(world.ground, line)
     return (

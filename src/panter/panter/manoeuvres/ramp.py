@@ -7,6 +7,7 @@ from pathlib import Path
 from panter import rigs
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
+from panter.manoeuvres.signs import stall_of
 from panter.manoeuvres.trace import steered_straight
 from panter.manoeuvres.verdict import ON_BUMPS, Ending, InconclusiveError, Verdict
 from panter.state import State
@@ -66,7 +67,7 @@ def ascend(
         # The landing is not judged, but a fall back down the ramp is.
         verdict = judge.verdict if last.position[0] > crest else judge.finish()
     if verdict.ending is None and last.position[0] <= crest:
-        ending = Ending.AGROUND if last.chassis_contact > 0 else Ending.STALLED
+        ending = stall_of(last)
         is_off_the_side = abs(last.position[1] - y) > ramp.width / 2
         verdict = replace(
             verdict, ending=Ending.SLID if is_off_the_side else ending, time=last.time

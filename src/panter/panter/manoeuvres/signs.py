@@ -22,6 +22,7 @@ _GRIPPING_ANGLE, _SPIN_TURN = math.radians(6), math.radians(15)
 _SLOWING, _SKID_TIME = 0.01, 1.0
 # It has stalled when it has not gone this far (m) the way that it is driven in this long (s).
 _STALL_DISTANCE, _STALL_TIME = 0.05, 5.0
+_DIGGING = 0.05  # m/s
 
 
 def way_driven(command: Command) -> float:
@@ -41,6 +42,16 @@ def held_back_by(vehicle: Vehicle, state: State) -> str | None:
     if is_at_limit or state.current * battery.resistance > 0.9 * state.voltage:
         return BATTERY_POWER
     return COOLING if max(state.motor_temperatures) > vehicle.motors.thermal.derate_from else None
+
+
+def stall_of(state: State) -> Ending:
+    """Why a vehicle that is driven makes no way."""
+    if max(state.sinkage) == 0:
+        return Ending.AGROUND if state.chassis_contact > 0 else Ending.STALLED
+    if state.chassis_contact > 0:
+        return Ending.BOGGED
+    rims = (abs(spin) * r for spin, r in zip(state.wheel_speeds, state.rolling_radii, strict=True))
+    return Ending.DUG_IN if max(rims) > abs(state.speed) + _DIGGING else Ending.HELD_BY_SOIL
 
 
 class Loads:

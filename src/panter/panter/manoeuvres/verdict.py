@@ -19,6 +19,9 @@ class Ending(enum.Enum):
     AGROUND = "chassis aground"
     WHEEL_LIFTED = "wheel lifted"
     STALLED = "stalled"
+    BOGGED = "stuck: sunk to the chassis"
+    DUG_IN = "stuck: wheels dig in"
+    HELD_BY_SOIL = "stuck: too little torque"
 
     @property
     def happens(self) -> str:
@@ -36,7 +39,12 @@ _PHRASES = {
     Ending.AGROUND: "runs its chassis aground",
     Ending.WHEEL_LIFTED: "lifts a wheel",
     Ending.STALLED: "stalls",
+    Ending.BOGGED: "gets stuck, sunk in the soil until its chassis is aground",
+    Ending.DUG_IN: "gets stuck, as the soil gives too little grip and its wheels dig in",
+    Ending.HELD_BY_SOIL: "gets stuck, with too little torque to climb out of its ruts",
 }
+STUCK = (Ending.BOGGED, Ending.DUG_IN, Ending.HELD_BY_SOIL)
+"""What a stall is in soil."""
 ON_BUMPS = (Ending.AGROUND, Ending.WHEEL_LIFTED)
 """What uneven ground can do to a vehicle that goes on all the same."""
 

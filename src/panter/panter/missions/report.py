@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from panter.manoeuvres.conditions import Conditions
-from panter.manoeuvres.signs import held_back_by
+from panter.manoeuvres.signs import held_back_by, stall_of
 from panter.manoeuvres.verdict import MARGINS, MARGINS_NOTE, Ending
 from panter.missions.track_map import track_plot
 from panter.missions.trip import ARRIVED, Trip, surfaces_under
@@ -147,16 +147,27 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
     def gap(obstacle: Obstacle) -> float:
         return math.dist(front, obstacle.centre[:2]) - max(obstacle.size[:2]) / 2
 
-    nearest = min(world.obstacles, key=gap, default=None)
+    # A step, a ditch or a log is too wide to be at one place.
+    nearest = min(
+        (o for o in world.obstacles if o.kind not in ("earth", "log")), key=gap, default=None
+    )
     if nearest is not None and gap(nearest) < vehicle.geometry.track:
         return f"An obstacle ({nearest.kind}) stands at {_place(nearest.centre)}."
     if Ending.WHEEL_LIFTED in trip.verdict.incidents and min(end.wheel_loads) <= 0:
         return "A wheel has lifted, and the others cannot move it."
     states = [each.state for each in trip.samples if each.state.time > end.time - PATIENCE / 2]
-    if np.mean([state.chassis_contact > 0 for state in states]) > 0.5:
+    is_aground = np.mean([state.chassis_contact > 0 for state in states]) > 0.5
+    if depth := max(end.sinkage):
+        sunk = f"Its wheels are {100 * depth:.0f} cm deep in the soil"
+        if is_aground:
+            return f"{sunk}, and its chassis is aground."
+        if stall_of(end) is Ending.DUG_IN:
+            return f"{sunk}, which gives too little grip, so they spin and dig in."
+        return f"{sunk}, and its motors have too little torque to climb out."
+    if is_aground:
         return "Its chassis is aground."
-    if world.ground is None:
-        return "Something is in its way, or the ground is too steep."
+    if world.ground is None or (world.solids and len(world.solids.near(*front, wheelbase).rows)):
+        return "Something is in its way, such as a step or a ditch, or the ground is too steep."
     grade = 100 * (world.ground.height(*front) - world.ground.height(*rear)) / wheelbase
     if lack := next(filter(None, (held_back_by(vehicle, state) for state in states)), None):
         return f"Its motors are short of {lack}, on a grade of {grade:.0f} %."

@@ -17,7 +17,6 @@ from panter.reporting.result import Column, Plot, Result, Row, Series, Table, pa
 from panter.terrain_import.survey import Survey
 from panter.theory.mobility import GradeLimits
 from panter.workers import Mapper
-from panter_common.names import SURFACES
 from panter_description.vehicle import Vehicle
 from panter_worlds.terrain import RUN_SURFACE, Terrain
 from panter_worlds.world import load_world
@@ -88,9 +87,8 @@ def terrain_result(
 ) -> Result:
     terrain = survey.terrain
     slopes = _slopes(terrain, vehicle.geometry.wheelbase)
-    codes = np.full(slopes.shape, SURFACES.index(surface))
-    if terrain.surfaces is not None:
-        codes = np.where(terrain.surfaces == RUN_SURFACE, codes, terrain.surfaces)
+    codes = np.full(slopes.shape, RUN_SURFACE) if terrain.surfaces is None else terrain.surfaces
+    names = terrain.surface_names(surface)
     classes = np.zeros(slopes.shape, dtype=np.uint8)
     rows: list[Row] = []
     parameters = parameters_under(
@@ -103,9 +101,10 @@ def terrain_result(
         "suspension",
         "tyres",
     )
-    present = [SURFACES[code] for code in np.unique(codes).tolist()]
+    present = dict.fromkeys(names[code] for code in np.unique(codes).tolist())
     for name, limits in driven_limits(vehicle, present, map_trials, engine).items():
-        statics, here = GradeLimits.of(vehicle, name), codes == SURFACES.index(name)
+        statics = GradeLimits.of(vehicle, name)
+        here = np.isin(codes, [code for code, each in names.items() if each == name])
         climbable, traversable = (
             slopes[here] <= (-1 if limit.grade is None else limit.grade)
             for limit in (limits.climb, limits.traverse)

@@ -16,7 +16,7 @@ from panter_control.routes.follower import GOAL_RADIUS, Follower
 from panter_control.routes.progress import ProgressWatch
 from panter_control.routes.route import Route
 from panter_worlds.placement import start_pose
-from panter_worlds.terrain import Terrain, surface_name
+from panter_worlds.terrain import Terrain
 
 ARRIVED = "arrived"
 
@@ -80,7 +80,7 @@ def surfaces_under(route: Route, conditions: Conditions) -> list[str]:
         return [conditions.surface]
     places = route.at(np.arange(0, route.length, min(ground.cell) / 2))
     codes = np.unique(ground.surfaces[ground.nearest_node(places.real, places.imag)])
-    return sorted({surface_name(code, conditions.surface) for code in codes})
+    return sorted({ground.surface_names(conditions.surface)[code] for code in codes})
 
 
 def follower_for(route: Route, conditions: Conditions, speed: float) -> Follower:

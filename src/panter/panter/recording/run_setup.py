@@ -1,5 +1,6 @@
 """What a recording says of its run, so that a replay needs no options."""
 
+import contextlib
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -63,21 +64,23 @@ def world_name(world: World, seed: int) -> str | None:
     """What `load_world` makes this world from, or None if its ground must be stored."""
     if world.sdf_file is not None:
         return str(world.sdf_file)
-    if isinstance(world.ground, Plane):
+    if isinstance(world.ground, Plane) and not (world.obstacles and is_generated(world.name)):
         return f"slope:{world.ground.grade!r}" if world.ground.grade else "flat"
     # A terrain may be called anything, so the name alone proves nothing.
-    if is_generated(world.name) and not world.name.startswith("slope"):
-        ours, theirs = load_world(world.name, seed).ground, world.ground
-        if isinstance(ours, Terrain) and isinstance(theirs, Terrain):
-            same = ours.bounds == theirs.bounds and np.array_equal(ours.heights, theirs.heights)
-            return world.name if same else None
+    with contextlib.suppress(InputError):
+        if is_generated(world.name):
+            ours, theirs = load_world(world.name, seed).ground, world.ground
+            if isinstance(ours, Terrain) and isinstance(theirs, Terrain):
+                same = ours.bounds == theirs.bounds and np.array_equal(ours.heights, theirs.heights)
+                return world.name if same else None
+            return world.name if ours == theirs else None
     return None
 
 
 def save_ground(terrain: Terrain, file: BinaryIO) -> None:
     arrays: dict[str, Any] = {
         name: value
-        for name in ("heights", "origin", "cell", "margin", "surfaces")
+        for name in ("heights", "origin", "cell", "margin", "surfaces", "own_surfaces")
         if (value := getattr(terrain, name)) is not None
     }
     np.savez_compressed(file, **arrays)
@@ -87,7 +90,10 @@ def load_ground(path: Path) -> Terrain:
     try:
         with np.load(path) as stored:
             origin, cell, margin = (tuple(stored[name]) for name in ("origin", "cell", "margin"))
-            return Terrain(stored["heights"], origin, cell, stored.get("surfaces"), margin)
+            own = tuple(map(str, stored.get("own_surfaces", ())))
+            return Terrain(
+                stored["heights"], origin, cell, stored.get("surfaces"), margin, own_surfaces=own
+            )
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         raise InputError(
             f"{path}, the ground that was saved with the recording, is missing or damaged. "

@@ -1,7 +1,7 @@
 """Read a file of requirements. Whatever makes no sense is refused, with its line."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from panter.cycles.speed_trace import read_trace
 from panter.sizing.requirements import Climb, Requirement, Sortie, TopSpeed
 from panter_common.errors import InputError, newer_format, unknown_choice
-from panter_common.names import check_surface
+from panter_common.names import SURFACES, check_surface
 from panter_common.tables import units
 from panter_common.text import user_path
 from panter_description.schema import Key, number
@@ -73,7 +73,7 @@ class _Section:
         return raw
 
 
-def read_requirements(path: Path) -> list[Requirement]:
+def read_requirements(path: Path, surfaces: Collection[str] = SURFACES) -> list[Requirement]:
     tree = read_tree(path)
     if tree is None:
         raise InputError(f'{path}:1: it is empty. Write "requirements:", and under it {_EXAMPLE}')
@@ -92,7 +92,7 @@ def read_requirements(path: Path) -> list[Requirement]:
             line = line_of(items, place)
             raise InputError(f"{path}:{line}: this is no requirement. Write it like {_EXAMPLE}")
         section = _Section(path, item)
-        requirement = _requirement(section, payload)
+        requirement = _requirement(section, payload, surfaces)
         if found.setdefault(requirement.name, requirement) is not requirement:
             raise section.error(
                 "name", f'two requirements are called "{requirement.name}". Rename one.'
@@ -100,7 +100,9 @@ def read_requirements(path: Path) -> list[Requirement]:
     return list(found.values())
 
 
-def _requirement(section: _Section, payload: float | None) -> Requirement:
+def _requirement(
+    section: _Section, payload: float | None, surfaces: Collection[str]
+) -> Requirement:
     kinds = [kind for kind in _KINDS if kind in section.tree]
     if len(kinds) != 1:
         section.allow(
@@ -116,7 +118,7 @@ def _requirement(section: _Section, payload: float | None) -> Requirement:
     if "surface" in section.tree:
         word = section.text("surface").lower().replace(" ", "_")
         try:
-            surface = check_surface(word)
+            surface = check_surface(word, surfaces)
         except InputError as error:
             raise section.error("surface", str(error)) from None
     if kind != "cycle":

@@ -19,7 +19,7 @@ from panter.terrain_import.survey import Survey
 from panter.terrain_import.voids import filled, find_voids
 from panter_common.errors import InputError, warn
 from panter_common.text import user_path
-from panter_worlds.terrain import Terrain
+from panter_worlds.terrain import Terrain, surface_legend
 
 _NOTABLE_DISTORTION = 5.0
 
@@ -50,6 +50,7 @@ def import_elevation(path: Path, options: Options) -> Survey:
         margin=(dx / 2, dy / 2) if grid.cells_are_areas else (0.0, 0.0),
         name=path.stem,
         geo=geo,
+        own_surfaces=surface_legend((options.surface_codes or {}).values())[1],
     )
     terrain = dataclasses.replace(terrain, start=gentle_start(terrain, voids))
     if grid.crs is None:

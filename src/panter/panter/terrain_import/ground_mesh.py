@@ -1,21 +1,15 @@
 """STL, OBJ and COLLADA meshes, as the grid of their highest surface."""
 
 import functools
-import io
 import math
-import warnings
 from pathlib import Path
 
-import collada
 import numpy as np
-import trimesh
 from numpy.typing import NDArray
 
 from panter.terrain_import.grid import Floats, Grid
 from panter_common.errors import InputError, warn
-from panter_common.text import encoding_of, read_bytes
-
-MAX_BYTES = 120_000_000
+from panter_worlds.mesh_file import read_triangles
 
 _USUAL_CELLS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 25.0, 50.0, 100.0)
 _USUAL_CELL_COUNT = 300_000
@@ -57,49 +51,13 @@ def mesh_grid(path: Path, cell: float | None) -> Grid:
 
 def _triangles(path: Path) -> Floats:
     """Each triangle's three corners, in metres and with z up."""
-    data, kind = read_bytes(path, limit=MAX_BYTES), path.suffix.lower()[1:]
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            triangles = _collada(data) if kind == "dae" else _stl_or_obj(data, kind)
-    except Exception:  # Neither library has one error for a bad file.
-        triangles = np.empty((0, 3, 3))
-    if not len(triangles) or triangles.shape[1:] != (3, 3) or not (np.abs(triangles) < 1e9).all():
-        raise InputError(
-            f"{path}: no triangles could be read. It is cut short, damaged, or not "
-            f"{kind.upper()}: export it again."
-        )
+    triangles, up = read_triangles(path)
     sides = triangles[:, 1:] - triangles[:, :1]
     _, facing_y, facing_z = np.abs(np.cross(sides[:, 0], sides[:, 1])).sum(axis=0)
-    if kind != "dae" and facing_y > 2 * facing_z:
+    if up is None and facing_y > 2 * facing_z:
         warn(f"{path}: the mesh faces along y, so y is taken as up and -z as north.")
-        triangles = triangles @ _UPRIGHT["Y_UP"].T
-    return triangles
-
-
-def _stl_or_obj(data: bytes, kind: str) -> Floats:
-    is_binary = kind == "stl" and len(data) == 84 + 50 * int.from_bytes(data[80:84], "little")
-    if not is_binary:
-        # Only names and comments can be other than ASCII, and trimesh stumbles on those.
-        data = data.decode(encoding_of(data), "ignore").encode("ascii", "ignore")
-    mesh = trimesh.load(io.BytesIO(data), kind, force="mesh", process=False, skip_materials=True)
-    assert isinstance(mesh, trimesh.Trimesh)
-    return np.array(mesh.triangles, dtype=np.float64)
-
-
-def _collada(data: bytes) -> Floats:
-    """Through pycollada itself, because trimesh drops the file's up axis."""
-    document = collada.Collada(io.BytesIO(data), ignore=[collada.common.DaeUnsupportedError])
-    pieces = []
-    for geometry in document.scene.objects("geometry"):
-        for faces in geometry.primitives():
-            if hasattr(faces, "triangleset"):
-                faces = faces.triangleset()
-            if isinstance(faces, collada.triangleset.BoundTriangleSet) and len(faces):
-                pieces.append(faces.vertex[faces.vertex_index])
-    asset = document.assetInfo
-    triangles: Floats = np.vstack(pieces) @ _UPRIGHT[asset.upaxis].T * (asset.unitmeter or 1.0)
-    return triangles.astype(np.float64)
+        up = "Y_UP"
+    return np.asarray(triangles @ _UPRIGHT[up or "Z_UP"].T)
 
 
 def _highest_surface(path: Path, triangles: Floats, rows: range, columns: range) -> Floats:

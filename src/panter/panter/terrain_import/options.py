@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from panter_common.errors import InputError, unknown_choice
-from panter_common.names import check_surface
+from panter_common.names import check_surface_name
 
 Pair = tuple[float, float]
 
@@ -42,7 +42,7 @@ class Options:
         if self.surface_codes and self.surfaces is None:
             raise InputError("--surface-codes explains a surface raster. Give one with --surfaces.")
         for name in (self.surface_codes or {}).values():
-            check_surface(name)
+            check_surface_name(name)
 
 
 def both_ways(lengths: float | Pair) -> Pair:

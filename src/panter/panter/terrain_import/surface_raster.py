@@ -11,7 +11,7 @@ from panter.terrain_import.formats import open_grid
 from panter.terrain_import.grid import Floats, Grid
 from panter_common.errors import InputError, warn
 from panter_common.names import SURFACES
-from panter_worlds.terrain import MAX_CELLS, RUN_SURFACE
+from panter_worlds.terrain import MAX_CELLS, RUN_SURFACE, surface_legend
 
 
 def surface_grid(
@@ -30,8 +30,9 @@ def surface_grid(
 
     names = legend or dict(enumerate(SURFACES))
     surfaces = np.full(values.shape, RUN_SURFACE, dtype=np.uint8)
+    codes, _ = surface_legend(names.values())
     for code, name in names.items():
-        surfaces[values == code] = SURFACES.index(name)
+        surfaces[values == code] = codes[name]
     unknown = np.unique(values[(surfaces == RUN_SURFACE) & np.isfinite(values)])
     unknown = unknown[unknown != RUN_SURFACE]
     if unknown.size:

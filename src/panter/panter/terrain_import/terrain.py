@@ -11,7 +11,7 @@ from panter_common.text import user_path
 from panter_worlds.terrain import Terrain
 from panter_worlds.world_folder import is_world_folder, read_world_folder
 
-_EXTRA = ("rasterio", "trimesh", "collada")
+_EXTRA = ("rasterio",)
 
 
 def load_terrain(

@@ -11,6 +11,7 @@ from panter.theory.point_mass import PointMass
 from panter.tyre import fitted_tyre
 from panter_common.names import GRAVITY
 from panter_description.vehicle import Vehicle
+from panter_description.wishbones import kinematics_of
 
 
 def understeer_gradient(vehicle: Vehicle) -> float | None:
@@ -38,46 +39,60 @@ class Stance:
     roll: float
     ahead: float
     """How far the centre of mass then lies ahead of the rear wheels (m)."""
+    leans: NDArray[np.float64]
+    """Each wheel's to the right, on the ground (rad)."""
+    toes: NDArray[np.float64]
+    """And how far its tie rod steers it to the left."""
 
 
 def stance(theory: PointMass, sideways: float, nose_up: float = 0.0) -> Stance:
-    """How the body stands on its springs, bars, stops and tyres in a steady turn.
+    """How the body stands on its springs, bars, stops, wishbones and tyres in a steady turn.
 
     `sideways` is the acceleration to the left (m/s²), and `nose_up` a pitching moment (Nm).
     """
     vehicle, height = theory.vehicle, theory.height
     corners, (x, y, _) = vehicle.corners, vehicle.centre_of_mass
     ahead, left = np.array([corner.wheel.position[:2] for corner in corners]).T
-    unladen = np.array(vehicle.unladen_loads)
+    unladen, radius = np.array(vehicle.unladen_loads), vehicle.rolling_radius
+    # `contact` tyres have no wishbones.
+    linkages, guided = [kinematics_of(each) for each in corners], vehicle.tyres.model != "contact"
 
-    def loads_at(travels: NDArray[np.float64]) -> NDArray[np.float64]:
+    def motion(travels: NDArray[np.float64]) -> NDArray[np.float64]:
+        return guided * np.array([each.at(q) for each, q in zip(linkages, travels, strict=True)])
+
+    def loads_at(travels: NDArray[np.float64], roll: float) -> NDArray[np.float64]:
         forces = []
         for wheel, (corner, travel) in enumerate(zip(corners, travels, strict=True)):
             strut = corner.strut
             squeeze = max(0.0, (abs(travel) - strut.travel) / strut.stop_length + 1)
             bar = strut.anti_roll * (travel - travels[wheel ^ 1]) / vehicle.geometry.track**2
             stop = math.copysign(strut.stop_force * squeeze**2, travel)
-            forces.append(strut.wheel_rate * travel + bar + stop)
-        return np.asarray(unladen + forces)
+            # The tyre's side force, taken to go with its load, bears on the strut too.
+            slide = guided * linkages[wheel].rates(travel) @ (1, radius, 0)
+            jacked = 1 + slide * (sideways / GRAVITY + roll)
+            forces.append((unladen[wheel] + strut.wheel_rate * travel + bar + stop) / jacked)
+        return np.array(forces)
 
     def imbalance(unknowns: NDArray[np.float64]) -> list[float]:
         (sink, roll, pitch), travels = unknowns[:3], unknowns[3:]
-        loads = loads_at(travels)
+        loads = loads_at(travels, roll)
         given = travels + (loads - unladen) * vehicle.tyre_deflection(1.0)
         above = height - (sink - roll * y + pitch * x)
         shares = loads / theory.weight
         return [
             *(given - (sink - roll * left + pitch * ahead)),
             shares.sum() - 1,
-            shares @ left - (y - above * (roll + sideways / GRAVITY)),
+            shares @ (left + motion(travels) @ (1, radius, 0))
+            - (y - above * (roll + sideways / GRAVITY)),
             # A wheel touches under its hub, so the body pitches about the hubs.
             shares @ ahead
             - (x + (above - vehicle.rolling_radius) * pitch - nose_up / theory.weight),
         ]
 
     found = root(imbalance, np.zeros(7)).x
-    loads = loads_at(found[3:])
-    return Stance(loads, float(found[1]), float(loads @ ahead + nose_up) / theory.weight)
+    roll, (_, turns, toes) = float(found[1]), motion(found[3:]).T
+    loads = loads_at(found[3:], roll)
+    return Stance(loads, roll, float(loads @ ahead + nose_up) / theory.weight, roll + turns, toes)
 
 
 def rigid_tip_angle(vehicle: Vehicle, side: int) -> float:

@@ -3,9 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from scipy.optimize import brentq
+
 from panter.theory.electric import within_battery
 from panter_common.names import GRAVITY
 from panter_description.sections import Surface
+from panter_description.soil import footings
 from panter_description.vehicle import Vehicle
 
 
@@ -37,6 +40,33 @@ class PointMass:
         vehicle = self.vehicle
         return vehicle.mass + sum(vehicle.wheel_inertias) / vehicle.rolling_radius**2
 
+    @property
+    def soil_drag(self) -> float:
+        """The share of its load with which a soil holds a wheel back, whether that turns or not."""
+        return self.surface.rolling_resistance if self.surface.soil else 0.0
+
+    @property
+    def traction(self) -> float:
+        """The share of its load that a driven wheel has left to pull with."""
+        return self.surface.peak_friction - self.soil_drag
+
+    def pull(self, slip: float) -> float | None:
+        """The vehicle's on a soil (N), with its driven wheels at this slip."""
+        if self.surface.soil is None:
+            return None
+        axles = zip(
+            footings(self.vehicle, self.surface.soil), self.vehicle.driven[::2], strict=True
+        )
+        return 2 * sum(driven * each.thrust(slip) - each.resistance for each, driven in axles)
+
+    def slip(self, pull: float) -> float | None:
+        """That which gives this pull (N) on a soil, if any does. Hard ground needs none."""
+        if self.surface.soil is None or pull <= (self.pull(0.0) or 0.0):
+            return 0.0
+        if pull >= (self.pull(1.0) or 0.0):
+            return None
+        return float(brentq(lambda slip: (self.pull(slip) or 0.0) - pull, 0.0, 1.0))
+
     def drag(self, speed: float) -> float:
         return self.vehicle.air.density * self.vehicle.chassis.drag_area * speed**2 / 2
 
@@ -59,7 +89,7 @@ class PointMass:
         return -downhill + sum(
             min(
                 2 * torque / self.vehicle.rolling_radius - self.surface.rolling_resistance * load,
-                self.surface.peak_friction * load,
+                self.traction * load,
             )
             for torque, load in zip(self.motor_torques(0.0), (front, normal - front), strict=True)
         )
@@ -85,7 +115,8 @@ class PointMass:
             forces = self._forces(speed, torques, sliding, acceleration)
             loads = self._loads(acceleration)
             excess = {
-                axle: abs(forces[axle]) - self.surface.peak_friction * loads[axle]
+                axle: abs(forces[axle] + self.soil_drag * loads[axle])
+                - self.surface.peak_friction * loads[axle]
                 for axle in {0, 1} - sliding
                 if torques[axle]
             }
@@ -102,7 +133,7 @@ class PointMass:
             if axle in sliding:
                 held = torques[axle] > 0 and vehicle.limits_slip(velocity_mode=False)
                 friction = self.surface.peak_friction if held else self.surface.sliding_friction
-                forces.append(math.copysign(friction, torques[axle]) * load)
+                forces.append((math.copysign(friction, torques[axle]) - self.soil_drag) * load)
             else:
                 spin_up = vehicle.wheel_inertias[2 * axle] * acceleration / radius
                 wheel = (torques[axle] - spin_up) / radius - self.driveline_force(speed)

@@ -10,6 +10,8 @@ from scipy.optimize import root
 from panter.theory.cornering import stance
 from panter.theory.point_mass import PointMass
 from panter.tyre import fitted_tyre, own_friction
+from panter_description.soil import footings
+from panter_description.tyre import camber_slip
 
 
 def steady_steering(theory: PointMass, speed: float, yaw_rate: float) -> float | None:
@@ -38,6 +40,9 @@ class _Turn:
         nose_up = theory.surface.rolling_resistance * theory.weight * vehicle.rolling_radius
         standing = stance(theory, speed * yaw_rate, nose_up + theory.drag(speed) * theory.height)
         self.loads, self._roll, self._ahead = standing.loads, standing.roll, standing.ahead
+        self._leans, self._toes = standing.leans, standing.toes
+        soil = theory.surface.soil
+        self._footings = footings(vehicle, soil) if soil else None
 
     def imbalance(self, unknowns: NDArray[np.float64]) -> list[float]:
         """Of the forces and moments, over the weight.
@@ -51,22 +56,25 @@ class _Turn:
         _, y, height = vehicle.centre_of_mass
         centre = complex(self._ahead, y - height * math.sin(self._roll))
         total, moment, spins = 0j, 0.0, []
-        for corner, load, slip, angle in zip(
-            vehicle.corners, self.loads, slips, self._angles(steering), strict=True
+        angles = self._toes + self._angles(steering)
+        for wheel, (corner, load, slip, angle) in enumerate(
+            zip(vehicle.corners, self.loads, slips, angles, strict=True)
         ):
             place, heading = (
                 complex(*corner.wheel.position[:2]),
                 complex(math.cos(angle), math.sin(angle)),
             )
             velocity = (complex(ahead, left) + 1j * yaw_rate * place) / heading
-            own = getattr(vehicle.wheels, corner.axle)
-            across = -own.cornering_factor / own.side_grip_factor * velocity.imag / velocity.real
-            force = self._force(load, slip, across)
-            force = complex(force.real, own.side_grip_factor * force.imag)
+            force, resistance = self._grip(wheel, load, slip, -velocity.imag / velocity.real)
             radius = vehicle.wheels.radius - vehicle.tyre_deflection(load)
             torque = corner.driven * push * theory.weight / 4 * vehicle.rolling_radius
             torque -= theory.driveline_force(velocity.real) * vehicle.rolling_radius
-            spins.append(torque / radius - theory.surface.rolling_resistance * load - force.real)
+            spins.append(
+                torque / radius
+                - (theory.surface.rolling_resistance - theory.soil_drag) * load
+                - force.real
+            )
+            force -= resistance * velocity / abs(velocity)
             total += force * heading
             moment += ((place - centre).conjugate() * force * heading).imag
         velocity = complex(ahead, left) + 1j * yaw_rate * centre
@@ -78,6 +86,21 @@ class _Turn:
         geometry = self._vehicle.geometry
         across = math.tan(steering) * geometry.kingpin_width / 2 / geometry.wheelbase
         return [*(math.atan2(math.tan(steering), 1 - side * across) for side in (1, -1)), 0.0, 0.0]
+
+    def _grip(self, wheel: int, load: float, along: float, across: float) -> tuple[complex, float]:
+        """The force at the tread, and a soil's resistance at the hub."""
+        vehicle = self._vehicle
+        if self._footings:
+            footing, slip = self._footings[wheel // 2], complex(along, across)
+            share = load / np.mean(vehicle.static_loads[wheel & 2 :][:2])
+            thrust = share * footing.thrust(abs(slip))
+            return thrust * slip / max(abs(slip), 1e-9), share * footing.resistance
+        own, lean = getattr(vehicle.wheels, vehicle.corners[wheel].axle), self._leans[wheel]
+        across = (
+            own.cornering_factor * across - camber_slip(vehicle) * lean
+        ) / own.side_grip_factor
+        force = self._force(load, along, across)
+        return complex(force.real, own.side_grip_factor * force.imag), 0.0
 
     def _force(self, load: float, along: float, across: float) -> complex:
         """Along and across the wheel. Each part has the sign of its slip."""

@@ -86,6 +86,18 @@ class Sheet:
         """One value per wheel, of a key that each axle has."""
         return np.array([self[f"{section}.{axle}.{key}"] for axle in AXLES], dtype=float)
 
+    def instant_centres(self) -> Array:
+        """From the point where each wheel's wishbones' lines meet, seen from the front: one over
+        its distance inboard of the tyre, and the slope up to it from the ground under the tyre."""
+        rates = []
+        for axle in AXLES:
+            ends = (f"{arm}_{end}" for arm in ("lower", "upper") for end in ("inner", "outer"))
+            a, b, c, d = ([*self[f"suspension.{axle}.{end}"][1:], 1.0] for end in ends)
+            y, z, w = np.cross(np.cross(a, b), np.cross(c, d))
+            is_guided = self[f"suspension.{axle}.linkage"] == "wishbones"
+            rates.append(is_guided * np.array([w, z]) / (w * self.track / 2 - y))
+        return np.array(rates).T
+
     def drag(self, speed: float) -> float:
         return float(self["air.density"] * self["chassis.drag_area"] * speed * speed / 2)
 

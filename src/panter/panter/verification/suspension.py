@@ -10,7 +10,7 @@ from panter.manoeuvres.trace import traced
 from panter.verification.bench import PAVED, Bench
 from panter.verification.check import Check, within
 from panter.verification.energy import centre_heights
-from panter.verification.sheet import Array, G, Sheet
+from panter.verification.sheet import AXLES, SIDES, Array, G, Sheet
 from panter_control.control.commands import Torque, Velocity
 
 
@@ -52,8 +52,28 @@ def sag_checks(bench: Bench) -> list[Check]:
     ]
 
 
+def wishbone_checks(bench: Bench) -> list[Check]:
+    """A small load, over the middle of the vehicle."""
+    sheet = bench.sheet
+    load = {"payload.mass": sheet.mass / 50, "payload.position": (sheet.wheelbase / 2, 0, 0)}
+    states = []
+    for keys in ({}, load):
+        with bench.with_keys(keys).simulation() as sim:
+            states.append(sim.state)
+    travels = np.subtract(states[1].suspension_travel, states[0].suspension_travel)
+    cambers = np.subtract(states[1].cambers, states[0].cambers)
+    gains = sheet.instant_centres()[0]
+    miss = np.abs(cambers / travels + gains).reshape(2, 2).mean(axis=1).max()
+    note = f"of the {gains.max():.3g} rad/m that the instant centre gives"
+    return [Check("camber_gain", 100 * miss / max(np.abs(gains).max(), 0.1), 5, "%", note)]
+
+
 def drop_checks(bench: Bench) -> list[Check]:
-    """Lifted by less than the tyres' deflection, so that they stay on the ground."""
+    """Lifted by less than the tyres' deflection, so that they stay on the ground.
+
+    The quarter car's tyre does not scrub, so these wheels slide straight up.
+    """
+    bench = bench.with_keys({f"suspension.{axle}.linkage": "vertical" for axle in set(AXLES)})
     sheet = bench.sheet
     with bench.simulation() as sim:
         rigs.lift(sim, 0.8 * (sheet["wheels.radius"] - sheet.radius))
@@ -104,27 +124,42 @@ def load_transfer_checks(bench: Bench) -> list[Check]:
     roll, sideways = turning.roll - level.roll, turning.speed * turning.yaw_rate
     rotor = sheet["motors.rotor_inertia"] * sheet["motors.gear_ratio"]
     gyroscopic = (sheet.discs + rotor) @ turning.wheel_speeds * turning.yaw_rate
+    # The wishbones move both tyres of an axle towards the outside of the turn.
+    slopes = sheet.instant_centres()[1]
+    travels = np.subtract(turning.suspension_travel, level.suspension_travel)
     moment = mass * sideways * height + weight * height * roll + gyroscopic
+    moment += (slopes * travels * SIDES) @ sheet.loads
     moved = sum(turning.wheel_loads[1::2]) - sum(level.wheel_loads[1::2])
     checks.append(within("load_transfer_turning", moved, moment / sheet.track, 3, "N"))
 
-    expected = mass * sideways * height / (_roll_stiffness(sheet) - weight * height)
+    expected = _roll(sheet, sideways, gyroscopic)
     return [*checks, within("body_roll", roll, expected, 3, "rad")]
 
 
-def _roll_stiffness(sheet: Sheet) -> float:
-    """Each axle's springs and bar, in series with its tyres."""
+def _roll(sheet: Sheet, sideways: float, gyroscopic: float = 0.0) -> float:
+    """Each axle's springs and bar are in series with its tyres. Its side force acts at its roll
+    centre, and so passes the springs by."""
     arm_squared = sheet.track**2 / 2
     springs = (sheet.rates * arm_squared + sheet.each("suspension", "anti_roll"))[::2]
-    return float((1 / (1 / springs + 1 / (sheet["tyres.vertical_stiffness"] * arm_squared))).sum())
+    tyres = sheet["tyres.vertical_stiffness"] * arm_squared
+    jacking = (
+        sheet.loads.reshape(2, 2).sum(axis=1) * sheet.instant_centres()[1, ::2] * sheet.track / 2
+    )
+
+    def excess(roll: float) -> float:
+        direct = jacking * (sideways / G + roll)
+        on_springs = (roll - direct / tyres) / (1 + springs / tyres)
+        held = (springs + jacking) @ on_springs + direct.sum()
+        return float(sheet.weight * sheet.height * (sideways / G + roll) + gyroscopic - held)
+
+    return excess(0) / (excess(0) - excess(1))
 
 
 def _gentle_turn(sheet: Sheet) -> float:
     """A lateral acceleration that keeps the struts well off their stops."""
     free = (sheet.each("suspension", "travel") - sheet.each("suspension", "stop_length")).min()
     roll = 0.5 * free / (sheet.track / 2)
-    stiffness = _roll_stiffness(sheet) - sheet.weight * sheet.height
-    return float(min(2.4, roll * stiffness / (sheet.mass * sheet.height)))
+    return float(min(2.4, roll / _roll(sheet, 1.0)))
 
 
 def _quarter_car_pole(sheet: Sheet) -> complex:

@@ -21,6 +21,11 @@ class Mesh:
     """Three vertex indices a triangle, anticlockwise from outside."""
 
     @staticmethod
+    def of(triangles: NDArray[np.float64]) -> Mesh:
+        """From each one's three corners."""
+        return Mesh(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3))
+
+    @staticmethod
     def joined(parts: Iterable[Mesh]) -> Mesh:
         meshes = list(parts)
         offsets = np.cumsum([0] + [len(mesh.vertices) for mesh in meshes[:-1]])

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from panter_common.meshes.mesh import Mesh
 
@@ -123,3 +123,27 @@ def lettering(text: str, centre: Point, right: Point, up: Point) -> Mesh:
                 overlap = (end - start) * weight / math.dist(start, end)
                 bars.append(tube([start - overlap, end + overlap], weight, sides=4))
     return Mesh.joined(bars)
+
+
+def ball(radius: float, sides: int, length: float = 0.0) -> Mesh:
+    """With a `length` it is a capsule along z."""
+    latitudes = np.linspace(0, math.pi / 2, sides // 4 + 1)
+    heights, radii = radius * np.sin(latitudes) + length / 2, radius * np.cos(latitudes)
+    lower = slice(None, None if length else 0, -1)
+    rings = zip(np.r_[-heights[lower], heights], np.r_[radii[lower], radii], strict=True)
+    around = np.exp(2j * math.pi * np.arange(sides) / sides)
+    return loft(
+        [[(r * each.real, r * each.imag, z) for each in around] for z, r in rings], capped=False
+    )
+
+
+def rotation(roll: float, pitch: float, yaw: float) -> NDArray[np.float64]:
+    """About the fixed x, y and z, in that order."""
+    (cr, cp, cy), (sr, sp, sy) = np.cos([roll, pitch, yaw]), np.sin([roll, pitch, yaw])
+    return np.array(
+        [
+            [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr],
+            [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr],
+            [-sp, cp * sr, cp * cr],
+        ]
+    )

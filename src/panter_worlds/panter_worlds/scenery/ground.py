@@ -4,18 +4,20 @@ import dataclasses
 import functools
 import math
 import xml.etree.ElementTree as ET
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from panter_common.meshes.cache import cached_file, source_digest
 from panter_common.meshes.elements import element
+from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import rviz_material
-from panter_common.names import GROUND_MASK
+from panter_common.names import DEFAULT_SURFACE, GROUND_MASK
+from panter_worlds.obstacle import Obstacle
 from panter_worlds.scenery.ground_mesh import ground_mesh, surface_codes
 from panter_worlds.scenery.textures import LOOKS, TILE, write_texture
-from panter_worlds.terrain import Plane, Terrain, surface_name
+from panter_worlds.terrain import RUN_SURFACE, Plane, Terrain
 
 # SDF's <plane> is only 2.1 km wide in DART, which the vehicle leaves in about a minute.
 _SLAB = (200_000.0, 200_000.0, 100.0)
@@ -31,45 +33,66 @@ def ground_collisions(
     """One collision a surface, with that surface's entry of `friction`."""
     if isinstance(ground, Plane):
         angle, depth = math.atan(ground.grade / 100), _SLAB[2] / 2
-        pose = (depth * math.sin(angle), 0, -depth * math.cos(angle), 0, -angle, 0)
+        pose = (depth * math.sin(angle), 0, ground.level - depth * math.cos(angle), 0, -angle, 0)
         slab = {"pose": pose, "geometry": {"box": {"size": _SLAB}}}
         return [_collision("ground", slab, friction[surface])]
     return [
         _collision(
             f"ground_{code}",
-            {"geometry": {"mesh": {"uri": _mesh_file(ground, code, ".stl", folder)}}},
-            friction[surface_name(code, surface)],
+            {"geometry": {"mesh": {"uri": mesh_file(ground, code, ".stl", folder)}}},
+            friction[ground.surface_names(surface)[code]],
         )
         for code in surface_codes(ground)
     ]
 
 
-def ground_visuals(ground: Plane | Terrain, surface: str, folder: Path) -> list[ET.Element]:
+def ground_visuals(
+    ground: Plane | Terrain, obstacles: Sequence[Obstacle], surface: str, folder: Path
+) -> list[ET.Element]:
     terrain = ground if isinstance(ground, Terrain) else _drawn_part(ground)
     return [
         element(
             "visual",
             {
-                "geometry": {"mesh": {"uri": _mesh_file(terrain, code, ".obj", folder)}},
-                "material": _material(surface_name(code, surface), folder),
+                "geometry": {"mesh": {"uri": write("")}},
+                "material": _material(name, folder),
                 # Each shadow map draws the mesh again, and this is the largest by far.
                 "cast_shadows": False,
             },
-            name=f"ground_{code}_visual",
+            name=f"ground_{number}_visual",
         )
-        for code in surface_codes(terrain)
+        for number, (name, write) in enumerate(_pieces(terrain, obstacles, surface, folder))
     ]
 
 
-def textured_meshes(ground: Plane | Terrain, surface: str, folder: Path) -> list[Path]:
+def textured_meshes(
+    ground: Plane | Terrain, obstacles: Sequence[Obstacle], surface: str, folder: Path
+) -> list[Path]:
     """OBJ files that name their own textures, as RViz needs, of at most so many nodes together."""
     terrain = _thinned(ground) if isinstance(ground, Terrain) else _drawn_part(ground)
-    meshes = []
+    return [
+        write(rviz_material(name, (1, 1, 1), folder, _texture(name, folder).name))
+        for name, write in _pieces(terrain, obstacles, surface, folder)
+    ]
+
+
+def _pieces(
+    terrain: Terrain, obstacles: Sequence[Obstacle], surface: str, folder: Path
+) -> Iterator[tuple[str, Callable[[str], Path]]]:
+    """Each one's look, and what writes its OBJ file with a material."""
+    looks = {
+        code: name if name in LOOKS else DEFAULT_SURFACE
+        for code, name in terrain.surface_names(surface).items()
+    }
     for code in surface_codes(terrain):
-        name = surface_name(code, surface)
-        material = rviz_material(name, (1, 1, 1), folder, _texture(name, folder).name)
-        meshes.append(_mesh_file(terrain, code, ".obj", folder, material))
-    return meshes
+        yield looks[code], functools.partial(mesh_file, terrain, code, ".obj", folder)
+    if earth := [each.mesh for each in obstacles if each.kind == "earth"]:
+        yield looks[RUN_SURFACE], functools.partial(_earth_file, Mesh.joined(earth), folder)
+
+
+def _earth_file(mesh: Mesh, folder: Path, material: str) -> Path:
+    write = functools.partial(mesh.write_obj, tile=TILE, smooth=False, material=material)
+    return cached_file("earth.obj", mesh.vertices.tobytes() + material.encode(), write, folder)
 
 
 def _thinned(terrain: Terrain) -> Terrain:
@@ -96,11 +119,11 @@ def _collision(name: str, shape: Mapping[str, object], friction: float) -> ET.El
 
 def _drawn_part(plane: Plane) -> Terrain:
     x = np.linspace(-_DRAWN_PLANE, _DRAWN_PLANE, 3)
-    heights = np.tile(x * plane.grade / 100, (3, 1))
+    heights = np.tile(plane.level + x * plane.grade / 100, (3, 1))
     return Terrain(heights, (-_DRAWN_PLANE, -_DRAWN_PLANE), (_DRAWN_PLANE, _DRAWN_PLANE))
 
 
-def _mesh_file(terrain: Terrain, code: int, suffix: str, folder: Path, material: str = "") -> Path:
+def mesh_file(terrain: Terrain, code: int, suffix: str, folder: Path, material: str = "") -> Path:
     def write(path: Path) -> None:
         mesh = ground_mesh(terrain, code)
         if suffix == ".stl":

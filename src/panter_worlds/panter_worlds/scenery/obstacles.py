@@ -1,5 +1,6 @@
 """Obstacles as SDF: a simple shape each to collide with, and one mesh a colour to look at."""
 
+import math
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,42 +10,45 @@ import numpy as np
 from panter_common.meshes.elements import element
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import Part, write_parts
-from panter_common.meshes.shapes import box, tube
-from panter_worlds.obstacle import Obstacle
+from panter_common.meshes.shapes import tube
+from panter_common.names import GROUND_MASK
+from panter_worlds.obstacle import Obstacle, unit_shape
 
 
 def obstacle_collisions(obstacles: Sequence[Obstacle]) -> list[ET.Element]:
     collisions = []
     for number, obstacle in enumerate(obstacles):
-        sphere = {"sphere": {"radius": obstacle.size[0] / 2}}
-        block = {"box": {"size": obstacle.size}}
+        (x, y, z), (roll, pitch, yaw) = obstacle.size, obstacle.rpy
+        geometry: dict[str, object] = {"box": {"size": (x, y, z)}}
+        if obstacle.kind == "rock":
+            geometry = {"sphere": {"radius": x / 2}}
+        elif obstacle.kind == "log":
+            geometry, roll = {"cylinder": {"radius": x / 2, "length": y}}, roll + math.pi / 2
         shape = {
-            "pose": (*obstacle.centre, *obstacle.rpy),
-            "geometry": sphere if obstacle.kind == "rock" else block,
+            "pose": (*obstacle.centre, roll, pitch, yaw),
+            "geometry": geometry,
+            "surface": {"contact": {"collide_bitmask": GROUND_MASK}},
         }
         collisions.append(element("collision", shape, name=f"{obstacle.kind}_{number}"))
     return collisions
 
 
 def obstacle_parts(obstacles: Sequence[Obstacle], folder: Path) -> list[Part]:
-    from scipy.spatial.transform import Rotation  # Slow to import, and only windows need it.
-
     random = np.random.RandomState(0)
     painted: dict[str, list[Mesh]] = {}
     for obstacle in obstacles:
-        matrix = Rotation.from_euler("xyz", obstacle.rpy).as_matrix() @ np.diag(obstacle.size)
         for colour, mesh in _drawing(obstacle.kind, random):
-            painted.setdefault(colour, []).append(mesh.transformed(matrix, obstacle.centre))
+            painted.setdefault(colour, []).append(obstacle.placed(mesh))
     return write_parts("obstacles", painted, folder)
 
 
 def _drawing(kind: str, random: np.random.RandomState) -> Iterator[tuple[str, Mesh]]:
     """Drawn for an obstacle of unit size. A trunk is 8 times as tall as it is wide."""
     if kind == "rock":
-        yield "stone", _lump(random)
-    elif kind in ("concrete", "brick"):
-        yield kind, box((-0.5, 0.5), (-0.5, 0.5), (-0.5, 0.5))
-    else:
+        yield "stone", unit_shape(kind)
+    elif kind in ("concrete", "brick", "log"):
+        yield "bark" if kind == "log" else kind, unit_shape(kind)
+    elif kind != "earth":
         yield "bark", tube([(0, 0, -0.5), (0, 0, -0.3), (0, 0, 0.6)], (0.65, 0.52, 0.45), 8)
     if kind == "pine":
         for low, radius in ((0.35, 4.8), (0.7, 3.9), (1.05, 3.0), (1.4, 2.0)):

@@ -2,10 +2,12 @@
 
 import math
 import xml.etree.ElementTree as ET
+from collections.abc import Callable
 
 from panter_common.meshes.elements import element
 from panter_common.meshes.shapes import Point
-from panter_worlds.terrain import Plane, Terrain
+
+Floors = Callable[[float, float], list[float]]
 
 _AMBIENT = (0.45, 0.46, 0.5)
 _SKY = (0.62, 0.76, 0.92)
@@ -36,7 +38,7 @@ def _light(name: str, colour: Point, direction: Point, *, shadows: bool) -> ET.E
     return element("light", settings, type="directional", name=name)
 
 
-def window(ground: Plane | Terrain | None, pose: tuple[float, ...], model: str) -> ET.Element:
+def window(floors: Floors, pose: tuple[float, ...], model: str) -> ET.Element:
     """A window that is all 3D view. It looks at `pose` (x, y, yaw and perhaps z) until `model`
     appears, and follows that."""
     view = {
@@ -44,7 +46,7 @@ def window(ground: Plane | Terrain | None, pose: tuple[float, ...], model: str) 
         "scene": "scene",
         "ambient_light": _AMBIENT,
         "background_color": _SKY,
-        "camera_pose": _camera_pose(ground, pose),
+        "camera_pose": _camera_pose(floors, pose),
         "sky": None,
         "camera_follow": {"target": model, "p_gain": _FOLLOW_GAIN, "offset": _EYE},
     }
@@ -58,14 +60,14 @@ def window(ground: Plane | Terrain | None, pose: tuple[float, ...], model: str) 
     return gui
 
 
-def _camera_pose(ground: Plane | Terrain | None, pose: tuple[float, ...]) -> tuple[float, ...]:
+def _camera_pose(floors: Floors, pose: tuple[float, ...]) -> tuple[float, ...]:
     x, y, yaw = pose[:3]
-    level = pose[3] if len(pose) > 3 else ground.height(x, y) if ground else 0.0
+    level = pose[3] if len(pose) > 3 else min(floors(x, y), default=0.0)
 
     def placed(ahead: float, left: float, up: float) -> tuple[float, float, float]:
         east = x + ahead * math.cos(yaw) - left * math.sin(yaw)
         north = y + ahead * math.sin(yaw) + left * math.cos(yaw)
-        return east, north, up + (max(level, ground.height(east, north)) if ground else level)
+        return east, north, up + max([level, *floors(east, north)[:1]])
 
     eye, target = placed(*_EYE), placed(0, 0, 0)
     east, north, up = (to - start for to, start in zip(target, eye, strict=True))

@@ -41,7 +41,7 @@ def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
     vehicle = options.chosen_vehicle(given)
     setting = {name: given[name] for name in ("surface", "seed", "record", "gui", "engine")}
     ground = resolve_world(given["world"], given["seed"])
-    check_surface(given["surface"])
+    check_surface(given["surface"], vehicle.surfaces)
     terminal = Terminal()
     with Simulation(vehicle, world=ground, step=serving_step(vehicle), **setting) as sim:
         with terminal:

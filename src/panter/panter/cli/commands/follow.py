@@ -30,7 +30,9 @@ _SPEED = Setting("The speed on the straight.", "m/s", LEAST_SPEED)
 )
 @options.option("--speed", "NUMBER", f"{_SPEED.help} In m/s.", default=f"{DEFAULT_SPEED:g}")
 @options.option("--world", "WORLD", "A name or a file. By default flat; rescue for rescue.")
-@options.option("--z", "NUMBER", "In an SDF world, the ground's height at the start.", type=float)
+@options.option(
+    "--z", "NUMBER", "The height to start at. It chooses among an SDF world's floors.", type=float
+)
 @options.bundle(options.vehicle, options.surface, options.seed)
 @options.bundle(options.engine, options.record, options.report)
 def command(route_name: str, speed: str, z: float | None, seed: int, **given: Any) -> None:

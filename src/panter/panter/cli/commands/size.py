@@ -23,7 +23,8 @@ from panter.sweeps.plan import make_plan
 @options.bundle(cases.vary(required=False), cases.scheduler, options.vehicle, options.surface)
 @options.bundle(options.seed, options.engine, options.jobs, options.report)
 def command(path: Path, **given: Any) -> None:
-    base, requirements = options.level_conditions(given), read_requirements(path)
+    base = options.level_conditions(given)
+    requirements = read_requirements(path, base.vehicle.surfaces)
     plan = make_plan(base, "flat", given["vary"])
     check_plan(plan, requirements)
     inputs = cases.inputs_of(plan, requirements)

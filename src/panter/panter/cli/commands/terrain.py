@@ -38,7 +38,6 @@ _reading = functools.partial(options.option, panel="Reading the file")
 @options.bundle(options.vehicle, options.surface, options.engine, options.jobs, options.report)
 def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
     vehicle = options.chosen_vehicle(given)
-    check_surface(surface)
     engine = options.chosen_engine(given, vehicle, load_world("flat"))
     pairs = ("centre", "size", "extent", "heights")
     reading = Options(
@@ -47,6 +46,8 @@ def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
         cell=_numbers("--cell", cell and cell.replace(",", ".")),
         surface_codes=_legend(given["surface_codes"]),
     )
+    for name in (surface, *(reading.surface_codes or {}).values()):
+        check_surface(name, vehicle.surfaces)
     inputs = (file, reading, vehicle, surface, engine)
     with Output("terrain", given, inputs=inputs, engine=engine) as output:
         folder = output.folder.path

@@ -1,10 +1,13 @@
-"""A user's own SDF world: read it, and check everything it refers to before Gazebo tries."""
+"""Read a user's own SDF world, and check everything it refers to before Gazebo tries."""
 
 import math
 import os
+import re
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote
 from xml.parsers import expat
 
 from panter_common.errors import InputError
@@ -27,6 +30,23 @@ _URI_TAGS = frozenset(
 )
 # Fortress ignores material scripts, and a plugin gives its own meaning to what it holds.
 _UNREAD_TAGS = frozenset({"script", "plugin", "gui"})
+# Gazebo's parser takes anything in a comment, and a bare ampersand.
+_LOOSE = re.compile(
+    r"<!\[CDATA\[.*?]]>|<!--.*?(?:-->|\Z)|&(?!#|(?:amp|lt|gt|quot|apos);)", re.DOTALL
+)
+_FUEL = re.compile(
+    r"https?://([^/]+)/[\d.]+/([^/]+)/models/([^/]+)(?:/(\d+|tip))?(?:/files/(.*)|/?)"
+)
+
+
+@dataclass
+class Document:
+    """An SDF file, with its URIs made absolute so that a copy works from any folder."""
+
+    path: Path
+    root: ET.Element
+    included: dict[ET.Element, "Document"] = field(default_factory=dict)
+    """By each <include>, but for those that Gazebo has yet to download."""
 
 
 def search_paths(world_file: Path) -> list[Path]:
@@ -41,11 +61,8 @@ def search_paths(world_file: Path) -> list[Path]:
     return list(dict.fromkeys([beside, beside / "models", beside.parent / "models", *listed]))
 
 
-def read_user_world(path: Path) -> ET.Element:
-    """The file's <sdf>, with its URIs made absolute so that a copy works from any folder.
-
-    A model that Gazebo cannot find crashes it, so included models are checked too.
-    """
+def read_user_world(path: Path) -> Document:
+    """A model that Gazebo cannot find crashes it, so included models are checked too."""
     root = _parse(path)
     worlds = len(root.findall("world"))
     if root.tag != "sdf" or worlds != 1:
@@ -53,8 +70,11 @@ def read_user_world(path: Path) -> ET.Element:
             f"{path}: expected <sdf> with one <world>, but found <{root.tag}> with {worlds}. "
             "To drive on a model, <include> it in a world."
         )
-    _resolve_all(root, (path.absolute(),), search_paths(path))
-    return root
+    return _resolved(root, (path.absolute(),), search_paths(path))
+
+
+def is_remote(uri: str) -> bool:
+    return uri.startswith(("http://", "https://"))
 
 
 def geo_origin(root: ET.Element, path: Path) -> GeoOrigin:
@@ -75,7 +95,7 @@ def geo_origin(root: ET.Element, path: Path) -> GeoOrigin:
 
 
 def _parse(path: Path) -> ET.Element:
-    text = read_text(path, limit=MAX_BYTES)
+    text = _LOOSE.sub(_strict, read_text(path, limit=MAX_BYTES))
     # Gazebo's own parser takes blank lines before the declaration, and undeclared prefixes such
     # as ignition:, so this one must.
     skipped = text[: len(text) - len(text.lstrip())].count("\n")
@@ -93,19 +113,46 @@ def _parse(path: Path) -> ET.Element:
     return builder.close()
 
 
-def _resolve_all(root: ET.Element, files: tuple[Path, ...], folders: list[Path]) -> None:
-    """Resolve the URIs of `files[-1]`, which the files before it include."""
+def _strict(loose: re.Match[str]) -> str:
+    """The lines keep their numbers."""
+    if loose[0].startswith("<!--") and loose[0].endswith("-->"):
+        return "\n" * loose[0].count("\n")
+    return "&amp;" if loose[0] == "&" else loose[0]
+
+
+def _resolved(root: ET.Element, files: tuple[Path, ...], folders: list[Path]) -> Document:
+    """`root` is that of `files[-1]`, which the files before it include."""
+    document = Document(files[-1], root)
     for parent, element in _uris(root):
-        uri = (element.text or "").strip()
-        if uri.startswith(("http://", "https://")) or uri in ("", "__default__"):
-            continue  # Gazebo fetches Fuel models itself
-        target = _find(uri, files[-1], folders)
+        uri = element.text = (element.text or "").strip()
+        if uri in ("", "__default__"):
+            continue
+        target = _downloaded(uri) if is_remote(uri) else _find(uri, files[-1], folders)
+        if target is None:
+            continue
         element.text = str(target)
         if parent.tag == "include":
             model = _model_file(target)
             if model in files:
                 raise InputError(f'{files[-1]}: "{uri}" includes itself. Remove that <include>.')
-            _resolve_all(_parse(model), (*files, model), folders)
+            document.included[parent] = _resolved(_parse(model), (*files, model), folders)
+    return document
+
+
+def _downloaded(address: str) -> Path | None:
+    """Gazebo's own copy of what is at a Fuel address, if it has one yet."""
+    if not (match := _FUEL.fullmatch(unquote(address))):
+        return None
+    server, owner, name, version, file = match.groups("")
+    cache = Path(os.environ.get("IGN_FUEL_CACHE_PATH") or Path.home() / ".ignition" / "fuel")
+    model = cache / server / owner.lower() / "models" / name.lower()
+    versions = [
+        each
+        for each in model.glob("*")
+        if each.name.isdigit() and version in ("", "tip", each.name)
+    ]
+    newest = max(versions, key=lambda each: int(each.name), default=None)
+    return newest / file if newest and (newest / file).exists() else None
 
 
 def _uris(parent: ET.Element) -> Iterator[tuple[ET.Element, ET.Element]]:

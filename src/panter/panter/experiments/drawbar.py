@@ -1,0 +1,148 @@
+"""What it can pull at each wheel slip, the torque that takes, and how deep it sinks.
+
+--record keeps the greatest slip.
+"""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Annotated
+
+import numpy as np
+
+from panter.manoeuvres.conditions import Conditions, Setting
+from panter.manoeuvres.dynamometer import pull_at
+from panter.manoeuvres.signs import held_back_by
+from panter.manoeuvres.verdict import ENDING, Ending
+from panter.reporting.result import Column, Plot, Result, Row, Series, curve
+from panter.theory.point_mass import PointMass
+from panter.workers import Mapper
+from panter_description.soil import footings
+
+COLUMNS = (
+    Column("slip", "Slip"),
+    Column("pull", "Pull", "N", ".0f"),
+    Column("theory_pull", "Closed form", "N", ".0f"),
+    Column("torque", "Torque per wheel", "Nm", ".0f"),
+    Column("sinkage", "Sinkage, front", "m", ".4f"),
+    Column("theory_sinkage", "Closed form", "m", ".4f"),
+    Column("rear_sinkage", "Sinkage, rear", "m", ".4f"),
+    Column("efficiency", "Tractive efficiency", "%", ".0f"),
+    Column("limit", "Short of"),
+    ENDING,
+)
+SUMMARY = (
+    Column("greatest_pull", "Greatest pull", "N", ".0f"),
+    Column("slip", "At a slip of"),
+    Column("coulomb_bound", "Bound on the thrust", "N", ".0f"),
+)
+
+_SLIPS = (0.0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
+_RIM_SPEED = 2.0
+_NOTES = (
+    "Slip is 1 − the vehicle's speed over that of its driven wheels' rims. The motors hold every "
+    f"driven rim at {_RIM_SPEED:g} m/s, or half the top speed if that is less, and a level drawbar "
+    "at the rear axle holds the vehicle back. Pull is the drawbar's force on the whole vehicle; "
+    "below zero, it has to push. Torque is the mean of the driven wheels'.",
+    "Where a motor cannot keep its wheel at that slip, the row says what it is short of, and gives "
+    "the pull with that wheel slipping less.",
+    "The closed forms are Bekker's sinkage and resistance, and Janosi and Hanamoto's thrust, at "
+    "the static loads. They leave out that a slipping wheel sinks and digs. The bound is c A + W "
+    "tan φ for the driven wheels, or on hard ground the peak friction times the weight.",
+)
+
+
+def run(
+    conditions: Conditions,
+    map_trials: Mapper = map,
+    *,
+    slips: Annotated[Sequence[float], Setting("The slips to try", "shares of 1", 0, 0.95)] = _SLIPS,
+    record: Path | None = None,
+) -> Result:
+    jobs = [(slip, record if slip == max(slips) else None) for slip in sorted(slips)]
+    rows = list(map_trials(functools.partial(_row, conditions), jobs))
+    pulling = [row for row in rows if row["pull"] is not None]
+    best = max(pulling, key=lambda row: round(row["pull"]), default=None)
+    plots = [
+        Plot("Drawbar pull", "Slip", "Pull (N)", _curves(rows, "pull")),
+        Plot("Torque", "Slip", "Torque per wheel (Nm)", _curves(rows, "torque"), small=True),
+    ]
+    if conditions.soil:
+        sinking = [*_curves(rows, "sinkage"), curve("rear wheels", rows, "slip", "rear_sinkage")]
+        plots.append(Plot("Sinkage", "Slip", "Sinkage (m)", sinking, small=True))
+    return Result(
+        title=f"Drawbar pull on {conditions.ground}",
+        answer=_answer(conditions, rows, best),
+        columns=COLUMNS,
+        rows=rows,
+        summary_columns=SUMMARY,
+        summary={
+            "greatest_pull": best and best["pull"],
+            "slip": best and best["slip"],
+            "coulomb_bound": _bound(conditions),
+        },
+        plots=plots,
+        notes=_NOTES,
+        figures=conditions.figures("wheels", "motors", "driveline"),
+    )
+
+
+def _row(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
+    slip, record = job
+    vehicle, soil = conditions.vehicle, conditions.soil
+    found = pull_at(conditions, min(_RIM_SPEED, vehicle.motors.top_speed / 2), slip, record)
+    states, ending = found.states, found.verdict.ending
+    row = dict.fromkeys(column.key for column in COLUMNS) | {
+        "slip": slip,
+        "theory_pull": PointMass.of(vehicle, conditions.surface).pull(slip),
+        "sinkage": fmean(depth for state in states for depth in state.sinkage[:2]),
+        "theory_sinkage": footings(vehicle, soil)[0].sinkage if soil else None,
+        "rear_sinkage": fmean(depth for state in states for depth in state.sinkage[2:]),
+    }
+    if ending:
+        return row | {"ending": ending.value}
+    spent = fmean(np.dot(state.wheel_torques, state.wheel_speeds) for state in states)
+    useful = found.pull * fmean(state.speed for state in states)
+    return row | {
+        "pull": found.pull,
+        "torque": fmean(sum(state.wheel_torques) for state in states) / sum(vehicle.driven),
+        "efficiency": 100 * useful / spent if 0 < useful < spent else None,
+        "limit": None if found.keeps_slip else held_back_by(vehicle, states[-1]) or "torque",
+    }
+
+
+def _bound(conditions: Conditions) -> float:
+    vehicle, soil = conditions.vehicle, conditions.soil
+    if soil is None:
+        return vehicle.surfaces[conditions.surface].peak_friction * sum(vehicle.static_loads)
+    axles = zip(footings(vehicle, soil), vehicle.driven[::2], strict=True)
+    return 2 * sum(each.strength for each, driven in axles if driven)
+
+
+def _curves(rows: Sequence[Row], key: str) -> list[Series]:
+    curves = [curve("simulated", rows, "slip", key)]
+    if rows[0].get(f"theory_{key}") is not None:
+        curves.append(curve("closed form", rows, "slip", f"theory_{key}", "dashed"))
+    return curves
+
+
+def _answer(conditions: Conditions, rows: Sequence[Row], best: Row | None) -> str:
+    start = f"On {conditions.ground} the vehicle"
+    if best is None:
+        return f"{start} pulls nothing: it {Ending(rows[0]['ending']).happens}."
+    sunk = f", its front wheels {100 * best['sinkage']:.1f} cm deep" if conditions.soil else ""
+    if best["pull"] <= 0:
+        return (
+            f"{start} is stuck at every slip tried: the ground resists more than it lets the "
+            f"wheels push. At best it needs a push of {-best['pull']:.0f} N{sunk}."
+        )
+    share = 100 * best["pull"] / sum(conditions.vehicle.static_loads)
+    answer = (
+        f"{start} pulls up to {best['pull']:.0f} N, {share:.0f} % of its weight, at "
+        f"{100 * best['slip']:g} % slip and {best['torque']:.0f} Nm per wheel{sunk}"
+    )
+    answer += f"; its motors are then short of {best['limit']}" if best["limit"] else ""
+    for row in [row for row in rows if row["ending"]][:1]:
+        answer += f". At {100 * row['slip']:g} % slip it {Ending(row['ending']).happens}"
+    return answer + "."

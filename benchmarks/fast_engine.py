@@ -21,6 +21,7 @@ from cars import RADIUS, SPEED
 from cars.peer import Peer
 
 ROUNDS, BATCH, CROWD = 9, 256, 4096
+SOILS = ("dry_sand", "mud")
 CIRCLE = panter.Velocity(SPEED, SPEED / RADIUS)
 
 
@@ -28,8 +29,8 @@ def changed(count: int) -> list:
     return [panter.load_vehicle(overrides={"payload.mass": n * 200 / count}) for n in range(count)]
 
 
-def alone(engine: str, command: object = CIRCLE) -> Callable[[float], object]:
-    sim = panter.Simulation(world="rough", engine=engine)
+def alone(engine: str, command: object = CIRCLE, **ground: str) -> Callable[[float], object]:
+    sim = panter.Simulation(world="rough", engine=engine, **ground)
     return lambda seconds: sim.run(command, seconds)
 
 
@@ -74,6 +75,7 @@ def main() -> int:
         "MuJoCo": (Peer().circling(), 60),
         "Gazebo": (alone("gazebo"), 10),
         "Simulation": (alone("fast"), 240),
+        **{name: (alone("fast", surface=name), 120) for name in SOILS},
         "Simulation, a function": (alone("fast", lambda state: CIRCLE), 60),
         "Batch, one thread": (together(1), BATCH),
         "Batch, two threads": (together(2), BATCH),
@@ -96,8 +98,10 @@ def main() -> int:
     print(f"Two threads are {threads:.2f} times as fast as one.")
     print(f"A changed vehicle is ready in the time that Gazebo takes to simulate {start:.2f} s.")
     print(f"{CROWD} vehicles take {megabytes:.0f} MB.")
+    soil = max(ratio(name, "Simulation") for name in SOILS)
+    print(f"Soil costs up to {soil:.2f} times as much as hard ground.")
     least = min(ratio("MuJoCo", "Simulation"), ratio("MuJoCo", "Batch, one thread"))
-    return int(least < 3 or threads < 1.6 or start > 2 or megabytes > 1000)
+    return int(least < 3 or soil > 3 or threads < 1.6 or start > 2 or megabytes > 1000)
 
 
 if __name__ == "__main__":

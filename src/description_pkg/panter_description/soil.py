@@ -26,11 +26,11 @@ class Footing:
         return self.strength * (1 + math.expm1(-sheared) / sheared)
 
 
-def footings(vehicle: Vehicle, soil: Soil) -> tuple[Footing, Footing]:
-    """Of a front wheel, and of a rear one in its rut."""
+def footings(vehicle: Vehicle, soil: Soil, *, is_starting: bool = False) -> tuple[Footing, Footing]:
+    """Of a front wheel, and of a rear one in its rut. As the vehicle starts, there is no rut."""
     loads, wheels = vehicle.static_loads, vehicle.wheels
     front = _footing(vehicle, soil, wheels.front.width, sum(loads[:2]) / 2, 0.0, 0.0)
-    in_rut = min(1.0, wheels.front.width / wheels.rear.width)
+    in_rut = 0.0 if is_starting else min(1.0, wheels.front.width / wheels.rear.width)
     rear = _footing(vehicle, soil, wheels.rear.width, sum(loads[2:]) / 2, front.sinkage, in_rut)
     return front, rear
 

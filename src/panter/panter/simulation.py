@@ -39,6 +39,8 @@ if TYPE_CHECKING:
 
 # Ctrl-C is heard between calls into C++.
 _MOST_PERIODS_A_CALL = 100
+# A vehicle that ends this far (m) above or below its start has fallen, or been thrown.
+_ADRIFT = 3.0
 
 
 @dataclass(frozen=True)
@@ -209,7 +211,7 @@ class Simulation:
 
                 stepper = gazebo_stepper(setup, place, self._gui, resources)
             if not stepper.settle(place):
-                _check_start(setup, stepper.fault(), State.of(stepper.read(), imu))
+                _check_start(setup, place[2], stepper.fault(), State.of(stepper.read(), imu))
             if self._record is not None:
                 rig = "stand" if self._ON_STAND else "none"
                 about = RunSetup(
@@ -264,13 +266,14 @@ def _for_one(given: object) -> Command:
     return command
 
 
-def _check_start(setup: Setup, fault: int, state: State) -> None:
+def _check_start(setup: Setup, z: float, fault: int, state: State) -> None:
     if fault:
         raise _failure(setup, fault, state)
-    if setup.world.unknown_ground and max(state.wheel_loads) < 1:
+    is_adrift = max(state.wheel_loads) < 1 or abs(state.position[2] - z) > _ADRIFT
+    if setup.world.unknown_ground and is_adrift:
         raise InputError(
-            f"{setup.world.sdf_file} has no ground just under the start. Give the ground's "
-            "height as z in the pose (x, y, yaw, z)."
+            f"{setup.world.sdf_file} has no ground just under the start. Add a static model as "
+            "ground or, if it has one, give its height as z in the pose (x, y, yaw, z)."
         )
 
 

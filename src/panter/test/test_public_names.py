@@ -43,7 +43,8 @@ SIGNATURES = {
 STATE = """time position roll pitch yaw speed yaw_rate steering wheel_speeds wheel_torques
 wheel_loads suspension_travel energy power state_of_charge velocity distance wheel_slips
 rolling_radii chassis_contact specific_force angular_velocity angular_acceleration brake imu
-specific_force_at grip_used battery_empty as_dict motor_temperatures voltage current"""
+specific_force_at grip_used battery_empty as_dict motor_temperatures voltage current
+sinkage cambers"""
 
 _VEHICLE, _REPORT = "vehicle set surface", "out json"
 _EXPERIMENT = f"{_VEHICLE} {_REPORT} jobs"
@@ -57,6 +58,8 @@ FLAGS = {
     "range": f"{_EXPERIMENT} record speeds world seed",
     "ride": f"{_EXPERIMENT} record speeds world seed",
     "run-up": f"{_EXPERIMENT} record grades speed",
+    "drawbar": f"{_EXPERIMENT} record slips",
+    "obstacles": f"{_EXPERIMENT} record speed",
     "tilt": _EXPERIMENT,
     "sweep brake": f"{_EXPERIMENT} speed vary scheduler",
     "compare": f"{_LOGS} shift",

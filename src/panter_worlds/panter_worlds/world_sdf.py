@@ -7,6 +7,7 @@ import xml.etree.ElementTree as ET
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from panter_common.display import can_render
 from panter_common.geography import GeoOrigin
 from panter_common.meshes.elements import element, static_model
 from panter_common.meshes.paint import write_parts
@@ -117,7 +118,12 @@ def _set_step(body: ET.Element, step: float, real_time_factor: float) -> None:
 
 
 def _add_systems(body: ET.Element, systems: Sequence[str]) -> None:
-    present = {plugin.get("name", "").rpartition("::")[2] for plugin in body.findall("plugin")}
+    present = {
+        plugin.get("name", "").rpartition("::")[2]: plugin for plugin in body.findall("plugin")
+    }
+    # With no display it would abort Gazebo.
+    if "Sensors" in present and "sensors" not in systems and not can_render():
+        body.remove(present["Sensors"])
     for system in systems:
         library, name = _SYSTEMS[system]
         if name not in present:

@@ -24,6 +24,8 @@ def beyond_fast(vehicle: Vehicle, world: World, gui: bool = False) -> str | None
         return "open a window"
     if world.own.left_to_gazebo:
         return f"collide with {world.own.left_to_gazebo} ({world.sdf_file})"
+    if world.own.has_own_gravity:
+        return f"take a world's own <gravity> ({world.sdf_file})"
     if vehicle.tyres.model == "contact":
         return "run `contact` tyres (tyres.model), which are Gazebo's own contacts"
     return None

@@ -1,6 +1,6 @@
 """Hold the driven wheels at one slip, against a drawbar that keeps the vehicle's speed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +80,4 @@ def pull_at(
             if judge.is_over or (keeps_slip and abs(pull - before) < _STEADY * weight):
                 break
         verdict = judge.verdict
-    if verdict.ending is Ending.AGROUND and conditions.soil:
-        verdict = replace(verdict, ending=Ending.BOGGED)
     return Pulling(verdict, pull, states, bool(keeps_slip))

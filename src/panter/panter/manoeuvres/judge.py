@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 import numpy as np
 
 from panter.errors import DivergedError, LeftTerrainError
-from panter.manoeuvres.signs import Loads, Slides, Stalls, stall_of, way_driven
+from panter.manoeuvres.signs import Loads, Slides, Stalls, is_bogged, stall_of, way_driven
 from panter.manoeuvres.verdict import Ending, Verdict
 from panter.script import Played, Script, check, play
 from panter.simulation import Simulation
@@ -24,8 +24,6 @@ _FINAL = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
 _AFTERMATH = 4.0
 # A trace that is slower than this (m/s) stands still, but for its sensor's noise.
 _CREEP = 0.05
-# A chassis that meets soil at no more than this speed (m/s) has sunk on to it.
-_WALK = 1.0
 
 
 def is_upright(state: State) -> bool:
@@ -43,7 +41,7 @@ class Judge:
         self._seen: dict[Ending, float] = {}
         self._driving: Driving = Torque(0.0)
         self._command: Command = Torque(0.0)
-        self.is_over = False
+        self.is_over = self._was_bogged = False
 
     @property
     def verdict(self) -> Verdict:
@@ -51,10 +49,9 @@ class Judge:
         seen = [each for each in Ending if each in self._seen]
         ending = next((each for each in seen if each not in self._allowed), None)
         time = self._seen[ending] if ending else 0.0
-        state = self._sim.state
         if ending is Ending.STALLED:
-            ending = stall_of(state)
-        elif ending is Ending.AGROUND and max(state.sinkage) > 0 and abs(state.speed) < _WALK:
+            ending = stall_of(self._sim.state)
+        elif ending is Ending.AGROUND and self._was_bogged:
             ending = Ending.BOGGED
         incidents = tuple(each for each in seen if each in self._allowed)
         return Verdict(ending, time, incidents, self._loads.load_transfer, self._loads.grip_used)
@@ -139,6 +136,7 @@ class Judge:
             self._note(slide, state)
         if state.chassis_contact > 0:
             self._note(Ending.AGROUND, state)
+            self._was_bogged = is_bogged(state)
         if self._loads.has_lifted(state, interval):
             self._note(Ending.WHEEL_LIFTED, state)
         if self._stalls.has_stalled(state, self._command, interval):

@@ -22,7 +22,8 @@ _GRIPPING_ANGLE, _SPIN_TURN = math.radians(6), math.radians(15)
 _SLOWING, _SKID_TIME = 0.01, 1.0
 # It has stalled when it has not gone this far (m) the way that it is driven in this long (s).
 _STALL_DISTANCE, _STALL_TIME = 0.05, 5.0
-_DIGGING = 0.05  # m/s
+# In soil: wheels dig if they turn this much (m/s) too fast, and are deep at this share of a radius.
+_DIGGING, _DEEP = 0.05, 0.4
 
 
 def way_driven(command: Command) -> float:
@@ -44,12 +45,17 @@ def held_back_by(vehicle: Vehicle, state: State) -> str | None:
     return COOLING if max(state.motor_temperatures) > vehicle.motors.thermal.derate_from else None
 
 
+def is_bogged(state: State) -> bool:
+    """Whether its wheels have sunk until the chassis is aground."""
+    return state.chassis_contact > 0 and max(state.sinkage) > _DEEP * max(state.rolling_radii)
+
+
 def stall_of(state: State) -> Ending:
     """Why a vehicle that is driven makes no way."""
-    if max(state.sinkage) == 0:
-        return Ending.AGROUND if state.chassis_contact > 0 else Ending.STALLED
     if state.chassis_contact > 0:
-        return Ending.BOGGED
+        return Ending.BOGGED if is_bogged(state) else Ending.AGROUND
+    if max(state.sinkage) == 0:
+        return Ending.STALLED
     rims = (abs(spin) * r for spin, r in zip(state.wheel_speeds, state.rolling_radii, strict=True))
     return Ending.DUG_IN if max(rims) > abs(state.speed) + _DIGGING else Ending.HELD_BY_SOIL
 

@@ -77,9 +77,12 @@ class PointMass:
         return ground + self.drag(speed) + 4 * self.driveline_force(speed)
 
     def climbing_torque(self, grade: float) -> float:
-        """At each driven wheel (Nm), to creep up a grade."""
-        vehicle = self.vehicle
-        return self.resistance(0.0, grade) * vehicle.rolling_radius / sum(vehicle.driven)
+        """At each driven wheel (Nm), to start up a grade."""
+        vehicle, soil, force = self.vehicle, self.surface.soil, self.resistance(0.0, grade)
+        if soil:
+            fresh = 2 * sum(each.resistance for each in footings(vehicle, soil, is_starting=True))
+            force += (fresh - self.soil_drag * self.weight) * math.cos(math.atan(grade / 100))
+        return force * vehicle.rolling_radius / sum(vehicle.driven)
 
     def climbing_reserve(self, grade: float) -> float:
         """The force (N) to spare on a grade, with each axle at its limit of torque or of grip."""

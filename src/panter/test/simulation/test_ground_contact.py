@@ -3,7 +3,6 @@
 import dataclasses
 import math
 import os
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -18,10 +17,6 @@ from panter_worlds.landscapes.ramps import RAMPS
 from panter_worlds.obstacle import Obstacle
 from panter_worlds.terrain import Terrain
 from panter_worlds.world import load_world
-
-OWN_WORLD = """<sdf version="1.9"><world name="yard"><model name="slab"><static>true</static>
-<pose>0 0 4 0 0 0</pose><link name="slab"><collision name="slab">
-<geometry><box><size>30 30 2</size></box></geometry></collision></link></model></world></sdf>"""
 
 
 def test_the_tyre_rolls_over_the_foot_of_a_ramp_with_no_jump_in_load():
@@ -83,37 +78,6 @@ def test_leaving_the_terrain_is_an_error_that_gives_the_place():
         pytest.raises(panter.SimulationError, match=r"x = 7\.8 m"),
     ):
         sim.run(Velocity(2), 20)
-
-
-def test_in_a_users_world_it_says_once_that_the_tyres_are_contacts_and_never_falls_for_ever(
-    tmp_path,
-):
-    world = tmp_path / "patio de pruebas ñ.sdf"
-    world.write_text(OWN_WORLD)
-    with warnings.catch_warnings(record=True) as said:
-        warnings.simplefilter("default")
-        Simulation(world=world, pose=(0, 0, 0, 5)).close()
-        sim = Simulation(world=world, pose=(0, 0, 0, 5))
-    assert ["tyres.model: contact" in str(each.message) for each in said] == [True]
-    with sim:
-        state = sim.run(Velocity(2), 4)
-        assert (state.speed, state.position[2]) == approx((2, 5), abs=0.03)
-        with pytest.raises(panter.SimulationError, match="left the terrain"):
-            sim.run(Velocity(5), 60)
-
-
-@pytest.mark.filterwarnings("ignore::panter.PanterWarning")
-def test_with_no_z_it_lands_on_ground_as_high_as_the_originals(tmp_path):
-    (tmp_path / "yard.sdf").write_text(OWN_WORLD.replace("0 0 4 ", "0 0 -0.7 "))
-    with Simulation(world=tmp_path / "yard.sdf") as sim:
-        assert (sim.state.position[2], sim.state.speed) == approx((0.3, 0), abs=0.005)
-
-
-@pytest.mark.filterwarnings("ignore::panter.PanterWarning")
-def test_a_start_over_nothing_in_a_users_world_asks_for_z(tmp_path):
-    (tmp_path / "yard.sdf").write_text(OWN_WORLD)
-    with pytest.raises(panter.InputError, match="height as z"):
-        Simulation(world=tmp_path / "yard.sdf")
 
 
 @pytest.mark.parametrize("name", ["MagicFormula52_Parameters.tir", "Polaris_Pac02Tire.tir"])

@@ -104,6 +104,8 @@ def _parse(path: Path) -> ET.Element:
     parser.StartElementHandler = builder.start
     parser.EndElementHandler = builder.end
     parser.CharacterDataHandler = builder.data
+    if not text.strip():
+        raise InputError(f"{path}: not valid XML: the file is empty.")
     try:
         parser.Parse(text.lstrip(), True)
     except expat.ExpatError as error:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from panter_common.errors import InputError
+from panter_common.names import GRAVITY
 from panter_worlds.solids import Solids
 from panter_worlds.terrain import Plane, Terrain
 from panter_worlds.user_world.files import Document, is_remote
@@ -29,6 +30,7 @@ class UserGround:
     left_to_gazebo: str = ""
     """The first thing that only Gazebo can collide with, in words."""
     downloads: tuple[str, ...] = ()
+    has_own_gravity: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +77,12 @@ def user_ground(document: Document) -> tuple[Plane | Terrain | None, UserGround]
     found = list(_sorted(document))
     fixed = [each for each in found if isinstance(each, Fixed) and each.mask]
     left = next((each for each in found if isinstance(each, str)), "")
-    own = UserGround(left_to_gazebo=left, downloads=tuple(dict.fromkeys(_downloads(document))))
+    gravity = numbers(world_of(document).body, "gravity", "0 0 -9.8", document.path)
+    own = UserGround(
+        has_own_gravity=not np.allclose(gravity, (0, 0, -GRAVITY), atol=0.02),
+        left_to_gazebo=left,
+        downloads=tuple(dict.fromkeys(_downloads(document))),
+    )
     if not (fixed or left):
         raise InputError(
             f"{document.path} has no ground: nothing in it has a <collision>. Add a static model "

@@ -1,0 +1,113 @@
+"""One wheel in a soil bin, against Bekker's, Janosi and Hanamoto's and Coulomb's forms."""
+
+import math
+
+import numpy as np
+import panter_dynamics as laws
+import pytest
+from pytest import approx
+
+from panter_description.plant import plant_values
+from panter_description.vehicle_file import load_vehicle
+from panter_worlds.ground_values import ground_values
+from panter_worlds.world import load_world
+
+RADIUS, WIDTH, LOAD, DT = 0.343, 0.23, 2100.0, 0.001
+KEYS = ("n", "kc", "kphi", "cohesion", "friction_angle", "shear_modulus")
+# From Wong's table, in its kN, kPa and degrees. The last three are not in the vehicle file.
+WONG = {
+    "dry_sand": (1.1, 0.99, 1528.43, 1.04, 28, 0.025),
+    "sandy_loam": (0.7, 5.27, 1515.04, 1.72, 29, 0.015),
+    "clay": (0.5, 13.19, 692.15, 4.14, 13, 0.01),
+    "mud": (0.11, 1.84, 103.27, 20.69, 6, 0.01),
+    "soft_snow": (1.6, 4.37, 196.72, 1.03, 19.7, 0.04),
+    "lete_sand": (0.79, 102, 5301, 1.3, 31.1, 0.012),
+    "lean_clay": (0.2, 16.43, 1724.69, 68.95, 20, 0.006),
+    "swedish_snow": (1.44, 10.55, 66.08, 6, 20.7, 0.03),
+}
+
+
+def in_si(name):
+    n, kc, kphi, cohesion, angle, modulus = WONG[name]
+    return n, 1000 * kc, 1000 * kphi, 1000 * cohesion, math.radians(angle), modulus
+
+
+class Bin:
+    def __init__(self, name, stiffness=1e7, load=LOAD):
+        own = name if name not in load_vehicle().surfaces else "unused"
+        keys = {f"surfaces.{own}.soil.{key}": x for key, x in zip(KEYS, in_si(name), strict=True)}
+        vehicle = load_vehicle(overrides={"tyres.vertical_stiffness": stiffness, **keys})
+        values = plant_values(vehicle, [], DT) | ground_values(load_world("flat"), name, None)
+        self.wheel, self.load = laws.Wheel(values, laws.Ground(values), 3.5), load
+        self.place, self.rising = np.array([0, 0, RADIUS]), 0.0
+
+    def run(self, seconds, speed, rim_speed, sideways=0.0):
+        for _ in range(round(seconds / DT)):
+            velocity = np.array([speed, sideways, self.rising])
+            found = self.wheel.step(self.place, velocity, rim_speed / RADIUS, DT)
+            self.rising += DT * (9.81 * (found[0][2] / self.load - 1) - 40 * self.rising)
+            self.place += DT * np.array([speed, sideways, self.rising])
+        return found
+
+
+@pytest.mark.parametrize("name", WONG)
+@pytest.mark.parametrize("load", [700, LOAD])
+def test_a_stiff_wheel_sinks_and_resists_as_bekker_has_it(name, load):
+    n, kc, kphi, *_ = in_si(name)
+    modulus = kc + WIDTH * kphi
+    depth = (3 * load / ((3 - n) * modulus * math.sqrt(2 * RADIUS))) ** (2 / (2 * n + 1))
+    force, torque, sinkage = Bin(name, load=load).run(8, 1, 1)
+    # On the firmest clay even this tyre flattens, and then it sinks less.
+    if name == "lean_clay":
+        assert sinkage <= depth * 1.001
+        return
+    assert sinkage == approx(depth, rel=0.02)
+    assert torque / RADIUS - force[0] == approx(modulus * depth ** (n + 1) / (n + 1), rel=0.04)
+
+
+@pytest.mark.parametrize("name", WONG)
+def test_no_slip_pulls_past_coulombs_bound_and_none_makes_energy(name):
+    *_, cohesion, angle, _ = in_si(name)
+    for slip in (0.05, 0.3, 0.7):
+        force, torque, sinkage = Bin(name).run(4, 1 - slip, 1)
+        area = WIDTH * max(math.sqrt(2 * RADIUS * sinkage), 0.015)
+        assert (
+            force[0]
+            < torque / (RADIUS - 0.001)
+            <= 1.003 * (cohesion * area + LOAD * math.tan(angle))
+        )
+
+
+def test_thrust_grows_with_slip_as_janosi_and_hanamoto_have_it():
+    *_, cohesion, angle, modulus = in_si("dry_sand")
+    for slip in (0.1, 0.3):
+        _, torque, sinkage = Bin("dry_sand").run(4, 1 - slip, 1)
+        length = math.sqrt(sinkage * (2 * RADIUS - sinkage))
+        sheared = slip * length / modulus
+        even = (cohesion * WIDTH * length + LOAD * math.tan(angle)) * (
+            1 + math.expm1(-sheared) / sheared
+        )
+        # The form takes the pressure to be even.
+        assert torque / RADIUS == approx(even, rel=0.1)
+
+
+def test_a_soft_tyre_on_firm_soil_flattens_and_sinks_less():
+    stiff, usual, soft = (Bin("sandy_loam", k).run(3, 1, 1)[2] for k in (1e7, 83_000, 40_000))
+    assert stiff > 1.5 * usual > 2 * soft
+    # Its patch is 0.164 m long, and presses evenly.
+    assert usual == approx((LOAD / 0.164 / (5270 + WIDTH * 1515040)) ** (1 / 0.7), rel=0.05)
+
+
+def test_a_slipping_wheel_sinks_deeper_and_a_spinning_one_digs_without_end():
+    depths = [Bin("dry_sand").run(5, 1 - slip, 1)[2] for slip in (0, 0.3, 0.6)]
+    assert depths == sorted(depths)
+    # Reece's share alone: the tread's depth times i / (1 - i).
+    assert depths[2] - depths[0] > 0.015 * 0.6 / 0.4
+    spinning = Bin("dry_sand")
+    assert spinning.run(2, 0, 1)[2] + 0.05 < spinning.run(2, 0, 1)[2]
+
+
+def test_side_force_opposes_the_drift_and_shares_the_soils_strength():
+    rolling, spinning = (Bin("dry_sand").run(3, speed, 1, 0.1 * speed)[0] for speed in (1, 0.4))
+    assert rolling[1] < -0.15 * LOAD
+    assert rolling[1] < 1.5 * spinning[1] < 0

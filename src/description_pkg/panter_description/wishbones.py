@@ -27,14 +27,12 @@ class Kinematics:
     """If not, the hard points make no suspension, and the wheel slides straight up."""
 
     def at(self, travel: float) -> NDArray[np.float64]:
-        return np.clip(travel, -self.reach, self.reach) ** np.arange(1, 4) @ self.coefficients
+        powers = np.clip(travel, -self.reach, self.reach) ** np.arange(1, 4)
+        return np.asarray(powers @ self.coefficients)
 
     def rates(self, travel: float) -> NDArray[np.float64]:
-        return (
-            np.array([1, 2 * travel, 3 * travel**2])
-            * (abs(travel) <= self.reach)
-            @ self.coefficients
-        )
+        powers = np.array([1, 2 * travel, 3 * travel**2]) * (abs(travel) <= self.reach)
+        return np.asarray(powers @ self.coefficients)
 
 
 def kinematics_of(corner: Corner) -> Kinematics:

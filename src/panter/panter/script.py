@@ -10,6 +10,7 @@ from panter.batch_state import BatchState
 from panter.simulation import Simulation
 from panter.state import State
 from panter_control.control.commands import Request, Torque
+from panter_control.routes.follower import Follower
 
 Array = NDArray[np.float64]
 Script = NDArray[np.void]
@@ -28,7 +29,7 @@ LINE = np.dtype(
 )
 # As vehicle/ledger.hh has them.
 LEDGER = ("auxiliary", "motors", "driveline", "brakes", "rolling", "tyres", "dampers", "air")
-_DEMAND = 10
+_DEMAND, _TRIP = 10, 3
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,15 @@ def play(sim: Simulation, script: Script, every: int = 1, *, ledger: bool = Fals
         _record(sim, script, before, rows[:, width : width + _DEMAND].tolist())
         rows = rows[np.union1d(np.arange(every - 1, len(rows), every), [len(rows) - 1])]
     return Played(BatchState(rows[:, :width], [sim._imu] * len(rows)), rows[-1, -len(LEDGER) :])
+
+
+def follow(sim: Simulation, follower: Follower, count: int, every: int) -> tuple[BatchState, Array]:
+    """Up to `count` states, one for each `every` periods. With each are the speed that was asked
+    for, the progress and the error. It ends early at the goal, or as `play` does."""
+    rows = follower.hand_over(
+        lambda pursuit, memory: sim._rig().follow(pursuit, memory, count, every)
+    )
+    return BatchState(rows[:, :-_TRIP], [sim._imu] * len(rows)), rows[:, -_TRIP:]
 
 
 def present(sim: Simulation) -> BatchState:

@@ -72,6 +72,7 @@ FLAGS = {
     "cycle": f"{_EXPERIMENT} record seed map from to",
     "size": f"{_EXPERIMENT} vary scheduler seed",
     "new-vehicle": f"{_REPORT} set mass wheelbase track wheel-radius top-speed",
+    "mission": f"{_EXPERIMENT} world from to via route speed uncertain trials seed scheduler",
     "doctor": "help",
 }
 

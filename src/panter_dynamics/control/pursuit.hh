@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complex>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -61,6 +62,16 @@ struct Pursuit {
     /// Where it last was, and the speed that it then asked for.
     std::optional<std::pair<Place, double>> last{};
   };
+
+  /// `State`, as Python keeps it.
+  using Memory = std::tuple<double, double, bool, decltype(State::last)>;
+  static State Recalled(const Memory& memory) {
+    const auto& [progress, error, finished, last] = memory;
+    return {progress, error, finished, last};
+  }
+  static Memory Kept(const State& state) {
+    return {state.progress, state.error, state.finished, state.last};
+  }
 
   /// The speed and the yaw rate to ask for.
   std::pair<double, double> Command(State& state, Place place, double yaw, double speed) const {

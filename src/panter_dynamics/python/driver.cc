@@ -56,7 +56,6 @@ void BindDriver(py::module_& module) {
 /// The state passes as a tuple, so that Python can copy it, and many vehicles can share one route.
 void BindPursuit(py::module_& module) {
   using List = std::vector<double>;
-  using Memory = std::tuple<double, double, bool, decltype(Pursuit::State::last)>;
   py::class_<Pursuit>(module, "Pursuit")
       .def(py::init([](std::vector<Place> points, List stations, List speeds, List look_aheads,
                        double spacing, double sideways, double along, double turning_radius,
@@ -64,12 +63,11 @@ void BindPursuit(py::module_& module) {
         return Pursuit{{points, stations}, speeds,       look_aheads, spacing,      sideways, along,
                        turning_radius,     corner_speed, goal_radius, final_bearing};
       }))
-      .def("command", [](const Pursuit& self, Memory memory, double x, double y, double yaw,
-                         double speed) {
-        auto& [progress, error, finished, last] = memory;
-        Pursuit::State state{progress, error, finished, last};
+      .def("command", [](const Pursuit& self, Pursuit::Memory memory, double x, double y,
+                         double yaw, double speed) {
+        Pursuit::State state = Pursuit::Recalled(memory);
         const auto command = self.Command(state, {x, y}, yaw, speed);
-        return std::pair(command, Memory{state.progress, state.error, state.finished, state.last});
+        return std::pair(command, Pursuit::Kept(state));
       });
 }
 

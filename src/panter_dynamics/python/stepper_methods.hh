@@ -1,10 +1,12 @@
 // What Python can do with a Stepper, on either engine. panter_dynamics.pyi has the types.
 #pragma once
 
+#include <pybind11/complex.h>
 #include <pybind11/numpy.h>
 #include <pybind11/stl.h>
 
 #include "panter_dynamics/engine/script.hh"
+#include "panter_dynamics/engine/trip.hh"
 
 namespace panter {
 
@@ -35,6 +37,16 @@ Array<double> PlayArray(Stepper<Engine>& self, const Array<double>& lines, std::
 }
 
 template <typename Engine>
+auto FollowArray(Stepper<Engine>& self, const Pursuit& pursuit, const Pursuit::Memory& memory,
+                 std::size_t count, std::size_t every) {
+  const std::size_t width = RowWidth(self) + kAfterTripState;
+  Array<double> rows({count, width});
+  Pursuit::State state = Pursuit::Recalled(memory);
+  rows.resize({Follow(self, pursuit, state, count, every, rows.mutable_data()), width}, false);
+  return std::pair(rows, Pursuit::Kept(state));
+}
+
+template <typename Engine>
 auto BindStepper(pybind11::module_& module) {
   using Self = Stepper<Engine>;
   const auto tuple = [](const auto&... fields) { return pybind11::make_tuple(AsField(fields)...); };
@@ -49,6 +61,7 @@ auto BindStepper(pybind11::module_& module) {
              return self.Drive(TorqueCommand{torques, steering, is_centre_angle, brakes}, periods);
            })
       .def("play", &PlayArray<Engine>)
+      .def("follow", &FollowArray<Engine>)
       .def("lower", &Self::Lower)
       .def("settle", &Self::Settle)
       .def("fail", &Self::Fail)

@@ -49,6 +49,14 @@ class Bin:
             self.place += DT * np.array([speed, sideways, self.rising])
         return found
 
+    def tow(self, seconds):
+        """With the wheel free to turn."""
+        rim_speed = 1.0
+        for _ in range(round(seconds / DT)):
+            found = self.run(DT, 1, rim_speed)
+            rim_speed -= found[1] / 3.5 * RADIUS * DT
+        return found
+
 
 @pytest.mark.parametrize("name", WONG)
 @pytest.mark.parametrize("load", [700, LOAD])
@@ -56,13 +64,14 @@ def test_a_stiff_wheel_sinks_and_resists_as_bekker_has_it(name, load):
     n, kc, kphi, *_ = in_si(name)
     modulus = kc + WIDTH * kphi
     depth = (3 * load / ((3 - n) * modulus * math.sqrt(2 * RADIUS))) ** (2 / (2 * n + 1))
-    force, torque, sinkage = Bin(name, load=load).run(8, 1, 1)
+    force, torque, sinkage = Bin(name, load=load).tow(8)
     # On the firmest clay even this tyre flattens, and then it sinks less.
     if name == "lean_clay":
         assert sinkage <= depth * 1.001
         return
     assert sinkage == approx(depth, rel=0.02)
-    assert torque / RADIUS - force[0] == approx(modulus * depth ** (n + 1) / (n + 1), rel=0.04)
+    assert abs(torque) < 0.002 * load
+    assert -force[0] == approx(modulus * depth ** (n + 1) / (n + 1), rel=0.04)
 
 
 @pytest.mark.parametrize("name", WONG)
@@ -83,7 +92,9 @@ def test_thrust_grows_with_slip_as_janosi_and_hanamoto_have_it():
     for slip in (0.1, 0.3):
         _, torque, sinkage = Bin("dry_sand").run(4, 1 - slip, 1)
         length = math.sqrt(sinkage * (2 * RADIUS - sinkage))
-        sheared = slip * length / modulus
+        # Wong and Reece's shear at the wheel's lowest point.
+        entry = math.asin(length / RADIUS)
+        sheared = RADIUS * (entry - (1 - slip) * math.sin(entry)) / modulus
         even = (cohesion * WIDTH * length + LOAD * math.tan(angle)) * (
             1 + math.expm1(-sheared) / sheared
         )

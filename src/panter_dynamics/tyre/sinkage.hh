@@ -44,6 +44,8 @@ struct Sinkage : Law {
     double flat;
     /// At the hub, along and across.
     Eigen::Array2d resistance;
+    /// The mean cosine of the rim's slope, where it is in the soil.
+    double level = 1;
   };
 
   /// With no `soil` it climbs out on to hard ground.
@@ -87,10 +89,10 @@ struct Sinkage : Law {
     const double load = std::max(0.0, load_at(state.pressed));
     const double cut =
         std::min(radius, state.Depth() - rut.share * std::min(rut.depth, state.pressed));
-    const double round =
-        std::sqrt(cut * (2 * radius - cut)) * std::min(1.0, load / std::max(bearing.load, 1e-9));
-    const double length = std::max(round, patch);
-    return {load, length, bearing.flat, -load * (face + hole_slope) / most * lean};
+    const double touching = std::min(1.0, load / std::max(bearing.load, 1e-9));
+    const double length = std::max(touching * std::sqrt(cut * (2 * radius - cut)), patch);
+    return {load, length, bearing.flat, -load * (face + hole_slope) / most * lean,
+            1 - touching * (1 - bearing.flat) * cut / (3 * radius)};
   }
 
   /// A tyre's patch on hard ground is about 0.6 of the chord that the ground cuts from its circle.

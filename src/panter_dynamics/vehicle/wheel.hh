@@ -182,12 +182,15 @@ struct Wheel : Law {
         {at.load, at.normal.z(), rim_speed, velocity, around.soil_rises}, dt);
     state.load = contact.load;
 
-    Eigen::Array2d force;
+    Eigen::Array2d force, at_hub = contact.resistance;
     if (soil) {
       around.rut.Leave(place, state.sinkage.pressed, rut_spacing);
       const double speed = std::max(std::abs(rim_speed), velocity.matrix().norm());
-      const auto sheared = shear.Step(state.shear, *soil, contact, patch.sliding, speed, dt);
+      // Where the rim slopes it outruns the soil, and less of its shear drives the hub.
+      const Eigen::Array2d sliding(rim_speed - contact.level * velocity.x(), patch.sliding.y());
+      const auto sheared = shear.Step(state.shear, *soil, contact, sliding, speed, dt);
       force = sheared.force;
+      at_hub.x() -= (1 - contact.level) * force.x();
       state.tread = {{0, 0}, sheared.peak_slip, sheared.grip_used};
       // Only a tyre that flattens loses energy in itself.
       state.rolling_torque =
@@ -196,7 +199,7 @@ struct Wheel : Law {
       state.shear = {};
       force = OnHardGround(state, patch, surface, dt);
     }
-    Wrench wrench{contact.resistance.x() * patch.along + contact.resistance.y() * patch.across};
+    Wrench wrench{at_hub.x() * patch.along + at_hub.y() * patch.across};
     wrench.Add(contact.load * at.normal + force.x() * patch.along + force.y() * patch.across,
                at.lever);
     return wrench;

@@ -55,6 +55,8 @@ class Terrain:
     geo: GeoOrigin = MALAGA
     own_surfaces: tuple[str, ...] = ()
     """Those that only a vehicle file can define."""
+    voids: NDArray[np.bool_] | None = field(default=None, repr=False)
+    """The nodes whose heights were not measured, but filled in."""
 
     def __post_init__(self) -> None:
         heights = np.array(self.heights, dtype=np.float64, order="C")
@@ -68,6 +70,10 @@ class Terrain:
         object.__setattr__(self, "heights", heights)
         if self.surfaces is not None:
             object.__setattr__(self, "surfaces", self._checked(self.surfaces))
+        if self.voids is not None:
+            if np.shape(self.voids) != heights.shape:
+                raise InputError(f"The voids are {np.shape(self.voids)}, and not {heights.shape}.")
+            object.__setattr__(self, "voids", np.array(self.voids, dtype=bool))
 
     def surface_names(self, run_surface: str) -> dict[int, str]:
         """What each code stands for, in a run on `run_surface`."""

@@ -3,6 +3,7 @@
 world.json           the format's version, the grid's place and spacing, and the start
 world_heights.npy    metres, with row 0 in the south
 world_surfaces.npy   optional
+world_voids.npy      optional: 1 where a height was filled in
 """
 
 import dataclasses
@@ -22,11 +23,11 @@ from panter_common.geography import GeoOrigin
 from panter_common.text import read_text
 from panter_worlds.terrain import MAX_CELLS, Terrain
 
-# Version 2 adds own_surfaces and geo.map. With no map a folder lies on the tangent plane.
+# Version 2 adds own_surfaces, has_voids and geo.map. With no map it lies on a tangent plane.
 FORMAT_VERSION = 2
 MANIFEST = "world.json"
 
-_HEIGHTS, _SURFACES = "world_heights.npy", "world_surfaces.npy"
+_HEIGHTS, _SURFACES, _VOIDS = "world_heights.npy", "world_surfaces.npy", "world_voids.npy"
 _REMAKE = "Make the folder again with `panter terrain`."
 
 
@@ -50,6 +51,8 @@ def _record(*optional: str, **keys: dict[str, Any]) -> dict[str, Any]:
 _MAP = _record(crs={"type": "string"}, centre=_numbers(2, -1e9, 1e9), metres=_numbers(2, low=1e-6))
 _SCHEMA = _record(
     "own_surfaces",
+    "has_voids",
+    has_voids={"type": "boolean"},
     own_surfaces={"type": "array", "items": {"type": "string"}, "maxItems": 127},
     format_version={"enum": [1, FORMAT_VERSION]},
     name={"type": "string"},
@@ -83,7 +86,9 @@ def write_world_folder(terrain: Terrain, folder: Path) -> None:
         "has_surfaces": terrain.surfaces is not None,
         **({"own_surfaces": terrain.own_surfaces} if terrain.own_surfaces else {}),
     }
-    grids = {_HEIGHTS: terrain.heights, _SURFACES: terrain.surfaces}
+    grids: dict[str, Any] = {_HEIGHTS: terrain.heights, _SURFACES: terrain.surfaces}
+    if terrain.voids is not None:
+        manifest["has_voids"], grids[_VOIDS] = True, terrain.voids.astype(np.uint8)
     writers: dict[Path, Callable[[BinaryIO], object]] = {
         folder / name: functools.partial(np.save, arr=grid)
         for name, grid in grids.items()
@@ -106,10 +111,13 @@ def read_world_folder(path: Path) -> Terrain:
     manifest = _manifest(folder / MANIFEST)
     heights = _grid(folder / _HEIGHTS)
     surfaces = _grid(folder / _SURFACES) if manifest.pop("has_surfaces") else None
+    voids = _grid(folder / _VOIDS) if manifest.get("has_voids") else None
     vectors = {key: tuple(value) for key, value in manifest.items() if isinstance(value, list)}
     try:
         geo = GeoOrigin.from_dict(manifest["geo"])
-        return Terrain(heights, surfaces=surfaces, name=manifest["name"], geo=geo, **vectors)
+        return Terrain(
+            heights, surfaces=surfaces, name=manifest["name"], geo=geo, voids=voids, **vectors
+        )
     except InputError as error:
         raise InputError(f"{folder}: {error} {_REMAKE}") from None
 

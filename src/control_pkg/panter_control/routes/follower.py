@@ -1,7 +1,9 @@
 """Follow a route by pure pursuit. `panter follow` and the route node both use this."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar
 
 from panter_driver import Pursuit
 
@@ -17,6 +19,8 @@ DEFAULT_SPEED = 3.0
 LEAST_SPEED = 0.1
 GOAL_RADIUS = 2.0
 """A vehicle that passes the goal farther off (m) than this comes round again."""
+
+Found = TypeVar("Found")
 
 
 class Follower:
@@ -69,6 +73,11 @@ class Follower:
         """What to ask for, given the pose and speed of base_footprint. Call at 20 Hz or more."""
         twist, self._memory = self._pursuit.command(self._memory, x, y, yaw, speed)
         return Velocity(*twist)
+
+    def hand_over(self, follow: Callable[[Pursuit, Any], tuple[Found, Any]]) -> Found:
+        """Let an engine follow the route for a while. It takes and returns the memory."""
+        found, self._memory = follow(self._pursuit, self._memory)
+        return found
 
     def __copy__(self) -> "Follower":
         """It shares the route, so that a thousand vehicles can follow a long one."""

@@ -23,14 +23,17 @@ class ProgressWatch:
 
     def problem(self, time: float, x: float, y: float, speed: float) -> str | None:
         """None, "stuck", "slid back" or "lost". Call it after each `Follower.command`."""
-        place, follower = complex(x, y), self._follower
+        follower = self._follower
+        problem = self.problem_at(time, complex(x, y), speed, follower.progress - follower.error)
+        return None if follower.finished else problem
+
+    def problem_at(self, time: float, place: complex, speed: float, gained: float) -> str | None:
+        """`gained` is the follower's progress then, less its error."""
         if self._moved is None or (speed > 0 and abs(place - self._moved[1]) > _GAIN):
             self._moved = time, place
-        left = follower.route.length - follower.progress + follower.error
+        left = self._follower.route.length - gained
         if left < self._gained[1] - _GAIN:
             self._gained = time, left
-        if follower.finished:
-            return None
         if abs(place - self._moved[1]) > _SLIDE:
             return "slid back"
         if time - self._moved[0] > PATIENCE:

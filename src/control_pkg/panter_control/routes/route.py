@@ -19,10 +19,17 @@ _SAME_POINT = 0.05
 
 
 class Route:
-    """`points` are rows of x, y (m). `name` and `lines` say where they came from, for messages."""
+    """`points` are rows of x, y (m). `name` and `lines` say where they came from, for messages.
+
+    `speed_limits` has one for each point (m/s), or NaN where there is none.
+    """
 
     def __init__(
-        self, points: ArrayLike, name: str = "path", lines: Sequence[int] | None = None
+        self,
+        points: ArrayLike,
+        name: str = "path",
+        lines: Sequence[int] | None = None,
+        speed_limits: ArrayLike = math.nan,
     ) -> None:
         self.name, self._lines = name, lines
         given = self._checked(np.array(points, dtype=np.float64).reshape(-1, 2))
@@ -30,6 +37,8 @@ class Route:
         self.points: Points = given[self._kept]
         self.stations = np.concatenate([[0.0], np.cumsum(np.abs(np.diff(self.points)))])
         """How far along the route each point is."""
+        limits = np.broadcast_to(np.asarray(speed_limits, dtype=np.float64), len(given))
+        self.speed_limits = np.where(np.isnan(limits), math.inf, limits)[self._kept]
         self.length = float(self.stations[-1])
         if (given == given[0]).all():
             raise InputError(
@@ -46,6 +55,20 @@ class Route:
     def at(self, station: ArrayLike) -> Points:
         """The places so many metres along the route."""
         return np.asarray(np.interp(np.asarray(station), self.stations, self.points))
+
+    def through(self, stations: NDArray[np.float64], speed_limits: ArrayLike) -> "Route":
+        """The same line by its places at these stations, to the millimetre."""
+        places = self.at(stations)
+        nearest = np.rint(np.interp(stations, self.stations, np.arange(len(self.stations))))
+        lines = self._lines and [self._lines[self._kept[int(index)]] for index in nearest]
+        return Route(
+            np.column_stack([places.real, places.imag]).round(3), self.name, lines, speed_limits
+        )
+
+    def limits_at(self, stations: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Between two points, the lower of their speed limits holds."""
+        after = np.clip(np.searchsorted(self.stations, stations), 1, len(self.stations) - 1)
+        return np.asarray(np.minimum(self.speed_limits[after - 1], self.speed_limits[after]))
 
     def source_near(self, station: float) -> str:
         """The file and line, or the number, of the point nearest to a station."""

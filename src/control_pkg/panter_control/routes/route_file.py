@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from panter_common.archives import is_zipped, unzipped
 from panter_common.errors import InputError, warn
@@ -47,6 +48,7 @@ _HEADERS = "Head two columns x and y (m), or latitude and longitude (degrees)."
 # A world is a tangent plane, which shortens the ground by 0.05 % this far (m) from its origin.
 _FARTHEST = 200_000.0
 _NEARBY = 20_000.0
+_LEAST_LIMIT = 0.3
 
 
 def read_route(path: str | os.PathLike[str], world: World) -> Route:
@@ -70,7 +72,8 @@ def read_route(path: str | os.PathLike[str], world: World) -> Route:
     if latitude and longitude:
         return _placed(file, _fixes(table, latitude, longitude), world)
     x, y = (table.numbers(column, "m").tolist() for column in _metre_columns(table))
-    return _in_metres(file, list(zip(table.lines.tolist(), x, y, strict=True)), world)
+    points = list(zip(table.lines.tolist(), x, y, strict=True))
+    return _in_metres(file, points, world, _speed_limits(table))
 
 
 def is_packaged(path: str | os.PathLike[str]) -> bool:
@@ -105,7 +108,21 @@ def _fixes(table: Table, latitude: Column, longitude: Column) -> list[Fix]:
     return list(zip(table.lines.tolist(), north.tolist(), east.tolist(), strict=True))
 
 
-def _in_metres(file: Path, points: list[tuple[int, float, float]], world: World) -> Route:
+def _speed_limits(table: Table) -> ArrayLike:
+    column = table.find("speed limit", unit="m/s") if table.header_line else None
+    if column is None:
+        return math.nan
+    limits = table.numbers(column, "m/s", gaps=True)
+    for row in np.flatnonzero(limits < _LEAST_LIMIT)[:1]:
+        raise InputError(
+            f"{table.place(row)}: {column.label}: give {_LEAST_LIMIT:g} m/s or more, or nothing."
+        )
+    return limits
+
+
+def _in_metres(
+    file: Path, points: list[tuple[int, float, float]], world: World, limits: ArrayLike = math.nan
+) -> Route:
     for line, x, y in points:
         if not _is_on(world, x, y):
             raise InputError(
@@ -113,7 +130,9 @@ def _in_metres(file: Path, points: list[tuple[int, float, float]], world: World)
                 "Move the point, or choose another world."
                 + (" Give UTM coordinates as latitude and longitude." if abs(y) > _FARTHEST else "")
             )
-    return Route([point[1:] for point in points], str(file), [line for line, _, _ in points])
+    return Route(
+        [point[1:] for point in points], str(file), [line for line, _, _ in points], limits
+    )
 
 
 def _metre_columns(table: Table) -> Sequence[Column]:

@@ -60,6 +60,7 @@ def plan_route(route: Route, vehicle: Vehicle, speed: float, friction: float) ->
     limits = np.maximum(limits, min(CORNER_SPEED, math.sqrt(sideways * radius)))
     limits[is_tight] = np.minimum(limits[is_tight], CORNER_SPEED)
     limits = np.minimum(speed, 1 / _spread(1 / limits, reaches, stations[1]))
+    limits = np.minimum(limits, route.limits_at(stations))
     # No faster than lets it brake to every later limit.
     shed = 2 * along * stations
     speeds = np.sqrt(np.minimum.accumulate((limits**2 + shed)[::-1])[::-1] - shed)

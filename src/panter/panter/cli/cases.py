@@ -1,6 +1,7 @@
-"""What `sweep` and `size` share: cases that run on cores or a cluster, and resume."""
+"""What `sweep`, `size` and `mission` share: cases that run on cores or a cluster, and resume."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from panter.cli.messages import say
@@ -13,6 +14,7 @@ from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case, run_cases
 from panter.version import version
 from panter.workers import Mapper, Workers
+from panter.workers.pool import Pool
 from panter_common.errors import InputError
 
 scheduler = option("--scheduler", "ADDRESS", "Run on this dask.distributed cluster.")
@@ -31,22 +33,29 @@ def inputs_of(plan: Plan, settings: object) -> object:
 def run(
     work: Callable[[Conditions, Mapper], Result], plan: Plan, given: Given, output: Output
 ) -> list[Case]:
+    with pool_for(plan.base, given, output) as pool:
+        return run_cases(work, plan, pool, output.folder, output.progress)
+
+
+@contextlib.contextmanager
+def pool_for(conditions: Conditions, given: Given, output: Output) -> Iterator[Pool]:
     try:
-        with _pool(given["scheduler"], given["jobs"], plan) as pool:
-            return run_cases(work, plan, pool, output.folder, output.progress)
+        with _pool(given["scheduler"], given["jobs"], conditions) as pool:
+            yield pool
     except SystemExit:
         if output.folder.has_results():
             say(f"Stopped. To resume, run the same with --out {output.folder.path}")
         raise
 
 
-def _pool(address: str | None, jobs: int | None, plan: Plan) -> Any:
+def _pool(address: str | None, jobs: int | None, conditions: Conditions) -> Any:
     if address is None:
         return Workers(jobs)
-    if plan.base.world.sdf_file and plan.base.engine != FAST:
+    if conditions.world.sdf_file and conditions.engine != FAST:
         raise InputError(
-            f"--world {plan.world}: an SDF world cannot be sent to Gazebo on a cluster, because it "
-            "refers to other files. Give --engine fast, or leave out --scheduler."
+            f"--world {conditions.world.sdf_file}: an SDF world cannot be sent to Gazebo on a "
+            "cluster, because it refers to other files. Give --engine fast, or leave out "
+            "--scheduler."
         )
     from panter.workers.cluster import Cluster
 

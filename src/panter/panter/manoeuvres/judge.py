@@ -9,11 +9,12 @@ import numpy as np
 from panter.errors import DivergedError, LeftTerrainError
 from panter.manoeuvres.signs import Loads, Slides, Stalls, is_bogged, stall_of, way_driven
 from panter.manoeuvres.verdict import Ending, Verdict
-from panter.script import Played, Script, check, play
+from panter.script import Played, Script, check, follow, play
 from panter.simulation import Simulation
 from panter.state import State
 from panter_common.names import CONTROL_PERIOD
 from panter_control.control.commands import Command, Torque, Velocity
+from panter_control.routes.follower import Follower
 
 Driving = Command | Callable[[State], Command]
 Until = Callable[[State], bool]
@@ -24,6 +25,7 @@ _FINAL = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
 _AFTERMATH = 4.0
 # A trace that is slower than this (m/s) stands still, but for its sensor's noise.
 _CREEP = 0.05
+_FOLLOWED = 400  # periods
 
 
 def is_upright(state: State) -> bool:
@@ -90,6 +92,22 @@ class Judge:
         with self._noting_errors():
             check(self._sim)
         return played
+
+    def follow(
+        self, follower: Follower, every: int, until: Callable[[State, float, float], bool]
+    ) -> None:
+        """Follow a route for a few seconds, and judge the state after each `every` periods.
+
+        `until` is given that, the progress and the error. The run may be some way further on.
+        """
+        states, rows = follow(self._sim, follower, _FOLLOWED // every, every)
+        for state, (speed, progress, error) in zip(states.each(), rows.tolist(), strict=True):
+            self._command = self._driving = Velocity(speed)
+            self._look(state, every * CONTROL_PERIOD)
+            if until(state, progress, error) or self.is_over:
+                break
+        with self._noting_errors():
+            check(self._sim)
 
     def finish(self) -> Verdict:
         """The verdict, once a vehicle that is tipping or sliding has shown where that leads."""

@@ -9,21 +9,22 @@ from dataclasses import dataclass, replace
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.search import least_passing
 from panter.missions.trip import ARRIVED, drive_route, follower_for
+from panter.theory.edges import EdgeLimits
 from panter.theory.mobility import GradeLimits
+from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
+from panter_control.mobility.ability import HEADINGS, Ability
+from panter_control.mobility.chart import MARGIN
 from panter_control.routes.follower import DEFAULT_SPEED
 from panter_control.routes.route import Route
 from panter_description.vehicle import Vehicle
 from panter_worlds.terrain import Plane
 from panter_worlds.world import World
 
-MARGIN = 0.15
-"""The share of each simulated limit that is kept in hand, for bumps and turns."""
-
 # In degrees from straight up. A slant lifts one wheel sooner than either axis lifts two.
 _HEADINGS = {"climb": (0, 180), "traverse": (90, -90, 45, -45, 135, -135)}
 _LENGTH, _MOST_ERROR = 12.0, 0.5
-_GRADE_STEP = 2.0
+_GRADE_STEP, _FINE_STEP = 2.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,41 @@ def driven_limits(
     return {surface: DrivenLimits(next(limits), next(limits)) for surface in names}
 
 
+def ability_of(conditions: Conditions, map_trials: Mapper = map) -> Ability:
+    """On each surface of the conditions' world, with no margin."""
+    vehicle, names = conditions.vehicle, conditions.world.surfaces(conditions.surface)
+    level = replace(conditions, world=World("flat", Plane()))
+    grades = map_trials(_round_the_compass, [replace(level, surface=name) for name in names])
+    edges = {name: EdgeLimits.of(PointMass.of(vehicle, name)) for name in names}
+    return Ability(
+        vehicle,
+        dict(zip(names, grades, strict=True)),
+        {name: each.step for name, each in edges.items()},
+        edges[conditions.surface if conditions.surface in edges else names[0]].ditch,
+    )
+
+
+def _round_the_compass(conditions: Conditions) -> tuple[float, ...]:
+    """The steepest plane (rise over run) at each heading, from straight up."""
+    trouble = functools.partial(_trouble, conditions, quick=True)
+    if trouble(0, 0.0):
+        return (0.0,) * HEADINGS
+    friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
+    grades, most = [], 100 * min(friction + 0.1, 2.0)
+    guess = 0.8 * GradeLimits.of(conditions.vehicle, conditions.surface).climb
+    for heading in range(0, 360, 360 // HEADINGS):
+        fails = functools.partial(trouble, heading)
+        found = least_passing(
+            lambda grade, fails=fails: fails(grade) is not None,  # type: ignore[misc]
+            guess=guess,
+            step=_FINE_STEP,
+            most=most,
+        )
+        guess = most if found is None else found
+        grades.append(max(guess - _FINE_STEP, _FINE_STEP / 2) / 100)
+    return tuple(grades)
+
+
 def _limit(job: tuple[Conditions, str]) -> Limit:
     conditions, kind = job
     trouble = functools.cache(functools.partial(_trouble, conditions))
@@ -79,13 +115,15 @@ def _limit(job: tuple[Conditions, str]) -> Limit:
     return Limit((1 - MARGIN) * (too_steep - _GRADE_STEP), cause)
 
 
-def _trouble(conditions: Conditions, heading: float, grade: float) -> str | None:
+def _trouble(
+    conditions: Conditions, heading: float, grade: float, *, quick: bool = False
+) -> str | None:
     """What goes wrong as it starts on the slope, drives straight, and stops."""
     sloping = replace(conditions, world=World("slope", Plane(grade)))
     goal = cmath.rect(_LENGTH, math.radians(heading))
     speed = min(DEFAULT_SPEED, conditions.vehicle.motors.top_speed)
     route = Route([(0, 0), (goal.real, goal.imag)])
-    trip = drive_route(sloping, follower_for(route, sloping, speed))
+    trip = drive_route(sloping, follower_for(route, sloping, speed), quick=quick)
     if trip.ending != ARRIVED:
         return trip.ending
     incidents: Sequence[str] = [each.value for each in trip.verdict.incidents]

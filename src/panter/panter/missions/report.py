@@ -99,13 +99,19 @@ def trip_result(conditions: Conditions, trip: Trip, name: str) -> Result:
 
 
 def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
-    route, last = trip.follower.route, trip.samples[-1]
+    route = trip.follower.route
     if row["completed"]:
         return (
             f"The vehicle completed the {route.length:.0f} m route in {row['time']:.0f} s, within "
             f"{trip.max_error:.2f} m of it, on {row['energy'] / _JOULES_IN_A_WH:.1f} Wh. "
             f"{'Warning: it' if _is_near_a_limit(trip) else 'It'} {trip.verdict.margins}."
         )
+    return f"Not completed: the vehicle {what_went_wrong(conditions, trip)}"
+
+
+def what_went_wrong(conditions: Conditions, trip: Trip) -> str:
+    """To follow "the vehicle"."""
+    route, last = trip.follower.route, trip.samples[-1]
     what, why = {
         "stuck": ("got stuck", _why_stuck(conditions, trip)),
         "slid back": ("got stuck and slid back, ending", "Its tyres cannot hold the slope."),
@@ -115,7 +121,7 @@ def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
         ),
         "out of charge": (
             "ran out of charge",
-            f"Its battery was empty after {max(0.0, row['energy']) / _JOULES_IN_A_WH:.1f} Wh.",
+            f"Its battery was empty after {max(0.0, last.state.energy) / _JOULES_IN_A_WH:.1f} Wh.",
         ),
         "off the terrain": ("left the terrain", "Keep the route further from the edge."),
         "overshot": ("slid past the goal, ending", "Its tyres cannot stop it on this slope."),
@@ -128,7 +134,7 @@ def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
         ),
     }[trip.ending]
     return (
-        f"Not completed: the vehicle {what} at {_place(last.state.position)}, after "
+        f"{what} at {place_words(last.state.position)}, after "
         f"{last.progress:.0f} of {route.length:.0f} m ({route.source_near(last.progress)}). {why}"
     )
 
@@ -152,7 +158,7 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
         (o for o in world.obstacles if o.kind not in ("earth", "log")), key=gap, default=None
     )
     if nearest is not None and gap(nearest) < vehicle.geometry.track:
-        return f"An obstacle ({nearest.kind}) stands at {_place(nearest.centre)}."
+        return f"An obstacle ({nearest.kind}) stands at {place_words(nearest.centre)}."
     if Ending.WHEEL_LIFTED in trip.verdict.incidents and min(end.wheel_loads) <= 0:
         return "A wheel has lifted, and the others cannot move it."
     states = [each.state for each in trip.samples if each.state.time > end.time - PATIENCE / 2]
@@ -179,7 +185,7 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
     return f"Its tyres find too little grip, on a grade of {grade:.0f} %."
 
 
-def _place(position: Sequence[float]) -> str:
+def place_words(position: Sequence[float]) -> str:
     x, y = (round(metres, 1) + 0.0 for metres in position[:2])  # Adding zero turns -0.0 into 0.0.
     return f"x = {x} m, y = {y} m"
 

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from panter.missions.limits import MARGIN, driven_limits
+from panter.missions.limits import driven_limits
 from panter.reporting.formats import filled
 from panter.reporting.relief import MAP_LABELS, draw_layer, draw_relief, draw_shading, map_points
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table, parameters_under
 from panter.terrain_import.survey import Survey
 from panter.theory.mobility import GradeLimits
 from panter.workers import Mapper
+from panter_control.mobility.chart import MARGIN
 from panter_description.vehicle import Vehicle
 from panter_worlds.terrain import RUN_SURFACE, Terrain
 from panter_worlds.world import load_world

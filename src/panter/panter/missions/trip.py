@@ -31,6 +31,7 @@ _GOES_ON = (*ON_BUMPS, Ending.SLID, Ending.STALLED)
 _AT_REST = 0.02
 _STOPPING_TIME = 5.0
 _MOST_SAMPLES = 4000
+_QUICK_PERIODS = 20
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Sample:
 
 @dataclass
 class Trip:
-    """The peaks are taken at 100 Hz. The samples thin out as the trip grows long."""
+    """The peaks are of every state that was judged. The samples thin out as it grows long."""
 
     follower: Follower
     ending: str = ""
@@ -60,8 +61,7 @@ class Trip:
     def rms_error(self) -> float:
         return float(np.sqrt(self._squared_errors / self._count))
 
-    def note(self, state: State, *, is_last: bool = False) -> None:
-        error = self.follower.error
+    def note(self, state: State, progress: float, error: float, *, is_last: bool = False) -> None:
         self.max_error = max(self.max_error, error)
         self.max_torque = max(self.max_torque, *map(abs, state.wheel_torques))
         self.max_roll = max(self.max_roll, abs(state.roll))
@@ -70,7 +70,7 @@ class Trip:
         if len(self.samples) == _MOST_SAMPLES:
             self.samples, self._stride = self.samples[::2], 2 * self._stride
         if is_last or self._count % self._stride == 0:
-            self.samples.append(Sample(state, self.follower.progress, error))
+            self.samples.append(Sample(state, progress, error))
         self._count += 1
 
 
@@ -96,7 +96,9 @@ def drive_route(
     z: float | None = None,
     record: Path | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    quick: bool = False,
 ) -> Trip:
+    """A `quick` trip is driven alike, but judged five times a second, and not recorded."""
     route, trip, watch = follower.route, Trip(follower), ProgressWatch(follower)
     pose = route.start if z is None else (*route.start, z)
     try:
@@ -110,11 +112,17 @@ def drive_route(
         nonlocal command, shown
         x, y, _ = state.position
         command = follower.command(x, y, state.yaw, state.speed)
-        trip.note(state)
+        trip.note(state, follower.progress, follower.error)
         if shown != (shown := round(follower.progress)):
             progress(shown, metres)
         problem = watch.problem(state.time, x, y, state.speed)
         trip.ending = ARRIVED if follower.finished else problem or ""
+        return bool(trip.ending)
+
+    def look(state: State, along: float, error: float) -> bool:
+        trip.note(state, along, error)
+        place = complex(*state.position[:2])
+        trip.ending = watch.problem_at(state.time, place, state.speed, along - error) or ""
         return bool(trip.ending)
 
     def is_at_rest(state: State) -> bool:
@@ -125,7 +133,11 @@ def drive_route(
         judge = Judge(sim, _GOES_ON)
         steer(sim.state)
         while not (trip.ending or judge.is_over):
-            judge.run(lambda _: command, seconds=60, until=steer)
+            if quick:
+                judge.follow(follower, _QUICK_PERIODS, look)
+                trip.ending = trip.ending or ARRIVED * follower.finished
+            else:
+                judge.run(lambda _: command, seconds=60, until=steer)
         if trip.ending == ARRIVED:
             judge.run(Velocity(0.0), _STOPPING_TIME, until=is_at_rest)
         trip.verdict = judge.finish()
@@ -136,5 +148,5 @@ def drive_route(
         elif trip.ending in (ARRIVED, "lost") and Ending.SLID in trip.verdict.incidents:
             trip.ending = Ending.SLID.value
         if trip.ending != Ending.DIVERGED.value:
-            trip.note(sim.state, is_last=True)
+            trip.note(sim.state, follower.progress, follower.error, is_last=True)
     return trip

@@ -1,7 +1,7 @@
 """The folder that one command's results are kept in.
 
 command.json   whose folder this is, and the format's version; written first
-cases.jsonl    a sweep's finished cases, one a line
+cases.jsonl    a sweep's finished cases, or a mission's trials
 report.html, results.csv, results.json
 """
 
@@ -9,6 +9,7 @@ import contextlib
 import fcntl
 import itertools
 import json
+import operator
 import os
 import tempfile
 import time
@@ -44,6 +45,15 @@ class ResultFolder:
     def write(self, files: Mapping[str, str]) -> None:
         with _explained(self.path):
             write_together({self.path / name: text_writer(text) for name, text in files.items()})
+
+    def write_bytes(self, files: Mapping[str, bytes]) -> None:
+        with _explained(self.path):
+            write_together(
+                {
+                    self.path / name: operator.methodcaller("write", data)
+                    for name, data in files.items()
+                }
+            )
 
     def claim(self) -> Claim | None:
         path = self.path / _CLAIM

@@ -50,6 +50,7 @@ def import_elevation(path: Path, options: Options) -> Survey:
         margin=(dx / 2, dy / 2) if grid.cells_are_areas else (0.0, 0.0),
         name=path.stem,
         geo=geo,
+        voids=voids if voids.any() else None,
         own_surfaces=surface_legend((options.surface_codes or {}).values())[1],
     )
     terrain = dataclasses.replace(terrain, start=gentle_start(terrain, voids))

@@ -12,7 +12,7 @@ from panter_worlds.terrain import Terrain
 class Survey:
     terrain: Terrain
     voids: NDArray[np.bool_] | None = None
-    """The nodes whose heights were filled in. None for a world folder, which does not keep them."""
+    """The nodes whose heights were filled in. None if a world folder does not say."""
     crs_name: str | None = None
     position_error: float | None = None
     """How far (m) the map's scale puts its corners from their true places, seen from the centre."""

@@ -11,8 +11,6 @@ from panter_common.text import user_path
 from panter_worlds.terrain import Terrain
 from panter_worlds.world_folder import is_world_folder, read_world_folder
 
-_EXTRA = ("rasterio",)
-
 
 def load_terrain(
     path: str | os.PathLike[str],
@@ -48,15 +46,8 @@ def survey(path: Path, options: Options) -> Survey:
     if is_world_folder(path):
         if options != Options():
             raise InputError(f"{path} is a finished world. Crop or change the file it came from.")
-        return Survey(read_world_folder(path))
-    try:
-        from panter.terrain_import.elevation import import_elevation
+        terrain = read_world_folder(path)
+        return Survey(terrain, terrain.voids)
+    from panter.terrain_import.elevation import import_elevation  # GDAL is slow to load.
 
-        return import_elevation(path, options)
-    except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _EXTRA:
-            raise
-        raise InputError(
-            f"{path}: reading it needs {error.name}, which is not installed. "
-            'Install the "terrain" extra: pip install ".[terrain]" in the checkout.'
-        ) from None
+    return import_elevation(path, options)

@@ -92,7 +92,7 @@ class _Turn:
         vehicle = self._vehicle
         if self._footings:
             footing, slip = self._footings[wheel // 2], complex(along, across)
-            share = load / np.mean(vehicle.static_loads[wheel & 2 :][:2])
+            share = 2 * load / (vehicle.static_loads[wheel] + vehicle.static_loads[wheel ^ 1])
             thrust = share * footing.thrust(abs(slip))
             return thrust * slip / max(abs(slip), 1e-9), share * footing.resistance
         own, lean = getattr(vehicle.wheels, vehicle.corners[wheel].axle), self._leans[wheel]

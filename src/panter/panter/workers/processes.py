@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Future
 from multiprocessing import resource_tracker
@@ -85,6 +86,11 @@ def _set_up(scratch: str, parent: int) -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
-    # Leave through every `with`, because a job may have workers of its own.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(-number))
+    signal.signal(signal.SIGTERM, _leave)
     tempfile.tempdir = scratch
+
+
+def _leave(number: int, _: object) -> None:
+    """Through every `with`, because a job may have workers of its own; unless it is leaving."""
+    if threading.main_thread().is_alive():
+        sys.exit(-number)

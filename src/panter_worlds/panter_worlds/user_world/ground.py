@@ -104,11 +104,8 @@ def user_ground(document: Document) -> tuple[Plane | Terrain | None, UserGround]
     if base and isinstance(ground, Terrain) and solids and not _holds(ground, solids):
         # The vehicle may drive off it on to the rest, so it cannot be the world's edge.
         mesh = mesh_of(base.shape, base.file, read).transformed(np.eye(3), base.pose[:3, 3])
-        base, ground, solids = (
-            None,
-            None,
-            Solids.joined([solids, Solids.of(mesh, friction=base.friction)]),
-        )
+        solids = Solids.joined([solids, Solids.of(mesh, friction=base.friction)])
+        base, ground = None, None
     if ground is None and left and not (solids and solids.crossings(0, 0)):
         return None, own
     return ground, dataclasses.replace(

@@ -1,0 +1,55 @@
+"""A mission of 2 km on a million cells, with 200 trials: its time and its memory.
+
+./run python benchmarks/mission.py [SURFACE]
+"""
+
+import contextlib
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from panter_worlds.noise import band_noise
+from panter_worlds.terrain import Terrain
+from panter_worlds.world_folder import write_world_folder
+
+NODES, CELL = 1001, 2.0
+
+
+def megabytes(process: psutil.Process) -> float:
+    """Of it and its workers together, with what they share counted once."""
+    total = 0
+    for each in (process, *process.children(recursive=True)):
+        with contextlib.suppress(psutil.Error):
+            total += each.memory_full_info().pss
+    return total / 2**20
+
+
+def main(surface: str = "dry_dirt") -> int:
+    random = np.random.RandomState(0)
+    hills = 16 * band_noise(random, 1024, 90, 400) + 0.5 * band_noise(random, 1024, 10, 40)
+    with tempfile.TemporaryDirectory() as folder:
+        write_world_folder(
+            Terrain(hills[:NODES, :NODES], (-1000, -1000), (CELL, CELL)), Path(folder, "hills")
+        )
+        command = [sys.executable, "-m", "panter", "mission", "--world", "hills", "--out", "out"]
+        command += ["--from", "-720,-700", "--to", "700,720", "--surface", surface, "--jobs", "2"]
+        began, peak = time.monotonic(), 0.0
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as running:
+            while running.poll() is None:
+                with contextlib.suppress(psutil.Error):
+                    peak = max(peak, megabytes(psutil.Process(running.pid)))
+                time.sleep(0.25)
+        seconds = time.monotonic() - began
+        print(json.loads(Path(folder, "out", "results.json").read_text())["answer"])
+    print(f"It took {seconds:.0f} s and {peak:.0f} MB.")
+    return int(seconds > 120 or peak > 1000)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

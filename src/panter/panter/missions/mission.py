@@ -1,0 +1,94 @@
+"""Find a mission's route, and try it with the vehicle as given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from panter.manoeuvres.conditions import Conditions
+from panter.missions.limits import ability_of
+from panter.missions.trip import ARRIVED, Trip, drive_route, follower_for
+from panter.planning.planner import Blocked, plan, with_speeds
+from panter.workers import Mapper
+from panter_control.mobility.chart import Chart
+from panter_control.mobility.relief import Window, relief_of
+from panter_control.mobility.site import Site
+from panter_control.routes.route import Route
+
+MOST_ROUTES = 8
+
+# Round the points, in a world with no edge: at least so many metres, or this share of their span.
+_SURROUNDINGS, _SURROUNDING_SHARE = 40.0, 0.5
+# A ditch may take this share of the widest that the vehicle crosses by statics.
+_DITCH_SHARE = 0.7
+# No other way would mend these.
+_NOT_THE_PLACE = (ARRIVED, "out of charge")
+
+
+@dataclass(frozen=True)
+class Mission:
+    chart: Chart
+    points: Sequence[complex]
+    trip: Trip | None = None
+    """With the vehicle as given. None if there is no route."""
+    has_margin: bool = True
+    blocked: Blocked | None = None
+    failed: tuple[Trip, ...] = ()
+    """The routes that were planned and given up."""
+
+
+def plan_mission(
+    conditions: Conditions, points: Sequence[complex], speed: float, map_trials: Mapper = map
+) -> Mission:
+    site = _site(conditions, points, speed, map_trials)
+    mission, wheelbase = Mission(Chart(site), points), conditions.vehicle.geometry.wheelbase
+    for _ in range(MOST_ROUTES):
+        found = plan(site, mission.chart, points)
+        if isinstance(found, Blocked):
+            return replace(mission, blocked=found)
+        trip = _tried(conditions, found.route, speed)
+        if trip.ending in _NOT_THE_PLACE:
+            return replace(mission, trip=trip, has_margin=found.has_margin)
+        # Each failure near an earlier one shuts more ground, as the trouble is evidently wide.
+        place = trouble_spot(trip, wheelbase)
+        near = sum(
+            abs(trouble_spot(each, wheelbase) - place) < 10 * wheelbase for each in mission.failed
+        )
+        radius = min(
+            wheelbase * 1.6**near, *(abs(point - place) - 2 * wheelbase for point in points)
+        )
+        site = site.avoiding(place, max(radius, wheelbase / 4))
+        mission = replace(mission, failed=(*mission.failed, trip))
+    return mission
+
+
+def judge_route(
+    conditions: Conditions, route: Route, speed: float, map_trials: Mapper = map
+) -> Mission:
+    site = _site(conditions, route.points.tolist(), speed, map_trials)
+    ends = [complex(route.points[0]), complex(route.points[-1])]
+    return Mission(Chart(site), ends, _tried(conditions, with_speeds(site, route), speed))
+
+
+def trouble_spot(trip: Trip, wheelbase: float) -> complex:
+    """The middle of the vehicle, where it last kept to its route."""
+    kept = [sample for sample in trip.samples if sample.error < wheelbase / 2] or trip.samples
+    return complex(trip.follower.route.at(kept[-1].progress + wheelbase / 2))
+
+
+def _tried(conditions: Conditions, route: Route, speed: float) -> Trip:
+    return drive_route(conditions, follower_for(route, conditions, speed), quick=True)
+
+
+def _site(
+    conditions: Conditions, points: Sequence[complex], speed: float, map_trials: Mapper
+) -> Site:
+    ability = ability_of(conditions, map_trials)
+    relief = relief_of(conditions.world, _window(points), _DITCH_SHARE * ability.ditch)
+    return Site(relief, conditions.surface, ability, speed)
+
+
+def _window(points: Sequence[complex]) -> Window:
+    x, y = np.real(points), np.imag(points)
+    more = max(_SURROUNDINGS, _SURROUNDING_SHARE * max(np.ptp(x), np.ptp(y)))
+    return x.min() - more, y.min() - more, x.max() + more, y.max() + more

@@ -1,0 +1,144 @@
+"""What is not known about a mission's vehicle and ground, and draws from that."""
+
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from panter.manoeuvres.conditions import Conditions
+from panter_common.errors import InputError, PanterWarning, unknown_choice
+from panter_common.text import parse_number
+from panter_description.model_limits import serving_step
+from panter_description.plant import plant_values
+from panter_description.vehicle_file import vehicle_keys, with_overrides
+
+FRICTION = "friction"
+
+_AXES = ("x", "y", "z")
+_EXAMPLE = "as in payload.mass=0..250 or friction=0.7..1.1"
+_LEAST_FRICTION, _MOST_FRICTION = 0.01, 10.0
+
+
+@dataclass(frozen=True)
+class Range:
+    key: str
+    low: float
+    high: float
+    unit: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.key} from {self.low:.4g} to {self.high:.4g} {self.unit}".rstrip()
+
+
+def read_ranges(texts: Sequence[str], conditions: Conditions) -> list[Range]:
+    """Each is KEY=LOW..HIGH. Both of its ends must make a vehicle that can be simulated."""
+    ranges: dict[str, Range] = {}
+    for text in texts:
+        try:
+            found = _range(text, conditions)
+            if found.key in ranges:
+                raise InputError("that key is given twice.")
+            for end in (found.low, found.high):
+                check(conditions, {found.key: end})
+        except ValueError as error:
+            raise InputError(
+                f"--uncertain {text}: {str(error).removeprefix('override: ')}"
+            ) from None
+        ranges[found.key] = found
+    return list(ranges.values())
+
+
+def usual_ranges(conditions: Conditions, surfaces: Sequence[str]) -> list[Range]:
+    """For when none is given. They are assumed: nobody has measured how these vary."""
+    vehicle = conditions.vehicle
+    factors = {"chassis.centre_of_mass.height": (0.9, 1.1), "battery.state_of_charge": (0.9, 1.0)}
+    if vehicle.payload.mass:
+        factors["payload.mass"] = (0.9, 1.1)
+    for name in surfaces:
+        if vehicle.surfaces[name].soil:
+            factors[f"surfaces.{name}.soil.kphi"] = (0.7, 1.3)
+        else:
+            factors[f"surfaces.{name}.rolling_resistance"] = (0.7, 1.5)
+    ranges = [Range(FRICTION, 0.8, 1.2)]
+    for key, (low, high) in factors.items():
+        given = vehicle.parameters[key]
+        ends = [float(f"{factor * given.value:.4g}") for factor in (low, high)]
+        try:
+            for end in ends:
+                check(conditions, {key: end}, quietly=True)
+        except InputError:
+            continue
+        ranges.append(Range(key, ends[0], ends[1], given.unit))
+    return ranges
+
+
+def draws(ranges: Sequence[Range], count: int, seed: int) -> list[dict[str, float]]:
+    """A Latin hypercube: each range is cut into `count` parts, and each part is drawn from once."""
+    random = np.random.RandomState(seed)
+    columns = {
+        each.key: each.low
+        + (each.high - each.low) * (random.permutation(count) + random.uniform(size=count)) / count
+        for each in sorted(ranges, key=lambda each: each.key)
+    }
+    return [{each.key: float(columns[each.key][row]) for each in ranges} for row in range(count)]
+
+
+def with_values(conditions: Conditions, values: Mapping[str, float]) -> Conditions:
+    vehicle, overrides = conditions.vehicle, dict[str, Any]()
+    for name, value in values.items():
+        key, _, axis = name.rpartition(".")
+        if axis in _AXES:
+            point = overrides.setdefault(key, list(vehicle.parameters[key].value))
+            point[_AXES.index(axis)] = value
+        elif name != FRICTION:
+            overrides[name] = value
+    if (factor := values.get(FRICTION)) is not None:
+        for key, parameter in vehicle.parameters.items():
+            if not key.startswith("surfaces."):
+                continue
+            given = overrides.get(key, parameter.value)
+            if key.endswith("_friction"):
+                overrides[key] = min(max(factor * given, _LEAST_FRICTION), _MOST_FRICTION)
+            elif key.endswith(".cohesion"):
+                overrides[key] = factor * given
+            elif key.endswith(".friction_angle"):
+                overrides[key] = math.atan(factor * math.tan(given))
+    return replace(conditions, vehicle=with_overrides(vehicle, overrides))
+
+
+def check(conditions: Conditions, values: Mapping[str, float], *, quietly: bool = False) -> None:
+    with warnings.catch_warnings():
+        if quietly:
+            warnings.simplefilter("ignore", PanterWarning)
+        vehicle = with_values(conditions, values).vehicle
+        surfaces = conditions.world.surfaces(conditions.surface)
+        plant_values(vehicle, surfaces, serving_step(vehicle) or 0.005)
+
+
+def _range(text: str, conditions: Conditions) -> Range:
+    name, _, ends = (part.strip() for part in text.partition("="))
+    low, dots, high = ends.replace("…", "..").partition("..")
+    if not (name and dots) or high.startswith("."):
+        raise InputError(f"give a key and its range, {_EXAMPLE}.")
+    keys = vehicle_keys(conditions.vehicle)
+    units = {FRICTION: ""} | {
+        k: key.unit for k, key in keys.items() if key.schema.get("type") == "number"
+    }
+    for point in (k for k, key in keys.items() if key.schema.get("type") == "array"):
+        units |= {f"{point}.{axis}": keys[point].unit for axis in _AXES}
+    if name not in units:
+        if name in keys:
+            hint = f" Name one of its three, as in {name}.z." if f"{name}.z" in units else ""
+            raise InputError(f"{name} is not one number.{hint}")
+        raise InputError(unknown_choice("key", name, units).partition(" The choices")[0])
+    found = Range(name, parse_number(low), parse_number(high), units[name])
+    if found.low > found.high:
+        raise InputError("its low end is above its high end. Swap the two.")
+    if name == FRICTION and not (found.low > 0 and found.high <= 3):
+        raise InputError(
+            "friction is a factor on every surface's own. Keep it above 0, and at most 3."
+        )
+    return found

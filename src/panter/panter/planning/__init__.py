@@ -1,0 +1,1 @@
+"""Finds a route that one vehicle can drive across a site."""

@@ -10,7 +10,7 @@ setup(
         ("share/ament_index/resource_index/packages", ["resource/bringup_pkg"]),
         ("share/bringup_pkg", ["package.xml"]),
         ("share/bringup_pkg/launch", sorted(map(str, Path("launch").glob("*.launch.py")))),
-        ("share/bringup_pkg/config", sorted(map(str, Path("config").glob("*.yaml")))),
+        ("share/bringup_pkg/config", sorted(map(str, Path("config").iterdir()))),
     ],
     extras_require={"test": ["pytest"]},
     zip_safe=False,

@@ -3,6 +3,8 @@ from setuptools import find_packages, setup
 PROGRAMS = {
     "drive": "drive:main",
     "sensors": "sensors:main",
+    "simulation": "simulation:main",
+    "navigation": "navigation:main",
     "follow_route": "follow_route:main",
     "start_controllers": "start_controllers:main",
     "wait_for_clock": "wait_for_clock:main",

@@ -33,7 +33,7 @@ VEHICLE: Table = {
     "vehicle": ("", "A vehicle file, or rescue; by default the stock Panter"),
     "x": ("", "Start position (m); by default the world's own"),
     "y": ("", "Start position (m); by default the world's own"),
-    "z": ("", "Height of the ground at the start (m), for your own SDF world"),
+    "z": ("", "Height to start at (m); by default on the ground, or on its lowest floor"),
     "yaw": ("", "Start heading (rad); by default the world's own"),
     "namespace": ("", "Namespace of this vehicle's topics, frames and controllers"),
     "command_timeout": (COMMAND_TIMEOUT, "Brake after this long with no command (s); 0 never does"),
@@ -41,6 +41,16 @@ VEHICLE: Table = {
     "map_tf": ("true", "Publish the true transform from map to odom, unless another node does"),
     "rviz": ("true", "Open RViz"),
     "teleop": ("true", "Open the keyboard teleop in xterm"),
+}
+NAVIGATION: Table = {
+    "vehicle": (
+        "lidar",
+        "A vehicle file, or rescue; by default the stock Panter with its lidar on",
+    ),
+    "odom_tf": ("false", "The filter publishes this transform"),
+    "map_tf": ("false", "The filter publishes this transform"),
+    "speed": ("", "The greatest speed (m/s); by default what its steering and its grip allow"),
+    "map_size": (200, "The side (m) of the square round the start that Nav2 has a map of"),
 }
 IDEAL: Table = {"ideal": ("false", "Drive by Gazebo's AckermannSteering, with no motor model")}
 MODE: Table = {"mode": ("velocity", ", ".join(MODES))}

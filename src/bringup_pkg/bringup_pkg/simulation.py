@@ -1,5 +1,7 @@
 """What there is to launch: a world, a vehicle in a running world, both, or a view of one."""
 
+from bringup_pkg.navigation import check_installed
+from bringup_pkg.preparation.navigation import check_navigable
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Arguments, Spawn, flag
 from bringup_pkg.spawn import rviz, spawn_actions
@@ -24,13 +26,17 @@ def view(arguments: Arguments) -> list[Action]:
     return [rviz(namespace, Session.join().view_of(namespace or MODEL))]
 
 
-def world_and_spawn(arguments: Arguments, mode: str) -> list[Action]:
+def world_and_spawn(arguments: Arguments, mode: str, *, navigates: bool = False) -> list[Action]:
     session = Session.start(arguments, can_render())
     try:
         vehicle = Spawn.parse({**arguments, "mode": mode}, session.place.world)
+        if navigates:
+            check_navigable(vehicle, session.renders)
         return [
             *world_actions(arguments, session, vehicle),
-            *spawn_actions(arguments, session, vehicle, flag(arguments, "paused")),
+            *spawn_actions(
+                arguments, session, vehicle, flag(arguments, "paused"), navigates=navigates
+            ),
         ]
     except BaseException:
         session.close()
@@ -43,3 +49,8 @@ def velocity(arguments: Arguments) -> list[Action]:
 
 def torque(arguments: Arguments) -> list[Action]:
     return world_and_spawn(arguments, "torque")
+
+
+def navigation(arguments: Arguments) -> list[Action]:
+    check_installed()
+    return world_and_spawn(arguments, "velocity", navigates=True)

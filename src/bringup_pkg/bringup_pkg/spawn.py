@@ -9,7 +9,9 @@ from typing import Any
 from launch.actions import LogInfo
 from launch_ros.actions import Node
 
+from bringup_pkg.navigation import navigation_actions
 from bringup_pkg.preparation.files import VehicleFiles, write_vehicle
+from bringup_pkg.preparation.rviz import navigation_view
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Arguments, Spawn, flag
 from bringup_pkg.processes import TIED_TO_LAUNCH, installed, node, service, text, then
@@ -21,7 +23,12 @@ from panter_common.topics import PLANT_JOINT_STATES
 
 
 def spawn_actions(
-    arguments: Arguments, session: Session, spawn: Spawn, maybe_paused: bool
+    arguments: Arguments,
+    session: Session,
+    spawn: Spawn,
+    maybe_paused: bool,
+    *,
+    navigates: bool = False,
 ) -> list[Action]:
     # Read first, so that a bad one does not use up the vehicle's name in the session.
     wants_rviz, teleop = flag(arguments, "rviz"), flag(arguments, "teleop")
@@ -40,16 +47,23 @@ def spawn_actions(
         "command_timeout": spawn.command_timeout,
         "odom_tf": spawn.odom_tf,
         "start": [x, y, yaw],
+        "diagnostics": True,
     }
     sensors = {
         "seed": session.place.seed,
         "geo": text(json.dumps(dataclasses.asdict(world.geo))),
         "above_sea_level": world.is_above_sea_level,
         "map_tf": spawn.map_tf,
+        "diagnostics": True,
     }
     # On a private topic, so that a bag that plays /joint_states cannot upset the node's clock.
     own_joints = [("joint_states", PLANT_JOINT_STATES)]
     when_ready: list[Action] = [LogInfo(msg=f"{spawn.model} is ready, in {spawn.mode} mode.")]
+    if navigates:
+        when_ready += navigation_actions(arguments, session, spawn, files.pose)
+        files.rviz.write_text(
+            navigation_view(files.rviz.read_text("utf-8"), spawn, files.pose), "utf-8"
+        )
     if wants_rviz:
         try:
             # Any sooner, and it would open on errors about the frames that are still to come.

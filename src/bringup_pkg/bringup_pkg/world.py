@@ -89,6 +89,8 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
         gazebo("gazebo_server", "-s", *([] if paused else ["-r"]), str(world_file)),
         bridge("clock_bridge", CONFIG / "clock_bridge.yaml"),
     ]
+    if installed("simulation_interfaces"):
+        actions.append(service("control_pkg", "simulation", "", {}))
     if ground := ground_description(session.place, session.folder):
         actions.append(_ground_publisher(ground))
     if flag(arguments, "gui"):

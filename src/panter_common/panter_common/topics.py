@@ -24,6 +24,10 @@ FORCE_TORQUE = tuple(
 PLANT_JOINT_STATES = "_plant/joint_states"
 PLANT_BATTERY = "_plant/battery"
 PLANT_TEMPERATURES = "_plant/motor_temperatures"
+# Where a service has put a vehicle, and the same if that was a reset. The frame is its name.
+PLACED, RESET = "/_plant/placed", "/_plant/reset"
+# The IMU's reading with its orientation in the map's axes, where those are not east and north.
+IMU_IN_MAP = "_plant/imu_in_map"
 
 
 def exact_topic(sensor: str) -> str:

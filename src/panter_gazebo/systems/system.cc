@@ -26,6 +26,7 @@ class VehicleSystem : public gazebo::System,
     // The rendering sensors draw their noise from this, and Fortress has no option for it.
     math::Rand::Seed(values_.Number("seed"));
     node_.Subscribe(values_.Text("topic_prefix") + "/brake", &VehicleSystem::OnBrake, this);
+    node_.Subscribe("/panter/resets", &VehicleSystem::OnReset, this);
   }
 
   void PreUpdate(const gazebo::UpdateInfo& info, Ecm& ecm) override {
@@ -37,6 +38,7 @@ class VehicleSystem : public gazebo::System,
       state_.emplace(plant_->parameters);
       telemetry_.emplace(node_, *plant_, *state_);
     }
+    if (is_reset_.exchange(false)) *state_ = State(plant_->parameters);
     const double dt = std::chrono::duration<double>(info.dt).count();
     silence_ = heard_.exchange(false) ? 0 : silence_ + dt;
     const bool alive = silence_ < kHeartbeatTimeout;
@@ -61,6 +63,8 @@ class VehicleSystem : public gazebo::System,
     brake_ = std::clamp(message.data(), 0.0, 1.0);
     heard_ = true;
   }
+
+  void OnReset(const msgs::StringMsg&) { is_reset_ = true; }
 
   Request Requested(bool alive) const {
     Request request;
@@ -95,7 +99,7 @@ class VehicleSystem : public gazebo::System,
   bool drives_ = true, traction_control_ = false, on_terrain_ = true;
   double steering_scale_ = 1, silence_ = kHeartbeatTimeout;
   std::atomic<double> brake_ = 1;
-  std::atomic<bool> heard_ = false;
+  std::atomic<bool> heard_ = false, is_reset_ = false;
   // Last, so that its callbacks end before the rest goes.
   transport::Node node_;
 };

@@ -17,6 +17,8 @@ from typing import IO, Any
 from panter_common.errors import InputError
 
 RECORD = "session.json"
+STANCE = "stance.json"
+"""In a vehicle's folder, NAME.vehicle: what a world needs to set it down."""
 # On loopback Cyclone DDS has room for ten processes, which two vehicles overrun.
 _MORE_PARTICIPANTS = "<Discovery><MaxAutoParticipantIndex>60</MaxAutoParticipantIndex></Discovery>"
 

@@ -1,6 +1,7 @@
 """Write the files that a launch's processes read."""
 
 import dataclasses
+import json
 import xml.etree.ElementTree as ET
 from pathlib import Path
 from string import Template
@@ -21,6 +22,7 @@ from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
 from panter_worlds.ground_values import ground_values
 from panter_worlds.placement import start_pose
+from panter_worlds.running import STANCE
 from panter_worlds.terrain import Terrain
 from panter_worlds.world_sdf import world_sdf
 
@@ -83,6 +85,9 @@ def write_world(session: Session, first: Spawn | None, real_time_factor: float) 
         pace = {"real_time_factor": real_time_factor}
         pacer = element("plugin", pace, filename="panter_pacer", name="panter::Pacer")
         root.findall("world")[0].append(pacer)
+    root.findall("world")[0].append(
+        element("plugin", filename="panter_director", name="panter::Director")
+    )
     return _write(session.folder / "world.sdf", ET.tostring(root, encoding="unicode"))
 
 
@@ -113,6 +118,7 @@ def _write_vehicle(
     names.check_surface(place.surface, vehicle.surfaces)
     pose = start_pose(vehicle.stance, place.world, spawn.pose)
     feeds = sensor_feeds(spawn, session.renders)
+    _write(folder / STANCE, json.dumps(vehicle.stance))
 
     controllers = _filled(
         config / "controllers.yaml",

@@ -2,7 +2,7 @@
 
 import copy
 import xml.etree.ElementTree as ET
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,16 @@ from panter_description.robot import RVIZ
 from panter_worlds.scenery.ground import textured_meshes
 from panter_worlds.scenery.obstacles import obstacle_parts
 
+LEVEL_FRAME = "map_at_start_height"
+
 # The type of sensor that each display of the ready view is the pattern for.
 _SENSOR_DISPLAYS = {"IMU": "imu", "Lidar": "gpu_lidar", "Camera": "camera"}
 # A wheel's arrows are so many wheel radii long: for its share of the weight, and at full torque.
 _FORCE_ARROW, _TORQUE_ARROW = 4.5, 6.0
 _CAMERA_DISTANCE = 4.0  # wheelbases
 _MOST_TRIANGLES = 600_000
+_HIGH_UP = 100.0
+_PIXELS_A_WHEELBASE = 22.0
 
 
 def ground_description(place: Place, folder: Path) -> str | None:
@@ -70,6 +74,29 @@ def drive_view(spawn: Spawn, feeds: Mapping[str, Feed], shows_ground: bool) -> s
             display["Torque Arrow Scale"] = _TORQUE_ARROW * radius / vehicle.max_wheel_torque
         displays += _for_each_sensor(display, feeds) if name in _SENSOR_DISPLAYS else [display]
     manager["Displays"] = displays
+    return yaml.safe_dump(view)
+
+
+def is_high_up(pose: Sequence[float]) -> bool:
+    """RViz looks down from 500 m, and takes a click to be at the fixed frame's own height."""
+    return abs(pose[2]) > _HIGH_UP
+
+
+def navigation_view(driving: str, spawn: Spawn, pose: Sequence[float]) -> str:
+    """The view for driving, from above, and with Nav2's map in place of the ground."""
+    view = yaml.safe_load(driving)
+    added = yaml.safe_load((RVIZ / "navigation.yaml").read_text(encoding="utf-8"))
+    manager, vehicle = view["Visualization Manager"], spawn.vehicle
+    frame = spawn.frame_prefix + LEVEL_FRAME if is_high_up(pose) else WORLD_FRAME
+    manager["Global Options"]["Fixed Frame"] = frame
+    for display in manager["Displays"]:
+        _switch(display, display["Name"] in ("Panter", "Ground truth", "Camera"))
+    for display in added["Displays"]:
+        _switch(display, True)
+    manager["Displays"][:0] = added["Displays"]
+    manager["Tools"] += added["Tools"]
+    above = {"X": pose[0], "Y": pose[1], "Scale": _PIXELS_A_WHEELBASE / vehicle.geometry.wheelbase}
+    manager["Views"] = {"Current": added["View"] | above}
     return yaml.safe_dump(view)
 
 

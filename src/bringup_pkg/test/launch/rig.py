@@ -219,6 +219,14 @@ class Probe:
             self._publishers[topic] = publisher
         self._publishers[topic].publish(message)
 
+    def call(self, kind, service, **fields):
+        client = self.node.create_client(kind, service)
+        self.until(client.service_is_ready)
+        reply = client.call_async(kind.Request(**fields))
+        self.until(reply.done)
+        self.node.destroy_client(client)
+        return reply.result()
+
     def until(self, condition, send=None):
         """Spin until `condition` holds, repeating the messages that `send` maps topics to."""
         deadline, due = time.monotonic() + PATIENCE, 0.0

@@ -13,7 +13,7 @@ from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry, Path
 from rig import EFFORTS, LATCHED, PATIENCE, array, pitch, position, stamp, twist
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image, Imu, NavSatFix, PointCloud2
+from sensor_msgs.msg import CameraInfo, Image, Imu, LaserScan, NavSatFix, PointCloud2
 
 WALL_WORLD = """<sdf version="1.9"><world name="yard">
 <scene><ambient>1 1 1</ambient></scene>
@@ -101,7 +101,7 @@ def test_lidar_and_camera_see_a_wall_in_a_users_world(screen, start, watch, tmp_
         "  lidar: {enabled: true, position: [1.0, 0, 2.5], rpy: [0, 0, 1.5707963]}\n"
     )
     launch = start("velocity", screen, world="yard.sdf", vehicle="mast.yaml").ready()
-    assert launch.log.count("tyres.model: contact") == 1
+    assert "tyres.model: contact" not in launch.log
     probe = watch()
     kinds = {"points": PointCloud2, "camera/image": Image, "camera/camera_info": CameraInfo}
     probe.run(2.0)
@@ -111,6 +111,10 @@ def test_lidar_and_camera_see_a_wall_in_a_users_world(screen, start, watch, tmp_
     level = points[(abs(points[:, 0]) < 1) & (abs(points[:, 2]) < 0.3) & (abs(points[:, 1]) > 5)]
     # The lidar faces left, so the wall lies along its -y.
     assert len(level) > 10 and level[:, 1] == pytest.approx(-11.0, abs=0.05)
+
+    scan = probe.record({"scan": LaserScan}, 0.3)["scan"][-1]
+    assert scan.ranges[len(scan.ranges) // 4] == pytest.approx(11.0, abs=0.05)
+    assert scan.ranges[3 * len(scan.ranges) // 4] == math.inf
 
     pixels = np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3).astype(int)
     row = pixels[round(info.k[5] - info.k[4] * math.tan(0.1))]  # The camera looks 0.1 rad down.

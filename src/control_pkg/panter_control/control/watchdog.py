@@ -29,6 +29,12 @@ class Watchdog:
         self._age = 0.0
         self._steering: tuple[float, ...] = (0.0, 0.0)
         self._brake = 0.0
+        self.has_timed_out = False
+        """Whether it brakes because a command to move was not repeated."""
+
+    @property
+    def has_command(self) -> bool:
+        return self._command is not None
 
     def set_twist(self, speed: float, yaw_rate: float) -> None:
         self._accept(Velocity(speed, yaw_rate))
@@ -61,7 +67,8 @@ class Watchdog:
         if self._command is None or not 0.0 < self._timeout < self._age:
             return False
         stale, self._command = self._command, None
-        return stale not in (Velocity(0.0), Torque(_NO_TORQUE))
+        self.has_timed_out = stale not in (Velocity(0.0), Torque(_NO_TORQUE))
+        return self.has_timed_out
 
     def request(self, wheel_speeds: Sequence[float], course: Course | None = None) -> Request:
         """What to ask of the motors, the steering and the brake for one control period."""
@@ -88,6 +95,7 @@ class Watchdog:
 
     def _accept(self, command: Velocity | Torque, curvature: float | None = None) -> None:
         self._command, self._curvature, self._age = command, curvature, 0.0
+        self.has_timed_out = False
 
 
 def _check_numbers(values: Sequence[float], names: Sequence[str]) -> None:

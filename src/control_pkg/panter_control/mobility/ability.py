@@ -72,6 +72,11 @@ class Ability:
     def resistances(self) -> Floats:
         return np.array([self.vehicle.surfaces[name].rolling_resistance for name in self.names])
 
+    @cached_property
+    def side_slopes(self) -> Floats:
+        across = HEADINGS // 4
+        return np.array([max(min(g[across], g[-across]), 1e-6) for g in self.grades.values()])
+
     def use(self, surface: Any, ahead: Floats, left: Floats) -> Floats:
         """The share of its limit that ground takes, which rises so much ahead and to the left."""
         heading = np.rint(np.arctan2(-left, ahead) * (_TABLE / math.tau)).astype(np.intp) % _TABLE

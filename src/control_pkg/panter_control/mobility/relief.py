@@ -16,10 +16,11 @@ Window = tuple[float, float, float, float]
 
 _MOST_NODES = 1_500_000
 _FINEST = 0.1
+_ENDLESS = 5000.0  # m a cell
 
 
-def relief_of(world: World, window: Window, ditch: float) -> Terrain:
-    """A terrain is taken whole, and a world with no edge within `window`.
+def relief_of(world: World, window: Window, ditch: float, *, whole: bool = True) -> Terrain:
+    """Within `window`, unless it is a terrain and is taken `whole`.
 
     It has the top of whatever stands there, so there is no way under a bridge. Ditches no wider
     than `ditch` are filled in. Where there is no ground at all, it has voids.
@@ -27,13 +28,14 @@ def relief_of(world: World, window: Window, ditch: float) -> Terrain:
     if world.unknown_ground:
         raise InputError(f"{world.unknown_ground} So no way across it can be worked out.")
     ground, solids = world.ground, world.solids
-    if isinstance(ground, Terrain) and max(ground.cell) < max(np.subtract(window[2:], window[:2])):
+    # Two surfaces on a plane are a terrain too, but one of a single cell that has no real edge.
+    if whole and isinstance(ground, Terrain) and min(ground.size) < _ENDLESS * len(ground.heights):
         if solids is None:
             return _bridged(ground, ditch)
         window = ground.bounds
     west, south, east, north = window
     cell = math.sqrt((east - west) * (north - south) / _MOST_NODES)
-    cell = max(cell, _FINEST if solids else 5 * _FINEST)
+    cell = max(cell, _FINEST if solids else min(5 * _FINEST, *getattr(ground, "cell", (1.0,))))
     x, y = (
         np.linspace(a, b, math.ceil((b - a) / cell) + 1) for a, b in ((west, east), (south, north))
     )

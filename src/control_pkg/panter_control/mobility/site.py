@@ -41,6 +41,8 @@ class Stances:
     use: Floats
     """The greatest share of a limit that it takes: of slope, clearance or the wheels' travel."""
     slope_use: Floats
+    danger: Floats
+    """The part of that which is tipping or sliding. Slowness would not help weak motors."""
     room: Floats
     """From its side to the nearest thing that bars it (m)."""
     speed: Floats
@@ -135,13 +137,20 @@ class Site:
 
         surface = self.surface_at(places + facings * length / 2)
         slope_use = ability.use(surface, ahead, left)
-        use = np.maximum(over.max(axis=-1) / ability.clearances[surface], twist / self._twist)
-        use = np.maximum(use, slope_use)
+        sideways = np.hypot(ahead, left) / ability.side_slopes[surface]
+        danger = np.where(ahead > 0, np.minimum(slope_use, sideways), slope_use)
+        shape = np.maximum(over.max(axis=-1) / ability.clearances[surface], twist / self._twist)
+        use, bump = np.maximum(shape, slope_use), np.abs(over).max(axis=-1)
         spine = places[..., None] + facings[..., None] * np.array([0, length / 2, length])
         room = self.room(spine).min(axis=-1) - ability.half_width
-        speed = ability.speed(surface, use, ahead, np.abs(over).max(axis=-1), self.speed)
+        speed = ability.speed(surface, np.maximum(shape, danger), ahead, bump, self.speed)
         return Stances(
-            use, slope_use, room, speed, self.crowded(room) * ability.effort(surface, use, speed)
+            use,
+            slope_use,
+            danger,
+            room,
+            speed,
+            self.crowded(room) * ability.effort(surface, use, speed),
         )
 
     def crowded(self, room: Floats) -> Floats:

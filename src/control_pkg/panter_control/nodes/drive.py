@@ -17,12 +17,15 @@ from panter_common.topics import (
     COMMAND_TIMEOUT,
     EFFORTS,
     MODES,
+    RESET,
     STEERING,
     TWIST,
     TWIST_STAMPED,
 )
 from panter_control.control.commands import Course
+from panter_control.control.health import command_health
 from panter_control.control.watchdog import Watchdog
+from panter_control.nodes.diagnostics import reporter
 from panter_control.nodes.odometry_publisher import OdometryPublisher
 from panter_control.nodes.process import Process, run, seconds
 
@@ -38,9 +41,11 @@ class Drive:
         if self._mode not in MODES:
             raise InputError(unknown_choice("mode", self._mode, MODES))
         self._timeout = process.parameter("command_timeout", COMMAND_TIMEOUT)
-        vehicle = process.vehicle()
+        self._vehicle = vehicle = process.vehicle()
         self._watchdog = Watchdog(vehicle, self._timeout)
         self._odometry = OdometryPublisher(process, vehicle)
+        self._report = reporter(process) if process.parameter("diagnostics", False) else None
+        process.when_moved(RESET, self._on_reset)
         self._time: float | None = None
         self._motion: Twist | None = None
 
@@ -55,11 +60,10 @@ class Drive:
         node.create_subscription(JointState, "joint_states", self._on_joint_states, 1)
 
     def _subscribe_to_commands(self) -> None:
-        watchdog = self._watchdog
-        self._listen(Float64, BRAKE, lambda message: watchdog.set_brake(message.data))
+        self._listen(Float64, BRAKE, lambda message: self._watchdog.set_brake(message.data))
         if self._mode == "torque":
-            self._listen(Float64MultiArray, EFFORTS, lambda m: watchdog.set_torques(m.data))
-            self._listen(Float64MultiArray, STEERING, lambda m: watchdog.set_steering(m.data))
+            self._listen(Float64MultiArray, EFFORTS, lambda m: self._watchdog.set_torques(m.data))
+            self._listen(Float64MultiArray, STEERING, lambda m: self._watchdog.set_steering(m.data))
             self._listen(Twist, TWIST, lambda _: _wrong_mode("velocity"))
             return
         self._listen(Float64MultiArray, EFFORTS, lambda _: _wrong_mode("torque"))
@@ -75,7 +79,7 @@ class Drive:
         self._listen(
             AckermannDriveStamped,
             ACKERMANN,
-            lambda m: watchdog.set_ackermann(m.drive.speed, m.drive.steering_angle),
+            lambda m: self._watchdog.set_ackermann(m.drive.speed, m.drive.steering_angle),
         )
 
     def _listen(self, kind: Any, topic: str, accept: Callable[[Any], None]) -> None:
@@ -96,6 +100,10 @@ class Drive:
 
     def _on_twist(self, twist: Twist) -> None:
         self._watchdog.set_twist(twist.linear.x, twist.angular.z)
+
+    def _on_reset(self, _: object) -> None:
+        self._watchdog = Watchdog(self._vehicle, self._timeout)
+        self._odometry.restart()
 
     def _on_course(self, motion: Twist) -> None:
         self._motion = motion
@@ -122,6 +130,10 @@ class Drive:
             )
         self._write(speeds, steering)
         self._odometry.update(message.header.stamp, angles, speeds, steering)
+        if self._report:
+            self._report(
+                message.header.stamp, lambda: command_health(self._watchdog, self._timeout)
+            )
 
     def _write(self, wheel_speeds: list[float], steering: list[float]) -> None:
         if self._mode == "ideal":

@@ -19,7 +19,8 @@ _UNMEASURED = 1e6  # the variance of height, roll and pitch, which wheels cannot
 
 class OdometryPublisher:
     def __init__(self, process: Process, vehicle: Vehicle) -> None:
-        self._odometry = WheelOdometry(vehicle, process.parameter("start", [0.0, 0.0, 0.0]))
+        self._vehicle, self._start = vehicle, process.parameter("start", [0.0, 0.0, 0.0])
+        self.restart()
         self._publisher = process.node.create_publisher(Odometry, "odom", 10)
         self._period: int | None = None
         self._message = message = Odometry()
@@ -37,6 +38,9 @@ class OdometryPublisher:
 
             self._tf_message = TFMessage(transforms=[self._transform])
             self._tf_publisher = process.node.create_publisher(TFMessage, "/tf", 100)
+
+    def restart(self) -> None:
+        self._odometry = WheelOdometry(self._vehicle, self._start)
 
     def update(
         self,

@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 
 import rclpy
 from builtin_interfaces.msg import Time
+from geometry_msgs.msg import PoseStamped
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from panter_common.errors import InputError
+from panter_common.names import MODEL
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
 
@@ -52,6 +54,20 @@ class Process:
     def frame(self, name: str) -> str:
         """The vehicle's TF frame `name`, which carries the namespace."""
         return f"{self.node.get_namespace()}/{name}".lstrip("/")
+
+    @property
+    def model(self) -> str:
+        """The vehicle's name in Gazebo."""
+        return self.node.get_namespace().strip("/") or MODEL
+
+    def when_moved(self, topic: str, callback: Callable[[PoseStamped], None]) -> None:
+        """`topic` is PLACED or RESET."""
+        self.node.create_subscription(
+            PoseStamped,
+            topic,
+            lambda m: callback(m) if m.header.frame_id == self.model else None,
+            10,
+        )
 
     def spin(self) -> None:
         """Run the callbacks, until a signal or `ending`."""

@@ -12,21 +12,36 @@ from sensor_msgs import msg
 from std_msgs.msg import Float64MultiArray
 
 from panter_common.geography import MALAGA, GeoOrigin, wgs84
-from panter_common.topics import MOTOR_TEMPERATURES, PLANT_BATTERY, PLANT_TEMPERATURES, exact_topic
+from panter_common.meshes.shapes import rotation
+from panter_common.topics import (
+    IMU_IN_MAP,
+    MOTOR_TEMPERATURES,
+    PLANT_BATTERY,
+    PLANT_TEMPERATURES,
+    exact_topic,
+)
+from panter_control.control.health import battery_health, motor_health
+from panter_control.nodes.diagnostics import reporter
 from panter_control.nodes.process import Process, run, seconds
+from panter_control.nodes.scan import Scan
 from panter_description.sensor_noise import Noise
-from panter_description.sensors import Gnss, Imu
+from panter_description.sensors import Gnss, Imu, Lidar
+from panter_description.vehicle import Vehicle
 from panter_worlds.geoid import geoid_height
 
 # ROS reads a covariance of all zeros as unknown, so what is exact gets this variance.
 _EXACT = 1e-12
 
 
-def _finish_imu(geo: GeoOrigin, noise: Noise, message: msg.Imu) -> None:
-    # Fortress takes the world's heading off the IMU's yaw, where true east needs it added.
-    q, turn = message.orientation, cmath.rect(1.0, geo.heading)
+def _turn(q: Quaternion, yaw: float) -> None:
+    turn = cmath.rect(1.0, yaw / 2)
     upright, tilt = complex(q.w, q.z) * turn, complex(q.x, q.y) * turn
     q.w, q.z, q.x, q.y = upright.real, upright.imag, tilt.real, tilt.imag
+
+
+def _finish_imu(geo: GeoOrigin, noise: Noise, message: msg.Imu) -> None:
+    # Fortress takes the world's heading off the IMU's yaw, where true east needs it added.
+    _turn(message.orientation, 2 * geo.heading)
     errors = noise.at(seconds(message.header.stamp))
     for vector, covariance, first in (
         (message.linear_acceleration, message.linear_acceleration_covariance, 0),
@@ -57,28 +72,59 @@ def _finish_fix(
     message.status.service = msg.NavSatStatus.SERVICE_GPS
 
 
-def _relay_battery(process: Process) -> None:
-    """Gazebo's message lacks these fields, and the bridge's zero would claim 0 °C."""
-    publisher = process.node.create_publisher(msg.BatteryState, "battery", 10)
+def _relay_drivetrain(process: Process, vehicle: Vehicle) -> None:
+    node, reports = process.node, process.parameter("diagnostics", False)
+    of_battery, of_motors = (reporter(process) if reports else None for _ in range(2))
+    batteries = node.create_publisher(msg.BatteryState, "battery", 10)
+    temperatures = node.create_publisher(Float64MultiArray, MOTOR_TEMPERATURES, 10)
+    latest: list[float] = []
 
-    def on_reading(message: msg.BatteryState) -> None:
+    def on_battery(message: msg.BatteryState) -> None:
+        # Gazebo's message lacks these fields, and the bridge's zero would claim 0 °C.
         message.temperature, message.design_capacity = math.nan, message.capacity
-        publisher.publish(message)
+        batteries.publish(message)
+        if of_battery and of_motors and latest:
+            electrics = message.percentage, message.voltage, -message.current
+            of_battery(message.header.stamp, lambda: battery_health(*electrics))
+            of_motors(message.header.stamp, lambda: motor_health(vehicle, latest))
 
-    process.node.create_subscription(msg.BatteryState, PLANT_BATTERY, on_reading, 10)
+    def on_temperatures(four: Quaternion) -> None:
+        latest[:] = four.x, four.y, four.z, four.w
+        temperatures.publish(Float64MultiArray(data=latest))
+
+    node.create_subscription(msg.BatteryState, PLANT_BATTERY, on_battery, 10)
+    node.create_subscription(Quaternion, PLANT_TEMPERATURES, on_temperatures, 10)
 
 
-def _relay_temperatures(process: Process) -> None:
-    publisher = process.node.create_publisher(Float64MultiArray, MOTOR_TEMPERATURES, 10)
+def _share_attitude(
+    process: Process, geo: GeoOrigin, imu: Imu, scans: list[Scan]
+) -> Callable[[msg.Imu], None]:
+    """Of the first IMU: with the scans, and with a filter, in the map's axes."""
+    in_map = process.node.create_publisher(msg.Imu, IMU_IN_MAP, 10) if geo.heading else None
+    mount = rotation(*imu.rpy)
 
-    def on_reading(four: Quaternion) -> None:
-        publisher.publish(Float64MultiArray(data=[four.x, four.y, four.z, four.w]))
+    def share(message: msg.Imu) -> None:
+        q = message.orientation
+        for scan in scans:
+            scan.up = mount @ (
+                2 * (q.x * q.z - q.w * q.y),
+                2 * (q.y * q.z + q.w * q.x),
+                1 - 2 * (q.x**2 + q.y**2),
+            )
+        if in_map and in_map.get_subscription_count():
+            _turn(q, -geo.heading)
+            in_map.publish(message)
 
-    process.node.create_subscription(Quaternion, PLANT_TEMPERATURES, on_reading, 10)
+    return share
 
 
 def _relay(
-    process: Process, name: str, kind: Any, noise: Noise, finish: Callable[[Noise, Any], None]
+    process: Process,
+    name: str,
+    kind: Any,
+    noise: Noise,
+    finish: Callable[[Noise, Any], None],
+    then: Callable[[Any], None] | None = None,
 ) -> None:
     publisher = process.node.create_publisher(kind, name, 10)
     last = None
@@ -90,6 +136,8 @@ def _relay(
         if last != previous:
             finish(noise, message)
             publisher.publish(message)
+            if then:
+                then(message)
 
     process.node.create_subscription(kind, exact_topic(name), on_reading, 10)
 
@@ -99,16 +147,20 @@ def _sense(process: Process) -> None:
     place = process.parameter("geo", "")
     geo = GeoOrigin.from_dict(json.loads(place)) if place else MALAGA
     finish_fix = functools.partial(_finish_fix, geo, process.parameter("above_sea_level", False))
-    for name, sensor in process.vehicle().sensors.items():
+    vehicle = process.vehicle()
+    sensors = {name: sensor for name, sensor in vehicle.sensors.items() if sensor.enabled}
+    scans = [Scan(process, vehicle, name, s) for name, s in sensors.items() if isinstance(s, Lidar)]
+    first_imu = next((name for name, sensor in sensors.items() if isinstance(sensor, Imu)), None)
+    for name, sensor in sensors.items():
         # The frame's name has the namespace in it, so two vehicles' errors differ.
-        if sensor.enabled and isinstance(sensor, Imu):
+        if isinstance(sensor, Imu):
             noise = Noise.of_imu(sensor, seed, process.frame(name))
-            _relay(process, name, msg.Imu, noise, functools.partial(_finish_imu, geo))
-        elif sensor.enabled and isinstance(sensor, Gnss):
+            share = _share_attitude(process, geo, sensor, scans) if name == first_imu else None
+            _relay(process, name, msg.Imu, noise, functools.partial(_finish_imu, geo), share)
+        elif isinstance(sensor, Gnss):
             noise = Noise.of_gnss(sensor, seed, process.frame(name))
             _relay(process, name, msg.NavSatFix, noise, finish_fix)
-    _relay_battery(process)
-    _relay_temperatures(process)
+    _relay_drivetrain(process, vehicle)
     if process.parameter("map_tf", False):
         # Imported here so that the node also runs on a bare rclpy, which has no tf2.
         from panter_control.nodes.localization import Localization

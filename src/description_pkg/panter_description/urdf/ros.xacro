@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<!-- What ROS adds to the vehicle. panter_description.launching.files sets these members of run. -->
+<!-- What ROS adds to the vehicle. bringup_pkg.preparation.files sets these members of run. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <!-- No effort states: gz_ros2_control would report zeros, or the motor and the brake together.
        Our Gazebo system publishes the public joint states, which have the motors' torques. -->

@@ -8,11 +8,11 @@ import numpy as np
 from panter.manoeuvres.conditions import Conditions
 from panter.missions.limits import ability_of
 from panter.missions.trip import ARRIVED, Trip, drive_route, follower_for
-from panter.planning.planner import Blocked, plan, with_speeds
+from panter.planning.planner import Blocked, plan, plan_boldly, with_speeds
 from panter.workers import Mapper
 from panter_control.mobility.chart import Chart
 from panter_control.mobility.relief import Window, relief_of
-from panter_control.mobility.site import Site
+from panter_control.mobility.site import Bar, Site
 from panter_control.routes.route import Route
 
 MOST_ROUTES = 8
@@ -45,7 +45,7 @@ def plan_mission(
     for _ in range(MOST_ROUTES):
         found = plan(site, mission.chart, points)
         if isinstance(found, Blocked):
-            return replace(mission, blocked=found)
+            return _last_try(conditions, site, replace(mission, blocked=found))
         trip = _tried(conditions, found.route, speed)
         if trip.ending in _NOT_THE_PLACE:
             return replace(mission, trip=trip, has_margin=found.has_margin)
@@ -59,6 +59,16 @@ def plan_mission(
         )
         site = site.avoiding(place, max(radius, wheelbase / 4))
         mission = replace(mission, failed=(*mission.failed, trip))
+    return mission
+
+
+def _last_try(conditions: Conditions, site: Site, mission: Mission) -> Mission:
+    assert mission.blocked is not None
+    if mission.blocked.bar in (Bar.NONE, Bar.SLOPE, Bar.CLEARANCE):
+        found = plan_boldly(site, mission.chart, mission.points)
+        trip = None if isinstance(found, Blocked) else _tried(conditions, found.route, site.speed)
+        if trip and trip.ending == ARRIVED:
+            return replace(mission, trip=trip, has_margin=False, blocked=None)
     return mission
 
 

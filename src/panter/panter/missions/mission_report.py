@@ -188,11 +188,7 @@ def _no_route(conditions: Conditions, mission: Mission) -> str:
         if abs(point - blocked.place) < reach
     ]
     where = f"{f'{at[0]}, ' if at else ''}{place_words((blocked.place.real, blocked.place.imag))}"
-    start = (
-        "There is no route"
-        if blocked.is_certain
-        else "No route was found, though not every way was tried"
-    )
+    start = "No route was found" + ", though not every way was tried" * (not blocked.is_certain)
     return f"{start}: {between} the way is blocked by {_bar(mission, blocked)}, at {where}."
 
 
@@ -205,7 +201,8 @@ def _bar(mission: Mission, blocked: Blocked) -> str:
         Bar.NONE: "a lack of room to turn",
         Bar.SLOPE: (
             f"a slope of {100 * abs(chart.slopes[cell]):.0f} %, where on {ground} this vehicle "
-            f"climbs {100 * grades[0]:.0f} % and crosses {100 * min(grades[3], grades[9]):.0f} %"
+            f"climbs {100 * grades[0]:.0f} % and crosses "
+            f"{100 * ability.side_slopes[ability.names.index(name)]:.0f} %"
         ),
         Bar.STEP: (
             "a step, a ditch, a wall or a cliff, where this vehicle takes steps of "

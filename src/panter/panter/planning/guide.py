@@ -15,7 +15,8 @@ from panter_control.mobility.site import Places, Site
 
 _NEIGHBOURS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
 # A barred metre is dear but not endless, so the cheapest way crosses what blocks it least.
-_BARRED = 10_000.0
+# A slope that is a little too steep blocks less than a wall does.
+_TOO_STEEP, _SHUT = 200.0, 100_000.0
 # A step to a neighbour stands for any heading that is as near to it as this.
 _SLACK = cmath.rect(1, math.pi / 8)
 
@@ -63,7 +64,7 @@ class Guide:
         cell, efforts, places = self._cell(start), self._efforts.ravel(), self._chart.places.ravel()
         while (following := self._next[cell]) >= 0:
             step = complex(places[following] - places[cell])
-            if efforts[cell] - efforts[following] > _BARRED * abs(step):
+            if efforts[cell] - efforts[following] > _TOO_STEEP * abs(step):
                 return complex(places[following]), step / abs(step)
             cell = following
         return None
@@ -107,9 +108,12 @@ class Guide:
                 use[near] = np.minimum(
                     use[near], ability.use(surface[near], turned.real, turned.imag)
                 )
-        is_barred = (use > self._caution.use) | self.is_shut[to]
+        over = use / self._caution.use
+        penalty = np.where(
+            self.is_shut[to], _SHUT, (over > 1) * _TOO_STEEP * np.minimum(over, 10) ** 2
+        )
         use = np.minimum(use, 1.0)
         speed = ability.speed(surface, use, ahead, chart.bumps[to], site.speed)
         return np.asarray(
-            site.crowded(self._room[to]) * ability.effort(surface, use, speed) + _BARRED * is_barred
+            site.crowded(self._room[to]) * ability.effort(surface, use, speed) + penalty
         )

@@ -24,6 +24,7 @@ _ROOM, _LEAST_ROOM = 0.25, 0.07
 _BUDGET, _FORLORN = 250_000, 15_000
 # A bend may take this share of what the slope leaves of the vehicle's limit.
 _BEND_SHARE = 0.5
+_BOLD = 1.25
 
 
 @dataclass(frozen=True)
@@ -43,14 +44,23 @@ class Blocked:
 
 def plan(site: Site, chart: Chart, points: Sequence[complex]) -> Planned | Blocked:
     """With a margin if there is such a route."""
-    wheelbase = site.ability.vehicle.geometry.wheelbase
-    path = _path(site, chart, points, Caution(1 - MARGIN, _ROOM * wheelbase))
-    if not (has_margin := isinstance(path, Path)):
-        path = _path(site, chart, points, Caution(1.0, _LEAST_ROOM * wheelbase))
+    found = _planned(site, chart, points, 1 - MARGIN, _ROOM)
+    return found if isinstance(found, Planned) else _planned(site, chart, points, 1.0, _LEAST_ROOM)
+
+
+def plan_boldly(site: Site, chart: Chart, points: Sequence[complex]) -> Planned | Blocked:
+    """Past the limits of a long slope, since speed may carry the vehicle through a short one."""
+    return _planned(site, chart, points, _BOLD, _LEAST_ROOM)
+
+
+def _planned(
+    site: Site, chart: Chart, points: Sequence[complex], use: float, room: float
+) -> Planned | Blocked:
+    path = _path(site, chart, points, Caution(use, room * site.ability.vehicle.geometry.wheelbase))
     if isinstance(path, Blocked):
         return path
     route = Route(np.column_stack([path.places.real, path.places.imag]), "route")
-    return Planned(with_speeds(site, route), has_margin)
+    return Planned(with_speeds(site, route), use < 1)
 
 
 def with_speeds(site: Site, route: Route) -> Route:
@@ -65,10 +75,8 @@ def with_speeds(site: Site, route: Route) -> Route:
     found = site.stances(places, chords / np.abs(chords))
 
     curvatures = np.abs(np.angle(after * before.conj() + 1e-9)) / wheelbase
-    across = np.array([min(each[3], each[9]) for each in ability.grades.values()])[
-        site.surface_at(places)
-    ]
-    spare = _BEND_SHARE * GRAVITY * across * np.maximum(1 - found.slope_use, 0)
+    across = ability.side_slopes[site.surface_at(places)]
+    spare = _BEND_SHARE * GRAVITY * across * np.maximum(1 - found.danger, 0)
     speeds = np.minimum(found.speed, np.sqrt(spare / np.maximum(curvatures, 1e-9)))
     speeds = ndimage.minimum_filter1d(np.maximum(speeds, min(LEAST_SPEED, site.speed)), 7)
     limits = np.minimum(np.floor(speeds * 100 + 1e-6) / 100, route.limits_at(stations))

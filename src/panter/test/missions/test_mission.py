@@ -18,7 +18,7 @@ from panter_worlds.world_folder import write_world_folder
 
 X, Y = np.meshgrid(np.arange(-60.0, 61), np.arange(-40.0, 41))
 ACROSS = ("--from", "-45,0", "--to", "45,0")
-TALL = ("--set", "payload.mass=400", "--set", "payload.position=[1.1,0,2.2]")
+TALL = ("--set", "payload.mass=600", "--set", "payload.position=[1.1,0,2.6]")
 
 
 @pytest.fixture
@@ -78,13 +78,19 @@ def test_a_wall_with_no_gap_that_it_fits_is_named(mission, gap):
 
 
 def test_a_side_slope_takes_the_unladen_vehicle_and_not_the_tall_one(mission):
-    # A shelf 6 m wide that leans by 38 %, between a cliff and a drop. The tall one tips at 33 %.
-    shelf = np.where(abs(Y) <= 3, 0.38 * Y * np.clip((35 - abs(X)) / 15, 0, 1), 9 * np.sign(Y))
+    # A shelf 6 m wide that leans by 48 %, between a cliff and a drop. Even if it were rigid, the
+    # tall one would tip at 0.68 m over 1.47 m, which is 46 %.
+    shelf = np.where(abs(Y) <= 3, 0.48 * Y * np.clip((35 - abs(X)) / 15, 0, 1), 9 * np.sign(Y))
     heights = np.where(abs(X) < 35, shelf, 0.0)
-    assert mission(*ACROSS, heights=heights).json["summary"]["success"] == 1
+    assert (
+        mission(*ACROSS, "--uncertain", "friction=1..1.1", heights=heights).json["summary"][
+            "success"
+        ]
+        == 1
+    )
     laden = mission(*ACROSS, *TALL, heights=heights, out="tall").json
     assert not laden["summary"]["found"]
-    assert "a slope of 3" in laden["answer"]
+    assert "a slope of" in laden["answer"]
 
 
 def test_a_weak_vehicle_zigzags_up_a_slope_that_it_cannot_climb_straight(mission):

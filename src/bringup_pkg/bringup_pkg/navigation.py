@@ -1,0 +1,112 @@
+"""robot_localization and Nav2, for one vehicle."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from launch.actions import EmitEvent, LogInfo
+from launch.events.process import ProcessExited, ShutdownProcess
+from launch.logging import get_logger
+
+from bringup_pkg.preparation.navigation import write_navigation
+from bringup_pkg.preparation.rviz import LEVEL_FRAME, is_high_up
+from bringup_pkg.preparation.session import Session
+from bringup_pkg.preparation.settings import Arguments, Spawn, number
+from bringup_pkg.processes import installed, node, service, text
+from bringup_pkg.world import CONFIG
+from launch import Action, LaunchContext
+from panter_common.errors import InputError
+from panter_common.names import WORLD_FRAME
+
+_NAV2 = {
+    "nav2_controller": "controller_server",
+    "nav2_planner": "planner_server",
+    "nav2_behaviors": "behavior_server",
+    "nav2_bt_navigator": "bt_navigator",
+    "nav2_lifecycle_manager": "lifecycle_manager",
+}
+_NEEDED = {
+    "ros-humble-navigation2": (
+        *_NAV2,
+        "nav2_smac_planner",
+        "nav2_regulated_pure_pursuit_controller",
+    ),
+    "ros-humble-robot-localization": ("robot_localization",),
+}
+
+
+def check_installed() -> None:
+    if missing := [name for name, packages in _NEEDED.items() if not all(map(installed, packages))]:
+        raise InputError(
+            "navigation.launch.py needs Nav2 and robot_localization. Run: "
+            f"sudo apt install {' '.join(missing)}"
+        )
+
+
+def navigation_actions(
+    arguments: Arguments, session: Session, spawn: Spawn, pose: tuple[float, ...]
+) -> list[Action]:
+    speed = number(arguments, "speed", least=0.1) if arguments["speed"] else None
+    if speed and speed > spawn.vehicle.motors.top_speed:
+        raise InputError(
+            f"speed:={speed:g} is above the top speed, {spawn.vehicle.motors.top_speed:.3g} m/s."
+        )
+    files = write_navigation(session, spawn, pose, speed, CONFIG)
+    stack: list[Action] = []
+    has_ended = False
+
+    def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
+        """Without the rest, the controller would drive on along its last path."""
+        nonlocal has_ended
+        if context.is_shutdown or has_ended:
+            return []
+        has_ended = True
+        get_logger("panter").error(
+            f"{event.process_name.rpartition('-')[0]} has ended, so navigation stops and the "
+            "vehicle brakes. The simulation goes on. To navigate, launch again."
+        )
+        return [EmitEvent(event=ShutdownProcess(process_matcher=lambda action: action in stack))]
+
+    def add(package: str, program: str, file: object, **options: Any) -> None:
+        stack.append(
+            node(package, program, spawn.namespace, parameters=[file], on_exit=on_exit, **options)
+        )
+
+    for name, output in (("odom_filter", "odometry/local"), ("map_filter", "odometry/filtered")):
+        own = [(topic, f"{name}/{topic}") for topic in ("set_pose", "enable", "toggle", "reset")]
+        add(
+            "robot_localization",
+            "ekf_node",
+            files.localization,
+            name=name,
+            remappings=[("odometry/filtered", output), *own],
+        )
+    sensors = [("gps/fix", files.gnss), ("imu", "_plant/no_imu")]
+    add(
+        "robot_localization",
+        "navsat_transform_node",
+        files.localization,
+        name="navsat_transform",
+        remappings=sensors,
+    )
+    for package, program in _NAV2.items():
+        add(package, program, files.nav2)
+    size = number(arguments, "map_size", least=10.0)
+    add(
+        "control_pkg",
+        "navigation",
+        {"vehicle": text(spawn.vehicle_file), "start": list(pose), "map_size": size},
+    )
+    actions = [*stack, LogInfo(msg="Starting Nav2.")]
+    if is_high_up(pose):
+        frames = ["--frame-id", WORLD_FRAME, "--child-frame-id", spawn.frame_prefix + LEVEL_FRAME]
+        actions.append(
+            service(
+                "tf2_ros",
+                "static_transform_publisher",
+                spawn.namespace,
+                {},
+                name="level",
+                arguments=["--z", repr(pose[2]), *frames],
+            )
+        )
+    return actions

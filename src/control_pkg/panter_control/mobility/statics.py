@@ -1,0 +1,45 @@
+"""A vehicle's ability with no simulation, for the ROS nodes. Each share errs on the safe side."""
+
+import math
+from collections.abc import Iterable
+
+from panter_common.names import GRAVITY
+from panter_control.mobility.ability import HEADINGS, Ability
+from panter_description.vehicle import Vehicle
+
+# Of the rigid vehicle's limits: of sliding, of tipping, and of what its driven wheels hold.
+_SLIDING, _TIPPING, _DRIVING = 0.75, 0.55, 0.65
+_STEPPING = 0.8
+
+
+def static_ability(vehicle: Vehicle, surfaces: Iterable[str]) -> Ability:
+    """The same at every heading, since a map for Nav2 knows none."""
+    (x, y, z), geometry = vehicle.centre_of_mass, vehicle.geometry
+    tipping = min(geometry.track / 2 - abs(y), x, geometry.wheelbase - x) / z
+    weight = vehicle.mass * GRAVITY
+    pull = vehicle.max_wheel_torque * sum(vehicle.driven) / vehicle.rolling_radius / weight
+    carried = (
+        sum(load for load, on in zip(vehicle.static_loads, vehicle.driven, strict=True) if on)
+        / weight
+    )
+    grades, steps = {}, {}
+    for name in surfaces:
+        surface = vehicle.surfaces[name]
+        friction = surface.sliding_friction
+        # One driven axle loses load to the other, going up or else going down.
+        grip = (
+            friction
+            if all(vehicle.driven)
+            else _DRIVING / _SLIDING * carried * friction / (1 + friction * z / geometry.wheelbase)
+        )
+        # A wheel that starts in soil has no rut to run in, and digs as it slips.
+        drag = surface.rolling_resistance * (2 if surface.soil else 1)
+        limit = min(
+            _SLIDING * (grip - drag * bool(surface.soil)),
+            _DRIVING * (pull - drag),
+            _TIPPING * tipping,
+        )
+        grades[name] = (max(limit, 0.0),) * HEADINGS
+        half_angle = math.atan(_STEPPING * max(min(grip, pull) - drag, 0.0))
+        steps[name] = 2 * vehicle.wheels.radius * math.sin(half_angle) ** 2
+    return Ability(vehicle, grades, steps, min(steps.values()))

@@ -1,0 +1,137 @@
+"""The navigation node: it gives Nav2 its map, and tells the filters where the world is, and where a
+service has put the vehicle."""
+
+import array
+import math
+from collections.abc import Callable
+from typing import Any
+
+from action_msgs.srv import CancelGoal
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from nav2_msgs.srv import ClearEntireCostmap
+from nav_msgs.msg import OccupancyGrid, Odometry
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from robot_localization.srv import SetDatum
+from scipy.spatial.transform import Rotation
+from std_srvs.srv import Trigger
+
+from panter_common.names import WORLD_FRAME
+from panter_common.topics import PLACED
+from panter_control.mobility.occupancy import occupancy
+from panter_control.nodes.process import Process, run, seconds
+from panter_worlds.geoid import geoid_height
+from panter_worlds.running import running_record
+from panter_worlds.world import World, load_world
+
+_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_PLACED_VARIANCE = 1e-4
+# The lidar's marks are wiped again this long (s) after a move, when none can be from before it.
+_SETTLING = 0.5
+
+
+class Navigation:
+    def __init__(self, process: Process, world: World, surface: str) -> None:
+        self._process, node = process, process.node
+        self._start = process.parameter("start", [0.0] * 6)
+        x, y, z = self._start[:3]
+        found = occupancy(
+            world, surface, process.vehicle(), complex(x, y), process.parameter("map_size", 200.0)
+        )
+        grid = OccupancyGrid(data=array.array("b", found.cells.tobytes()))
+        grid.header.frame_id, grid.info.resolution = WORLD_FRAME, found.resolution
+        grid.info.height, grid.info.width = found.cells.shape
+        corner = grid.info.origin.position
+        corner.x, corner.y, corner.z = map(float, (*found.corner, z))
+        node.create_publisher(OccupancyGrid, "map", _LATCHED).publish(grid)
+
+        frames = {"map_filter": WORLD_FRAME, "odom_filter": process.frame("odom")}
+        self._poses = {
+            frame: node.create_publisher(PoseWithCovarianceStamped, f"{name}/set_pose", 1)
+            for name, frame in frames.items()
+        }
+        self._cancels: list[Any] = [
+            node.create_client(CancelGoal, f"navigate_{kind}/_action/cancel_goal")
+            for kind in ("to_pose", "through_poses")
+        ]
+        self._clears: list[Any] = [
+            node.create_client(ClearEntireCostmap, f"{kind}_costmap/clear_entirely_{kind}_costmap")
+            for kind in ("local", "global")
+        ]
+        self._watch: Any = None
+        process.when_moved(PLACED, self._on_placed)
+
+    def start(self, world: World) -> None:
+        """Returns when Nav2 takes goals."""
+        geo, datum = world.geo, SetDatum.Request()
+        place, turn = datum.geo_pose.position, datum.geo_pose.orientation
+        place.latitude, place.longitude = geo.latitude, geo.longitude
+        place.altitude = geo.elevation + (
+            geoid_height(geo.latitude, geo.longitude) if world.is_above_sea_level else 0.0
+        )
+        turn.z, turn.w = math.sin(geo.heading / 2), math.cos(geo.heading / 2)
+        self._call_until(SetDatum, "datum", datum, lambda _: True)
+        self._call_until(
+            Trigger, "lifecycle_manager/is_active", Trigger.Request(), lambda reply: reply.success
+        )
+        if not self._process.ending.is_set():
+            # The datum's height can be given only by that service, so the first fixes were off.
+            start = PoseStamped()
+            place, turn = start.pose.position, start.pose.orientation
+            place.x, place.y, place.z = self._start[:3]
+            turn.x, turn.y, turn.z, turn.w = Rotation.from_euler("xyz", self._start[3:]).as_quat()
+            self._set_pose(WORLD_FRAME, start)
+            self._process.node.get_logger().info(
+                "Nav2 is ready. In RViz, choose 2D Goal Pose, and drag on the map from the goal "
+                "the way to face."
+            )
+
+    def _call_until(
+        self, kind: Any, name: str, request: Any, is_enough: Callable[[Any], bool]
+    ) -> None:
+        process = self._process
+        client: Any = process.node.create_client(kind, name)
+        while not process.ending.wait(0.3):
+            if client.service_is_ready():
+                reply = client.call_async(request)
+                process.executor.spin_until_future_complete(reply, timeout_sec=1.0)
+                if reply.done() and is_enough(reply.result()):
+                    return
+
+    def _on_placed(self, placed: PoseStamped) -> None:
+        cancel = CancelGoal.Request()
+        for client in self._cancels:
+            client.call_async(cancel)
+        for frame in self._poses:
+            self._set_pose(frame, placed)
+        self._clear()
+        due = seconds(placed.header.stamp) + _SETTLING
+
+        def on_odometry(odometry: Odometry) -> None:
+            if seconds(odometry.header.stamp) > due:
+                self._clear()
+
+        self._watch = self._process.node.create_subscription(Odometry, "odom", on_odometry, 1)
+
+    def _set_pose(self, frame: str, placed: PoseStamped) -> None:
+        pose = PoseWithCovarianceStamped()
+        pose.header.stamp, pose.header.frame_id = placed.header.stamp, frame
+        pose.pose.pose, pose.pose.covariance[::7] = placed.pose, _PLACED_VARIANCE
+        self._poses[frame].publish(pose)
+
+    def _clear(self) -> None:
+        if self._watch is not None:
+            self._process.node.destroy_subscription(self._watch)
+            self._watch = None
+        for client in self._clears:
+            client.call_async(ClearEntireCostmap.Request())
+
+
+def _navigate(process: Process) -> None:
+    record = running_record()
+    world = load_world(record["world"], int(record["seed"]))
+    Navigation(process, world, record["surface"]).start(world)
+    process.spin()
+
+
+def main() -> int:
+    return run("navigation", _navigate)

@@ -163,7 +163,7 @@ class Director : public gazebo::System,
   void Reset(bool state, bool spawned, Ecm& ecm) {
     for (const auto& [entity, start] : starts_) {
       if (!ecm.HasEntity(entity)) continue;
-      const gazebo::Model model(entity);
+      gazebo::Model model(entity);
       // A vehicle's nodes and controllers would not outlive it.
       const bool is_vehicle = model.LinkByName(ecm, "base_footprint") != gazebo::kNullEntity;
       if (spawned && start.was_spawned && !is_vehicle) {

@@ -17,7 +17,7 @@ HEADINGS = 12
 """The slopes are known at so many headings."""
 LEAST_SPEED = 0.8
 
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray["np.floating[Any]"]
 
 # No bump may throw the vehicle up or down faster than this (m/s).
 _JOLT = 0.6

@@ -27,10 +27,13 @@
   <exec_depend>ros_gz_sim</exec_depend>
   <exec_depend>rviz2</exec_depend>
   <exec_depend>rviz_imu_plugin</exec_depend>
+  <exec_depend>tf2_ros</exec_depend>
   <exec_depend>xterm</exec_depend>
 
   <test_depend>ackermann_msgs</test_depend>
+  <test_depend>diagnostic_msgs</test_depend>
   <test_depend>geometry_msgs</test_depend>
+  <test_depend>imagemagick</test_depend>
   <test_depend>launch_testing</test_depend>
   <test_depend>launch_testing_ros</test_depend>
   <!-- For the locale sources that it brings. -->
@@ -47,6 +50,7 @@
   <test_depend>rosbag2_storage_mcap</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
   <test_depend>sensor_msgs</test_depend>
+  <test_depend>simulation_interfaces</test_depend>
   <test_depend>std_msgs</test_depend>
   <test_depend>tf2_msgs</test_depend>
   <test_depend>tf2_ros_py</test_depend>

@@ -40,7 +40,7 @@ def test_a_version_1_file_is_read_whole():
     assert vehicle.payload.position == (0.4, 0, 1)
     assert (vehicle.tyres.model, vehicle.motors.traction_control) == ("hsri", True)
     assert dataclasses.astuple(vehicle.driveline) == (0.08, 2.5)
-    assert dataclasses.astuple(vehicle.surfaces["gravel"]) == (0.6, 0.55, 0.03)
+    assert dataclasses.astuple(vehicle.surfaces["gravel"]) == (0.6, 0.55, 0.03, None)
     camera = vehicle.sensors["rear_camera"]
     assert (camera.enabled, camera.position, camera.width) == (True, (-0.2, 0, 1.2), 640)
     assert vehicle.parameters["driveline.viscous_friction"].source == "identified"

@@ -121,6 +121,9 @@ def test_a_full_cache_drops_what_has_gone_unused(tmp_path, monkeypatch):
     assert [path.exists() for path in paths] == [False, True, True]
 
 
+PLANE = "<collision><geometry><plane/></geometry></collision>"
+
+
 @pytest.fixture
 def site(tmp_path):
     """A world whose model lies in ../models, as the thesis's does."""
@@ -129,8 +132,8 @@ def site(tmp_path):
     (model / "model.config").write_text("<model><sdf version='1.9'>model.sdf</sdf></model>")
     (model / "ground.stl").write_text("solid")
     (model / "model.sdf").write_text(
-        "<sdf><model><link><visual><geometry><mesh><uri>model://Tierra/ground.stl</uri></mesh>"
-        "</geometry></visual></link></model></sdf>"
+        "<sdf><model><static>true</static><link><visual><geometry><mesh>"
+        f"<uri>model://Tierra/ground.stl</uri></mesh></geometry></visual>{PLANE}</link></model></sdf>"
     )
     world = tmp_path / "año 2025" / "worlds" / "site.sdf"
     world.parent.mkdir()
@@ -152,7 +155,8 @@ def test_a_users_world_gains_the_step_and_the_missing_systems_in_a_copy(site, tm
     systems = [plugin.get("name").split("::")[-1] for plugin in world.findall("plugin")]
     assert systems == ["Physics", "ForceTorque"]
     assert [step.text for step in world.iter("max_step_size")] == ["0.005"]
-    assert world.findtext("include/uri") == str(site.parents[1] / "models" / "Tierra")
+    mesh = ET.parse(world.findtext("include/uri")).findtext(".//mesh/uri")
+    assert mesh == str(site.parents[1] / "models" / "Tierra" / "ground.stl")
     assert site.parents[1] / "models" in resource_paths(load_world(site))
     assert site.read_bytes() == before
 
@@ -167,7 +171,8 @@ def test_a_users_world_is_read_however_it_was_saved(site, tmp_path, encoding):
 def test_a_users_world_keeps_its_own_place_on_earth(site):
     place = "<latitude_deg>40</latitude_deg><longitude_deg>-3</longitude_deg>"
     site.write_text(
-        f"<sdf><world><spherical_coordinates>{place}</spherical_coordinates></world></sdf>"
+        f"<sdf><world><spherical_coordinates>{place}</spherical_coordinates>"
+        "<include><uri>model://Tierra</uri></include></world></sdf>"
     )
     assert load_world(site).to_geographic(0, 0) == pytest.approx((40, -3))
 

@@ -33,7 +33,7 @@ def test_beyond_the_edge_the_height_is_that_of_the_edge():
         {"heights": [[0, 1], [math.nan, 1]]},
         {"cell": (1, 0)},
         {"surfaces": [[0, 0]]},
-        {"surfaces": [[0, 0], [0, 9]]},
+        {"surfaces": [[0, 0], [0, 99]]},
     ],
 )
 def test_an_impossible_grid_is_refused(changes):

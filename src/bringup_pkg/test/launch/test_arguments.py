@@ -6,6 +6,9 @@ import subprocess
 import pytest
 from rig import PATIENCE
 
+from bringup_pkg import navigation
+from panter_common.errors import InputError
+
 WORLD = {"world", "surface", "gui", "paused", "step", "real_time_factor", "seed"}
 VEHICLE = {"vehicle", "x", "y", "z", "yaw", "rviz", "teleop", "namespace"}
 VEHICLE |= {"command_timeout", "odom_tf", "map_tf"}
@@ -70,3 +73,9 @@ def test_a_spawn_with_no_world_says_what_to_start(start):
     launch = start("spawn")
     assert launch.process.wait(PATIENCE) != 0
     assert "First start world.launch.py" in launch.log
+
+
+def test_without_nav2_its_launch_says_what_to_install(monkeypatch):
+    monkeypatch.setattr(navigation, "installed", lambda package: package != "nav2_smac_planner")
+    with pytest.raises(InputError, match=r"sudo apt install ros-humble-navigation2$"):
+        navigation.check_installed()

@@ -12,6 +12,7 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from rig import LATCHED, ask_world, position, stamp, twist
 from sensor_msgs.msg import LaserScan, NavSatFix
 from simulation_interfaces.srv import ResetSimulation
+from std_msgs.msg import Bool
 
 from panter_worlds.world import load_world
 
@@ -90,16 +91,18 @@ def test_under_a_namespace_it_navigates_after_a_reset_and_brakes_if_nav2_dies(st
 
 
 def test_the_filter_beats_gnss_and_odometry_alone_and_bridges_an_outage(start, watch):
-    launch = start("navigation", world="rough").wait_for(READY)
+    start("navigation", world="rough").wait_for(READY)
     probe = watch()
     filtered, wheels = (probe.listen(Odometry, topic) for topic in ("odometry/filtered", "odom"))
     fixes, circle = probe.listen(NavSatFix, "gnss"), {"cmd_vel": twist(4, 4 / 35)}
-    probe.run(25, circle)
-    lost, converter = stamp(probe.truth), launch.find("navsat_transform_node")
-    converter.suspend()
-    probe.run(10, circle)
-    converter.resume()
-    probe.run(18, circle)
+
+    def drive(seconds, outage):
+        probe.publish("gnss/outage", Bool(data=outage))
+        probe.run(seconds, circle)
+        return stamp(probe.truth)
+
+    lost, _, _ = drive(25, False), drive(10, True), drive(18, False)
+    assert sum(fix.status.status == fix.status.STATUS_NO_FIX for fix in fixes) >= 95
 
     times = [stamp(each) for each in probe.truths]
     track = np.array([complex(*position(each)[:2]) for each in probe.truths])
@@ -153,35 +156,22 @@ def test_a_goal_that_is_clicked_in_rviz_is_reached(screen, start, watch, tmp_pat
     probe = watch()
     goals = probe.listen(PoseStamped, "goal_pose")
 
-    def xdotool(*words):
-        command = ["xdotool", *map(str, words)]
+    def xdotool(words):
+        command = ["xdotool", *words.split()]
         return subprocess.check_output(command, env=os.environ | screen, text=True).split()
 
-    window = xdotool("search", "--sync", "--onlyvisible", "--name", "RViz$")[-1]
-    while not goals:
-        probe.run(1)
-        # The key g takes the goal tool. The view is ten pixels a metre, from above.
-        xdotool(
-            "mousemove",
-            "--window",
-            window,
-            1000,
-            390,
-            "click",
-            3,
-            "windowfocus",
-            window,
-            "key",
-            "g",
-        )
-        xdotool(
-            "mousedown", 1, "sleep", 0.3, "mousemove_relative", 50, 0, "sleep", 0.3, "mouseup", 1
-        )
-        assert stamp(probe.truth) < 120
+    window = xdotool("search --sync --onlyvisible --name RViz$")[-1]
+    probe.until(lambda: len(probe.node.get_publishers_info_by_topic("/goal_pose")))
+    probe.run(2)
+    # The toolbar's goal tool, then a drag on the map, which is ten pixels a metre from above.
+    xdotool(f"mousemove --window {window} 275 42 sleep 1 click 1 sleep 2")
+    xdotool(f"mousemove --window {window} 1000 390 sleep 1 mousedown 1 sleep 1")
+    xdotool("mousemove_relative 50 0 sleep 1 mouseup 1")
+    probe.until(lambda: goals)
     goal = goals[-1].pose.position
     assert math.hypot(goal.x, goal.y) > 10
-    probe.until(lambda: math.dist(position(probe.truth)[:2], (goal.x, goal.y)) < 8)
+    probe.until(lambda: math.dist(position(probe.truth)[:2], (goal.x, goal.y)) < 14)
     subprocess.run(["import", "-window", window, tmp_path / "rviz.png"], env=os.environ | screen)
-    launch.wait_for("Goal succeeded")
+    probe.until(lambda: "Goal succeeded" in launch.log_file)
     probe.run(1.5)
     assert math.dist(position(probe.truth)[:2], (goal.x, goal.y)) < 1

@@ -9,7 +9,7 @@ from panter_description.vehicle import Vehicle
 
 # Of the rigid vehicle's limits: of sliding, of tipping, and of what its driven wheels hold.
 _SLIDING, _TIPPING, _DRIVING = 0.75, 0.55, 0.65
-_STEPPING = 0.8
+_DIGGING, _STEPPING = 0.4, 0.8
 
 
 def static_ability(vehicle: Vehicle, surfaces: Iterable[str]) -> Ability:
@@ -35,7 +35,7 @@ def static_ability(vehicle: Vehicle, surfaces: Iterable[str]) -> Ability:
         # A wheel that starts in soil has no rut to run in, and digs as it slips.
         drag = surface.rolling_resistance * (2 if surface.soil else 1)
         limit = min(
-            _SLIDING * (grip - drag * bool(surface.soil)),
+            _DIGGING * (grip - drag) if surface.soil else _SLIDING * grip,
             _DRIVING * (pull - drag),
             _TIPPING * tipping,
         )

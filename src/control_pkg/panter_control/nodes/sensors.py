@@ -9,7 +9,7 @@ from typing import Any
 
 from geometry_msgs.msg import Quaternion
 from sensor_msgs import msg
-from std_msgs.msg import Float64MultiArray
+from std_msgs.msg import Bool, Float64MultiArray
 
 from panter_common.geography import MALAGA, GeoOrigin, wgs84
 from panter_common.meshes.shapes import rotation
@@ -55,8 +55,13 @@ def _finish_imu(geo: GeoOrigin, noise: Noise, message: msg.Imu) -> None:
 
 
 def _finish_fix(
-    geo: GeoOrigin, above_sea_level: bool, noise: Noise, message: msg.NavSatFix
+    geo: GeoOrigin, above_sea_level: bool, outage: Bool, noise: Noise, message: msg.NavSatFix
 ) -> None:
+    message.status.service = msg.NavSatStatus.SERVICE_GPS
+    if outage.data:
+        message.status.status = msg.NavSatStatus.STATUS_NO_FIX
+        message.latitude = message.longitude = message.altitude = math.nan
+        return
     x, y, z = geo.on_tangent_plane(message.latitude, message.longitude, message.altitude)
     latitude, longitude = geo.to_geographic(x, y, z)
     # A map's heights follow the Earth's curve, so z is not measured from the tangent plane.
@@ -69,7 +74,17 @@ def _finish_fix(
     message.position_covariance[::4] = [max(variance, _EXACT) for variance in noise.variances]
     message.position_covariance_type = msg.NavSatFix.COVARIANCE_TYPE_DIAGONAL_KNOWN
     message.status.status = msg.NavSatStatus.STATUS_FIX
-    message.status.service = msg.NavSatStatus.SERVICE_GPS
+
+
+def _outage(process: Process, name: str) -> Bool:
+    """Holds the last that a user said: whether this receiver has lost its satellites."""
+    outage = Bool()
+
+    def on_message(message: Bool) -> None:
+        outage.data = message.data
+
+    process.node.create_subscription(Bool, f"{name}/outage", on_message, 1)
+    return outage
 
 
 def _relay_drivetrain(process: Process, vehicle: Vehicle) -> None:
@@ -146,7 +161,7 @@ def _sense(process: Process) -> None:
     seed = process.parameter("seed", 0)
     place = process.parameter("geo", "")
     geo = GeoOrigin.from_dict(json.loads(place)) if place else MALAGA
-    finish_fix = functools.partial(_finish_fix, geo, process.parameter("above_sea_level", False))
+    above_sea_level = process.parameter("above_sea_level", False)
     vehicle = process.vehicle()
     sensors = {name: sensor for name, sensor in vehicle.sensors.items() if sensor.enabled}
     scans = [Scan(process, vehicle, name, s) for name, s in sensors.items() if isinstance(s, Lidar)]
@@ -159,7 +174,8 @@ def _sense(process: Process) -> None:
             _relay(process, name, msg.Imu, noise, functools.partial(_finish_imu, geo), share)
         elif isinstance(sensor, Gnss):
             noise = Noise.of_gnss(sensor, seed, process.frame(name))
-            _relay(process, name, msg.NavSatFix, noise, finish_fix)
+            finish = functools.partial(_finish_fix, geo, above_sea_level, _outage(process, name))
+            _relay(process, name, msg.NavSatFix, noise, finish)
     _relay_drivetrain(process, vehicle)
     if process.parameter("map_tf", False):
         # Imported here so that the node also runs on a bare rclpy, which has no tf2.

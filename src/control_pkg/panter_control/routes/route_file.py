@@ -5,11 +5,10 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from panter_common.archives import is_zipped, unzipped
 from panter_common.errors import InputError, warn
@@ -50,6 +49,10 @@ _FARTHEST = 200_000.0
 _NEARBY = 20_000.0
 _LEAST_LIMIT = 0.3
 
+Limits = Mapping[int, float]
+"""The speed limit (m/s) that each line gives."""
+_NO_LIMITS: Limits = {}
+
 
 def read_route(path: str | os.PathLike[str], world: World) -> Route:
     """`path` may also name a packaged route, such as "rescue"."""
@@ -70,7 +73,7 @@ def read_route(path: str | os.PathLike[str], world: World) -> Route:
     # Beside degrees, x and y may be some map's own, so the degrees are the safer of the two.
     latitude, longitude = table.find(*_LATITUDE, unit="deg"), table.find(*_LONGITUDE, unit="deg")
     if latitude and longitude:
-        return _placed(file, _fixes(table, latitude, longitude), world)
+        return _placed(file, _fixes(table, latitude, longitude), world, _speed_limits(table))
     x, y = (table.numbers(column, "m").tolist() for column in _metre_columns(table))
     points = list(zip(table.lines.tolist(), x, y, strict=True))
     return _in_metres(file, points, world, _speed_limits(table))
@@ -108,20 +111,20 @@ def _fixes(table: Table, latitude: Column, longitude: Column) -> list[Fix]:
     return list(zip(table.lines.tolist(), north.tolist(), east.tolist(), strict=True))
 
 
-def _speed_limits(table: Table) -> ArrayLike:
+def _speed_limits(table: Table) -> Limits:
     column = table.find("speed limit", unit="m/s") if table.header_line else None
     if column is None:
-        return math.nan
+        return _NO_LIMITS
     limits = table.numbers(column, "m/s", gaps=True)
     for row in np.flatnonzero(limits < _LEAST_LIMIT)[:1]:
         raise InputError(
             f"{table.place(row)}: {column.label}: give {_LEAST_LIMIT:g} m/s or more, or nothing."
         )
-    return limits
+    return dict(zip(table.lines.tolist(), limits.tolist(), strict=True))
 
 
 def _in_metres(
-    file: Path, points: list[tuple[int, float, float]], world: World, limits: ArrayLike = math.nan
+    file: Path, points: list[tuple[int, float, float]], world: World, limits: Limits = _NO_LIMITS
 ) -> Route:
     for line, x, y in points:
         if not _is_on(world, x, y):
@@ -130,9 +133,13 @@ def _in_metres(
                 "Move the point, or choose another world."
                 + (" Give UTM coordinates as latitude and longitude." if abs(y) > _FARTHEST else "")
             )
-    return Route(
-        [point[1:] for point in points], str(file), [line for line, _, _ in points], limits
-    )
+    return _route(file, [point[1:] for point in points], [line for line, _, _ in points], limits)
+
+
+def _route(
+    file: Path, points: Sequence[tuple[float, float]], lines: list[int], limits: Limits
+) -> Route:
+    return Route(points, str(file), lines, [limits.get(line, math.nan) for line in lines])
 
 
 def _metre_columns(table: Table) -> Sequence[Column]:
@@ -147,7 +154,7 @@ def _metre_columns(table: Table) -> Sequence[Column]:
     raise InputError(f"{table.path}:{table.header_line}: the columns are {titles}. {_HEADERS}")
 
 
-def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
+def _placed(file: Path, fixes: list[Fix], world: World, limits: Limits = _NO_LIMITS) -> Route:
     for line, latitude, longitude in fixes:
         if abs(latitude) > 90 or abs(longitude) > 180:
             raise InputError(
@@ -177,7 +184,7 @@ def _placed(file: Path, fixes: list[Fix], world: World) -> Route:
                 f"{world.geo.latitude:.6f}, {world.geo.longitude:.6f}. "
                 + ("Swap the two." if is_swapped else "Move the point, or choose another world.")
             )
-    return Route(points, str(file), [line for line, _, _ in fixes])
+    return _route(file, points, [line for line, _, _ in fixes], limits)
 
 
 def _is_on(world: World, x: float, y: float) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from builtin_interfaces.msg import Time
 from sensor_msgs.msg import Imu, NavSatFix
+from std_msgs.msg import Bool
 
 from panter_description.vehicle_file import load_vehicle
 
@@ -61,3 +62,20 @@ def test_with_every_sensor_off_it_waits_and_ends_cleanly(graph, tmp_path):
     assert process.poll() is None
     process.terminate()
     assert process.wait(30) == 0
+
+
+def test_in_an_outage_gnss_says_that_it_has_no_fix(graph):
+    fixes = relayed(graph, "gnss", fix := NavSatFix(latitude=60.0), 10)
+    exact, outage = (
+        graph.publisher(NavSatFix, "_plant/sensors/gnss"),
+        graph.publisher(Bool, "gnss/outage"),
+    )
+
+    def send():
+        fix.header.stamp.sec += 1
+        exact.publish(fix)
+
+    for is_out in (True, False):
+        outage.publish(Bool(data=is_out))
+        graph.until(lambda is_out=is_out: math.isnan(fixes[-1].latitude) == is_out, send)
+        assert fixes[-1].status.status == (-1 if is_out else 0)

@@ -136,3 +136,14 @@ def test_a_damaged_route_is_read_as_finite_points_or_refused(route_of, text, dam
     with contextlib.suppress(InputError), warnings.catch_warnings():
         warnings.simplefilter("ignore", PanterWarning)
         assert np.isfinite(route_of(data, encoding=None).points).all()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y,speed limit (km/h)\n0,0,7.2\n20,0,\n40,0,3.6\n",
+        "lat,lon,speed_limit\n36.715,-4.49,2\n36.716,-4.49,\n36.717,-4.49,1\n",
+    ],
+)
+def test_speed_limits_are_read_beside_metres_and_beside_degrees(route_of, text):
+    assert route_of(text).speed_limits == pytest.approx([2, math.inf, 1])

@@ -58,6 +58,10 @@ class Judge:
         incidents = tuple(each for each in seen if each in self._allowed)
         return Verdict(ending, time, incidents, self._loads.load_transfer, self._loads.grip_used)
 
+    def time_of(self, ending: Ending) -> float:
+        """When that first happened."""
+        return self._seen[ending]
+
     def run(self, command: Driving, seconds: float, until: Until = lambda state: False) -> State:
         """As `Simulation.run`. Once the run has gone wrong, this does nothing more."""
         if self.is_over:

@@ -82,7 +82,8 @@ def judge_route(
 
 def trouble_spot(trip: Trip, wheelbase: float) -> complex:
     """The middle of the vehicle, where it last kept to its route."""
-    kept = [sample for sample in trip.samples if sample.error < wheelbase / 2] or trip.samples
+    before = [sample for sample in trip.samples if sample.state.time <= trip.slid_at]
+    kept = [sample for sample in before if sample.error < wheelbase / 2] or before
     return complex(trip.follower.route.at(kept[-1].progress + wheelbase / 2))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special, stats
 
 from panter.missions.uncertainty import Range
 from panter.reporting.result import Row
@@ -64,6 +64,11 @@ def _influence(
     correlation, doubt = 0.0, 1.0
     if len(values) > 2 and np.ptp(values) > 0 and np.ptp(results) > 0:
         correlation, doubt = stats.spearmanr(values, results)
+        # SciPy's is for many trials. No order of a few is rarer than one among all their orders.
+        ties = np.unique(results, return_counts=True)[1]
+        doubt = max(
+            doubt, 2 * math.exp(special.gammaln(ties + 1).sum() - math.lgamma(len(results) + 1))
+        )
     is_low = values < (given.low + given.high) / 2
     lower, upper = (arrived[half].mean() if half.any() else math.nan for half in (is_low, ~is_low))
     return Influence(given, float(correlation), bool(doubt * count < _DOUBT), lower, upper)

@@ -1,5 +1,6 @@
 """Drive a route to its goal, or until it is clear that the vehicle will not get there."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,6 +49,8 @@ class Trip:
     follower: Follower
     ending: str = ""
     verdict: Verdict = field(default_factory=Verdict)
+    slid_at: float = math.inf
+    """The time of a slide that spoilt it, though it drove on."""
     samples: list[Sample] = field(default_factory=list)
     max_error: float = 0.0
     max_torque: float = 0.0
@@ -146,7 +149,7 @@ def drive_route(
         elif trip.ending == ARRIVED and follower.error > GOAL_RADIUS:
             trip.ending = "overshot"
         elif trip.ending in (ARRIVED, "lost") and Ending.SLID in trip.verdict.incidents:
-            trip.ending = Ending.SLID.value
+            trip.ending, trip.slid_at = Ending.SLID.value, judge.time_of(Ending.SLID)
         if trip.ending != Ending.DIVERGED.value:
             trip.note(sim.state, follower.progress, follower.error, is_last=True)
     return trip

@@ -98,9 +98,10 @@ def test_bad_input_is_one_line_with_status_2_and_leaves_nothing(panter_cli, argu
 
 def test_a_warning_from_the_workers_is_one_plain_line_and_is_in_the_report(panter_cli):
     Path("yard.sdf").write_text(
-        """<sdf version="1.8"><world name="yard"><model name="ground"><static>true</static>
-        <link name="link"><collision name="ground"><geometry><plane><normal>0 0 1</normal>
-        <size>500 500</size></plane></geometry></collision></link></model></world></sdf>"""
+        """<sdf version="1.8"><world name="yard"><model name="raft"><pose>0 0 -0.5 0 0 0</pose>
+        <link name="link"><collision name="ground"><geometry><box><size>500 500 1</size></box>
+        </geometry></collision></link><joint name="held" type="fixed"><parent>world</parent>
+        <child>link</child></joint></model></world></sdf>"""
     )
     finished = panter_cli("ride", "--world", "yard.sdf", "--speeds", "14,15", "--out", "a")
     (warning,) = [line for line in finished.stderr.splitlines() if "contact" in line]

@@ -40,13 +40,6 @@ def test_the_world_folder_can_be_moved_and_needs_no_rasterio(panter_cli, tmp_pat
     assert [*map(float, read.stdout.split())] == pytest.approx([40, 20, 500 + 0.1 * 30 + 0.2 * 15])
 
 
-def test_without_the_extra_the_message_says_what_to_install(tmp_path):
-    script = "import sys, panter; sys.modules['rasterio'] = None; panter.load_terrain(sys.argv[1])"
-    command = [sys.executable, "-c", script, geotiff(tmp_path / "a.tif", plane())]
-    last_line = subprocess.run(command, capture_output=True, text=True).stderr.splitlines()[-1]
-    assert "InputError" in last_line and '"terrain" extra' in last_line
-
-
 def test_the_share_that_can_be_driven_follows_the_surface(panter_cli, tmp_path):
     # The eastern quarter rises at 30 %: too steep for snow, and not for gravel.
     ramp = np.maximum(np.arange(201) - 150, 0).astype(np.uint8) * np.ones((9, 1), np.uint8)

@@ -74,10 +74,15 @@ def test_eight_seconds_of_any_manoeuvre_end_alike(seed):
 
 def test_a_steering_servo_that_is_too_weak_gives_way_alike():
     vehicle = panter.load_vehicle(overrides={"steering.max_torque": 40})
-    ends = [Simulation(vehicle, engine=each).run(Torque(400), 1) for each in ENGINES]
+    sims = [Simulation(vehicle, engine=each) for each in ENGINES]
+    ends = [sim.run(Torque(400), 0.2) for sim in sims]
     # Each tyre pulls on its scrub radius of 0.1 m with some 1000 N, and so toes in.
     assert ends[0].steering[0] < -0.01 and ends[0].steering[1] > 0.01
-    assert ends[1].steering == approx(ends[0].steering, rel=0.1)
+    assert ends[1].steering == approx(ends[0].steering, rel=0.01)
+    # Then one wheel swings back through zero, so the measure is a tenth of full lock.
+    for _ in range(6):
+        ends = [sim.run(Torque(400), 0.2) for sim in sims]
+        assert ends[1].steering == approx(ends[0].steering, abs=0.03927)
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -1,0 +1,73 @@
+"""What navigation.launch.py writes for Nav2, checked with no ROS."""
+
+import math
+import tempfile
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from bringup_pkg.preparation.files import write_vehicle
+from bringup_pkg.preparation.navigation import check_navigable, write_navigation
+from bringup_pkg.preparation.session import Session
+from bringup_pkg.preparation.settings import Spawn
+from panter_common.errors import InputError
+
+CONFIG = Path(__file__).parents[2] / "config"
+ARGUMENTS = dict.fromkeys(("namespace", "x", "y", "z", "yaw"), "") | {"mode": "velocity"}
+ARGUMENTS |= {"command_timeout": "0.5", "odom_tf": "false", "map_tf": "false"}
+
+
+@pytest.fixture
+def session(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    world = {"world": "flat", "surface": "dry_dirt", "seed": "0", "step": "0.005"}
+    session = Session.start(world, renders=True)
+    yield session
+    session.close()
+
+
+@pytest.fixture
+def spawn_of(session, tmp_path):
+    def spawn_of(text, **arguments):
+        (tmp_path / "v.yaml").write_text(text)
+        given = ARGUMENTS | {"vehicle": str(tmp_path / "v.yaml")} | arguments
+        return Spawn.parse(given, session.place.world)
+
+    return spawn_of
+
+
+def nav2_of(session, spawn):
+    write_vehicle(session, spawn, CONFIG, "gz_ros2_control")
+    files = write_navigation(session, spawn, (0.0,) * 6, None, CONFIG)
+    nodes = yaml.safe_load(files.nav2.read_text())
+    return {name.split("/")[-1]: node["ros__parameters"] for name, node in nodes.items()}
+
+
+def test_the_footprint_the_turning_radius_and_the_speed_are_the_vehicles(session, spawn_of):
+    text = "steering: {max_angle: 0.25}\nmotors: {top_speed: 1.2}\ngeometry: {track: 1.8}"
+    nav2 = nav2_of(session, spawn_of(text, namespace="alfa"))
+    # The inner wheel is at full lock.
+    tightest = 2.2 / math.tan(0.25) + 1.8 / 2
+    assert 1.1 < nav2["planner_server"]["GridBased"]["minimum_turning_radius"] / tightest < 1.4
+    assert nav2["controller_server"]["FollowPath"]["desired_linear_vel"] == pytest.approx(1.2)
+    corners = np.array(yaml.safe_load(nav2["local_costmap"]["footprint"]))
+    assert corners[:, 1].max() > 0.9 and corners[:, 0].max() > 2.2 and corners[:, 0].min() < -0.3
+    assert nav2["local_costmap"]["robot_base_frame"] == "alfa/base_footprint"
+    tree = ET.parse(nav2["bt_navigator"]["default_nav_to_pose_bt_xml"])
+    assert {"BackUp", "Spin"} & {element.tag for element in tree.iter()} == {"BackUp"}
+
+
+@pytest.mark.parametrize(
+    "text, arguments, cause",
+    [
+        ("sensors: {gnss: {enabled: false}}", {}, "sensors.gnss.enabled"),
+        ("payload: {mass: 0}", {"command_timeout": "0"}, "drive on if Nav2 died"),
+        ("payload: {mass: 0}", {"odom_tf": "true"}, "Leave out odom_tf"),
+    ],
+)
+def test_what_cannot_navigate_is_refused(spawn_of, text, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        check_navigable(spawn_of(text, **arguments), renders=True)

@@ -11,7 +11,9 @@ from panter.manoeuvres.conditions import Conditions
 
 def test_softer_front_tyres_add_their_slip_angle_to_the_steering():
     def gentle_turn(factor):
-        vehicle = load_vehicle(overrides={"wheels.front.cornering_factor": factor})
+        # The closed form below has no camber thrust.
+        changes = {"wheels.front.cornering_factor": factor, "tyres.camber_stiffness": 0}
+        vehicle = load_vehicle(overrides=changes)
         rows = circle.run(Conditions(vehicle, "dry_asphalt", engine="fast")).rows
         return min(rows, key=lambda row: abs(row["lateral_acceleration"] - 1.5))
 

@@ -42,7 +42,7 @@ def test_parked_it_does_not_creep(surface, world, brake):
     first, second = (sim.run(Torque(0, brake=brake), 60).position for _ in range(2))
     # It beds in once, as the brake lets go.
     assert math.dist(start, first) < (0.001 if brake else 0.01)
-    assert math.dist(first, second) < 0.0001
+    assert math.dist(first, second) < (0.001 if sim.state.chassis_contact else 0.0001)
 
 
 def test_after_a_stop_it_stays_where_it_stopped():

@@ -148,7 +148,7 @@ def test_a_changed_vehicle_file_cannot_resume_a_sweep(panter_cli):
     [
         (["payload.mas=1,2"], 'Did you mean "payload.mass"?'),
         (["payload.mass=1,-2"], "--vary payload.mass"),
-        (["surface=ice,mud"], 'unknown surface "mud"'),
+        (["surface=ice,lava"], 'unknown surface "lava"'),
         (["seed=1,1.5"], "whole number"),
         (["payload.mass"], "needs a key and its values"),
         (["seed=1", "seed=2"], "given twice"),

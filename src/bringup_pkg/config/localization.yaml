@@ -29,6 +29,8 @@
   ros__parameters:
     use_sim_time: true
     frequency: 30.0
+    # It needs the filters' first transforms.
+    delay: 3.0
     wait_for_datum: true
     datum: $datum
     publish_filtered_gps: false

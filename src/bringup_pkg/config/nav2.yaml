@@ -10,7 +10,7 @@
   ros__parameters:
     use_sim_time: true
     global_frame: map
-    robot_base_frame: $base_frame
+    robot_base_frame: $planar_frame
     odom_topic: odometry/filtered
     transform_tolerance: 0.5
     bt_loop_duration: 50
@@ -88,8 +88,8 @@
 /**/behavior_server:
   ros__parameters:
     use_sim_time: true
-    global_frame: $odom_frame
-    robot_base_frame: $base_frame
+    global_frame: map
+    robot_base_frame: $planar_frame
     transform_tolerance: 0.5
     behavior_plugins: [backup, wait]
     backup: {plugin: nav2_behaviors/BackUp}
@@ -99,7 +99,7 @@
   ros__parameters: &costmap
     use_sim_time: true
     global_frame: map
-    robot_base_frame: $base_frame
+    robot_base_frame: $planar_frame
     transform_tolerance: 0.5
     update_frequency: 2.0
     publish_frequency: 1.0
@@ -139,7 +139,6 @@
 /**/local_costmap:
   ros__parameters:
     <<: *costmap
-    global_frame: $odom_frame
     update_frequency: 5.0
     rolling_window: true
     width: $local_size

@@ -8,6 +8,8 @@ from panter_common.errors import InputError, unknown_choice
 
 MODEL = "panter"
 WORLD_FRAME = "map"
+PLANAR_FRAME = "base_planar"
+"""The vehicle as Nav2 sees it: level, and at height 0."""
 WHEELS = ("front_left", "front_right", "rear_left", "rear_right")
 WHEEL_LINKS = ("ED_IZQ", "ED_DCH", "ET_IZQ", "ET_DCH")
 KNUCKLE_LINKS = ("MGD_IZQ", "MGD_DCH", "MGT_IZQ", "MGT_DCH")

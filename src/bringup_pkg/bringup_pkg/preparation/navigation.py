@@ -13,7 +13,7 @@ import yaml
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Spawn
 from panter_common.errors import InputError, warn
-from panter_common.names import GRAVITY
+from panter_common.names import GRAVITY, PLANAR_FRAME
 from panter_common.topics import IMU_IN_MAP
 from panter_control.control.steering import SteeringGeometry
 from panter_control.mobility.occupancy import resolution_for
@@ -47,7 +47,7 @@ _PLANS = {
     "to_pose": '<ComputePathToPose goal="{goal}" path="{path}" planner_id="GridBased"/>',
     "through_poses": (
         '<Sequence><RemovePassedGoals input_goals="{goals}" output_goals="{goals}" '
-        'radius="$passed" robot_base_frame=$base_frame/>'
+        'radius="$passed" robot_base_frame=$planar_frame/>'
         '<ComputePathThroughPoses goals="{goals}" path="{path}" planner_id="GridBased"/></Sequence>'
     ),
 }
@@ -91,6 +91,7 @@ def write_navigation(
     values = _driving(session, spawn, speed) | {
         "odom_frame": f"{prefix}odom",
         "base_frame": f"{prefix}base_footprint",
+        "planar_frame": f"{prefix}{PLANAR_FRAME}",
         "imu": imu,
         "datum": [float(each) for each in (geo.latitude, geo.longitude, geo.heading)],
         "initial_state": [*pose, *[0.0] * 9],

@@ -47,11 +47,11 @@ def test_programs_keep_their_names():
     ("arguments", "message"),
     [
         ({"world": "rampz"}, 'Did you mean "ramps"?'),
-        ({"surface": "mud"}, "dry_asphalt, wet_asphalt"),
+        ({"surface": "lava"}, "dry_asphalt, wet_asphalt"),
         ({"vehicle": "heavy.yaml"}, "heavy.yaml:2"),
         ({"step": "0.003"}, "does not divide"),
         ({"x": "nan"}, 'x:=nan: "nan" is not a number'),
-        ({"world": "rough", "x": "5000"}, "off rough. Keep the vehicle within"),
+        ({"world": "rough", "x": "5000"}, "off rough. Keep the vehicle on its ground, within"),
         ({"command_timeout": "-1"}, "must be 0 or more"),
         ({"teleop": "maybe"}, "teleop:=maybe must be true or false"),
         ({"namespace": "${1+1}"}, "must start with a letter"),

@@ -5,6 +5,7 @@ import os
 import subprocess
 
 import numpy as np
+import pyproj
 import pytest
 from ament_index_python.packages import get_packages_with_prefixes
 from geometry_msgs.msg import PoseStamped, Twist
@@ -14,7 +15,11 @@ from sensor_msgs.msg import LaserScan, NavSatFix
 from simulation_interfaces.srv import ResetSimulation
 from std_msgs.msg import Bool
 
+from panter_common.geography import GeoOrigin
+from panter_common.map_frame import MapFrame
+from panter_worlds.terrain import Terrain
 from panter_worlds.world import load_world
+from panter_worlds.world_folder import write_world_folder
 
 pytest.importorskip("nav2_msgs", reason="sudo apt install ros-humble-navigation2")
 if "robot_localization" not in get_packages_with_prefixes():
@@ -149,6 +154,19 @@ def test_it_reaches_seeded_goals_in_the_rescue_world_and_refuses_one_on_a_rock(s
             print(f"{goal:.1f}: {reached}, {miss:.2f} m off, in {stamp(probe.truth) - began:.0f} s")
             outcomes.append(reached and miss < 1)
     assert sum(outcomes) >= 9
+
+
+def test_it_navigates_laden_across_a_slope_high_on_a_projected_map(start, watch, tmp_path):
+    x, y = np.meshgrid(np.arange(-50.0, 51), np.arange(-50.0, 51))
+    utm = MapFrame(pyproj.CRS("EPSG:25830").to_wkt(), (366900, 4064900), (1, 1))
+    geo = GeoOrigin(36.72047776, -4.49042141, heading=math.radians(0.8913), map=utm)
+    hill = Terrain(900 + 0.15 * y + 0.05 * x, (-50, -50), (1, 1), geo=geo)
+    write_world_folder(hill, tmp_path / "hill")
+    (tmp_path / "laden.yaml").write_text("payload: {mass: 350, position: [0.6, 0, 1.3]}")
+    start("navigation", world="hill", vehicle="laden.yaml", x=-20, y=0, yaw=0).wait_for(READY)
+    reached, miss = Pilot(watch()).drive_to(15, 12, 0.5, seconds=60)
+    print(f"It ends {miss:.2f} m off.")
+    assert reached and miss < 1
 
 
 def test_a_goal_that_is_clicked_in_rviz_is_reached(screen, start, watch, tmp_path):

@@ -55,7 +55,7 @@ def test_the_footprint_the_turning_radius_and_the_speed_are_the_vehicles(session
     assert nav2["controller_server"]["FollowPath"]["desired_linear_vel"] == pytest.approx(1.2)
     corners = np.array(yaml.safe_load(nav2["local_costmap"]["footprint"]))
     assert corners[:, 1].max() > 0.9 and corners[:, 0].max() > 2.2 and corners[:, 0].min() < -0.3
-    assert nav2["local_costmap"]["robot_base_frame"] == "alfa/base_footprint"
+    assert nav2["local_costmap"]["robot_base_frame"] == "alfa/base_planar"
     tree = ET.parse(nav2["bt_navigator"]["default_nav_to_pose_bt_xml"])
     assert {"BackUp", "Spin"} & {element.tag for element in tree.iter()} == {"BackUp"}
 

@@ -1,21 +1,24 @@
-"""The navigation node: it gives Nav2 its map, and tells the filters where the world is, and where a
-service has put the vehicle."""
+"""The navigation node: it gives Nav2 its map and a level frame, and tells the filters where the
+world is, and where a service has put the vehicle."""
 
 import array
 import math
+import time
 from collections.abc import Callable
 from typing import Any
 
 from action_msgs.srv import CancelGoal
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
 from nav2_msgs.srv import ClearEntireCostmap
 from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.task import Future
 from robot_localization.srv import SetDatum
 from scipy.spatial.transform import Rotation
 from std_srvs.srv import Trigger
+from tf2_msgs.msg import TFMessage
 
-from panter_common.names import WORLD_FRAME
+from panter_common.names import PLANAR_FRAME, WORLD_FRAME
 from panter_common.topics import PLACED
 from panter_control.mobility.occupancy import occupancy
 from panter_control.nodes.process import Process, run, seconds
@@ -25,6 +28,7 @@ from panter_worlds.world import World, load_world
 
 _LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _PLACED_VARIANCE = 1e-4
+_ASKING = 0.7  # s, between calls to a service that is starting
 # The lidar's marks are wiped again this long (s) after a move, when none can be from before it.
 _SETTLING = 0.5
 
@@ -58,6 +62,8 @@ class Navigation:
             for kind in ("local", "global")
         ]
         self._watch: Any = None
+        self._transforms = node.create_publisher(TFMessage, "/tf", 100)
+        node.create_subscription(Odometry, "odometry/filtered", self._on_filtered, 1)
         process.when_moved(PLACED, self._on_placed)
 
     def start(self, world: World) -> None:
@@ -90,12 +96,27 @@ class Navigation:
     ) -> None:
         process = self._process
         client: Any = process.node.create_client(kind, name)
-        while not process.ending.wait(0.3):
-            if client.service_is_ready():
-                reply = client.call_async(request)
-                process.executor.spin_until_future_complete(reply, timeout_sec=1.0)
-                if reply.done() and is_enough(reply.result()):
-                    return
+        while not process.ending.is_set():
+            reply = client.call_async(request) if client.service_is_ready() else Future()
+            # Meanwhile Nav2 waits for the level frame, so the node must spin.
+            deadline = time.monotonic() + _ASKING
+            while time.monotonic() < deadline:
+                process.executor.spin_once(timeout_sec=0.1)
+            if reply.done() and is_enough(reply.result()):
+                return
+
+    def _on_filtered(self, filtered: Odometry) -> None:
+        """Nav2 plans at height 0. Seen from a tilted vehicle on a hill, that is metres aside."""
+        level = TransformStamped(header=filtered.header)
+        level.child_frame_id = self._process.frame(PLANAR_FRAME)
+        place, q = filtered.pose.pose.position, filtered.pose.pose.orientation
+        yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
+        level.transform.translation.x, level.transform.translation.y = place.x, place.y
+        level.transform.rotation.z, level.transform.rotation.w = (
+            math.sin(yaw / 2),
+            math.cos(yaw / 2),
+        )
+        self._transforms.publish(TFMessage(transforms=[level]))
 
     def _on_placed(self, placed: PoseStamped) -> None:
         cancel = CancelGoal.Request()

@@ -70,7 +70,9 @@ def test_soft_ground_is_outside_the_model_where_it_is_driven_on():
         gravel = {"peak_friction": 0.25, "rolling_resistance": resistance}
         return load_vehicle(overrides={"surfaces": {"gravel": gravel}})
 
-    with pytest.raises(InputError, match=r"rolling_resistance.*peak_friction.*surfaces.gravel.soil"):
+    with pytest.raises(
+        InputError, match=r"rolling_resistance.*peak_friction.*surfaces.gravel.soil"
+    ):
         Simulation(with_resistance(0.3), surface="gravel", world="slope:15")
     with pytest.warns(PanterWarning, match="15 % too steep"):
         Simulation(with_resistance(0.15), surface="gravel").close()

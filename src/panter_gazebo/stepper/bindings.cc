@@ -6,6 +6,7 @@
 #include "stepper/bare_world.hh"
 #include "stepper/engine.hh"
 #include "stepper/served_world.hh"
+#include "stepper/stage.hh"
 
 namespace py = pybind11;
 using namespace panter;
@@ -57,6 +58,10 @@ PYBIND11_MODULE(panter_gazebo, module) {
         const Values values(all);
         return std::make_unique<Stepper<GazeboEngine>>(values, WorldOf(sdf, served), model, values);
       }));
+  py::class_<Stage>(module, "Stage")
+      .def(py::init<const std::string&, const std::string&>())
+      .def("show", &Stage::Show)
+      .def("picture", [](Stage& stage, double wait) { return py::bytes(stage.Picture(wait)); });
   py::class_<Lockstep>(module, "Lockstep")
       .def(py::init(&WorldOf))
       .def("run", [](Lockstep& world, std::size_t steps) { world.Run(steps, [](double) {}); })

@@ -16,7 +16,7 @@ from panter_worlds.terrain import RUN_SURFACE, Terrain
 Places = NDArray[np.complex128]
 
 # The share of the highest step, by statics, that counts as drivable.
-_STEP_SHARE = 0.8
+STEP_SHARE = 0.8
 # A vehicle would rather keep this share of its width clear on each side.
 _ELBOW_ROOM = 1.0
 
@@ -167,7 +167,7 @@ class Site:
     def _steps(self) -> NDArray[np.bool_]:
         """Faces that are too steep for a wheel to roll up, and too high for it to step over."""
         terrain, radius = self.terrain, self.ability.vehicle.wheels.radius
-        highest = _STEP_SHARE * np.array([self.ability.steps[name] for name in self.ability.names])
+        highest = STEP_SHARE * np.array([self.ability.steps[name] for name in self.ability.names])
         cos = np.maximum(1 - highest / radius, 0.2)
         # Ground that it can climb is no step, however weak its motors.
         steepest = np.maximum(

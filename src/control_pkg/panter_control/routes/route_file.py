@@ -114,6 +114,10 @@ def _fixes(table: Table, latitude: Column, longitude: Column) -> list[Fix]:
 def _speed_limits(table: Table) -> Limits:
     column = table.find("speed limit", unit="m/s") if table.header_line else None
     if column is None:
+        # A track's own speed is no limit, so that name passes with no word.
+        for other in table.columns if table.header_line else ():
+            if re.search(r"(?i)^(?=.*(speed|vel))(?=.*(l[ií]m|m[aá]x))", other.title):
+                warn(f'{table.path}: "{other.title}" is ignored. For a limit, head it speed_limit.')
         return _NO_LIMITS
     limits = table.numbers(column, "m/s", gaps=True)
     for row in np.flatnonzero(limits < _LEAST_LIMIT)[:1]:

@@ -147,3 +147,9 @@ def test_a_damaged_route_is_read_as_finite_points_or_refused(route_of, text, dam
 )
 def test_speed_limits_are_read_beside_metres_and_beside_degrees(route_of, text):
     assert route_of(text).speed_limits == pytest.approx([2, math.inf, 1])
+
+
+@pytest.mark.parametrize("title", ["speed_limt", "max_speed", "Velocidad máxima"])
+def test_a_misnamed_speed_limit_gets_a_warning(route_of, title):
+    with pytest.warns(PanterWarning, match="head it speed_limit"):
+        route_of(f"x,y,{title}\n0,0,2\n20,0,2\n")

@@ -158,7 +158,7 @@ def replay_of(
     setup = log.setup
     on_stand = overrides.on_stand or setup.rig == "stand"
     seed = (setup.seed or 0) if overrides.seed is None else overrides.seed
-    world = _world(log, overrides.world, seed)
+    world = recorded_world(log, overrides.world, seed)
     start = start_of(log, vehicle, on_stand=on_stand, drop=overrides.drop)
     if overrides.command_timeout is not None:
         log = replace(log, command_timeout=overrides.command_timeout or math.inf)
@@ -190,7 +190,7 @@ def replay_of(
         measured=measured,
         script=script,
         world=world,
-        surface=_surface(log, overrides.surface, vehicle),
+        surface=recorded_surface(log, overrides.surface, vehicle),
         step=names.check_step(setup.step if overrides.step is None else overrides.step),
         seed=seed,
         on_stand=on_stand,
@@ -272,7 +272,7 @@ def _measured(log: Log, start: Start, chosen: Sequence[str]) -> dict[str, Signal
     return measured
 
 
-def _surface(log: Log, chosen: str | None, vehicle: Vehicle) -> str:
+def recorded_surface(log: Log, chosen: str | None, vehicle: Vehicle) -> str:
     if chosen is not None:
         return names.check_surface(chosen, vehicle.surfaces)
     try:
@@ -281,7 +281,7 @@ def _surface(log: Log, chosen: str | None, vehicle: Vehicle) -> str:
         raise InputError(f"{log.path}: {error} Give one with --surface.") from None
 
 
-def _world(log: Log, chosen: str | None, seed: int) -> World:
+def recorded_world(log: Log, chosen: str | None, seed: int) -> World:
     stored = log.setup.world or "flat"
     if chosen is not None:
         return resolve_world(chosen, seed)

@@ -140,6 +140,7 @@ def _answer(conditions: Conditions, rows: Sequence[Row], best: Row | None) -> st
     share = 100 * best["pull"] / sum(conditions.vehicle.static_loads)
     answer = (
         f"{start} pulls up to {best['pull']:.0f} N, {share:.0f} % of its weight, at "
+        f"{'less than ' * bool(best['limit'])}"
         f"{100 * best['slip']:g} % slip and {best['torque']:.0f} Nm per wheel{sunk}"
     )
     answer += f"; its motors are then short of {best['limit']}" if best["limit"] else ""

@@ -13,11 +13,13 @@ from panter.theory.edges import EdgeLimits
 from panter.theory.mobility import GradeLimits
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
+from panter_common.names import GRAVITY
 from panter_control.mobility.ability import HEADINGS, Ability
 from panter_control.mobility.chart import MARGIN
 from panter_control.routes.follower import DEFAULT_SPEED
 from panter_control.routes.route import Route
 from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import with_overrides
 from panter_worlds.terrain import Plane
 from panter_worlds.world import World
 
@@ -59,7 +61,10 @@ def driven_limits(
 def ability_of(conditions: Conditions, map_trials: Mapper = map) -> Ability:
     """On each surface of the conditions' world, with no margin."""
     vehicle, names = conditions.vehicle, conditions.world.surfaces(conditions.surface)
-    level = replace(conditions, world=World("flat", Plane()))
+    # A battery that runs out says nothing about the ground.
+    charge = min(1.0, max(vehicle.battery.state_of_charge, charge_to_try_ground(vehicle)))
+    charged = with_overrides(vehicle, {"battery.state_of_charge": charge})
+    level = replace(conditions, vehicle=charged, world=World("flat", Plane()))
     grades = map_trials(_round_the_compass, [replace(level, surface=name) for name in names])
     edges = {name: EdgeLimits.of(PointMass.of(vehicle, name)) for name in names}
     return Ability(
@@ -68,6 +73,11 @@ def ability_of(conditions: Conditions, map_trials: Mapper = map) -> Ability:
         {name: each.step for name, each in edges.items()},
         edges[conditions.surface if conditions.surface in edges else names[0]].ditch,
     )
+
+
+def charge_to_try_ground(vehicle: Vehicle) -> float:
+    """The share of its battery that would lift it twice as far as each try drives."""
+    return 2 * vehicle.mass * GRAVITY * _LENGTH / (vehicle.battery.capacity_kwh * 3.6e6)
 
 
 def _round_the_compass(conditions: Conditions) -> tuple[float, ...]:

@@ -20,7 +20,7 @@ MOST_ROUTES = 8
 # Round the points, in a world with no edge: at least so many metres, or this share of their span.
 _SURROUNDINGS, _SURROUNDING_SHARE = 40.0, 0.5
 # A ditch may take this share of the widest that the vehicle crosses by statics.
-_DITCH_SHARE = 0.7
+DITCH_SHARE = 0.7
 # No other way would mend these.
 _NOT_THE_PLACE = (ARRIVED, "out of charge")
 
@@ -95,7 +95,7 @@ def _site(
     conditions: Conditions, points: Sequence[complex], speed: float, map_trials: Mapper
 ) -> Site:
     ability = ability_of(conditions, map_trials)
-    relief = relief_of(conditions.world, _window(points), _DITCH_SHARE * ability.ditch)
+    relief = relief_of(conditions.world, _window(points), DITCH_SHARE * ability.ditch)
     return Site(relief, conditions.surface, ability, speed)
 
 

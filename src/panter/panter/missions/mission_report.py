@@ -8,7 +8,8 @@ from statistics import median
 import numpy as np
 
 from panter.manoeuvres.conditions import Conditions
-from panter.missions.mission import Mission
+from panter.missions.limits import charge_to_try_ground
+from panter.missions.mission import DITCH_SHARE, Mission
 from panter.missions.mission_maps import mission_plots
 from panter.missions.odds import Odds
 from panter.missions.report import place_words, what_went_wrong
@@ -17,7 +18,7 @@ from panter.missions.uncertainty import Range
 from panter.planning.planner import Blocked
 from panter.reporting.result import Column, Result, Row, Table
 from panter_control.mobility.chart import MARGIN
-from panter_control.mobility.site import Bar
+from panter_control.mobility.site import STEP_SHARE, Bar
 
 COLUMNS = (
     Column("completed", "Completed"),
@@ -175,6 +176,9 @@ def _no_route(conditions: Conditions, mission: Mission) -> str:
             else f"{len(failed)} were tried, and on the last"
         )
         return f"No route was found. {tried} the vehicle {what_went_wrong(conditions, failed[-1])}"
+    if charge_to_try_ground(conditions.vehicle) > 1:
+        watt_hours = 1000 * conditions.vehicle.battery.capacity_kwh
+        return f"No route was found: a battery of {watt_hours:g} Wh is too small for this vehicle."
     names = [
         "the start",
         *(f"via point {n}" for n in range(1, len(mission.points) - 1)),
@@ -189,7 +193,10 @@ def _no_route(conditions: Conditions, mission: Mission) -> str:
     ]
     where = f"{f'{at[0]}, ' if at else ''}{place_words((blocked.place.real, blocked.place.imag))}"
     start = "No route was found" + ", though not every way was tried" * (not blocked.is_certain)
-    return f"{start}: {between} the way is blocked by {_bar(mission, blocked)}, at {where}."
+    answer = f"{start}: {between} the way is blocked by {_bar(mission, blocked)}, at {where}."
+    if blocked.bar is Bar.STEP:
+        answer += " The planner keeps a margin. To try a crossing all the same, give it as --route."
+    return answer
 
 
 def _bar(mission: Mission, blocked: Blocked) -> str:
@@ -201,17 +208,19 @@ def _bar(mission: Mission, blocked: Blocked) -> str:
         Bar.NONE: "a lack of room to turn",
         Bar.SLOPE: (
             f"a slope of {100 * abs(chart.slopes[cell]):.0f} %, where on {ground} this vehicle "
-            f"climbs {100 * grades[0]:.0f} % and crosses "
+            f"climbs {100 * grades[0]:.0f} %, descends {100 * grades[len(grades) // 2]:.0f} % "
+            "and crosses "
             f"{100 * ability.side_slopes[ability.names.index(name)]:.0f} %"
         ),
         Bar.STEP: (
-            "a step, a ditch, a wall or a cliff, where this vehicle takes steps of "
-            f"{ability.steps[name]:.2f} m at most"
+            "a step, a ditch, a wall or a cliff, where a plan for this vehicle takes steps of "
+            f"{STEP_SHARE * ability.steps[name]:.2f} m and ditches of "
+            f"{DITCH_SHARE * ability.ditch:.2f} m at most"
         ),
         Bar.SOIL: f"{ground}, on which this vehicle gets stuck",
         Bar.VOID: "a void in the map",
         Bar.CLEARANCE: "a hump or a hollow that would ground the chassis, or lift a wheel",
-        Bar.EDGE: "the edge of the map",
+        Bar.EDGE: "the edge of the ground that was searched",
     }[blocked.bar]
 
 

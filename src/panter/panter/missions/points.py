@@ -43,6 +43,11 @@ def read_point(option: str, text: str, world: World) -> complex:
                 "metres, round them to whole ones."
             )
     check_point(given, complex(x, y), world)
+    if option == "--from" and world.sdf_file and len(floors := world.floors(x, y)) > 1:
+        raise InputError(
+            f"{given} is under a roof, {floors[-1] - floors[0]:.1f} m up, and the planner sees "
+            "only the top of everything. Start in the open, or give the way as --route."
+        )
     return complex(x, y)
 
 

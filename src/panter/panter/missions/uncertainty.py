@@ -129,6 +129,16 @@ def _range(text: str, conditions: Conditions) -> Range:
     }
     for point in (k for k, key in keys.items() if key.schema.get("type") == "array"):
         units |= {f"{point}.{axis}": keys[point].unit for axis in _AXES}
+    if (
+        name.startswith("surfaces.")
+        and (surface := name.split(".")[1]) in conditions.vehicle.surfaces
+    ):
+        if surface not in (present := conditions.world.surfaces(conditions.surface)):
+            raise InputError(f"there is no {surface} here, only {' and '.join(present)}.")
+        if conditions.vehicle.surfaces[surface].soil and ".soil." not in name:
+            raise InputError(
+                f"{surface} is a soil. Vary friction, or surfaces.{surface}.soil.kphi."
+            )
     if name not in units:
         if name in keys:
             hint = f" Name one of its three, as in {name}.z." if f"{name}.z" in units else ""

@@ -1,0 +1,1 @@
+"""A recording shown again, in Gazebo's window or as a film. Nothing is simulated."""

@@ -1,0 +1,92 @@
+"""Where a recording has the vehicle, and each of its joints, at any time."""
+
+import xml.etree.ElementTree as ET
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.integrate import cumulative_trapezoid
+from scipy.spatial.transform import Rotation, Slerp
+
+from panter.logs.log import Array, Log, Signal
+from panter_common.errors import InputError
+from panter_common.names import STEERING_JOINTS, STRUT_JOINTS, WHEEL_JOINTS, WHEELS
+
+Place = tuple[float, ...]
+"""x, y, z, roll, pitch and yaw."""
+
+_POSE = ("x", "y", "z", "roll", "pitch", "yaw")
+
+
+class Motion:
+    def __init__(self, log: Log) -> None:
+        signals = log.signals
+        if missing := [name for name in _POSE if name not in signals]:
+            raise InputError(
+                f"{log.path} has no {', '.join(missing)}, so it does not say where the vehicle "
+                "was. Give a recording, made with --record."
+            )
+        self.log, self._times = log, signals["yaw"].times
+        # Euler's angles jump as the vehicle overturns, so they cannot be interpolated.
+        angles = np.column_stack([signals[name].at(self._times) for name in _POSE[3:]])
+        self._turns = Slerp(self._times, Rotation.from_euler("xyz", angles))
+        sources = {
+            **dict(zip(STEERING_JOINTS, ("steering_left", "steering_right"), strict=True)),
+            **dict(zip(STRUT_JOINTS, (f"suspension_travel_{w}" for w in WHEELS), strict=True)),
+        }
+        self._joints = {joint: signals[name] for joint, name in sources.items() if name in signals}
+        for joint, wheel in zip(WHEEL_JOINTS, WHEELS, strict=True):
+            if spin := signals.get(f"wheel_speed_{wheel}"):
+                turned = cumulative_trapezoid(spin.values, spin.times, initial=0)
+                self._joints[joint] = Signal(spin.times, turned, "rad")
+
+    def value(self, name: str, time: float) -> float | None:
+        signal = self.log.signals.get(name)
+        return None if signal is None else float(signal.at(np.array(time)))
+
+    def place(self, time: float) -> Place:
+        position = [float(self.log.signals[name].at(np.array(time))) for name in _POSE[:3]]
+        turn = self._turns(np.clip(time, self._times[0], self._times[-1]))
+        return (*position, *_angles(turn.as_matrix()))
+
+    def joints(self, time: float) -> dict[str, float]:
+        return {joint: float(each.at(np.array(time))) for joint, each in self._joints.items()}
+
+
+def link_places(urdf: ET.Element, joints: Mapping[str, float]) -> dict[str, Place]:
+    """Of each link that a joint moves, in the frame of the URDF's root."""
+    parents = {_attribute(joint, "child", "link"): joint for joint in urdf.findall("joint")}
+
+    def transform(link: str) -> Array:
+        if (joint := parents.get(link)) is None:
+            return np.eye(4)
+        own, amount = np.eye(4), joints.get(joint.get("name", ""), 0.0)
+        turn = Rotation.from_euler("xyz", _vector(joint, "origin", "rpy"))
+        own[:3, 3], moved = _vector(joint, "origin", "xyz"), amount * _vector(joint, "axis", "xyz")
+        if joint.get("type") == "prismatic":
+            own[:3, 3] += turn.apply(moved)
+        else:
+            turn = turn * Rotation.from_rotvec(moved)
+        own[:3, :3] = turn.as_matrix()
+        return transform(_attribute(joint, "parent", "link")) @ own
+
+    moving = {link: transform(link) for link, j in parents.items() if j.get("type") != "fixed"}
+    return {link: (*each[:3, 3].tolist(), *_angles(each)) for link, each in moving.items()}
+
+
+def _angles(matrix: Array) -> Place:
+    """SciPy's would warn each time that a wheel has turned a quarter."""
+    level = np.hypot(matrix[0, 0], matrix[1, 0])
+    sines, cosines = (
+        (matrix[2, 1], -matrix[2, 0], matrix[1, 0]),
+        (matrix[2, 2], level, matrix[0, 0]),
+    )
+    return tuple(np.arctan2(sines, cosines).tolist())
+
+
+def _attribute(joint: ET.Element, tag: str, name: str) -> str:
+    found = joint.find(tag)
+    return "" if found is None else found.get(name, "")
+
+
+def _vector(joint: ET.Element, tag: str, name: str) -> Array:
+    return np.array((_attribute(joint, tag, name) or "0 0 0").split(), dtype=np.float64)

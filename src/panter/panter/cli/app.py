@@ -4,7 +4,7 @@ from types import ModuleType
 
 import rich_click as click
 
-from panter.cli.catalogue import COMMANDS, EXPERIMENTS, LazyGroup
+from panter.cli.catalogue import COMMANDS, EXPERIMENTS, QUESTIONS, LazyGroup
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -19,5 +19,7 @@ def _experiment(module: ModuleType) -> click.Command:
     return Experiment(module).command()
 
 
-app.offer(EXPERIMENTS, "Experiments", _experiment)
-app.offer(COMMANDS, "Other commands", lambda module: module.command)
+app.offer(EXPERIMENTS, _experiment)
+app.offer(COMMANDS, lambda module: module.command)
+for question in QUESTIONS:
+    app.add_panel(click.RichCommandPanel(question))

@@ -57,7 +57,8 @@ class Experiment:
             # Only now, because the recording may go in the folder that has just been made.
             if given.get("record"):
                 settings["record"] = check_recording_path(given["record"], output.folder.files())
-            output.publish(self.module.run(conditions, output.map_trials, **settings))
+            result = self.module.run(conditions, output.map_trials, **settings)
+            output.publish(result, conditions.vehicle, [conditions.surface])
 
 
 def _option(name: str, setting: Setting, default: Any) -> options.Decorator:

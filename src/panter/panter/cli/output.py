@@ -4,18 +4,20 @@ import contextlib
 import os
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import Console
 
 from panter.cli.messages import progress_display, say, warned
 from panter.cli.options import Given
 from panter.reporting import formats
+from panter.reporting.circumstances import with_circumstances
 from panter.reporting.fingerprint import fingerprint
 from panter.reporting.folder import Claim, claimed_folder
 from panter.reporting.result import Result
 from panter.version import version
 from panter.workers import Workers
+from panter_description.vehicle import Vehicle
 
 
 class Output:
@@ -50,9 +52,16 @@ class Output:
     def __exit__(self, *_: object) -> None:
         self._whole_run.close()
 
-    def publish(self, result: Result) -> None:
-        """Write the files and print the result. A failed result exits with status 1."""
+    def publish(
+        self, result: Result, vehicle: Vehicle | None = None, surfaces: Sequence[str] = ()
+    ) -> None:
+        """Write the files and print the result. A failed result exits with status 1.
+
+        The answer is made to say what `vehicle` and `surfaces` it holds for.
+        """
         self._work.close()
+        if vehicle is not None:
+            result = with_circumstances(result, vehicle, surfaces)
         # Matplotlib is slow to import, and neither --help nor a refusal needs it.
         from panter.reporting.report import as_html
 

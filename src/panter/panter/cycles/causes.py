@@ -5,6 +5,7 @@ import numpy as np
 from panter.cycles.drive import Cycle
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.verdict import Ending
+from panter.reporting.units import kmh
 from panter.theory.point_mass import PointMass
 
 _NEAR = 0.97
@@ -46,7 +47,7 @@ def cause_at(conditions: Conditions, cycle: Cycle, sample: int, grade: float = 0
     if (speed - asked).mean() > 0:
         return grip if seen["grip_used"].max() > _NEAR else "short of brakes"
     if asked.max() > motors.top_speed and speed.max() > _NEAR**2 * motors.top_speed:
-        return f"with a top speed of {motors.top_speed:.3g} m/s where {asked.max():.3g} is asked"
+        return f"with a top speed of {kmh(motors.top_speed)} where {kmh(asked.max())} is asked"
     if (hottest := seen["motor_temperatures"].max()) > motors.thermal.derate_from:
         return f"with its motors derated at {hottest:.0f} °C"
     is_at_limit = seen["current"].max() > _NEAR * battery.max_c_rate * battery.ampere_hours

@@ -12,6 +12,7 @@ from panter.logs.log import Array
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending, Verdict
+from panter.reporting.units import kmh
 from panter.script import LEDGER
 from panter.simulation import Simulation
 from panter.state import State
@@ -78,7 +79,7 @@ class Cycle:
     def lapse(self) -> str:
         """The same in words, if it is worth any."""
         error, time = self.worst
-        return f"is {error:.1f} m/s off the trace at {time:.0f} s" * (error > _WORTH_SAYING)
+        return f"is {kmh(error)} off the trace at {time:.0f} s" * (error > _WORTH_SAYING)
 
     @property
     def ending(self) -> str | None:

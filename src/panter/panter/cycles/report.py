@@ -10,6 +10,7 @@ from panter.logs.log import Array
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.verdict import ENDING
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
+from panter.reporting.units import kwh
 from panter_common.names import WHEELS
 
 COLUMNS = (
@@ -18,7 +19,7 @@ COLUMNS = (
     Column("distance", "Distance", "m", ".0f"),
     Column("energy", "Energy", "J", ".0f"),
     Column("consumption", "Energy", "Wh/km", ".1f"),
-    Column("state_of_charge", "Charge left", "", ".3f"),
+    Column("state_of_charge", "Charge left", "", ".1%"),
     Column("speed_error", "Speed error", "m/s", ".3f"),
     Column("worst_speed_error", "At worst", "m/s", ".2f"),
     Column("peak_motor_temperature", "Hottest motor", "°C", ".0f"),
@@ -100,9 +101,7 @@ def cycle_result(conditions: Conditions, cycle: Cycle) -> Result:
 
 
 def _answer(conditions: Conditions, cycle: Cycle, row: Row, spent: dict[str, float]) -> str:
-    energy = f"{abs(row['energy']) / _WH:.4g} Wh"
-    if abs(row["energy"]) >= 1000 * _WH:
-        energy = f"{abs(row['energy']) / 1000 / _WH:.3g} kWh"
+    energy = kwh(abs(row["energy"]))
     used = (
         f"{'takes' if row['energy'] >= 0 else 'gains'} {energy} over {row['distance'] / 1000:.3g} "
         f"km, and ends with {100 * row['state_of_charge']:.0f} % of its charge"

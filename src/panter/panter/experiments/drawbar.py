@@ -16,12 +16,13 @@ from panter.manoeuvres.dynamometer import pull_at
 from panter.manoeuvres.signs import held_back_by
 from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
+from panter.reporting.units import kmh
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
 from panter_description.soil import footings
 
 COLUMNS = (
-    Column("slip", "Slip"),
+    Column("slip", "Slip", format=".1%"),
     Column("pull", "Pull", "N", ".0f"),
     Column("theory_pull", "Closed form", "N", ".0f"),
     Column("torque", "Torque per wheel", "Nm", ".0f"),
@@ -34,7 +35,7 @@ COLUMNS = (
 )
 SUMMARY = (
     Column("greatest_pull", "Greatest pull", "N", ".0f"),
-    Column("slip", "At a slip of"),
+    Column("slip", "At a slip of", format=".1%"),
     Column("coulomb_bound", "Bound on the thrust", "N", ".0f"),
 )
 
@@ -42,7 +43,7 @@ _SLIPS = (0.0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
 _RIM_SPEED = 2.0
 _NOTES = (
     "Slip is 1 − the vehicle's speed over that of its driven wheels' rims. The motors hold every "
-    f"driven rim at {_RIM_SPEED:g} m/s, or half the top speed if that is less, and a level drawbar "
+    f"driven rim at {kmh(_RIM_SPEED)}, or half the top speed if that is less, and a level drawbar "
     "at the rear axle holds the vehicle back. Pull is the drawbar's force on the whole vehicle; "
     "below zero, it has to push. Torque is the mean of the driven wheels'.",
     "Where a motor cannot keep its wheel at that slip, the row says what it is short of, and gives "

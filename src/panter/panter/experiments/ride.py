@@ -17,6 +17,7 @@ from panter.manoeuvres.line_report import line_plots, line_words
 from panter.manoeuvres.trace import KMH, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Table, curve
+from panter.reporting.units import kmh
 from panter.state import State
 from panter.theory.comfort import reaction, weighted_acceleration
 from panter.workers import Mapper
@@ -120,8 +121,8 @@ def _ride(
         row,
         verdict,
         [
-            Plot(f"Wheel loads at {speed:g} m/s", "Time (s)", "Load (N)", loads, small=True),
-            Plot(f"Travel at {speed:g} m/s", "Time (s)", "Compression (m)", strokes, small=True),
+            Plot(f"Wheel loads at {kmh(speed)}", "Time (s)", "Load (N)", loads, small=True),
+            Plot(f"Travel at {kmh(speed)}", "Time (s)", "Compression (m)", strokes, small=True),
         ],
     )
 

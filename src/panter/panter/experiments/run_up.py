@@ -54,7 +54,7 @@ _NOTES = (
 )
 _THESIS_NOTE = (
     "Table 10 of J. Ávila Orero's thesis has all three ramps fail at 55 km/h, but its model's top "
-    "speed was in fact 5.24 m/s."
+    "speed was in fact 18.9 km/h."
 )
 
 
@@ -163,7 +163,8 @@ def _answer(
     answer = f"At {speed * KMH:.0f} km/h on {conditions.ground} the vehicle gets up "
     if climbed := [row for row, _ in runs if row["gets_up"]]:
         answer += ", ".join(f"{row['grade']:g}" for row in climbed) + " %"
-        answer += f"; a wheel takes {max(row['peak_wheel_load'] for row in climbed) / 1000:.0f} kN"
+        peak = max(row["peak_wheel_load"] for row in climbed)
+        answer += f"; the peak load per wheel is {peak / 1000:.0f} kN"
     else:
         answer += "no ramp"
     for row, ending in [(row, verdict.ending) for row, verdict in runs if verdict.ending][:1]:

@@ -10,6 +10,7 @@ from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
+from panter.reporting.units import kmh
 from panter.theory.cornering import rigid_tip_angle
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
@@ -42,7 +43,7 @@ _CANNOT_SLIDE = 10.0
 _SOUGHT = (Ending.WHEEL_LIFTED, Ending.SLID, Ending.SPUN, Ending.OVERTURNED)
 _NOTES = (
     f"The vehicle stands braked on a table that tilts by up to {_DEGREES_A_SECOND:g}° a second. It "
-    f"slides when it moves at {_SLIDING_SPEED:g} m/s; a dash means that it tips first. For the "
+    f"slides when it moves at {kmh(_SLIDING_SPEED)}; a dash means that it tips first. For the "
     "tipping angle the friction is raised until it cannot slide, as against a kerb, and it tips "
     "when both upper wheels carry nothing.",
     "The rigid bound is atan(distance from the centre of mass to the lower wheels / its height). "

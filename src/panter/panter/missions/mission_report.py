@@ -25,7 +25,7 @@ COLUMNS = (
     Column("ending", "Ending"),
     Column("time", "Time", "s", ".1f"),
     Column("energy", "Energy", "J", ".0f"),
-    Column("state_of_charge", "Charge left", "", ".3f"),
+    Column("state_of_charge", "Charge left", "", ".1%"),
     Column("progress", "Covered", "m", ".1f"),
     Column("x", "End x", "m", ".1f"),
     Column("y", "End y", "m", ".1f"),
@@ -177,8 +177,8 @@ def _no_route(conditions: Conditions, mission: Mission) -> str:
         )
         return f"No route was found. {tried} the vehicle {what_went_wrong(conditions, failed[-1])}"
     if charge_to_try_ground(conditions.vehicle) > 1:
-        watt_hours = 1000 * conditions.vehicle.battery.capacity_kwh
-        return f"No route was found: a battery of {watt_hours:g} Wh is too small for this vehicle."
+        capacity = conditions.vehicle.battery.capacity_kwh
+        return f"No route was found: a battery of {capacity:g} kWh is too small for this vehicle."
     names = [
         "the start",
         *(f"via point {n}" for n in range(1, len(mission.points) - 1)),

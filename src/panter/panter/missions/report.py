@@ -11,6 +11,7 @@ from panter.manoeuvres.verdict import MARGINS, MARGINS_NOTE, Ending
 from panter.missions.track_map import track_plot
 from panter.missions.trip import ARRIVED, Trip, surfaces_under
 from panter.reporting.result import Column, Plot, Result, Row, Series
+from panter.reporting.units import kwh
 from panter.state import State
 from panter_common.names import WHEELS
 from panter_control.routes.progress import PATIENCE
@@ -103,7 +104,8 @@ def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
     if row["completed"]:
         return (
             f"The vehicle completed the {route.length:.0f} m route in {row['time']:.0f} s, within "
-            f"{trip.max_error:.2f} m of it, on {row['energy'] / _JOULES_IN_A_WH:.1f} Wh. "
+            f"{trip.max_error:.2f} m of it, and {'used' if row['energy'] >= 0 else 'gained'} "
+            f"{kwh(abs(row['energy']))}. "
             f"{'Warning: it' if _is_near_a_limit(trip) else 'It'} {trip.verdict.margins}."
         )
     return f"Not completed: the vehicle {what_went_wrong(conditions, trip)}"
@@ -121,7 +123,7 @@ def what_went_wrong(conditions: Conditions, trip: Trip) -> str:
         ),
         "out of charge": (
             "ran out of charge",
-            f"Its battery was empty after {max(0.0, last.state.energy) / _JOULES_IN_A_WH:.1f} Wh.",
+            f"Its battery was empty after {kwh(max(0.0, last.state.energy))}.",
         ),
         "off the terrain": ("left the terrain", "Keep the route further from the edge."),
         "overshot": ("slid past the goal, ending", "Its tyres cannot stop it on this slope."),
@@ -205,7 +207,10 @@ def _plots(trip: Trip) -> list[Plot]:
 
     roll = series("roll", lambda state: math.degrees(state.roll))
     pitch = series("pitch", lambda state: math.degrees(state.pitch))
+    along = [sample.progress for sample in trip.samples]
+    heights = Series("", along, [round(state.position[2], 2) for state in states])
     return [
+        Plot("Height along the route", "Distance (m)", "Height (m)", [heights]),
         plot("Error", "Error (m)", Series("", times, [sample.error for sample in trip.samples])),
         plot("Speed", "Speed (m/s)", series("", lambda state: state.speed)),
         plot("Wheel torques", "Torque (Nm)", *map(torque, range(len(WHEELS))), small=False),

@@ -103,4 +103,4 @@ def _narrow_heading(column: Column, rows: Sequence[Row]) -> str:
     """Folded to about the width of the cells, so that a wide table fits a terminal."""
     width = max(_LEAST_HEADING_WIDTH, *(len(column.text(row)) for row in rows))
     lines = textwrap.wrap(column.title, width, break_long_words=False)
-    return "\n".join([*lines, f"({column.unit})" if column.unit else ""])
+    return "\n".join([*lines, f"({column.shown_unit})" if column.shown_unit else ""])

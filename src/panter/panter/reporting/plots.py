@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from panter.reporting.result import Plot
+from panter.reporting.units import shown
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -43,17 +44,24 @@ def as_svg(plot: Plot, number: int) -> str:
 
 def _figure(plot: Plot) -> Figure:
     figure = Figure(figsize=(4.0, 2.7) if plot.small else (8.0, 3.8), layout="constrained")
-    axes = figure.add_subplot(xlabel=plot.x_label, ylabel=plot.y_label)
+    (x_label, x_factor), (y_label, y_factor) = _shown(plot.x_label), _shown(plot.y_label)
+    axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     axes.set_prop_cycle(color=_COLOURS)
     if plot.draw is None:
         axes.grid(color="#e4e4e4")
     else:
         plot.draw(axes)
     for series in plot.series:
-        x, y = np.asarray(series.x), np.asarray(series.y, dtype=float)
+        x, y = np.asarray(series.x), y_factor * np.asarray(series.y, dtype=float)
         if np.isfinite(y).any():
-            x = x if x.dtype.kind == "U" else x.astype(float)
+            x = x if x.dtype.kind == "U" else x_factor * x.astype(float)
             axes.plot(x, y, _STYLES[series.style], label=series.label, markersize=4, linewidth=1.4)
     if axes.get_legend_handles_labels()[0]:
         figure.legend(loc="outside upper center", ncols=2 if plot.small else 3, frameon=False)
     return figure
+
+
+def _shown(label: str) -> tuple[str, float]:
+    title, _, unit = label.removesuffix(")").rpartition(" (")
+    unit, factor = shown(title, unit)
+    return (label if factor == 1 else f"{title} ({unit})"), factor

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from panter.reporting.units import shown, three_digits
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import ArrayLike
@@ -29,7 +31,13 @@ class Column:
     format: str = "g"
 
     @property
+    def shown_unit(self) -> str:
+        """That of `text`. A share is shown in percent if its `format` says so."""
+        return "%" if self.format.endswith("%") else shown(self.title, self.unit)[0]
+
+    @property
     def heading(self) -> str:
+        """With the rows' own unit, as a plot's label has it."""
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
     def text(self, row: Row) -> str:
@@ -39,12 +47,15 @@ class Column:
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, int | float):
-            return format(value, self.format)
+            unit, factor = shown(self.title, self.unit)
+            if factor != 1:
+                return f"{factor * value:.1f}" if unit == "km/h" else three_digits(factor * value)
+            return format(value, self.format).removesuffix("%")
         return ", ".join(value) or "–" if _is_names(value) else str(value)
 
     def quantity(self, row: Row) -> str:
         """The value with its unit."""
-        return f"{self.text(row)} {self.unit}".strip().replace(" °", "°")
+        return f"{self.text(row)} {self.shown_unit}".strip().replace(" °", "°")
 
     def is_numeric(self, rows: Sequence[Row]) -> bool:
         return not any(isinstance(row.get(self.key), str | list) for row in rows)
@@ -69,7 +80,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Plot:
-    """A chart whose labels give the units. `draw` adds what curves cannot, such as a map."""
+    """A chart whose labels give its data's units. `draw` adds what curves cannot, like a map."""
 
     title: str
     x_label: str

@@ -10,6 +10,7 @@ from panter.cycles.speed_trace import SpeedTrace
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.verdict import Ending
 from panter.reporting.result import Row
+from panter.reporting.units import kmh
 from panter_description.vehicle_file import with_overrides
 
 # A speed is held if its mean over the last so many seconds is within this share of it.
@@ -38,7 +39,7 @@ class Climb:
         return self.seconds
 
     def describe(self) -> str:
-        return f"hold {self.speed:g} m/s up {self.grade:g} % for {self.seconds:g} s"
+        return f"hold {kmh(self.speed)} up {self.grade:g} % for {self.seconds:g} s"
 
     def examine(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
         if self.speed > (top := _top_speed(conditions)):
@@ -69,7 +70,7 @@ class TopSpeed:
         return self.speed
 
     def describe(self) -> str:
-        return f"hold {self.speed:g} m/s on the level for {self.seconds:g} s"
+        return f"hold {kmh(self.speed)} on the level for {self.seconds:g} s"
 
     def examine(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
         speed = min(self.speed, _top_speed(conditions))
@@ -81,7 +82,7 @@ class TopSpeed:
             return Finding(False, None, what_happened(conditions, cycle)), cycle
         reached, cause = cycle.last.speed, cause_at(conditions, cycle, len(cycle.asked) - 10)
         return Finding(
-            False, reached, f"slows to {reached:.2f} of {self.speed:g} m/s, {cause}"
+            False, reached, f"slows to {kmh(reached)} of {kmh(self.speed)}, {cause}"
         ), cycle
 
 
@@ -98,7 +99,7 @@ class Sortie:
         return 100 * self.reserve
 
     def describe(self) -> str:
-        within = f" within {self.tolerance:g} m/s" if self.tolerance else ""
+        within = f" within {kmh(self.tolerance)}" if self.tolerance else ""
         return f"drive {self.trace.name}{within}, and end with {self.goal:g} % of its charge"
 
     def examine(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
@@ -113,7 +114,8 @@ class Sortie:
         is_close = self.tolerance is None or cycle.worst[0] <= self.tolerance
         if not is_close:
             error, time = cycle.worst
-            text += f", but is {error:.2f} m/s off the trace at {time:.0f} s, of {self.tolerance:g}"
+            text += f", but is {kmh(error)} off the trace at {time:.0f} s"
+            text += f", of {kmh(self.tolerance or 0)}"
         elif cycle.lapse:
             text += f", but {cycle.lapse}"
         return Finding(is_close and left >= self.reserve, 100 * left, text), cycle
@@ -151,7 +153,7 @@ def _top_speed(conditions: Conditions) -> float:
 
 
 def _too_slow(top: float, asked: float) -> str:
-    return f"reaches the motors' limit of speed at {top:.2f} of {asked:g} m/s"
+    return f"reaches the motors' limit of speed at {kmh(top)} of {kmh(asked)}"
 
 
 def _holds(cycle: Cycle, speed: float) -> bool:

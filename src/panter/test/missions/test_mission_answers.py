@@ -25,7 +25,7 @@ def test_a_flat_battery_is_not_blamed_on_the_ground(mission, world, charge):
 
 
 def test_a_battery_that_is_far_too_small_is_named(mission):
-    assert "battery of 2 Wh" in mission("--set", "battery.capacity_kwh=0.002").json["answer"]
+    assert "battery of 0.002 kWh" in mission("--set", "battery.capacity_kwh=0.002").json["answer"]
 
 
 def test_a_step_that_blocks_the_way_is_higher_than_the_limit_that_is_quoted(mission):

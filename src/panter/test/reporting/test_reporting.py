@@ -83,7 +83,7 @@ def test_a_report_needs_nothing_else_and_reads_answer_table_plots_values_command
     page = Page(html)
     assert all(link.startswith("#") for link in page.links)
     assert not re.search(r"@import|url\((?!#)", html)
-    order = ["The answer.", "12345", "Speed (m/s)", "Assumed", "drag_area", "ice.peak_friction"]
+    order = ["The answer.", "12345", "Speed (km/h)", "Assumed", "drag_area", "ice.peak_friction"]
     order += ["Other values", "geometry.track", "measured", "9.8.7", ORIGIN.command]
     places = [page.text.index(text) for text in order]
     assert places == sorted(places)

@@ -29,4 +29,4 @@ def command(log: Path, record: Path | None, **given: Any) -> None:
         if record is not None:
             check_recording_path(record, [log, *output.folder.files()])
         cycle = drive_cycle(conditions, trace, record=record, progress=output.progress)
-        output.publish(cycle_result(conditions, cycle))
+        output.publish(cycle_result(conditions, cycle), conditions.vehicle)

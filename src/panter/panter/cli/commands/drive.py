@@ -11,6 +11,7 @@ import rich_click as click
 
 from panter.cli import options
 from panter.manoeuvres.trace import KMH
+from panter.reporting.units import kwh
 from panter.simulation import Simulation
 from panter.state import State
 from panter.worlds import resolve_world
@@ -48,7 +49,7 @@ def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
             _drive(sim, terminal, Keys.of(vehicle, mode))
         state = sim.state
     print(f"Engine: {sim.engine}")
-    print(f"Drove {state.distance:.1f} m in {state.time:.1f} s, on {state.energy / 3600:.1f} Wh.")
+    print(f"Drove {state.distance:.1f} m in {state.time:.1f} s, on {kwh(state.energy)}.")
 
 
 def _drive(sim: Simulation, terminal: Terminal, keys: Keys) -> None:

@@ -13,7 +13,7 @@ from panter.cli import options
 from panter.cli.output import Output
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.missions.report import trip_result
-from panter.missions.trip import drive_route, follower_for
+from panter.missions.trip import drive_route, follower_for, surfaces_under
 from panter.recording.recorder import check_recording_path
 from panter.worlds import resolve_world
 from panter_control.routes.follower import DEFAULT_SPEED, LEAST_SPEED
@@ -51,4 +51,5 @@ def command(route_name: str, speed: str, z: float | None, seed: int, **given: An
         if record is not None:
             check_recording_path(record, [Path(route_name), *output.folder.files()])
         trip = drive_route(conditions, follower, z=z, record=record, progress=output.progress)
-        output.publish(trip_result(conditions, trip, Path(route_name).name))
+        result = trip_result(conditions, trip, Path(route_name).name)
+        output.publish(result, vehicle, surfaces_under(route, conditions))

@@ -110,7 +110,8 @@ def command(**given: Any) -> None:
                 )
         result = mission_result(conditions, mission, ranges, rows, is_usual=not given["uncertain"])
         folder.write_bytes(files | {exports.MOBILITY: exports.mobility_tif(mission.chart)})
-        output.publish(result)
+        under = surfaces_under(mission.trip.follower.route, conditions) if mission.trip else []
+        output.publish(result, conditions.vehicle, under)
 
 
 def _conditions(given: options.Given) -> Conditions:

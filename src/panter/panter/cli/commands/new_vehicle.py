@@ -14,6 +14,7 @@ from panter.cli import options
 from panter.cli.output import Output
 from panter.manoeuvres.conditions import Setting
 from panter.reporting.result import Column, Result
+from panter.reporting.units import kmh
 from panter_common.drafts import text_writer, write_together
 from panter_common.errors import InputError, explained
 from panter_description.scaling import Outline, scaled_vehicle, with_mass
@@ -59,7 +60,7 @@ def command(file: Path, **given: Any) -> None:
     if not any(key.startswith("chassis.mass") for key in changes):
         vehicle = with_mass(vehicle, outline.mass)
     heading = (
-        f"A vehicle of {outline.mass:g} kg with a top speed of {outline.top_speed:g} m/s, from "
+        f"A vehicle of {outline.mass:g} kg with a top speed of {kmh(outline.top_speed)}, from "
         "`panter new-vehicle`.\nWhat is marked as assumed was scaled from Panter. Replace it as "
         "you learn better."
     )

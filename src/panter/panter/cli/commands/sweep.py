@@ -32,4 +32,4 @@ def _sweep_of(module: ModuleType) -> click.Command:
 
 
 command = LazyGroup(help=__doc__)
-command.offer(EXPERIMENTS, "Experiments", _sweep_of)
+command.offer(EXPERIMENTS, _sweep_of)

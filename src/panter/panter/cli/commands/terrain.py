@@ -59,7 +59,7 @@ def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
 
         result = terrain_result(found, vehicle, surface, folder, output.map_trials, engine)
         write_world_folder(found.terrain, folder)
-        output.publish(result)
+        output.publish(result, vehicle)
 
 
 def _numbers(flag: str, text: str | None) -> Any:

@@ -133,7 +133,7 @@ def test_its_steering_is_followed_and_its_recording_replays(panter_cli, tmp_path
 @pytest.mark.parametrize(
     ("changes", "surface", "speed", "grade", "words"),
     [
-        ({}, "dry_asphalt", 20, 0, "with a top speed of 15.3 m/s"),
+        ({}, "dry_asphalt", 20, 0, "with a top speed of 55 km/h"),
         ({"battery.capacity_kwh": 1}, "dry_asphalt", 10, 15, "battery at its limit"),
         ({"battery.state_of_charge": 0.001}, "dry_asphalt", 10, 0, "battery empty"),
         ({"motors.gear_ratio": 6}, "dry_asphalt", 3, 35, "it has 192 Nm .* and needs 2"),

@@ -169,7 +169,9 @@ def test_two_vehicles_take_different_commands_and_neither_hears_the_other(start,
     assert bravo.truth.child_frame_id == "bravo/base_footprint"
     shared = {t for t, _ in alfa.node.get_topic_names_and_types() if t[1:5] not in ("alfa", "brav")}
     assert shared - {"/_plant/no_joint_states"} == {
-        *("/clock", "/parameter_events", "/rosout", "/tf", "/tf_static", "/world_description")
+        *("/clock", "/parameter_events", "/rosout", "/tf", "/tf_static", "/world_description"),
+        *("/diagnostics", "/_plant/placed", "/_plant/reset"),
+        *("/_plant/director/requests", "/_plant/director/replies"),
     }
 
     again = start("spawn", namespace="alfa")

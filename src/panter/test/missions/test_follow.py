@@ -47,7 +47,7 @@ def test_the_packaged_route_through_rescue_is_completed_and_reported(panter_cli,
     (row,) = done.json["rows"]
     assert done.status == 0 and row["completed"] and row["max_error"] < 0.6
     report = (tmp_path / "out/report.html").read_text()
-    for shown in ("across rescue", "Height (m)", "Error (m)", "rear left", "pitch", "Energy (Wh)"):
+    for shown in ("across rescue", "Height (m)", "Error (m)", "rear left", "pitch", "Energy (kWh)"):
         assert shown in report
 
 

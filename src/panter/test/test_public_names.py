@@ -73,6 +73,7 @@ FLAGS = {
     "size": f"{_EXPERIMENT} vary scheduler seed",
     "new-vehicle": f"{_REPORT} set mass wheelbase track wheel-radius top-speed",
     "mission": f"{_EXPERIMENT} world from to via route speed uncertain trials seed scheduler",
+    "replay": "video rate world from to vehicle set",
     "doctor": "help",
 }
 
@@ -102,7 +103,7 @@ def test_a_commands_flags_stay(command, panter_cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "200")
     offered = re.findall(r"--([a-z-]+)", panter_cli(*command.split(), "--help").stdout)
     assert set(FLAGS[command].split()) <= set(offered)
-    assert "engine" in offered or command in ("doctor", "new-vehicle")
+    assert "engine" in offered or command in ("doctor", "new-vehicle", "replay")
 
 
 @pytest.mark.parametrize(

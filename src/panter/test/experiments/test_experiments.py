@@ -216,6 +216,8 @@ def test_over_waves_a_wheelbase_long_the_ride_is_the_quarter_cars():
         for axle in ("front", "rear")
         for way in ("bump", "rebound")
     }
+    # The quarter car's tyre does not scrub.
+    even |= {f"suspension__{axle}__linkage": "vertical" for axle in ("front", "rear")}
     conditions = on("dry_asphalt", world, chassis__seat=(1.16, 0, 0.71), **even)
     (row,) = ride.run(conditions, speeds=(speed,)).rows
     s = 2j * math.pi * speed / WHEELBASE

@@ -201,7 +201,9 @@ class TestRunning(unittest.TestCase):
         hardest = min(batteries, key=lambda battery: battery.current)
         sag = batteries[0].voltage - hardest.voltage
         lost = (batteries[0].current - hardest.current) * 0.015 * 48**2 / 15_000
-        assert hardest.current < -100 and sag == pytest.approx(lost, rel=0.05)
+        assert sag == pytest.approx(lost, rel=0.05)
+        # Torque mode's four times 80 Nm, at 3.5 m/s, is the least that any mode asks.
+        assert -hardest.current * hardest.voltage > 4 * 80 * 3.5 / 0.318
         assert all(late > early for early, late in zip(heats[0].data, heats[-1].data, strict=True))
 
 

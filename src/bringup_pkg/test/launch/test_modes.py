@@ -13,6 +13,7 @@ from geometry_msgs.msg import Wrench, WrenchStamped
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
+from nav_msgs.msg import Odometry
 from rig import EFFORTS, HEADLESS, LATCHED, PATIENCE, STEERING, Probe, array, stamp, twist
 from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Float64, Float64MultiArray, String
@@ -92,6 +93,8 @@ class TestRunning(unittest.TestCase):
 
     def test_tf_is_one_tree_from_map_to_every_link(self):
         descriptions = self.probe.listen(String, "robot_description", LATCHED)
+        # A new probe may find the drive node seconds after it finds the others.
+        self.probe.record({"odom": Odometry}, 0.1)
         parents = self.probe.frames()
         links = {link.get("name") for link in ET.fromstring(descriptions[0].data).iter("link")}
         assert links >= {"base_footprint", "base_link", "CH", "MGD_IZQ", "MGD_DCH", *LINKS}

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from multiprocessing import resource_tracker
 from typing import Any
 
@@ -31,12 +31,14 @@ class Workers(Pool):
         self._pool: Any = None
         # A killed worker cannot remove its temporary files, so they all go in here.
         self._scratch = tempfile.TemporaryDirectory(prefix="panter-", ignore_cleanup_errors=True)
+        # Signal handlers run in the main thread, where one could leave a worker half started.
+        self._starter = ThreadPoolExecutor(1, initializer=_block_interrupts)
 
     def __enter__(self) -> "Workers":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stop()
+        self._starter.submit(self._stop).result()
         self._scratch.cleanup()
 
     def map(self, function: Callable[[Item], Value], items: Iterable[Item], /) -> list[Value]:
@@ -52,20 +54,16 @@ class Workers(Pool):
         return self.cores
 
     def _submit(self, function: Job, item: Any) -> Any:
-        # Workers inherit the mask, and so leave Ctrl-C to us even while Python starts. The tracker
-        # would lift the mask if it started along with them.
-        resource_tracker.ensure_running()
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
-        try:
-            if self._pool is None or not self._pool.active:
-                self._stop()
-                # Gazebo's threads do not survive a fork.
-                context = multiprocessing.get_context("spawn")
-                home = (self._scratch.name, os.getpid())
-                self._pool = pebble.ProcessPool(self.cores, 0, _set_up, home, context)
-            return self._pool.schedule(attempt, (function, item))
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        return self._starter.submit(self._schedule, function, item).result()
+
+    def _schedule(self, function: Job, item: Any) -> Any:
+        if self._pool is None or not self._pool.active:
+            self._stop()
+            # Gazebo's threads do not survive a fork.
+            context = multiprocessing.get_context("spawn")
+            home = (self._scratch.name, os.getpid())
+            self._pool = pebble.ProcessPool(self.cores, 0, _set_up, home, context)
+        return self._pool.schedule(attempt, (function, item))
 
     def _outcome(self, future: Future[Outcome]) -> Outcome:
         try:
@@ -79,6 +77,13 @@ class Workers(Pool):
         if self._pool is not None:
             self._pool.stop()
             self._pool.join()
+
+
+def _block_interrupts() -> None:
+    # Workers inherit the mask, and so leave Ctrl-C to us even while Python starts. The tracker
+    # would lift the mask if it started along with them.
+    resource_tracker.ensure_running()
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
 
 
 def _set_up(scratch: str, parent: int) -> None:

@@ -1,6 +1,7 @@
 import functools
 import os
 import signal
+import sys
 import time
 import warnings
 from pathlib import Path
@@ -88,3 +89,26 @@ def test_a_worker_that_is_told_to_stop_prints_nothing(capfd):
 def test_a_job_that_is_told_to_stop_is_named(workers):
     with pytest.raises(SimulationError, match="crashed: Terminated"):
         workers.map(signal.raise_signal, [signal.SIGTERM])
+
+
+def test_a_signal_that_comes_as_a_worker_starts_ends_it_in_silence(programs):
+    """The signal is sent between the worker's birth and its first instructions."""
+    script = """if True:
+        import multiprocessing.util as util, os, signal, sys, time
+        from panter.workers import Workers
+
+        def spawn(path, arguments, files, spawn=util.spawnv_passfds):
+            pid = spawn(path, arguments, files)
+            if "spawn_main" in str(arguments):
+                os.kill(os.getpid(), signal.SIGTERM)
+                time.sleep(0.1)
+            return pid
+
+        util.spawnv_passfds = spawn
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+        with Workers(1) as pool:
+            pool.map(time.sleep, [60])
+    """
+    process = programs.start(sys.executable, "-c", script)
+    assert process.communicate(timeout=50) == ("", "")
+    assert process.returncode == 143

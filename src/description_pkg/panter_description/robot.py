@@ -42,7 +42,6 @@ def robot_urdf(
         "parts": vehicle_parts(vehicle, folder) if visuals else None,
         "mode": mode,
         "namespace": namespace,
-        "folder": str(folder),
         "collision_mask": _EVERYTHING if contact else names.FORCE_TYRE_MASK,
         "friction": vehicle.surfaces[surface].peak_friction,
         **(xacro_settings or {}),

@@ -3,8 +3,6 @@
 The layout is the usual one: the driver and an attendant on the left, a stretcher on the right.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 

@@ -3,8 +3,6 @@
 They all ride on the vertical strut, so the wishbones translate rather than swing.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

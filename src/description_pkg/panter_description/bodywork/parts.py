@@ -1,7 +1,5 @@
 """The mesh files of a vehicle, as urdf/visuals.xacro takes them."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

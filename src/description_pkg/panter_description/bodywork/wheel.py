@@ -1,7 +1,5 @@
 """A treaded tyre on its rim: a left wheel, about its centre, with the axle along y."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

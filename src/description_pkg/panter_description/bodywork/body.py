@@ -10,7 +10,7 @@ import numpy as np
 
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import Painted
-from panter_common.meshes.shapes import bent_tube, box, lettering, loft, plate, pod, tube
+from panter_common.meshes.shapes import bent_tube, box, lettering, loft, plate, pod, rotation, tube
 
 # The drawing is made at this size, and stretched to the vehicle's.
 _DRAWN_WHEELBASE, _DRAWN_TRACK, _DRAWN_FLOOR, _DRAWN_ROOF = 2.2, 1.36, 0.351, 1.899
@@ -246,13 +246,8 @@ def _seat(x: float, y: float, z: float, height: float) -> list[Mesh]:
         y=y,
     )
     back = back.transformed(np.diag([height / 0.8, 1, 1]))
-    cos, sin = math.cos(math.radians(100)), math.sin(math.radians(100))
-    return [
-        cushion,
-        back.transformed(
-            np.array([[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]), (x - 0.03, 0, z - 0.03)
-        ),
-    ]
+    reclined = rotation(0, math.radians(-100), 0)
+    return [cushion, back.transformed(reclined, (x - 0.03, 0, z - 0.03))]
 
 
 def _cockpit() -> Painted:

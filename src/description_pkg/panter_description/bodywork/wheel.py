@@ -6,7 +6,7 @@ import numpy as np
 
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import Painted
-from panter_common.meshes.shapes import loft, revolved, tube
+from panter_common.meshes.shapes import loft, revolved, rotation, tube
 
 _LUGS, _SPOKES = 18, 6
 
@@ -50,7 +50,4 @@ def wheel(radius: float, width: float) -> Painted:
 
 def _round(mesh: Mesh, count: int, phase: float = 0.0) -> list[Mesh]:
     angles = (np.arange(count) + phase) * 2 * math.pi / count
-    return [
-        mesh.transformed([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
-        for cos, sin in zip(np.cos(angles), np.sin(angles), strict=True)
-    ]
+    return [mesh.transformed(rotation(0, angle, 0)) for angle in angles]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from panter_common.errors import InputError, unknown_choice, warn
+from panter_common.errors import InputError, located, unknown_choice, warn
 from panter_common.frozen import Frozen
 from panter_common.text import parse_number, read_text
 
@@ -56,11 +56,9 @@ class _Line:
     place: str
 
     def number(self, name: str) -> float:
-        try:
+        with located(f"{self.place}: {name}"):
             # Programs write these files, and never with thousands separators.
             number = parse_number(self.text.replace(",", "."))
-        except ValueError as error:
-            raise InputError(f"{self.place}: {name}: {error}") from None
         if abs(number) > _LARGEST:
             raise InputError(f"{self.place}: {name}: {number:g} is beyond any tyre's. Check it.")
         return number

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from panter_common.errors import InputError, newer_format, unknown_choice, warn
+from panter_common.errors import InputError, located, newer_format, unknown_choice, warn
 from panter_common.frozen import Frozen
 from panter_common.text import user_path
 from panter_description.efficiency_map import EfficiencyMap
@@ -174,14 +174,12 @@ def _changed(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
 
 
 def _parameter(entry: Entry, key: Key) -> Parameter:
-    try:
+    with located(f"{entry.place}: {entry.key}"):
         value = key.convert(entry.raw)
         key.check(value)
         source = (entry.source or "given").lower()
         if source not in SOURCES:
             raise ValueError(unknown_choice("source", source, SOURCES))
-    except ValueError as error:
-        raise InputError(f"{entry.place}: {entry.key}: {error}") from None
     if key is FILE and value is not None:
         named = user_path(value.replace("\\", "/"))
         value = str((entry.folder / named).absolute())
@@ -252,10 +250,8 @@ def _take_tyre_file(parameters: dict[str, Parameter], place: str) -> TyreFile | 
     path = parameters["tyres.file"].value
     if path is None:
         return None
-    try:
+    with located(f"{place}: tyres.file", InputError):
         tyre = read_tir(path)
-    except InputError as error:
-        raise InputError(f"{place}: tyres.file: {error}") from None
     for name in ("vertical_stiffness", "vertical_damping"):
         key, value = f"tyres.{name}", tyre.coefficients.get(name.upper())
         if value and parameters[key] == _packaged()[key]:

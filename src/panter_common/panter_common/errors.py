@@ -28,6 +28,15 @@ def explained(failure: str, fix: str) -> Iterator[None]:
         raise InputError(f"{failure}: {cause}. {fix}") from None
 
 
+@contextlib.contextmanager
+def located(place: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
+    """Make an InputError that starts with `place` of an error that gives only the cause."""
+    try:
+        yield
+    except kind as error:
+        raise InputError(f"{place}: {error}") from None
+
+
 def unknown_choice(kind: str, name: object, choices: Iterable[str]) -> str:
     """The message for a `kind` of thing called `name` that is none of `choices`."""
     choices = list(choices)

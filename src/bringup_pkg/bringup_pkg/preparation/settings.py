@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from panter_common.errors import InputError, unknown_choice
+from panter_common.errors import InputError, located, unknown_choice
 from panter_common.names import MODEL, check_seed, check_step, check_surface_name
 from panter_common.text import parse_number
 from panter_common.topics import MODES
@@ -101,10 +101,8 @@ def flag(arguments: Arguments, name: str) -> bool:
 def number(arguments: Arguments, name: str, least: float = -math.inf) -> float:
     """The argument as a finite number. A decimal comma is as good as a point."""
     text = arguments[name]
-    try:
+    with located(f"{name}:={text}"):
         value = parse_number(text)
-    except ValueError as error:
-        raise InputError(f"{name}:={text}: {error}") from None
     if value < least:
         raise InputError(f"{name}:={text} must be {least:g} or more.")
     return value

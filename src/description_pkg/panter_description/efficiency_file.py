@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import griddata
 
-from panter_common.errors import InputError, warn
+from panter_common.errors import InputError, located, warn
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
 from panter_common.text import parse_number
@@ -99,10 +99,8 @@ def _grid(table: Table) -> _Points:
 
 
 def _on_axis(text: str, place: str) -> float:
-    try:
+    with located(place):
         return parse_number(match[1] if (match := _ALONG_AXIS.fullmatch(text)) else text)
-    except ValueError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def _fractions(table: Table, points: _Points) -> Array:

@@ -4,7 +4,7 @@ import dataclasses
 import difflib
 from collections.abc import Iterable, Mapping
 
-from panter_common.errors import InputError, warn
+from panter_common.errors import InputError, located, warn
 from panter_common.names import check_surface_name
 from panter_description.schema import Key, Parameter, build, keys_of
 from panter_description.sections import Soil, Surface
@@ -69,10 +69,8 @@ def check_whole(
         if not given:
             continue
         place = places[given[0]]
-        try:
+        with located(place):
             check_surface_name(name)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from None
         if missing := [key.split(".", 2)[2] for key in keys if key not in parameters]:
             like = difflib.get_close_matches(name, [other for other in kinds if other != name], n=1)
             guess = f' Did you mean "{given[0].replace(name, like[0], 1)}"?' if like else ""

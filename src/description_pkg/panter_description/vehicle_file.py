@@ -239,10 +239,8 @@ def _read_map(path: str | None, place: str) -> EfficiencyMap | None:
         return None
     from panter_description.efficiency_file import read_efficiency_map  # Slow to import.
 
-    try:
+    with located(f"{place}: {_MAP}", InputError):
         return read_efficiency_map(Path(path))
-    except InputError as error:
-        raise InputError(f"{place}: {_MAP}: {error}") from None
 
 
 def _take_tyre_file(parameters: dict[str, Parameter], place: str) -> TyreFile | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from panter_common.errors import InputError
+from panter_common.errors import InputError, located
 from panter_common.text import parse_number
 from panter_common.yaml_text import load_documents
 
@@ -45,11 +45,9 @@ def read_waypoints(path: Path, text: str) -> Waypoints:
         raise InputError(f"{path}:1: the route has no points. {_FORMS}")
     points, kinds = [], set()
     for line, entry in _entries(path, listed):
-        try:
+        with located(f"{path}:{line}"):
             is_degrees, (first, second) = _place(entry)
             points.append((line, _number(first), _number(second)))
-        except ValueError as error:
-            raise InputError(f"{path}:{line}: {error}") from None
         kinds.add(is_degrees)
         if len(kinds) > 1:
             raise InputError(f"{path}:{line}: metres and degrees are mixed. Use one throughout.")

@@ -69,7 +69,7 @@ def spawn_actions(
             # Any sooner, and it would open on errors about the frames that are still to come.
             when_ready.append(rviz(namespace, files.rviz))
         except InputError as error:
-            _warn(str(error))
+            warn(str(error))
     actions: list[Action] = [
         service("robot_state_publisher", "robot_state_publisher", namespace, model),
         _create(spawn, files, _controllers(spawn, maybe_paused, when_ready)),
@@ -124,9 +124,11 @@ def _teleop(spawn: Spawn, parameters: dict[str, Any]) -> list[Action]:
     if spawn.namespace:
         by_hand += f" --ros-args -r __ns:=/{spawn.namespace}"
     if not has_display():
-        return _warn(f"There is no display for the teleop's window. {by_hand}")
+        warn(f"There is no display for the teleop's window. {by_hand}")
+        return []
     if shutil.which("xterm") is None:
-        return _warn(f"The teleop's window needs xterm (sudo apt install xterm). {by_hand}")
+        warn(f"The teleop's window needs xterm (sudo apt install xterm). {by_hand}")
+        return []
     return [
         node(
             "control_pkg",
@@ -139,8 +141,3 @@ def _teleop(spawn: Spawn, parameters: dict[str, Any]) -> list[Action]:
             ),
         )
     ]
-
-
-def _warn(message: str) -> list[Action]:
-    warn(message)
-    return []

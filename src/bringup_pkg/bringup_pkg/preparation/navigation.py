@@ -57,9 +57,8 @@ _PLANS = {
 class NavigationFiles:
     localization: Path
     nav2: Path
-    imu: str
     gnss: str
-    """The topics that the filters read."""
+    """The topic of the fixes that the filters read."""
 
 
 def check_navigable(spawn: Spawn, renders: bool) -> None:
@@ -112,7 +111,7 @@ def write_navigation(
         plain = json.loads(json.dumps(yaml.safe_load(filled)))
         (folder / name).write_text(yaml.safe_dump(plain), encoding="utf-8")
     return NavigationFiles(
-        folder / "localization.yaml", folder / "nav2.yaml", str(imu), str(_first(spawn, "gnss"))
+        folder / "localization.yaml", folder / "nav2.yaml", str(_first(spawn, "gnss"))
     )
 
 

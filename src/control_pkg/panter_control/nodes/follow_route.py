@@ -7,12 +7,11 @@ from collections.abc import Iterable
 import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Odometry, Path
-from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from panter_common.errors import InputError, PanterWarning
 from panter_common.names import DEFAULT_SURFACE, WORLD_FRAME, check_surface
 from panter_common.topics import GROUND_TRUTH, ROUTE, TWIST
-from panter_control.nodes.process import Process, run, seconds
+from panter_control.nodes.process import LATCHED, Process, run, seconds
 from panter_control.routes.follower import DEFAULT_SPEED, Follower
 from panter_control.routes.progress import ProgressWatch
 from panter_control.routes.route import Route
@@ -22,7 +21,6 @@ from panter_worlds.world import World, load_world
 
 Points = list[tuple[float, float]]
 
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _DRAWN_SPACING, _MOST_DRAWN = 0.5, 4000
 
 
@@ -42,7 +40,7 @@ class FollowRoute:
         self._points: Points = []
         self._stamp = 0.0
         self._commands = node.create_publisher(Twist, TWIST, 10)
-        self._routes = node.create_publisher(Path, ROUTE, _LATCHED)
+        self._routes = node.create_publisher(Path, ROUTE, LATCHED)
         file, world = process.parameter("route", ""), process.parameter("world", "")
         self._world: World | None = None
         try:
@@ -56,7 +54,7 @@ class FollowRoute:
             route = read_route(file, self._world)
             self._start(route)
             self._points = [(point.real, point.imag) for point in route.points.tolist()]
-            node.create_publisher(Path, "path", _LATCHED).publish(self._path(route.points))
+            node.create_publisher(Path, "path", LATCHED).publish(self._path(route.points))
         node.create_subscription(Path, "path", self._on_path, 1)
         node.create_subscription(Odometry, GROUND_TRUTH, self._on_odometry, 1)
 

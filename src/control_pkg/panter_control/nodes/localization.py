@@ -12,7 +12,7 @@ from tf2_msgs.msg import TFMessage
 
 from panter_common.names import WORLD_FRAME
 from panter_common.topics import GROUND_TRUTH
-from panter_control.nodes.process import Process, seconds
+from panter_control.nodes.process import Process, seconds, xyz
 from panter_description.schema import Vector
 
 # The ground truth is carried to an odometry's stamp over no longer than this (s).
@@ -57,7 +57,7 @@ class Localization:
 
     def _is_ours(self, transform: TransformStamped) -> bool:
         sent = self._sent.get(seconds(transform.header.stamp))
-        return sent == _xyz(transform.transform.translation)
+        return sent == xyz(transform.transform.translation)
 
     def _stand_aside(self, until: float) -> None:
         self._silent_until = max(self._silent_until, until)
@@ -73,10 +73,10 @@ class Localization:
         if abs(gap) > _FRESH or time < self._silent_until or time in self._sent:
             return
         twist, turned = truth.twist.twist, _rotation(truth.pose.pose.orientation)
-        true = _xyz(truth.pose.pose.position) + gap * turned.apply(_xyz(twist.linear))
-        turned *= Rotation.from_rotvec([gap * rate for rate in _xyz(twist.angular)])
+        true = xyz(truth.pose.pose.position) + gap * turned.apply(xyz(twist.linear))
+        turned *= Rotation.from_rotvec([gap * rate for rate in xyz(twist.angular)])
         rotation = turned * _rotation(odometry.transform.rotation).inv()
-        position = tuple((true - rotation.apply(_xyz(odometry.transform.translation))).tolist())
+        position = tuple((true - rotation.apply(xyz(odometry.transform.translation))).tolist())
         message = TransformStamped(child_frame_id=self._odom)
         message.header.stamp, message.header.frame_id = odometry.header.stamp, WORLD_FRAME
         place, turn = message.transform.translation, message.transform.rotation
@@ -87,9 +87,5 @@ class Localization:
         self._publisher.publish(TFMessage(transforms=[message]))
 
 
-def _xyz(vector: Any) -> Vector:
-    return vector.x, vector.y, vector.z
-
-
 def _rotation(quaternion: Any) -> Rotation:
-    return Rotation.from_quat([*_xyz(quaternion), quaternion.w])
+    return Rotation.from_quat([*xyz(quaternion), quaternion.w])

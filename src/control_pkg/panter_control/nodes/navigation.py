@@ -11,7 +11,6 @@ from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
 from nav2_msgs.srv import ClearEntireCostmap
 from nav_msgs.msg import OccupancyGrid, Odometry
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.task import Future
 from robot_localization.srv import SetDatum
 from scipy.spatial.transform import Rotation
@@ -21,12 +20,11 @@ from tf2_msgs.msg import TFMessage
 from panter_common.names import PLANAR_FRAME, WORLD_FRAME
 from panter_common.topics import PLACED
 from panter_control.mobility.occupancy import occupancy
-from panter_control.nodes.process import Process, run, seconds
+from panter_control.nodes.process import LATCHED, Process, run, seconds
 from panter_worlds.geoid import geoid_height
 from panter_worlds.running import running_record
 from panter_worlds.world import World, load_world
 
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _PLACED_VARIANCE = 1e-4
 _ASKING = 0.7  # s, between calls to a service that is starting
 # The lidar's marks are wiped again this long (s) after a move, when none can be from before it.
@@ -46,7 +44,7 @@ class Navigation:
         grid.info.height, grid.info.width = found.cells.shape
         corner = grid.info.origin.position
         corner.x, corner.y, corner.z = map(float, (*found.corner, z))
-        node.create_publisher(OccupancyGrid, "map", _LATCHED).publish(grid)
+        node.create_publisher(OccupancyGrid, "map", LATCHED).publish(grid)
 
         frames = {"map_filter": WORLD_FRAME, "odom_filter": process.frame("odom")}
         self._poses = {

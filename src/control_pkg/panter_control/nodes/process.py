@@ -12,14 +12,17 @@ from geometry_msgs.msg import PoseStamped
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
 from panter_common.errors import InputError
 from panter_common.names import MODEL
+from panter_description.schema import Vector
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle
 
 Value = TypeVar("Value", bool, int, float, str, list[float])
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class Process:
@@ -77,6 +80,10 @@ class Process:
 
 def seconds(stamp: Time) -> float:
     return float(stamp.sec + stamp.nanosec * 1e-9)
+
+
+def xyz(vector: Any) -> Vector:
+    return vector.x, vector.y, vector.z
 
 
 def refuse(name: str, error: InputError) -> int:

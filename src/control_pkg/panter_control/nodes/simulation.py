@@ -20,7 +20,7 @@ from std_msgs.msg import String
 from panter_common.errors import InputError
 from panter_common.names import WORLD_FRAME
 from panter_common.topics import PLACED, RESET
-from panter_control.nodes.process import Process, run
+from panter_control.nodes.process import Process, run, xyz
 from panter_worlds.placement import start_pose
 from panter_worlds.running import STANCE, running_record, session_folder
 from panter_worlds.world import World, load_world
@@ -128,10 +128,10 @@ class Simulation:
                 Result.RESULT_FEATURE_UNSUPPORTED, f"Give the state in the frame {WORLD_FRAME}."
             )
         place, turn = (
-            _xyz(state.pose.position),
-            [*_xyz(state.pose.orientation), state.pose.orientation.w],
+            xyz(state.pose.position),
+            [*xyz(state.pose.orientation), state.pose.orientation.w],
         )
-        motion = [*_xyz(state.twist.linear), *_xyz(state.twist.angular)]
+        motion = [*xyz(state.twist.linear), *xyz(state.twist.angular)]
         if (
             not all(abs(each) < 1e6 for each in (*place, *motion))
             or not abs(math.hypot(*turn) - 1) < 0.01
@@ -146,7 +146,7 @@ class Simulation:
             except InputError as error:
                 raise RefusedError(response.INVALID_POSE, str(error)) from None
             if z > place[2] + _BURIED:
-                place, turn = [x, y, z], Rotation.from_euler("xyz", angles).as_quat().tolist()
+                place, turn = (x, y, z), Rotation.from_euler("xyz", angles).as_quat().tolist()
                 note = f"That is under the ground, so it is set down there, at z = {z:.2f} m."
         placed = self._located("set", *map(float, (*place, *turn, *motion)), name)
         if name in _vehicles():
@@ -246,10 +246,6 @@ def _served(answer: Callable[[Any, Any], str | None], request: Any, response: An
 
 def _vehicles() -> list[str]:
     return sorted(path.parent.stem for path in session_folder().glob(f"*.vehicle/{STANCE}"))
-
-
-def _xyz(vector: Any) -> list[float]:
-    return [vector.x, vector.y, vector.z]
 
 
 def _simulate(process: Process) -> None:

@@ -5,6 +5,7 @@ import math
 import shutil
 from dataclasses import asdict
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -27,16 +28,18 @@ from panter_control.control.commands import Command, Request, Velocity
 from panter_description.vehicle import Vehicle
 
 _STORE = get_typestore(Stores.ROS2_HUMBLE)
-_TYPES: dict[str, Any] = {
-    name.rpartition("/")[2]: kind
-    for name, kind in _STORE.types.items()
-    if name.startswith(("builtin", "geometry", "nav_", "rosgraph", "sensor", "std_", "tf2_"))
-}
+_MSG = SimpleNamespace(
+    **{
+        name.rpartition("/")[2]: kind
+        for name, kind in _STORE.types.items()
+        if name.startswith(("builtin", "geometry", "nav_", "rosgraph", "sensor", "std_", "tf2_"))
+    }
+)
 _JOINTS = [*names.WHEEL_JOINTS, *names.STEERING_JOINTS, *names.STRUT_JOINTS]
 _UNKNOWN = (math.nan,) * 6
 _NO_COVARIANCE = np.zeros(36)
 _NO_ORIENTATION = np.array([-1.0, *[0.0] * 8])
-_IDENTITY = _TYPES["Transform"](_TYPES["Vector3"](0, 0, 0), _TYPES["Quaternion"](0, 0, 0, 1))
+_IDENTITY = _MSG.Transform(_MSG.Vector3(0, 0, 0), _MSG.Quaternion(0, 0, 0, 1))
 
 
 class McapWriter:
@@ -50,15 +53,15 @@ class McapWriter:
         self._bag.open()
         self._connections: dict[str, Connection] = {}
         self._wheel_angles = np.zeros(len(names.WHEELS))
-        self._publish(SETUP_TOPIC, 0, _new("String", json.dumps(asdict(setup))))
+        self._publish(SETUP_TOPIC, 0, _MSG.String(json.dumps(asdict(setup))))
 
     def write(self, command: Command, request: Request, state: State, grade: float | None) -> None:
         nanoseconds = round(state.time * 1e9)
-        stamp = _new("Time", *divmod(nanoseconds, 10**9))
+        stamp = _MSG.Time(*divmod(nanoseconds, 10**9))
         self._wheel_angles += np.multiply(state.wheel_speeds, names.CONTROL_PERIOD)
         odometry = _odometry(stamp, state)
         messages = {
-            "clock": _new("Clock", stamp),
+            "clock": _MSG.Clock(stamp),
             **_commands(command, request),
             topics.GROUND_TRUTH: odometry,
             "tf": _transform(odometry),
@@ -66,11 +69,11 @@ class McapWriter:
             "imu": _imu(stamp, state),
             "battery": self._battery_state(stamp, state),
             LOADS_TOPIC: _array(state.wheel_loads),
-            ENERGY_TOPIC: _new("Float64", state.energy),
+            ENERGY_TOPIC: _MSG.Float64(state.energy),
             topics.MOTOR_TEMPERATURES: _array(state.motor_temperatures),
         }
         if grade is not None:
-            messages[GRADE_TOPIC] = _new("Float64", grade)
+            messages[GRADE_TOPIC] = _MSG.Float64(grade)
         for topic, message in messages.items():
             self._publish(topic, nanoseconds, message)
 
@@ -91,9 +94,8 @@ class McapWriter:
         self._bag.write(self._connections[topic], nanoseconds, _STORE.serialize_cdr(message, kind))
 
     def _joint_state(self, stamp: Any, state: State) -> Any:
-        return _new(
-            "JointState",
-            _new("Header", stamp, ""),
+        return _MSG.JointState(
+            _MSG.Header(stamp, ""),
             _JOINTS,
             position=np.array([*self._wheel_angles, *state.steering, *state.suspension_travel]),
             velocity=np.array([*state.wheel_speeds, *_UNKNOWN]),
@@ -101,10 +103,10 @@ class McapWriter:
         )
 
     def _battery_state(self, stamp: Any, state: State) -> Any:
-        kind = _TYPES["BatteryState"]
+        kind = _MSG.BatteryState
         ampere_hours, no_cells = self._battery.ampere_hours, np.zeros(0, np.float32)
         return kind(
-            header=_new("Header", stamp, "base_link"),
+            header=_MSG.Header(stamp, "base_link"),
             voltage=state.voltage,
             temperature=math.nan,
             current=-state.current,
@@ -125,30 +127,26 @@ class McapWriter:
         )
 
 
-def _new(kind: str, *values: Any, **named: Any) -> Any:
-    return _TYPES[kind](*values, **named)
-
-
 def _array(values: tuple[float, ...]) -> Any:
-    return _new("Float64MultiArray", _new("MultiArrayLayout", [], 0), np.array(values, float))
+    return _MSG.Float64MultiArray(_MSG.MultiArrayLayout([], 0), np.array(values, float))
 
 
 def _commands(command: Command, request: Request) -> dict[str, Any]:
     """Only what the user asked, so that playing the file drives a launched vehicle."""
     if isinstance(command, Velocity):
         linear, angular = (command.speed, 0, 0), (0, 0, command.yaw_rate)
-        return {topics.TWIST: _twist(linear, angular), topics.BRAKE: _new("Float64", 0.0)}
+        return {topics.TWIST: _twist(linear, angular), topics.BRAKE: _MSG.Float64(0.0)}
     brakes = uneven_brakes(command)
     return {
         **({BRAKES_TOPIC: _array(brakes)} if brakes else {}),
         topics.EFFORTS: _array(request.torques),
         topics.STEERING: _array(request.steering),
-        topics.BRAKE: _new("Float64", request.brake),
+        topics.BRAKE: _MSG.Float64(request.brake),
     }
 
 
 def _twist(linear: Any, angular: Any) -> Any:
-    return _new("Twist", _new("Vector3", *linear), _new("Vector3", *angular))
+    return _MSG.Twist(_MSG.Vector3(*linear), _MSG.Vector3(*angular))
 
 
 def _odometry(stamp: Any, state: State) -> Any:
@@ -162,41 +160,38 @@ def _odometry(stamp: Any, state: State) -> Any:
         (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
         (2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)),
     )
-    pose = _new("Pose", _new("Point", *state.position), _new("Quaternion", x, y, z, w))
+    pose = _MSG.Pose(_MSG.Point(*state.position), _MSG.Quaternion(x, y, z, w))
     twist = _twist(np.dot(axes, state.velocity), state.angular_velocity)
-    return _new(
-        "Odometry",
-        _new("Header", stamp, names.WORLD_FRAME),
+    return _MSG.Odometry(
+        _MSG.Header(stamp, names.WORLD_FRAME),
         "base_footprint",
-        _new("PoseWithCovariance", pose, _NO_COVARIANCE),
-        _new("TwistWithCovariance", twist, _NO_COVARIANCE),
+        _MSG.PoseWithCovariance(pose, _NO_COVARIANCE),
+        _MSG.TwistWithCovariance(twist, _NO_COVARIANCE),
     )
 
 
 def _transform(odometry: Any) -> Any:
     pose = odometry.pose.pose
-    place = _new("Vector3", pose.position.x, pose.position.y, pose.position.z)
-    transform = _new("Transform", place, pose.orientation)
-    in_odom = _new("Header", odometry.header.stamp, "odom")
+    place = _MSG.Vector3(pose.position.x, pose.position.y, pose.position.z)
+    transform = _MSG.Transform(place, pose.orientation)
+    in_odom = _MSG.Header(odometry.header.stamp, "odom")
     # The odometry of a recording is exact, so odom lies on the map.
-    return _new(
-        "TFMessage",
+    return _MSG.TFMessage(
         [
-            _new("TransformStamped", odometry.header, "odom", _IDENTITY),
-            _new("TransformStamped", in_odom, odometry.child_frame_id, transform),
+            _MSG.TransformStamped(odometry.header, "odom", _IDENTITY),
+            _MSG.TransformStamped(in_odom, odometry.child_frame_id, transform),
         ],
     )
 
 
 def _imu(stamp: Any, state: State) -> Any:
     reading = state.imu
-    return _new(
-        "Imu",
-        _new("Header", stamp, "imu_link"),
-        orientation=_new("Quaternion", 0, 0, 0, 1),
+    return _MSG.Imu(
+        _MSG.Header(stamp, "imu_link"),
+        orientation=_MSG.Quaternion(0, 0, 0, 1),
         orientation_covariance=_NO_ORIENTATION,
-        angular_velocity=_new("Vector3", *reading.angular_velocity),
+        angular_velocity=_MSG.Vector3(*reading.angular_velocity),
         angular_velocity_covariance=_NO_COVARIANCE[:9],
-        linear_acceleration=_new("Vector3", *reading.acceleration),
+        linear_acceleration=_MSG.Vector3(*reading.acceleration),
         linear_acceleration_covariance=_NO_COVARIANCE[:9],
     )

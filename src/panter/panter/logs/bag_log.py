@@ -75,10 +75,10 @@ def read_bag_log(path: Path, mapping: Mapping[str, str]) -> Log:
             times = stamps
         for name, column in topic.values.items():
             if name not in signals:
-                signals[name] = _sorted(times, np.asarray(column), (UNITS | BAG_UNITS)[name])
+                signals[name] = Signal.of(times, np.asarray(column), (UNITS | BAG_UNITS)[name])
             elif is_command(name):
                 old = signals[name]
-                signals[name] = _sorted(
+                signals[name] = Signal.of(
                     np.r_[old.times, times], np.r_[old.values, column], old.unit
                 )
     if charge := signals.get("state_of_charge"):
@@ -89,12 +89,6 @@ def read_bag_log(path: Path, mapping: Mapping[str, str]) -> Log:
         command_timeout=COMMAND_TIMEOUT,
         mapped=frozenset(mapping.keys() & chosen.values()),
     )
-
-
-def _sorted(times: Array, values: Array, unit: str) -> Signal:
-    """Messages may overtake each other on the way to the recorder."""
-    order = np.argsort(times, kind="stable")
-    return Signal.of(times[order], values[order], unit)
 
 
 def _chosen(

@@ -35,6 +35,9 @@ class Signal:
         """Missing values are dropped, and of several at one time the last is kept."""
         known = np.isfinite(times) & np.isfinite(values)
         times, values = times[known], values[known]
+        # A bag's messages may overtake each other on the way to the recorder.
+        order = np.argsort(times, kind="stable")
+        times, values = times[order], values[order]
         last = np.diff(times, append=math.inf) > 0
         return cls(times[last], values[last], unit)
 

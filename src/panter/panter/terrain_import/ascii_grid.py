@@ -79,10 +79,7 @@ def _lines(path: Path) -> Generator[tuple[int, str], None, None]:
     with path.open("rb") as file:
         encoding = encoding_of(file.read(1024))
     with path.open(encoding=encoding, errors="replace") as file:
-        for number in itertools.count(1):
-            line = file.readline(_LONGEST_LINE)
-            if not line:
-                return
+        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
             if len(line) == _LONGEST_LINE:
                 raise InputError(f"{path}:{number}: the line is too long. Write one row a line.")
             if _bare(line) and not line.lstrip("\ufeff ").startswith("#"):

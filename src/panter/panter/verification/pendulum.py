@@ -11,16 +11,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from panter_dynamics import ShaftFriction
 from scipy.integrate import solve_ivp
 from scipy.optimize import least_squares
 
 from panter.verification.check import Check, within
-from panter.verification.sheet import G
+from panter.verification.sheet import Array, G
 from panter_common.names import DEFAULT_STEP
 
-Array = NDArray[np.float64]
 Drive = Callable[[float, float, float], float]
 """The torque (Nm) at a time, an angle and a speed."""
 

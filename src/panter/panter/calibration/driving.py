@@ -13,16 +13,7 @@ BY_COMMANDS, BY_SPEED = CHOICES = ("commands", "speed")
 # A measured torque is a fair command for this long (s). After that the speed drifts away.
 _LONGEST_ON_TORQUE = 120.0
 # These say no more than the speed does, so following it would leave nothing to compare.
-_KINEMATIC = {
-    "speed",
-    "x",
-    "y",
-    "z",
-    "elevation",
-    "grade",
-    "wheel_speed",
-    *per_wheel("wheel_speed"),
-}
+_KINEMATIC = {"speed", "x", "y", "z", "wheel_speed", *per_wheel("wheel_speed")}
 # A coast never gains this speed (m/s), and ends slower by this share of its speed.
 _GAIN, _LOSS = 0.3, 0.1
 

@@ -28,14 +28,13 @@ def simulated_signals(
         before = (signal.times / CONTROL_PERIOD).astype(int)
         is_needed[np.clip(np.r_[before, before + 1], 0, len(script))] = True
     is_needed[0] = True
-    has_imu = any(name.startswith("imu_") for name in at)
-    parts, yaws = [_columns(present(sim), sim.vehicle, has_imu, at)], [np.array([sim.state.yaw])]
+    parts, yaws = [_columns(present(sim), sim.vehicle, at)], [np.array([sim.state.yaw])]
     for first in range(0, len(script), _PART):
         states = play(sim, script[first : first + _PART]).states
         check(sim)
         yaws.append(states.yaw.copy())
         kept = states.only(is_needed[first + 1 : first + 1 + len(states)])
-        parts.append(_columns(kept, sim.vehicle, has_imu, at))
+        parts.append(_columns(kept, sim.vehicle, at))
     columns = {name: np.concatenate([part[name] for part in parts]) for name in at}
     if "yaw" in at:
         columns["yaw"] = np.unwrap(np.concatenate(yaws))[is_needed]
@@ -43,9 +42,8 @@ def simulated_signals(
     return {name: np.interp(signal.times, times, columns[name]) for name, signal in at.items()}
 
 
-def _columns(
-    states: BatchState, vehicle: Vehicle, has_imu: bool, names: Collection[str]
-) -> dict[str, Array]:
+def _columns(states: BatchState, vehicle: Vehicle, names: Collection[str]) -> dict[str, Array]:
+    has_imu = any(name.startswith("imu_") for name in names)
     imu = states.imu_in_turn() if has_imu else np.zeros((6, len(states)))
     columns = dict(zip(STATE_UNITS, state_columns(states, imu), strict=True))
     for name in ("wheel_speed", "wheel_torque"):

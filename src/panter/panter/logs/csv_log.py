@@ -34,8 +34,8 @@ def read_csv_log(path: Path, mapping: Mapping[str, str], only: Collection[str] =
         if (name == "time" or name in UNITS) and (column := _titled(table, title, name))
     }
     clock = mapped.get("time") or table.find(*TIME_NAMES, unit="s")
+    titles = ", ".join(column.title for column in table.columns[:20] if column.title)
     if clock is None:
-        titles = ", ".join(column.title for column in table.columns[:20] if column.title)
         raise InputError(
             f"{path}:{table.header_line or 1}: there is no time column"
             + (f" among {titles}" if titles else ", and no header")
@@ -58,7 +58,6 @@ def read_csv_log(path: Path, mapping: Mapping[str, str], only: Collection[str] =
                 signals[name] = Signal.of(times, _values(table, column, name), UNITS[name])
                 taken.update(() if is_optional else [column.index])
     if only and not signals:
-        titles = ", ".join(column.title for column in table.columns[:20] if column.title)
         wanted = next(iter(only))
         raise InputError(
             f"{path}:{table.header_line}: there is no {wanted} column among {titles}. "

@@ -1,5 +1,6 @@
 """The highest edge that a wheel can be driven over at a crawl, from statics."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -33,10 +34,7 @@ class EdgeLimits:
 
 def _steepest(theory: PointMass, axle: int, *, is_pitched: bool = False) -> float:
     """How far round from its lowest point (rad) an edge can meet this axle's wheels."""
-
-    def reserve(angle: float) -> float:
-        return _reserve(theory, axle, angle, is_pitched)
-
+    reserve = functools.partial(_reserve, theory, axle, is_pitched=is_pitched)
     angles = np.linspace(0, math.pi / 2, 46).tolist()
     failing = next((index for index, angle in enumerate(angles) if reserve(angle) < 0), None)
     if not failing:

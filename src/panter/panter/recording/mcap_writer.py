@@ -24,6 +24,7 @@ from panter.recording.signals import (
 )
 from panter.state import State
 from panter_common import names, topics
+from panter_common.meshes.shapes import rotation
 from panter_control.control.commands import Command, Request, Velocity
 from panter_description.vehicle import Vehicle
 
@@ -155,11 +156,7 @@ def _odometry(stamp: Any, state: State) -> Any:
     (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
     x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
     z, w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
-    axes = (
-        (1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
-        (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
-        (2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)),
-    )
+    axes = rotation(state.roll, state.pitch, state.yaw).T
     pose = _MSG.Pose(_MSG.Point(*state.position), _MSG.Quaternion(x, y, z, w))
     twist = _twist(np.dot(axes, state.velocity), state.angular_velocity)
     return _MSG.Odometry(

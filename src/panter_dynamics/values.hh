@@ -34,14 +34,20 @@ class Values {
     return own;
   }
 
-  bool Has(const std::string& key) const { return all_->count(key) > 0; }
+  bool Has(const std::string& key) const {
+    const bool has = all_->count(key) > 0;
+    if (read_) read_->push_back(has);
+    return has;
+  }
 
   const std::string& Text(std::string key) const {
     if (const auto at = key.find('*'); at != key.npos) {
       key.replace(at, 1, wheel_ < 2 ? "front" : "rear");
     }
     if (!Has(key)) throw std::invalid_argument("the vehicle has no value \"" + key + "\"");
-    return all_->at(key);
+    const std::string& text = all_->at(key);
+    if (read_) read_->append(text).push_back('\n');
+    return text;
   }
 
   std::vector<std::string> Words(const std::string& key) const {
@@ -51,6 +57,7 @@ class Values {
 
   double Number(const std::string& key, std::size_t index = 0) const {
     const std::string& text = Text(key);
+    if (read_) read_->append(std::to_string(index)).push_back('\n');
     const char *word = text.data(), *end = word + text.size();
     for (; index > 0 && word != end; ++word) index -= *word == ' ';
     return Parse(key, {word, static_cast<std::size_t>(end - word)});
@@ -74,7 +81,24 @@ class Values {
   double OwnNumber(const std::string& key) const { return Number(key, wheel_); }
   Eigen::Vector3d OwnVector(const std::string& key) const { return Vector(key, wheel_); }
 
+  /// A law made from these and from plain data. Laws that read the same are one object, so most of
+  /// what a fleet of unlike vehicles needs stays in the processor's cache.
+  template <typename Made, typename... Data>
+  std::shared_ptr<const Made> Shared(const Data&... data) const {
+    thread_local std::map<std::string, std::shared_ptr<const Made>> recent;
+    Values noting = *this;
+    noting.read_ = std::make_shared<std::string>();
+    auto law = std::make_shared<const Made>(noting, data...);
+    std::string read = std::move(*noting.read_);
+    (read.append(reinterpret_cast<const char*>(&data), sizeof data), ...);
+    if (read_) read_->append(read);
+    if (recent.size() == kMostShared) recent.clear();
+    return recent.try_emplace(std::move(read), std::move(law)).first->second;
+  }
+
  private:
+  static constexpr std::size_t kMostShared = 64;
+
   static double Parse(const std::string& key, std::string_view text) {
     double value = 0;
     // Unlike stod, from_chars ignores a locale's decimal comma.
@@ -85,6 +109,8 @@ class Values {
   }
 
   std::shared_ptr<const Map> all_;
+  /// Every answer that they have given to a law that may be shared.
+  std::shared_ptr<std::string> read_;
   int wheel_ = 0;
 };
 

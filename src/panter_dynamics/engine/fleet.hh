@@ -34,13 +34,12 @@ class Fleet {
   /// `command_of(i)` is each vehicle's. One with a fault stays as it is.
   template <typename CommandOf>
   void Drive(CommandOf command_of, long periods) {
-    ForEach([&](std::size_t i) {
+    const auto drive = [&](std::size_t i) {
       if (vehicles_[i].memory.fault) return;
-      // In a short drive most of a vehicle's time would go in waiting for memory.
-      if (i + 1 < Size()) Prefetch(vehicles_[i + 1], *models_[i + 1]);
       vehicles_[i].Drive(command_of(i), periods);
       Note(i);
-    });
+    };
+    ForEach(drive, periods < kLongDrive);
   }
 
   void Reset(const bool* mask) {
@@ -63,6 +62,8 @@ class Fleet {
   }
 
  private:
+  static constexpr long kLongDrive = 20;  // periods
+
   /// The vehicles that one thread has yet to step. Each is on a cache line of its own.
   struct alignas(64) Share {
     std::atomic<std::size_t> next;
@@ -72,6 +73,19 @@ class Fleet {
   void Note(std::size_t i) {
     double* next = &rows_[i * width_];
     PutRow(next, vehicles_[i]);
+  }
+
+  /// What vehicle `i` needs and `last` lacks. The one after it may be another thread's, so nothing
+  /// of that is read.
+  void PrefetchFor(std::size_t i, std::size_t last) const {
+    if (i + 1 < Size()) Prefetch(vehicles_[i + 1], *models_[i + 1]);
+    for (int wheel = 0; wheel < 4; ++wheel) {
+      const Corner& own = models_[i]->parameters.corners[wheel];
+      const Corner& other = models_[last]->parameters.corners[wheel];
+      if (own.wheel != other.wheel) Prefetch(*own.wheel);
+      if (own.driveline != other.driveline) Prefetch(*own.driveline);
+      models_[i]->ground.Prefetch(vehicles_[i].memory.laws.wheels[wheel].hub.position);
+    }
   }
 
   template <typename... Objects>
@@ -92,8 +106,10 @@ class Fleet {
     }
   }
 
+  /// Most of a short piece of work would go in waiting for memory, so a thread then claims its next
+  /// vehicle early, and has it fetched meanwhile.
   template <typename Work>
-  void ForEach(Work work) {
+  void ForEach(Work work, bool is_short = false) {
     const std::lock_guard lock(busy_);
     const std::size_t count = std::min(threads_, Size());
     std::vector<Share> shares(count);
@@ -106,7 +122,12 @@ class Fleet {
     const auto take_turns = [&](std::size_t own) {
       for (std::size_t t = own; t < own + count; ++t) {
         Share& share = shares[t % count];
-        for (std::size_t i; (i = share.next++) < share.end;) work(i);
+        for (std::size_t i = share.next++; i < share.end;) {
+          const std::size_t next = is_short ? share.next++ : share.end;
+          if (next < share.end) PrefetchFor(next, i);
+          work(i);
+          i = is_short ? next : share.next++;
+        }
       }
     };
     std::vector<std::thread> helpers;

@@ -14,15 +14,51 @@
 
 namespace panter {
 
+/// The chassis and the cage as two boxes, and as points over their faces, from the lowest up.
+struct Shell {
+  struct Box {
+    Eigen::Vector3d centre, half;
+  };
+
+  explicit Shell(const Values& values) {
+    const Eigen::Vector3d origin(0, 0, values.Number("footprint_height"));
+    Cover(values.Vector("chassis.centre") - origin, values.Vector("chassis.size"));
+    Cover(values.Vector("chassis.cage_centre") - origin, values.Vector("chassis.cage_size"));
+    std::stable_sort(points.begin(), points.end(),
+                     [](const auto& a, const auto& b) { return a.z() < b.z(); });
+  }
+
+  std::vector<Eigen::Vector3d> points;
+  std::vector<Box> boxes;
+
+ private:
+  static constexpr double kSpacing = 0.2;
+
+  void Cover(const Eigen::Vector3d& centre, const Eigen::Vector3d& size) {
+    boxes.push_back({centre, size / 2});
+    const Eigen::Array3i cells = (size.array() / kSpacing).ceil().cast<int>();
+    for (int i = 0; i <= cells.x(); ++i) {
+      for (int j = 0; j <= cells.y(); ++j) {
+        for (int k = 0; k <= cells.z(); ++k) {
+          const Eigen::Array3i index(i, j, k);
+          if ((index > 0 && index < cells).all()) continue;
+          const Eigen::Array3d share = index.cast<double>() / cells.cast<double>() - 0.5;
+          points.push_back(centre + (share * size.array()).matrix());
+        }
+      }
+    }
+  }
+};
+
 class ChassisContact {
  public:
   ChassisContact(const Values& values, const MassProperties& body)
-      : body_(body), friction_(values.Number("chassis.ground_friction")) {
-    const Eigen::Vector3d origin(0, 0, values.Number("footprint_height"));
-    CoverBox(values.Vector("chassis.centre") - origin, values.Vector("chassis.size"));
-    CoverBox(values.Vector("chassis.cage_centre") - origin, values.Vector("chassis.cage_size"));
-    std::stable_sort(points_.begin(), points_.end(),
-                     [](const auto& a, const auto& b) { return a.z() < b.z(); });
+      : body_(body),
+        friction_(values.Number("chassis.ground_friction")),
+        shell_(values.Shared<Shell>()) {
+    for (const Eigen::Vector3d& point : shell_->points) {
+      reach_ = std::max(reach_, (point - body_.centre).norm());
+    }
   }
 
   /// The points are looked at in so many layers, from the belly up.
@@ -39,6 +75,9 @@ class ChassisContact {
     Motion last;
     /// Each layer is at least so far above the ground.
     std::array<double, kLayers> clearances{};
+    /// The ground's steepest rise round a place where the body has lately been.
+    double rise = -1;
+    Eigen::Vector3d surveyed{0, 0, 0};
   };
 
   /// No part of the body is farther than this from its origin.
@@ -79,8 +118,9 @@ class ChassisContact {
   }
 
  private:
-  static constexpr double kSpacing = 0.2;
   static constexpr int kPasses = 12;
+  /// How far (m) the body goes before the ground round it is surveyed again.
+  static constexpr double kSurveyed = 3;
   /// A buried point comes out at no more than this (m/s), so that the ground gives no energy.
   static constexpr double kMostRecovery = 0.2;
 
@@ -92,33 +132,19 @@ class ChassisContact {
     Eigen::Vector3d drag{0, 0, 0};
   };
 
-  struct Box {
-    Eigen::Vector3d centre, half;
-  };
-
-  void CoverBox(const Eigen::Vector3d& centre, const Eigen::Vector3d& size) {
-    boxes_.push_back({centre, size / 2});
-    const Eigen::Array3i cells = (size.array() / kSpacing).ceil().cast<int>();
-    for (int i = 0; i <= cells.x(); ++i) {
-      for (int j = 0; j <= cells.y(); ++j) {
-        for (int k = 0; k <= cells.z(); ++k) {
-          const Eigen::Array3i index(i, j, k);
-          if ((index > 0 && index < cells).all()) continue;
-          const Eigen::Array3d share = index.cast<double>() / cells.cast<double>() - 0.5;
-          points_.push_back(centre + (share * size.array()).matrix());
-          reach_ = std::max(reach_, (points_.back() - body_.centre).norm());
-        }
-      }
-    }
-  }
-
   /// Points that could reach the ground within a step. No layer is looked at again until the body
   /// has moved far enough for that.
   std::vector<Contact> FindContacts(State& state, const Ground& ground, const Motion& motion,
                                     const Twist& twist, double dt) const {
+    if (state.rise < 0 ||
+        (motion.position - state.surveyed).squaredNorm() > kSurveyed * kSurveyed) {
+      state.rise = ground.SteepestNear(motion.position, Reach() + kSurveyed);
+      state.surveyed = motion.position;
+      state.clearances = {};
+    }
     // Going forward brings a point nearer the ground only as fast as the ground can rise.
-    const double rise = ground.Steepest();
-    const auto nearing = [rise](const Eigen::Vector3d& move, double tipped, double turned) {
+    const auto nearing = [rise = state.rise](const Eigen::Vector3d& move, double tipped,
+                                             double turned) {
       return std::abs(move.z()) + tipped + rise * (move.head<2>().norm() + turned);
     };
     const Eigen::Vector3d swing = twist.angular * reach_;
@@ -128,18 +154,19 @@ class ChassisContact {
     const double moved =
         nearing(motion.position - state.last.position, turn.row(2).norm(), turn.norm());
     state.last = motion;
+    const std::vector<Eigen::Vector3d>& points = shell_->points;
     std::vector<Contact> contacts;
     for (std::size_t layer = 0; layer < kLayers; ++layer) {
       if ((state.clearances[layer] -= moved) > margin) continue;
       double lowest = HUGE_VAL;
-      const std::size_t end = (layer + 1) * points_.size() / kLayers;
-      for (std::size_t i = layer * points_.size() / kLayers; i < end; ++i) {
-        const Eigen::Vector3d place = motion.position + motion.rotation * points_[i];
+      const std::size_t end = (layer + 1) * points.size() / kLayers;
+      for (std::size_t i = layer * points.size() / kLayers; i < end; ++i) {
+        const Eigen::Vector3d place = motion.position + motion.rotation * points[i];
         const double above = place.z() - ground.Height(place.x(), place.y());
         lowest = std::min(lowest, above);
         if (above > margin) continue;
         const Eigen::Vector3d normal = ground.FacetAt(place.x(), place.y()).Normal();
-        contacts.push_back({motion.rotation * (points_[i] - body_.centre), normal,
+        contacts.push_back({motion.rotation * (points[i] - body_.centre), normal,
                             LeastSpeed(above * normal.z(), dt)});
       }
       state.clearances[layer] = lowest;
@@ -152,7 +179,7 @@ class ChassisContact {
                                      const Motion& motion, const Twist& twist, double dt) const {
     const double margin = 2 * dt * (twist.linear.norm() + twist.angular.norm() * reach_) + 0.005;
     const Eigen::Matrix3d to_own = motion.rotation.transpose();
-    for (const Box& box : boxes_) {
+    for (const Shell::Box& box : shell_->boxes) {
       const Eigen::Vector3d centre = motion.position + motion.rotation * box.centre;
       const Eigen::Vector3d span = (motion.rotation.cwiseAbs() * box.half).array() + margin;
       solids.Each({centre - span, centre + span}, [&](const Triangle& face) {
@@ -201,8 +228,7 @@ class ChassisContact {
 
   MassProperties body_;
   double friction_, reach_ = 0;
-  std::vector<Eigen::Vector3d> points_;
-  std::vector<Box> boxes_;
+  std::shared_ptr<const Shell> shell_;
 };
 
 }  // namespace panter

@@ -41,8 +41,7 @@ class Ground {
  public:
   /// What `shared` lacks is read from the files that the values name, if they name any.
   explicit Ground(const Values& values, Scenery shared = {})
-      : steepest_(values.Number("ground.steepest")),
-        slope_(values.Number("ground.slope")),
+      : slope_(values.Number("ground.slope")),
         level_(values.Number("ground.level")),
         bottom_(values.Number("ground.bottom")),
         solids_(shared.solids ? shared.solids : ReadSolids(values)) {
@@ -106,6 +105,18 @@ class Ground {
     return heights;
   }
 
+  /// Has the heights round a place brought into the processor's cache.
+  void Prefetch(const Eigen::Vector3d& place) const {
+    if (!heights_) return;
+    const double column = (place.x() - x0_) * per_dx_, row = (place.y() - y0_) * per_dy_;
+    for (const double north : {-0.5, 0.5, 1.5}) {
+      const double* heights = heights_ + static_cast<int>(Within(row + north, rows_)) * columns_;
+      for (const double east : {-0.5, 1.5}) {
+        __builtin_prefetch(heights + static_cast<int>(Within(column + east, columns_)));
+      }
+    }
+  }
+
   /// That of the nearest node.
   const Surface& SurfaceAt(double x, double y) const { return capped_[PlaceOfSurface(x, y)]; }
 
@@ -127,8 +138,25 @@ class Ground {
     return !heights_ || (x >= bounds_[0] && y >= bounds_[1] && x <= bounds_[2] && y <= bounds_[3]);
   }
 
-  /// No facet has a greater rise over run.
-  double Steepest() const { return steepest_; }
+  /// No facet within `reach` of the place has a greater rise over run.
+  [[gnu::noinline]] double SteepestNear(const Eigen::Vector3d& place, double reach) const {
+    if (!heights_) return std::abs(slope_);
+    const auto span = [reach](double middle, double per_cell, int nodes) {
+      return std::pair<int, int>(Within((middle - reach) * per_cell, nodes - 1),
+                                 Within((middle + reach) * per_cell, nodes - 1));
+    };
+    const auto [west, east] = span(place.x() - x0_, per_dx_, columns_);
+    const auto [south, north] = span(place.y() - y0_, per_dy_, rows_);
+    double along_x = 0, along_y = 0;
+    for (int row = south; row <= north; ++row) {
+      for (int column = west; column <= east; ++column) {
+        const double *low = heights_ + row * columns_ + column, *high = low + columns_;
+        along_x = std::max({along_x, std::abs(low[1] - low[0]), std::abs(high[1] - high[0])});
+        along_y = std::max({along_y, std::abs(high[0] - low[0]), std::abs(high[1] - low[1])});
+      }
+    }
+    return std::hypot(along_x * per_dx_, along_y * per_dy_);
+  }
 
  private:
   /// A cell's south-west node, and the shares of the way across it to the east and the north.
@@ -213,7 +241,7 @@ class Ground {
   Surface stone_;
   /// Each code's place in those lists.
   std::array<std::uint8_t, 256> places_{};
-  double steepest_, slope_, level_, bottom_;
+  double slope_, level_, bottom_;
   std::shared_ptr<const Solids> solids_;
   std::shared_ptr<const Grid> grid_;
   const double* heights_ = nullptr;

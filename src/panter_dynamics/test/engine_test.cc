@@ -53,7 +53,7 @@ Totals TotalsOf(const FastModel& model, const Kinematics& now) {
     totals.Add(carrier, {knuckle.position, knuckle.velocity, now.chassis.angular_velocity,
                          now.chassis.rotation});
     totals.Add({0, {0, 0, 0}, Eigen::Vector3d(0, 0, turning).asDiagonal()}, knuckle);
-    Motion hub = knuckle.At(model.parameters.corners[i].wheel.offset);
+    Motion hub = knuckle.At(model.parameters.corners[i].wheel->offset);
     hub.angular_velocity += now.wheels[i].speed * hub.rotation.col(1);
     totals.Add(model.parameters.wheels[i], hub);
   }

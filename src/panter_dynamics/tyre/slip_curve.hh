@@ -15,18 +15,18 @@ namespace panter {
 class SlipCurve {
  public:
   explicit SlipCurve(const Values& values)
-      : formula_(values),
+      : formula_(values.Shared<MagicFormula>()),
         model_(ModelNamed(values.Text("tyres.model"))),
         mirror_(values.OwnNumber("tyres_mirrored") != 0 ? -1 : 1),
-        signs_(formula_.Signs()) {
+        signs_(formula_->Signs()) {
     if (model_ == Model::kMagicFormula) {
-      peak_slip_factor_ = formula_.PeakSlipFactor(values.Number("tyres.nominal_load"));
+      peak_slip_factor_ = formula_->PeakSlipFactor(values.Number("tyres.nominal_load"));
     } else {
       peak_slip_factor_.setConstant(model_ == Model::kHsri ? kHsriPeakSlipFactor : 1);
     }
   }
 
-  Grip GripAt(double load) const { return formula_.GripAt(load); }
+  Grip GripAt(double load) const { return formula_->GripAt(load); }
 
   Eigen::Array2d PeakSlip(const Grip& grip) const {
     return peak_slip_factor_ * grip.peak / grip.stiffness;
@@ -70,10 +70,10 @@ class SlipCurve {
   Eigen::Array2d Formula(double load, const Eigen::Array2d& slip, double sin_camber) const {
     const Eigen::Array2d flip(1, mirror_);
     const Eigen::Array2d in_file = slip * flip * signs_;
-    return flip * formula_.Forces(load, in_file.x(), in_file.y(), mirror_ * sin_camber);
+    return flip * formula_->Forces(load, in_file.x(), in_file.y(), mirror_ * sin_camber);
   }
 
-  MagicFormula formula_;
+  std::shared_ptr<const MagicFormula> formula_;
   Model model_;
   double mirror_;
   Eigen::Array2d signs_, peak_slip_factor_;

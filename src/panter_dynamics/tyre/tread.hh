@@ -58,14 +58,14 @@ struct Tread : Law {
     const double span = dt + std::min(damping * relaxation / grip.stiffness.x(), 0.05);
     const double rolling = std::abs(speed);
     Eigen::Array2d slip = (state.deflection + span * sliding) / (relaxation + span * rolling);
-    slip /= std::max(1.0, (slip / peak_slip).matrix().norm());
+    KeepWithin(slip, peak_slip);
     const Eigen::Array2d rate = (slip * relaxation - state.deflection) / span;
     state.deflection += rate * dt;
 
     const double camber = std::clamp(sin_camber, -kMostCamber, kMostCamber);
     const Eigen::Array2d felt = slip * stiffer - Eigen::Array2d(0, camber_slip * camber);
     Eigen::Array2d force = scale * curve.Force(fitted_load, grip, felt / scale, camber);
-    force /= std::max(1.0, (force / peak).matrix().norm());
+    KeepWithin(force, peak);
 
     // Whatever neither deflection nor rolling takes up is a skid, in which the surface's sliding
     // friction takes over from the curve.
@@ -78,6 +78,12 @@ struct Tread : Law {
       force += x * x * (3 - 2 * x) * (sliding_force - force);
     }
     return force * (load / fitted_load);
+  }
+
+  /// It is seldom outside the ellipse, so a branch lets the processor go on without the root.
+  static void KeepWithin(Eigen::Array2d& point, const Eigen::Array2d& ellipse) {
+    if (const double square = (point / ellipse).square().sum(); square > 1)
+      point /= std::sqrt(square);
   }
 
   /// Below this speed (m/s) slip is measured against it, since a ratio means nothing at rest.

@@ -23,7 +23,7 @@ struct Ledger {
       const Driveline::State& shaft = state.drivelines[i];
       const Motion& hub = state.wheels[i].hub;
       const double speed = now.wheels[i].speed;
-      const auto loss = parameters.corners[i].driveline.motor.losses.At(shaft.torque, speed);
+      const auto loss = parameters.corners[i].driveline->motor.losses.At(shaft.torque, speed);
       const double rolled = dt * forces.rolling[i] * hub.angular_velocity.dot(hub.rotation.col(1));
       motors += dt * (loss.winding + loss.gears);
       driveline -= dt * speed * (forces.axles[i] - shaft.torque - shaft.braking);

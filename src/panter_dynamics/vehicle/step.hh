@@ -12,13 +12,15 @@
 namespace panter {
 
 struct Corner : Law {
-  Corner(const Values& given, const MassProperties& wheel_body) : Law(given), body(wheel_body) {}
+  Corner(const Values& given, const MassProperties& body)
+      : Law(given),
+        wheel(values.Shared<Wheel>(body)),
+        driveline(values.Shared<Driveline>(body.inertia(1, 1))) {}
 
-  MassProperties body;
+  std::shared_ptr<const Wheel> wheel;
+  std::shared_ptr<const Driveline> driveline;
   Strut strut{values};
   Wishbones wishbones{values};
-  Wheel wheel{values, body};
-  Driveline driveline{values, body.inertia(1, 1)};
   Eigen::Vector3d kingpin = values.OwnVector("kingpins");
 };
 
@@ -37,7 +39,7 @@ struct Parameters : Law {
   double max_steering_rate = values.Number("steering.max_rate");
   /// Nothing of the vehicle is farther than this from its origin.
   double reach = std::max(chassis_contact.Reach(), corners[0].kingpin.norm()) +
-                 2 * corners[0].wheel.carcass.radius;
+                 2 * corners[0].wheel->carcass.radius;
 
   Corner Of(int wheel) const { return {values.OfWheel(wheel), wheels[wheel]}; }
 };
@@ -45,7 +47,8 @@ struct Parameters : Law {
 /// Plain data: a copy is a snapshot.
 struct State {
   explicit State(const Parameters& parameters) : battery(parameters.battery.Start()) {
-    for (int i = 0; i < 4; ++i) drivelines[i].motor = parameters.corners[i].driveline.motor.Start();
+    for (int i = 0; i < 4; ++i)
+      drivelines[i].motor = parameters.corners[i].driveline->motor.Start();
   }
 
   PerWheel<Wheel::State> wheels;
@@ -119,12 +122,12 @@ inline Forces SuspensionForces(const Parameters& parameters, const Ground& groun
                                      solids,
                                      state.ruts[i],
                                      state.ruts[i ^ 2],
-                                     parameters.corners[i ^ 2].wheel.sinkage.width,
+                                     parameters.corners[i ^ 2].wheel->sinkage.width,
                                      is_being_set_down};
     const Wheel::Load load =
-        corner.wheel.Roll(state.wheels[i], around, KnuckleMotion(parameters, now, i),
-                          corner.wishbones.At(strut.position, now.chassis.rotation),
-                          is_being_set_down ? 0 : strut.speed, now.wheels[i], dt);
+        corner.wheel->Roll(state.wheels[i], around, KnuckleMotion(parameters, now, i),
+                           corner.wishbones.At(strut.position, now.chassis.rotation),
+                           is_being_set_down ? 0 : strut.speed, now.wheels[i], dt);
     forces.wheels[i] = load.wrench;
     forces.axles[i] = load.turning;
     forces.jacking[i] = load.jacking;
@@ -132,7 +135,7 @@ inline Forces SuspensionForces(const Parameters& parameters, const Ground& groun
         load.jacking - corner.strut.Force(strut.position, strut.speed, opposite.position);
   }
   // On `contact` tyres the engine has the ground, for the chassis too.
-  if (parameters.corners[0].wheel.tread) {
+  if (parameters.corners[0].wheel->tread) {
     forces.chassis =
         parameters.chassis_contact.Step(state.chassis_contact, ground, solids, now.chassis, dt);
   }
@@ -161,7 +164,7 @@ inline void AddDriveForces(const Parameters& parameters, const Kinematics& now,
   PerWheel<Driveline::Wish> wishes;
   double drawn = 0, asked = 0, offered = 0;
   for (int i = 0; i < 4; ++i) {
-    const Driveline& driveline = parameters.corners[i].driveline;
+    const Driveline& driveline = *parameters.corners[i].driveline;
     Driveline::State& shaft = state.drivelines[i];
     const double speed = now.wheels[i].speed;
     drawn += driveline.Work(shaft, speed, dt);
@@ -176,7 +179,7 @@ inline void AddDriveForces(const Parameters& parameters, const Kinematics& now,
   const Battery::Shares shares = parameters.battery.Share(state.battery, asked, offered, dt);
   for (int i = 0; i < 4; ++i) {
     const Wheel::State& wheel = state.wheels[i];
-    const auto torques = parameters.corners[i].driveline.Step(
+    const auto torques = parameters.corners[i].driveline->Step(
         state.drivelines[i], wishes[i], shares, state.battery.is_cut_off, request.brakes[i],
         now.wheels[i].speed, wheel.rolling_torque, dt);
     forces.axles[i] += torques.shaft;

@@ -17,7 +17,7 @@ struct Plant {
   PerWheel<LinkHandle> links{Link(0), Link(1), Link(2), Link(3)};
   Parameters parameters{
       values, chassis.body, {links[0].body, links[1].body, links[2].body, links[3].body}};
-  std::vector<JointHandle> wheels = Joints("wheel_joints", !parameters.corners[0].wheel.tread);
+  std::vector<JointHandle> wheels = Joints("wheel_joints", !parameters.corners[0].wheel->tread);
   std::vector<JointHandle> struts = Joints("strut_joints"), steering = Joints("steering_joints");
   Ground ground{values};
   double near_lock = values.Number("steering.max_angle") - 0.02;
@@ -57,7 +57,7 @@ struct Plant {
     const Eigen::Matrix3d axes = KnuckleMotion(parameters, Read(), side).rotation;
     const Eigen::Vector3d outward = std::copysign(1.0, angle) * axes.col(2);
     Wrench load = {{0, 0, 0}, forces.wheels[side].torque};
-    load.Add(forces.wheels[side].force, axes * parameters.corners[side].wheel.offset);
+    load.Add(forces.wheels[side].force, axes * parameters.corners[side].wheel->offset);
     if (outward.dot(load.torque) > steering_torque) return;
     const double borne = std::max(0.0, outward.dot(load.torque) + 0.1 * steering_torque);
     knuckles[side].Apply({{0, 0, 0}, -borne * outward});

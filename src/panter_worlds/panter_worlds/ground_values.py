@@ -4,8 +4,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from panter_common.values import as_text
 from panter_worlds.scenery.ground_mesh import surface_codes
 from panter_worlds.terrain import RUN_SURFACE, Plane, Terrain
@@ -33,11 +31,7 @@ def ground_values(world: World, surface: str, folder: Path | None) -> dict[str, 
         values |= _grid(ground) | ({"file": _written(ground, folder)} if folder else {})
     else:
         plane = ground or Plane(level=-_ABYSS)
-        values |= {
-            "slope": plane.grade / 100,
-            "steepest": abs(plane.grade) / 100,
-            "level": plane.level,
-        }
+        values |= {"slope": plane.grade / 100, "level": plane.level}
     if solids and ground is None:
         values["bottom"] = solids.bounds[0][2] - _FALL
     if solids and folder:
@@ -57,7 +51,6 @@ def _written(ground: Terrain, folder: Path) -> str:
 
 
 def _grid(ground: Terrain) -> dict[str, Any]:
-    rises = [np.abs(np.diff(ground.heights, axis=axis)).max() for axis in (1, 0)]
     return {
         "nodes": ground.heights.shape[::-1],
         "origin": ground.origin,
@@ -65,5 +58,4 @@ def _grid(ground: Terrain) -> dict[str, Any]:
         "bounds": ground.bounds,
         "slope": 0,
         "level": 0,
-        "steepest": np.hypot(*np.divide(rises, ground.cell)),
     }

@@ -1,5 +1,6 @@
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -108,3 +109,27 @@ def test_python_goes_on_while_a_batch_runs():
         thread.join(0.001)
         turns += 1
     assert turns > 5
+
+
+def test_what_unlike_vehicles_share_changes_none_of_them():
+    changes = {
+        "tyres.cornering_stiffness": 6,
+        "wheels.rear.cornering_factor": 0.7,
+        "wheels.front.mass": 30,
+        "motors.lag": 0.2,
+        "motors.layout": "front",
+        "chassis.centre": [1.096, 0, 0.36],
+    }
+    vehicles = [STOCK, *(panter.load_vehicle(overrides={key: changes[key]}) for key in changes)]
+
+    def ends(some):
+        return Batch(some, world="rough").run(Velocity(4, 0.4), 4).position.tolist()
+
+    def alone(vehicle):
+        # Laws are shared only within the thread that made them.
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(ends, [vehicle]).result()[0]
+
+    together = ends(vehicles)
+    assert together == [alone(vehicle) for vehicle in vehicles]
+    assert len(set(map(tuple, together))) == len(vehicles)

@@ -119,6 +119,15 @@ def test_what_moves_is_gazebos_and_the_vehicle_pushes_it(world):
         assert sim.run(Velocity(1), 8).position[0] > 6
 
 
+def test_hundreds_of_shapes_that_can_move_are_warned_of(world):
+    crates = [
+        model(f"crate{n}", block("1 1 1"), f"{5 + 2 * n} 0 0.5 0 0 0", static="false")
+        for n in range(300)
+    ]
+    with pytest.warns(panter.PanterWarning, match='300 shapes .* such as "crate0"'):
+        load_world(world(model("floor", PLANE), *crates))
+
+
 def test_ground_that_only_gazebo_knows_gets_contact_tyres_and_a_warning(world):
     site = world(model("floor", PLANE, "0 0 -9 0 0 0", static="false"))
     with (

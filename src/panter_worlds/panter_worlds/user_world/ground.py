@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from panter_common.errors import InputError
+from panter_common.errors import InputError, warn
 from panter_common.names import GRAVITY
 from panter_worlds.solids import Solids
 from panter_worlds.terrain import Plane, Terrain
@@ -20,6 +20,8 @@ from panter_worlds.user_world.shapes import file_mesh, heightmap, is_readable, m
 
 # Each takes about 400 bytes while a run starts.
 _MOST_TRIANGLES = 2_500_000
+# With more shapes than this to collide, Gazebo runs slower than real time.
+_MANY_SHAPES = 200
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,14 @@ def user_ground(document: Document) -> tuple[Plane | Terrain | None, UserGround]
     """Neither has any ground if it may all be in what is left to Gazebo."""
     found = list(_sorted(document))
     fixed = [each for each in found if isinstance(each, Fixed) and each.mask]
-    left = next((each for each in found if isinstance(each, str)), "")
+    others = [each for each in found if isinstance(each, str)]
+    left = next(iter(others), "")
+    if len(others) > _MANY_SHAPES:
+        warn(
+            f"{document.path} has {len(others)} shapes that Gazebo must collide itself, such as "
+            f"{left}. Each takes about 3 MB, and thousands take many minutes to start. Make those "
+            "that need not move <static>."
+        )
     gravity = numbers(world_of(document).body, "gravity", "0 0 -9.8", document.path)
     own = UserGround(
         has_own_gravity=not np.allclose(gravity, (0, 0, -GRAVITY), atol=0.02),

@@ -16,7 +16,7 @@ from panter_description.vehicle import Vehicle
 _COLUMNS = (
     Column("signal", "Signal"),
     Column("unit", "Unit"),
-    Column("l2", "L2", format=".4g"),
+    Column("l2", "RMS error", format=".4g"),
     Column("peak", "Peak", format=".4g"),
     Column("peak_time", "Peak at", "s", ".2f"),
 )
@@ -29,7 +29,7 @@ REPLAY_SECTIONS = (
     "driveline",
     "motors",
 )
-L2_NOTE = "L2 is the root of the mean square difference over time, in the signal's own unit."
+L2_NOTE = "The RMS error, or L2, is the root mean square difference, in the signal's own unit."
 
 
 def compare_logs(first: Log, second: Log, chosen: Sequence[str] = ()) -> Result:
@@ -73,7 +73,7 @@ def _result(
         title="Comparison",
         answer=(
             f"Between {labels[0]} and {labels[1]}, {main} differs by {found[main].l2:.3g}{unit} "
-            f"(L2), and by {found[main].peak:.3g}{unit} at most."
+            f"(RMS), and by {found[main].peak:.3g}{unit} at most."
             + f" They share {others} more signal{'s' * (others > 1)}."
             * bool(others)
         ),

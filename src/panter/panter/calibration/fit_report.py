@@ -33,8 +33,8 @@ _COLUMNS = (
 _SCORE_COLUMNS = (
     Column("signal", "Signal"),
     Column("unit", "Unit"),
-    Column("l2_before", "L2 before", format=".4g"),
-    Column("l2_after", "L2 after", format=".4g"),
+    Column("l2_before", "RMS error before", format=".4g"),
+    Column("l2_after", "RMS error after", format=".4g"),
 )
 _NOTES = (
     "The standard error comes from the scatter of the log about the replay, and allows for errors "
@@ -187,8 +187,9 @@ def _answer(fit: Fit, validated: Sequence[_Scored], names: Sequence[str]) -> str
         rows = {row["signal"]: row for row in scored.rows()}
         row = next(rows[name] for name in ("speed", *names, *rows) if name in rows)
         sentences.append(
-            f"On {Path(scored.replay.name).name}, which was not fitted, the L2 of {row['signal']} "
-            + ("is" if row["l2_before"] is None else f"goes from {row['l2_before']:.3g} to")
+            f"On {Path(scored.replay.name).name}, which was not fitted, the RMS error of "
+            f"{row['signal']} is" if row["l2_before"] is None else f"goes from "
+            f"{row['l2_before']:.3g} to")
             + f" {row['l2_after']:.3g} {row['unit']}".rstrip()
             + "."
         )

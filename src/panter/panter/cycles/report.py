@@ -18,12 +18,12 @@ COLUMNS = (
     Column("time", "Time", "s", ".1f"),
     Column("distance", "Distance", "m", ".0f"),
     Column("energy", "Energy", "J", ".0f"),
-    Column("consumption", "Energy", "Wh/km", ".1f"),
+    Column("consumption", "Consumption", "Wh/km", ".1f"),
     Column("state_of_charge", "Charge left", "", ".1%"),
     Column("speed_error", "Speed error", "m/s", ".3f"),
-    Column("worst_speed_error", "At worst", "m/s", ".2f"),
+    Column("worst_speed_error", "Largest speed error", "m/s", ".2f"),
     Column("peak_motor_temperature", "Hottest motor", "°C", ".0f"),
-    Column("least_voltage", "Least voltage", "V", ".1f"),
+    Column("least_voltage", "Lowest voltage", "V", ".1f"),
     ENDING,
 )
 _ITEMS = {
@@ -114,7 +114,9 @@ def _answer(conditions: Conditions, cycle: Cycle, row: Row, spent: dict[str, flo
     derated = ", and derate" * (heat > conditions.vehicle.motors.thermal.derate_from)
     heats = f"The motors reach {heat:.0f} °C{derated}."
     most = [_ITEMS[name].lower() for name in sorted(spent, key=lambda name: -spent[name])[:2]]
-    shares = f" Most goes to: {'; '.join(most)}." if max(spent.values()) > _WH / 10 else ""
+    shares = (
+        f" Most of the energy goes to: {'; '.join(most)}." if max(spent.values()) > _WH / 10 else ""
+    )
     return f"{where} completes the cycle{lapse}. It {used}. {heats}{shares}"
 
 

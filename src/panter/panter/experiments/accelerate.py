@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.signs import held_back_by
-from panter.manoeuvres.trace import KMH, steered_straight, thinned, wheel_curves
+from panter.manoeuvres.trace import steered_straight, thinned, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series
+from panter.reporting.units import KMH
 from panter.state import State
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
@@ -25,11 +26,11 @@ from panter_description.vehicle import Vehicle
 
 COLUMNS = (
     Column("speed", "Speed", "m/s", ".2f"),
-    Column("speed_kmh", "Speed", "km/h", ".0f"),
+    Column("speed_kmh", "", "km/h"),
     Column("time", "Time", "s", ".2f"),
-    Column("theory_time", "Point mass", "s", ".2f"),
+    Column("theory_time", "Time in theory", "s", ".2f"),
     Column("distance", "Distance", "m", ".1f"),
-    Column("theory_distance", "Point mass", "m", ".1f"),
+    Column("theory_distance", "Distance in theory", "m", ".1f"),
     Column("limit", "Limited by"),
     ENDING,
 )

@@ -16,9 +16,10 @@ from panter import rigs
 from panter.errors import SimulationError
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.trace import KMH, axles, ground_speed, thinned
+from panter.manoeuvres.trace import axles, ground_speed, thinned
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
+from panter.reporting.units import KMH
 from panter.state import State
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
@@ -27,10 +28,10 @@ from panter_common.names import GRAVITY
 from panter_control.control.commands import Torque
 
 COLUMNS = (
-    Column("brake", "Brake", format=".3f"),
+    Column("brake", "Brake", format=".1%"),
     Column("brake_torque", "Torque per wheel", "Nm", ".0f"),
     Column("distance", "Distance", "m", ".2f"),
-    Column("theory_distance", "Point mass", "m", ".2f"),
+    Column("theory_distance", "Distance in theory", "m", ".2f"),
     Column("sliding_distance", "v²/2μg", "m", ".2f"),
     Column("time", "Time", "s", ".2f"),
     Column("locked", "Locked"),
@@ -51,7 +52,7 @@ _STOPPED = 0.05
 _NOTES = (
     "Each stop is on the level, with the brake applied at once, no motor torque and the steering "
     "straight. It has no reaction time: add the speed times the driver's. Brake is the command, "
-    "from 0 to 1, and its torque is the mean of the four wheels'.",
+    "from 0 to 100 %, and its torque is the mean of the four wheels'.",
     "Locked means all four wheels. An axle that locks alone still shortens the stop, but with the "
     "rear locked the vehicle is unstable: see the swerve.",
     "v²/2μg is the stop on sliding friction alone, or on a soil's strength and its resistance. "

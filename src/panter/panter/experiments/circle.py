@@ -17,9 +17,10 @@ import numpy as np
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.signs import held_back_by
-from panter.manoeuvres.trace import KMH, ground_speed
+from panter.manoeuvres.trace import ground_speed
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, STUCK, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
+from panter.reporting.units import KMH
 from panter.state import State
 from panter.theory.cornering import stance, understeer_gradient
 from panter.theory.point_mass import PointMass
@@ -37,7 +38,7 @@ COLUMNS = (
     Column("radius", "Radius", "m", ".2f"),
     Column("lateral_acceleration", "Lateral acceleration", "m/s²", ".2f"),
     Column("steering", "Steering", "°", ".2f"),
-    Column("theory_steering", "Two tracks", "°", ".2f"),
+    Column("theory_steering", "Steering in theory", "°", ".2f"),
     Column("roll", "Roll", "°", ".2f"),
     Column("theory_roll", "Roll in theory", "°", ".2f"),
     Column("least_wheel_load", "Least wheel load", "N", ".0f"),
@@ -236,9 +237,11 @@ def _gradient(turns: Sequence[_Turn], key: str) -> float | None:
 
 def _plot(rows: Sequence[Row], key: str, title: str, theory: str) -> Plot:
     x = "lateral_acceleration"
-    turns = itertools.groupby(rows, key=lambda row: row["side"])
-    curves: list[Series] = [curve(f"to the {side}", list(turn), x, key) for side, turn in turns]
-    curves.append(curve(theory, sorted(rows, key=lambda row: row[x]), x, f"theory_{key}", "dashed"))
+    curves: list[Series] = []
+    for side, group in itertools.groupby(rows, key=lambda row: row["side"]):
+        turn = list(group)
+        curves.append(curve(f"to the {side}", turn, x, key))
+        curves.append(curve(f"{theory}, {side}", turn, x, f"theory_{key}", "dashed"))
     return Plot(title, "Lateral acceleration (m/s²)", f"{title} (°)", curves)
 
 

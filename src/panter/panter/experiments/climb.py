@@ -45,7 +45,7 @@ COLUMNS = (
     Column("thesis_torque", "Thesis", "Nm"),
     Column("climbs_in_velocity_mode", "In velocity mode"),
     Column("spinning_axle", "Axle that spins"),
-    Column("limit", "Fails for"),
+    Column("limit", "Limited by"),
     *MARGINS,
     ENDING,
 )

@@ -5,6 +5,7 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated
@@ -15,7 +16,7 @@ from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.dynamometer import pull_at
 from panter.manoeuvres.signs import held_back_by
 from panter.manoeuvres.verdict import ENDING, Ending
-from panter.reporting.result import Column, Plot, Result, Row, Series, curve
+from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import kmh
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
@@ -24,13 +25,13 @@ from panter_description.soil import footings
 COLUMNS = (
     Column("slip", "Slip", format=".1%"),
     Column("pull", "Pull", "N", ".0f"),
-    Column("theory_pull", "Closed form", "N", ".0f"),
+    Column("theory_pull", "Pull in theory", "N", ".0f"),
     Column("torque", "Torque per wheel", "Nm", ".0f"),
     Column("sinkage", "Sinkage, front", "m", ".4f"),
-    Column("theory_sinkage", "Closed form", "m", ".4f"),
+    Column("theory_sinkage", "Sinkage in theory", "m", ".4f"),
     Column("rear_sinkage", "Sinkage, rear", "m", ".4f"),
     Column("efficiency", "Tractive efficiency", "%", ".0f"),
-    Column("limit", "Short of"),
+    Column("limit", "Limited by"),
     ENDING,
 )
 SUMMARY = (
@@ -41,15 +42,16 @@ SUMMARY = (
 
 _SLIPS = (0.0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
 _RIM_SPEED = 2.0
+_SLIP = "Slip (%)"
 _NOTES = (
     "Slip is 1 − the vehicle's speed over that of its driven wheels' rims. The motors hold every "
     f"driven rim at {kmh(_RIM_SPEED)}, or half the top speed if that is less, and a level drawbar "
     "at the rear axle holds the vehicle back. Pull is the drawbar's force on the whole vehicle; "
     "below zero, it has to push. Torque is the mean of the driven wheels'.",
-    "Where a motor cannot keep its wheel at that slip, the row says what it is short of, and gives "
+    "Where a motor cannot keep its wheel at that slip, the row says what limits it, and gives "
     "the pull with that wheel slipping less.",
-    "The closed forms are Bekker's sinkage and resistance, and Janosi and Hanamoto's thrust, at "
-    "the static loads. They leave out that a slipping wheel sinks and digs. The bound is c A + W "
+    "The theory is Bekker's sinkage and resistance, and Janosi and Hanamoto's thrust, at "
+    "the static loads. It leaves out that a slipping wheel sinks and digs. The bound is c A + W "
     "tan φ for the driven wheels, or on hard ground the peak friction times the weight.",
 )
 
@@ -66,12 +68,12 @@ def run(
     pulling = [row for row in rows if row["pull"] is not None]
     best = max(pulling, key=lambda row: round(row["pull"]), default=None)
     plots = [
-        Plot("Drawbar pull", "Slip", "Pull (N)", _curves(rows, "pull")),
-        Plot("Torque", "Slip", "Torque per wheel (Nm)", _curves(rows, "torque"), small=True),
+        Plot("Drawbar pull", _SLIP, "Pull (N)", _curves(rows, "pull")),
+        Plot("Torque", _SLIP, "Torque per wheel (Nm)", _curves(rows, "torque"), small=True),
     ]
     if conditions.soil:
-        sinking = [*_curves(rows, "sinkage"), curve("rear wheels", rows, "slip", "rear_sinkage")]
-        plots.append(Plot("Sinkage", "Slip", "Sinkage (m)", sinking, small=True))
+        sinking = [*_curves(rows, "sinkage"), _curve("rear wheels", rows, "rear_sinkage")]
+        plots.append(Plot("Sinkage", _SLIP, "Sinkage (m)", sinking, small=True))
     return Result(
         title=f"Drawbar pull on {conditions.ground}",
         answer=_answer(conditions, rows, best),
@@ -121,10 +123,14 @@ def _bound(conditions: Conditions) -> float:
     return 2 * sum(each.strength for each, driven in axles if driven)
 
 
+def _curve(label: str, rows: Sequence[Row], key: str) -> Series:
+    return Series(label, [100 * row["slip"] for row in rows], [row[key] for row in rows], "marked")
+
+
 def _curves(rows: Sequence[Row], key: str) -> list[Series]:
-    curves = [curve("simulated", rows, "slip", key)]
+    curves = [_curve("simulated", rows, key)]
     if rows[0].get(f"theory_{key}") is not None:
-        curves.append(curve("closed form", rows, "slip", f"theory_{key}", "dashed"))
+        curves.append(replace(_curve("theory", rows, f"theory_{key}"), style="dashed"))
     return curves
 
 
@@ -132,7 +138,7 @@ def _answer(conditions: Conditions, rows: Sequence[Row], best: Row | None) -> st
     start = f"On {conditions.ground} the vehicle"
     if best is None:
         return f"{start} pulls nothing: it {Ending(rows[0]['ending']).happens}."
-    sunk = f", its front wheels {100 * best['sinkage']:.1f} cm deep" if conditions.soil else ""
+    sunk = f", its front wheels {best['sinkage']:.3f} m deep" if conditions.soil else ""
     if best["pull"] <= 0:
         return (
             f"{start} is stuck at every slip tried: the ground resists more than it lets the "
@@ -144,7 +150,7 @@ def _answer(conditions: Conditions, rows: Sequence[Row], best: Row | None) -> st
         f"{'less than ' * bool(best['limit'])}"
         f"{100 * best['slip']:g} % slip and {best['torque']:.0f} Nm per wheel{sunk}"
     )
-    answer += f"; its motors are then short of {best['limit']}" if best["limit"] else ""
+    answer += f"; its motors are then limited by {best['limit']}" if best["limit"] else ""
     for row in [row for row in rows if row["ending"]][:1]:
         answer += f". At {100 * row['slip']:g} % slip it {Ending(row['ending']).happens}"
     return answer + "."

@@ -14,9 +14,10 @@ from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.search import least_passing
 from panter.manoeuvres.signs import held_back_by, stall_of
-from panter.manoeuvres.trace import KMH, steered_straight, wheel_curves
+from panter.manoeuvres.trace import steered_straight, wheel_curves
 from panter.manoeuvres.verdict import ENDING, ON_BUMPS, Ending, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row
+from panter.reporting.units import KMH
 from panter.state import State
 from panter.theory.edges import EdgeLimits
 from panter.theory.point_mass import PointMass
@@ -166,7 +167,7 @@ def _answer(conditions: Conditions, speed: float, rows: tuple[Row, ...]) -> str:
     for row in [row for row in rows if row["size"] is None][:1]:
         return f"{start} crosses nothing: even on the level it {Ending(row['ending']).happens}."
     parts = [
-        _WORDS[row["obstacle"]].format(f"{100 * row['size']:.3g} cm")
+        _WORDS[row["obstacle"]].format(f"{row['size']:.3g} m")
         + (f" (limited by {row['limit']})" if row["limit"] else " or more")
         for row in rows
     ]

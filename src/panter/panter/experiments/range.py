@@ -13,9 +13,9 @@ from typing import Annotated
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.crossing import Crossing, cross, line_across
 from panter.manoeuvres.line_report import line_plots, line_words
-from panter.manoeuvres.trace import KMH
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, curve
+from panter.reporting.units import KMH
 from panter.theory.electric import cell_power
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
@@ -28,10 +28,10 @@ COLUMNS = (
     Column("speed", "Speed asked", "m/s"),
     Column("mean_speed", "Speed kept", "m/s", ".2f"),
     Column("power", "Power", "W", ".0f"),
-    Column("consumption", "Energy", "Wh/km", ".1f"),
-    Column("theory_consumption", "Steady state", "Wh/km", ".1f"),
+    Column("consumption", "Consumption", "Wh/km", ".1f"),
+    Column("theory_consumption", "Consumption in theory", "Wh/km", ".1f"),
     Column("range", "Range", "km", ".1f"),
-    Column("theory_range", "Steady state", "km", ".1f"),
+    Column("theory_range", "Range in theory", "km", ".1f"),
     *MARGINS,
     ENDING,
     Column("problem", "Problem"),
@@ -49,9 +49,9 @@ _NOTES = (
     "is driven one way. Range is the whole battery over that, with no reserve, and with only "
     "battery.auxiliary_power for lights, computers and cooling. The run is too short to heat the "
     "motors: `panter cycle` shows that.",
-    "Steady state is the grade, rolling resistance, driveline friction and drag, with the losses "
-    "of the motors and the battery. It leaves out the dampers and a terrain's hills, and "
-    "the tyres' slip but on a soil.",
+    "The theory is for a steady state: the grade, rolling resistance, driveline friction and "
+    "drag, with the losses of the motors and the battery. It leaves out the dampers and a "
+    "terrain's hills, and the tyres' slip but on a soil.",
     MARGINS_NOTE,
 )
 
@@ -84,7 +84,7 @@ def run(
         },
         plots=[
             _plot(rows, "range", "Range", "km"),
-            _plot(rows, "consumption", "Energy", "Wh/km"),
+            _plot(rows, "consumption", "Consumption", "Wh/km"),
             *line_plots(conditions.world, line_across(conditions.world, top_speed)),
         ],
         notes=_NOTES,
@@ -153,7 +153,7 @@ def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verd
         f"({row['consumption']:.0f} Wh/km)"
         for row in [known[0], *known[1:][-1:]]
     ]
-    answer = f"{where} a full battery goes {' and '.join(parts)}"
+    answer = f"{where} a full battery gives a range of {' and '.join(parts)}"
     if not is_plane:
         answer += (
             ", there and back. Other ground, or a net climb, can take many times that energy: "

@@ -14,10 +14,10 @@ import numpy as np
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.crossing import cross, line_across
 from panter.manoeuvres.line_report import line_plots, line_words
-from panter.manoeuvres.trace import KMH, wheel_curves
+from panter.manoeuvres.trace import wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Table, curve
-from panter.reporting.units import kmh
+from panter.reporting.units import KMH, kmh
 from panter.state import State
 from panter.theory.comfort import reaction, weighted_acceleration
 from panter.workers import Mapper
@@ -151,14 +151,14 @@ def _measures(vehicle: Vehicle, states: Sequence[State]) -> dict[str, Any]:
 def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verdict]) -> str:
     crossed = [(row, v) for row, v in zip(rows, verdicts, strict=True) if not row["problem"]]
     parts = [
-        f"at {row['speed'] * KMH:.0f} km/h the stretcher takes "
+        f"at {row['speed'] * KMH:.0f} km/h the stretcher's vibration is "
         f"{row['stretcher_acceleration']:.2f} m/s² ({row['comfort']})"
         for row, _ in [*crossed[:1], *crossed[1:][-1:]]
     ]
     problems = [row for row in rows if row["problem"]][:1]
     parts += [f"at {row['speed'] * KMH:.0f} km/h the vehicle {row['problem']}" for row in problems]
     where = line_words(conditions.world, line_across(conditions.world, 1.0))
-    answer = f"On {where}, {'; '.join(parts)}."
+    answer = f"On {where}, on {conditions.ground}, {'; '.join(parts)}."
     if crossed:
         answer += f" At worst it {Verdict.nearest(verdict for _, verdict in crossed).margins}."
     return answer

@@ -13,9 +13,10 @@ from typing import Annotated
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.ramp import ascend, gets_up
 from panter.manoeuvres.search import least_passing
-from panter.manoeuvres.trace import KMH, ground_speed, thinned, wheel_curves
+from panter.manoeuvres.trace import ground_speed, thinned, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
+from panter.reporting.units import KMH
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
@@ -25,13 +26,13 @@ SPEED_STEP = 0.1
 
 COLUMNS = (
     Column("grade", "Grade", "%"),
-    Column("gets_up", "Gets up"),
+    Column("gets_up", "Climbs"),
     Column("thesis_gets_up", "In the thesis"),
     Column("least_speed", "Least entry speed", "m/s", ".1f"),
     Column("theory_speed", "Energy bound", "m/s", ".1f"),
     Column("crest_speed", "Speed at crest", "m/s", ".1f"),
     Column("peak_wheel_load", "Peak wheel load", "N", ".0f"),
-    Column("chassis_strikes", "Chassis strikes"),
+    Column("chassis_strikes", "Chassis hits the ground"),
     Column("peak_chassis_force", "Peak chassis force", "N", ".0f"),
     *MARGINS,
     ENDING,
@@ -151,8 +152,8 @@ def _ramp(
     }
     drawn = thinned(states)
     trace = Series(f"{grade:g} %", [s.position[2] for s in drawn], [ground_speed(s) for s in drawn])
-    loads = wheel_curves(states, lambda state: [load / 1000 for load in state.wheel_loads])
-    plot = Plot(f"Loads on {grade:g} %", "Time (s)", "Load (kN)", loads, small=True)
+    loads = wheel_curves(states, lambda state: state.wheel_loads)
+    plot = Plot(f"Loads on {grade:g} %", "Time (s)", "Load (N)", loads, small=True)
     return row, ascent.verdict, trace, plot
 
 
@@ -160,11 +161,11 @@ def _answer(
     conditions: Conditions, speed: float, rows: Sequence[Row], verdicts: Sequence[Verdict]
 ) -> str:
     runs = sorted(zip(rows, verdicts, strict=True), key=lambda run: run[0]["grade"])
-    answer = f"At {speed * KMH:.0f} km/h on {conditions.ground} the vehicle gets up "
+    answer = f"At {speed * KMH:.0f} km/h on {conditions.ground} the vehicle climbs "
     if climbed := [row for row, _ in runs if row["gets_up"]]:
-        answer += ", ".join(f"{row['grade']:g}" for row in climbed) + " %"
+        answer += "ramps of " + ", ".join(f"{row['grade']:g}" for row in climbed) + " %"
         peak = max(row["peak_wheel_load"] for row in climbed)
-        answer += f"; the peak load per wheel is {peak / 1000:.0f} kN"
+        answer += f"; the peak load per wheel is {round(peak, -2):.0f} N"
     else:
         answer += "no ramp"
     for row, ending in [(row, verdict.ending) for row, verdict in runs if verdict.ending][:1]:

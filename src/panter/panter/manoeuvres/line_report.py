@@ -17,7 +17,7 @@ _SPACING = 2.0  # m, about a wheelbase
 def line_words(world: World, line: Line) -> str:
     """What follows "on" in a sentence."""
     if world.is_plane:
-        return world.name
+        return "level ground" if world.name == "flat" else world.name
     words = f"one straight line of {line.length:.0f} m from the start of {world.name}"
     if not isinstance(world.ground, Terrain):
         return words

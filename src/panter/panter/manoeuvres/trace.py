@@ -9,9 +9,6 @@ from panter.state import State
 from panter_common.names import WHEELS
 from panter_control.control.commands import Command, Torque, Velocity
 
-KMH = 3.6
-"""Kilometres an hour in one metre a second."""
-
 _MOST_POINTS = 400
 _HEADING_GAIN, _YAW_DAMPING, _HALF_GAIN_SPEED = 3.0, 1.0, 2.0
 

@@ -36,7 +36,7 @@ _PHRASES = {
     Ending.BATTERY_EMPTY: "stops with its battery empty",
     Ending.SPUN: "spins",
     Ending.SLID: "slides",
-    Ending.AGROUND: "runs its chassis aground",
+    Ending.AGROUND: "hits the ground with its chassis",
     Ending.WHEEL_LIFTED: "lifts a wheel",
     Ending.STALLED: "stalls",
     Ending.BOGGED: "gets stuck, sunk in the soil until its chassis is aground",
@@ -93,8 +93,8 @@ class Verdict:
     def margins(self) -> str:
         """For the answer of a run that ended well, to follow "it"."""
         margins = (
-            f"goes {100 * self.load_transfer:.0f} % of the way to tipping and "
-            f"{100 * self.grip_used:.0f} % of the way to sliding"
+            f"reaches {100 * self.load_transfer:.0f} % load transfer (it tips at 100 %) and "
+            f"uses {100 * self.grip_used:.0f} % of its grip"
         )
         return ", ".join([*(each.happens for each in self.incidents), margins])
 

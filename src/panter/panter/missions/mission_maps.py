@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from panter.manoeuvres.trace import KMH
 from panter.missions.exports import CLASSES, classes_of
 from panter.missions.mission import Mission
 from panter.reporting.relief import MAP_LABELS, draw_layer, draw_shading
 from panter.reporting.result import Plot, Row, Series
+from panter.reporting.units import KMH
 from panter_worlds.terrain import Terrain
 
 if TYPE_CHECKING:

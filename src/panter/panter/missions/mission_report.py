@@ -57,8 +57,8 @@ _INFLUENCES = (
     Column("high", "To", format=".4g"),
     Column("unit", "Unit"),
     Column("influence", "Influence", format="+.2f"),
-    Column("lower", "Arrives in its lower half", "%", ".0f"),
-    Column("upper", "In its upper half", "%", ".0f"),
+    Column("lower", "Arrivals if low", "%", ".0f"),
+    Column("upper", "Arrivals if high", "%", ".0f"),
 )
 _LIMITS = (
     Column("surface", "Surface"),
@@ -102,11 +102,11 @@ def mission_result(
         overview, surfaces = _influences(odds), surfaces_under(route, conditions)
         tables.insert(0, _endings(rows))
         if is_usual:
-            answer += " No uncertainty was given, so the usual one is assumed."
+            answer += " No uncertainty was given, so the default ranges are assumed."
             notes.insert(
                 0,
-                f"The usual uncertainty is {'; '.join(map(str, ranges))}. It is assumed. Give your "
-                "own with --uncertain.",
+                f"The default ranges are {'; '.join(map(str, ranges))}. They are assumed. Give "
+                "your own with --uncertain.",
             )
     sections = (
         "steering",
@@ -139,7 +139,7 @@ def _odds(summary: Row, trials: int) -> str:
     answer = f"The vehicle arrives in {percent:d} % of {trials} trials ({interval})"
     if (seconds := summary["time"]) is not None:
         time = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
-        charge = math.floor(100 * summary["state_of_charge"])
+        charge = math.floor(100 * summary["state_of_charge"]) or "under 1"
         answer += f", in {time} and with {charge} % of its charge left"
     way = f"{length:.0f} m" if length < 1000 else f"{length / 1000:.1f} km"
     return f"{answer}, on a route of {way}."

@@ -33,7 +33,7 @@ SUMMARY = (
     Column("route_length", "Route", "m", ".1f"),
     Column("progress", "Covered", "m", ".1f"),
     Column("rms_error", "RMS error", "m", ".2f"),
-    Column("consumption", "Energy", "Wh/km", ".0f"),
+    Column("consumption", "Consumption", "Wh/km", ".0f"),
     Column("charge_left", "Charge left", "%", ".1f"),
     Column("x", "End x", "m", ".1f"),
     Column("y", "End y", "m", ".1f"),
@@ -41,7 +41,7 @@ SUMMARY = (
     Column("longitude", "End longitude", "°", ".6f"),
 )
 
-_NEAR = 0.8  # of the way to tipping or to sliding
+_NEAR = 0.8  # of full load transfer, or of the grip
 _JOULES_IN_A_WH = 3600.0
 _NOTES = (
     "The error is the distance on the map from the middle of the rear axle to the route. The "
@@ -166,7 +166,7 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
     states = [each.state for each in trip.samples if each.state.time > end.time - PATIENCE / 2]
     is_aground = np.mean([state.chassis_contact > 0 for state in states]) > 0.5
     if depth := max(end.sinkage):
-        sunk = f"Its wheels are {100 * depth:.0f} cm deep in the soil"
+        sunk = f"Its wheels are {depth:.2f} m deep in the soil"
         if is_aground:
             return f"{sunk}, and its chassis is aground."
         if stall_of(end) is Ending.DUG_IN:

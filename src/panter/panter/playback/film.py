@@ -11,9 +11,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy.spatial.transform import Rotation
 
-from panter.manoeuvres.trace import KMH
 from panter.playback.motion import Motion, Place
 from panter.playback.stage import FRAME, SIZE, Stage
+from panter.reporting.units import KMH
 from panter_common.names import WHEELS
 from panter_worlds.world import World
 

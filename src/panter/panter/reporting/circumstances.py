@@ -1,7 +1,7 @@
 """What an answer holds for: the load, the ground, and whatever else is not as stock."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from panter.reporting.result import Result
@@ -11,21 +11,33 @@ from panter_description.vehicle_file import load_vehicle
 _MOST_NAMED = 3
 
 
-def with_circumstances(result: Result, vehicle: Vehicle, surfaces: Sequence[str] = ()) -> Result:
-    """They go at the end of the first sentence. A surface that it names is not named again."""
+def with_circumstances(
+    result: Result,
+    vehicle: Vehicle,
+    surfaces: Sequence[str] = (),
+    *,
+    varied: Collection[str] = (),
+    loads: Collection[float] = (),
+) -> Result:
+    """They go at the end of the first sentence. A surface that it names is not named again.
+
+    The `varied` keys have no one value. `loads` (kg) are carried in place of the vehicle's own.
+    """
     first, *rest = re.split(r"\.(?= |$)", result.answer, maxsplit=1)
     stock = load_vehicle().parameters
     changed = [
         f"{key} = {_text(each.value)} {each.unit}".rstrip()
         for key, each in vehicle.parameters.items()
-        if key != "payload.mass"
+        if key not in ("payload.mass", *varied)
         and not each.is_derived
         and (key not in stock or each.value != stock[key].value)
     ]
     if len(changed) > _MOST_NAMED:
         changed = [f"{len(changed)} values that differ from stock"]
     ground = [text for name in surfaces if (text := name.replace("_", " ")) not in first]
-    parts = [f"a load of {vehicle.payload.mass:g} kg"] * (vehicle.payload.mass > 0)
+    loads = loads or [vehicle.payload.mass] * ("payload.mass" not in varied)
+    span = " to ".join(f"{load:g}" for load in sorted({min(loads), max(loads)})) if loads else ""
+    parts = [f"a load of {span} kg"] * any(loads)
     parts += [f"on {' and '.join(ground)}"] * bool(ground) + changed
     if not parts:
         return result

@@ -71,8 +71,9 @@ def _csv_cell(value: Any) -> str:
 
 
 def filled(columns: Sequence[Column], rows: Sequence[Row]) -> list[Column]:
-    """The columns that have something to show."""
-    return [column for column in columns if any(row.get(column.key) is not None for row in rows)]
+    """The columns that have something to show. One with no title is for the files alone."""
+    titled = [column for column in columns if column.title]
+    return [column for column in titled if any(row.get(column.key) is not None for row in rows)]
 
 
 def print_result(result: Result, console: Console, engine: str | None = None) -> None:

@@ -44,8 +44,8 @@ def _parameter_tables(result: Result) -> list[Table]:
     assumed = [row for row in rows if row["source"] == "assumed"]
     others = [row for row in rows if row["source"] != "assumed"]
     tables = [
-        Table("Assumed values that this rests on", _PARAMETER_COLUMNS, assumed),
-        Table("Other values that this rests on", _PARAMETER_COLUMNS, others),
+        Table("Assumed values that this depends on", _PARAMETER_COLUMNS, assumed),
+        Table("Other values that this depends on", _PARAMETER_COLUMNS, others),
     ]
     return [table for table in tables if table.rows]
 

@@ -2,7 +2,10 @@
 
 import numpy as np
 
-_SHOWN = {"m/s": ("km/h", 3.6), "J": ("kWh", 1 / 3.6e6), "Wh": ("kWh", 1e-3)}
+KMH = 3.6
+"""In 1 m/s."""
+
+_SHOWN = {"m/s": ("km/h", KMH), "J": ("kWh", 1 / 3.6e6), "Wh": ("kWh", 1e-3), "W": ("kW", 1e-3)}
 
 
 def shown(title: str, unit: str) -> tuple[str, float]:
@@ -15,7 +18,7 @@ def three_digits(value: float) -> str:
 
 
 def kmh(speed: float) -> str:
-    return f"{three_digits(3.6 * speed)} km/h"
+    return f"{three_digits(KMH * speed)} km/h"
 
 
 def kwh(joules: float) -> str:

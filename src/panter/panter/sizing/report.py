@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from panter.engines.choice import GAZEBO, has_gazebo
+from panter.reporting.circumstances import with_circumstances
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
 from panter.sizing.candidates import Candidate, winner_of
 from panter.sizing.requirements import Requirement
@@ -42,7 +43,7 @@ def size_result(
         rested_on |= plan.conditions(winner.values).figures(*sections)
     columns = [*varied, _MASS, _FAILED, _WHY]
     order = sorted(range(len(rows)), key=lambda i: (len(rows[i]["failed"]), candidates[i].rank))
-    return Result(
+    result = Result(
         title="Sizing",
         answer=_answer(plan, varied, candidates, rows, winner),
         columns=columns,
@@ -60,6 +61,20 @@ def size_result(
         figures={key: each for key, each in rested_on.items() if key != "payload.mass"},
         failed=winner is None,
     )
+    return _with_circumstances(result, plan, requirements)
+
+
+def _with_circumstances(result: Result, plan: Plan, requirements: Sequence[Requirement]) -> Result:
+    """A requirement may have its own load and surface."""
+    masses = plan.varied.get("payload.mass", [plan.base.vehicle.payload.mass])
+    usual = plan.varied.get("surface", [plan.base.surface])
+    loads: list[float] = []
+    surfaces: list[str] = []
+    for each in requirements:
+        loads += masses if each.payload is None else [each.payload]
+        surfaces += [each.surface] if each.surface else usual
+    named = list(dict.fromkeys(surfaces))
+    return with_circumstances(result, plan.base.vehicle, named, varied=plan.varied, loads=loads)
 
 
 def _row(candidate: Candidate, requirements: Sequence[Requirement]) -> Row:
@@ -91,7 +106,10 @@ def _answer(
         nearest = min(rows, key=lambda row: (len(row["failed"]), row["mass"] is None))
         return (
             f"None of the {count} candidates meets every requirement: "
-            + ", ".join(f"{number} fail {name}" for name, number in misses.most_common())
+            + ", ".join(
+                f"{number} fail{'s' * (number == 1)} {name}"
+                for name, number in misses.most_common()
+            )
             + f". One of the nearest is {label(nearest)}. {nearest['why']}.{tail}"
         )
     if winner.confirmed:
@@ -104,7 +122,7 @@ def _answer(
     passing = sum(each.passes for each in candidates)
     return (
         f"The lightest that meets every requirement is {label(winner.values)}, at "
-        f"{winner.mass:.0f} kg. {passing} of the {count} candidates pass.{tail}"
+        f"{winner.mass:.0f} kg. Candidates that pass: {passing} of {count}.{tail}"
     )
 
 
@@ -118,7 +136,7 @@ def _plot(index: int, requirement: Requirement, candidates: Sequence[Candidate])
             ("passes all", [each for each in ran if each.passes]),
             ("fails one or more", [each for each in ran if not each.passes]),
         )
-    ][::-1]
+    ]
     masses = sorted(each.mass or 0 for each in ran)
     series.append(Series("asked", masses, [requirement.task.goal] * len(masses), "dashed"))
     return Plot(requirement.name, "Mass (kg)", f"{title} ({unit})", series, small=True)

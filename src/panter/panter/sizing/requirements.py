@@ -153,7 +153,7 @@ def _top_speed(conditions: Conditions) -> float:
 
 
 def _too_slow(top: float, asked: float) -> str:
-    return f"reaches the motors' limit of speed at {kmh(top)} of {kmh(asked)}"
+    return f"the motors' speed limit allows {kmh(top)}, and {kmh(asked)} is needed"
 
 
 def _holds(cycle: Cycle, speed: float) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from panter.reporting.circumstances import with_circumstances
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
 from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case
@@ -33,7 +34,7 @@ def compare_cases(
     rested_on: dict[str, Parameter] = {}
     for surface in plan.varied.get("surface", [plan.base.surface]):
         rested_on |= replace(plan.base, surface=surface).figures(*sections)
-    return Result(
+    result = Result(
         title=f"Sweep of {name} over {', '.join(plan.varied)}",
         answer=_answer(headlines[0], varied, summaries, failures),
         columns=[*varied, *columns, *reason],
@@ -49,6 +50,8 @@ def compare_cases(
         figures={key: parameter for key, parameter in rested_on.items() if key not in plan.varied},
         failed=failures > 0,
     )
+    surfaces = [plan.base.surface] * ("surface" not in plan.varied)
+    return with_circumstances(result, plan.base.vehicle, surfaces, varied=plan.varied)
 
 
 def _answer(headline: Column, varied: Sequence[Column], rows: Sequence[Row], failures: int) -> str:

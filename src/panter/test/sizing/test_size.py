@@ -39,6 +39,7 @@ def test_the_lightest_that_passes_is_named_and_the_others_say_what_they_miss(pan
     assert rows[14, 10]["mass"] == approx(842.55 - 5 * 12)
     assert "it has 224 Nm at each driven wheel, and needs 3" in rows[7, 20]["why"]
     assert "kWh short of its reserve" in rows[14, 3]["why"]
+    assert "(a load of 250 kg; on gravel and dry dirt)." in done.json["answer"]
     summary = done.json["summary"]
     assert (done.status, summary["confirmed"]) == (0, True)
     assert summary["winner"] == {key: rows[14, 10][key] for key in summary["winner"]}

@@ -10,8 +10,7 @@ from typing import Any, Literal
 import rich_click as click
 
 from panter.cli import options
-from panter.manoeuvres.trace import KMH
-from panter.reporting.units import kwh
+from panter.reporting.units import KMH, kwh
 from panter.simulation import Simulation
 from panter.state import State
 from panter.worlds import resolve_world
@@ -72,7 +71,7 @@ def _panel(keys: Keys, state: State) -> list[str]:
         "spin, rad/s": state.wheel_speeds,
     }
     status = [
-        f"{state.speed:5.1f} m/s ({state.speed * KMH:3.0f} km/h)   x {x:6.1f} m   y {y:6.1f} m",
+        f"{state.speed * KMH:5.1f} km/h   x {x:6.1f} m   y {y:6.1f} m",
         f"roll {roll:3d}°   pitch {pitch:3d}°   "
         f"battery {state.state_of_charge:.1%}   time {state.time:.1f} s",
     ]

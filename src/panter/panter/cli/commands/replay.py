@@ -13,13 +13,11 @@ import rich_click as click
 
 from panter.calibration.replay import recorded_surface, recorded_world
 from panter.cli import log_options, options
-from panter.cli.messages import say
+from panter.cli.messages import progress_display, say
 from panter.engines import window
 from panter.playback.motion import Motion
 from panter_common.display import RENDERING_HELP, can_render
 from panter_common.errors import InputError
-
-_FRAMES_A_WORD = 50
 
 
 @click.command(help=__doc__)
@@ -42,7 +40,7 @@ def command(recording: Path, video: Path | None, rate: float, **given: Any) -> N
     if video is None:
         window.check_window_can_open()
     else:
-        _check_video(video)
+        partial = _partial_of(video)
     # These bring in Gazebo and the encoder, which a mistake above need not wait for.
     from panter.playback.film import Camera, write_film
     from panter.playback.stage import FRAME, Stage
@@ -50,12 +48,12 @@ def command(recording: Path, video: Path | None, rate: float, **given: Any) -> N
     with ExitStack() as resources:
         stage = Stage(motion, vehicle, world, surface, resources, films=video is not None)
         if video is not None:
-            partial = video.with_name(f"{video.name}.partial")
             resources.callback(partial.unlink, missing_ok=True)
             camera = Camera(world, vehicle.geometry.wheelbase)
-            write_film(
-                partial, stage, motion, camera, start=given["from"], rate=rate, progress=_progress
-            )
+            with progress_display("replay") as shown:
+                write_film(
+                    partial, stage, motion, camera, start=given["from"], rate=rate, progress=shown
+                )
             print(f"Film: {partial.replace(video)}")
             return
         stage.show(0.0)
@@ -68,18 +66,16 @@ def command(recording: Path, video: Path | None, rate: float, **given: Any) -> N
             time.sleep(FRAME / 2)
 
 
-def _check_video(video: Path) -> None:
+def _partial_of(video: Path) -> Path:
+    """Where the film is written until it is whole, once it is known that it can be made."""
     if video.suffix.lower() != ".mp4" or video.is_dir():
         raise InputError(f"--video {video}: give a file name that ends in .mp4.")
+    partial = video.with_name(f"{video.name}.partial")
     try:
-        video.with_name(f"{video.name}.partial").touch()
-        video.with_name(f"{video.name}.partial").unlink()
+        partial.touch()
+        partial.unlink()
     except OSError as error:
         raise InputError(f"--video {video}: {error.strerror}. Choose another folder.") from None
     if not can_render():
         raise InputError(RENDERING_HELP)
-
-
-def _progress(done: int, total: int) -> None:
-    if done % _FRAMES_A_WORD == 0 or done == total:
-        say(f"replay: {done} of {total} frames")
+    return partial

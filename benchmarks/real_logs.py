@@ -1,9 +1,10 @@
 """The model against the logs of two real vehicles. doc/validation.md says where they are from.
 
-./run python benchmarks/real_logs.py FOLDER [--plot FILE] [--refit]
+./run python benchmarks/real_logs.py FOLDER [--plot FILE] [--refit] [--check-only]
 
 FOLDER has bmw_i3/fit, bmw_i3/check, ferrari_250lm/fit.csv and ferrari_250lm/check.csv. With
---refit the example vehicles' identified values are found again, from the fit logs alone.
+--refit the example vehicles' identified values are found again, from the fit logs alone. With
+--check-only the fit logs are not driven.
 """
 
 import argparse
@@ -78,7 +79,7 @@ def refit(folder: Path, vehicle: str, logs: list[Path]) -> list[str]:
     return [f"--set={row['parameter']}={row['value']}" for row in found["rows"]]
 
 
-def i3(logs: Path, folder: Path, refits: bool) -> list[dict[str, Any]]:
+def i3(logs: Path, folder: Path, refits: bool, parts: list[str]) -> list[dict[str, Any]]:
     paths = {part: sorted(logs.glob(f"{part}/*.csv")) for part in ("fit", "check")}
     tables = {log.path: trip_table(log) for log in read_logs([*paths["fit"], *paths["check"]])}
     for path in paths["fit"]:
@@ -87,7 +88,7 @@ def i3(logs: Path, folder: Path, refits: bool) -> list[dict[str, Any]]:
     own = refit(folder, "bmw_i3", [folder / path.name for path in paths["fit"]]) if refits else []
     point_mass = simple_models.point_mass([tables[path] for path in paths["fit"]])
     rows = []
-    for part, path in ((part, path) for part, each in paths.items() for path in each):
+    for part, path in ((each, path) for each in parts for path in paths[each]):
         (cycle,), table = panter(folder, "bmw_i3", "cycle", path, *own)["rows"], tables[path]
         measured = np.sum(table[:-1, 3] * np.diff(table[:, 0]))
         rows.append(
@@ -104,12 +105,14 @@ def i3(logs: Path, folder: Path, refits: bool) -> list[dict[str, Any]]:
     return rows
 
 
-def ferrari(logs: Path, folder: Path, refits: bool) -> dict[str, dict[str, Array]]:
+def ferrari(
+    logs: Path, folder: Path, refits: bool, parts: list[str]
+) -> dict[str, dict[str, Array]]:
     """Each log's times, and its yaw rate as measured and by each model."""
     own = refit(folder, "ferrari_250lm", [logs / "fit.csv"]) if refits else []
     fit, check = read_logs([logs / "fit.csv", logs / "check.csv"])
     single_track, curves = simple_models.single_track(fit), {}
-    for log in (fit, check):
+    for log in (each for each in (fit, check) if each.path.stem in parts):
         panter(folder, "ferrari_250lm", "cycle", log.path, "--record", "laps.csv", *own)
         measured = log.signals["yaw_rate"]
         simulated = read_logs([folder / "laps.csv"], only=["yaw_rate"])[0].signals["yaw_rate"]
@@ -143,14 +146,15 @@ def main() -> int:
     parser.add_argument("logs", metavar="FOLDER", type=Path)
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--refit", action="store_true")
+    parser.add_argument("--check-only", action="store_true")
     given = parser.parse_args()
-    logs = given.logs.absolute()
+    logs, parts = given.logs.absolute(), ["check"] if given.check_only else ["fit", "check"]
     for needed in ("bmw_i3/fit/*.csv", "bmw_i3/check/*.csv", "ferrari_250lm/*.csv"):
         if not any(logs.glob(needed)):
             parser.error(f"{given.logs} has no {needed}.")
     with tempfile.TemporaryDirectory() as folder:
-        trips = i3(logs / "bmw_i3", Path(folder), given.refit)
-        laps = ferrari(logs / "ferrari_250lm", Path(folder), given.refit)
+        trips = i3(logs / "bmw_i3", Path(folder), given.refit, parts)
+        laps = ferrari(logs / "ferrari_250lm", Path(folder), given.refit, parts)
     if given.plot:
         draw(trips, laps["check"], given.plot)
     medians = {

@@ -1,16 +1,20 @@
 import contextlib
 import json
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 import psutil
 import pytest
 
 from panter.cli import main
+from panter.workers import Workers
+from panter.workers.jobs import attempt
 
 
 @dataclass(frozen=True)
@@ -24,9 +28,20 @@ class Finished:
         return json.loads(self.stdout)
 
 
+def _run_here(_, function, item):
+    """As a worker would, but with no second spent on starting one."""
+    outcome = attempt(*pickle.loads(pickle.dumps((function, item))))
+    done = Future()
+    done.set_result(pickle.loads(pickle.dumps(outcome)))
+    return done
+
+
 @pytest.fixture
 def panter_cli(capfd, monkeypatch, tmp_path):
-    """Runs `panter ARGUMENTS…` in this process, in an empty folder."""
+    """Runs `panter ARGUMENTS…` in this process, in an empty folder.
+
+    Its trials go to worker processes only if --jobs asks for several.
+    """
     monkeypatch.chdir(tmp_path)
     handlers = {
         number: signal.getsignal(number)
@@ -36,7 +51,10 @@ def panter_cli(capfd, monkeypatch, tmp_path):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["panter", *map(str, arguments)])
         capfd.readouterr()
-        with pytest.raises(SystemExit) as ended:
+        jobs = sys.argv[sys.argv.index("--jobs") + 1] if "--jobs" in sys.argv else "1"
+        with monkeypatch.context() as patch, pytest.raises(SystemExit) as ended:
+            if jobs == "1":
+                patch.setattr(Workers, "_submit", _run_here)
             main()
         return Finished(ended.value.code or 0, *capfd.readouterr())
 

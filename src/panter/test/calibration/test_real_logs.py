@@ -145,7 +145,7 @@ def test_each_value_of_an_example_vehicle_says_where_it_is_from(name):
 @pytest.mark.skipif("PANTER_REFERENCE_DATA" not in os.environ, reason="no PANTER_REFERENCE_DATA")
 def test_the_example_vehicles_predict_real_logs_that_they_were_not_fitted_to():
     logs = Path(os.environ["PANTER_REFERENCE_DATA"], "logs")
-    command = [sys.executable, ROOT / "benchmarks" / "real_logs.py", logs]
+    command = [sys.executable, ROOT / "benchmarks" / "real_logs.py", logs, "--check-only"]
     found = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     assert found["check_medians"]["error"] < 0.04
     assert found["yaw_rate_rms"]["check"]["simulated"] < 0.04

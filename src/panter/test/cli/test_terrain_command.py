@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from elevation_files import EAST, NORTH, geotiff, plane
 from PIL import Image
+from trial_engine import ENGINE
 
 import panter
 from panter.theory.mobility import GradeLimits
@@ -14,7 +15,9 @@ from panter.theory.mobility import GradeLimits
 def test_the_command_prints_the_size_heights_slopes_and_voids(panter_cli, tmp_path):
     heights = plane()
     heights[20, 10:13] = -32768
-    done = panter_cli("terrain", geotiff(tmp_path / "site.tif", heights), "--out", "site")
+    done = panter_cli(
+        "terrain", geotiff(tmp_path / "site.tif", heights), "--engine", ENGINE, "--out", "site"
+    )
     assert done.status == 0
     lines = {" ".join(line.split()) for line in done.stdout.splitlines()}
     assert {"Size east (m) 120.0", "Size north (m) 80.0", "Lowest (m) 486.30"} <= lines
@@ -27,7 +30,9 @@ def test_the_command_prints_the_size_heights_slopes_and_voids(panter_cli, tmp_pa
 def test_the_world_folder_can_be_moved_and_needs_no_rasterio(panter_cli, tmp_path):
     source = geotiff(tmp_path / "site.tif", plane())
     centre = f"{EAST + 80:.1f};{NORTH - 20:.1f}".replace(".", ",")
-    done = panter_cli("terrain", source, "--centre", centre, "--size", "40,20", "--out", "a")
+    done = panter_cli(
+        "terrain", source, "--centre", centre, "--size", "40,20", "--engine", ENGINE, "--out", "a"
+    )
     assert done.status == 0
     source.unlink()
     moved = (tmp_path / "a").rename(tmp_path / "mi sitio ñ")
@@ -46,7 +51,7 @@ def test_the_share_that_can_be_driven_follows_the_surface(panter_cli, tmp_path):
     Image.fromarray(ramp).save(tmp_path / "a.png")
     picture = ("terrain", "a.png", "--extent", 200, "--heights", "0;76,5", "--json")
     for surface, share in (("gravel", 100), ("hard_snow", 75)):
-        (row,) = panter_cli(*picture, "--surface", surface).json["rows"]
+        (row,) = panter_cli(*picture, "--surface", surface, "--engine", ENGINE).json["rows"]
         assert (row["climbable"], row["traversable"]) == pytest.approx((share, share), abs=0.5)
 
 

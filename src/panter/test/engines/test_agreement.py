@@ -7,6 +7,7 @@ import os
 import numpy as np
 import pytest
 from pytest import approx
+from trial_engine import BRIEF
 
 import panter
 from panter import Simulation, Torque, Velocity
@@ -94,11 +95,12 @@ def test_the_steering_leaves_full_lock_while_the_tyres_push_it_there(engine, tor
         assert back == approx((0.3927 - 0.49 * 0.5,) * 2, abs=1e-4)
 
 
-@pytest.mark.parametrize("experiment", ["accelerate", "brake", "tilt"])
+@pytest.mark.parametrize("experiment", ["accelerate", "brake", "circle", "tilt", *BRIEF])
 def test_an_experiment_names_its_engine_and_has_one_answer(panter_cli, tmp_path, experiment):
     results = []
     for engine in ENGINES:
-        run = panter_cli(experiment, "--engine", engine, "--out", tmp_path / engine)
+        options = ("--engine", engine, "--out", tmp_path / engine)
+        run = panter_cli(experiment, *BRIEF.get(experiment, ()), *options)
         results.append(json.loads((tmp_path / engine / "results.json").read_text()))
         assert results[-1]["engine"] == engine and f"Engine: {engine}" in run.stdout
         assert f"on the {engine} engine" in (tmp_path / engine / "report.html").read_text()

@@ -25,10 +25,11 @@ def test_the_engine_passes_its_own_tests_and_the_sanitizers_find_nothing(tmp_pat
     values = fast_values(Setup(vehicle, world, "gravel", 0.005))
     values |= ground_values(world, "gravel", tmp_path)
     (tmp_path / "values").write_text("".join(f"{key}={text}\n" for key, text in values.items()))
-    build = [COMPILER, "-std=c++17", "-Og", "-pthread", f"-fsanitize={sanitizers}", f"-I{SOURCE}"]
+    build = [COMPILER, "-std=c++17", "-O1", "-pthread", f"-fsanitize={sanitizers}", f"-I{SOURCE}"]
     build += [
         "-fno-sanitize-recover=all",
         "-D_GLIBCXX_ASSERTIONS",
+        "-DEIGEN_DONT_VECTORIZE",
         f"-Wl,-rpath,{sys.base_prefix}/lib",
     ]
     build += [f"-I{prefix}/include/eigen3" for prefix in (sys.base_prefix, "/usr")]

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from trial_engine import ENGINE
 
 from panter.experiments import accelerate, brake, circle, climb, ride, run_up, tilt
 from panter.experiments import range as range_
@@ -26,7 +27,7 @@ DRAG = 1.225 * 1.6 / 2
 
 def on(surface="dry_dirt", world="flat", **overrides):
     overrides = {key.replace("__", "."): value for key, value in overrides.items()}
-    return Conditions(load_vehicle(overrides=overrides), surface, load_world(world))
+    return Conditions(load_vehicle(overrides=overrides), surface, load_world(world), engine=ENGINE)
 
 
 def within_5_percent(expected):

@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 from pytest import approx
+from trial_engine import ENGINE
 
 from panter import Simulation, Torque, Velocity, load_vehicle, rigs
 from panter.experiments import accelerate, brake, circle, climb, ride, run_up, tilt
@@ -29,7 +30,7 @@ RIDGE = Terrain(np.tile([0, 0, 0.4, 0, 0], (2, 1)), (-2, -20), (4, 40), start=(-
 
 
 def on(overrides=None, surface="dry_dirt", world="flat"):
-    return Conditions(load_vehicle(overrides=overrides), surface, load_world(world))
+    return Conditions(load_vehicle(overrides=overrides), surface, load_world(world), engine=ENGINE)
 
 
 def follow(conditions, heading, speed=3.0, length=25):
@@ -102,7 +103,7 @@ def test_an_acceleration_that_goes_wrong_has_no_speed_or_time(conditions, words)
 
 def test_a_tall_vehicles_circle_is_limited_by_a_wheel_lifting():
     result = circle.run(on(TALL, "dry_asphalt"))
-    assert result.summary["limit"] == "a wheel lifting" and "way to tipping" in result.answer
+    assert result.summary["limit"] == "a wheel lifting" and "% load transfer" in result.answer
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_an_empty_battery_is_named_and_grip_is_not_blamed(run, charge):
 
 def test_a_body_that_grounds_on_the_tilt_table_has_no_tipping_angle():
     result = tilt.run(on(LOW | {"chassis.size": (2.62, 2.6, 0.718)}))
-    assert "aground" in result.answer and result.summary["tip_angle"] is None
+    assert "hits the ground" in result.answer and result.summary["tip_angle"] is None
 
 
 def test_a_large_rear_driven_vehicle_climbs_on_no_less_than_statics():
@@ -138,14 +139,14 @@ def test_a_large_rear_driven_vehicle_climbs_on_no_less_than_statics():
 def test_a_side_slope_near_the_limit_is_completed_with_a_warning():
     result = follow(on(TALL, "dry_asphalt", "slope:57"), 90)
     assert result.rows[0]["completed"] and result.rows[0]["load_transfer"] > 80
-    assert "Warning: it lifts a wheel" in result.answer and "way to sliding" in result.answer
+    assert "Warning: it lifts a wheel" in result.answer and "% of its grip" in result.answer
 
 
 @pytest.mark.parametrize(
     ("overrides", "surface"), [(TALL, "dry_asphalt"), (REAR, "gravel"), (NOSE_HEAVY, "dry_dirt")]
 )
 def test_the_terrain_maps_limits_hold_when_follow_drives_them(overrides, surface):
-    limits = driven_limits(load_vehicle(overrides=overrides), [surface])[surface]
+    limits = driven_limits(load_vehicle(overrides=overrides), [surface], engine=ENGINE)[surface]
     assert min(limits.climb.grade, limits.traverse.grade) > 10
     for limit, headings in ((limits.climb, (0, 180)), (limits.traverse, (70, -90, -120))):
         for heading in headings:

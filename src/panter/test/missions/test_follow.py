@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from trial_engine import ENGINE
 
 from panter.manoeuvres.conditions import Conditions
 from panter.missions.report import trip_result
@@ -18,7 +19,9 @@ AHEAD = [(0, 0), (30, 0)]
 
 
 def follow(points, world="flat", surface="dry_dirt", overrides=None):
-    conditions = Conditions(load_vehicle(overrides=overrides), surface, load_world(world))
+    conditions = Conditions(
+        load_vehicle(overrides=overrides), surface, load_world(world), engine=ENGINE
+    )
     trip = drive_route(conditions, follower_for(Route(points), conditions, 3.0))
     return trip_result(conditions, trip, "path")
 

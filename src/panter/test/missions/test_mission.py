@@ -24,6 +24,7 @@ from panter_worlds.world_folder import write_world_folder
 
 X, Y = np.meshgrid(np.arange(-60.0, 61), np.arange(-40.0, 41))
 ACROSS = ("--from", "-45,0", "--to", "45,0")
+ON_ROUGH = ("mission", "--world", "rough", "--from", "0,0", "--to", "30,10", "--json")
 TALL = ("--set", "payload.mass=600", "--set", "payload.position=[1.1,0,2.6]")
 
 
@@ -53,7 +54,7 @@ def test_on_open_ground_the_route_is_straight(mission):
     assert found["answer"].startswith(
         "The vehicle arrives in 100 % of 4 trials (95 % interval: 39 to"
     )
-    assert "usual" in found["answer"]
+    assert "default ranges" in found["answer"]
     assert "friction from 0.8 to 1.2" in Path("out/report.html").read_text()
 
 
@@ -226,18 +227,7 @@ def test_a_given_route_is_judged_and_slowed_for_its_ground(mission):
 
 
 def test_its_rows_are_the_same_on_any_cores_and_it_resumes(panter_cli):
-    command = (
-        "mission",
-        "--world",
-        "rough",
-        "--from",
-        "0,0",
-        "--to",
-        "30,10",
-        "--trials",
-        12,
-        "--json",
-    )
+    command = (*ON_ROUGH, "--trials", 12)
     one = panter_cli(*command, "--jobs", 1, "--out", "one").json["rows"]
     assert panter_cli(*command, "--jobs", 2, "--out", "two").json["rows"] == one
     saved = Path("two/cases.jsonl")
@@ -252,18 +242,7 @@ def test_its_rows_are_the_same_on_any_cores_and_it_resumes(panter_cli):
 
 def test_its_rows_are_the_same_on_dask(panter_cli):
     distributed = pytest.importorskip("distributed")
-    command = (
-        "mission",
-        "--world",
-        "rough",
-        "--from",
-        "0,0",
-        "--to",
-        "30,10",
-        "--trials",
-        6,
-        "--json",
-    )
+    command = (*ON_ROUGH, "--trials", 6)
     with distributed.LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
         remote = panter_cli(*command, "--scheduler", cluster.scheduler_address).json["rows"]
     assert remote == panter_cli(*command, "--jobs", 1).json["rows"]

@@ -7,6 +7,7 @@ import re
 import psutil
 import pytest
 from pytest import approx
+from trial_engine import ENGINE
 
 from panter import InputError, PanterWarning, Simulation, Torque, Velocity, load_vehicle
 from panter.manoeuvres.conditions import Conditions
@@ -114,7 +115,7 @@ def test_laden_on_a_loose_slope_it_holds_any_speed(speed, traction_control):
     ],
 )
 def test_a_yaw_rate_of_zero_holds_the_heading_for_two_minutes(overrides, settings, speed):
-    with Simulation(load_vehicle(overrides=overrides), **settings) as sim:
+    with Simulation(load_vehicle(overrides=overrides), engine=ENGINE, **settings) as sim:
         start, end = sim.state, sim.run(Velocity(speed), 130)
     assert end.speed == approx(speed, rel=0.01)
     assert abs(end.yaw - start.yaw) < math.radians(2)

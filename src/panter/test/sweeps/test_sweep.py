@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from distributed import Client
+from trial_engine import BRIEF, ENGINE
 
 from panter.cli.catalogue import EXPERIMENTS, files_in
 from panter.experiments import accelerate, brake, ride
@@ -62,7 +63,8 @@ def test_a_sweeps_rows_are_exactly_those_of_the_single_runs(panter_cli, single_r
 
 @pytest.mark.parametrize("name", list(files_in(EXPERIMENTS)))
 def test_every_experiment_can_be_swept_to_a_report(panter_cli, tmp_path, name):
-    finished = panter_cli("sweep", name, "--vary", "payload.mass=50", "--json", "--out", "out")
+    options = ("--vary", "payload.mass=50", "--engine", ENGINE, "--json", "--out", "out")
+    finished = panter_cli("sweep", name, *BRIEF.get(name, ()), *options)
     assert finished.status == 0, finished.stderr
     assert [case["reason"] for case in finished.json["summary"]["cases"]] == [None]
     assert "<svg" in (tmp_path / "out" / "report.html").read_text()
@@ -193,3 +195,11 @@ def test_a_sweep_that_the_first_release_left_unfinished_resumes_with_a_warning(p
     rows = json.loads((folder / "results.json").read_text())["rows"]
     assert {**first["values"], **first["rows"][0]} in rows
     assert {row["payload.mass"] for row in rows} == {0, 150}
+
+
+def test_the_answer_names_the_load_and_the_surface_unless_they_are_varied(panter_cli):
+    sweep = ("sweep", "brake", "--set", "payload.mass=80", "--engine", ENGINE, "--json", "--vary")
+    answer = panter_cli(*sweep, "brakes.rear=900").json["answer"]
+    assert answer.endswith("(a load of 80 kg; on dry dirt).")
+    answer = panter_cli(*sweep, "payload.mass=10", "--vary", "surface=ice").json["answer"]
+    assert "load" not in answer and "dry dirt" not in answer

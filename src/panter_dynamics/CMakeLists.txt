@@ -28,6 +28,8 @@ if(SKBUILD)
   find_package(Threads REQUIRED)
   pybind11_add_module(panter_dynamics NO_EXTRAS python/engine.cc python/laws.cc)
   target_link_libraries(panter_dynamics PRIVATE dynamics Threads::Threads)
+  # Compiled apart, the two files would each compile all the laws.
+  set_target_properties(panter_dynamics PROPERTIES UNITY_BUILD ON)
   # These take a third off a step. NaN and infinity keep their meaning, which -ffast-math would lose.
   # Eigen's own vector code costs more than it saves on three numbers.
   target_compile_definitions(panter_dynamics PRIVATE EIGEN_DONT_VECTORIZE)

@@ -188,8 +188,8 @@ def _answer(fit: Fit, validated: Sequence[_Scored], names: Sequence[str]) -> str
         row = next(rows[name] for name in ("speed", *names, *rows) if name in rows)
         sentences.append(
             f"On {Path(scored.replay.name).name}, which was not fitted, the RMS error of "
-            f"{row['signal']} is" if row["l2_before"] is None else f"goes from "
-            f"{row['l2_before']:.3g} to")
+            f"{row['signal']} "
+            + ("is" if row["l2_before"] is None else f"goes from {row['l2_before']:.3g} to")
             + f" {row['l2_after']:.3g} {row['unit']}".rstrip()
             + "."
         )

@@ -15,6 +15,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: bash .ci/run
+        env:
+          PANTER_TEST_ENGINE: gazebo
 
   humble:
     runs-on: ubuntu-24.04

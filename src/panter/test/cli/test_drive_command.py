@@ -28,10 +28,10 @@ def test_keys_drive_and_stop_it_and_leaving_restores_the_terminal(programs, mode
 
     programs.wait_until(lambda: shows("waiting for a key"))
     os.write(ours, keys.encode())
-    programs.wait_until(lambda: shows(r" (1\.[5-9]|[2-9]\.\d) m/s \("))
+    programs.wait_until(lambda: shows(r" (5\.[4-9]|[6-9]\.\d|\d\d\.\d) km/h"))
     os.write(ours, b"x")
     screen = ""
-    programs.wait_until(lambda: shows(r"0\.0 m/s \("))
+    programs.wait_until(lambda: shows(r"[ -]0\.[01] km/h"))
     os.write(ours, leave.encode())
     programs.wait_until(lambda: shows(r"Drove [\d.]+ m"))
     assert process.wait(timeout=60) == 0

@@ -28,8 +28,21 @@ ON_ROUGH = ("mission", "--world", "rough", "--from", "0,0", "--to", "30,10", "--
 TALL = ("--set", "payload.mass=600", "--set", "payload.position=[1.1,0,2.6]")
 
 
+_ABILITIES = {}
+
+
+def _known_ability(conditions, map_trials):
+    """Most of these missions would drive the same vehicle over the same slopes first."""
+    key = conditions.vehicle, conditions.surface, *conditions.world.surfaces(conditions.surface)
+    if key not in _ABILITIES:
+        _ABILITIES[key] = ability_of(conditions, map_trials)
+    return _ABILITIES[key]
+
+
 @pytest.fixture
-def mission(panter_cli):
+def mission(panter_cli, monkeypatch):
+    monkeypatch.setattr("panter.missions.mission.ability_of", _known_ability)
+
     def run(*arguments, heights=None, trials=4, out="out", **layers):
         if heights is not None:
             write_world_folder(

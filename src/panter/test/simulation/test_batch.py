@@ -118,12 +118,12 @@ def test_what_unlike_vehicles_share_changes_none_of_them():
         "wheels.front.mass": 30,
         "motors.lag": 0.2,
         "motors.layout": "front",
-        "chassis.centre": [1.096, 0, 0.36],
+        "chassis.centre": [1.096, 0, 0.42],
     }
     vehicles = [STOCK, *(panter.load_vehicle(overrides={key: changes[key]}) for key in changes)]
 
     def ends(some):
-        return Batch(some, world="rough").run(Velocity(4, 0.4), 4).position.tolist()
+        return Batch(some, world="log:0.15").run(Velocity(4, 0.05), 4).position.tolist()
 
     def alone(vehicle):
         # Laws are shared only within the thread that made them.

@@ -18,7 +18,7 @@ def line_words(world: World, line: Line) -> str:
     """What follows "on" in a sentence."""
     if world.is_plane:
         return "level ground" if world.name == "flat" else world.name
-    words = f"one straight line of {line.length:.0f} m from the start of {world.name}"
+    words = f"one straight line of {line.length:.0f} m across the world {world.name}"
     if not isinstance(world.ground, Terrain):
         return words
     along, heights = _profile(world.ground, line)

@@ -61,20 +61,24 @@ def size_result(
         figures={key: each for key, each in rested_on.items() if key != "payload.mass"},
         failed=winner is None,
     )
-    return _with_circumstances(result, plan, requirements)
+    return _with_circumstances(result, plan, requirements, winner)
 
 
-def _with_circumstances(result: Result, plan: Plan, requirements: Sequence[Requirement]) -> Result:
-    """A requirement may have its own load and surface."""
-    masses = plan.varied.get("payload.mass", [plan.base.vehicle.payload.mass])
-    usual = plan.varied.get("surface", [plan.base.surface])
-    loads: list[float] = []
-    surfaces: list[str] = []
-    for each in requirements:
-        loads += masses if each.payload is None else [each.payload]
-        surfaces += [each.surface] if each.surface else usual
-    named = list(dict.fromkeys(surfaces))
-    return with_circumstances(result, plan.base.vehicle, named, varied=plan.varied, loads=loads)
+def _with_circumstances(
+    result: Result, plan: Plan, requirements: Sequence[Requirement], winner: Candidate | None
+) -> Result:
+    """A requirement may have its own load and surface. Of a varied one, the winner's counts."""
+    base = {"payload.mass": plan.base.vehicle.payload.mass, "surface": plan.base.surface}
+    usual: Row = {**base, **dict.fromkeys(plan.varied), **(winner.values if winner else {})}
+    loads = [usual["payload.mass"] if r.payload is None else r.payload for r in requirements]
+    surfaces = dict.fromkeys(r.surface or usual["surface"] for r in requirements)
+    return with_circumstances(
+        result,
+        plan.base.vehicle,
+        [name for name in surfaces if name],
+        varied=plan.varied,
+        loads=[load for load in loads if load is not None],
+    )
 
 
 def _row(candidate: Candidate, requirements: Sequence[Requirement]) -> Row:

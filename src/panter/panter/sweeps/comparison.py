@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from panter.manoeuvres.verdict import Ending
 from panter.reporting.circumstances import with_circumstances
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
 from panter.sweeps.plan import Plan
@@ -36,7 +37,7 @@ def compare_cases(
         rested_on |= replace(plan.base, surface=surface).figures(*sections)
     result = Result(
         title=f"Sweep of {name} over {', '.join(plan.varied)}",
-        answer=_answer(headlines[0], varied, summaries, failures),
+        answer=_answer(headlines[0], varied, summaries, failures) + _warnings(varied, cases),
         columns=[*varied, *columns, *reason],
         rows=[
             {**case.values, **row}
@@ -68,6 +69,18 @@ def _answer(headline: Column, varied: Sequence[Column], rows: Sequence[Row], fai
         value = headline.quantity(known[0])
         return f"{headline.title} is {value} in {len(known)} of {count}.{failed}"
     return f"{headline.title} goes from {at(known[0])} to {at(known[-1])}, over {count}.{failed}"
+
+
+def _warnings(varied: Sequence[Column], cases: Sequence[Case]) -> str:
+    """A headline comes from a case's good runs, and must not hide the gravest of the others."""
+    text = ""
+    for ending in (Ending.OVERTURNED, Ending.BATTERY_EMPTY):
+        met = [c for c in cases if any(row.get("ending") == ending.value for row in c.rows)]
+        if met:
+            others = f", and in {len(met) - 1} more of the cases" if met[1:] else ""
+            where = f"with {_label(varied, met[0].values)}{others}"
+            text += f" Warning: the vehicle {ending.happens} in at least one run {where}."
+    return text
 
 
 def _label(columns: Sequence[Column], row: Row) -> str:

@@ -144,3 +144,10 @@ def test_a_tolerance_makes_a_cycle_a_test_of_acceleration(panter_cli, tmp_path):
     options = ("--vary", "motors.gear_ratio=10,15", "--surface", "dry_asphalt", "--json")
     rows = panter_cli("size", "needs.yaml", *options).json["rows"]
     assert [row["failed"] for row in rows] == [["cycle"], []]
+
+
+def test_of_a_varied_load_and_surface_only_the_winners_are_named(panter_cli):
+    Path("hill.yaml").write_text("requirements: [{name: hill, climb: 25, speed: 2, seconds: 10}]")
+    varied = ("--vary", "payload.mass=50,300", "--vary", "surface=gravel,ice")
+    answer = panter_cli("size", "hill.yaml", *varied, "--json").json["answer"]
+    assert "surface = gravel" in answer and "(a load of 50 kg)." in answer and "ice" not in answer

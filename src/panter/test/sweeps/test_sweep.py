@@ -203,3 +203,10 @@ def test_the_answer_names_the_load_and_the_surface_unless_they_are_varied(panter
     assert answer.endswith("(a load of 80 kg; on dry dirt).")
     answer = panter_cli(*sweep, "payload.mass=10", "--vary", "surface=ice").json["answer"]
     assert "load" not in answer and "dry dirt" not in answer
+
+
+def test_a_case_that_overturns_is_named_though_it_has_the_shortest_stop(panter_cli):
+    tall = ("--set", "chassis.centre_of_mass.height=1.6", "--surface", "dry_asphalt")
+    options = ("--vary", "brakes.front=300,1500", "--engine", ENGINE, "--json")
+    answer = panter_cli("sweep", "brake", *tall, *options).json["answer"]
+    assert answer.endswith("overturns in at least one run with brakes.front = 1500.")

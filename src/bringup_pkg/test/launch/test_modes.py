@@ -95,6 +95,7 @@ class TestRunning(unittest.TestCase):
         descriptions = self.probe.listen(String, "robot_description", LATCHED)
         # A new probe may find the drive node seconds after it finds the others.
         self.probe.record({"odom": Odometry}, 0.1)
+        self.probe.until(lambda: descriptions)
         parents = self.probe.frames()
         links = {link.get("name") for link in ET.fromstring(descriptions[0].data).iter("link")}
         assert links >= {"base_footprint", "base_link", "CH", "MGD_IZQ", "MGD_DCH", *LINKS}

@@ -93,9 +93,9 @@ class TestRunning(unittest.TestCase):
 
     def test_tf_is_one_tree_from_map_to_every_link(self):
         descriptions = self.probe.listen(String, "robot_description", LATCHED)
-        # A new probe may find the drive node seconds after it finds the others.
-        self.probe.record({"odom": Odometry}, 0.1)
+        # A new probe may find some nodes seconds after it finds the others.
         self.probe.until(lambda: descriptions)
+        self.probe.until(lambda: {"odom", "base_footprint"} <= self.probe.frames().keys())
         parents = self.probe.frames()
         links = {link.get("name") for link in ET.fromstring(descriptions[0].data).iter("link")}
         assert links >= {"base_footprint", "base_link", "CH", "MGD_IZQ", "MGD_DCH", *LINKS}

@@ -13,7 +13,6 @@ from geometry_msgs.msg import Wrench, WrenchStamped
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
-from nav_msgs.msg import Odometry
 from rig import EFFORTS, HEADLESS, LATCHED, PATIENCE, STEERING, Probe, array, stamp, twist
 from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Float64, Float64MultiArray, String

@@ -29,6 +29,7 @@ class Corner:
     side: int
     strut: sections.Strut
     width: float
+    brake_torque: float
     driven: bool
     wheel: Body
     knuckle: Body
@@ -220,6 +221,7 @@ class Vehicle:
             side=side,
             strut=strut,
             width=wheel.width,
+            brake_torque=getattr(self.brakes, axle),
             driven=self.motors.layout in ("all", axle),
             wheel=Body(wheel.mass, (x, side * self.geometry.track / 2, radius)),
             knuckle=Body(strut.knuckle_mass, (x, side * self.geometry.kingpin_width / 2, radius)),

@@ -18,7 +18,7 @@ from panter.engines.setup import Setup
 from panter.imu import OnboardImu
 from panter.worlds import resolve_world
 from panter_common import names
-from panter_common.errors import InputError
+from panter_common.errors import InputError, located
 from panter_control.control.commands import Command, Velocity
 from panter_description.vehicle import Vehicle
 from panter_worlds.placement import Pose, start_pose
@@ -119,15 +119,13 @@ class Batch:
         for index, (vehicle, pose) in enumerate(zip(self.vehicles, given, strict=True)):
             episodes.check_vehicle(vehicle, f"vehicles[{index}]")
             key = id(vehicle), repr(pose.tolist() if isinstance(pose, np.ndarray) else pose)
-            try:
+            with located(f"vehicles[{index}]", InputError):
                 if id(vehicle) not in made:
                     choose_engine(FAST, beyond_fast(vehicle, self.world))
                     model = fast_model(Setup(vehicle, self.world, self.surface, self.step))
                     made[id(vehicle)] = model, OnboardImu(vehicle, self.seed)
                 if key not in placed:
                     placed[key] = start_pose(vehicle.stance, self.world, pose)
-            except InputError as error:
-                raise InputError(f"vehicles[{index}]: {error}") from None
             parts.append((*made[id(vehicle)], placed[key]))
         models, imus, places = zip(*parts, strict=True)
         return list(models), list(places), list(imus)

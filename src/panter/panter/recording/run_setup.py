@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from panter_common import names
-from panter_common.errors import InputError, newer_format, unknown_choice
+from panter_common.errors import InputError, located, newer_format, unknown_choice
 from panter_common.text import parse_number
 from panter_worlds.terrain import Plane, Terrain
 from panter_worlds.world import World, is_generated, load_world
@@ -35,7 +35,7 @@ class RunSetup:
     @classmethod
     def parse(cls, stored: Mapping[str, Any], path: Path) -> "RunSetup":
         texts = {key: str(stored.get(key) or "").strip() for key in SETUP_KEYS}
-        try:
+        with located(str(path)):
             version = int(parse_number(texts["format_version"] or "0"))
             if version > FORMAT_VERSION:
                 raise ValueError(newer_format(version, FORMAT_VERSION))
@@ -53,8 +53,6 @@ class RunSetup:
                 rig or None,
                 (texts["engine"].lower() or None) if version else None,
             )
-        except ValueError as error:
-            raise InputError(f"{path}: {error}") from None
 
 
 SETUP_KEYS = tuple(field.name for field in fields(RunSetup))

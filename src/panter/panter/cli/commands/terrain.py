@@ -15,7 +15,7 @@ from panter.cli import options
 from panter.cli.output import Output
 from panter.terrain_import.options import METRES_IN, Options
 from panter.terrain_import.terrain import survey
-from panter_common.errors import InputError
+from panter_common.errors import InputError, located
 from panter_common.names import check_surface
 from panter_common.text import parse_number
 from panter_worlds.world import load_world
@@ -71,10 +71,8 @@ def _numbers(flag: str, text: str | None) -> Any:
         words = text.split(",")
     elif flag == "--centre":
         words = [word.replace(",", ".") for word in words]
-    try:
+    with located(flag):
         values = tuple(parse_number(word) for word in words)
-    except ValueError as error:
-        raise InputError(f"{flag}: {error}") from None
     if len(values) > 2:
         raise InputError(
             f'{flag} {text} has too many numbers. With decimal commas, write "1,5;2,5".'

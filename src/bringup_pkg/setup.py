@@ -4,7 +4,7 @@ from setuptools import setup
 
 setup(
     name="bringup_pkg",
-    version="1.1.0",
+    version="1.2.0",
     packages=["bringup_pkg", "bringup_pkg.preparation"],
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/bringup_pkg"]),

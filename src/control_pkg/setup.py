@@ -17,7 +17,7 @@ PROGRAMS = {
 
 setup(
     name="control_pkg",
-    version="1.1.0",
+    version="1.2.0",
     packages=find_packages(include=["panter_control*"]),
     package_data={"panter_control": ["py.typed"]},
     data_files=[

@@ -2,7 +2,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="description_pkg",
-    version="1.1.0",
+    version="1.2.0",
     packages=find_packages(include=["panter_description*"]),
     package_data={"panter_description": ["py.typed", "data/*", "rviz/*", "urdf/*"]},
     data_files=[

@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>panter_common</name>
-  <version>1.1.0</version>
+  <version>1.2.0</version>
   <description>What Panter's packages share: errors, names, text, tables, geography and meshes.</description>
   <maintainer email="maintainers@example.org">Panter simulator maintainers</maintainer>
   <license>Apache-2.0</license>

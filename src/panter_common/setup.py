@@ -2,7 +2,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="panter_common",
-    version="1.1.0",
+    version="1.2.0",
     packages=find_packages(include=["panter_common*"]),
     package_data={"panter_common": ["py.typed"]},
     data_files=[

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>panter_dynamics</name>
-  <version>1.1.0</version>
+  <version>1.2.0</version>
   <description>Panter's force laws, its driver and its fast engine. They need no Gazebo.</description>
   <maintainer email="maintainers@example.org">Panter simulator maintainers</maintainer>
   <license>Apache-2.0</license>

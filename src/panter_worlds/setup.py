@@ -2,7 +2,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="panter_worlds",
-    version="1.1.0",
+    version="1.2.0",
     packages=find_packages(include=["panter_worlds*"]),
     package_data={"panter_worlds": ["py.typed", "data/*"]},
     data_files=[

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import rich_click as click
+from click.core import ParameterSource
 
 from panter.engines.choice import ENGINES, FAST, beyond_fast, choose_engine
 from panter.manoeuvres.conditions import Conditions
@@ -59,6 +60,12 @@ report = bundle(
 def world(default: str) -> Decorator:
     text = "A world's name, such as flat, slope:30 or rough, or a terrain or SDF file."
     return bundle(_ground("--world", "WORLD", text, default=default), seed)
+
+
+def is_given(name: str) -> bool:
+    """Returns whether the user typed this option. A typed value may equal the default."""
+    source = click.get_current_context().get_parameter_source(name)
+    return source is ParameterSource.COMMANDLINE
 
 
 def chosen_vehicle(given: Given) -> Vehicle:

@@ -1,6 +1,7 @@
 """Every kind of world, including those that only the importers can read."""
 
 import functools
+import glob
 import operator
 import os
 from pathlib import Path
@@ -14,7 +15,13 @@ _version = operator.attrgetter("st_ino", "st_mtime_ns", "st_size")
 
 def resolve_world(spec: str | os.PathLike[str] | Terrain | World, seed: int = 0) -> World:
     """`load_world`, and elevation files too."""
-    return load_world(spec, seed, lambda path: _imported(path, _version(path.stat())))
+    return load_world(spec, seed, lambda path: _imported(path, _versions(path)))
+
+
+def _versions(path: Path) -> object:
+    """Returns a value that changes with the file, and with side files such as its .prj."""
+    files = sorted({path, *path.parent.glob(f"{glob.escape(path.stem)}.*")})
+    return tuple(_version(file.stat()) for file in files if file.exists())
 
 
 @functools.lru_cache(maxsize=1)

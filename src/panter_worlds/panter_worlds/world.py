@@ -21,7 +21,7 @@ from panter_worlds.obstacle import Obstacle
 from panter_worlds.scenery.ground_mesh import surface_codes
 from panter_worlds.solids import Solids, floors
 from panter_worlds.terrain import Plane, Terrain
-from panter_worlds.user_world.files import geo_origin, read_user_world
+from panter_worlds.user_world.files import content_digest, geo_origin, read_user_world
 from panter_worlds.user_world.ground import UserGround, user_ground
 from panter_worlds.world_folder import is_world_folder, read_world_folder
 
@@ -63,6 +63,8 @@ class World:
     sdf_file: Path | None = None
     own: UserGround = UserGround()  # noqa: RUF009
     """What that file's shapes come to."""
+    sdf_digest: str = ""
+    """A digest of that file and all that it includes, so that any change makes another world."""
 
     @functools.cached_property
     def solids(self) -> Solids | None:
@@ -217,7 +219,10 @@ def _from_path(text: str, importer: Callable[[Path], Terrain] | None) -> World:
     if path.suffix.lower() in _SDF_SUFFIXES:
         document = read_user_world(path)
         geo, (ground, own) = geo_origin(document.root, path), user_ground(document)
-        return World(path.stem, ground, geo=geo, sdf_file=path.absolute(), own=own)
+        digest = content_digest(document)
+        return World(
+            path.stem, ground, geo=geo, sdf_file=path.absolute(), own=own, sdf_digest=digest
+        )
     if read := read_world_folder if is_world_folder(path) else importer:
         return load_world(read(path))
     raise InputError(

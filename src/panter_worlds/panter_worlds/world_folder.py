@@ -7,17 +7,17 @@ world_voids.npy      optional: 1 where a height was filled in
 """
 
 import dataclasses
-import functools
+import io
 import json
-from collections.abc import Callable
+from operator import methodcaller
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import jsonschema
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_common.drafts import text_writer, write_together
+from panter_common.drafts import write_together
 from panter_common.errors import InputError, explained, newer_format
 from panter_common.geography import GeoOrigin
 from panter_common.text import read_text
@@ -79,6 +79,15 @@ def is_world_folder(path: Path) -> bool:
 
 def write_world_folder(terrain: Terrain, folder: Path) -> None:
     """If it cannot all be written, a world that is there already stays as it was."""
+    fix = "Choose a folder that you can write to, on a disk with room."
+    with explained(f"cannot write the world in {folder}", fix):
+        folder.mkdir(parents=True, exist_ok=True)
+        files = world_files(terrain).items()
+        write_together({folder / name: methodcaller("write", data) for name, data in files})
+
+
+def world_files(terrain: Terrain) -> dict[str, bytes]:
+    """Returns the content of each file of the terrain's folder, with the manifest last."""
     manifest = {
         "format_version": FORMAT_VERSION,
         **{key: getattr(terrain, key) for key in ("name", "origin", "cell", "margin", "start")},
@@ -89,16 +98,14 @@ def write_world_folder(terrain: Terrain, folder: Path) -> None:
     grids: dict[str, Any] = {_HEIGHTS: terrain.heights, _SURFACES: terrain.surfaces}
     if terrain.voids is not None:
         manifest["has_voids"], grids[_VOIDS] = True, terrain.voids.astype(np.uint8)
-    writers: dict[Path, Callable[[BinaryIO], object]] = {
-        folder / name: functools.partial(np.save, arr=grid)
-        for name, grid in grids.items()
-        if grid is not None
-    }
-    writers[folder / MANIFEST] = text_writer(json.dumps(manifest, indent=1) + "\n")
-    fix = "Choose a folder that you can write to, on a disk with room."
-    with explained(f"cannot write the world in {folder}", fix):
-        folder.mkdir(parents=True, exist_ok=True)
-        write_together(writers)
+    files = {name: _npy_bytes(grid) for name, grid in grids.items() if grid is not None}
+    return files | {MANIFEST: (json.dumps(manifest, indent=1) + "\n").encode()}
+
+
+def _npy_bytes(grid: NDArray[Any]) -> bytes:
+    file = io.BytesIO()
+    np.save(file, grid)
+    return file.getvalue()
 
 
 def read_world_folder(path: Path) -> Terrain:

@@ -12,7 +12,6 @@ from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Result
 from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case, run_cases
-from panter.version import version
 from panter.workers import Mapper, Workers
 from panter.workers.pool import Pool
 from panter_common.errors import InputError
@@ -27,7 +26,7 @@ def vary(*, required: bool) -> Decorator:
 
 def inputs_of(plan: Plan, settings: object) -> object:
     # Cases are saved by their place, so the order of the keys matters.
-    return plan.base, list(plan.varied.items()), plan.files_read(), settings, version()
+    return plan.base, list(plan.varied.items()), plan.files_read(), settings
 
 
 def run(

@@ -4,7 +4,7 @@ import contextlib
 import os
 import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from rich.console import Console
 
@@ -24,13 +24,20 @@ class Output:
     """Enter it before the work, so that a bad --out is found first, and `publish` inside it.
 
     `inputs` is whatever the results depend on. Only a command with the same name and inputs may
-    write to the same folder again.
+    write to the same folder again. `files` names what the command writes there besides its report,
+    so that a user's file of the same name is refused before the work starts.
     """
 
     def __init__(
-        self, name: str, given: Given, *, inputs: object, engine: str | None = None
+        self,
+        name: str,
+        given: Given,
+        *,
+        inputs: object,
+        engine: str | None = None,
+        files: Collection[str] = (),
     ) -> None:
-        self._name, self._given, self._engine = name, given, engine
+        self._name, self._given, self._engine, self._files = name, given, engine, files
         self._claim = Claim(shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs)))
         self._whole_run = contextlib.ExitStack()
         self._work = contextlib.ExitStack()
@@ -38,7 +45,7 @@ class Output:
     def __enter__(self) -> "Output":
         with contextlib.ExitStack() as stack:
             self.folder = stack.enter_context(
-                claimed_folder(self._given["out"], self._name, self._claim)
+                claimed_folder(self._given["out"], self._name, self._claim, self._files)
             )
             stack.enter_context(self._work)
             self._work.enter_context(_stdout_to_stderr())

@@ -1,31 +1,33 @@
 """The folder that one command's results are kept in.
 
-command.json   whose folder this is, and the format's version; written first
+command.json   the command that owns the folder, and a digest of each file that it wrote
 cases.jsonl    a sweep's finished cases, or a mission's trials
-report.html, results.csv, results.json
+report.html, results.csv, results.json, and any files of the command's own
 """
 
 import contextlib
 import fcntl
+import hashlib
 import itertools
 import json
 import operator
 import os
+import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from panter.reporting.formats import FORMAT_VERSION
 from panter.version import version
-from panter_common.drafts import text_writer, write_together
-from panter_common.errors import InputError, explained, newer_format
+from panter_common.drafts import write_together
+from panter_common.errors import InputError, explained, newer_format, warn
 
 _CLAIM = "command.json"
 _CASES = "cases.jsonl"
-_RESULTS = ("report.html", "results.csv", "results.json", _CASES)
+_REPORTS = ("report.html", "results.csv", "results.json")
 _ROOM_NEEDED = 2**20
 
 
@@ -36,24 +38,56 @@ class Claim:
     command: str
     fingerprint: str
     release: str = field(default_factory=version)
+    files: Mapping[str, list[str]] = field(default_factory=dict)
+    """The SHA-256 digests of each file that the command wrote. Any other content is the user's."""
+
+    def as_json(self) -> bytes:
+        stored = {"format_version": FORMAT_VERSION, **asdict(self)}
+        return (json.dumps(stored, indent=1) + "\n").encode()
 
 
 @dataclass(frozen=True)
 class ResultFolder:
     path: Path
+    extra_files: Collection[str] = ()
+    """The names of the files that the command writes besides its report and its cases."""
 
     def write(self, files: Mapping[str, str]) -> None:
-        with _explained(self.path):
-            write_together({self.path / name: text_writer(text) for name, text in files.items()})
+        # A file name that is not UTF-8 reaches us as lone surrogates.
+        self.write_bytes(
+            {name: text.encode(errors="backslashreplace") for name, text in files.items()}
+        )
 
     def write_bytes(self, files: Mapping[str, bytes]) -> None:
+        """Writes all of the files or none. It refuses to replace a file of the user's."""
         with _explained(self.path):
+            if claim := self.claim():
+                # The claim is written first and lists both the old and the new content, so the
+                # command still knows its own files if it is interrupted between two of them.
+                old = self.check_replaceable(files, claim)
+                digests = {name: [*old[name], _digest(data)] for name, data in files.items()}
+                claim = replace(claim, files={**claim.files, **digests})
+                files = {_CLAIM: claim.as_json(), **files}
             write_together(
                 {
                     self.path / name: operator.methodcaller("write", data)
                     for name, data in files.items()
                 }
             )
+
+    def check_replaceable(self, names: Iterable[str], claim: Claim) -> dict[str, list[str]]:
+        """Returns each file's present digest, if it exists. Refuses a file that is the user's."""
+        digests: dict[str, list[str]] = {}
+        for name in names:
+            path = self.path / name
+            digests[name] = [_digest(path.read_bytes())] if path.is_file() else []
+            if os.path.lexists(path) and not set(digests[name]) & set(claim.files.get(name, ())):
+                cause = "it has been edited" if name in claim.files else "Panter did not write it"
+                raise InputError(
+                    f"{path} would be overwritten, and {cause}. Choose another --out, or move "
+                    "that file."
+                )
+        return digests
 
     def claim(self) -> Claim | None:
         path = self.path / _CLAIM
@@ -62,9 +96,9 @@ class ResultFolder:
         try:
             stored = json.loads(path.read_bytes())
             if stored["format_version"] <= FORMAT_VERSION:
-                return Claim(
-                    stored["command"], stored["fingerprint"], stored.get("release", "1.0.0")
-                )
+                # Release 1.0 stored no release, and releases before 1.2 stored no digests.
+                release, files = stored.get("release", "1.0.0"), dict(stored.get("files", {}))
+                return Claim(stored["command"], stored["fingerprint"], release, files)
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path} is damaged, or not Panter's. Choose another --out.") from None
         raise InputError(f"{path}: {newer_format(stored['format_version'], FORMAT_VERSION)}")
@@ -87,14 +121,17 @@ class ResultFolder:
 
     def files(self) -> list[Path]:
         """Every file that results are kept in."""
-        return [self.path / name for name in (_CLAIM, *_RESULTS)]
+        return [self.path / name for name in (_CLAIM, *_REPORTS, *self.extra_files, _CASES)]
 
     def has_results(self) -> bool:
-        return any((self.path / name).exists() for name in _RESULTS)
+        written = claim.files if (claim := self.claim()) else {}
+        return any((self.path / name).exists() for name in (*_REPORTS, _CASES, *written))
 
 
 @contextlib.contextmanager
-def claimed_folder(path: Path | None, name: str, claim: Claim) -> Iterator[ResultFolder]:
+def claimed_folder(
+    path: Path | None, name: str, claim: Claim, extra_files: Collection[str] = ()
+) -> Iterator[ResultFolder]:
     """`path`, or a new folder under results/, proven writable and free for this command.
 
     A run that ends with nothing to keep leaves nothing behind.
@@ -102,44 +139,70 @@ def claimed_folder(path: Path | None, name: str, claim: Claim) -> Iterator[Resul
     with contextlib.ExitStack() as stack:
         with _explained(path or Path("results")):
             is_new = path is None or not path.exists()
-            folder = ResultFolder(path or _new_folder(name))
+            folder = ResultFolder(path or _new_folder(Path("results"), _dated(name)), extra_files)
             folder.path.mkdir(parents=True, exist_ok=True)
             stack.enter_context(_locked(folder.path))
-            _check_owner(folder, claim)
+            claim = _take_over(folder, claim)
+            folder.check_replaceable([*_REPORTS, *extra_files], claim)
             stack.callback(_tidy, folder, is_new)
             with tempfile.TemporaryFile(dir=folder.path) as probe:
                 probe.write(os.urandom(_ROOM_NEEDED))
                 probe.flush()
-        stored = {"format_version": FORMAT_VERSION, **asdict(claim)}
-        folder.write({_CLAIM: json.dumps(stored, indent=1) + "\n"})
+            write_together({folder.path / _CLAIM: operator.methodcaller("write", claim.as_json())})
         yield folder
 
 
-def _new_folder(name: str) -> Path:
-    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
-    Path("results").mkdir(exist_ok=True)
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _dated(name: str) -> str:
+    return f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+
+
+def _new_folder(parent: Path, stem: str) -> Path:
+    parent.mkdir(exist_ok=True)
     suffixes = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     while True:
-        path = Path("results", stem + next(suffixes))
+        path = parent / (stem + next(suffixes))
         with contextlib.suppress(FileExistsError):
             path.mkdir()
             return path
 
 
-def _check_owner(folder: ResultFolder, claim: Claim) -> None:
+def _take_over(folder: ResultFolder, claim: Claim) -> Claim:
+    """Returns the claim to store, or refuses a folder that holds other results."""
     owner = folder.claim()
-    if not folder.has_results() or (owner and owner.fingerprint == claim.fingerprint):
-        return
+    if not folder.has_results():
+        return claim
     if owner is None:
         whose = "results that Panter did not write"
-    elif owner.command == claim.command:
-        # No two releases share a fingerprint, and a sweep's finished cases may have cost hours.
-        if owner.release != claim.release and any(folder.cases()):
-            return
-        whose = "this command's results from before its files, or Panter, changed"
-    else:
+    elif (owner.fingerprint, owner.release) == (claim.fingerprint, claim.release):
+        return replace(claim, files=owner.files)
+    elif owner.command != claim.command:
         whose = f"the results of a different command: {owner.command}"
+    elif owner.release == claim.release:
+        whose = "this command's results from before its files changed"
+    elif (folder.path / _CASES).exists():
+        _archive(folder, owner.release)
+        return claim
+    else:
+        whose = f"this command's results from Panter {owner.release}"
     raise InputError(f"--out {folder.path} holds {whose}. Choose another --out, or remove them.")
+
+
+def _archive(folder: ResultFolder, release: str) -> None:
+    """Moves another release's results into a subfolder, since its cases may have cost hours."""
+    archive = _new_folder(folder.path, Path(f"release-{release}").name)
+    claim, *results = folder.files()
+    shutil.copy(claim, archive)
+    # The cases move last, so an interrupted move is finished by the next run.
+    for path in filter(Path.exists, results):
+        path.rename(archive / path.name)
+    warn(
+        f"The results in {folder.path} are from Panter {release}, whose answers may differ. They "
+        f"are now in {archive}, and every case runs again."
+    )
 
 
 def _tidy(folder: ResultFolder, is_new: bool) -> None:

@@ -12,7 +12,7 @@ from panter.sweeps.plan import Plan
 from panter.version import version
 from panter.workers import Mapper, Outcome, Workers
 from panter.workers.pool import Pool
-from panter_common.errors import InputError, warn
+from panter_common.errors import InputError
 
 _Run = Callable[[Conditions, Mapper], Result]
 
@@ -84,11 +84,6 @@ def run_cases(
         save(*started[index], outcome)
     for case in cases.values():
         Outcome(warnings=case.warnings).warn()
-    if old := [case.release for case in cases.values() if case.release != version()]:
-        warn(
-            f"{len(old)} of these cases were run by Panter {min(old)}, whose answers may differ, "
-            "and from the files as they were then. To run all anew, choose another --out."
-        )
     return [cases[number] for number in range(len(plan))]
 
 

@@ -19,6 +19,7 @@ from panter.reporting.folder import ResultFolder
 from panter.reporting.result import plain
 from panter.sweeps.plan import make_plan
 from panter.sweeps.runner import saved_cases
+from panter.version import version
 from panter_description.tyre import tyre_of
 from panter_description.vehicle_file import load_vehicle
 from panter_worlds.terrain import Terrain
@@ -183,18 +184,18 @@ def test_results_of_format_1_are_still_read(tmp_path):
     assert rows[-1]["payload.mass"] == 150
 
 
-def test_a_sweep_that_the_first_release_left_unfinished_resumes_with_a_warning(panter_cli):
+def test_a_sweep_of_the_first_release_is_kept_whole_and_none_of_its_cases_is_reused(panter_cli):
     sample = Path(__file__).parents[1] / "samples/sweep_1"
     command = ResultFolder(sample).claim().command.split()[1:]
     folder = shutil.copytree(sample, Path(command[command.index("--out") + 1]))
-    (folder / "cases.jsonl").write_text(json.dumps(first := next(ResultFolder(sample).cases())))
-    for _ in range(2):
-        finished = panter_cli(*command)
-        assert finished.status == 0
-        assert "1 of these cases were run by Panter 1.0.0" in finished.stderr
-    rows = json.loads((folder / "results.json").read_text())["rows"]
-    assert {**first["values"], **first["rows"][0]} in rows
-    assert {row["payload.mass"] for row in rows} == {0, 150}
+    finished = panter_cli(*command)
+    assert finished.status == 0 and "release-1.0.0" in finished.stderr
+    archive = folder / "release-1.0.0"
+    for file in sample.iterdir():
+        assert (archive / file.name).read_bytes() == file.read_bytes()
+    old, new = (saved_cases(ResultFolder(path)) for path in (archive, folder))
+    assert [case.release for case in old.values()] == ["1.0.0"] * 2
+    assert [case.release for case in new.values()] == [version()] * 2
 
 
 def test_the_answer_names_the_load_and_the_surface_unless_they_are_varied(panter_cli):

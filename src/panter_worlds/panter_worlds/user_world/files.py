@@ -1,5 +1,6 @@
 """Read a user's own SDF world, and check everything it refers to before Gazebo tries."""
 
+import hashlib
 import math
 import os
 import re
@@ -12,7 +13,7 @@ from xml.parsers import expat
 
 from panter_common.errors import InputError
 from panter_common.geography import MALAGA, GeoOrigin
-from panter_common.text import read_text
+from panter_common.text import read_bytes, read_text
 
 MAX_BYTES = 400_000_000
 _PATH_VARIABLES = (
@@ -71,6 +72,23 @@ def read_user_world(path: Path) -> Document:
             "To drive on a model, <include> it in a world."
         )
     return _resolved(root, (path.absolute(),), search_paths(path))
+
+
+def content_digest(document: Document) -> str:
+    """Returns a SHA-256 digest of the world's file and of each model, mesh and picture in it."""
+    digest = hashlib.sha256()
+    for path in dict.fromkeys(_files_of(document)):
+        digest.update(hashlib.sha256(read_bytes(path, limit=MAX_BYTES)).digest())
+    return digest.hexdigest()
+
+
+def _files_of(document: Document) -> Iterator[Path]:
+    yield document.path
+    # Each URI that was found has been made an absolute path.
+    paths = (Path(element.text or "") for _, element in _uris(document.root))
+    yield from (path for path in paths if path.is_absolute() and path.is_file())
+    for included in document.included.values():
+        yield from _files_of(included)
 
 
 def is_remote(uri: str) -> bool:

@@ -53,7 +53,7 @@ def command(paths: list[Path], keys: list[str], validate: list[Path], **given: A
     parameters = parameters_of(",".join(keys), vehicle, surfaces or [fitted[0].surface])
 
     inputs = (fitted, held_out, vehicle, parameters)
-    with Output("fit", given, inputs=inputs, engine=fitted[0].engine) as output:
+    with Output("fit", given, inputs=inputs, engine=fitted[0].engine, files=[_FILE]) as output:
         problem = Problem(vehicle, fitted, parameters, output.map_trials)
         found = fit(problem)
         file = output.folder.path / _FILE if found.values else None
@@ -82,8 +82,5 @@ def _check_paths(logs: list[Path], given_file: str | None, out: Path | None) -> 
                 f"{path} is given twice. A log counts once, and --validate needs one that is not "
                 "fitted."
             )
-    if out and (file := out / _FILE).exists():
-        is_input = given_file is not None and Path(given_file).resolve() == file.resolve()
-        # Whether results.json is this command's own is checked with the folder.
-        if is_input or not (out / "results.json").exists():
-            raise InputError(f"{file} would be overwritten. Choose another --out.")
+    if out and given_file and Path(given_file).resolve() == (out / _FILE).resolve():
+        raise InputError(f"{out / _FILE} would be overwritten. Choose another --out.")

@@ -46,7 +46,7 @@ def command(route_name: str, speed: str, z: float | None, seed: int, **given: An
     conditions.check_speed("--speed", cruise)
     route = read_route(route_name, conditions.world)
     follower = follower_for(route, conditions, cruise)
-    inputs = (conditions, route.points, cruise, z)
+    inputs = (conditions, route.points, route.speed_limits, cruise, z)
     with Output("follow", given, inputs=inputs, engine=engine) as output:
         if record is not None:
             check_recording_path(record, [Path(route_name), *output.folder.files()])

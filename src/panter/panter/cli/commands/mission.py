@@ -16,7 +16,6 @@ from panter.engines.choice import FAST, beyond_fast, choose_engine
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.missions import uncertainty
 from panter.missions.points import check_route, read_point
-from panter.version import version
 from panter.worlds import resolve_world
 from panter_common.errors import InputError
 from panter_control.routes.follower import DEFAULT_SPEED
@@ -83,14 +82,10 @@ def command(**given: Any) -> None:
     from panter.missions.trip import surfaces_under
 
     line = (way.points, way.speed_limits) if isinstance(way, Route) else way
-    inputs = (conditions, line, speed, ranges, given["trials"], version())
-    with Output("mission", given, inputs=inputs, engine=conditions.engine) as output:
+    inputs = (conditions, line, speed, ranges, given["trials"])
+    engine = conditions.engine
+    with Output("mission", given, inputs=inputs, engine=engine, files=exports.FILES) as output:
         folder = output.folder
-        for name in (name for name in exports.FILES if (folder.path / name).exists()):
-            if not folder.has_results():
-                raise InputError(
-                    f"--out {folder.path} holds a {name} already. Choose another --out."
-                )
         with cases.pool_for(conditions, given, output) as pool:
             if isinstance(way, Route):
                 mission = judge_route(conditions, way, speed)

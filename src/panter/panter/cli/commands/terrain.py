@@ -19,7 +19,7 @@ from panter_common.errors import InputError, located
 from panter_common.names import check_surface
 from panter_common.text import parse_number
 from panter_worlds.world import load_world
-from panter_worlds.world_folder import MANIFEST, write_world_folder
+from panter_worlds.world_folder import world_files
 
 _reading = functools.partial(options.option, panel="Reading the file")
 
@@ -48,17 +48,16 @@ def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
     )
     for name in (surface, *(reading.surface_codes or {}).values()):
         check_surface(name, vehicle.surfaces)
-    inputs = (file, reading, vehicle, surface, engine)
-    with Output("terrain", given, inputs=inputs, engine=engine) as output:
+    # The ground is read first, so that a change to any file behind it changes the inputs.
+    found = survey(file, reading)
+    inputs, files = (found, vehicle, surface, engine), world_files(found.terrain)
+    with Output("terrain", given, inputs=inputs, engine=engine, files=files) as output:
         folder = output.folder.path
-        if (folder / MANIFEST).exists() and not output.folder.has_results():
-            raise InputError(f"--out {folder} holds a world already. Choose another --out.")
-        found = survey(file, reading)
         # Imported late, so that a refusal does not wait for SciPy's solvers.
         from panter.missions.terrain_report import terrain_result
 
         result = terrain_result(found, vehicle, surface, folder, output.map_trials, engine)
-        write_world_folder(found.terrain, folder)
+        output.folder.write_bytes(files)
         output.publish(result, vehicle)
 
 

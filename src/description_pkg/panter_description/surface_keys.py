@@ -1,11 +1,11 @@
 """The surfaces of a vehicle file: hard ground or soil, under the usual names or the user's own."""
 
 import dataclasses
-import difflib
 from collections.abc import Iterable, Mapping
 
 from panter_common.errors import InputError, located, warn
 from panter_common.names import check_surface_name
+from panter_common.suggestions import similar_names
 from panter_description.schema import Key, Parameter, build, keys_of
 from panter_description.sections import Soil, Surface
 from panter_description.soil import soil_surface
@@ -72,7 +72,7 @@ def check_whole(
         with located(place):
             check_surface_name(name)
         if missing := [key.split(".", 2)[2] for key in keys if key not in parameters]:
-            like = difflib.get_close_matches(name, [other for other in kinds if other != name], n=1)
+            like = similar_names(name, [other for other in kinds if other != name])
             guess = f' Did you mean "{given[0].replace(name, like[0], 1)}"?' if like else ""
             raise InputError(
                 f"{place}: surfaces.{name} is a new {'soil' if is_soil else 'surface'}, so it "

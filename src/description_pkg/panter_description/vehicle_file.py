@@ -1,7 +1,6 @@
 """Load a vehicle: the packaged parameters, then a user's file, then overrides, each checked."""
 
 import dataclasses
-import difflib
 import functools
 import os
 import re
@@ -13,6 +12,7 @@ import yaml
 
 from panter_common.errors import InputError, located, newer_format, unknown_choice, warn
 from panter_common.frozen import Frozen
+from panter_common.suggestions import did_you_mean
 from panter_common.text import user_path
 from panter_description.efficiency_map import EfficiencyMap
 from panter_description.schema import FILE, SOURCES, Key, Parameter, build, keys_of
@@ -227,9 +227,8 @@ def _refuse_unless_empty_section(entry: Entry, keys: Mapping[str, Key]) -> None:
     section = entry.key
     while section and not under(f"{section}."):
         section = section.rpartition(".")[0]
-    nearest = difflib.get_close_matches(entry.key.lower()[:100], [*keys, "format_version"], n=1)
     message = f'{entry.place}: unknown key "{entry.key}".'
-    message += f' Did you mean "{nearest[0]}"?' if nearest else ""
+    message += did_you_mean(entry.key, [*keys, "format_version"])
     message += f" {section or 'The file'} takes: {under(f'{section}.' if section else '')}."
     raise InputError(message + (' A new sensor needs its "type".' if section == "sensors" else ""))
 

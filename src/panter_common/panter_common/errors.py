@@ -1,9 +1,10 @@
 """How bad input is reported."""
 
 import contextlib
-import difflib
 import warnings
 from collections.abc import Iterable, Iterator
+
+from panter_common.suggestions import did_you_mean
 
 
 class InputError(ValueError):
@@ -40,8 +41,7 @@ def located(place: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
 def unknown_choice(kind: str, name: object, choices: Iterable[str]) -> str:
     """The message for a `kind` of thing called `name` that is none of `choices`."""
     choices = list(choices)
-    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
-    guess = f' Did you mean "{nearest[0]}"?' if nearest else ""
+    guess = did_you_mean(name, choices)
     return f'unknown {kind} "{name}".{guess} The choices are: {", ".join(choices)}.'
 
 

@@ -1,6 +1,5 @@
 """The vehicle keys that a fit may change, and the file that it writes."""
 
-import difflib
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -10,6 +9,7 @@ from typing import Any
 import yaml
 
 from panter_common.errors import InputError
+from panter_common.suggestions import similar_names
 from panter_description.schema import Key, keys_of, nested
 from panter_description.sections import Soil, Surface
 from panter_description.vehicle import Vehicle
@@ -121,7 +121,7 @@ def _fault(name: str, vehicle: Vehicle) -> str:
     if name in keys:
         return f'"{name}" is a setting or a count. Only a value that varies smoothly can be fitted.'
     inside: Sequence[str] = [key for key in keys if f".{name}." in f".{key}."]
-    nearest = inside[:12] or difflib.get_close_matches(name[:100], keys, n=1)
+    nearest = inside[:12] or similar_names(name, keys)
     guess = " or ".join(f'"{key}"' for key in nearest)
     return f'unknown key "{name}". ' + (
         f"Did you mean {guess}?" if guess else "doc/vehicle-file.md lists the keys."

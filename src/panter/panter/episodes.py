@@ -9,18 +9,31 @@ from panter_control.control.commands import Command, Torque, Velocity
 from panter_description.vehicle import Vehicle
 
 PERIODS_A_SECOND = round(1 / CONTROL_PERIOD)
+# A difference of two times may be wrong by this many periods, from floating-point rounding.
+_TOLERANCE = 1e-6
 # These two are in the order of the C++.
 PARTS = (*(f"{kind}.{wheel}" for kind in ("motor", "brake") for wheel in WHEELS), "steering")
 DIVERGED, LEFT_TERRAIN = 1, 2
 
 
 def periods_in(seconds: float, owed: float) -> tuple[int, float]:
-    """And what rounding leaves over, which counts towards the next run, so short runs add up."""
+    """Returns the whole control periods to run, and the fraction of a period that is left over.
+
+    That fraction is `owed` in the next run, so the durations of a loop add up to the right time.
+    """
     is_number = type(seconds) is float or isinstance(seconds, numbers.Real)
     if not (is_number and 0 <= seconds < math.inf):
         raise InputError(f"seconds is {seconds!r}. Give a finite number, zero or more.")
-    due = float(seconds) * PERIODS_A_SECOND + owed
-    return round(due), due - round(due)
+    periods = float(seconds) * PERIODS_A_SECOND
+    if periods < _TOLERANCE:
+        return 0, owed
+    if periods < 1 - _TOLERANCE:
+        raise InputError(
+            f"seconds is {seconds:g}, but a command holds for at least one control period. Give "
+            f"{CONTROL_PERIOD:g} or more. For a shorter physics step, give step= at the start."
+        )
+    whole = max(1, round(periods + owed))
+    return whole, periods + owed - whole
 
 
 def check_command(command: object) -> Command:

@@ -104,8 +104,9 @@ class Simulation:
         seconds: float,
         until: Callable[[State], bool] | None = None,
     ) -> State:
-        """Drive for `seconds`, to the nearest 10 ms, or `until` that says so.
+        """Drives for `seconds`, or until `until` returns true.
 
+        Time advances in periods of 10 ms. What is left over counts in the next call.
         `command` may be a function of the state. It and `until` are called at 100 Hz.
         """
         left, owed = episodes.periods_in(seconds, self._owed)

@@ -188,3 +188,14 @@ def test_a_recording_keeps_its_engine_and_each_wheels_brake(tmp_path, name):
     assert log.setup.engine == "fast" and abs(end.yaw) > 0.005
     replayed = replay_of(log, vehicle()).run(vehicle())
     assert np.abs(replayed["yaw"] - log.signals["yaw"].values).max() < abs(end.yaw) / 20
+
+
+@pytest.mark.parametrize("kind", ["simulation", "batch"])
+def test_every_run_advances_the_time_or_is_refused(kind):
+    sim = panter.Batch([panter.load_vehicle()]) if kind == "batch" else Simulation(engine="fast")
+    with pytest.raises(InputError, match=r"seconds is 0\.001.*Give 0\.01 or more"):
+        sim.run(Torque(0), seconds=0.001)
+    durations = [0.015, 0.01] * 20 + [0.015] * 100 + [1 / 60] * 60
+    times = np.ravel([sim.run(Torque(0), seconds).time for seconds in durations])
+    assert np.diff(times, prepend=0).min() > 0.0099
+    assert times == approx(np.cumsum(durations), abs=0.0051)

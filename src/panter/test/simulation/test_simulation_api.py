@@ -95,9 +95,9 @@ def test_on_ground_too_steep_to_hold_it_it_still_starts_at_rest_at_the_pose():
         assert (*sim.state.position, sim.state.speed) == approx((0, 0, 0, 0), abs=0.01)
 
 
-def test_runs_shorter_than_a_period_add_up():
+def test_runs_that_are_no_whole_number_of_periods_add_up():
     with Simulation() as sim:
-        assert [sim.run(Velocity(1), 0.004).time for _ in range(10)][-1] == 0.04
+        assert [sim.run(Velocity(1), 0.014).time for _ in range(10)][-1] == 0.14
 
 
 def test_simulations_can_be_made_in_threads():

@@ -94,7 +94,7 @@ def examine(seed, engine=None):
 
 def _drive(random, conditions, sheet):
     grade = random.choice([0, 0, 10, 30, 60])
-    world = "rough" if random.random() < 0.15 else f"slope:{grade}"
+    world = "rough" if random.random() < 0.15 else f"slope:{grade}%"
     with conditions.simulation(world, (0, 0, random.uniform(-math.pi, math.pi))) as sim:
         # Nothing stops it, so that a crash is examined too.
         judge, states = (

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from panter_common.errors import InputError, unknown_choice
+from panter_common.errors import InputError, located, unknown_choice
 from panter_common.geography import MALAGA, GeoOrigin
+from panter_common.grades import parse_grade
 from panter_common.meshes.mesh import Mesh
 from panter_common.names import check_seed, check_surface_name
 from panter_common.text import user_path
@@ -177,15 +178,11 @@ def _generated(name: str, seed: int) -> World:
     return World(name, Plane(_grade(name)))
 
 
-def _number(name: str, unit: str) -> float:
-    try:
-        return float(name.partition(":")[2].replace(",", ".").strip().removesuffix(unit))
-    except ValueError:
-        return math.nan
-
-
 def _size(name: str) -> float:
-    size = _number(name, "m")
+    try:
+        size = float(name.partition(":")[2].replace(",", ".").strip().removesuffix("m"))
+    except ValueError:
+        size = math.nan
     if not _LEAST_BARRIER <= size <= _LARGEST_BARRIER:
         raise InputError(
             f'World "{name}" needs a size in metres, from {_LEAST_BARRIER:g} to '
@@ -195,7 +192,9 @@ def _size(name: str) -> float:
 
 
 def _grade(name: str) -> float:
-    grade = _number(name, "%")
+    text = name.partition(":")[2]
+    with located(f'World "{name}" needs a grade in percent'):
+        grade = parse_grade(text) if text else math.nan
     if not abs(grade) <= _STEEPEST_SLOPE:
         raise InputError(
             f'World "{name}" needs a grade in percent, from -{_STEEPEST_SLOPE:g} to '

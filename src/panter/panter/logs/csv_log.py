@@ -12,6 +12,7 @@ from panter.logs.vocabulary import LATERAL_UNITS, ROAD_UNITS, TIME_NAMES, UNITS,
 from panter.recording.run_setup import SETUP_KEYS, RunSetup
 from panter.recording.signals import per_wheel
 from panter_common.errors import InputError, warn
+from panter_common.grades import AmbiguousGradeError, check_grade_without_unit
 from panter_common.tables import units
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
@@ -53,10 +54,14 @@ def read_csv_log(path: Path, mapping: Mapping[str, str], only: Collection[str] =
         # Release 1.0 took these for columns like any other, so they keep their own names too, and
         # are no reason to refuse a log.
         is_optional = not only and name not in mapped and name in _OPTIONAL
-        with contextlib.suppress(*[InputError] * is_optional):
+        try:
             if column := mapped.get(name) or _named(table, name, taken):
                 signals[name] = Signal.of(times, _values(table, column, name), UNITS[name])
                 taken.update(() if is_optional else [column.index])
+        except InputError as error:
+            # Without its grade, a log would be replayed on level ground.
+            if not is_optional or isinstance(error, AmbiguousGradeError):
+                raise
     if only and not signals:
         wanted = next(iter(only))
         raise InputError(
@@ -86,20 +91,15 @@ def _values(table: Table, column: Column, name: str) -> Array:
 
 
 def _grades(table: Table, column: Column) -> Array:
-    """Rise over run. A grade is usually in percent."""
+    """Returns the rise over the run. A column with no unit is in percent."""
     if column.unit and units.is_unit(column.unit, "rad"):
         return np.asarray(np.tan(table.numbers(column, "rad", gaps=True)))
     values = table.numbers(column, "1", gaps=True)
     if column.unit or table.has_percent_signs(column):
         return values
-    most = np.nanmax(np.abs(values), initial=0.0)
-    if not 0 < most < 1:
-        return values / 100
-    warn(
-        f"{table.path}: {column.label} stays under 1, so {most:g} is taken to mean "
-        f'{100 * most:g} %. Head it "grade (%)" or "grade (fraction)".'
-    )
-    return values
+    fix = f'In {table.path}, head {column.label} "grade (%)" or "grade (fraction)".'
+    check_grade_without_unit(np.nanmax(np.abs(values), initial=0.0), fix)
+    return values / 100
 
 
 def _setup(table: Table) -> RunSetup:

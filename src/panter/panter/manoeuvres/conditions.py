@@ -7,6 +7,7 @@ from pathlib import Path
 from panter.reporting.result import parameters_under
 from panter.simulation import Simulation
 from panter_common.errors import InputError
+from panter_common.grades import AmbiguousGradeError, parse_grade
 from panter_common.names import DEFAULT_SURFACE, check_surface
 from panter_common.text import parse_number
 from panter_description.model_limits import serving_step
@@ -100,7 +101,10 @@ class Setting:
 
     def parse(self, option: str, text: str) -> float:
         try:
-            number = parse_number(text.removesuffix(self.unit))
+            is_grade = self.unit == "%"
+            number = parse_grade(text) if is_grade else parse_number(text.removesuffix(self.unit))
+        except AmbiguousGradeError as error:
+            raise InputError(f"{option}: {error}") from None
         except ValueError:
             number = math.nan
         if not self.least <= number <= self.most:

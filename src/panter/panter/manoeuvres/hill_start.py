@@ -60,7 +60,7 @@ def start_on_slope(conditions: Conditions, grade: float, torque: float) -> Trial
     def is_known(state: State) -> bool:
         return not _CLEARLY_FALLING < _rise(state) < _CLEARLY_CLIMBING
 
-    with conditions.simulation(f"slope:{grade}") as sim:
+    with conditions.simulation(f"slope:{grade}%") as sim:
         judge = Judge(sim)
         held = judge.run(Torque(torque, brake=1.0), _HOLD_SECONDS + 5 * vehicle.motors.lag)
         places = []

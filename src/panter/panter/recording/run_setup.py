@@ -1,6 +1,7 @@
 """What a recording says of its run, so that a replay needs no options."""
 
 import contextlib
+import re
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -44,9 +45,10 @@ class RunSetup:
                 raise ValueError(unknown_choice("rig", rig, RIGS))
             # In another program's log, a "step", a "seed" or an "engine" is something else.
             step, seed = (texts["step"], texts["seed"] or "0") if version else ("", "")
+            world = _with_grade_unit(texts["world"]) if version else texts["world"]
             return cls(
                 version or None,
-                texts["world"] or None,
+                world or None,
                 surface or None,
                 names.check_step(parse_number(step.replace(",", "."))) if step else None,
                 names.check_seed(int(parse_number(seed))) if seed else None,
@@ -63,7 +65,7 @@ def world_name(world: World, seed: int) -> str | None:
     if world.sdf_file is not None:
         return str(world.sdf_file)
     if isinstance(world.ground, Plane) and not (world.obstacles and is_generated(world.name)):
-        return f"slope:{world.ground.grade!r}" if world.ground.grade else "flat"
+        return _with_grade_unit(f"slope:{world.ground.grade!r}") if world.ground.grade else "flat"
     # A terrain may be called anything, so the name alone proves nothing.
     with contextlib.suppress(InputError):
         if is_generated(world.name):
@@ -73,6 +75,11 @@ def world_name(world: World, seed: int) -> str | None:
                 return world.name if same else None
             return world.name if ours == theirs else None
     return None
+
+
+def _with_grade_unit(world: str) -> str:
+    """Adds the unit that a grade under 1 % needs. Releases 1.0 and 1.1 stored it with none."""
+    return re.sub(r"^slope:-?(0\.\d+|[\d.]+e-\d+)$", r"\g<0>%", world)
 
 
 def save_ground(terrain: Terrain, file: BinaryIO) -> None:

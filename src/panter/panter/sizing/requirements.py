@@ -45,7 +45,7 @@ class Climb:
         if self.speed > (top := _top_speed(conditions)):
             return Finding(False, 0.0, _too_slow(top, self.speed)), None
         trace = SpeedTrace.steady("climb", self.speed, self.seconds)
-        cycle = drive_cycle(conditions, trace, world=f"slope:{self.grade}")
+        cycle = drive_cycle(conditions, trace, world=f"slope:{self.grade}%")
         if _holds(cycle, self.speed):
             heat = cycle.samples["motor_temperatures"].max()
             return Finding(True, self.seconds, f"holds it, with its motors at {heat:.0f} °C"), cycle

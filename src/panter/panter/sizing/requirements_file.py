@@ -9,10 +9,11 @@ from typing import Any
 from panter.cycles.speed_trace import read_trace
 from panter.sizing.requirements import Climb, Requirement, Sortie, TopSpeed
 from panter_common.errors import InputError, newer_format, unknown_choice
+from panter_common.grades import parse_grade
 from panter_common.names import SURFACES, check_surface
 from panter_common.tables import units
 from panter_common.text import user_path
-from panter_description.schema import Key, number
+from panter_description.schema import Key, number, positive
 from panter_description.vehicle_yaml import line_of, read_tree
 
 FORMAT_VERSION = 1
@@ -27,7 +28,7 @@ _KINDS: dict[str, dict[str, Any]] = {
 }
 _NUMBERS = {
     "payload": number("kg", 0, 20_000),
-    "climb": number("%", 1, 150),
+    "climb": positive("%", 150),
     "speed": number("m/s", 0.1, 120),
     "top_speed": number("m/s", 0.1, 120),
     "seconds": number("s", 10, 86_400),
@@ -133,9 +134,11 @@ def _requirement(
 
 def _in_own_unit(raw: Any, key: Key) -> float:
     """A number may carry its unit, as in 50 km/h or 20 %."""
+    if key.unit == "%":
+        return round(parse_grade(str(raw)), 9)
     if not (isinstance(raw, str) and (match := _WITH_UNIT.fullmatch(raw.strip()))):
         return float(key.convert(raw))
-    target = "1" if key.unit in ("", "%") else key.unit
+    target = key.unit or "1"
     if (factor := units.factor(match[2], target)) is None:
         raise ValueError(units.problem(match[2], target))
-    return round(float(key.convert(match[1])) * factor * (100 if key.unit == "%" else 1), 9)
+    return round(float(key.convert(match[1])) * factor, 9)

@@ -15,7 +15,7 @@ def battery_checks(bench: Bench) -> list[Check]:
     sheet, surface = bench.sheet, "dry_dirt"
     grade, speed = _grade(sheet), min(0.3 * sheet.nominal_spin * sheet.radius, 3 * bench.pace)
     slope, checks = math.atan(grade / 100), []
-    with bench.simulation(world=f"slope:{grade}", surface=surface) as sim:
+    with bench.simulation(world=f"slope:{grade}%", surface=surface) as sim:
         for name, way in (("uphill", 1), ("downhill", -1)):
             first, last = (sim.run(Velocity(way * speed), seconds) for seconds in (8, 20))
             resisting = sheet.resistance(surface, speed, grade) - sheet.weight * math.sin(slope)
@@ -51,7 +51,7 @@ def limit_checks(bench: Bench) -> list[Check]:
         | {"battery.sag": 0.05 / rate, "battery.auxiliary_power": 0}
     )
     speed = 0.5 * sheet.nominal_spin * sheet.radius
-    with weak.simulation(surface=PAVED, world=f"slope:{_grade(sheet)}") as sim:
+    with weak.simulation(surface=PAVED, world=f"slope:{_grade(sheet)}%") as sim:
         rested = sim.state
         driven = sim.run(Velocity(speed), 3)
         charging = min(state.current for state in traced(sim, Velocity(-speed), 20))

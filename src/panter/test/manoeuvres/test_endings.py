@@ -150,7 +150,7 @@ def test_the_terrain_maps_limits_hold_when_follow_drives_them(overrides, surface
     assert min(limits.climb.grade, limits.traverse.grade) > 10
     for limit, headings in ((limits.climb, (0, 180)), (limits.traverse, (70, -90, -120))):
         for heading in headings:
-            result = follow(on(overrides, surface, f"slope:{limit.grade}"), heading, speed=2.0)
+            result = follow(on(overrides, surface, f"slope:{limit.grade}%"), heading, speed=2.0)
             assert result.rows[0]["completed"] and "lifts" not in result.answer, heading
 
 
@@ -162,7 +162,7 @@ def test_with_an_empty_battery_the_terrain_map_approves_nothing():
 @pytest.mark.parametrize(("overrides", "surface"), [({}, "wet_dirt"), (REAR, "dry_dirt")])
 def test_follow_gets_up_the_steepest_grade_that_climb_states(overrides, surface):
     grade = steepest_grade(on(overrides, surface))
-    assert follow(on(overrides, surface, f"slope:{grade}"), 0, length=8).rows[0]["completed"]
+    assert follow(on(overrides, surface, f"slope:{grade}%"), 0, length=8).rows[0]["completed"]
 
 
 def test_range_on_a_terrain_shows_its_line_and_claims_only_that():

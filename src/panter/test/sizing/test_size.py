@@ -109,7 +109,7 @@ def test_numbers_may_carry_units_and_decimal_commas(tmp_path):
     [
         ("payload: 250", "payload: -5", ":1: payload: -5.0 is out of range"),
         ("payload:", "paylod:", ':1: unknown key "paylod". Did you mean "payload"'),
-        ("climb: 40", "climb: 0.4", ":3: climb: 0.4 is out of range.* %"),
+        ("climb: 40", "climb: 0.4", ":3: climb: .* could be 0.4 % or 40 %"),
         ("climb: 40", "clim: 40", ':3: unknown key "clim". Did you mean "climb"'),
         ("gravel", "gravl", ':3: unknown surface "gravl"'),
         ("speed: 2,", "speed: [1, 2],", ":3: speed takes one value"),

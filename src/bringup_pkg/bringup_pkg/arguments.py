@@ -22,7 +22,10 @@ Table = Mapping[str, tuple[object, str]]
 
 WORLD: Table = {
     "world": ("rough", f"{', '.join(WORLD_NAMES)}, or the path of an SDF world or a world folder"),
-    "surface": (DEFAULT_SURFACE, ", ".join(SURFACES)),
+    "surface": (
+        "",
+        f"{', '.join(SURFACES)}; by default a world folder's own, or {DEFAULT_SURFACE}",
+    ),
     "gui": ("true", "Open the Gazebo window"),
     "paused": ("false", "Start paused, and wait for Play"),
     "step": (DEFAULT_STEP, "Physics step (s); it must divide 0.01"),

@@ -39,7 +39,7 @@ class Batch:
         vehicles: Iterable[Vehicle],
         *,
         world: str | os.PathLike[str] | Terrain | World = "flat",
-        surface: str = names.DEFAULT_SURFACE,
+        surface: str | None = None,
         poses: ArrayLike | None = None,
         seed: int = 0,
         threads: int | None = None,
@@ -48,13 +48,14 @@ class Batch:
         self.vehicles = tuple(vehicles) if isinstance(vehicles, Iterable) else ()
         if not self.vehicles:
             raise InputError("A Batch takes a list of vehicles, such as [load_vehicle()] * 100.")
-        self.surface = names.check_surface_name(surface)
         self.step = names.check_step(step)
         self.seed = names.check_seed(seed)
         self.threads = len(os.sched_getaffinity(0)) if threads is None else threads
         if not (isinstance(self.threads, numbers.Integral) and self.threads >= 1):
             raise InputError(f"threads is {threads!r}. Give a whole number, 1 or more.")
         self.world: World = resolve_world(world, self.seed)
+        surface = self.world.default_surface if surface is None else surface
+        self.surface: str = names.check_surface_name(surface)
         models, places, imus = self._parts(poses)
         self._imus: list[OnboardImu] = imus
         self._fleet: Fleet = Fleet(models, places, min(self.threads, len(self)))

@@ -69,7 +69,7 @@ class Simulation:
         vehicle: Vehicle | None = None,
         *,
         world: str | os.PathLike[str] | Terrain | World = "flat",
-        surface: str = names.DEFAULT_SURFACE,
+        surface: str | None = None,
         pose: Sequence[float] | None = None,
         step: float | None = None,
         seed: int = 0,
@@ -78,10 +78,11 @@ class Simulation:
         engine: str | None = None,
     ) -> None:
         vehicle = load_vehicle() if vehicle is None else episodes.check_vehicle(vehicle)
-        self.surface = names.check_surface(surface, vehicle.surfaces)
         self.step = names.check_step(step)
         self.seed = names.check_seed(seed)
         self.world = resolve_world(world, self.seed)
+        surface = self.world.default_surface if surface is None else surface
+        self.surface = names.check_surface(surface, vehicle.surfaces)
         self.engine = choose_engine(engine, beyond_fast(vehicle, self.world, gui))
         self.vehicle = vehicle_for(vehicle, self.world.unknown_ground)
         self._generated = world if isinstance(world, str) and is_generated(world) else None

@@ -22,13 +22,13 @@ SIGNATURES = {
     panter.load_tyre: "path",
     panter.load_terrain: "path, centre=None, size=None, cell=None, extent=None, heights=None, "
     "crs=None, height_unit=None, surfaces=None, surface_codes=None",
-    panter.Simulation: "vehicle=None, world='flat', surface='dry_dirt', pose=None, step=None, "
+    panter.Simulation: "vehicle=None, world='flat', surface=None, pose=None, step=None, "
     "seed=0, record=None, gui=False, engine=None",
     panter.Simulation.reset: "self, pose=None, seed=None",
     panter.Simulation.fail: "self, part",
     panter.Simulation.snapshot: "self",
     panter.Simulation.restore: "self, snapshot",
-    panter.Batch: "vehicles, world='flat', surface='dry_dirt', poses=None, seed=0, threads=None, "
+    panter.Batch: "vehicles, world='flat', surface=None, poses=None, seed=0, threads=None, "
     "step=None",
     panter.Batch.run: "self, command, seconds, until=None",
     panter.Batch.reset: "self, mask=None",

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from panter_common.errors import InputError
 from panter_common.geography import MALAGA, GeoOrigin
-from panter_common.names import SURFACES
+from panter_common.names import DEFAULT_SURFACE, SURFACES
 
 MAX_CELLS = 2049**2
 """The largest grid that is read from a file."""
@@ -57,6 +57,8 @@ class Terrain:
     """Those that only a vehicle file can define."""
     voids: NDArray[np.bool_] | None = field(default=None, repr=False)
     """The nodes whose heights were not measured, but filled in."""
+    default_surface: str = DEFAULT_SURFACE
+    """The surface of a run that is given none."""
 
     def __post_init__(self) -> None:
         heights = np.array(self.heights, dtype=np.float64, order="C")
@@ -118,6 +120,12 @@ class Terrain:
             + np.minimum(east, north) * (north_east - corner)
         )
         return heights
+
+    def is_void(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.bool_]:
+        """Returns whether the height at each point was filled in, and not measured."""
+        if self.voids is None:
+            return np.zeros(np.broadcast(x, y).shape, dtype=bool)
+        return np.asarray(self.voids[self.nearest_node(x, y)])
 
     def nodes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The x of each column and the y of each row."""

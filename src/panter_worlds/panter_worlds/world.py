@@ -12,7 +12,7 @@ from panter_common.errors import InputError, located, unknown_choice
 from panter_common.geography import MALAGA, GeoOrigin
 from panter_common.grades import parse_grade
 from panter_common.meshes.mesh import Mesh
-from panter_common.names import check_seed, check_surface_name
+from panter_common.names import DEFAULT_SURFACE, check_seed, check_surface_name
 from panter_common.text import user_path
 from panter_worlds.landscapes import barriers
 from panter_worlds.landscapes.ramps import RAMPS, STEEP_RAMPS
@@ -103,6 +103,11 @@ class World:
         if self.geo.map is not None:
             return not self.geo.map.has_ellipsoidal_heights
         return isinstance(self.ground, Terrain) and self.geo != MALAGA and not self.geo.elevation
+
+    @property
+    def default_surface(self) -> str:
+        """The surface of a run that is given none. A world folder stores its own."""
+        return self.ground.default_surface if isinstance(self.ground, Terrain) else DEFAULT_SURFACE
 
     def surfaces(self, run_surface: str) -> list[str]:
         """Those that its ground has, in a run on `run_surface`."""

@@ -1,14 +1,17 @@
 """A terrain stored as a folder, which needs no GDAL to read and can be moved anywhere.
 
-world.json           the format's version, the grid's place and spacing, and the start
+world.json           the format's version, the grid's place and spacing, the start and the surface
 world_heights.npy    metres, with row 0 in the south
 world_surfaces.npy   optional
 world_voids.npy      optional: 1 where a height was filled in
 """
 
+import contextlib
 import dataclasses
 import io
+import itertools
 import json
+import shlex
 from operator import methodcaller
 from pathlib import Path
 from typing import Any
@@ -20,11 +23,13 @@ from numpy.typing import NDArray
 from panter_common.drafts import write_together
 from panter_common.errors import InputError, explained, newer_format
 from panter_common.geography import GeoOrigin
+from panter_common.names import DEFAULT_SURFACE, check_surface_name
 from panter_common.text import read_text
 from panter_worlds.terrain import MAX_CELLS, Terrain
 
 # Version 2 adds own_surfaces, has_voids and geo.map. With no map it lies on a tangent plane.
-FORMAT_VERSION = 2
+# Version 3 adds default_surface.
+FORMAT_VERSION = 3
 MANIFEST = "world.json"
 
 _HEIGHTS, _SURFACES, _VOIDS = "world_heights.npy", "world_surfaces.npy", "world_voids.npy"
@@ -52,9 +57,11 @@ _MAP = _record(crs={"type": "string"}, centre=_numbers(2, -1e9, 1e9), metres=_nu
 _SCHEMA = _record(
     "own_surfaces",
     "has_voids",
+    "default_surface",
+    default_surface={"type": "string"},
     has_voids={"type": "boolean"},
     own_surfaces={"type": "array", "items": {"type": "string"}, "maxItems": 127},
-    format_version={"enum": [1, FORMAT_VERSION]},
+    format_version={"enum": [1, 2, FORMAT_VERSION]},
     name={"type": "string"},
     origin=_numbers(2),
     cell=_numbers(2, low=0),
@@ -92,6 +99,7 @@ def world_files(terrain: Terrain) -> dict[str, bytes]:
         "format_version": FORMAT_VERSION,
         **{key: getattr(terrain, key) for key in ("name", "origin", "cell", "margin", "start")},
         "geo": dataclasses.asdict(terrain.geo),
+        "default_surface": terrain.default_surface,
         "has_surfaces": terrain.surfaces is not None,
         **({"own_surfaces": terrain.own_surfaces} if terrain.own_surfaces else {}),
     }
@@ -115,7 +123,7 @@ def read_world_folder(path: Path) -> Terrain:
             f"{folder} is not a world folder: it has no {MANIFEST}. "
             "`panter terrain FILE --out FOLDER` makes one."
         )
-    manifest = _manifest(folder / MANIFEST)
+    manifest = _upgraded(_manifest(folder / MANIFEST), folder)
     heights = _grid(folder / _HEIGHTS)
     surfaces = _grid(folder / _SURFACES) if manifest.pop("has_surfaces") else None
     voids = _grid(folder / _VOIDS) if manifest.get("has_voids") else None
@@ -123,7 +131,13 @@ def read_world_folder(path: Path) -> Terrain:
     try:
         geo = GeoOrigin.from_dict(manifest["geo"])
         return Terrain(
-            heights, surfaces=surfaces, name=manifest["name"], geo=geo, voids=voids, **vectors
+            heights,
+            surfaces=surfaces,
+            name=manifest["name"],
+            geo=geo,
+            voids=voids,
+            default_surface=check_surface_name(manifest["default_surface"]),
+            **vectors,
         )
     except InputError as error:
         raise InputError(f"{folder}: {error} {_REMAKE}") from None
@@ -144,6 +158,22 @@ def _manifest(path: Path) -> dict[str, Any]:
         place = "".join(f"{key}: " for key in fault.path)
         raise InputError(f"{path}: {place}{fault.message[:200]}. {_REMAKE}")
     return manifest
+
+
+def _upgraded(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Returns a manifest of any version with the keys of the present one.
+
+    Before version 3 the surface was stored only in the command that made the folder. That is in
+    the report beside the world, unless the user has removed it.
+    """
+    surface = DEFAULT_SURFACE
+    if manifest["format_version"] < 3:
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            words = shlex.split(json.loads((folder / "command.json").read_bytes())["command"])
+            if words[1:2] == ["terrain"]:
+                words = [part for word in words for part in word.split("=", 1)]
+                surface = dict(itertools.pairwise(words)).get("--surface", surface)
+    return {"default_surface": surface, **manifest}
 
 
 def _grid(path: Path) -> NDArray[Any]:

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def test_a_folder_of_format_1_is_read(how, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 3', "format_version 3 is newer"),
+        ('"format_version": 1', '"format_version": 4', "format_version 4 is newer"),
         ('"margin"', '"margins"', "margin"),
         ("36.7", "NaN", "geo: latitude"),
         ("8.0", "0", "positive size"),
@@ -54,6 +55,20 @@ def test_a_folder_of_format_2_has_its_maps_own_coordinates():
     # The centre is on UTM zone 30's central meridian, at the equator, where the scale is 0.9996.
     assert world.to_geographic(0, 0) == pytest.approx((0, -3), abs=1e-9)
     assert world.to_xy(0, -2.99) == pytest.approx((0.9996 * 1113.195, 0), abs=0.001)
+
+
+@pytest.mark.parametrize("option", ["--surface wet_dirt", "--surface=wet_dirt"])
+def test_an_older_folder_has_the_surface_of_the_command_that_made_it(folder, option):
+    assert load_world(folder).default_surface == "dry_dirt"
+    command = f"panter terrain 'my site.tif' --surfaces cover.tif {option} --out site"
+    (folder / "command.json").write_text(json.dumps({"command": command}))
+    assert load_world(folder).default_surface == "wet_dirt"
+
+
+def test_a_folder_of_release_1_1_keeps_its_surface_when_it_is_written_again(tmp_path):
+    write_world_folder(load_world(SAMPLE.with_name("world_2_wet")).ground, tmp_path)
+    world = load_world(tmp_path)
+    assert (world.default_surface, world.ground.height(20, 0)) == ("wet_dirt", 104)
 
 
 def test_a_real_place_of_either_format_is_above_sea_level_and_a_generated_one_is_not():

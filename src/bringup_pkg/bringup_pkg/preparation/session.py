@@ -38,6 +38,7 @@ class Session:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         record = {name: arguments[name] for name in ("world", "surface", "seed", "step")}
+        record["surface"] = place.surface
         if not is_generated(record["world"]):
             record["world"] = str(Path(record["world"]).expanduser().absolute())
         (folder / RECORD).write_text(json.dumps({**record, "renders": renders}))

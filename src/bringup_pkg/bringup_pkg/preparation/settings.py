@@ -33,9 +33,10 @@ class Place:
     def parse(cls, arguments: Arguments) -> "Place":
         text = arguments["seed"]
         seed = check_seed(int(text) if text.isdecimal() else text)
+        world = load_world(arguments["world"], seed)
         return cls(
-            load_world(arguments["world"], seed),
-            check_surface_name(arguments["surface"]),
+            world,
+            check_surface_name(arguments["surface"] or world.default_surface),
             seed,
             check_step(number(arguments, "step")),
         )

@@ -31,7 +31,7 @@ def test_launch_arguments_keep_their_names_and_defaults(file, names):
     shown = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     defaults = dict(re.findall(r"'(\w+)':\n.*\n *\(default: '(.*)'\)", shown))
     assert set(defaults) == names
-    pinned = {"world": "rough", "surface": "dry_dirt", "command_timeout": "0.5", "step": "0.005"}
+    pinned = {"world": "rough", "surface": "", "command_timeout": "0.5", "step": "0.005"}
     pinned |= dict.fromkeys(("gui", "rviz", "teleop", "odom_tf", "map_tf"), "true")
     assert all(defaults[name] == pinned[name] for name in names & pinned.keys())
 

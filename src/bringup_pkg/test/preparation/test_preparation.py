@@ -1,5 +1,6 @@
 """What a launch reads and writes, checked with no ROS. bringup_pkg's tests run the launches."""
 
+import contextlib
 import tempfile
 import xml.etree.ElementTree as ET
 from dataclasses import replace
@@ -14,9 +15,10 @@ from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Spawn
 from panter_common.display import can_render, has_display
 from panter_common.errors import InputError, PanterWarning
-from panter_worlds.running import network_environment
+from panter_worlds.running import network_environment, running_record
 from panter_worlds.terrain import Terrain
 from panter_worlds.world import load_world
+from panter_worlds.world_folder import write_world_folder
 
 CONFIG = Path(__file__).parents[2] / "config"
 WORLD = {"world": "flat", "surface": "gravel", "seed": "0", "step": "0.005"}
@@ -43,6 +45,16 @@ def bridged(files):
     return {
         e["ros_topic_name"]: e["gz_topic_name"] for e in yaml.safe_load(files.bridge.read_text())
     }
+
+
+@pytest.mark.parametrize(("given", "surface"), [("", "ice"), ("dry_dirt", "dry_dirt")])
+def test_a_launch_has_its_world_folders_surface_by_default(session, tmp_path, given, surface):
+    session.close()
+    terrain = Terrain([[0, 0], [0, 0]], (-9, -9), (18, 18), default_surface="ice")
+    write_world_folder(terrain, tmp_path / "site")
+    arguments = WORLD | {"world": str(tmp_path / "site"), "surface": given}
+    with contextlib.closing(Session.start(arguments, renders=False)):
+        assert running_record()["surface"] == Session.join().place.surface == surface
 
 
 def test_a_spawn_joins_the_running_world_and_no_other(session, monkeypatch):

@@ -65,7 +65,12 @@ class Site:
         self.bars[~ability.can_drive[self.surfaces]] = Bar.SOIL
         if terrain.voids is not None:
             self.bars[terrain.voids] = Bar.VOID
-        self._room = _room(self.bars > 0, terrain.cell)
+        self._room = _room(self.bars > 0, terrain.cell, min(terrain.cell) / 2)
+        if terrain.voids is not None:
+            # A route must miss even the corner of a void's cell. This is the distance there, when
+            # it is interpolated between the four nodes.
+            corner = (sum(terrain.cell) + math.hypot(*terrain.cell)) / 4
+            self._room = np.minimum(self._room, _room(terrain.voids, terrain.cell, corner))
         self._failures: tuple[tuple[complex, float], ...] = ()
 
         vehicle = ability.vehicle
@@ -189,9 +194,11 @@ class Site:
         return is_steep
 
 
-def _room(barred: NDArray[np.bool_], cell: tuple[float, float]) -> NDArray[np.float32]:
-    """Each node owns half a cell round it."""
+def _room(
+    barred: NDArray[np.bool_], cell: tuple[float, float], radius: float
+) -> NDArray[np.float32]:
+    """Returns each node's distance (m) from a circle of this radius round any barred node."""
     if not barred.any():
         return np.full((1, 1), 1e9, np.float32)
     distances = ndimage.distance_transform_edt(~barred, sampling=cell[::-1])
-    return np.asarray(distances - min(cell) / 2, np.float32)
+    return np.asarray(distances - radius, np.float32)

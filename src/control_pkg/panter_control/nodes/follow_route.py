@@ -16,6 +16,7 @@ from panter_control.routes.follower import DEFAULT_SPEED, Follower
 from panter_control.routes.progress import ProgressWatch
 from panter_control.routes.route import Route
 from panter_control.routes.route_file import read_route
+from panter_control.routes.voids import check_for_voids
 from panter_worlds.running import running_record
 from panter_worlds.world import World, load_world
 
@@ -32,26 +33,27 @@ class FollowRoute:
         self._log, self._odom = node.get_logger(), process.frame("odom")
         self._vehicle = process.vehicle()
         self._speed = process.parameter("speed", DEFAULT_SPEED)
-        surface = check_surface(
-            process.parameter("surface", DEFAULT_SURFACE), self._vehicle.surfaces
-        )
-        self._friction = self._vehicle.surfaces[surface].peak_friction
         self._following: tuple[Follower, ProgressWatch] | None = None
         self._points: Points = []
-        self._stamp = 0.0
+        self._stamp, self._frame = 0.0, WORLD_FRAME
         self._commands = node.create_publisher(Twist, TWIST, 10)
         self._routes = node.create_publisher(Path, ROUTE, LATCHED)
         file, world = process.parameter("route", ""), process.parameter("world", "")
         self._world: World | None = None
+        surface = DEFAULT_SURFACE
         try:
             record = {"world": world, "seed": "0"} if world else running_record()
             self._world = load_world(record["world"], int(record["seed"]))
+            surface = record.get("surface", self._world.default_surface)
         except InputError:
             # A path can be followed on any ground, but it is then shown at height zero.
             if file or world:
                 raise
+        surface = check_surface(process.parameter("surface", surface), self._vehicle.surfaces)
+        self._friction = self._vehicle.surfaces[surface].peak_friction
         if file and self._world is not None:
             route = read_route(file, self._world)
+            check_for_voids(route, self._world, self._vehicle)
             self._start(route)
             self._points = [(point.real, point.imag) for point in route.points.tolist()]
             node.create_publisher(Path, "path", LATCHED).publish(self._path(route.points))
@@ -78,7 +80,7 @@ class FollowRoute:
 
     def _path(self, points: Iterable[complex]) -> Path:
         path, ground = Path(), self._world.ground if self._world else None
-        path.header.frame_id = WORLD_FRAME
+        path.header.frame_id = self._frame or WORLD_FRAME
         for point in map(complex, points):
             pose = PoseStamped(header=path.header)
             place = pose.pose.position
@@ -89,17 +91,12 @@ class FollowRoute:
 
     def _on_path(self, path: Path) -> None:
         points = [(pose.pose.position.x, pose.pose.position.y) for pose in path.poses]
-        stamp = seconds(path.header.stamp)
+        stamp, frame = seconds(path.header.stamp), path.header.frame_id.lstrip("/")
         # Publishers repeat themselves, and that must not send the vehicle back to the start.
-        if points and points == self._points and (self._following or stamp == self._stamp):
+        is_same = (points, frame) == (self._points, self._frame)
+        if points and is_same and (self._following or stamp == self._stamp):
             return
-        self._points, self._stamp = points, stamp
-        if path.header.frame_id not in ("", WORLD_FRAME, self._odom):
-            self._log.warning(
-                f'The path is in "{path.header.frame_id}". It is not transformed, but taken to be '
-                "in the frame of the odometry that this node hears.",
-                once=True,
-            )
+        self._points, self._stamp, self._frame = points, stamp, frame
         try:
             self._start(Route(points))
         except InputError as error:
@@ -108,6 +105,17 @@ class FollowRoute:
 
     def _on_odometry(self, odometry: Odometry) -> None:
         if self._following is None:
+            return
+        frame = odometry.header.frame_id.lstrip("/") or WORLD_FRAME
+        # The wheel odometry starts at the true pose, so it is an estimate of the pose on the map.
+        is_estimate = (self._frame, frame) == (WORLD_FRAME, self._odom)
+        if self._frame not in ("", frame) and not is_estimate:
+            self.stop()
+            self._log.error(
+                f'Route refused: the path is in the frame "{self._frame}", but the odometry is in '
+                f'"{frame}". Publish the path in "{frame}", or remap {GROUND_TRUTH} to odometry '
+                f'in "{self._frame}".'
+            )
             return
         follower, watch = self._following
         place, q = odometry.pose.pose.position, odometry.pose.pose.orientation

@@ -47,6 +47,25 @@ def test_a_path_is_steered_for_until_its_goal_and_a_bad_one_stops_the_vehicle(gr
     assert commands == []
 
 
+def test_a_path_in_another_frame_than_the_odometry_is_refused(graph):
+    graph.start("follow_route:main")
+    commands = graph.listen(Twist, "cmd_vel")
+    paths, poses = graph.publisher(Path, "path"), graph.publisher(Odometry, "ground_truth/odom")
+    odom = f"{graph.namespace[1:]}/odom"
+
+    def send(path_frame, odometry_frame, until):
+        message, odometry = path((0, 0), (30, 0)), at(0, 0)
+        message.header.frame_id, odometry.header.frame_id = path_frame, odometry_frame
+        paths.publish(message)
+        graph.until(until, lambda: poses.publish(odometry))
+
+    for frame in ("base_link", odom):
+        refusal = f'the path is in the frame "{frame}"'
+        send(frame, "map", until=lambda refusal=refusal: refusal in graph.log.read_text())
+    assert all(command == Twist() for command in commands)
+    send("map", odom, until=lambda: commands and commands[-1].linear.x > 0)
+
+
 def test_a_bad_route_file_is_refused_by_its_line(graph, tmp_path):
     (tmp_path / "route.csv").write_text("x,y\n0,0\n5000,0\n")
     assert (

@@ -47,7 +47,8 @@ class Experiment:
         world = resolve_world(given.get("world", "flat"), seed)
         settings = {name: given[name] for name in self._settings if given[name] is not None}
         engine = options.chosen_engine(given, vehicle, world)
-        return Conditions(vehicle, given["surface"], world, seed, engine=engine), settings
+        surface = options.chosen_surface(given, world)
+        return Conditions(vehicle, surface, world, seed, engine=engine), settings
 
     def _run(self, given: options.Given) -> None:
         conditions, settings = self.inputs(given)

@@ -39,7 +39,13 @@ changes = _ground(
 vehicle = bundle(
     _ground("--vehicle", "FILE", "A file with the keys that differ from the stock Panter."), changes
 )
-surface = _ground("--surface", "NAME", ", ".join(SURFACES), default=DEFAULT_SURFACE)
+surface = _ground(
+    "--surface",
+    "NAME",
+    f"{', '.join(SURFACES)}. By default a world folder's own, or else {DEFAULT_SURFACE}.",
+    default=DEFAULT_SURFACE,
+    show_default=False,
+)
 seed = _ground(
     "--seed", "N", "Seeds generated ground and noise.", type=click.IntRange(0), default=0
 )
@@ -71,6 +77,11 @@ def is_given(name: str) -> bool:
 def chosen_vehicle(given: Given) -> Vehicle:
     """The vehicle that --vehicle and --set describe."""
     return load_vehicle(given["vehicle"], dict(map(parse_setting, given["set"])))
+
+
+def chosen_surface(given: Given, world: World) -> str:
+    """Returns the surface that the user typed, or else the world's default."""
+    return str(given["surface"]) if is_given("surface") else world.default_surface
 
 
 def chosen_engine(given: Given, vehicle: Vehicle, world: World) -> str:

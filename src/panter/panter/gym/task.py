@@ -17,7 +17,6 @@ from panter.manoeuvres.judge import OVERTURNED
 from panter.missions.trip import follower_for
 from panter.worlds import resolve_world
 from panter_common.errors import InputError
-from panter_common.names import DEFAULT_SURFACE
 from panter_control.control.commands import Torque
 from panter_control.control.steering import SteeringGeometry
 from panter_control.routes.route import Route
@@ -48,7 +47,7 @@ class RouteTask:
         *,
         vehicle: Vehicle | None = None,
         world: str | os.PathLike[str] | Terrain = "rough",
-        surface: str = DEFAULT_SURFACE,
+        surface: str | None = None,
         route: str | os.PathLike[str] | Route | ArrayLike = _BENDS,
         speed: float = 3.0,
         world_seed: int = 0,
@@ -56,6 +55,7 @@ class RouteTask:
     ) -> None:
         vehicle = load_vehicle() if vehicle is None else check_vehicle(vehicle)
         ground = resolve_world(world, world_seed)
+        surface = ground.default_surface if surface is None else surface
         if isinstance(route, str | os.PathLike):
             route = read_route(str(Path(route)), ground)
         self._route = route if isinstance(route, Route) else Route(route)

@@ -5,13 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from panter import rigs
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import ON_BUMPS, Ending, Verdict
 from panter.state import State
-from panter_common.errors import InputError
+from panter_common.errors import InputError, warn
 from panter_control.control.commands import Velocity
+from panter_worlds.terrain import Terrain
 from panter_worlds.world import World
 
 Pose = tuple[float, float, float]
@@ -22,6 +25,7 @@ _EDGE_MARGIN = 6.0
 _SETTLE_SECONDS = 3.0
 _PLANE_SECONDS = 5.0
 _STRAYED = 3.0
+_HALF_WIDTH = 1.0  # m on each side of the line, where the wheels run
 _RUNAWAY = 1.5  # times the speed
 
 
@@ -68,7 +72,32 @@ def line_across(world: World, speed: float) -> Line:
                 f"--world {world.name}: the test needs {_SHORTEST + _EDGE_MARGIN:g} m of ground "
                 "ahead of the start. Use a larger terrain."
             )
-    return line
+    return _before_any_void(line, ground) if isinstance(ground, Terrain) else line
+
+
+def _before_any_void(line: Line, ground: Terrain) -> Line:
+    """Returns the line, shortened if need be so that it stays on measured ground."""
+    x, y, yaw = line.start
+    spacing = min(*ground.cell, _HALF_WIDTH) / 2
+    along = np.arange(0, line.length + _EDGE_MARGIN, spacing)
+    aside = np.linspace(-_HALF_WIDTH, _HALF_WIDTH, 1 + math.ceil(2 * _HALF_WIDTH / spacing))
+    points = complex(x, y) + (along[:, None] + 1j * aside) * np.exp(1j * yaw)
+    voids = np.argwhere(ground.is_void(points.real, points.imag))
+    if not len(voids):
+        return line
+    distance, point = along[voids[0, 0]], points[tuple(voids[0])]
+    void = (
+        f"{ground.name} has a void {distance:.0f} m ahead of the start, at x = {point.real:.1f} m, "
+        f"y = {point.imag:.1f} m, where no height was measured."
+    )
+    length = float(math.floor(distance - _EDGE_MARGIN))
+    if length < _SHORTEST:
+        raise InputError(
+            f"--world {void} The test needs {_SHORTEST + _EDGE_MARGIN:g} m of measured ground. "
+            "Crop the terrain to another part."
+        )
+    warn(f"{void} The line ends before it, after {length:.0f} m.")
+    return Line(line.start, length)
 
 
 def cross(conditions: Conditions, line: Line, speed: float, record: Path | None = None) -> Crossing:

@@ -2,12 +2,9 @@
 
 import re
 
-import numpy as np
-
 from panter_common.errors import InputError
 from panter_common.geography import distance_between
 from panter_common.text import parse_number
-from panter_control.routes.route import Route
 from panter_worlds.terrain import Terrain
 from panter_worlds.world import World
 
@@ -60,28 +57,13 @@ def check_point(given: str, point: complex, world: World) -> None:
                 f"{given} is off the map: it is at x = {x:.1f} m, y = {y:.1f} m, and {world.name} "
                 f"has x from {west:.1f} to {east:.1f} m and y from {south:.1f} to {north:.1f} m."
             )
-        if ground.voids is not None and ground.voids[ground.nearest_node(x, y)]:
+        if ground.is_void(x, y):
             raise InputError(
                 f"{given} is in a void of {world.name}, where no height was measured. Move the "
                 "point, or use a map that covers it."
             )
     elif abs(point) > _FARTHEST or not (world.unknown_ground or world.floors(x, y)):
         raise InputError(f"{given} is off the map: {world.name} has no ground there.")
-
-
-def check_route(route: Route, world: World) -> None:
-    """Its points are on the map, but between them it may cross a void."""
-    ground = world.ground
-    if isinstance(ground, Terrain) and ground.voids is not None:
-        stations = np.arange(0, route.length, min(ground.cell) / 2)
-        places = route.at(stations)
-        for index in np.flatnonzero(ground.voids[ground.nearest_node(places.real, places.imag)])[
-            :1
-        ]:
-            where = (
-                f"{route.source_near(stations[index])}: {stations[index]:.0f} m along, the route"
-            )
-            check_point(where, complex(places[index]), world)
 
 
 def _degrees(given: str, words: list[str]) -> tuple[float, float]:

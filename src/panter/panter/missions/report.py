@@ -9,7 +9,7 @@ from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.signs import held_back_by, stall_of
 from panter.manoeuvres.verdict import MARGINS, MARGINS_NOTE, Ending
 from panter.missions.track_map import track_plot
-from panter.missions.trip import ARRIVED, Trip, surfaces_under
+from panter.missions.trip import ARRIVED, IN_A_VOID, Trip, surfaces_under
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import kwh
 from panter.state import State
@@ -126,6 +126,10 @@ def what_went_wrong(conditions: Conditions, trip: Trip) -> str:
             f"Its battery was empty after {kwh(max(0.0, last.state.energy))}.",
         ),
         "off the terrain": ("left the terrain", "Keep the route further from the edge."),
+        IN_A_VOID: (
+            "left the route and entered a void of the map",
+            "No height was measured there. Keep the route further from it.",
+        ),
         "overshot": ("slid past the goal, ending", "Its tyres cannot stop it on this slope."),
         "spun": ("spun", "Its rear tyres lost their grip. Drive more slowly."),
         "slid": ("slid out of control on the way, ending", "Its tyres cannot hold this ground."),

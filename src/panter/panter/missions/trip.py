@@ -20,6 +20,7 @@ from panter_worlds.placement import start_pose
 from panter_worlds.terrain import Terrain
 
 ARRIVED = "arrived"
+IN_A_VOID = "entered a void"
 
 # A trip's own words for the judge's endings, where it has them.
 _ENDINGS = {
@@ -111,6 +112,14 @@ def drive_route(
     command = Velocity(0.0)
     metres, shown = round(route.length), -1
 
+    ground = conditions.world.ground
+
+    def void_problem(state: State) -> str:
+        # A vehicle that leaves its route may reach a void that the route avoids.
+        if not isinstance(ground, Terrain) or ground.voids is None:
+            return ""
+        return IN_A_VOID if ground.is_void(*state.position[:2]) else ""
+
     def steer(state: State) -> bool:
         nonlocal command, shown
         x, y, _ = state.position
@@ -119,13 +128,14 @@ def drive_route(
         if shown != (shown := round(follower.progress)):
             progress(shown, metres)
         problem = watch.problem(state.time, x, y, state.speed)
-        trip.ending = ARRIVED if follower.finished else problem or ""
+        trip.ending = ARRIVED if follower.finished else problem or void_problem(state)
         return bool(trip.ending)
 
     def look(state: State, along: float, error: float) -> bool:
         trip.note(state, along, error)
         place = complex(*state.position[:2])
-        trip.ending = watch.problem_at(state.time, place, state.speed, along - error) or ""
+        problem = watch.problem_at(state.time, place, state.speed, along - error)
+        trip.ending = problem or void_problem(state)
         return bool(trip.ending)
 
     def is_at_rest(state: State) -> bool:

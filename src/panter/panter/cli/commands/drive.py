@@ -39,9 +39,9 @@ _MOST_LAG = 0.25
 @options.bundle(options.engine, options.record)
 def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
     vehicle = options.chosen_vehicle(given)
-    setting = {name: given[name] for name in ("surface", "seed", "record", "gui", "engine")}
+    setting = {name: given[name] for name in ("seed", "record", "gui", "engine")}
     ground = resolve_world(given["world"], given["seed"])
-    check_surface(given["surface"], vehicle.surfaces)
+    setting["surface"] = check_surface(options.chosen_surface(given, ground), vehicle.surfaces)
     terminal = Terminal()
     with Simulation(vehicle, world=ground, step=serving_step(vehicle), **setting) as sim:
         with terminal:

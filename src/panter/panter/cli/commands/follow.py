@@ -18,6 +18,7 @@ from panter.recording.recorder import check_recording_path
 from panter.worlds import resolve_world
 from panter_control.routes.follower import DEFAULT_SPEED, LEAST_SPEED
 from panter_control.routes.route_file import is_packaged, read_route
+from panter_control.routes.voids import check_for_voids
 
 _SPEED = Setting("The speed on the straight.", "m/s", LEAST_SPEED)
 
@@ -41,10 +42,12 @@ def command(route_name: str, speed: str, z: float | None, seed: int, **given: An
         world = route_name if is_packaged(route_name) else "flat"
     vehicle, ground = options.chosen_vehicle(given), resolve_world(world, seed)
     engine = options.chosen_engine(given, vehicle, ground)
-    conditions = Conditions(vehicle, given["surface"], ground, seed, engine=engine)
+    surface = options.chosen_surface(given, ground)
+    conditions = Conditions(vehicle, surface, ground, seed, engine=engine)
     cruise = _SPEED.parse("--speed", speed)
     conditions.check_speed("--speed", cruise)
     route = read_route(route_name, conditions.world)
+    check_for_voids(route, ground, vehicle)
     follower = follower_for(route, conditions, cruise)
     inputs = (conditions, route.points, route.speed_limits, cruise, z)
     with Output("follow", given, inputs=inputs, engine=engine) as output:

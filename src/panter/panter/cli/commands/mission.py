@@ -15,12 +15,13 @@ from panter.cli.output import Output
 from panter.engines.choice import FAST, beyond_fast, choose_engine
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.missions import uncertainty
-from panter.missions.points import check_route, read_point
+from panter.missions.points import read_point
 from panter.worlds import resolve_world
 from panter_common.errors import InputError
 from panter_control.routes.follower import DEFAULT_SPEED
 from panter_control.routes.route import Route
 from panter_control.routes.route_file import is_packaged, read_route
+from panter_control.routes.voids import check_for_voids
 
 _SPEED = Setting("The greatest speed.", "m/s", 0.5)
 _MOST_TRIALS, _CHECKED_TRIALS = 100_000, 200
@@ -115,7 +116,8 @@ def _conditions(given: options.Given) -> Conditions:
         name = given["route"] if given["route"] and is_packaged(given["route"]) else "flat"
     world = resolve_world(name, given["seed"])
     engine = choose_engine(given["engine"], beyond_fast(vehicle, world), prefer=FAST)
-    return Conditions(vehicle, given["surface"], world, given["seed"], engine=engine)
+    surface = options.chosen_surface(given, world)
+    return Conditions(vehicle, surface, world, given["seed"], engine=engine)
 
 
 def _way(given: options.Given, conditions: Conditions) -> Route | list[complex]:
@@ -129,7 +131,7 @@ def _way(given: options.Given, conditions: Conditions) -> Route | list[complex]:
     if given["route"] is not None:
         if any(text is not None for _, text in typed):
             raise InputError("--route is judged as it is. Leave out --from, --to and --via.")
-        check_route(route := read_route(given["route"], world), world)
+        check_for_voids(route := read_route(given["route"], world), world, conditions.vehicle)
         return route
     if any(text is None for _, text in typed):
         raise InputError(

@@ -6,6 +6,7 @@ The --out folder is the world: give it to --world, or to a launch file's world:=
 
 import functools
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ _reading = functools.partial(options.option, panel="Reading the file")
 @_reading("--surfaces", "FILE", "A raster that gives the surface of each cell.", type=Path)
 @_reading("--surface-codes", "N=NAME,…", "What its values mean, as in 1=gravel,2=wet_dirt.")
 @options.bundle(options.vehicle, options.surface, options.engine, options.jobs, options.report)
-def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
+def command(file: Path, cell: str | None, **given: Any) -> None:
     vehicle = options.chosen_vehicle(given)
     engine = options.chosen_engine(given, vehicle, load_world("flat"))
     pairs = ("centre", "size", "extent", "heights")
@@ -46,11 +47,14 @@ def command(file: Path, surface: str, cell: str | None, **given: Any) -> None:
         cell=_numbers("--cell", cell and cell.replace(",", ".")),
         surface_codes=_legend(given["surface_codes"]),
     )
-    for name in (surface, *(reading.surface_codes or {}).values()):
+    for name in (given["surface"], *(reading.surface_codes or {}).values()):
         check_surface(name, vehicle.surfaces)
     # The ground is read first, so that a change to any file behind it changes the inputs.
     found = survey(file, reading)
-    inputs, files = (found, vehicle, surface, engine), world_files(found.terrain)
+    surface = options.chosen_surface(given, load_world(found.terrain))
+    terrain = replace(found.terrain, default_surface=check_surface(surface, vehicle.surfaces))
+    found = replace(found, terrain=terrain)
+    inputs, files = (found, vehicle, engine), world_files(terrain)
     with Output("terrain", given, inputs=inputs, engine=engine, files=files) as output:
         folder = output.folder.path
         # Imported late, so that a refusal does not wait for SciPy's solvers.

@@ -120,6 +120,7 @@ def _factors(outline: Outline, stock: Vehicle, softer: float) -> dict[str, Any]:
         "tyres.relaxation_length": wheel * softer,
         "chassis.drag_area": wide * tall,
         "*mass chassis.mass_without_battery *_load *.capacity_kwh": mass,
+        "battery.auxiliary_power": mass,
         "*.stop_force": mass / softer,
         "*.spring_rate tyres.vertical_stiffness tyres.rim_stiffness": mass / give,
         "*_damping": mass / math.sqrt(give),

@@ -10,7 +10,7 @@ from panter_description.efficiency_map import EfficiencyMap
 from panter_description.schema import Parameter, Vector
 from panter_description.sensors import Sensor
 from panter_description.tir import TyreFile
-from panter_description.twin_keys import rated_radius
+from panter_description.twin_keys import effective_rolling_radius, rated_radius
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,16 @@ class Vehicle:
 
     @cached_property
     def rolling_radius(self) -> float:
-        """The mean height of the hubs at rest (m): both the lever arm and the rolling radius."""
+        """The effective rolling radius at the mean static load (m).
+
+        It relates a wheel's speed to the vehicle's, and its torque to the tyre's force.
+        """
+        deflection = self.tyre_deflection(self.mass * GRAVITY / 4)
+        return effective_rolling_radius(self.wheels.radius, deflection)
+
+    @property
+    def loaded_radius(self) -> float:
+        """The mean height of the hubs above level ground, at rest (m)."""
         return self.wheels.radius - self.tyre_deflection(self.mass * GRAVITY / 4)
 
     @cached_property

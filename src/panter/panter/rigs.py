@@ -36,7 +36,8 @@ def set_motion(
             for corner, radius in zip(corners, state.rolling_radii, strict=True)
         ]
     # The body may be pitched on its springs, so "along" is through the tyres' lowest points.
-    lows = np.subtract(state.suspension_travel, state.rolling_radii)
+    # A tyre deflects three times as far as its effective rolling radius shrinks.
+    lows = np.subtract(state.suspension_travel, 3 * np.array(state.rolling_radii))
     rise = math.atan2(lows[:2].mean() - lows[2:].mean(), sim.vehicle.geometry.wheelbase)
     linear = (speed * math.cos(rise), 0, speed * math.sin(rise))
     sim._rig().set_velocity(linear, (0, 0, yaw_rate), wheel_speeds)
@@ -55,6 +56,16 @@ def lift(
     sim._rig().set_pose((x, y, z + height, state.roll + roll, state.pitch + pitch, state.yaw))
     if travel is not None:
         sim._rig().set_travel(travel)
+
+
+def set_state_of_charge(sim: Simulation, fraction: float) -> None:
+    """Charge or discharge the battery at once, to this fraction of its capacity."""
+    sim._rig().set_state_of_charge(fraction)
+
+
+def set_motor_temperatures(sim: Simulation, temperatures: Sequence[float]) -> None:
+    """Give the four windings these temperatures (°C)."""
+    sim._rig().set_motor_temperatures(temperatures)
 
 
 def tilt(sim: Simulation, roll: float) -> None:

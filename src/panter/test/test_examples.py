@@ -22,7 +22,7 @@ def printed_by(capsys, monkeypatch, tmp_path):
 def test_the_hill_start_holds_and_then_climbs_with_the_torque_of_statics(printed_by):
     held, speed, torque, _ = printed_by("hill_start.py")
     weight, angle = (842.55 + 180) * 9.81, math.atan(0.3)
-    radius = 0.343 - weight / 4 / 83_000
+    radius = 0.343 - weight / 4 / 83_000 / 3
     assert held < 0.005
     assert speed == pytest.approx(2.0, rel=0.05)
     statics = weight * (math.sin(angle) + 0.025 * math.cos(angle)) * radius / 4

@@ -48,7 +48,7 @@ def test_the_example_experiment_coasts_as_far_as_its_resistance_allows():
     names = {}
     exec(blocks(ROOT / "CONTRIBUTING.md", "python")[0], names)
     result = names["run"](Conditions(panter.load_vehicle()), speed=2.0)
-    mass_with_wheels, resistance = 842.55 + 14.4 / 0.318**2, 0.035 * 8265 + 4 * 1.2 / 0.318
+    mass_with_wheels, resistance = 842.55 + 14.4 / 0.335**2, 0.035 * 8265 + 4 * 1.2 / 0.335
     assert result.rows[0]["distance"] == approx(mass_with_wheels * 2**2 / 2 / resistance, rel=0.03)
 
 

@@ -171,6 +171,12 @@ class Stepper {
   void SetExtraGravity(const Triple& gravity) {
     memory.extra_gravity = Eigen::Vector3d(gravity.data());
   }
+  void SetStateOfCharge(double fraction) {
+    memory.laws.battery = engine.parameters().battery.StartAt(fraction);
+  }
+  void SetMotorTemperatures(const PerWheel<double>& temperatures) {
+    for (int i = 0; i < 4; ++i) memory.laws.drivelines[i].motor.temperature = temperatures[i];
+  }
 
  private:
   /// With the dampers' own, this (1/s) about critically damps the body on its springs.
@@ -192,7 +198,7 @@ class Stepper {
     double periods_a_second = values.Number("periods_a_second");
     double steering_gain = values.Number("steering_gain");
     double gravity = values.Number("gravity");
-    double hitch = values.Number("rolling_radius");
+    double hitch = values.Number("wheels.radius") - values.Number("footprint_height");
     bool ground_is_known = values.Number("ground.is_known");
     /// In torque mode, and in velocity mode.
     std::array<bool, 2> limits_slip{values.Number("limits_slip", 0) != 0,

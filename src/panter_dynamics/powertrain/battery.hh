@@ -38,6 +38,13 @@ struct Battery : Law {
   };
 
   State Start() const { return {initial < kLastEnergy, OpenVoltage({})}; }
+  /// Returns the state of a battery at rest, with this fraction of its capacity left.
+  State StartAt(double state_of_charge) const {
+    State state{state_of_charge * capacity < kLastEnergy};
+    state.used = initial - state_of_charge * capacity;
+    state.voltage = OpenVoltage(state);
+    return state;
+  }
   double StateOfCharge(const State& state) const { return (initial - state.used) / capacity; }
   double Auxiliary(const State& state) const { return state.is_cut_off ? 0 : auxiliary_power; }
 

@@ -75,6 +75,8 @@ auto BindStepper(pybind11::module_& module) {
       .def("set_velocity", &Self::SetVelocity)
       .def("set_pose", &Self::SetPose)
       .def("set_travel", &Self::SetTravel)
+      .def("set_state_of_charge", &Self::SetStateOfCharge)
+      .def("set_motor_temperatures", &Self::SetMotorTemperatures)
       .def("set_slope", [](Self& self, double slope) { self.memory.hill.slope = slope; })
       .def("set_pull", [](Self& self, double pull) { self.memory.pull = pull; })
       .def("set_extra_gravity", &Self::SetExtraGravity);

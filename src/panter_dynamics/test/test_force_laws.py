@@ -120,7 +120,7 @@ def test_the_stops_come_in_progressively_at_both_ends():
 
 
 def test_a_motor_is_limited_by_torque_then_power_then_top_speed():
-    motor, top = laws.Motor(values({"motors.lag": 0})), 6889.2 / 60 * math.tau / 15
+    motor, top = laws.Motor(values({"motors.lag": 0})), 6541.9 / 60 * math.tau / 15
     # The top speed is kept to a millimetre a second.
     most = [motor.step(1e4, speed, DT) for speed in (0, 40, 1.025 * top, 1.05 * top)]
     assert most == approx([480, 15_000 / 40, 15_000 / (1.025 * top) / 2, 0], abs=0.05)

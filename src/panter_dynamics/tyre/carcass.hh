@@ -16,6 +16,8 @@ struct Footprint {
   /// The ground's normal, and the lever from the hub to the point of contact.
   Eigen::Vector3d normal, lever;
   double load;
+  /// How far the tyre is pressed in (m).
+  double deflection = 0;
   /// The force along the ground, where an engine's contact gives it.
   double shear = 0;
 };
@@ -89,7 +91,7 @@ struct Carcass : Law {
     const Eigen::Vector3d down_in_wheel =
         (normal.dot(axle) * axle - normal) / std::max(cos_camber, 0.1);
     return {normal, (radius - crown) * down_in_wheel - (crown - depth) * normal,
-            spread * Load(depth, -spread * velocity.dot(normal))};
+            spread * Load(depth, -spread * velocity.dot(normal)), depth};
   }
 
   /// The spring and damper (N). The damper comes in over the first millimetres and never pulls.

@@ -18,7 +18,9 @@ struct Ledger {
     };
     auxiliary += dt * std::min(parameters.battery.auxiliary_power,
                                parameters.battery.MostPower(state.battery, dt));
-    air -= work(forces.chassis, now.chassis);
+    const double reaction_work = dt * forces.tyre_reaction.dot(now.chassis.angular_velocity);
+    air -= work(forces.chassis, now.chassis) - reaction_work;
+    tyres -= reaction_work;
     for (int i = 0; i < 4; ++i) {
       const Driveline::State& shaft = state.drivelines[i];
       const Motion& hub = state.wheels[i].hub;

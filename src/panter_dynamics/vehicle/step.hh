@@ -89,6 +89,8 @@ struct Forces {
   PerSide steering_rates{};
   /// The size of the ground's share of `chassis` (N).
   double chassis_contact = 0;
+  /// The part of the torque in `chassis` that comes from the tyres' effective radius (Nm).
+  Eigen::Vector3d tyre_reaction{0, 0, 0};
 };
 
 inline Motion KnuckleMotion(const Parameters& parameters, const Kinematics& now, int wheel) {
@@ -129,6 +131,7 @@ inline Forces SuspensionForces(const Parameters& parameters, const Ground& groun
                            corner.wishbones.At(strut.position, now.chassis.rotation),
                            is_being_set_down ? 0 : strut.speed, now.wheels[i], dt);
     forces.wheels[i] = load.wrench;
+    forces.tyre_reaction += load.reaction;
     forces.axles[i] = load.turning;
     forces.jacking[i] = load.jacking;
     forces.struts[i] =
@@ -140,6 +143,7 @@ inline Forces SuspensionForces(const Parameters& parameters, const Ground& groun
         parameters.chassis_contact.Step(state.chassis_contact, ground, solids, now.chassis, dt);
   }
   forces.chassis_contact = forces.chassis.force.norm();
+  forces.chassis.torque += forces.tyre_reaction;
   const Eigen::Vector3d centre = now.chassis.rotation * parameters.chassis.centre;
   const Eigen::Vector3d airspeed = now.chassis.VelocityAt(centre);
   forces.chassis.Add(-parameters.drag_factor * airspeed.norm() * airspeed, centre);

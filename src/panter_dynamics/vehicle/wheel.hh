@@ -35,7 +35,11 @@ struct Wheel : Law {
     /// The hub and the wheel's angle as the step began. The hub's axes do not spin.
     Motion hub;
     double angle = 0;
-    double load = 0, radius = 0, rolling_torque = 0;
+    double load = 0, rolling_torque = 0;
+    /// The effective rolling radius, and the loaded radius from the hub to the ground (m).
+    double radius = 0, loaded_radius = 0;
+    /// The force of the ground on the tread, in the direction of rolling (N).
+    double longitudinal_force = 0;
     /// The sine of its lean to the right, on the ground.
     double lean = 0;
     /// How much faster the tread moves than the hub, and the hub's own speed (m/s).
@@ -66,6 +70,8 @@ struct Wheel : Law {
   struct Load {
     Wrench wrench;
     double jacking = 0, turning = 0;
+    /// The torque on the chassis that balances a part of `wrench`: see `Roll`.
+    Eigen::Vector3d reaction{0, 0, 0};
   };
 
   /// Less whatever the engine's own contacts give. `rising` is the strut's speed.
@@ -85,13 +91,20 @@ struct Wheel : Law {
       const Tyre tyre{
           hub.position + linkage.shift,
           hub.velocity + knuckle.angular_velocity.cross(linkage.shift) + rising * linkage.slide,
-          knuckle.angular_velocity + rising * linkage.swing + spin.speed * axle, axle,
-          knuckle.rotation.col(2)};
+          knuckle.angular_velocity + rising * linkage.swing + spin.speed * axle,
+          axle,
+          knuckle.rotation.col(2),
+          spin.speed};
       const auto [force, torque] = Grip(state, around, tyre, dt);
       const Eigen::Vector3d moved = torque + linkage.shift.cross(force);
       load = {{force, moved},
               force.dot(linkage.slide) + torque.dot(linkage.swing),
               torque.dot(axle) - moved.dot(straight)};
+      // The tread moves at the effective radius, so its force must load the wheel at that radius
+      // too, or the tyre would create energy. The force itself acts on the ground. The missing
+      // torque acts between wheel and chassis, so it does not change the loads on the axles.
+      load.reaction = (state.radius - state.loaded_radius) * state.longitudinal_force * straight;
+      load.wrench.torque -= load.reaction;
     } else {
       Touch(state, around.ground, hub, spin, dt);
     }
@@ -102,9 +115,15 @@ struct Wheel : Law {
   }
 
  private:
+  /// A tyre's belt hardly shortens as it flattens. So the effective rolling radius is the unloaded
+  /// radius minus only this fraction of the deflection.
+  static constexpr double kRadiusLossPerDeflection = 1.0 / 3;
+
   /// Its centre's motion, and the chassis' z.
   struct Tyre {
     Eigen::Vector3d position, velocity, spin, axle, up;
+    /// The wheel's speed about its axle, relative to the knuckle (rad/s).
+    double wheel_speed;
   };
 
   struct Patch {
@@ -115,12 +134,15 @@ struct Wheel : Law {
 
   Patch Note(State& state, const Tyre& tyre, const Footprint& at) const {
     Eigen::Vector3d along = tyre.axle.cross(at.normal);
-    along = along.norm() > 1e-6 ? along.normalized() : at.normal.unitOrthogonal();
+    const double cos_camber = along.norm();
+    along = cos_camber > 1e-6 ? (along / cos_camber).eval() : at.normal.unitOrthogonal();
     const Eigen::Vector3d across = at.normal.cross(along);
     const Eigen::Vector3d sliding = -tyre.velocity - tyre.spin.cross(at.lever);
     state.load = at.load;
-    state.radius = std::max(0.1 * carcass.radius, -tyre.axle.dot(at.lever.cross(along)));
-    state.slip_speed = sliding.dot(along);
+    const double extra_radius = (1 - kRadiusLossPerDeflection) * at.deflection * cos_camber;
+    state.loaded_radius = std::max(0.1 * carcass.radius, -tyre.axle.dot(at.lever.cross(along)));
+    state.radius = state.loaded_radius + extra_radius;
+    state.slip_speed = sliding.dot(along) + extra_radius * tyre.wheel_speed;
     state.ground_speed = tyre.velocity.dot(along);
     state.lean = tyre.axle.dot(at.normal);
     return {along, across, {state.slip_speed, sliding.dot(across)}};
@@ -142,6 +164,7 @@ struct Wheel : Law {
 
     Wrench wrench;
     const Eigen::Array2d force = OnHardGround(state, patch, surface, dt);
+    state.longitudinal_force = force.x();
     wrench.Add(at.load * at.normal + force.x() * patch.along + force.y() * patch.across, at.lever);
     return wrench;
   }
@@ -199,6 +222,7 @@ struct Wheel : Law {
       state.shear = {};
       force = OnHardGround(state, patch, surface, dt);
     }
+    state.longitudinal_force = force.x();
     Wrench wrench{at_hub.x() * patch.along + at_hub.y() * patch.across};
     wrench.Add(contact.load * at.normal + force.x() * patch.along + force.y() * patch.across,
                at.lever);
@@ -211,7 +235,7 @@ struct Wheel : Law {
     const Footprint at = EngineContact(state, ground, hub, spin, dt);
     Note(state,
          {hub.position, hub.velocity, hub.angular_velocity, hub.rotation.col(1),
-          hub.rotation.col(2)},
+          hub.rotation.col(2), spin.speed},
          at);
     const Eigen::Vector3d place = hub.position + at.lever;
     const Surface& surface = ground.SurfaceAt(place.x(), place.y());
@@ -230,7 +254,7 @@ struct Wheel : Law {
     const Eigen::Vector3d normal = has_terrain
                                        ? ground.FacetAt(now.position.x(), now.position.y()).Normal()
                                        : now.rotation.col(2);
-    return {normal, -carcass.radius * normal, std::max(0.0, force.dot(normal)),
+    return {normal, -carcass.radius * normal, std::max(0.0, force.dot(normal)), 0,
             force.cross(normal).norm()};
   }
 };

@@ -164,7 +164,7 @@ class TestRunning(unittest.TestCase):
         struts = sum(efforts[f"{wheel}_strut_joint"] for wheel in WHEELS)
         assert struts == pytest.approx(-9.81 * (842.55 - UNSPRUNG), rel=0.02)
         # What it was asked for, or else what rolling resistance, drag and the driveline take.
-        drive = 160 if mode == "torque" else (0.015 * 8265 + 0.98 * 2**2) * 0.318 + 4 * 1.3
+        drive = 160 if mode == "torque" else (0.015 * 8265 + 0.98 * 2**2) * 0.335 + 4 * 1.3
         assert sum(efforts[f"{link}_joint"] for link in LINKS) == pytest.approx(
             0 if mode == "ideal" else drive, rel=0.05, abs=5 if mode == "ideal" else 0
         )
@@ -206,7 +206,7 @@ class TestRunning(unittest.TestCase):
         lost = (batteries[0].current - hardest.current) * 0.015 * 48**2 / 15_000
         assert sag == pytest.approx(lost, rel=0.05)
         # Torque mode's four times 80 Nm, at 3.5 m/s, is the least that any mode asks.
-        assert -hardest.current * hardest.voltage > 4 * 80 * 3.5 / 0.318
+        assert -hardest.current * hardest.voltage > 4 * 80 * 3.5 / 0.335
         assert all(late > early for early, late in zip(heats[0].data, heats[-1].data, strict=True))
 
 

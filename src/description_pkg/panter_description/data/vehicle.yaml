@@ -5,7 +5,7 @@
 #
 # Points are [x, y, z] in the CAD frame: x forward, y left, z up, from the ground under the middle
 # of the rear axle, with the struts at ride height and the tyres undeflected.
-format_version: 1
+format_version: 2
 
 geometry:
   wheelbase: {value: 2.20486, source: measured}
@@ -143,7 +143,7 @@ motors:
   peak_torque: {value: 120, source: assumed}
   gear_ratio: {value: 15, source: measured}
   # It gives the specified 55 km/h, which is motors.top_speed.
-  max_rpm: {value: 6889.2, source: assumed}
+  max_rpm: {value: 6541.9, source: assumed}
   nominal_power: {value: 15000, source: assumed}
   peak_power: {value: 30000, source: assumed}
   lag: {value: 0.02, source: assumed}
@@ -178,7 +178,8 @@ battery:
   # Enough for the four motors at their nominal power.
   max_c_rate: {value: 6, source: assumed}
   max_charge_c_rate: {value: 3, source: assumed}
-  auxiliary_power: {value: 0, source: assumed}
+  # A computer and four motor controllers.
+  auxiliary_power: {value: 200, source: assumed}
   # The four batteries were weighed, at 45 kg each, but their capacity is not known.
   mass_per_kwh: {value: 12, source: assumed}
 

@@ -53,7 +53,7 @@ def stance(theory: PointMass, sideways: float, nose_up: float = 0.0) -> Stance:
     vehicle, height = theory.vehicle, theory.height
     corners, (x, y, _) = vehicle.corners, vehicle.centre_of_mass
     ahead, left = np.array([corner.wheel.position[:2] for corner in corners]).T
-    unladen, radius = np.array(vehicle.unladen_loads), vehicle.rolling_radius
+    unladen, radius = np.array(vehicle.unladen_loads), vehicle.loaded_radius
     # `contact` tyres have no wishbones.
     linkages, guided = [kinematics_of(each) for each in corners], vehicle.tyres.model != "contact"
 
@@ -85,8 +85,7 @@ def stance(theory: PointMass, sideways: float, nose_up: float = 0.0) -> Stance:
             shares @ (left + motion(travels) @ (1, radius, 0))
             - (y - above * (roll + sideways / GRAVITY)),
             # A wheel touches under its hub, so the body pitches about the hubs.
-            shares @ ahead
-            - (x + (above - vehicle.rolling_radius) * pitch - nose_up / theory.weight),
+            shares @ ahead - (x + (above - radius) * pitch - nose_up / theory.weight),
         ]
 
     found = root(imbalance, np.zeros(7)).x

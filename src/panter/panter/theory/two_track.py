@@ -11,6 +11,7 @@ from panter.theory.cornering import stance
 from panter.theory.point_mass import PointMass
 from panter.tyre import fitted_tyre, own_friction
 from panter_description.soil import footings
+from panter_description.twin_keys import effective_rolling_radius
 from panter_description.tyre import camber_slip
 
 
@@ -66,7 +67,7 @@ class _Turn:
             )
             velocity = (complex(ahead, left) + 1j * yaw_rate * place) / heading
             force, resistance = self._grip(wheel, load, slip, -velocity.imag / velocity.real)
-            radius = vehicle.wheels.radius - vehicle.tyre_deflection(load)
+            radius = effective_rolling_radius(vehicle.wheels.radius, vehicle.tyre_deflection(load))
             torque = corner.driven * push * theory.weight / 4 * vehicle.rolling_radius
             torque -= theory.driveline_force(velocity.real) * vehicle.rolling_radius
             spins.append(

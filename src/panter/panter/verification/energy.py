@@ -90,7 +90,9 @@ def _elastic(sheet: Sheet, states: Sequence[State]) -> Array:
     stops = sheet.each("suspension", "stop_force") * sheet.each("suspension", "stop_length")
     total += stops * sheet.stop_squeezes(travels) ** 3 / 3
     stiffness = sheet["tyres.vertical_stiffness"]
-    depths = np.minimum(loads / stiffness, sheet["wheels.radius"] - _field(states, "rolling_radii"))
+    # A tyre deflects three times as far as its effective rolling radius shrinks.
+    deflections = 3 * (sheet["wheels.radius"] - _field(states, "rolling_radii"))
+    depths = np.minimum(loads / stiffness, deflections)
     total += stiffness * depths**2 / 2
     total += sheet["tyres.rim_stiffness"] * np.maximum(0, depths - sheet["tyres.sidewall"]) ** 2 / 2
     return np.asarray(total.sum(axis=1))

@@ -51,7 +51,9 @@ class Sheet:
         self.preloads = unladen - self.unsprung * G
 
         give = 0.0 if self["tyres.model"] == "contact" else 1 / self["tyres.vertical_stiffness"]
-        self.radius = self["wheels.radius"] - give * self.weight / 4
+        self.loaded_radius = self["wheels.radius"] - give * self.weight / 4
+        # The effective rolling radius loses only a third of the tyre's deflection.
+        self.radius = self["wheels.radius"] - give * self.weight / 4 / 3
         self.height = self.centre[2] - give * self.weight / 4
         # The point that a State follows is on the ground under the unladen rear axle.
         self.reference = np.array([0, 0, give * unladen[2:].mean()])
@@ -136,9 +138,8 @@ class Sheet:
     def _add_twins(self) -> None:
         """The keys that follow from others, unless they are given."""
         kwh, volts = self["battery.capacity_kwh"], self["battery.voltage"]
-        radius = (
-            self["wheels.radius"] - self["tyres.nominal_load"] / self["tyres.vertical_stiffness"]
-        )
+        deflection = self["tyres.nominal_load"] / self["tyres.vertical_stiffness"]
+        radius = self["wheels.radius"] - deflection / 3
         wheel_rpm = self["motors.max_rpm"] / self["motors.gear_ratio"]
         self._values = {
             "chassis.mass": self["chassis.mass_without_battery"]

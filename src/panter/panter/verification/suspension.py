@@ -76,7 +76,7 @@ def drop_checks(bench: Bench) -> list[Check]:
     bench = bench.with_keys({f"suspension.{axle}.linkage": "vertical" for axle in set(AXLES)})
     sheet = bench.sheet
     with bench.simulation() as sim:
-        rigs.lift(sim, 0.8 * (sheet["wheels.radius"] - sheet.radius))
+        rigs.lift(sim, 0.8 * (sheet["wheels.radius"] - sheet.loaded_radius))
         heave = centre_heights(sheet, traced(sim, Torque(0), 4))
     heave -= heave[-1]
     troughs = [_vertex(heave, index) for index in find_peaks(-heave, height=1e-5)[0][:2]]
@@ -107,7 +107,7 @@ def load_transfer_checks(bench: Bench) -> list[Check]:
 
     mass, weight, height, slope = sheet.mass, sheet.weight, sheet.height, math.atan(0.30)
     # A pitched body moves its weight about the hubs, since a wheel touches right under its hub.
-    lean = weight * (height - sheet.radius)
+    lean = weight * (height - sheet.loaded_radius)
 
     moment = weight * math.sin(slope) * height
     moment += lean * math.cos(slope) * (level.pitch - parked.pitch - slope)

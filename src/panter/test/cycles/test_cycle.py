@@ -37,7 +37,7 @@ def driven(path, changes=None, surface="dry_asphalt", engine="fast"):
 def test_the_energy_of_a_steady_climb_is_a_point_masss(tmp_path):
     path = write(tmp_path / "a.csv", time=[5, 65], speed=[8, 8], grade=[10, 10])
     _, cycle = driven(path, LOSSLESS)
-    weight, slope, spin = 842.55 * 9.81, math.atan(0.1), 8 / 0.318
+    weight, slope, spin = 842.55 * 9.81, math.atan(0.1), 8 / 0.335
     spent = {
         "height": weight * math.sin(slope) * 480,
         "rolling": 0.015 * weight * math.cos(slope) * 480,
@@ -68,7 +68,7 @@ def test_energy_balances_over_hills_with_regeneration(panter_cli, tmp_path, chan
     climbed = columns["elevation"][-1] - columns["elevation"][0]
     mass = 842.55 + changes.get("payload.mass", 0)
     assert spent["height"] == approx(mass * 9.81 * climbed, abs=mass * 9.81 * 0.1)
-    assert spent["auxiliary"] == approx(200 * changes.get("battery.auxiliary_power", 0))
+    assert spent["auxiliary"] == approx(200 * changes.get("battery.auxiliary_power", 200))
     assert (spent["brakes"] > 0.05 * row["energy"]) == ("battery.max_charge_c_rate" in changes)
     assert row["speed_error"] < 0.05
 

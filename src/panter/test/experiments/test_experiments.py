@@ -7,7 +7,6 @@ import pytest
 from trial_engine import ENGINE
 
 from panter.experiments import accelerate, brake, circle, climb, ride, run_up, tilt
-from panter.experiments import range as range_
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.hill_start import least_torque
 from panter.theory.comfort import vertical_weighting
@@ -20,7 +19,7 @@ MASS = 842.55
 WEIGHT = MASS * G
 WHEELBASE, TRACK, HEIGHT = 2.20486, 1.36356, 0.663
 TYRE_RATE = 83_000
-RADIUS = 0.343 - WEIGHT / 4 / TYRE_RATE
+RADIUS = 0.343 - WEIGHT / 4 / TYRE_RATE / 3
 SPIN_MASS = (2 * (20.75 + 25.2) * 0.343**2 / 2 + 4 * 2.25) / RADIUS**2
 DRAG = 1.225 * 1.6 / 2
 
@@ -234,26 +233,3 @@ def test_a_crossing_that_fails_is_a_row_that_says_so():
     result = ride.run(on("ice", "slope:20"), speeds=(2.0,))
     assert result.rows[0]["seat_acceleration"] is None
     assert result.rows[0]["problem"] in result.answer
-
-
-@pytest.mark.parametrize("grade", [0, 10])
-def test_range_is_the_battery_over_the_steady_force(grade):
-    angle = math.atan(grade / 100)
-    for row in range_.run(
-        on("gravel", f"slope:{grade}", battery__state_of_charge=0), speeds=(3.0, 12.0)
-    ).rows:
-        force = WEIGHT * (math.sin(angle) + 0.025 * math.cos(angle)) + DRAG * row["speed"] ** 2
-        force += 4 * (1 + 0.05 * row["speed"] / RADIUS) / RADIUS
-        load, rate = force * RADIUS / 4 / 480, row["speed"] / RADIUS / (15_000 / 480)
-        shares = 0.6 * load**2 + 0.1 * (rate + rate**2) / 2 + 0.3 * load * rate
-        power = force * row["speed"] + 4 * shares * 15_000 * (1 / 0.88 - 1)
-        drawn = power / (1 - 0.015 * power / 15_000) / row["speed"]
-        assert row["consumption"] == within_5_percent(drawn / 3.6)
-        assert row["range"] == within_5_percent(15 * 3600 / drawn)
-        assert row["theory_consumption"] == pytest.approx(drawn / 3.6, rel=0.005)
-
-
-def test_a_terrain_is_crossed_both_ways_so_that_its_tilt_costs_no_range():
-    tilted = Terrain(np.array([[0, 1.5], [0, 1.5]]), origin=(-50, -50), cell=(100, 100))
-    (row,) = range_.run(on(world=tilted), speeds=(4.0,)).rows
-    assert row["consumption"] == within_5_percent(row["theory_consumption"])

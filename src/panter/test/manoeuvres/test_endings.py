@@ -131,7 +131,8 @@ def test_a_body_that_grounds_on_the_tilt_table_has_no_tipping_angle():
 def test_a_large_rear_driven_vehicle_climbs_on_no_less_than_statics():
     large = REAR | {"geometry.wheelbase": 2.8, "geometry.track": 1.6, "wheels.radius": 0.4}
     slope = math.atan(0.2)
-    statics = 8265 * (math.sin(slope) + 0.035 * math.cos(slope)) * (0.4 - 8265 / 4 / 83_000) / 2
+    radius = 0.4 - 8265 / 4 / 83_000 / 3
+    statics = 8265 * (math.sin(slope) + 0.035 * math.cos(slope)) * radius / 2
     assert statics < least_torque(on(large), 20).torque < statics + 10
     assert least_torque(on(large), 30).torque is None
 

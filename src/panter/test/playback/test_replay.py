@@ -45,9 +45,9 @@ def test_the_motion_and_the_readings_are_those_of_the_run(tmp_path, name):
     motion = Motion(*read_logs([tmp_path / name]))
     assert motion.place(end.time) == approx((*end.position, end.roll, end.pitch, end.yaw), abs=1e-4)
     assert " 28.8 km/h" in readings(motion, 4.9, 0.0)
-    # It has rolled 2 s at 8 m/s, on tyres of 0.318 m that slip a little.
+    # It has rolled 2 s at 8 m/s, on tyres of 0.335 m that slip a little.
     turned = motion.joints(5)["ET_IZQ_joint"] - motion.joints(3)["ET_IZQ_joint"]
-    assert turned == approx(16 / 0.318, rel=0.05)
+    assert turned == approx(16 / 0.335, rel=0.05)
 
 
 def test_a_wheel_is_drawn_where_its_joints_put_it(tmp_path):

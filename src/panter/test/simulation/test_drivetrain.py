@@ -24,7 +24,7 @@ def simulation(changes=None, engine="fast", **settings):
 def test_the_gear_ratio_sets_the_top_speed(ratio):
     with simulation({"motors.gear_ratio": ratio}, surface="dry_asphalt") as sim:
         state = sim.run(lambda now: Torque(200, -now.yaw), 60)
-    assert 1 < np.mean(state.wheel_speeds) * ratio * 60 / math.tau / 6889.2 < 1.05
+    assert 1 < np.mean(state.wheel_speeds) * ratio * 60 / math.tau / 6541.9 < 1.05
 
 
 @pytest.mark.parametrize("engine", ["fast", "gazebo"])
@@ -103,7 +103,7 @@ def test_a_crawl_up_45_percent_heats_the_motors_far_more_than_the_level_does():
         with simulation(world=world) as sim:
             return max(sim.run(Velocity(0.5), 300).motor_temperatures) - 25
 
-    torque = 8265 * (0.45 + 0.035) / math.hypot(1, 0.45) * 0.318 / 4
+    torque = 8265 * (0.45 + 0.035) / math.hypot(1, 0.45) * 0.335 / 4
     expected = 90 * COPPER / (COPPER + IRON) * (torque / 480) ** 2 * (1 - 1 / math.e)
     assert rise("slope:45") == approx(expected, rel=0.05)
     assert rise("flat") < 0.5

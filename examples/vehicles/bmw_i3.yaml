@@ -10,7 +10,7 @@
 # - Its published drag area is 0.69 m². doc/validation.md says why that was fitted.
 # - air.density is Munich's in summer.
 # - Only its energy was checked. Its handling, ride and shape are guesses.
-format_version: 1
+format_version: 2
 geometry:
   wheelbase: {value: 2.57, source: published}
   track: {value: 1.57, source: assumed}

@@ -8,7 +8,7 @@
 # - Two motors and a weightless battery stand in for its engine and fuel, and motors.regeneration
 #   for the engine's braking. Its energy means nothing.
 # - Only its yaw rate was checked.
-format_version: 1
+format_version: 2
 geometry:
   wheelbase: {value: 2.4, source: published}
   track: {value: 1.35, source: published}

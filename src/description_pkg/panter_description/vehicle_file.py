@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import os
 import re
+import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -29,17 +30,19 @@ from panter_description.twin_keys import derive_twins
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_rules import (
     OverloadError,
+    check_auxiliary_load,
     check_consistency,
     warn_of_linkages,
     warn_of_map_edges,
 )
 from panter_description.vehicle_yaml import Entry, entries_of, read_entries
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_KEYS = tuple(name for name, key in keys_of(Vehicle).items() if key is FILE)
 
 _DATA = Path(__file__).parent / "data"
 _MAP = "motors.efficiency_map"
+_CAPACITY = "battery.capacity_kwh"
 _SENSOR_NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 
 
@@ -52,12 +55,8 @@ def load_vehicle(
     """
     if not (isinstance(path, str | os.PathLike | None) and isinstance(overrides, Mapping | None)):
         raise InputError('Call it as load_vehicle("my.yaml", overrides={"payload.mass": 150}).')
-    entries = read_entries(_locate(path)) if path is not None else []
-    entries += entries_of(overrides or {})
-    try:
-        return _changed(None, entries)
-    except OverloadError:
-        return _with_weightless_battery(entries)
+    entries = _upgraded(read_entries(_locate(path))) if path is not None else []
+    return _changed(None, [*entries, *entries_of(overrides or {})])
 
 
 def with_overrides(vehicle: Vehicle, overrides: Mapping[str, Any]) -> Vehicle:
@@ -85,13 +84,19 @@ def _locate(path: str | os.PathLike[str]) -> Path:
     return packaged[str(path)] if str(path) in packaged and not given.is_file() else given
 
 
-def _check_versions(entries: Iterable[Entry]) -> None:
+def _format_version(entries: Iterable[Entry]) -> int:
+    """Returns the version that the entries state. If they state none, it is the present one."""
     for entry in entries:
-        if entry.key == "format_version" and str(entry.raw) not in ("1", "1.0"):
-            is_newer = re.fullmatch(r"[1-9][\d.]*", str(entry.raw))
-            other = f'format_version is "{entry.raw}". Write {FORMAT_VERSION}, or leave it out.'
-            message = newer_format(entry.raw, FORMAT_VERSION) if is_newer else other
-            raise InputError(f"{entry.place}: {message}")
+        if entry.key != "format_version":
+            continue
+        text = str(entry.raw).removesuffix(".0")
+        if text in map(str, range(1, FORMAT_VERSION + 1)):
+            return int(text)
+        is_newer = re.fullmatch(r"[1-9][\d.]*", text)
+        other = f'format_version is "{entry.raw}". Write {FORMAT_VERSION}, or leave it out.'
+        message = newer_format(entry.raw, FORMAT_VERSION) if is_newer else other
+        raise InputError(f"{entry.place}: {message}")
+    return FORMAT_VERSION
 
 
 @functools.cache
@@ -114,25 +119,38 @@ def _keys(sensor_types: Mapping[str, str], surfaces: Mapping[str, bool]) -> dict
     return keys
 
 
-def _with_weightless_battery(entries: list[Entry]) -> Vehicle:
-    """A battery weighed nothing in release 1.0, so its files may have one too large to carry."""
+def _upgraded(entries: list[Entry]) -> list[Entry]:
+    """Returns a file's entries as the present format means them.
+
+    In version 1, a battery that was too heavy to carry weighed only as much as the stock one.
+    """
     places = {entry.key: entry.place for entry in entries}
-    is_weighed = places.keys() & {"battery.mass_per_kwh", "chassis.mass_without_battery"}
-    if is_weighed or "chassis.mass" in places or "battery.capacity_kwh" not in places:
-        return _changed(None, entries)
+    masses = {"battery.mass_per_kwh", "chassis.mass_without_battery", "chassis.mass"}
+    if _format_version(entries) > 1 or _CAPACITY not in places or masses & places.keys():
+        return entries
+    if not _is_overloaded(entries):
+        return entries
     mass = _packaged()["chassis.mass"].value
-    vehicle = _changed(None, [*entries, *entries_of({"chassis.mass": mass})])
     warn(
-        f"{places['battery.capacity_kwh']}: the vehicle cannot carry a battery of "
-        f"{vehicle.battery.capacity_kwh:g} kWh, at {vehicle.battery.mass_per_kwh:g} kg each. It is "
-        f"run with chassis.mass still {mass:g} kg, as no real vehicle could be. Give "
-        "battery.mass_per_kwh or chassis.mass."
+        f"{places[_CAPACITY]}: the vehicle cannot carry this battery. As format_version is 1, "
+        f"chassis.mass stays {mass:g} kg, which no real vehicle could. Give battery.mass_per_kwh "
+        "or chassis.mass."
     )
-    return vehicle
+    return [*entries, Entry("chassis.mass", mass, places[_CAPACITY], Path())]
+
+
+def _is_overloaded(entries: list[Entry]) -> bool:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            _changed(None, entries)
+        except InputError as error:
+            return isinstance(error, OverloadError)
+    return False
 
 
 def _changed(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
-    _check_versions(entries)
+    _format_version(entries)
     entries = [entry for entry in entries if entry.key != "format_version"]
     parameters = dict(base.parameters if base else _packaged())
     tyre, efficiency_map = (base.tyre_file, base.efficiency_map) if base else (None, None)
@@ -168,6 +186,7 @@ def _changed(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
         parameters=Frozen(parameters),
     )
     check_consistency(vehicle, places)
+    check_auxiliary_load(vehicle, places)
     warn_of_map_edges(vehicle, places)
     warn_of_linkages(vehicle, places)
     return dataclasses.replace(vehicle, surfaces=Frozen(surfaces_of(vehicle, surfaces, places)))

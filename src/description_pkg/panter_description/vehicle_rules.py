@@ -35,6 +35,25 @@ def check_consistency(vehicle: Vehicle, places: Mapping[str, str]) -> None:
         raise kind(f"{blamed[-1] if blamed else keys[0]}: {message}")
 
 
+def check_auxiliary_load(vehicle: Vehicle, places: Mapping[str, str]) -> None:
+    """Refuses a given load that leaves the motors no power.
+
+    The stock load is only assumed, so a file that does not state one still opens, with a warning.
+    """
+    battery = vehicle.battery
+    blamed = [f"{place}: {key}" for key, place in places.items() if key.startswith("battery")]
+    if not blamed or battery.auxiliary_power < battery.peak_power:
+        return
+    message = (
+        f"{blamed[-1]}: battery.auxiliary_power ({battery.auxiliary_power:g} W) takes all that "
+        f"this battery can give ({battery.peak_power:.3g} W), so the vehicle cannot drive. Lower "
+        "it, or check battery.capacity_kwh, battery.max_c_rate and battery.resistance."
+    )
+    if "battery.auxiliary_power" in places:
+        raise InputError(message)
+    warn(message)
+
+
 def warn_of_map_edges(vehicle: Vehicle, places: Mapping[str, str]) -> None:
     motors, grid = vehicle.motors, vehicle.efficiency_map
     if grid is None or not any(key.startswith("motors.") for key in places):
@@ -83,7 +102,9 @@ def _faults(vehicle: Vehicle) -> Faults:
     if vehicle.tyre_deflection(max(vehicle.static_loads)) > vehicle.tyres.sidewall:
         yield (
             ("tyres", "payload", *_MASSES),
-            "the weight presses a tyre flat. Lighten the load or raise tyres.vertical_stiffness.",
+            f"the weight presses a tyre flat: the vehicle weighs {vehicle.mass:.0f} kg. Lighten it "
+            "(payload.mass, battery.mass_per_kwh or chassis.mass), or raise "
+            "tyres.vertical_stiffness.",
         )
     if vehicle.tyre_file and vehicle.tyres.model in ("hsri", "linear"):
         yield (
@@ -120,7 +141,7 @@ def _ratings(vehicle: Vehicle) -> Faults:
 
 
 def _drivetrain(vehicle: Vehicle) -> Faults:
-    motors, battery, thermal = vehicle.motors, vehicle.battery, vehicle.motors.thermal
+    motors, thermal = vehicle.motors, vehicle.motors.thermal
     if (shares := motors.losses.copper + motors.losses.iron) > 1 + 1e-9:
         yield (
             ("motors.losses",),
@@ -132,13 +153,6 @@ def _drivetrain(vehicle: Vehicle) -> Faults:
             ("motors.thermal",),
             f"under motors.thermal, rated_ambient ({thermal.rated_ambient:g} °C), derate_from "
             f"({thermal.derate_from:g}) and cut_off ({thermal.cut_off:g}) must rise in that order.",
-        )
-    if battery.auxiliary_power >= battery.peak_power:
-        yield (
-            ("battery",),
-            f"battery.auxiliary_power ({battery.auxiliary_power:g} W) takes all that this battery "
-            f"can give ({battery.peak_power:.3g} W). Check battery.capacity_kwh, "
-            "battery.max_c_rate and battery.resistance.",
         )
     if vehicle.chassis.mass <= 0:
         yield _MASSES, "the chassis and its battery weigh nothing. Give chassis.mass."

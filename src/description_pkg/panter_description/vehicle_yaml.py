@@ -64,6 +64,11 @@ def line_of(tree: Any, name: Any) -> int:
 
 def read_entries(path: Path) -> list[Entry]:
     if (tree := read_tree(path)) is None:
+        if not read_text(path, limit=MAX_BYTES).strip():
+            raise InputError(
+                f"{path} is empty, perhaps because a save failed. Save it again or restore a copy. "
+                "For the stock vehicle, give no file."
+            )
         warn(f"{path} has no keys, so it changes nothing.")
         return []
     entries: dict[str, Entry] = {}

@@ -29,7 +29,7 @@ def test_the_top_speed_follows_the_motor_the_gears_and_the_wheel_but_not_the_pay
     changes = {"motors.max_rpm": 3000, "motors.gear_ratio": 10, "wheels.radius": 0.4}
     vehicle = load_vehicle(overrides=changes | {"payload.mass": 300})
     assert vehicle.max_wheel_speed == approx(300 / 60 * math.tau, rel=1e-4)
-    assert vehicle.motors.top_speed == approx(10 * math.pi * (0.4 - 2100 / 83_000), abs=1e-3)
+    assert vehicle.motors.top_speed == approx(10 * math.pi * (0.4 - 2100 / 83_000 / 3), abs=1e-3)
     assert vehicle.parameters["motors.top_speed"].source == "derived"
 
 
@@ -54,7 +54,7 @@ battery: {capacity_kwh: 40}
 
 
 def test_a_later_value_of_either_twin_wins(tmp_path):
-    vehicle = from_text(tmp_path, "motors.top_speed: 5", {"motors.max_rpm": 6889.2})
+    vehicle = from_text(tmp_path, "motors.top_speed: 5", {"motors.max_rpm": 6541.9})
     assert vehicle.motors.top_speed == 15.28
     assert with_overrides(vehicle, {"motors.gear_ratio": 30}).motors.top_speed == 7.64
 
@@ -65,11 +65,29 @@ def test_twins_that_disagree_in_one_file_keep_the_released_key_and_say_so(tmp_pa
     assert vehicle.motors.top_speed == 10
 
 
-def test_a_released_file_with_an_endless_battery_still_opens_but_is_no_candidate(tmp_path):
-    with pytest.warns(PanterWarning, match="mine.yaml:1: the vehicle cannot carry"):
-        assert from_text(tmp_path, "battery.capacity_kwh: 1000").mass == approx(842.55)
-    with pytest.raises(InputError, match=r"battery.capacity_kwh: the weight presses"):
-        with_overrides(load_vehicle(), {"battery.capacity_kwh": 1000})
+def test_a_file_of_version_1_with_an_endless_battery_keeps_its_mass(tmp_path):
+    with pytest.warns(PanterWarning, match="mine.yaml:2: the vehicle cannot carry"):
+        vehicle = from_text(tmp_path, "format_version: 1\nbattery.capacity_kwh: 1000")
+    assert (vehicle.mass, vehicle.battery.capacity_kwh) == approx((842.55, 1000))
+
+
+def test_a_battery_in_new_input_is_weighed_or_refused(tmp_path):
+    assert load_vehicle(overrides={"battery.capacity_kwh": 100}).mass == approx(842.55 + 85 * 12)
+    refusal = r"battery.capacity_kwh: the weight presses .* 4263 kg.*chassis.mass"
+    for text, overrides in [
+        ("format_version: 1\npayload.mass: 0", {"battery.capacity_kwh": 300}),
+        ("format_version: 2\nbattery.capacity_kwh: 300", None),
+        ("battery.capacity_kwh: 300", None),
+    ]:
+        with pytest.raises(InputError, match=refusal):
+            from_text(tmp_path, text, overrides)
+    with pytest.raises(InputError, match=refusal):
+        load_vehicle(overrides={"battery.capacity_kwh": 300})
+
+
+def test_a_file_whose_battery_is_too_small_for_the_stock_auxiliary_load_still_opens(tmp_path):
+    with pytest.warns(PanterWarning, match="mine.yaml:1: .*takes all that this battery"):
+        assert from_text(tmp_path, "battery.capacity_kwh: 0.02").battery.capacity_kwh == 0.02
 
 
 @pytest.mark.parametrize(

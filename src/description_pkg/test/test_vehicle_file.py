@@ -69,7 +69,7 @@ def test_overrides_win_over_the_file_and_change_nothing_else():
         ("payload.mass: .nan", "not a finite number"),
         ("payload: 150", "is a section.*mass, position"),
         ("tyres.model: pacejka", "magic_formula, hsri, linear, contact"),
-        ("format_version: 2\nnew_key: 1", "mine.yaml:1: format_version 2"),
+        ("format_version: 3\nnew_key: 1", "mine.yaml:1: format_version 3"),
         ("payload.position: [1, 2]", "three numbers"),
         ("payload: {mass: 2000, position: [-3, 0, 1]}", "mine.yaml:1: .*outside the wheels"),
         ("payload.mass: {value: 1, source: guessed}", "measured, cad, assumed"),

@@ -103,9 +103,15 @@ def test_an_alias_gives_two_sections_one_value(vehicle_of):
     assert vehicle.suspension.front.anti_roll == vehicle.suspension.rear.anti_roll == 9000
 
 
-def test_an_empty_file_is_the_stock_vehicle_with_a_warning(vehicle_of):
+@pytest.mark.parametrize("text", ["", "\n", " \r\n\t", "\ufeff"])
+def test_an_empty_file_is_refused(vehicle_of, text):
+    with pytest.raises(InputError, match="is empty"):
+        vehicle_of(text)
+
+
+def test_a_file_whose_keys_are_all_commented_out_is_the_stock_vehicle(vehicle_of):
     with pytest.warns(PanterWarning, match="no keys"):
-        assert vehicle_of("") == load_vehicle()
+        assert vehicle_of("# payload.mass: 200\n") == load_vehicle()
 
 
 @pytest.mark.parametrize(

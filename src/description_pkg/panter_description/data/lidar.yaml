@@ -1,4 +1,4 @@
 # Panter with its lidar on, for navigation.
-format_version: 1
+format_version: 2
 sensors:
   lidar: {enabled: true}

@@ -1,5 +1,5 @@
 # Panter for navigation work: the stock vehicle, with its lidar and camera on. Both need rendering.
-format_version: 1
+format_version: 2
 
 sensors:
   lidar:

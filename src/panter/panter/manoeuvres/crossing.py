@@ -57,6 +57,17 @@ class Crossing:
     states: list[State]
     problem: str | None
     verdict: Verdict
+    distance: float
+    """How far along the line it got (m)."""
+
+
+@dataclass(frozen=True)
+class WarmStart:
+    """The state of a vehicle that has already been driven for a while."""
+
+    speed: float
+    state_of_charge: float
+    motor_temperatures: tuple[float, ...]
 
 
 def line_across(world: World, speed: float) -> Line:
@@ -100,7 +111,14 @@ def _before_any_void(line: Line, ground: Terrain) -> Line:
     return Line(line.start, length)
 
 
-def cross(conditions: Conditions, line: Line, speed: float, record: Path | None = None) -> Crossing:
+def cross(
+    conditions: Conditions,
+    line: Line,
+    speed: float,
+    record: Path | None = None,
+    start: WarmStart | None = None,
+) -> Crossing:
+    """With no `start`, the vehicle starts at `speed`, with its own charge and with cool motors."""
     is_plane = conditions.world.is_plane
     # On a terrain every speed must meet the same bumps, so the lead-in is a distance.
     lead_in = speed * _SETTLE_SECONDS if is_plane else line.length / 8
@@ -110,7 +128,10 @@ def cross(conditions: Conditions, line: Line, speed: float, record: Path | None 
         return along >= line.length or abs(aside) > _STRAYED
 
     with conditions.simulation(pose=line.start, record=record) as sim:
-        rigs.set_motion(sim, speed)
+        rigs.set_motion(sim, start.speed if start else speed)
+        if start:
+            rigs.set_state_of_charge(sim, start.state_of_charge)
+            rigs.set_motor_temperatures(sim, start.motor_temperatures)
         # On a plane there is no bump to excuse a lifted wheel.
         judge = Judge(sim, () if is_plane else ON_BUMPS)
         states = judge.trace(_keep_to(line, speed), 2 * line.length / speed, until=is_over)
@@ -129,9 +150,8 @@ def cross(conditions: Conditions, line: Line, speed: float, record: Path | None 
         verdict = replace(verdict, ending=Ending.STALLED)
     elif states[-1].speed > _RUNAWAY * speed:
         problem, verdict = "cannot hold the speed downhill", replace(verdict, ending=Ending.SLID)
-    return Crossing(
-        [state for state in states if line.place(state)[0] >= lead_in], problem, verdict
-    )
+    steady = [state for state in states if line.place(state)[0] >= lead_in]
+    return Crossing(steady, problem, verdict, max(0.0, along))
 
 
 def _keep_to(line: Line, speed: float) -> Callable[[State], Velocity]:

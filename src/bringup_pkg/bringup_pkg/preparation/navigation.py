@@ -25,6 +25,9 @@ from panter_description.sensors import Lidar
 _WIDER = 1.3
 # Of the side slope that it can stand: the share for its tightest bend.
 _BEND_SHARE = 0.25
+# Nav2 turns a bearing with no return into a point 0.1 mm short of the lidar's range, to clear the
+# cells along it. It marks obstacles only within this fraction of that range, so not that point.
+_MARKING_FRACTION = 0.95
 # Variances a second. Those of the position are for wheel slip. Nothing tells of the upward speed.
 _PROCESS_NOISE = (
     0.004,
@@ -137,6 +140,9 @@ def _driving(session: Session, spawn: Spawn, speed: float | None) -> dict[str, A
         for x, y in ((front, side), (front, -side), (rear, -side), (rear, side))
     ]
     lidar = vehicle.sensors.get(_first(spawn, "lidar") or "")
+    sight = 1.0
+    if isinstance(lidar, Lidar):
+        sight = min(_MARKING_FRACTION * lidar.max_range, 4 * radius + 2 * speed)
     return {
         "footprint": str(corners),
         "planning_room": room,
@@ -160,7 +166,7 @@ def _driving(session: Session, spawn: Spawn, speed: float | None) -> dict[str, A
         "goal_tolerance": max(wheelbase / 5, 0.3),
         "passed": wheelbase,
         "backup": wheelbase,
-        "sight": min(lidar.max_range, 4 * radius + 2 * speed) if isinstance(lidar, Lidar) else 1.0,
+        "sight": sight,
         "blind_range": blind_range(lidar) if isinstance(lidar, Lidar) else 0.0,
     }
 

@@ -71,3 +71,18 @@ def test_the_footprint_the_turning_radius_and_the_speed_are_the_vehicles(session
 def test_what_cannot_navigate_is_refused(spawn_of, text, arguments, cause):
     with pytest.raises(InputError, match=cause):
         check_navigable(spawn_of(text, **arguments), renders=True)
+
+
+@pytest.mark.parametrize("max_range", [5, 12, 28, 80])
+def test_a_bearing_with_no_return_clears_and_is_not_marked(session, spawn_of, max_range):
+    nav2 = nav2_of(
+        session, spawn_of(f"sensors: {{lidar: {{enabled: true, max_range: {max_range}}}}}")
+    )
+    # Nav2 1.1.20 puts it here (ObstacleLayer::laserScanValidInfCallback).
+    empty_point = max_range - 0.0001
+    for costmap in ("local_costmap", "global_costmap"):
+        scan = nav2[costmap]["obstacle_layer"]["scan"]
+        assert scan["inf_is_valid"]
+        # The centimetres allow for float32 and for the motion during a scan.
+        assert 0.9 * min(max_range, 25) < scan["obstacle_max_range"] < empty_point - 0.05
+        assert scan["raytrace_max_range"] >= scan["obstacle_max_range"]

@@ -12,7 +12,6 @@
   <exec_depend>python3-jsonschema</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
-  <exec_depend>python3-trimesh-pip</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

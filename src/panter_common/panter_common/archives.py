@@ -18,6 +18,8 @@ def unzipped(path: Path, data: bytes, *, limit: int) -> dict[str, bytes]:
             members = archive.infolist()
             if sum(member.file_size for member in members) <= limit:
                 return {member.filename: _unpacked(archive, member) for member in members}
+    except ImportError:
+        raise
     except Exception as error:  # zipfile and its codecs have no one error for a bad archive.
         raise InputError(f"{path}: it is cut short or damaged ({error}). Save it again.") from None
     raise InputError(

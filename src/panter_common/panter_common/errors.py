@@ -38,6 +38,22 @@ def located(place: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
+@contextlib.contextmanager
+def importing(library: str) -> Iterator[None]:
+    """Makes an ImportError of any failure to import `library`, so that no file is blamed for it.
+
+    A library that was made for another NumPy may raise an AttributeError or a ValueError.
+    """
+    try:
+        yield
+    except Exception as error:
+        raise ImportError(
+            f"{library} cannot be imported ({type(error).__name__}: {error}). Install it again. "
+            "In a ROS workspace, run `rosdep install --from-paths src --ignore-src`, and remove "
+            "any NumPy that pip has installed over Ubuntu's."
+        ) from error
+
+
 def unknown_choice(kind: str, name: object, choices: Iterable[str]) -> str:
     """The message for a `kind` of thing called `name` that is none of `choices`."""
     choices = list(choices)

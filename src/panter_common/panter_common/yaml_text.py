@@ -41,6 +41,8 @@ def _load(path: Path, text: str, too_deep: str) -> list[Any]:
             raise InputError(f"{path}:{line}: a control character. Type this line again.") from None
         except RecursionError:
             raise InputError(f"{path}: {too_deep}") from None
+        except ImportError:
+            raise
         except Exception as error:  # A tag, a date or an alias can make any constructor fail.
             raise InputError(
                 f"{path}: {error}. Write plain values, with no tags or aliases."

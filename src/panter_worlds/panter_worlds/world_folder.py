@@ -182,6 +182,8 @@ def _grid(path: Path) -> NDArray[Any]:
         grid: NDArray[Any] = np.load(path, mmap_mode="r", allow_pickle=False)
     except FileNotFoundError:
         raise InputError(f"{path} is missing. Copy the whole world folder.") from None
+    except ImportError:
+        raise
     except Exception:  # NumPy parses the header as Python, and lets every kind of error through.
         raise InputError(f"{path} is cut short or damaged. {_REMAKE}") from None
     if not isinstance(grid, np.ndarray) or grid.dtype.kind not in "fiu" or grid.size > MAX_CELLS:

@@ -27,6 +27,6 @@ def main() -> None:
     except InputError as error:
         say(f"error: {error}")
         sys.exit(_BAD_INPUT)
-    except SimulationError as error:
+    except (SimulationError, ImportError) as error:
         say(f"the run failed: {error}")
         sys.exit(_RUN_FAILED)

@@ -122,7 +122,7 @@ class Bag:
 def reporting_damage(path: Path) -> Iterator[None]:
     try:
         yield
-    except InputError:
+    except (InputError, ImportError):
         raise
     except Exception as error:  # The libraries have no one error for a bad file.
         cause = "it is cut short" if isinstance(error, EOFError) else str(error) or "it is damaged"

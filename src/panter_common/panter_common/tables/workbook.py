@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from panter_common.errors import InputError
+from panter_common.errors import InputError, importing
 from panter_common.tables.layout import find_layout
 
 MAX_UNPACKED = 200_000_000
@@ -41,7 +41,8 @@ def workbook_text(path: Path, files: Mapping[str, bytes], expected: Collection[s
 
 
 def _sheets(path: Path, files: Mapping[str, bytes]) -> dict[str, str]:
-    import openpyxl  # Slow to import, and most tables are CSV.
+    with importing("openpyxl"):
+        import openpyxl  # Slow to import, and most tables are CSV.
 
     # Zipped anew, so that openpyxl never unpacks more than was counted.
     archive = io.BytesIO()
@@ -54,7 +55,7 @@ def _sheets(path: Path, files: Mapping[str, bytes]) -> dict[str, str]:
             book = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
             shown = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
             return {sheet.title: _text(path, sheet) for sheet in shown}
-    except InputError:
+    except (InputError, ImportError):
         raise
     except Exception as error:  # openpyxl has no one error for a bad file.
         raise InputError(

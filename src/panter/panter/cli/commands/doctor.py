@@ -99,7 +99,7 @@ def _windows() -> Iterator[_Check]:
 
 def _extras() -> Iterator[_Check]:
     for extra, needed_for, modules in (
-        ("terrain", "elevation files, meshes", ("rasterio", "pyproj", "trimesh", "collada")),
+        ("terrain", "elevation files, meshes", ("rasterio", "pyproj", "collada")),
         ("gym", "panter.gym", ("gymnasium",)),
         ("cluster", "sweep --scheduler", ("distributed",)),
     ):

@@ -123,6 +123,7 @@ def main() -> None:
     options = parser.parse_args()
     os.environ.update(ROS_LOCALHOST_ONLY="1", ROS_DOMAIN_ID=str(1 + os.getpid() % 100))
     os.environ.pop("IGN_PARTITION", None)
+    os.environ.pop("PANTER_NETWORK", None)
     rclpy.init()
     medians = {}
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-# ROS 2 Humble, Gazebo Fortress and this workspace, built. doc/docker.md has the commands.
+# ROS 2 Humble, Gazebo Fortress, Nav2 and this workspace, built. doc/docker.md has the commands.
 FROM ros:humble-ros-base-jammy
 
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
@@ -11,13 +11,18 @@ COPY src/description_pkg/package.xml src/description_pkg/
 COPY src/panter_common/package.xml src/panter_common/
 COPY src/panter_dynamics/package.xml src/panter_dynamics/
 COPY src/panter_gazebo/package.xml src/panter_gazebo/
+COPY src/panter_network/package.xml src/panter_network/
 COPY src/panter_worlds/package.xml src/panter_worlds/
 # Ubuntu's archive keeps only the latest version of a package, so a pinned one would vanish.
+# The base image is upgraded, because new ROS packages may not load with its older libraries.
+ARG DEBIAN_FRONTEND=noninteractive
 # hadolint ignore=DL3008
 RUN apt-get update \
+    && apt-get upgrade --yes \
     && apt-get install --yes --no-install-recommends libgl1-mesa-dri libglx-mesa0 xauth \
+        ros-humble-navigation2 ros-humble-robot-localization \
     && rosdep update --rosdistro humble \
-    && DEBIAN_FRONTEND=noninteractive rosdep install --yes --from-paths src --ignore-src \
+    && rosdep install --yes --from-paths src --ignore-src \
     && rm -rf /var/lib/apt/lists/*
 
 COPY colcon.meta ./
@@ -26,6 +31,5 @@ COPY src src
 RUN source /opt/ros/humble/setup.bash && colcon build
 
 COPY docker/entrypoint.sh /entrypoint.sh
-ENV ROS_LOCALHOST_ONLY=1
 ENTRYPOINT ["/entrypoint.sh"]
 CMD ["ros2", "launch", "bringup_pkg", "velocity.launch.py"]

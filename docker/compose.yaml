@@ -6,6 +6,9 @@ x-panter: &panter
   # `ros2 launch` ends its processes in good order only on SIGINT.
   stop_signal: SIGINT
   init: true
+  extends:
+    file: network.yaml
+    service: network-${PANTER_NETWORK:-0}
 
 services:
   headless:

@@ -13,21 +13,22 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: bash .ci/run
         env:
           PANTER_TEST_ENGINE: gazebo
 
   humble:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 150
     strategy:
       fail-fast: false
       matrix:
         dds: [fastrtps, cyclonedds]
     container:
       image: ros:humble-ros-base-jammy
-      options: --init
+      # The capabilities let the network tests make their namespaces.
+      options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN
     defaults:
       run:
         shell: bash
@@ -35,12 +36,14 @@ jobs:
       DEBIAN_FRONTEND: noninteractive
       RMW_IMPLEMENTATION: rmw_${{ matrix.dds }}_cpp
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - name: Install dependencies
         run: |
           apt-get update
-          apt-get install --yes --no-install-recommends libgl1-mesa-dri libglx-mesa0 \
-            python3-pip ros-humble-rmw-${{ matrix.dds }}-cpp
+          apt-get upgrade --yes
+          apt-get install --yes --no-install-recommends libgl1-mesa-dri libglx-mesa0 openbox \
+            python3-pip ros-humble-navigation2 ros-humble-robot-localization \
+            ros-humble-rmw-${{ matrix.dds }}-cpp
           rosdep update --rosdistro humble
           rosdep install --yes --from-paths src --ignore-src
       - name: Build

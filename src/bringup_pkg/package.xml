@@ -19,6 +19,7 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>panter_common</exec_depend>
   <exec_depend>panter_gazebo</exec_depend>
+  <exec_depend>panter_network</exec_depend>
   <exec_depend>panter_worlds</exec_depend>
   <exec_depend>position_controllers</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
@@ -34,6 +35,7 @@
   <test_depend>diagnostic_msgs</test_depend>
   <test_depend>geometry_msgs</test_depend>
   <test_depend>imagemagick</test_depend>
+  <test_depend>iproute2</test_depend>
   <test_depend>launch_testing</test_depend>
   <test_depend>launch_testing_ros</test_depend>
   <!-- For the locale sources that it brings. -->
@@ -54,6 +56,7 @@
   <test_depend>std_msgs</test_depend>
   <test_depend>tf2_msgs</test_depend>
   <test_depend>tf2_ros_py</test_depend>
+  <test_depend>util-linux</test_depend>
   <test_depend>xdotool</test_depend>
   <test_depend>xvfb</test_depend>
 

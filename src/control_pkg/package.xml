@@ -16,6 +16,7 @@
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>panter_common</exec_depend>
   <exec_depend>panter_dynamics</exec_depend>
+  <exec_depend>panter_network</exec_depend>
   <exec_depend>panter_worlds</exec_depend>
   <exec_depend>python3-lxml</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

@@ -10,3 +10,4 @@ list(APPEND CMAKE_PREFIX_PATH "${python_include}/..")
 
 add_subdirectory(../panter_dynamics dynamics)
 add_subdirectory(../panter_gazebo gazebo)
+add_subdirectory(../panter_network network)

@@ -14,8 +14,9 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
-from panter_common import launch_screen
+from panter_common import launch_network, launch_screen
 from panter_common.display import can_render
+from panter_common.loopback import preload_variables
 from panter_description.robot import RVIZ, robot_urdf
 from panter_description.vehicle_file import load_vehicle
 
@@ -37,6 +38,7 @@ def _node(package: str, **options: Any) -> Node:
             raise launch_screen.death(package, event)
         return [Shutdown()] if package == "rviz2" else []
 
+    options["additional_env"] = preload_variables()
     node = Node(package=package, executable=package, output="both", on_exit=on_exit, **options)
     launch_screen.register(node)
     return node
@@ -44,6 +46,7 @@ def _node(package: str, **options: Any) -> Node:
 
 def _view(context: LaunchContext) -> list[Action]:
     launch_screen.quieten(context)
+    launch_network.configure()
     vehicle = load_vehicle(context.launch_configurations["vehicle"] or None)
     folder = tempfile.TemporaryDirectory(prefix="panter-view-")
     urdf = ET.tostring(robot_urdf(vehicle, Path(folder.name)), encoding="unicode")

@@ -93,7 +93,7 @@ def _read_obj(data: bytes) -> Floats:
     vertices, faces = np.array(coordinates).reshape(-1, 3), np.array(indices).reshape(-1, 3)
     if not ((faces >= 0) & (faces < len(vertices))).all():
         raise ValueError("a face names a vertex that is missing")
-    return vertices[faces]
+    return np.asarray(vertices[faces])
 
 
 def _read_collada(data: bytes) -> tuple[Floats, str]:

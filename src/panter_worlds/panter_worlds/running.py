@@ -15,24 +15,24 @@ from pathlib import Path
 from typing import IO, Any
 
 from panter_common.errors import InputError
+from panter_common.loopback import preload_variables
 
 RECORD = "session.json"
 STANCE = "stance.json"
 """In a vehicle's folder, NAME.vehicle: what a world needs to set it down."""
-# On loopback Cyclone DDS has room for ten processes, which two vehicles overrun.
-_MORE_PARTICIPANTS = "<Discovery><MaxAutoParticipantIndex>60</MaxAutoParticipantIndex></Discovery>"
 
 
 def network_environment() -> dict[str, str]:
-    """Variables that keep Gazebo's traffic as apart, and as local, as the user keeps ROS's."""
-    environment = {}
+    """Returns what each process of a launch needs beyond the launch's own environment.
+
+    Gazebo gets a partition for each ROS domain, and sockets are tied to loopback.
+    """
+    environment = preload_variables()
     domain = os.environ.get("ROS_DOMAIN_ID", "").lstrip("0")
     if domain:
-        environment["IGN_PARTITION"] = f"{socket.gethostname()}:{getpass.getuser()}:{domain}"
-    if os.environ.get("ROS_LOCALHOST_ONLY") == "1":
-        environment["IGN_IP"] = "127.0.0.1"
-        environment["CYCLONEDDS_URI"] = _MORE_PARTICIPANTS
-    return {name: os.environ.get(name, value) for name, value in environment.items()}
+        partition = f"{socket.gethostname()}:{getpass.getuser()}:{domain}"
+        environment["IGN_PARTITION"] = os.environ.get("IGN_PARTITION", partition)
+    return environment
 
 
 def running_record() -> dict[str, Any]:

@@ -4,13 +4,13 @@ import subprocess
 import pytest
 from rig import HEADLESS, Launch, Probe
 
-from panter_worlds.running import network_environment
+from panter_common import network
 
 # Set at import, because launch_testing runs its launches without fixtures.
-os.environ.update(ROS_DOMAIN_ID=str(51 + os.getpid() % 50), ROS_LOCALHOST_ONLY="1")
-for variable in ("DISPLAY", "IGN_PARTITION", "IGN_IP"):
+os.environ.update(ROS_DOMAIN_ID=str(51 + os.getpid() % 50))
+for variable in ("DISPLAY", "IGN_PARTITION", "PANTER_NETWORK"):
     os.environ.pop(variable, None)
-os.environ["CYCLONEDDS_URI"] = network_environment()["CYCLONEDDS_URI"]
+network.configure()
 
 
 @pytest.fixture

@@ -66,15 +66,12 @@ def test_a_spawn_joins_the_running_world_and_no_other(session, monkeypatch):
         Session.join()
 
 
-def test_gazebo_is_as_apart_and_as_local_as_ros_unless_the_user_says_otherwise(monkeypatch):
-    for name in ("IGN_IP", "IGN_PARTITION", "ROS_LOCALHOST_ONLY"):
-        monkeypatch.delenv(name, raising=False)
+def test_gazebo_has_a_partition_for_each_ros_domain_unless_the_user_names_one(monkeypatch):
+    monkeypatch.delenv("IGN_PARTITION", raising=False)
     monkeypatch.setenv("ROS_DOMAIN_ID", "0")
-    assert network_environment() == {}
+    assert "IGN_PARTITION" not in network_environment()
     monkeypatch.setenv("ROS_DOMAIN_ID", "10")
-    monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
     assert network_environment()["IGN_PARTITION"].endswith(":10")
-    assert network_environment()["IGN_IP"] == "127.0.0.1"
     monkeypatch.setenv("IGN_PARTITION", "mine")
     assert network_environment()["IGN_PARTITION"] == "mine"
 

@@ -15,7 +15,9 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
+from panter_common import network
 from panter_common.errors import InputError
+from panter_common.loopback import new_sockets_on_loopback
 from panter_common.names import MODEL
 from panter_description.schema import Vector
 from panter_description.vehicle import Vehicle
@@ -93,7 +95,10 @@ def refuse(name: str, error: InputError) -> int:
 
 def run(name: str, body: Callable[[Process], None]) -> int:
     """Run `body` as the node `name`, and give the exit status."""
-    process = Process(name)
+    for warning in network.configure():
+        print(f"{name}: {warning}", file=sys.stderr)
+    with new_sockets_on_loopback():
+        process = Process(name)
     try:
         body(process)
     except InputError as error:

@@ -63,6 +63,7 @@ def ros_context(tmp_path_factory):
     with pytest.MonkeyPatch.context() as environment:
         environment.setenv("ROS_DOMAIN_ID", str(1 + os.getpid() % 50))
         environment.setenv("ROS_LOCALHOST_ONLY", "1")
+        environment.setenv("PANTER_NETWORK", "0")
         environment.setenv("ROS_LOG_DIR", str(tmp_path_factory.mktemp("ros_log")))
         context = rclpy.Context()
         context.init(args=[])

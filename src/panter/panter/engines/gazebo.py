@@ -10,6 +10,7 @@ from pathlib import Path
 
 from panter.engines.choice import INSTALL_GAZEBO
 from panter.errors import SimulationError
+from panter_common import network
 
 try:
     import panter_gazebo as engine
@@ -19,12 +20,22 @@ except ImportError as error:
 __all__ = ["engine", "private_network", "server_environment", "wait_for_discovery"]
 
 
-def server_environment(resource_paths: Sequence[Path] = ()) -> dict[str, str]:
-    """The variables that put a server, and its window, on loopback in a partition of their own."""
+def server_environment(
+    resource_paths: Sequence[Path] = (), *, has_window: bool = False
+) -> dict[str, str]:
+    """Returns the variables that put a server, and its window, in a partition of their own.
+
+    They stay on loopback unless PANTER_NETWORK is 1. A server with a window then joins the user's
+    IGN_PARTITION. The others never do, because several of them may run at once.
+    """
     paths = [*map(str, resource_paths), os.environ.get("IGN_GAZEBO_RESOURCE_PATH", "")]
+    settings = dict(os.environ)
+    network.configure(settings)
+    shared = settings.get("IGN_PARTITION") if has_window and network.is_open() else None
     return {
-        "IGN_IP": "127.0.0.1",
-        "IGN_PARTITION": f"panter-{uuid.uuid4().hex}",
+        "IGN_IP": settings.get("IGN_IP", ""),
+        "IGN_RELAY": settings.get("IGN_RELAY", ""),
+        "IGN_PARTITION": shared or f"panter-{uuid.uuid4().hex}",
         "IGN_GAZEBO_RESOURCE_PATH": os.pathsep.join(filter(None, paths)),
     }
 

@@ -2,7 +2,7 @@
 
 import tempfile
 import xml.etree.ElementTree as ET
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
 from panter.engines import window
@@ -12,6 +12,7 @@ from panter.engines.setup import Setup
 from panter.errors import SimulationError
 from panter_common import names
 from panter_common.errors import InputError
+from panter_common.loopback import new_sockets_on_loopback
 from panter_worlds.ground_values import ground_values
 from panter_worlds.placement import Pose
 from panter_worlds.world_sdf import resource_paths
@@ -22,7 +23,7 @@ def gazebo_stepper(setup: Setup, place: Pose, gui: bool, resources: ExitStack) -
     if gui:
         window.check_window_can_open()
     world, surface = setup.world, setup.surface
-    variables = server_environment(resource_paths(world))
+    variables = server_environment(resource_paths(world), has_window=gui)
     # Only a window, or the models and systems of a user's own world, need a whole server.
     served = gui or world.sdf_file is not None
     with ExitStack() as loading:
@@ -35,7 +36,8 @@ def gazebo_stepper(setup: Setup, place: Pose, gui: bool, resources: ExitStack) -
         if served:
             loading.enter_context(private_network(variables))
         try:
-            stepper = engine.Stepper(sdf, served, names.MODEL, values)
+            with new_sockets_on_loopback() if served else nullcontext():
+                stepper = engine.Stepper(sdf, served, names.MODEL, values)
         except RuntimeError as error:
             for address in world.own.downloads[:1]:
                 raise InputError(

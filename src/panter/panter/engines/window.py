@@ -6,9 +6,13 @@ import signal
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
+
+import panter_driver
 
 from panter_common.display import RENDERING_HELP, can_render
 from panter_common.errors import InputError
+from panter_common.loopback import preload_variables
 from panter_worlds.world_sdf import gui_environment
 
 
@@ -22,9 +26,11 @@ def check_window_can_open() -> None:
 
 
 def open_window(server_variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    # The wheel installs this folder beside its compiled modules.
+    preload = preload_variables(Path(panter_driver.__file__).with_name("panter_libraries"))
     return subprocess.Popen(
         ["ign", "gazebo", "-g", "--force-version", "6"],
-        env={**os.environ, **gui_environment(), **server_variables},
+        env={**os.environ, **gui_environment(), **server_variables, **preload},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

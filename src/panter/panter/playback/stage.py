@@ -9,6 +9,7 @@ from pathlib import Path
 from panter.engines.gazebo import engine, private_network, server_environment, wait_for_discovery
 from panter.errors import SimulationError
 from panter.playback.motion import Motion, Place, link_places
+from panter_common.loopback import new_sockets_on_loopback
 from panter_common.meshes.elements import element
 from panter_common.names import MODEL
 from panter_description.robot import robot_urdf
@@ -38,7 +39,7 @@ class Stage:
         films: bool,
     ) -> None:
         self._motion = motion
-        self.variables = server_environment(resource_paths(world))
+        self.variables = server_environment(resource_paths(world), has_window=not films)
         folder = Path(resources.enter_context(tempfile.TemporaryDirectory(prefix="panter-")))
         x, y, z, _, _, yaw = motion.place(0.0)
         root = world_sdf(
@@ -62,7 +63,10 @@ class Stage:
         body.extend([ET.fromstring(model).findall("model")[0], *[_camera()] * films])
         resources.enter_context(private_network(self.variables))
         try:
-            self._stage = engine.Stage(ET.tostring(root, encoding="unicode"), f"/{_CAMERA}" * films)
+            with new_sockets_on_loopback():
+                self._stage = engine.Stage(
+                    ET.tostring(root, encoding="unicode"), f"/{_CAMERA}" * films
+                )
         except RuntimeError as error:
             raise SimulationError(f"{world.name}: {error}.") from None
         resources.callback(delattr, self, "_stage")

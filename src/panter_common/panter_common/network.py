@@ -1,0 +1,110 @@
+"""The environment variables that keep ROS and Gazebo on this machine, unless PANTER_NETWORK is 1.
+
+The workspace's environment hook runs this module and evaluates what it prints. The launches and
+the nodes apply it again, because PANTER_NETWORK may have changed since then.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping, MutableMapping
+from contextlib import suppress
+from pathlib import Path
+
+LOOPBACK = "127.0.0.1"
+# A setting of the user's own that would reach the network waits under this prefix.
+_SAVED = "PANTER_SAVED_"
+# On loopback, Cyclone DDS has room for only ten processes unless it is told otherwise.
+_MORE_PARTICIPANTS = "<Discovery><MaxAutoParticipantIndex>100</MaxAutoParticipantIndex></Discovery>"
+# These are the settings that can reach the network even with ROS_LOCALHOST_ONLY=1.
+_USER_SETTINGS = (
+    "CYCLONEDDS_URI",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
+    "ROS_DISCOVERY_SERVER",
+    "IGN_IP",
+    "IGN_RELAY",
+)
+_LOCAL_ADDRESSES = re.compile(r"(;*(127\.0\.0\.1|localhost)(:\d+)?;*)+")
+_CYCLONE_NETWORK = re.compile(r"<\s*(Interf|NetworkInterf|Peer)", re.IGNORECASE)
+_FAST_DDS_NETWORK = re.compile(r"<type>\s*(UDP|TCP)|<address>(?!\s*127\.0\.0\.1\s*<)")
+
+
+def is_open(environment: Mapping[str, str] = os.environ) -> bool:
+    """Returns whether the user has opened the simulator to other machines."""
+    return environment.get("PANTER_NETWORK") == "1"
+
+
+def configure(environment: MutableMapping[str, str] = os.environ) -> list[str]:
+    """Closes or opens the network in `environment`, and returns the warnings for the user.
+
+    It may be called again after any change, and undoes its own earlier settings.
+    """
+    warnings = []
+    if (switch := environment.get("PANTER_NETWORK", "")) not in ("", "0", "1"):
+        warnings.append(f'PANTER_NETWORK is "{switch}", so the network stays closed. 1 opens it.')
+    values = {name: _user_value(environment, name) for name in _USER_SETTINGS}
+    saved = dict.fromkeys(_USER_SETTINGS, "")
+    if not is_open(environment):
+        for name, value in values.items():
+            if value and _reaches_network(name, value):
+                saved[name], values[name] = value, ""
+                warnings.append(
+                    f"Your {name} chooses network interfaces or addresses, so it is not used while "
+                    "the simulator stays on this machine. PANTER_NETWORK=1 brings it back."
+                )
+        values["IGN_IP"] = LOOPBACK
+        # Cyclone reads a list, in which the user's later items override ours.
+        values["CYCLONEDDS_URI"] = f"{_MORE_PARTICIPANTS},{values['CYCLONEDDS_URI']}".rstrip(",")
+    values["ROS_LOCALHOST_ONLY"] = "0" if is_open(environment) else "1"
+    values.update({_SAVED + name: value for name, value in saved.items()})
+    for name, value in values.items():
+        if value:
+            environment[name] = value
+        else:
+            environment.pop(name, None)
+    return warnings
+
+
+def _user_value(environment: Mapping[str, str], name: str) -> str:
+    """Returns a variable as the user set it, without what `configure` did to it."""
+    value = environment.get(name, "").replace(_MORE_PARTICIPANTS, "").strip(",")
+    if name == "IGN_IP" and value == LOOPBACK:
+        value = ""
+    return value or environment.get(_SAVED + name, "")
+
+
+def _reaches_network(name: str, value: str) -> bool:
+    if name == "CYCLONEDDS_URI":
+        # Each item of the list is a piece of XML or the name of a file.
+        return any(_CYCLONE_NETWORK.search(_read_xml(item)) for item in value.split(","))
+    if name == "FASTRTPS_DEFAULT_PROFILES_FILE":
+        return bool(_FAST_DDS_NETWORK.search(_read_xml(value)))
+    return name != "ROS_DISCOVERY_SERVER" or not _LOCAL_ADDRESSES.fullmatch(value)
+
+
+def _read_xml(source: str) -> str:
+    """Returns the XML without its comments. DDS itself reports a file that cannot be read."""
+    if "<" not in source:
+        with suppress(OSError):
+            name = os.path.expandvars(re.sub("^file://", "", source.strip()))
+            source = Path(name).read_text(encoding="latin-1")
+    return re.sub("<!--.*?-->", "", source, flags=re.DOTALL)
+
+
+def _print_shell_commands(folder: str) -> None:
+    """Prints the commands that configure a shell whose current folder is `folder`."""
+    os.chdir(folder)
+    environment = dict(os.environ)
+    for warning in configure(environment):
+        print(f"panter: {warning}", file=sys.stderr)
+    for name in os.environ.keys() - environment.keys():
+        print(f"unset {name}")
+    for name, value in environment.items() - os.environ.items():
+        print(f"export {name}={shlex.quote(value)}")
+
+
+if __name__ == "__main__":
+    _print_shell_commands(sys.argv[1])

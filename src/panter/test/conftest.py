@@ -28,6 +28,13 @@ class Finished:
         return json.loads(self.stdout)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _hear_ctrl_c():
+    """A script that starts the tests with & leaves SIGINT ignored, here and in every child."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def _run_here(_, function, item):
     """As a worker would, but with no second spent on starting one."""
     outcome = attempt(*pickle.loads(pickle.dumps((function, item))))

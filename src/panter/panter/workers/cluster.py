@@ -25,6 +25,11 @@ _CONNECT_SECONDS = 5
 _one_at_a_time = threading.Lock()
 
 
+def worker_command(address: str) -> str:
+    """A process runs one job at a time, so each core needs its own. To Dask, -1 means all cores."""
+    return f"dask worker {address} --nworkers=-1 --nthreads=1"
+
+
 class Cluster(Pool):
     def __init__(self, address: str, say: Callable[[str], None]) -> None:
         self._address, self._say, self._is_waiting = address, say, False
@@ -54,7 +59,9 @@ class Cluster(Pool):
         except OSError:
             raise self._lost() from None
         if not count and not self._is_waiting:
-            self._say(f"Waiting for a worker. Start one with: dask worker {self._address}")
+            self._say(
+                f"Waiting for a worker. Start one on each core: {worker_command(self._address)}"
+            )
         self._is_waiting = not count
         return max(count, 1)
 

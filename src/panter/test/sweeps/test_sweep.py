@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from dask.system import CPU_COUNT
 from distributed import Client
 from trial_engine import BRIEF, ENGINE
 
@@ -20,6 +21,7 @@ from panter.reporting.result import plain
 from panter.sweeps.plan import make_plan
 from panter.sweeps.runner import saved_cases
 from panter.version import version
+from panter.workers.cluster import worker_command
 from panter_description.tyre import tyre_of
 from panter_description.vehicle_file import load_vehicle
 from panter_worlds.terrain import Terrain
@@ -108,6 +110,19 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(programs, tmp_p
     rows, said = sweep.communicate(timeout=120)
     assert sweep.returncode == 0, said
     assert json.loads(rows)["rows"] == single_runs
+
+
+def test_the_hint_for_a_cluster_starts_a_worker_on_each_core(programs):
+    address = f"tcp://127.0.0.1:{free_port()}"
+    quiet = {"stdout": None, "stderr": None}
+    local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    python = (sys.executable, "-m")
+    programs.start(*python, "dask", "scheduler", "--port", address.split(":")[2], *local, **quiet)
+    programs.start(*python, *worker_command(address).split(), *local, **quiet)
+
+    with Client(address, timeout=120) as client:
+        client.wait_for_workers(CPU_COUNT, timeout=120)
+        assert list(client.nthreads().values()) == [1] * CPU_COUNT
 
 
 def test_a_case_carries_its_tyre_file_and_its_terrain(tmp_path):

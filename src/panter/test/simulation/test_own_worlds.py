@@ -2,6 +2,7 @@
 
 import math
 
+import collada
 import numpy as np
 import pytest
 from PIL import Image
@@ -33,6 +34,47 @@ def world(tmp_path):
         return path
 
     return write
+
+
+def write_wall_without_normals(path):
+    """The wall is 1 m thick, 6 m wide and 2 m high."""
+    wall = box((-0.5, 0.5), (-3, 3), (0, 2))
+    if path.suffix == ".obj":
+        lines = [f"v {x} {y} {z}" for x, y, z in wall.vertices]
+        path.write_text("\n".join([*lines, *(f"f {a} {b} {c}" for a, b, c in wall.faces + 1), ""]))
+        return
+    document, inputs = collada.Collada(), collada.source.InputList()
+    inputs.addInput(0, "VERTEX", "#points")
+    points = collada.source.FloatSource("points", wall.vertices.ravel(), ("X", "Y", "Z"))
+    geometry = collada.geometry.Geometry(document, "wall", "wall", [points])
+    geometry.primitives.append(geometry.createTriangleSet(wall.faces.ravel(), inputs, "none"))
+    document.geometries.append(geometry)
+    node = collada.scene.Node("node", [collada.scene.GeometryNode(geometry, [])])
+    document.scenes.append(collada.scene.Scene("scene", [node]))
+    document.scene = document.scenes[0]
+    document.write(str(path))
+
+
+@pytest.mark.parametrize(
+    ("name", "static"), [("wall.obj", "true"), ("wall.obj", "false"), ("wall.dae", "false")]
+)
+def test_a_mesh_with_no_normals_stops_the_vehicle_in_gazebo(world, tmp_path, name, static):
+    write_wall_without_normals(tmp_path / name)
+    mesh = f"<mesh><uri>{name}</uri></mesh>"
+    inertia = "<inertia><ixx>1e5</ixx><iyy>1e5</iyy><izz>1e5</izz></inertia>"
+    wall = model("wall", mesh, "5 0 0 0 0 0", static=static).replace(
+        "</link>",
+        f'<visual name="v"><geometry>{mesh}</geometry></visual>'
+        f"<inertial><mass>5e4</mass>{inertia}</inertial></link>",
+    )
+    (tmp_path / "wall.sdf").write_text(f'<sdf version="1.9">{wall}</sdf>')
+    site = world(model("ground", PLANE), "<include><uri>wall.sdf</uri></include>")
+
+    with Simulation(world=site, engine="gazebo") as sim:
+        end = sim.run(Velocity(1), 4)
+
+    # The front axle is a wheelbase ahead of the position, and the wall's face is at 4.5 m.
+    assert 0.5 < end.position[0] < 4.5 - sim.vehicle.geometry.wheelbase
 
 
 def hill(folder, bits, place="0 0 0"):

@@ -9,6 +9,7 @@ from panter_common.meshes.elements import element
 from panter_common.names import FORCE_TYRE_MASK
 from panter_worlds.scenery.ground import mesh_file
 from panter_worlds.terrain import RUN_SURFACE
+from panter_worlds.user_world.collision_meshes import replace_meshes_without_normals
 from panter_worlds.user_world.files import Document, read_user_world
 from panter_worlds.user_world.ground import Fixed, fixed_shapes
 from panter_worlds.user_world.shapes import heightmap, shape_of
@@ -30,6 +31,7 @@ def world_copy(path: Path, folder: Path, *, solid_ground: bool) -> ET.Element:
         if each.shape.tag == "heightmap":
             _replace_heightmap(each, folder, solid_ground)
     changed = {id(each.model.document) for each in fixed}
+    changed |= replace_meshes_without_normals(document, folder)
     names = (folder / f"included_{number}.sdf" for number in itertools.count())
     _write_included(document, changed, names)
     return document.root

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from panter_common.errors import InputError, located, unknown_choice, warn
+from panter_common.file_kinds import head_of, refuse_other_kind
 from panter_common.frozen import Frozen
 from panter_common.text import parse_number, read_text
 
@@ -75,8 +76,10 @@ def read_tir(path: str | os.PathLike[str]) -> TyreFile:
             powers = _DIMENSIONS.get(name, (0, 0, 0))
             coefficients[name] = line.number(name) * math.prod(map(pow, scales, powers))
     if missing := [name for name in _ESSENTIAL if not coefficients.get(name)]:
-        what = "force coefficients" if set(missing) >= set(_ESSENTIAL[1:]) else ", ".join(missing)
-        raise InputError(f"{path}: the file has no {what}, or is cut short. {_SUPPORTED}")
+        if set(missing) >= set(_ESSENTIAL[1:]):
+            refuse_other_kind(path, head_of(path), "a tyre file")
+            raise InputError(f"{path}: the file has no force coefficients. {_SUPPORTED}")
+        raise InputError(f"{path}: the file has no {', '.join(missing)}. {_SUPPORTED}")
     _check_whole(lines, coefficients)
     for name in ("FNOMIN", "LFZO", "LMUX", "LMUY", "LCX", "LCY", "LKX", "LKY"):
         if coefficients.get(name, 1) <= 0:

@@ -16,10 +16,17 @@ def unzipped(path: Path, data: bytes, *, limit: int) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.infolist()
+            if not all(map(_is_supported, members)):
+                raise NotImplementedError
             if sum(member.file_size for member in members) <= limit:
                 return {member.filename: _unpacked(archive, member) for member in members}
     except ImportError:
         raise
+    except NotImplementedError:
+        raise InputError(
+            f"{path}: this zip archive has a password, or an unusual kind of compression. Unzip "
+            "it, and give the file that is inside."
+        ) from None
     except Exception as error:  # zipfile and its codecs have no one error for a bad archive.
         raise InputError(f"{path}: it is cut short or damaged ({error}). Save it again.") from None
     raise InputError(
@@ -28,9 +35,12 @@ def unzipped(path: Path, data: bytes, *, limit: int) -> dict[str, bytes]:
     )
 
 
+def _is_supported(member: zipfile.ZipInfo) -> bool:
+    is_encrypted = member.flag_bits & 1
+    # Only these methods stop unpacking at the size that a file declares.
+    return member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) and not is_encrypted
+
+
 def _unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    # Only these methods, and only a read of a given size, stop at the size that a file declares.
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise zipfile.BadZipFile("an unusual kind of compression")
     with archive.open(member) as file:
-        return file.read(member.file_size)
+        return file.read(member.file_size)  # A read with no size could unpack without end.

@@ -1,5 +1,6 @@
 """Text and numbers as people save and type them."""
 
+import codecs
 import json
 import math
 import os
@@ -7,11 +8,13 @@ import re
 from pathlib import Path
 
 from panter_common.errors import InputError, explained
+from panter_common.file_kinds import TEXT_KINDS, refuse_other_kind
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eEdD][+-]?\d+)?", re.ASCII)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-# How zip files start, such as .ods ones, and how .xls ones do.
-_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# A binary file has a zero or a control character within its first few bytes.
+_MIN_TEXT = 4
+_CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x19]")
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
@@ -45,14 +48,16 @@ def read_text(path: Path, *, limit: int) -> str:
 
 
 def text_of(path: Path, data: bytes) -> str:
-    if data.startswith(_ARCHIVES):
-        raise InputError(
-            f"{path}: a zipped file, or a workbook of a kind that is not read here. Save it as "
-            "plain text; a table, as CSV or .xlsx."
-        )
+    refuse_other_kind(path, data, "a text file", TEXT_KINDS)
     text = data.decode(encoding_of(data), "replace")
     if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+        before = text.partition("\0")[0]
+        is_binary = len(before) < _MIN_TEXT or _CONTROL_CHARACTER.search(before)
+        if is_binary and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise InputError(
+                f"{path}: this is a binary file, and not text. Export it as plain text in UTF-8."
+            )
+        line = before.count("\n") + 1
         raise InputError(
             f"{path}:{line}: a zero byte, so this is not a text file, or it is cut short or "
             "damaged. Save it as plain text in UTF-8."

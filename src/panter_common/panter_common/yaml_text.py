@@ -6,6 +6,8 @@ from typing import Any
 
 from panter_common.errors import InputError
 
+MAX_BRACKET_DEPTH = 20
+
 _CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 # Between double quotes, the \t of C:\tyres is a tab. \\, \xf1 and \u00f1 are meant as escapes.
 _QUOTED_PATH = re.compile(r'^[^#"\n]*:[ \t]+"([^"\n]{1,4096}\.\w{2,4})"', re.MULTILINE)
@@ -30,10 +32,20 @@ def _load(path: Path, text: str, too_deep: str) -> list[Any]:
     """Editors indent with tabs, which YAML refuses. Beside spaces, a tab may be of any width."""
     from ruamel import yaml  # Slow to import, and the stock vehicle needs none.
 
+    class ShallowScanner(yaml.scanner.RoundTripScanner):
+        """The library's time grows with the square of the brackets' depth, so this stops early."""
+
+        def fetch_flow_collection_start(self, *arguments: Any, **named: Any) -> None:
+            if self.flow_level >= MAX_BRACKET_DEPTH:
+                raise RecursionError
+            super().fetch_flow_collection_start(*arguments, **named)
+
     errors: list[Any] = []
     for width in (8, 4, 2) if "\t" in text else (8,):
+        loader = yaml.YAML()
+        loader.Scanner = ShallowScanner
         try:
-            return list(yaml.YAML().load_all(text.expandtabs(width)))
+            return list(loader.load_all(text.expandtabs(width)))
         except yaml.error.MarkedYAMLError as error:
             errors.append(error)
         except yaml.reader.ReaderError as error:

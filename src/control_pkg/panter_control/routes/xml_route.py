@@ -32,6 +32,10 @@ def _parsed(path: Path, text: str) -> Any:
         # Without its declaration, which may name an old encoding or follow a blank line.
         return etree.fromstring(re.sub(r"<\?xml\s[^>]*>", "", text, count=1))
     except etree.XMLSyntaxError as error:
+        if not re.search(r"<(\w+:)?(gpx|kml)\b|^\s*<\?xml", text[:10_000]):
+            raise InputError(
+                f"{path}: this is not GPX or KML. Export the route as one of those."
+            ) from None
         raise InputError(
             f"{path}:{error.lineno}: the XML is cut short or damaged ({error.msg}). Save it again."
         ) from None

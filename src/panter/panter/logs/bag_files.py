@@ -10,12 +10,13 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 import lz4.frame
-import yaml
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import Reader
 
 from panter_common.errors import InputError, explained
+from panter_common.file_kinds import MCAP, SQLITE, ZSTD, head_of, kind_of, refuse_other_kind
 from panter_common.text import read_text
+from panter_common.yaml_text import load_documents
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -29,6 +30,8 @@ MAX_MESSAGE = 10_000_000
 
 _PIECE = 1 << 20
 _ZSTD = b"\x28\xb5\x2f\xfd"
+_KINDS = {".mcap": MCAP, ".db3": SQLITE, ".zstd": ZSTD, ".zst": ZSTD}
+_SIGNATURE_BYTES = 16
 _CHUNK = 6
 _CHUNK_CODECS: dict[bytes, Any] = {b"zstd": zstd.open, b"lz4": lz4.frame.open}
 
@@ -54,6 +57,7 @@ class Bag:
                     yield connection, nanoseconds, self._message(data)
 
     def _opened(self, file: Path) -> Reader:
+        _check_kind(file)
         with reporting_damage(file):
             plain = self._plain_copy(file) if file.suffix.lower() in (".zstd", ".zst") else file
             if plain.suffix == ".mcap":
@@ -133,12 +137,25 @@ def reporting_damage(path: Path) -> Iterator[None]:
         ) from None
 
 
+def _check_kind(file: Path) -> None:
+    """Refuses a file that was never a bag of the kind that its name gives."""
+    head, expected = head_of(file), _KINDS.get(file.suffix.lower())
+    # A file that stops within its signature is reported as cut short.
+    if expected and len(head) > _SIGNATURE_BYTES and kind_of(head) != expected:
+        refuse_other_kind(file, head, expected.name)
+        raise InputError(f"{file}: this is not {expected.name}. Check that it is the right file.")
+
+
 def _listed(folder: Path) -> list[Path]:
     metadata = folder / "metadata.yaml"
+    if not metadata.exists() and not any(file.suffix in _KINDS for file in folder.glob("*")):
+        raise InputError(f"{folder}: this folder holds no ROS 2 bag. Give the log's own file.")
     with reporting_damage(metadata if metadata.exists() else folder):
         if not metadata.exists():
             raise FileNotFoundError("it has no metadata.yaml")
-        about = yaml.safe_load(read_text(metadata, limit=20_000_000))["rosbag2_bagfile_information"]
+        text = read_text(metadata, limit=20_000_000)
+        (tree,) = load_documents(metadata, text, "it is nested too deep to be a bag's metadata.")
+        about = tree["rosbag2_bagfile_information"]
         files = [folder / PurePath(name).name for name in about["relative_file_paths"]]
         for missing in (file for file in files if not file.is_file()):
             raise FileNotFoundError(f"{missing.name} is missing")

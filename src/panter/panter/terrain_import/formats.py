@@ -5,6 +5,7 @@ from pathlib import Path
 
 from panter.terrain_import.grid import Grid
 from panter_common.errors import InputError
+from panter_common.file_kinds import refuse_other_kind
 from panter_common.text import encoding_of
 
 _ESRI_HEADER = re.compile(r"^\W*(ncols|nrows|xllc\w+|cellsize)\b", re.IGNORECASE | re.MULTILINE)
@@ -33,6 +34,7 @@ def open_grid(
     if is_esri or ("\0" not in head and suffix != ".hdr" and _ESRI_HEADER.search(head)):
         from panter.terrain_import.ascii_grid import ascii_grid
 
+        refuse_other_kind(path, start, "an ESRI ASCII grid")
         return ascii_grid(path, read_projection=not has_crs)
     if suffix in (".xyz", ".csv", ".tsv", ".txt", ".xlsx") and not _OTHER_HEADER.match(head):
         from panter.terrain_import.xyz_grid import xyz_grid

@@ -12,6 +12,7 @@ import rasterio
 from lxml import etree
 
 from panter_common.errors import InputError
+from panter_common.file_kinds import JPEG, NETCDF, PNG, TIFF, head_of, kind_of, refuse_other_kind
 from panter_common.text import read_bytes
 
 # These fetch from a server, or from wherever the file points. The last two have readers of ours.
@@ -20,7 +21,7 @@ _UNUSED_DRIVERS = re.compile(
     "|KMLSUPEROVERLAY|MAP|AAIGrid|XYZ"
 )
 _RAW_DRIVERS = ("ENVI", "EHdr", "GenBin", "ISCE", "ROI_PAC", "RRASTER")
-_KINDS = {".tif": "TIFF", ".tiff": "TIFF", ".png": "PNG"}
+_RASTER_KINDS = (TIFF, PNG, JPEG, NETCDF)
 _SETTINGS = {
     "GDAL_CACHEMAX": 256 * 2**20,
     "GTIFF_REPORT_COMPD_CS": "YES",
@@ -29,13 +30,8 @@ _SETTINGS = {
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",
     "GDAL_ERROR_ON_LIBJPEG_WARNING": "YES",
 }
-_DAMAGE = (
-    rasterio.errors.RasterioError,
-    rasterio.errors.CRSError,
-    pyproj.exceptions.CRSError,
-    etree.XMLSyntaxError,
-    UnicodeError,
-)
+_CRS_ERRORS = (rasterio.errors.CRSError, pyproj.exceptions.CRSError)
+_READ_ERRORS = (rasterio.errors.RasterioError, etree.XMLSyntaxError, UnicodeError)
 
 
 @contextlib.contextmanager
@@ -50,22 +46,30 @@ def opened(path: Path) -> Iterator[rasterio.DatasetReader]:
             with rasterio.DatasetReader(str(path.absolute()), driver=drivers) as dataset:
                 _check_whole(path, dataset)
                 yield dataset
-    except _DAMAGE:
-        raise InputError(f"{path}: {_why_unread(path.suffix.lower())}") from None
+    except _CRS_ERRORS:
+        raise InputError(
+            f"{path}: its coordinate system cannot be read. Export it again, with an EPSG code."
+        ) from None
+    except _READ_ERRORS:
+        raise InputError(f"{path}: {_why_unread(path)}") from None
 
 
-def _why_unread(suffix: str) -> str:
-    if suffix in _KINDS:
-        return f"cut short, damaged, or not a {_KINDS[suffix]} file. Download or export it again."
+def _why_unread(path: Path) -> str:
+    head, suffix = head_of(path), path.suffix.lower()
+    kind = kind_of(head)
+    if not head or kind in _RASTER_KINDS:
+        return "it is cut short or damaged. Download or export it again."
+    if suffix == ".vrt":
+        return "the mosaic, or one of its tiles, cannot be read. Make it again with gdalbuildvrt."
+    refuse_other_kind(path, head, "an elevation file")
     if suffix == ".hgt":
         return (
             "cut short, or renamed. An SRTM tile has 1201 or 3601 rows, and only its name, such as "
             "N36W005.hgt, says where it lies. Download it again."
         )
     return (
-        "cut short, damaged, or not a kind of file that can be read as ground. Give a raster that "
-        "GDAL opens, such as a GeoTIFF, with the files that came beside it; or an XYZ grid; or a "
-        "mesh (.stl, .obj, .dae)."
+        "it cannot be read as ground. Give a raster that GDAL opens, such as a GeoTIFF, with the "
+        "files that came beside it; or an XYZ grid; or a mesh (.stl, .obj, .dae)."
     )
 
 

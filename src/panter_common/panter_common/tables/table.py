@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from panter_common.archives import is_zipped, unzipped
 from panter_common.errors import InputError, warn
+from panter_common.file_kinds import HEAD_BYTES, refuse_other_kind
 from panter_common.tables import units
 from panter_common.tables.clocks import is_clock, read_clock
 from panter_common.tables.columns import Column
@@ -152,6 +153,7 @@ def parse_table(
     path: Path, text: str, expected: Collection[str] = (), max_lines: int = MAX_LINES
 ) -> Table:
     """`read_table`, for a text that has been read already."""
+    refuse_other_kind(path, text[:HEAD_BYTES].encode(errors="replace"), "a table")
     count = text.count("\n") + (not text.endswith("\n"))
     if count > max_lines:
         raise InputError(

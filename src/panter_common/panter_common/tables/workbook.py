@@ -22,9 +22,16 @@ _THREE_DECIMALS = re.compile(r".*\.\d{3}")
 def workbook_text(path: Path, files: Mapping[str, bytes], expected: Collection[str]) -> str:
     """`files` are the workbook's, unzipped. The sheet is the one that has the `expected` names."""
     if "[Content_Types].xml" not in files:
+        if "mimetype" in files:
+            raise InputError(f"{path}: this is an OpenDocument file. Save it as .xlsx or CSV.")
+        members = ", ".join(name[:60] for name in list(files)[:5]) or "nothing"
         raise InputError(
-            f"{path}: a zipped file, or a workbook that is not Excel's. Unzip it, or save the "
-            "sheet as .xlsx or CSV."
+            f"{path}: this is a zip archive that holds {members}, and not a workbook. Unzip it, "
+            "and give the file that is inside."
+        )
+    if "xl/workbook.bin" in files or any(name.startswith(("word/", "ppt/")) for name in files):
+        raise InputError(
+            f"{path}: this is a Word, PowerPoint or .xlsb file. Save the table as .xlsx or CSV."
         )
     sheets, merits = _sheets(path, files), {}
     for name, text in sheets.items():

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from panter_common.errors import InputError
+from panter_common.file_kinds import JPEG, PNG, head_of, kind_of
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.shapes import ball, box, tube
 from panter_worlds.mesh_file import MESH_SUFFIXES, read_triangles
@@ -75,9 +76,13 @@ def heightmap(shape: ET.Element, file: Path) -> Terrain:
     except (OSError, Image.DecompressionBombError):
         is_elevation = True
     if is_elevation or min(pixels.shape) < 2:
+        kind = kind_of(head_of(picture))
+        cause = f" It is {kind.name}." if kind else ""
+        if kind in (PNG, JPEG):
+            cause = " It is damaged, or has too few or too many pixels."
         raise InputError(
-            f"{file}: the heightmap {picture} is not a picture that Gazebo Fortress can read. It "
-            "may be damaged. If it is an elevation file, `panter terrain` makes a world of it."
+            f"{file}: the heightmap {picture} is not a picture that Gazebo Fortress can read."
+            f"{cause} Give a PNG file. `panter terrain` makes a world of an elevation file."
         )
     size, place = numbers(shape, "size", "1 1 1", file), numbers(shape, "pos", "0 0 0", file)
     if size[:2].min() <= 0:

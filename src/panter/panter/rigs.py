@@ -76,6 +76,8 @@ def tilt(sim: Simulation, roll: float) -> None:
 def hold_back(sim: Simulation, pull: float) -> None:
     """Pull the middle of the rear axle towards -x, with this force (N)."""
     sim._rig().set_pull(pull)
+    if sim._recorder is not None:
+        sim._recorder.pull = pull
 
 
 def incline(sim: Simulation, slope: float) -> None:

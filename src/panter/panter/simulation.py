@@ -25,7 +25,7 @@ from panter.state import State
 from panter.version import version
 from panter.worlds import resolve_world
 from panter_common import names
-from panter_common.errors import InputError, warn
+from panter_common.errors import InputError
 from panter_control.control.commands import Command, Request, Velocity
 from panter_description.plant import vehicle_for
 from panter_description.vehicle import Vehicle
@@ -138,7 +138,7 @@ class Simulation:
         sticks where it is. The driver is not told."""
         self._stepper.fail(episodes.part_number(part))
         if self._recorder is not None:
-            warn(f"The recording does not say that {part} failed, so its replay will differ.")
+            self._recorder.add_failure(part)
 
     def snapshot(self) -> Snapshot:
         memory = self._fast("take a snapshot").save()
@@ -219,8 +219,11 @@ class Simulation:
                 about = RunSetup(
                     FORMAT_VERSION, None, self.surface, self.step, seed, rig, self.engine
                 )
-                self._recorder = Recorder(Path(self._record), about, self.vehicle, world)
-                resources.callback(self._recorder.close)
+                recorder = Recorder(Path(self._record), about, self.vehicle, world)
+                resources.callback(recorder.close)
+                if self._recorder is not None:
+                    self._recorder.discard()  # After a reset, the first recording has no rows.
+                self._recorder = recorder
             self._resources.close()
             self._resources.push(resources.pop_all())
         self.world, self.seed, self._setup, self._imu = world, seed, setup, imu

@@ -47,9 +47,8 @@ def without_old_driver(log: Log) -> Log:
 
     A CSV recording has the torques and angles that it asked for, and an MCAP those that it got.
     """
-    is_old = log.setup.format_version is not None and log.setup.engine is None
     speed, torque = log.signals.get("command_speed"), log.signals.get(_TORQUES[1])
-    if not is_old or speed is None:
+    if not log.setup.has_old_speed_control or speed is None:
         return log
     dropped: Sequence[str] = ("command_speed", "command_yaw_rate")
     if torque is None or not np.isin(speed.times, torque.times).all():

@@ -1,4 +1,4 @@
-"""The vehicle keys that a fit may change, and the file that it writes."""
+"""The vehicle keys that a fit may change."""
 
 import math
 import re
@@ -6,15 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from panter_common.errors import InputError
 from panter_common.suggestions import similar_names
-from panter_description.schema import Key, keys_of, nested
+from panter_description.schema import Key, keys_of
 from panter_description.sections import Soil, Surface
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import (
-    FORMAT_VERSION,
     load_vehicle,
     vehicle_keys,
     with_overrides,
@@ -90,14 +87,12 @@ def with_values(vehicle: Vehicle, values: Mapping[str, float]) -> Vehicle:
     return with_overrides(vehicle, _settings(vehicle, values))
 
 
-def vehicle_file(vehicle: Vehicle, values: Mapping[str, float]) -> str:
-    """A vehicle file with just these keys, marked as identified."""
+def identified_vehicle(vehicle: Vehicle, values: Mapping[str, float]) -> Vehicle:
+    """Returns the vehicle with these values, each marked as identified."""
     rounded = {name: float(f"{value:.7g}") for name, value in values.items()}
     settings = _settings(vehicle, rounded)
     marked = {key: {"value": value, "source": "identified"} for key, value in settings.items()}
-    tree = nested({"format_version": FORMAT_VERSION, **marked})
-    heading = "# Identified by `panter fit`. report.html, beside this file, gives the errors.\n"
-    return heading + yaml.safe_dump(tree, sort_keys=False, default_flow_style=None)
+    return with_overrides(vehicle, marked)
 
 
 def _settings(vehicle: Vehicle, values: Mapping[str, float]) -> dict[str, Any]:

@@ -8,7 +8,9 @@ import numpy as np
 
 from panter import rigs
 from panter.calibration.commands import commands_of, is_driven, with_commands, without_old_driver
+from panter.calibration.disturbances import DisturbanceSchedule
 from panter.calibration.driving import BY_COMMANDS, follows_speed
+from panter.calibration.recorded import CHARGE_KEY, recorded_surface, recorded_world
 from panter.calibration.simulated import simulated_signals
 from panter.calibration.start import Start, start_of
 from panter.cycles.road import slope_of
@@ -16,10 +18,8 @@ from panter.cycles.speed_trace import SIGNALS, trace_of, with_true_steering
 from panter.engines.choice import beyond_fast, choose_engine
 from panter.logs.log import Array, Log, Signal, is_command
 from panter.logs.vocabulary import ROAD_UNITS, UNITS
-from panter.recording.run_setup import GROUND_SUFFIX, load_ground
 from panter.script import TRACE, Script
 from panter.simulation import Simulation
-from panter.worlds import resolve_world
 from panter_common import names
 from panter_common.errors import InputError, warn
 from panter_description.sensors import Imu
@@ -33,7 +33,6 @@ RELATIVE = ("x", "y", "z", "yaw", "energy", "state_of_charge")
 
 STEERING_OFFSET, CHARGE = "steering_offset", "charge"
 
-_CHARGE = "battery.state_of_charge"
 _IMU_ERRORS = ("acceleration_noise", "acceleration_bias", "gyro_noise", "gyro_bias")
 _LONGEST = 6 * 3600.0
 # The heading of a log with no yaw is that of its first so many metres.
@@ -71,6 +70,7 @@ class Replay:
     on_stand: bool
     pose: tuple[float, ...] | None
     start: Start
+    disturbances: DisturbanceSchedule
     engine: str | None = None
     charge: float | None = None
     """The log's first, which replaces a vehicle's that is only assumed."""
@@ -112,13 +112,14 @@ class Replay:
             f"{self.name} is replayed {'on a stand' if self.on_stand else ground}, at a step of "
             f"{self.step:g} s. It starts {self.start.describe()}"
             f"{', and a driver keeps to its speed' * self.follows_speed}."
+            f"{self.disturbances.describe()}"
         )
 
     def run(self, vehicle: Vehicle) -> dict[str, Array]:
         """Each measured signal as the simulator has it, at the log's own times."""
-        if self.charge is not None and vehicle.parameters[_CHARGE].source == "assumed":
-            vehicle = with_overrides(vehicle, {_CHARGE: self.charge})
-        if self.had_speed_control and vehicle.motors.traction_control == "auto":
+        if self.charge is not None and vehicle.parameters[CHARGE_KEY].source == "assumed":
+            vehicle = with_overrides(vehicle, {CHARGE_KEY: self.charge})
+        if self.had_speed_control and vehicle.limits_slip(velocity_mode=True):
             vehicle = with_overrides(vehicle, {"motors.traction_control": True})
         script = self.script
         if self.follows_speed:
@@ -127,7 +128,7 @@ class Replay:
         with self._simulation(vehicle) as sim:
             self.start.apply(sim)
             rigs.incline(sim, script["slope"][0])
-            return simulated_signals(sim, script, self.measured)
+            return simulated_signals(sim, script, self.measured, self.disturbances)
 
     def _simulation(self, vehicle: Vehicle) -> Simulation:
         if self.on_stand:
@@ -158,8 +159,10 @@ def replay_of(
     setup = log.setup
     on_stand = overrides.on_stand or setup.rig == "stand"
     seed = (setup.seed or 0) if overrides.seed is None else overrides.seed
-    world = recorded_world(log, overrides.world, seed)
+    world = recorded_world(log, overrides.world, overrides.seed)
     start = start_of(log, vehicle, on_stand=on_stand, drop=overrides.drop)
+    # Only a cycle's recording has a grade. Its torques are those of the cycle's driver.
+    is_cycle = setup.is_recording and "grade" in log.signals
     if overrides.command_timeout is not None:
         log = replace(log, command_timeout=overrides.command_timeout or math.inf)
     if is_level := world.is_plane and world.ground == Plane() and not on_stand:
@@ -182,7 +185,7 @@ def replay_of(
                 "--driven-by speed."
             )
     charge = log.signals["state_of_charge"].values[0] if "state_of_charge" in log.signals else 0
-    is_charge_guessed = not charge > 0 and vehicle.parameters[_CHARGE].source == "assumed"
+    is_charge_guessed = not charge > 0 and vehicle.parameters[CHARGE_KEY].source == "assumed"
     is_charge_guessed &= "voltage" in measured and bool(np.ptp(measured["voltage"].values))
     charge = vehicle.battery.state_of_charge if is_charge_guessed else charge
     return Replay(
@@ -196,11 +199,12 @@ def replay_of(
         on_stand=on_stand,
         pose=_pose(log, world),
         start=start,
+        disturbances=DisturbanceSchedule.of(log),
         steering_offset=0.0 if by_speed and np.isfinite(script["steering"][0]).sum() == 1 else None,
         # A logger that has no gauge often writes a zero.
         charge=min(float(charge), 1.0) if charge > 0 else None,
         is_charge_guessed=is_charge_guessed,
-        had_speed_control=log is not as_recorded,
+        had_speed_control=log is not as_recorded or is_cycle,
     )
 
 
@@ -272,27 +276,6 @@ def _measured(log: Log, start: Start, chosen: Sequence[str]) -> dict[str, Signal
     return measured
 
 
-def recorded_surface(log: Log, chosen: str | None, vehicle: Vehicle) -> str:
-    if chosen is not None:
-        return names.check_surface(chosen, vehicle.surfaces)
-    try:
-        return names.check_surface(log.setup.surface or names.DEFAULT_SURFACE, vehicle.surfaces)
-    except InputError as error:
-        raise InputError(f"{log.path}: {error} Give one with --surface.") from None
-
-
-def recorded_world(log: Log, chosen: str | None, seed: int) -> World:
-    stored = log.setup.world or "flat"
-    if chosen is not None:
-        return resolve_world(chosen, seed)
-    if stored.endswith(GROUND_SUFFIX):
-        return resolve_world(load_ground(log.path.parent / stored), seed)
-    try:
-        return resolve_world(stored, seed)
-    except InputError as error:
-        raise InputError(f"{log.path}: {error} Give the world with --world.") from None
-
-
 def _pose(log: Log, world: World) -> tuple[float, ...] | None:
     first = {name: float(signal.values[0]) for name, signal in log.signals.items()}
     x, y, yaw = world.start
@@ -307,7 +290,9 @@ def _pose(log: Log, world: World) -> tuple[float, ...] | None:
     if world.is_plane:
         return x, y, yaw
     pose = first.get("x", x), first.get("y", y), yaw
-    return (*pose, first["z"]) if world.unknown_ground and "z" in first else pose
+    # The height chooses among the floors of an SDF world, such as a bridge and the road under it.
+    needs_height = world.unknown_ground or len(world.floors(*pose[:2])) > 1
+    return (*pose, first["z"]) if needs_height and "z" in first else pose
 
 
 def as_signals(replay: Replay, simulated: Mapping[str, Array]) -> dict[str, Signal]:

@@ -1,5 +1,6 @@
 """The signals of a run, at a log's own times."""
 
+import itertools
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from panter.batch_state import BatchState
+from panter.calibration.disturbances import DisturbanceSchedule
 from panter.imu import specific_force_at
 from panter.logs.log import Array, Signal
 from panter.logs.vocabulary import LATERAL_UNITS
@@ -21,7 +23,7 @@ _PART = 2000
 
 
 def simulated_signals(
-    sim: Simulation, script: Script, at: Mapping[str, Signal]
+    sim: Simulation, script: Script, at: Mapping[str, Signal], schedule: DisturbanceSchedule
 ) -> dict[str, Array]:
     is_needed = np.zeros(len(script) + 1, bool)
     for signal in at.values():
@@ -29,8 +31,12 @@ def simulated_signals(
         is_needed[np.clip(np.r_[before, before + 1], 0, len(script))] = True
     is_needed[0] = True
     parts, yaws = [_columns(present(sim), sim.vehicle, at)], [np.array([sim.state.yaw])]
-    for first in range(0, len(script), _PART):
-        states = play(sim, script[first : first + _PART]).states
+    changes = (period for period in schedule.periods if period < len(script))
+    for first, end in itertools.pairwise(
+        sorted({*range(0, len(script), _PART), *changes, len(script)})
+    ):
+        schedule.apply(sim, first)
+        states = play(sim, script[first:end]).states
         check(sim)
         yaws.append(states.yaw.copy())
         kept = states.only(is_needed[first + 1 : first + 1 + len(states)])

@@ -49,8 +49,8 @@ def _read(path: Path, mapping: dict[str, str], only: Sequence[str]) -> Log:
         raise InputError(f"{path}: no such log. Give a CSV file, a workbook or a ROS 2 bag.")
     if suffix == ".partial":
         raise InputError(
-            f"{path} is a recording that was never finished. To use what it holds, give its file "
-            "a name that ends in .csv, or run `mcap recover` on it."
+            f"{path} is a recording that was never finished. To use what it holds, give it a name "
+            "that ends in .csv or .mcap. If it is a folder, run `mcap recover` on the file in it."
         )
     if suffix == ".bag" and path.is_file():
         raise InputError(f"{path} is a ROS 1 bag. Convert it with `rosbags-convert`.")

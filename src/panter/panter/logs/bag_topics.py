@@ -8,8 +8,12 @@ from typing import Any
 from panter.recording.signals import (
     BRAKES_TOPIC,
     ENERGY_TOPIC,
+    FAILURE_SIGNALS,
+    FAILURES_TOPIC,
     GRADE_TOPIC,
     LOADS_TOPIC,
+    PULL_SIGNAL,
+    PULL_TOPIC,
     per_axis,
     per_side,
     per_wheel,
@@ -32,7 +36,12 @@ class Topic:
 
 
 # The units of the signals that only bags have, and that a replay does not give.
-BAG_UNITS = {"latitude": "deg", "longitude": "deg", **dict.fromkeys(per_wheel("axle_torque"), "Nm")}
+BAG_UNITS = {
+    "latitude": "deg",
+    "longitude": "deg",
+    **dict.fromkeys(per_wheel("axle_torque"), "Nm"),
+    **dict.fromkeys(FAILURE_SIGNALS.values(), ""),
+}
 
 _JOINT_FIELDS = (
     (names.WHEEL_JOINTS, "velocity", per_wheel("wheel_speed")),
@@ -104,6 +113,10 @@ def _battery(message: Any) -> Values:
     }
 
 
+def _failures(message: Any) -> Values:
+    return {name: 1.0 for part, name in FAILURE_SIGNALS.items() if part in message.data.split()}
+
+
 def _hub(signal: str) -> Topic:
     return Topic("WrenchStamped", lambda message: {signal: message.wrench.force.z})
 
@@ -129,6 +142,8 @@ TOPICS = {
     "battery": Topic("BatteryState", _battery),
     topics.MOTOR_TEMPERATURES: _array(per_wheel("motor_temperature")),
     GRADE_TOPIC: Topic("Float64", lambda message: {"grade": message.data / 100}),
+    PULL_TOPIC: Topic("Float64", lambda message: {PULL_SIGNAL: message.data}),
+    FAILURES_TOPIC: Topic("String", _failures),
     LOADS_TOPIC: _array(per_wheel("wheel_load")),
     ENERGY_TOPIC: Topic("Float64", lambda message: {"energy": message.data}),
     **{f"wheels/{wheel}/wrench": _hub(f"hub_load_{wheel}") for wheel in names.WHEELS},

@@ -4,14 +4,16 @@ import contextlib
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from panter.logs.log import Array, Log, Signal, as_fraction
 from panter.logs.vocabulary import LATERAL_UNITS, ROAD_UNITS, TIME_NAMES, UNITS, spellings
-from panter.recording.run_setup import SETUP_KEYS, RunSetup
-from panter.recording.signals import per_wheel
-from panter_common.errors import InputError, warn
+from panter.recording.run_setup import DIGEST_KEY, SETUP_KEYS, VEHICLE_KEY, RunSetup
+from panter.recording.signals import FAILURE_SIGNALS, FAILURES_TOPIC, per_wheel
+from panter.recording.stored_vehicle import vehicle_in_cells
+from panter_common.errors import InputError, located, unknown_choice, warn
 from panter_common.grades import AmbiguousGradeError, check_grade_without_unit
 from panter_common.tables import units
 from panter_common.tables.columns import Column
@@ -78,6 +80,8 @@ def read_csv_log(path: Path, mapping: Mapping[str, str], only: Collection[str] =
             values = table.numbers(column, quantity, gaps=True)
             unit = "" if quantity == "1" else quantity or column.unit
             signals.setdefault(name, Signal.of(times, values, unit))
+    if setup.is_recording:
+        signals |= _failures(table, times)
     return replace(Log.of(path, signals, setup), mapped=frozenset(mapped))
 
 
@@ -103,9 +107,28 @@ def _grades(table: Table, column: Column) -> Array:
 
 
 def _setup(table: Table) -> RunSetup:
-    columns = {key: column for key in SETUP_KEYS if (column := table.find(key))}
-    firsts = {key: next(filter(None, table.texts(each)), "") for key, each in columns.items()}
-    return RunSetup.parse(firsts, table.path)
+    columns = {key: column for key in (*SETUP_KEYS, DIGEST_KEY) if (column := table.find(key))}
+    stored: dict[str, Any] = {
+        key: next(filter(None, table.texts(each)), "") for key, each in columns.items()
+    }
+    if "format_version" in stored and (column := table.find(VEHICLE_KEY)):
+        with located(str(table.path)):
+            stored[VEHICLE_KEY] = vehicle_in_cells(table.texts(column))
+    return RunSetup.parse(stored, table.path)
+
+
+def _failures(table: Table, times: Array) -> dict[str, Signal]:
+    """Returns a signal for each part that fails. It has a value in the rows that name the part."""
+    if (column := table.find(FAILURES_TOPIC)) is None:
+        return {}
+    rows: dict[str, list[int]] = {}
+    for row, text in enumerate(table.texts(column)):
+        for part in text.lower().split() if text.lower() != "none" else ():
+            if part not in FAILURE_SIGNALS:
+                problem = unknown_choice("part", part[:40], FAILURE_SIGNALS)
+                raise InputError(f"{table.place(row)}: {column.label}: {problem}")
+            rows.setdefault(FAILURE_SIGNALS[part], []).append(row)
+    return {name: Signal.of(times[each], np.ones(len(each)), "") for name, each in rows.items()}
 
 
 def _titled(table: Table, title: str, name: str) -> Column | None:

@@ -2,7 +2,7 @@
 
 import itertools
 
-from panter.recording.signals import BRAKE_UNITS, COMMAND_UNITS, STATE_UNITS, per_wheel
+from panter.recording.signals import BRAKE_UNITS, COMMAND_UNITS, PULL_SIGNAL, STATE_UNITS, per_wheel
 from panter_common.names import WHEEL_LINKS, WHEELS
 
 # The road is given, and not simulated. The grade is rise over run.
@@ -13,6 +13,7 @@ LATERAL_UNITS = {"lateral_velocity": "m/s", "lateral_acceleration": "m/s²"}
 UNITS = {
     **COMMAND_UNITS,
     **BRAKE_UNITS,
+    PULL_SIGNAL: "N",
     "command_torque": "Nm",
     "command_steering": "rad",
     **STATE_UNITS,

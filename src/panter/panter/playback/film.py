@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy.spatial.transform import Rotation
 
+from panter.playback.film_file import FILM_COMMENT
 from panter.playback.motion import Motion, Place
 from panter.playback.stage import FRAME, SIZE, Stage
 from panter.reporting.units import KMH
@@ -75,6 +76,7 @@ def write_film(
     times = np.arange(0, motion.log.duration + 1e-9, rate * FRAME).tolist()
     font = ImageFont.truetype(str(_FONT), 16)
     with av.open(str(path), "w", format="mp4") as film:
+        film.metadata["comment"] = FILM_COMMENT
         stream = film.add_stream("h264", rate=round(1 / FRAME))
         (stream.width, stream.height), stream.pix_fmt = SIZE, "yuv420p"
         for number, time in enumerate(times):

@@ -2,6 +2,7 @@
 
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
@@ -25,6 +26,9 @@ class Motion:
                 f"{log.path} has no {', '.join(missing)}, so it does not say where the vehicle "
                 "was. Give a recording, made with --record."
             )
+        if log.setup.is_recording and {"grade", "speed"} <= signals.keys():
+            log = _on_level_ground(log)
+            signals = log.signals
         self.log, self._times = log, signals["yaw"].times
         # Euler's angles jump as the vehicle overturns, so they cannot be interpolated.
         angles = np.column_stack([signals[name].at(self._times) for name in _POSE[3:]])
@@ -50,6 +54,19 @@ class Motion:
 
     def joints(self, time: float) -> dict[str, float]:
         return {joint: float(each.at(np.array(time))) for joint, each in self._joints.items()}
+
+
+def _on_level_ground(log: Log) -> Log:
+    """Returns a cycle's motion without its hills, because its world is drawn level."""
+    z, pitch, grade = (log.signals[name] for name in ("z", "pitch", "grade"))
+    distances = np.diff(cumulative_trapezoid(log.signals["speed"].at(z.times), z.times, initial=0))
+    climbs = distances * np.sin(np.arctan(grade.at(z.times[:-1])))
+    # The recording may begin on a hill, if only a later part of it is shown.
+    heights = z.values - z.values[0] - np.r_[0.0, np.cumsum(climbs)]
+    # The pitch is negative with the nose up.
+    angles = pitch.values + np.arctan(grade.at(pitch.times))
+    level = {"z": replace(z, values=heights), "pitch": replace(pitch, values=angles)}
+    return replace(log, signals={**log.signals, **level})
 
 
 def link_places(urdf: ET.Element, joints: Mapping[str, float]) -> dict[str, Place]:

@@ -1,23 +1,29 @@
 """A recording as a plain table: one heading, then a row for each control period."""
 
 import csv
-from dataclasses import astuple
+import itertools
 from pathlib import Path
 
-from panter.recording.run_setup import SETUP_KEYS, RunSetup
+from panter.recording.run_setup import DIGEST_KEY, SETUP_KEYS, VEHICLE_KEY, RunSetup
 from panter.recording.signals import (
     BRAKE_UNITS,
     COMMAND_UNITS,
+    FAILURES_TOPIC,
     GRADE_TOPIC,
+    PULL_SIGNAL,
     STATE_UNITS,
+    Disturbances,
     state_values,
     uneven_brakes,
 )
+from panter.recording.stored_vehicle import vehicle_cells
 from panter.state import State
 from panter_control.control.commands import Command, Request, Velocity
 
 # The state's columns from here on come last, so that every released column keeps its place.
 _SPLIT = list(STATE_UNITS).index("motor_temperature_front_left")
+# The vehicle is written again after so many rows, so that a part of the table still holds it.
+_ROWS_PER_VEHICLE_CELL = 1000
 
 
 class CsvWriter:
@@ -27,18 +33,28 @@ class CsvWriter:
         self._rows = csv.writer(self._file, lineterminator="\n")
         names = list(STATE_UNITS)
         first = ("time", *COMMAND_UNITS, *names[:_SPLIT], *SETUP_KEYS, *BRAKE_UNITS)
-        self._rows.writerow((*first, *names[_SPLIT:], GRADE_TOPIC))
+        last = (GRADE_TOPIC, PULL_SIGNAL, FAILURES_TOPIC, DIGEST_KEY, VEHICLE_KEY)
+        self._rows.writerow((*first, *names[_SPLIT:], *last))
         # Comment lines would trip most readers, and a value on every row survives cropping.
-        self._setup = astuple(setup)
+        self._setup = [getattr(setup, key) for key in SETUP_KEYS]
+        self._digest = setup.ground_digest
+        cells = vehicle_cells(setup.vehicle or {})
+        # No cell of text is left empty, because pandas would warn of a column of mixed types.
+        repeats = ["same"] * (_ROWS_PER_VEHICLE_CELL - 1) * len(cells)
+        self._vehicle_cells = itertools.cycle([*cells, *repeats])
 
-    def write(self, command: Command, request: Request, state: State, grade: float | None) -> None:
+    def write(
+        self, command: Command, request: Request, state: State, disturbances: Disturbances
+    ) -> None:
         twist = (command.speed, command.yaw_rate) if isinstance(command, Velocity) else ("", "")
         # Commands keep every digit, so that a replay is exact.
         commands = (*twist, *request.torques, *request.steering, request.brake)
         values = [f"{value:.9g}" for value in state_values(state)]
         brakes = uneven_brakes(command) or [""] * len(BRAKE_UNITS)
         first = (state.time, *commands, *values[:_SPLIT], *self._setup, *brakes)
-        self._rows.writerow((*first, *values[_SPLIT:], grade))
+        failed = " ".join(disturbances.failed_parts) or "none"
+        last = (disturbances.grade, disturbances.pull, failed, self._digest)
+        self._rows.writerow((*first, *values[_SPLIT:], *last, next(self._vehicle_cells)))
 
     def finish(self) -> None:
         self._file.close()

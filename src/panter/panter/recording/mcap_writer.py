@@ -3,7 +3,6 @@
 import json
 import math
 import shutil
-from dataclasses import asdict
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -13,13 +12,16 @@ from rosbags.interfaces import Connection
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
-from panter.recording.run_setup import RunSetup
+from panter.recording.run_setup import DIGEST_KEY, SETUP_KEYS, VEHICLE_KEY, RunSetup
 from panter.recording.signals import (
     BRAKES_TOPIC,
     ENERGY_TOPIC,
+    FAILURES_TOPIC,
     GRADE_TOPIC,
     LOADS_TOPIC,
+    PULL_TOPIC,
     SETUP_TOPIC,
+    Disturbances,
     uneven_brakes,
 )
 from panter.state import State
@@ -54,9 +56,12 @@ class McapWriter:
         self._bag.open()
         self._connections: dict[str, Connection] = {}
         self._wheel_angles = np.zeros(len(names.WHEELS))
-        self._publish(SETUP_TOPIC, 0, _MSG.String(json.dumps(asdict(setup))))
+        stored = {key: getattr(setup, key) for key in (*SETUP_KEYS, DIGEST_KEY, VEHICLE_KEY)}
+        self._publish(SETUP_TOPIC, 0, _MSG.String(json.dumps(stored)))
 
-    def write(self, command: Command, request: Request, state: State, grade: float | None) -> None:
+    def write(
+        self, command: Command, request: Request, state: State, disturbances: Disturbances
+    ) -> None:
         nanoseconds = round(state.time * 1e9)
         stamp = _MSG.Time(*divmod(nanoseconds, 10**9))
         self._wheel_angles += np.multiply(state.wheel_speeds, names.CONTROL_PERIOD)
@@ -73,8 +78,12 @@ class McapWriter:
             ENERGY_TOPIC: _MSG.Float64(state.energy),
             topics.MOTOR_TEMPERATURES: _array(state.motor_temperatures),
         }
-        if grade is not None:
-            messages[GRADE_TOPIC] = _MSG.Float64(grade)
+        if disturbances.grade is not None:
+            messages[GRADE_TOPIC] = _MSG.Float64(disturbances.grade)
+        if disturbances.pull is not None:
+            messages[PULL_TOPIC] = _MSG.Float64(disturbances.pull)
+        if disturbances.failed_parts:
+            messages[FAILURES_TOPIC] = _MSG.String(" ".join(disturbances.failed_parts))
         for topic, message in messages.items():
             self._publish(topic, nanoseconds, message)
 
@@ -82,8 +91,10 @@ class McapWriter:
         self._bag.close()
 
     def rename(self, path: Path) -> None:
-        next(self._draft.glob("*/*.mcap")).replace(path)
-        shutil.rmtree(self._draft)
+        # The file may be given the name of its own folder, so the folder moves away first.
+        folder = self._draft.rename(f"{self._draft}.folder")
+        next(folder.glob("*/*.mcap")).replace(path)
+        shutil.rmtree(folder)
 
     def abandon(self) -> None:
         self._bag.abort()

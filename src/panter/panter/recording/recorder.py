@@ -1,21 +1,24 @@
-"""A recording's file, which takes its name only when it is whole."""
+"""A recording's file. It replaces an earlier recording only if its run has finished."""
 
 import contextlib
 import dataclasses
 import functools
 import os
 import secrets
+import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from panter.recording.csv_writer import CsvWriter
-from panter.recording.run_setup import GROUND_SUFFIX, RunSetup, save_ground, world_name
-from panter.recording.signals import SETUP_TOPIC
+from panter.recording.ground import GROUND_SUFFIX, ground_digest, save_ground, world_name
+from panter.recording.run_setup import RunSetup
+from panter.recording.signals import SETUP_TOPIC, Disturbances
+from panter.recording.stored_vehicle import store_vehicle
 from panter.state import State
 from panter_common.drafts import write_together
-from panter_common.errors import InputError, explained
+from panter_common.errors import InputError, explained, warn
 from panter_common.text import user_path
 from panter_control.control.commands import Command, Request
 from panter_description.vehicle import Vehicle
@@ -25,6 +28,8 @@ from panter_worlds.world import World
 _INDEX_SIZE = 2**22
 # The heading of every CSV recording has this.
 _CSV_MARK = b"format_version,world,surface,step,seed,rig"
+# MCAP puts its length before a topic's name, so "/recording_status" does not match this.
+_MCAP_MARK = (len(SETUP_TOPIC) + 1).to_bytes(4, "little") + f"/{SETUP_TOPIC}".encode()
 _FIX = "Choose a folder that exists and that you can write to, on a disk with room."
 
 
@@ -32,11 +37,23 @@ class Recorder:
     def __init__(self, path: Path, setup: RunSetup, vehicle: Vehicle, world: World) -> None:
         self._path = path = check_recording_path(path)
         self._draft = Path(f"{path}.{secrets.token_hex(3)}.partial")
-        name = world_name(world, setup.seed or 0)
-        self._ground: Any = None if name else world.ground
-        # The "./" also keeps a spreadsheet from taking the user's file name for a formula.
-        setup = dataclasses.replace(setup, world=name or f"./{path.name}{GROUND_SUFFIX}")
+        self._errors_at_start = _current_errors()
+        self._failed_parts: tuple[str, ...] = ()
+        self.pull: float | None = None
+        """The force with which a drawbar now holds the vehicle back (N)."""
+        name, digest = world_name(world, setup.seed or 0), ground_digest(world)
+        # The digest is in the name, so no run replaces the ground of another recording.
+        ground_file = Path(f"{path}.{digest}{GROUND_SUFFIX}")
+        setup = dataclasses.replace(
+            setup,
+            # The "./" also keeps a spreadsheet from taking the user's file name for a formula.
+            world=name or f"./{ground_file.name}",
+            ground_digest=digest,
+            vehicle=store_vehicle(vehicle),
+        )
         with explained(f"cannot record to {path}", _FIX):
+            if name is None:
+                write_together({ground_file: functools.partial(save_ground, world)})
             if path.suffix.lower() == ".csv":
                 self._writer: Any = CsvWriter(self._draft, setup)
             else:
@@ -44,26 +61,46 @@ class Recorder:
 
                 self._writer = McapWriter(self._draft, setup, vehicle)
 
+    def add_failure(self, part: str) -> None:
+        """Every later row says that this part has failed."""
+        self._failed_parts = tuple(dict.fromkeys((*self._failed_parts, part)))
+
     def write(
         self, command: Command, request: Request, state: State, grade: float | None = None
     ) -> None:
         """`state` is the one in which the command was given. `grade` (%) is a cycle's."""
         if self._writer is None:
             raise InputError(f"The recording {self._path} has ended. Make a new Simulation.")
+        disturbances = Disturbances(grade, self.pull, self._failed_parts)
         try:
-            self._writer.write(command, request, state, grade)
+            self._writer.write(command, request, state, disturbances)
         except OSError as error:
             raise self._failure(error) from None
 
     def close(self) -> None:
+        """Gives the recording its name, unless it is unfinished and the name is taken."""
         if self._writer is None:
             return
+        is_unfinished = any(each not in self._errors_at_start for each in _current_errors())
+        try:
+            keeps_old = self._path.exists() and (is_unfinished or not _is_replaceable(self._path))
+        except OSError as error:
+            raise self._failure(error) from None
+        self._finish_as(self._draft if keeps_old else self._path)
+        if keeps_old:
+            cause = "The run did not finish" if is_unfinished else "Another file took its name"
+            warn(f"{cause}, so {self._path} is left as it was. This run is in {self._draft}.")
+
+    def discard(self) -> None:
+        """Removes a recording that is not needed, and leaves any earlier one."""
+        if self._writer is not None:
+            self._finish_as(self._draft)
+            self._draft.unlink()
+
+    def _finish_as(self, path: Path) -> None:
         try:
             self._writer.finish()
-            if self._ground is not None:
-                save = functools.partial(save_ground, self._ground)
-                write_together({Path(f"{self._path}{GROUND_SUFFIX}"): save})
-            self._writer.rename(self._path)
+            self._writer.rename(path)
         except OSError as error:
             raise self._failure(error) from None
         self._writer = None
@@ -76,6 +113,18 @@ class Recorder:
             f"cannot finish the recording {self._path}: {error.strerror}. What was written is in "
             f"{self._draft}. Record on a disk with room."
         )
+
+
+def _current_errors() -> list[BaseException]:
+    """Returns the exception that is being handled, and the one that has ended the program.
+
+    The first is seen in `with` and in `finally`. The second is seen when Python exits and closes a
+    Simulation that was left open. Ctrl-C counts as an error, and `sys.exit(0)` does not.
+    """
+    errors = (sys.exc_info()[1], getattr(sys, "last_value", None))
+    return [
+        each for each in errors if each and not (isinstance(each, SystemExit) and not each.code)
+    ]
 
 
 def check_recording_path(path: Path, others: Iterable[Path] = ()) -> Path:
@@ -95,7 +144,7 @@ def check_recording_path(path: Path, others: Iterable[Path] = ()) -> Path:
                     f"({other}), and one would replace the other. Choose another name."
                 )
         tempfile.TemporaryFile(dir=path.parent).close()
-        if path.exists() and not (path.is_file() and _may_be_replaced(path)):
+        if path.exists() and not _is_replaceable(path):
             raise InputError(
                 f"cannot record to {path}: it exists, and is not an earlier recording. "
                 "Choose another name."
@@ -103,10 +152,15 @@ def check_recording_path(path: Path, others: Iterable[Path] = ()) -> Path:
     return path
 
 
-def _may_be_replaced(path: Path) -> bool:
+def _is_replaceable(path: Path) -> bool:
+    """Returns whether the file is empty, or is a recording."""
+    if not path.is_file():
+        return False
     size = path.stat().st_size
     with path.open("rb") as file:
         if path.suffix.lower() == ".csv":
             return size == 0 or _CSV_MARK in file.readline(2**14)
+        # The header names the library that wrote it. `ros2 bag record` uses another.
+        is_our_library = b"rosbags" in file.read(100)
         file.seek(max(0, size - _INDEX_SIZE))
-        return size == 0 or f"/{SETUP_TOPIC}".encode() in file.read()
+        return size == 0 or (is_our_library and _MCAP_MARK in file.read())

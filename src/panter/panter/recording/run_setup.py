@@ -1,29 +1,25 @@
 """What a recording says of its run, so that a replay needs no options."""
 
-import contextlib
 import re
-import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import numpy as np
-
+from panter.recording.stored_vehicle import StoredVehicle
 from panter_common import names
-from panter_common.errors import InputError, located, newer_format, unknown_choice
+from panter_common.errors import located, newer_format, unknown_choice
 from panter_common.text import parse_number
-from panter_worlds.terrain import Plane, Terrain
-from panter_worlds.world import World, is_generated, load_world
 
-FORMAT_VERSION = 1
-GROUND_SUFFIX = ".ground.npz"
+FORMAT_VERSION = 2
 RIGS = ("none", "stand")
+SETUP_KEYS = ("format_version", "world", "surface", "step", "seed", "rig", "engine")
+DIGEST_KEY, VEHICLE_KEY = "ground_digest", "vehicle"
 
 
 @dataclass(frozen=True)
 class RunSetup:
-    """A log that is not a recording may give any of these, or none."""
+    """A log that is not a recording may give its world, surface and rig, or nothing."""
 
     format_version: int | None = None
     world: str | None = None
@@ -32,10 +28,18 @@ class RunSetup:
     seed: int | None = None
     rig: str | None = None
     engine: str | None = None
+    ground_digest: str | None = None
+    vehicle: StoredVehicle | None = field(default=None, repr=False)
+    has_old_speed_control: bool = False
+    """Whether release 1.0 made it. That release had another speed controller."""
+
+    @property
+    def is_recording(self) -> bool:
+        return self.format_version is not None
 
     @classmethod
     def parse(cls, stored: Mapping[str, Any], path: Path) -> "RunSetup":
-        texts = {key: str(stored.get(key) or "").strip() for key in SETUP_KEYS}
+        texts = {key: str(stored.get(key) or "").strip() for key in (*SETUP_KEYS, DIGEST_KEY)}
         with located(str(path)):
             version = int(parse_number(texts["format_version"] or "0"))
             if version > FORMAT_VERSION:
@@ -43,64 +47,30 @@ class RunSetup:
             surface, rig = texts["surface"].lower().replace(" ", "_"), texts["rig"].lower()
             if rig and rig not in RIGS:
                 raise ValueError(unknown_choice("rig", rig, RIGS))
-            # In another program's log, a "step", a "seed" or an "engine" is something else.
-            step, seed = (texts["step"], texts["seed"] or "0") if version else ("", "")
-            world = _with_grade_unit(texts["world"]) if version else texts["world"]
-            return cls(
-                version or None,
-                world or None,
-                surface or None,
-                names.check_step(parse_number(step.replace(",", "."))) if step else None,
-                names.check_seed(int(parse_number(seed))) if seed else None,
-                rig or None,
-                (texts["engine"].lower() or None) if version else None,
+            setup = cls(None, texts["world"] or None, surface or None, rig=rig or None)
+            if not version:
+                # In another program's log, a "step", a "seed" or a "vehicle" is something else.
+                return setup
+            step = texts["step"].replace(",", ".")
+            setup = replace(
+                setup,
+                format_version=version,
+                step=names.check_step(parse_number(step)) if step else None,
+                seed=names.check_seed(int(parse_number(texts["seed"] or "0"))),
+                engine=texts["engine"].lower() or None,
+                ground_digest=texts[DIGEST_KEY].lower() or None,
+                vehicle=stored.get(VEHICLE_KEY),
             )
+        return _upgraded(setup)
 
 
-SETUP_KEYS = tuple(field.name for field in fields(RunSetup))
+def _upgraded(setup: RunSetup) -> RunSetup:
+    """Returns the set-up of an older recording with the meaning that it has in today's format.
 
-
-def world_name(world: World, seed: int) -> str | None:
-    """What `load_world` makes this world from, or None if its ground must be stored."""
-    if world.sdf_file is not None:
-        return str(world.sdf_file)
-    if isinstance(world.ground, Plane) and not (world.obstacles and is_generated(world.name)):
-        return _with_grade_unit(f"slope:{world.ground.grade!r}") if world.ground.grade else "flat"
-    # A terrain may be called anything, so the name alone proves nothing.
-    with contextlib.suppress(InputError):
-        if is_generated(world.name):
-            ours, theirs = load_world(world.name, seed).ground, world.ground
-            if isinstance(ours, Terrain) and isinstance(theirs, Terrain):
-                same = ours.bounds == theirs.bounds and np.array_equal(ours.heights, theirs.heights)
-                return world.name if same else None
-            return world.name if ours == theirs else None
-    return None
-
-
-def _with_grade_unit(world: str) -> str:
-    """Adds the unit that a grade under 1 % needs. Releases 1.0 and 1.1 stored it with none."""
-    return re.sub(r"^slope:-?(0\.\d+|[\d.]+e-\d+)$", r"\g<0>%", world)
-
-
-def save_ground(terrain: Terrain, file: BinaryIO) -> None:
-    arrays: dict[str, Any] = {
-        name: value
-        for name in ("heights", "origin", "cell", "margin", "surfaces", "own_surfaces")
-        if (value := getattr(terrain, name)) is not None
-    }
-    np.savez_compressed(file, **arrays)
-
-
-def load_ground(path: Path) -> Terrain:
-    try:
-        with np.load(path) as stored:
-            origin, cell, margin = (tuple(stored[name]) for name in ("origin", "cell", "margin"))
-            own = tuple(map(str, stored.get("own_surfaces", ())))
-            return Terrain(
-                stored["heights"], origin, cell, stored.get("surfaces"), margin, own_surfaces=own
-            )
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        raise InputError(
-            f"{path}, the ground that was saved with the recording, is missing or damaged. "
-            "Keep it beside the recording, or give --world."
-        ) from None
+    Version 1, of releases 1.0 and 1.1, has no vehicle and no digest of its ground. It gives the
+    grade of a slope in percent, with no sign. Release 1.0 did not name its engine.
+    """
+    if setup.format_version != 1:
+        return setup
+    world = setup.world and re.sub(r"^(slope:.*\d)$", r"\1%", setup.world)
+    return replace(setup, world=world, has_old_speed_control=setup.engine is None)

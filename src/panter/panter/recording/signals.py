@@ -1,8 +1,10 @@
 """The signals of a recording: their names, their units, and their values at one moment."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
+from panter.episodes import PARTS
 from panter.state import State
 from panter_common.names import WHEELS
 from panter_control.control.commands import Command, Torque
@@ -55,6 +57,23 @@ BRAKES_TOPIC = "wheel_brakes"
 LOADS_TOPIC = "wheel_loads"
 ENERGY_TOPIC = "energy"
 GRADE_TOPIC = "grade_percent"
+PULL_TOPIC = "drawbar_pull_command"
+FAILURES_TOPIC = "failed_parts"
+
+PULL_SIGNAL = "command_drawbar_pull"
+# In a log, each of these signals begins at the time when its part fails.
+FAILURE_SIGNALS = {part: f"command_failure_{part.replace('.', '_')}" for part in PARTS}
+
+
+@dataclass(frozen=True)
+class Disturbances:
+    """What acts on the vehicle in one control period, besides the command and the ground."""
+
+    grade: float | None = None
+    """The grade of a cycle's road (%)."""
+    pull: float | None = None
+    """The force with which a drawbar holds the vehicle back (N)."""
+    failed_parts: tuple[str, ...] = ()
 
 
 def uneven_brakes(command: Command) -> tuple[float, ...] | None:

@@ -135,7 +135,7 @@ def test_such_a_replay_owes_nothing_to_todays_speed_control(panter_cli):
     with Simulation(record="run.csv", surface="wet_dirt", engine="fast") as sim:
         sim.run(Velocity(8, 0.3), 4)
     table = pd.read_csv("run.csv").drop(columns="engine")
-    table.assign(command_speed=2).to_csv("old.csv", index=False)
+    table.assign(command_speed=2, format_version=1).to_csv("old.csv", index=False)
 
     l2 = l2_of(panter_cli("compare", "old.csv", "--engine", "fast", "--json"))
 

@@ -10,7 +10,8 @@ import pytest
 
 from panter import InputError, Simulation, Torque, Velocity, load_vehicle, rigs
 from panter.calibration.estimates import fit
-from panter.calibration.parameters import parameters_of, vehicle_file
+from panter.calibration.identified import identified_files
+from panter.calibration.parameters import identified_vehicle, parameters_of
 from panter.calibration.problem import Problem
 from panter.calibration.replay import Overrides, replay_of
 from panter.logs import read_logs
@@ -211,7 +212,8 @@ def test_a_point_and_a_surfaces_value_are_keys_too(tmp_path):
 
     parameters = parameters_of("payload.position, peak_friction", vehicle, ["ice"])
     values = {"payload.position.z": 1.25, "surfaces.ice.peak_friction": 0.12}
-    (tmp_path / "found.yaml").write_text(vehicle_file(vehicle, values))
+    (text,) = identified_files(identified_vehicle(vehicle, values)).values()
+    (tmp_path / "found.yaml").write_text(text)
 
     assert {each.name: each.start for each in parameters} == {
         "payload.position.x": 0.3,

@@ -68,7 +68,7 @@ def test_a_recording_on_a_gentle_slope_replays_with_or_without_the_unit(panter_c
         sim.run(panter.Torque(100), 0.3)
     stored = (tmp_path / "new.csv").read_text()
     assert "slope:0.5%" in stored
-    (tmp_path / "old.csv").write_text(stored.replace("slope:0.5%", "slope:0.5"))
+    (tmp_path / "old.csv").write_text(stored.replace(",2,slope:0.5%", ",1,slope:0.5"))
     new, old = (
         panter_cli("compare", name, "--json").json["rows"] for name in ("new.csv", "old.csv")
     )

@@ -36,12 +36,10 @@ def test_a_recording_and_its_ground_survive_a_second_run_that_cannot_save(tmp_pa
     with Simulation(world=BUMPY, record=tmp_path / "run.csv") as sim:
         sim.run(Velocity(1), 0.1)
     before = contents(tmp_path)
-    sim = Simulation(world=BUMPY, record=tmp_path / "run.csv")
-    sim.run(Velocity(2), 0.1)
     fill_the_disk()
-    with pytest.raises(InputError, match="cannot finish the recording"):
-        sim.close()
-    assert before.items() <= contents(tmp_path).items()
+    with pytest.raises(InputError, match="cannot record to"):
+        Simulation(world=BUMPY, engine="fast", record=tmp_path / "run.csv")
+    assert contents(tmp_path) == before
 
 
 @pytest.mark.parametrize("record", ["trip.csv", "./o/../trip.csv", "link.csv", "o/results.csv"])

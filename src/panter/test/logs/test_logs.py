@@ -41,13 +41,27 @@ def test_a_recording_of_version_1_is_read(name):
     """Each was 0.03 s of Velocity(2, 0.25), and then 0.02 s of Torque(100), from rest."""
     (log,) = read_logs([SAMPLES / name])
 
-    assert log.setup == RunSetup(1, "slope:10.0", "gravel", 0.005, 3, "none")
+    expected = RunSetup(1, "slope:10.0%", "gravel", 0.005, 3, "none", has_old_speed_control=True)
+    assert log.setup == expected
     assert log.duration == pytest.approx(0.04)
     commands = commands_in(log, parked=True)
     assert commands == [Velocity(2, 0.25)] * 3 + [Torque(100, (0, 0))]
     assert log.signals["pitch"].values[0] == pytest.approx(-math.atan(0.1), abs=0.02)
     loads = sum(s.values[0] for name, s in log.signals.items() if name.startswith("wheel_load"))
     assert loads == pytest.approx(842.55 * 9.81 * math.cos(math.atan(0.1)), rel=0.01)
+
+
+@pytest.mark.parametrize("name", ["release_1_1.csv", "release_1_1.mcap"])
+def test_a_recording_of_release_1_1_is_read(name):
+    """Each was 0.03 s of Velocity(2, 0.25) and 0.02 s of Torque(100), with a load of 150 kg."""
+    (log,) = read_logs([SAMPLES / name])
+
+    assert log.setup == RunSetup(1, "slope:0.5%", "gravel", 0.005, 3, "none", "fast")
+    commands = commands_in(log, parked=True)
+    assert commands == [Velocity(2, 0.25)] * 3 + [Torque(100, (0, 0), brake=0.5)]
+    assert list(log.signals["command_brake_rear_right"].values) == [0, 0]
+    loads = sum(s.values[0] for name, s in log.signals.items() if name.startswith("wheel_load"))
+    assert loads == pytest.approx((842.55 + 150) * 9.81, rel=0.01)
 
 
 def test_both_formats_of_a_recording_give_the_same_signals():
@@ -60,9 +74,9 @@ def test_both_formats_of_a_recording_give_the_same_signals():
 
 
 def test_a_newer_recording_is_refused_by_its_version(tmp_path):
-    newer = (SAMPLES / "version_1.csv").read_text().replace(",1,slope", ",2,slope")
+    newer = (SAMPLES / "version_1.csv").read_text().replace(",1,slope", ",3,slope")
 
-    with pytest.raises(InputError, match="format_version 2 is newer"):
+    with pytest.raises(InputError, match="format_version 3 is newer"):
         log_of(tmp_path, newer.replace("time,", "clock,"))
 
 
@@ -206,7 +220,10 @@ def test_a_bag_whose_time_runs_backward_is_refused(tmp_path):
 @pytest.mark.parametrize("name", ["cut.mcap", "cut.db3"])
 @pytest.mark.parametrize("length", [0, 9, 3000])
 def test_a_damaged_bag_is_refused(tmp_path, name, length):
-    (tmp_path / name).write_bytes((SAMPLES / "version_1.mcap").read_bytes()[:length])
+    whole = SAMPLES / "version_1.mcap"
+    if name.endswith(".db3"):
+        whole = write_bag(tmp_path / "bag") / "bag.db3"
+    (tmp_path / name).write_bytes(whole.read_bytes()[:length])
 
     with pytest.raises(InputError, match=f"{name}: not a whole ROS 2 bag"):
         read_logs([tmp_path / name])

@@ -15,6 +15,7 @@ from scipy.spatial.transform import Rotation
 from panter import Simulation, Velocity, load_vehicle
 from panter.logs import read_logs
 from panter.playback.film import readings
+from panter.playback.film_file import FILM_COMMENT, check_film_path, film_draft
 from panter.playback.motion import Motion, link_places
 from panter_description.robot import robot_urdf
 
@@ -50,6 +51,17 @@ def test_the_motion_and_the_readings_are_those_of_the_run(tmp_path, name):
     assert turned == approx(16 / 0.335, rel=0.05)
 
 
+def test_a_cycle_down_a_hill_is_shown_on_the_level_ground_and_not_under_it(panter_cli):
+    Path("trace.txt").write_text("time,speed,grade (%)\n0,5,0\n5,5,-20\n20,5,-20\n")
+    panter_cli("cycle", "trace.txt", "--record", "run.csv")
+    (log,) = read_logs([Path("run.csv")])
+
+    _, _, z, _, pitch, _ = Motion(log).place(19)
+
+    assert log.signals["z"].values[-1] < -15
+    assert (z, pitch) == approx((0, 0), abs=0.05)
+
+
 def test_a_wheel_is_drawn_where_its_joints_put_it(tmp_path):
     urdf = robot_urdf(load_vehicle(), tmp_path, visuals=False)
     joints = {"front_left_strut_joint": 0.05, "MGD_IZQ_joint": 0.3, "ED_IZQ_joint": math.pi / 2}
@@ -66,6 +78,7 @@ def test_in_a_film_of_a_rollover_the_vehicle_stays_in_view_and_its_roof_goes_dow
     span = "--from", f"{end.time - 2}", "--to", f"{end.time}", "--rate", "5"
     frames = film(tmp_path / "roll.csv", tmp_path, *span)
     assert len(frames) == 11
+    check_film_path(tmp_path / "a.mp4")  # It is known as our own, so it may be made again.
 
     def orange_row(frame):
         rows, _ = np.nonzero(frame[..., 0] - frame[..., 2] > 120)
@@ -82,6 +95,42 @@ def test_in_a_film_of_a_rollover_the_vehicle_stays_in_view_and_its_roof_goes_dow
 def test_a_recording_of_the_first_release_replays(tmp_path, name):
     first, *_ = film(SAMPLES / name, tmp_path)
     assert (first[..., 0] - first[..., 2] > 120).sum() > 2000
+
+
+def write_video(path, comment=None):
+    with av.open(str(path), "w", format="mp4") as video:
+        if comment:
+            video.metadata["comment"] = comment
+        stream = video.add_stream("h264", rate=25)
+        stream.width = stream.height = 16
+        frame = av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8), "rgb24")
+        video.mux([*stream.encode(frame), *stream.encode()])
+
+
+@pytest.mark.parametrize("write", [write_video, lambda path: path.write_text("notes")])
+def test_a_file_of_the_users_is_not_replaced_by_a_film(panter_cli, tmp_path, write):
+    write(tmp_path / "holiday.mp4")
+    before = (tmp_path / "holiday.mp4").read_bytes()
+
+    finished = panter_cli("replay", SAMPLES / "version_1.csv", "--video", "holiday.mp4")
+
+    assert finished.status == 2 and "not marked as a film of" in finished.stderr
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+
+
+def test_our_own_film_is_replaced_only_by_a_finished_one(tmp_path):
+    path = tmp_path / "a.mp4"
+    write_video(path, FILM_COMMENT)
+    before = path.read_bytes()
+
+    with pytest.raises(KeyboardInterrupt), film_draft(path) as draft:
+        draft.write_text("half")
+        raise KeyboardInterrupt
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+
+    with film_draft(path) as draft:
+        draft.write_text("whole")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["whole"]
 
 
 @pytest.mark.parametrize(

@@ -3,16 +3,18 @@ import json
 import resource
 import signal
 import sys
+import warnings
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 from scipy.spatial.transform import Rotation
 
 from panter import InputError, Simulation, SimulationError, Torque, Velocity
-from panter.recording.run_setup import load_ground
+from panter.recording.ground import load_ground
 from panter_worlds.landscapes.ramps import RAMPS
 from panter_worlds.terrain import Terrain
 
@@ -59,10 +61,10 @@ def test_a_csv_recording_has_each_command_beside_the_state_it_was_given_in(tmp_p
         "imu_angular_velocity_z": state.imu.angular_velocity[2],
         "step": 0.005,
         "seed": 3,
-        "format_version": 1,
+        "format_version": 2,
     }
     assert {name: float(row[name]) for name in expected} == pytest.approx(expected, rel=1e-8)
-    assert (row["world"], row["surface"]) == ("slope:10.0", "gravel")
+    assert (row["world"], row["surface"]) == ("slope:10.0%", "gravel")
     assert [each.name for each in tmp_path.iterdir()] == ["run.csv"]
 
 
@@ -98,7 +100,24 @@ def test_ground_that_no_name_makes_is_kept_beside_the_recording(tmp_path):
     ramp = replace(RAMPS, grades=(33,)).terrain("ramps")
     Simulation(world=ramp, record=tmp_path / "run.csv").close()
 
-    assert np.array_equal(load_ground(tmp_path / "run.csv.ground.npz").heights, ramp.heights)
+    (file,) = tmp_path.glob("run.csv.*.ground.npz")
+    assert np.array_equal(load_ground(file).ground.heights, ramp.heights)
+
+
+def test_pandas_reads_a_long_recording_which_its_vehicle_hardly_enlarges(tmp_path):
+    """pandas guesses each column's type in blocks of rows, and warns if the blocks differ."""
+    with Simulation(engine="fast", record=tmp_path / "run.csv") as sim:
+        sim.run(Velocity(3, 0.1), 81.9)
+        sim.fail("steering")
+        sim.run(Velocity(3, 0.1), 0.1)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        table = pd.read_csv(tmp_path / "run.csv")
+
+    assert len(table) == 8200 and table["speed"].iloc[-1] == pytest.approx(3, rel=0.02)
+    assert list(table["failed_parts"].iloc[-11:-9]) == ["none", "steering"]
+    assert table["vehicle"].str.len().sum() < 0.02 * (tmp_path / "run.csv").stat().st_size
 
 
 def test_a_run_that_fails_is_recorded_up_to_the_failure(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import panter
-from panter import InputError, PanterWarning, Simulation, Torque, Velocity, rigs
+from panter import InputError, Simulation, Torque, Velocity, rigs
 from panter.calibration.replay import replay_of
 from panter.engines.choice import ENGINES
 from panter.logs import read_logs
@@ -182,8 +182,6 @@ def test_a_recording_keeps_its_engine_and_each_wheels_brake(tmp_path, name):
             end = sim.run(Torque(300, brake=brake), 1)
         with pytest.raises(InputError, match="one run"):
             sim.reset()
-        with pytest.warns(PanterWarning, match="replay will differ"):
-            sim.fail("steering")
     (log,) = read_logs([tmp_path / name])
     assert log.setup.engine == "fast" and abs(end.yaw) > 0.005
     replayed = replay_of(log, vehicle()).run(vehicle())

@@ -1,7 +1,8 @@
 """Compare two logs, or a log with its replay in the simulator.
 
 A log is a recording, a table or a ROS 2 bag. Each shared signal gets its L2 (root mean square)
-and peak difference, and a plot.
+and peak difference, and a plot. A recording is replayed on its own vehicle, which --set changes and
+--vehicle replaces.
 """
 
 import math
@@ -13,6 +14,7 @@ import rich_click as click
 from panter.calibration.comparison import compare_logs, compare_with_replay
 from panter.calibration.replay import Overrides, on_one_engine, replay_of, with_exact_imu
 from panter.cli import log_options, options
+from panter.cli.log_vehicle import log_vehicle
 from panter.cli.output import Output
 from panter.engines.choice import FAST, GAZEBO
 from panter.logs.electrics import with_electrics
@@ -42,7 +44,8 @@ def command(log: Path, other: Path | None, shift: float, **given: Any) -> None:
             output.publish(compare_logs(first, second, chosen))
         return
 
-    vehicle = options.chosen_vehicle(given)
+    source = log_vehicle(given, logs)
+    vehicle = source.vehicle
     replay = replay_of(logs[0], vehicle, overrides, chosen)
     recorded_on = FAST if logs[0].setup.engine == FAST else GAZEBO
     (replay,) = on_one_engine([replay], vehicle, given["engine"], recorded_on)
@@ -53,4 +56,4 @@ def command(log: Path, other: Path | None, shift: float, **given: Any) -> None:
         output.progress(0, 1)
         result = compare_with_replay(replay, vehicle)
         output.progress(1, 1)
-        output.publish(result)
+        output.publish(source.named_in(result))

@@ -2,6 +2,7 @@
 
 A log is a CSV, Excel or MCAP file, or a bag. Each value comes with its standard error, and goes
 into identified.yaml. Where the logs cannot determine one, it says so and suggests a manoeuvre.
+With a recording, the fit starts from the recorded vehicle, unless you give --vehicle.
 """
 
 from pathlib import Path
@@ -11,19 +12,19 @@ import rich_click as click
 
 from panter.calibration.estimates import fit
 from panter.calibration.fit_report import fit_result
-from panter.calibration.parameters import parameters_of, vehicle_file
+from panter.calibration.identified import FILE_NAMES, VEHICLE_FILE, identified_files
+from panter.calibration.parameters import identified_vehicle, parameters_of
 from panter.calibration.problem import Problem
 from panter.calibration.replay import on_one_engine, replay_of
 from panter.cli import log_options, options
+from panter.cli.log_vehicle import LogVehicle, log_vehicle
 from panter.cli.output import Output
 from panter.engines.choice import FAST
+from panter.logs import Log
 from panter.logs.electrics import with_electrics
 from panter_common.errors import InputError, warn
-from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import parse_setting
 from panter_description.vehicle_rules import OverloadError
-
-_FILE = "identified.yaml"
 
 
 @click.command(help=__doc__)
@@ -42,8 +43,9 @@ _FILE = "identified.yaml"
 @options.bundle(log_options.logs, options.vehicle, options.engine, options.jobs, options.report)
 def command(paths: list[Path], keys: list[str], validate: list[Path], **given: Any) -> None:
     _check_paths([*paths, *validate], given["vehicle"], given["out"])
-    vehicle = _starting_vehicle(given, ",".join(keys))
     logs = list(map(with_electrics, log_options.chosen_logs([*paths, *validate], given)))
+    source = _starting_vehicle(given, logs, ",".join(keys))
+    vehicle = source.vehicle
     chosen = log_options.chosen_signals(given["signals"], logs)
     overrides = log_options.chosen_overrides(given)
     replays = [replay_of(log, vehicle, overrides, chosen) for log in logs]
@@ -53,25 +55,31 @@ def command(paths: list[Path], keys: list[str], validate: list[Path], **given: A
     parameters = parameters_of(",".join(keys), vehicle, surfaces or [fitted[0].surface])
 
     inputs = (fitted, held_out, vehicle, parameters)
-    with Output("fit", given, inputs=inputs, engine=fitted[0].engine, files=[_FILE]) as output:
+    with Output("fit", given, inputs=inputs, engine=fitted[0].engine, files=FILE_NAMES) as output:
         problem = Problem(vehicle, fitted, parameters, output.map_trials)
         found = fit(problem)
-        file = output.folder.path / _FILE if found.values else None
-        if file:
-            output.folder.write({_FILE: vehicle_file(vehicle, found.values)})
+        file, write_error = None, None
+        if found.values:
+            try:
+                output.folder.write(identified_files(identified_vehicle(vehicle, found.values)))
+                file = output.folder.path / VEHICLE_FILE
+            except InputError as error:
+                write_error = error  # The values are printed first, so that they are not lost.
         validation = Problem(vehicle, held_out, parameters, output.map_trials) if held_out else None
-        output.publish(fit_result(problem, found, validation, file))
+        output.publish(source.named_in(fit_result(problem, found, validation, file)))
+        if write_error:
+            raise write_error
 
 
-def _starting_vehicle(given: options.Given, keys: str) -> Vehicle:
+def _starting_vehicle(given: options.Given, logs: list[Log], keys: str) -> LogVehicle:
     """A start is only a guess, so one that is too heavy to stand is left out."""
     try:
-        return options.chosen_vehicle(given)
+        return log_vehicle(given, logs)
     except OverloadError as error:
         known = [each for each in given["set"] if parse_setting(each)[0] not in keys]
-        vehicle = options.chosen_vehicle({**given, "set": known})
+        source = log_vehicle({**given, "set": known}, logs)
         warn(f"The fit cannot start from --set, so it starts without: {error}")
-        return vehicle
+        return source
 
 
 def _check_paths(logs: list[Path], given_file: str | None, out: Path | None) -> None:
@@ -82,5 +90,5 @@ def _check_paths(logs: list[Path], given_file: str | None, out: Path | None) -> 
                 f"{path} is given twice. A log counts once, and --validate needs one that is not "
                 "fitted."
             )
-    if out and given_file and Path(given_file).resolve() == (out / _FILE).resolve():
-        raise InputError(f"{out / _FILE} would be overwritten. Choose another --out.")
+    if out and given_file and Path(given_file).resolve() == (out / VEHICLE_FILE).resolve():
+        raise InputError(f"{out / VEHICLE_FILE} would be overwritten. Choose another --out.")

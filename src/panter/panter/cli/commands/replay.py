@@ -1,7 +1,7 @@
 """Watch a recording in the Gazebo window, or make a film of it.
 
-It shows the motion that was recorded, and simulates nothing. Give the same --vehicle and --set as
-when it was recorded.
+It shows the motion that was recorded, and simulates nothing. The vehicle is the recorded one, which
+--set changes and --vehicle replaces.
 """
 
 import time
@@ -11,10 +11,12 @@ from typing import Any
 
 import rich_click as click
 
-from panter.calibration.replay import recorded_surface, recorded_world
+from panter.calibration.recorded import recorded_surface, recorded_world
 from panter.cli import log_options, options
+from panter.cli.log_vehicle import log_vehicle
 from panter.cli.messages import progress_display, say
 from panter.engines import window
+from panter.playback.film_file import check_film_path, film_draft
 from panter.playback.motion import Motion
 from panter_common.display import RENDERING_HELP, can_render
 from panter_common.errors import InputError
@@ -30,17 +32,20 @@ from panter_common.errors import InputError
     type=click.FloatRange(0.01, 1000),
     default=1.0,
 )
-@options.option("--world", "WORLD", "If the recording's own world has moved.")
+@options.option("--world", "WORLD", "If the recording's own world has moved or changed.")
 @options.bundle(log_options.span, options.vehicle)
 def command(recording: Path, video: Path | None, rate: float, **given: Any) -> None:
     (log,) = log_options.chosen_logs([recording], given | {"map": ()})
-    motion, vehicle = Motion(log), options.chosen_vehicle(given)
-    world = recorded_world(log, given["world"], log.setup.seed or 0)
+    motion, source = Motion(log), log_vehicle(given, [log])
+    vehicle, world = source.vehicle, recorded_world(log, given["world"])
     surface = recorded_surface(log, None, vehicle)
     if video is None:
         window.check_window_can_open()
     else:
-        partial = _partial_of(video)
+        check_film_path(video)
+        if not can_render():
+            raise InputError(RENDERING_HELP)
+    say(source.sentence)
     # These bring in Gazebo and the encoder, which a mistake above need not wait for.
     from panter.playback.film import Camera, write_film
     from panter.playback.stage import FRAME, Stage
@@ -48,13 +53,12 @@ def command(recording: Path, video: Path | None, rate: float, **given: Any) -> N
     with ExitStack() as resources:
         stage = Stage(motion, vehicle, world, surface, resources, films=video is not None)
         if video is not None:
-            resources.callback(partial.unlink, missing_ok=True)
             camera = Camera(world, vehicle.geometry.wheelbase)
-            with progress_display("replay") as shown:
+            with film_draft(video) as draft, progress_display("replay") as shown:
                 write_film(
-                    partial, stage, motion, camera, start=given["from"], rate=rate, progress=shown
+                    draft, stage, motion, camera, start=given["from"], rate=rate, progress=shown
                 )
-            print(f"Film: {partial.replace(video)}")
+            print(f"Film: {video}")
             return
         stage.show(0.0)
         opened, began = window.open_window(stage.variables), time.monotonic()
@@ -64,18 +68,3 @@ def command(recording: Path, video: Path | None, rate: float, **given: Any) -> N
             # It rests for a second at the end.
             stage.show((time.monotonic() - began) * rate % (log.duration + rate))
             time.sleep(FRAME / 2)
-
-
-def _partial_of(video: Path) -> Path:
-    """Where the film is written until it is whole, once it is known that it can be made."""
-    if video.suffix.lower() != ".mp4" or video.is_dir():
-        raise InputError(f"--video {video}: give a file name that ends in .mp4.")
-    partial = video.with_name(f"{video.name}.partial")
-    try:
-        partial.touch()
-        partial.unlink()
-    except OSError as error:
-        raise InputError(f"--video {video}: {error.strerror}. Choose another folder.") from None
-    if not can_render():
-        raise InputError(RENDERING_HELP)
-    return partial

@@ -1,0 +1,88 @@
+"""The vehicle on which `compare`, `fit` and `replay` run a log."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from panter.calibration.recorded import CHARGE_KEY, recorded_vehicle
+from panter.cli import options
+from panter.logs import Log
+from panter.reporting.result import Result
+from panter_common.errors import InputError, warn
+from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import parse_setting, with_overrides
+
+_MAX_KEYS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class LogVehicle:
+    vehicle: Vehicle
+    origin: str
+    """Where it came from: "recording", "file" or "stock"."""
+    sentence: str
+    """The same, for the answer."""
+
+    def named_in(self, result: Result) -> Result:
+        summary = {**result.summary, "vehicle_from": self.origin}
+        return replace(result, answer=f"{result.answer} {self.sentence}", summary=summary)
+
+
+def log_vehicle(given: options.Given, logs: Sequence[Log]) -> LogVehicle:
+    """Returns --vehicle, or else the recorded vehicle, or else the stock one. --set changes it."""
+    changes = dict(map(parse_setting, given["set"]))
+    changed = f", with {_listed(list(changes))} from --set" if changes else ""
+    holders = [log for log in logs if log.setup.vehicle is not None]
+    if given["vehicle"] is not None:
+        instead = ", in place of the recorded one" if holders else ""
+        sentence = f"The vehicle is {given['vehicle']}{changed}{instead}."
+        return LogVehicle(options.chosen_vehicle(given), "file", sentence)
+
+    if holders:
+        first, *others = (
+            with_overrides(vehicle, changes) if changes else vehicle
+            for vehicle in filter(None, map(recorded_vehicle, holders))
+        )
+        for log, other in zip(holders[1:], others, strict=True):
+            if keys := _differences(first, other):
+                raise InputError(
+                    f"{holders[0].path} and {log.path} were recorded with vehicles that differ in "
+                    f"{_listed(keys)}, and a fit finds one vehicle. Fit them separately, or give "
+                    "one vehicle for both with --set or --vehicle."
+                )
+        sentence = f"The vehicle is the one recorded in {holders[0].path.name}{changed}."
+        chosen = LogVehicle(first, "recording", sentence)
+    else:
+        sentence = f"The vehicle is the stock Panter{changed}."
+        chosen = LogVehicle(options.chosen_vehicle(given), "stock", sentence)
+
+    for log in logs:
+        if log.setup.is_recording and log.setup.vehicle is None:
+            missing = f"{log.path.name} does not hold its vehicle"
+            if not changes:
+                warn(f"{missing}, {_why_missing(log)} Give the --vehicle and --set of that run.")
+            chosen = replace(chosen, sentence=f"{missing}. {chosen.sentence}")
+    return chosen
+
+
+def _why_missing(log: Log) -> str:
+    if log.setup.format_version == 1:
+        return "nor any failure, because it is from before release 1.2."
+    return "because the cells that held it were removed."
+
+
+def _differences(first: Vehicle, second: Vehicle) -> list[str]:
+    """Returns the keys that differ. Each log has its own charge, and files count by content."""
+    values = [
+        {
+            **{key: each.value for key, each in vehicle.parameters.items()},
+            CHARGE_KEY: None,
+            "tyres.file": vehicle.tyre_file,
+            "motors.efficiency_map": vehicle.efficiency_map,
+        }
+        for vehicle in (first, second)
+    ]
+    return [key for key in values[0] | values[1] if values[0].get(key) != values[1].get(key)]
+
+
+def _listed(keys: Sequence[str]) -> str:
+    return ", ".join(keys) if len(keys) <= _MAX_KEYS_NAMED else f"{len(keys)} keys"

@@ -24,12 +24,19 @@ class ImuReading:
     angular_velocity: Vector
 
 
+def onboard_imu_name(vehicle: Vehicle) -> str:
+    """Returns the name of the first enabled IMU, or of the first IMU if none is enabled."""
+    imus = (name for name, sensor in vehicle.sensors.items() if isinstance(sensor, Imu))
+    return min(imus, key=lambda name: not vehicle.sensors[name].enabled)
+
+
 class OnboardImu:
-    """The vehicle's first enabled IMU, or its first IMU if none is enabled."""
+    """The one IMU that is simulated without ROS."""
 
     def __init__(self, vehicle: Vehicle, seed: int) -> None:
-        imus = [(name, imu) for name, imu in vehicle.sensors.items() if isinstance(imu, Imu)]
-        name, imu = min(imus, key=lambda named: not named[1].enabled)
+        name = onboard_imu_name(vehicle)
+        imu = vehicle.sensors[name]
+        assert isinstance(imu, Imu)
         self.position = imu.position
         self.footprint_height = vehicle.footprint_height
         self._rpy = imu.rpy

@@ -10,7 +10,7 @@ from panter_worlds.terrain import RUN_SURFACE, Plane, Terrain
 from panter_worlds.world import World
 
 # What a stone or a log is like where it lies in soil.
-_STONE = "dry_concrete"
+STONE = "dry_concrete"
 # Where there are only solids, a run ends this far (m) below them, far above the laws' plane.
 _FALL, _ABYSS = 3.0, 1e6
 
@@ -22,7 +22,7 @@ def ground_values(world: World, surface: str, folder: Path | None) -> dict[str, 
         "is_known": world.unknown_ground is None,
         "has_terrain": ground is not None and solids is None,
         "friction": world.own.friction,
-        "stone": _STONE,
+        "stone": STONE,
         "bottom": -math.inf,
     }
     if isinstance(ground, Terrain):

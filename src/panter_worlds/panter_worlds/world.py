@@ -5,7 +5,7 @@ import math
 import os
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from panter_common.errors import InputError, located, unknown_choice
@@ -21,7 +21,7 @@ from panter_worlds.landscapes.rough import rough_terrain
 from panter_worlds.obstacle import Obstacle
 from panter_worlds.scenery.ground_mesh import surface_codes
 from panter_worlds.solids import Solids, floors
-from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.terrain import RUN_SURFACE, Plane, Terrain
 from panter_worlds.user_world.files import content_digest, geo_origin, read_user_world
 from panter_worlds.user_world.ground import UserGround, user_ground
 from panter_worlds.world_folder import is_world_folder, read_world_folder
@@ -64,6 +64,8 @@ class World:
     sdf_file: Path | None = None
     own: UserGround = UserGround()  # noqa: RUF009
     """What that file's shapes come to."""
+    is_random: bool = False
+    """Whether another seed would give another world."""
     sdf_digest: str = ""
     """A digest of that file and all that it includes, so that any change makes another world."""
 
@@ -76,6 +78,16 @@ class World:
     def is_plane(self) -> bool:
         """Whether it is the same everywhere."""
         return isinstance(self.ground, Plane) and not (self.obstacles or self.own.solids)
+
+    @property
+    def has_rigid_solids(self) -> bool:
+        """Whether it has obstacles that stay hard when the ground is a soil."""
+        return self.solids is not None and bool(self.solids.rows[:, -1].any())
+
+    @property
+    def uses_run_surface(self) -> bool:
+        """Whether any of its ground has no surface of its own, and so takes that of the run."""
+        return not isinstance(self.ground, Terrain) or RUN_SURFACE in surface_codes(self.ground)
 
     @property
     def unknown_ground(self) -> str | None:
@@ -164,17 +176,17 @@ def _generated(name: str, seed: int) -> World:
     if name == "flat":
         return World(name, Plane())
     if name == "rough":
-        return load_world(rough_terrain(seed))
+        return replace(load_world(rough_terrain(seed)), is_random=True)
     if name == "rescue":
         terrain, obstacles = rescue_landscape(seed)
-        return World(name, terrain, obstacles=obstacles)
+        return World(name, terrain, obstacles=obstacles, is_random=True)
     if name in ("ramps", "steep_ramps"):
         ramps = RAMPS if name == "ramps" else STEEP_RAMPS
         return World(name, ramps.terrain(name), markings=ramps.markings())
     kind, _, given = name.partition(":")
     if kind in _BARRIERS:
         plane, obstacles = _BARRIERS[kind](_size(name), seed)
-        return World(name, plane, obstacles=obstacles)
+        return World(name, plane, obstacles=obstacles, is_random=kind == "rubble")
     if kind == "split":
         sides = [side.strip() for side in given.split(",")]
         if len(sides) != 2:

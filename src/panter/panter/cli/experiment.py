@@ -12,8 +12,10 @@ import rich_click as click
 
 from panter.cli import options
 from panter.cli.output import Output
+from panter.cli.unused import check_options
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.recording.recorder import check_recording_path
+from panter.usage import Feature
 from panter.worlds import resolve_world
 from panter_common.errors import InputError
 
@@ -21,6 +23,8 @@ from panter_common.errors import InputError
 class Experiment:
     def __init__(self, module: ModuleType) -> None:
         self.module, self.name = module, module.__name__.rpartition(".")[2].replace("_", "-")
+        # An experiment that does not say what it uses may use anything.
+        self.features: Feature = getattr(module, "FEATURES", ~Feature.NONE)
         self._parameters = inspect.signature(module.run).parameters
         self._settings = {
             name: _option(name, note, parameter.default)
@@ -50,16 +54,31 @@ class Experiment:
         surface = options.chosen_surface(given, world)
         return Conditions(vehicle, surface, world, seed, engine=engine), settings
 
+    def describe(self, conditions: Conditions, settings: dict[str, Any]) -> list[str]:
+        """Returns the values of its own options as text, for an answer that does not give them."""
+        texts = [f"in the world {conditions.world.name}"] if hasattr(self.module, "WORLD") else []
+        for name in self._settings:
+            parameter = self._parameters[name]
+            value = settings.get(name, parameter.default)
+            numbers = value if isinstance(value, Sequence) else [] if value is None else [value]
+            if numbers:
+                unit = typing.get_args(parameter.annotation)[-1].unit
+                listed = ", ".join(f"{number:g}" for number in numbers)
+                texts.append(f"{name.replace('_', ' ')} = {listed} {unit}")
+        return texts
+
     def _run(self, given: options.Given) -> None:
         conditions, settings = self.inputs(given)
+        runs = [conditions.usage(self.features | options.recording_features(given))]
+        check_options(given, runs)
         with Output(
-            self.name, given, inputs=(conditions, settings), engine=conditions.engine
+            self.name, given, inputs=(conditions, settings), engine=conditions.engine, runs=runs
         ) as output:
             # Only now, because the recording may go in the folder that has just been made.
             if given.get("record"):
                 settings["record"] = check_recording_path(given["record"], output.folder.files())
             result = self.module.run(conditions, output.map_trials, **settings)
-            output.publish(result, conditions.vehicle, [conditions.surface])
+            output.publish(result, conditions.vehicle, conditions.surfaces)
 
 
 def _option(name: str, setting: Setting, default: Any) -> options.Decorator:

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import rich_click as click
+from click import get_current_context
 from click.core import ParameterSource
 
 from panter.engines.choice import ENGINES, FAST, beyond_fast, choose_engine
 from panter.manoeuvres.conditions import Conditions
+from panter.usage import Feature
+from panter_common.errors import InputError
 from panter_common.names import DEFAULT_SURFACE, SURFACES
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file import load_vehicle, parse_setting
@@ -50,7 +53,7 @@ seed = _ground(
     "--seed", "N", "Seeds generated ground and noise.", type=click.IntRange(0), default=0
 )
 record = _output("--record", "FILE", "Record at 100 Hz, as .csv or .mcap.", type=Path)
-jobs = _output("--jobs", "N", "How many cores to use. By default, all.", type=click.IntRange(1))
+jobs = _output("--jobs", "N", "The most cores to use. By default, all.", type=click.IntRange(1))
 engine = _output(
     "--engine",
     "|".join(ENGINES),
@@ -70,13 +73,24 @@ def world(default: str) -> Decorator:
 
 def is_given(name: str) -> bool:
     """Returns whether the user typed this option. A typed value may equal the default."""
-    source = click.get_current_context().get_parameter_source(name)
-    return source is ParameterSource.COMMANDLINE
+    return get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
+
+
+def chosen_changes(given: Given) -> dict[str, str]:
+    """Returns the value of each key that --set gives."""
+    changes: dict[str, str] = {}
+    for key, value in map(parse_setting, given["set"]):
+        if changes.setdefault(key, value) != value:
+            raise InputError(
+                f"--set {key} is given twice, so its first value would do nothing. Give one, or "
+                "compare them with `panter sweep`."
+            )
+    return changes
 
 
 def chosen_vehicle(given: Given) -> Vehicle:
     """The vehicle that --vehicle and --set describe."""
-    return load_vehicle(given["vehicle"], dict(map(parse_setting, given["set"])))
+    return load_vehicle(given["vehicle"], chosen_changes(given))
 
 
 def chosen_surface(given: Given, world: World) -> str:
@@ -88,8 +102,12 @@ def chosen_engine(given: Given, vehicle: Vehicle, world: World) -> str:
     return choose_engine(given["engine"], beyond_fast(vehicle, world))
 
 
+def recording_features(given: Given) -> Feature:
+    return Feature.RECORDING if given.get("record") else Feature.NONE
+
+
 def level_conditions(given: Given) -> Conditions:
     """For a command that makes its own hills. It prefers the fast engine."""
     vehicle, world = chosen_vehicle(given), load_world("flat")
     engine = choose_engine(given["engine"], beyond_fast(vehicle, world), prefer=FAST)
-    return Conditions(vehicle, given["surface"], world, given["seed"], engine=engine)
+    return Conditions(vehicle, given["surface"], world, given.get("seed", 0), engine=engine)

@@ -11,10 +11,11 @@ from rich.console import Console
 from panter.cli.messages import progress_display, say, warned
 from panter.cli.options import Given
 from panter.reporting import formats
-from panter.reporting.circumstances import with_circumstances
+from panter.reporting.circumstances import with_circumstances, without_unused_keys
 from panter.reporting.fingerprint import fingerprint
 from panter.reporting.folder import Claim, claimed_folder
 from panter.reporting.result import Result
+from panter.usage import Run
 from panter.version import version
 from panter.workers import Workers
 from panter_description.vehicle import Vehicle
@@ -25,7 +26,8 @@ class Output:
 
     `inputs` is whatever the results depend on. Only a command with the same name and inputs may
     write to the same folder again. `files` names what the command writes there besides its report,
-    so that a user's file of the same name is refused before the work starts.
+    so that a user's file of the same name is refused before the work starts. `runs` are the ways in
+    which it runs the vehicle. The answer and the report name only the keys that they use.
     """
 
     def __init__(
@@ -36,7 +38,9 @@ class Output:
         inputs: object,
         engine: str | None = None,
         files: Collection[str] = (),
+        runs: Sequence[Run] = (),
     ) -> None:
+        self._runs = runs
         self._name, self._given, self._engine, self._files = name, given, engine, files
         self._claim = Claim(shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs)))
         self._whole_run = contextlib.ExitStack()
@@ -67,8 +71,9 @@ class Output:
         The answer is made to say what `vehicle` and `surfaces` it holds for.
         """
         self._work.close()
+        result = without_unused_keys(result, self._runs)
         if vehicle is not None:
-            result = with_circumstances(result, vehicle, surfaces)
+            result = with_circumstances(result, vehicle, surfaces, runs=self._runs)
         # Matplotlib is slow to import, and neither --help nor a refusal needs it.
         from panter.reporting.report import as_html
 

@@ -1,7 +1,7 @@
 """Drive a speed trace, and keep what came of it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ from panter.state import State
 from panter_common.errors import warn
 from panter_common.names import GRAVITY
 from panter_description.vehicle import Vehicle
+from panter_description.vehicle_file import with_overrides
 
 OFF_THE_TRACE = "off the trace"
 _KEPT = (
@@ -103,10 +104,12 @@ def drive_cycle(
     record: Path | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Cycle:
-    if trace.steering and conditions.vehicle.steering.mode != "ackermann":
-        warn(
-            "A cycle turns by the front wheels alone, whatever steering.mode is, so nothing skids."
-        )
+    if conditions.vehicle.steering.mode != "ackermann":
+        if trace.steering:
+            warn("A cycle steers the front wheels by its log, so this vehicle does not skid-steer.")
+        # The other modes would turn off the traction control and the heading control.
+        steered = with_overrides(conditions.vehicle, {"steering.mode": "ackermann"})
+        conditions = replace(conditions, vehicle=steered)
     ledger = np.zeros(len(LEDGER))
     with conditions.simulation(world, record=record) as sim:
         start_on(sim, trace)

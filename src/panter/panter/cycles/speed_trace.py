@@ -13,6 +13,7 @@ from panter.logs import read_logs
 from panter.logs.log import SAME_TIME, Array, Log, Signal
 from panter.recording.signals import per_side
 from panter.script import TRACE, Script, blank_script
+from panter.usage import Feature
 from panter_common.errors import InputError, warn
 from panter_common.names import CONTROL_PERIOD
 
@@ -44,6 +45,12 @@ class SpeedTrace:
     @property
     def duration(self) -> float:
         return float(self.speed.times[-1])
+
+    @property
+    def features(self) -> Feature:
+        """What a run does when it follows this trace."""
+        has_one_angle = len(self.steering) == 1
+        return Feature.SPEED_TRACE | (Feature.LOGGED_STEERING if has_one_angle else Feature.NONE)
 
     @property
     def periods(self) -> int:
@@ -84,6 +91,17 @@ def read_trace(path: Path, maps: Sequence[str] = ()) -> SpeedTrace:
     return trace_of(read_logs([path], maps, SIGNALS)[0])
 
 
+def signals_used(log: Log) -> list[str]:
+    """Returns the names of the log's signals that its trace is made from."""
+    hills = [name for name in ("elevation", "grade", "z") if name in log.signals]
+    return ["speed", *hills[:1], *_steering_signals(log)]
+
+
+def _steering_signals(log: Log) -> list[str]:
+    sides = per_side("steering") if log.signals.keys() >= {*per_side("steering")} else ("steering",)
+    return [name for name in sides if name in log.signals]
+
+
 def trace_of(log: Log) -> SpeedTrace:
     if "speed" not in log.signals or len(log.signals["speed"].times) < 2:
         raise InputError(
@@ -92,8 +110,7 @@ def trace_of(log: Log) -> SpeedTrace:
         )
     log = log.shifted(-log.signals["speed"].times[0])
     speed, signals = log.signals["speed"], log.signals
-    sides = per_side("steering") if signals.keys() >= {*per_side("steering")} else ("steering",)
-    steering = tuple(signals[name] for name in sides if name in signals)
+    steering = tuple(signals[name] for name in _steering_signals(log))
     _check(log, speed, steering)
     given, speed, steering = speed, _quietened(speed), tuple(map(_without_spikes, steering))
     if (change := np.std(speed.at(given.times) - given.values)) > _MUCH_SMOOTHING:

@@ -20,9 +20,12 @@ from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import KMH
 from panter.state import State
 from panter.theory.point_mass import PointMass
+from panter.usage import Feature
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
 from panter_description.vehicle import Vehicle
+
+FEATURES = Feature.NONE
 
 COLUMNS = (
     Column("speed", "Speed", "m/s", ".2f"),

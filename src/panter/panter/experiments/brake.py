@@ -22,10 +22,13 @@ from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.reporting.units import KMH
 from panter.state import State
 from panter.theory.point_mass import PointMass
+from panter.usage import Feature
 from panter.workers import Mapper
 from panter_common.errors import InputError
 from panter_common.names import GRAVITY
 from panter_control.control.commands import Torque
+
+FEATURES = Feature.NONE
 
 COLUMNS = (
     Column("brake", "Brake", format=".1%"),

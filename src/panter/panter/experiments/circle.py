@@ -25,12 +25,14 @@ from panter.state import State
 from panter.theory.cornering import stance, understeer_gradient
 from panter.theory.point_mass import PointMass
 from panter.theory.two_track import steady_steering
+from panter.usage import Feature
 from panter.workers import Mapper
-from panter_common.errors import InputError, warn
+from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD, GRAVITY
 from panter_control.control.commands import Velocity
 from panter_control.control.steering import SteeringGeometry
-from panter_description.vehicle_file import with_overrides
+
+FEATURES = Feature.VELOCITY_MODE
 
 COLUMNS = (
     Column("side", "Turn"),
@@ -60,7 +62,8 @@ _SIDES = {"left": 1, "right": -1}
 _LINEAR = (0.05, 0.1, 0.15, 0.2, 0.25)
 _SHARES = (*_LINEAR, 0.35, 0.45, 0.55, 0.65, *np.arange(0.7, 1.1, 0.025).tolist())
 _RADIUS_TOLERANCE = 0.02
-_STEERING_BANDWIDTH = 1.5
+# In rad/s. Skid steering has a slow loop of its own, and oscillates inside a faster one.
+_STEERING_BANDWIDTH, _SKID_BANDWIDTH = 1.5, 0.3
 _SETTLE_SECONDS = 4.0
 _LIFTING = 0.05  # of the mean wheel load
 _LIMITS = {
@@ -75,7 +78,8 @@ _NOTES = (
     f"Each row is a steady second. The test ends when the radius is {_RADIUS_TOLERANCE:.0%} out, "
     "a wheel lifts, or the vehicle can go no faster. The worse side sets the limit.",
     "The gradients are the mean of both sides, up to a quarter of the peak friction. Positive "
-    "understeer means more steering at more speed.",
+    "understeer means more steering at more speed. It has no meaning with skid or hybrid "
+    "steering.",
     "The two-track model balances the steady forces of four tyres, with load transfer, rolling "
     "resistance, camber, jacking and drive torque. The single-track model leaves those out. Most "
     "of the difference is that the loaded outer wheels resist rolling more, which turns the "
@@ -104,6 +108,7 @@ class _Driver:
 
     curvature: float
     gentle_acceleration: float
+    bandwidth: float
     target: float = 0.0
     speed: float = 0.0
     correction: float = 0.0
@@ -112,7 +117,7 @@ class _Driver:
         self.speed = min(self.target, self.speed + self.gentle_acceleration * CONTROL_PERIOD)
         if self.speed == self.target and ground_speed(state) > self.target / 2:
             error = self.curvature - state.yaw_rate / ground_speed(state)
-            self.correction += _STEERING_BANDWIDTH * error * CONTROL_PERIOD
+            self.correction += self.bandwidth * error * CONTROL_PERIOD
         return Velocity(self.speed, self.speed * (self.curvature + self.correction))
 
 
@@ -124,12 +129,9 @@ def run(
     record: Path | None = None,
 ) -> Result:
     vehicle = conditions.vehicle
-    if vehicle.steering.mode != "ackermann":
-        warn("This is a test of steering, so the circle is driven with steering.mode: ackermann.")
-        vehicle = with_overrides(vehicle, {"steering.mode": "ackermann"})
-        conditions = replace(conditions, vehicle=vehicle)
+    skids = vehicle.steering.mode != "ackermann"
     tightest = 1 / SteeringGeometry.of(vehicle).max_curvature
-    if radius <= tightest:
+    if radius <= tightest and not skids:
         raise InputError(
             f"--radius {radius:g}: give more than the tightest turn, {tightest:.2f} m."
         )
@@ -139,7 +141,7 @@ def run(
     # A turn that was cut short by something else than the circle found no limit.
     worse = min(turns, key=lambda turn: (turn.limit is not None, turn.greatest))
     # It knows only the tyres' own stiffness, and a soil gives way long before they do.
-    theory = None if conditions.soil else understeer_gradient(vehicle)
+    theory = None if conditions.soil or skids else understeer_gradient(vehicle)
     summary = {
         "greatest_lateral_acceleration": worse.greatest if worse.limit else None,
         "understeer_gradient": _gradient(turns, "understeer"),
@@ -171,7 +173,8 @@ def _turn(conditions: Conditions, radius: float, job: tuple[str, Path | None]) -
     side, record = job
     vehicle = conditions.vehicle
     grip = vehicle.surfaces[conditions.surface].peak_friction * GRAVITY
-    driver = _Driver(_SIDES[side] / radius, gentle_acceleration=grip / 8)
+    bandwidth = _STEERING_BANDWIDTH if vehicle.steering.mode == "ackermann" else _SKID_BANDWIDTH
+    driver = _Driver(_SIDES[side] / radius, gentle_acceleration=grip / 8, bandwidth=bandwidth)
     turn = _Turn()
     with conditions.simulation("flat", record=record) as sim:
         judge = Judge(sim)
@@ -207,7 +210,9 @@ def _row(conditions: Conditions, side: str, states: Sequence[State]) -> Row:
     geometric = math.atan(geometry.wheelbase * yaw_rate / speed) if speed else 0.0
     lateral = speed * yaw_rate / GRAVITY
     forms = PointMass.of(vehicle, conditions.surface)
-    theory = steady_steering(forms, speed, sign * yaw_rate)
+    # When the wheels' speeds turn the vehicle, its steering angle does not measure understeer.
+    skids = vehicle.steering.mode != "ackermann"
+    theory = None if skids else steady_steering(forms, speed, sign * yaw_rate)
     theory = None if theory is None else sign * theory
     return {
         "side": side,
@@ -217,7 +222,7 @@ def _row(conditions: Conditions, side: str, states: Sequence[State]) -> Row:
         "steering": math.degrees(steering),
         "theory_steering": None if theory is None else math.degrees(theory),
         "theory_understeer": None if theory is None else math.degrees(theory - geometric),
-        "understeer": math.degrees(steering - geometric),
+        "understeer": None if skids else math.degrees(steering - geometric),
         "roll": math.degrees(sign * fmean(state.roll for state in states)),
         "theory_roll": math.degrees(sign * stance(forms, sign * lateral * GRAVITY).roll),
         "least_wheel_load": min(min(state.wheel_loads) for state in states),
@@ -263,5 +268,7 @@ def _answer(conditions: Conditions, radius: float, summary: Row, worse: _Turn) -
     if (gradient := summary["understeer_gradient"]) is not None:
         answer += f"; it {'understeers' if gradient >= 0 else 'oversteers'} by "
         answer += f"{abs(gradient):.2f}°/g and rolls {summary['roll_gradient']:.1f}°/g"
+    elif summary["roll_gradient"] is not None:
+        answer += f"; it rolls {summary['roll_gradient']:.1f}°/g"
     answer += f". At that speed it {worse.held.margins}"
     return answer + (f"; a little faster it {worse.ending.happens}." if worse.ending else ".")

@@ -29,12 +29,15 @@ from panter.manoeuvres.verdict import (
 )
 from panter.reporting.result import Column, Plot, Result, Row, curve
 from panter.theory.point_mass import PointMass
+from panter.usage import Feature
 from panter.workers import Mapper
 from panter_control.control.commands import Torque, Velocity
 from panter_worlds.landscapes.ramps import RAMPS
 
 # Table 9 of the thesis: the least torque from the bottom, on dry dirt. It fails at 60 %.
 THESIS = {25.0: 200, 30.0: 210, 35.0: 230, 40.0: 310, 45.0: 380, 50.0: 420, 55.0: 470}
+
+FEATURES = Feature.VELOCITY_MODE
 
 COLUMNS = (
     Column("grade", "Grade", "%"),

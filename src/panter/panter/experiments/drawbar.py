@@ -19,8 +19,11 @@ from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import kmh
 from panter.theory.point_mass import PointMass
+from panter.usage import Feature
 from panter.workers import Mapper
 from panter_description.soil import footings
+
+FEATURES = Feature.NONE
 
 COLUMNS = (
     Column("slip", "Slip", format=".1%"),

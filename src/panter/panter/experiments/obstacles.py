@@ -21,9 +21,12 @@ from panter.reporting.units import KMH
 from panter.state import State
 from panter.theory.edges import EdgeLimits
 from panter.theory.point_mass import PointMass
+from panter.usage import Feature
 from panter.workers import Mapper
 from panter_control.control.commands import Velocity
 from panter_worlds.landscapes.barriers import BARRIER_X
+
+FEATURES = Feature.VELOCITY_MODE | Feature.RIGID_OBSTACLES
 
 COLUMNS = (
     Column("obstacle", "Obstacle"),

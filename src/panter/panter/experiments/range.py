@@ -18,10 +18,12 @@ from panter.reporting.result import Column, Plot, Result, Row, curve
 from panter.reporting.units import KMH
 from panter.theory.electric import cell_power
 from panter.theory.point_mass import PointMass
+from panter.usage import Feature
 from panter.workers import Mapper
 from panter_worlds.terrain import Plane
 
 WORLD = "flat"
+FEATURES = Feature.VELOCITY_MODE
 
 COLUMNS = (
     Column("speed", "Speed asked", "m/s"),
@@ -105,9 +107,11 @@ def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> tuple[Row
 
 
 def _steady_state(conditions: Conditions, speed: float) -> Row:
-    """Returns the consumption and the range in theory."""
+    """Returns the consumption and the range in theory, which knows only one surface."""
     vehicle, ground = conditions.vehicle, conditions.world.ground
-    theory = PointMass.of(vehicle, conditions.surface)
+    if len(conditions.surfaces) > 1:
+        return {}
+    theory = PointMass.of(vehicle, conditions.surfaces[0])
     force = theory.resistance(speed, ground.grade if isinstance(ground, Plane) else 0.0)
     slip = theory.slip(force - theory.soil_drag * theory.weight)
     per_metre = math.nan if slip is None else cell_power(vehicle, force, speed / (1 - slip)) / speed

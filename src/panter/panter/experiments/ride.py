@@ -20,11 +20,13 @@ from panter.reporting.result import Column, Plot, Result, Row, Table, curve
 from panter.reporting.units import KMH, kmh
 from panter.state import State
 from panter.theory.comfort import reaction, weighted_acceleration
+from panter.usage import Feature
 from panter.workers import Mapper
 from panter_common.names import CONTROL_PERIOD, WHEELS
 from panter_description.vehicle import Vehicle
 
 WORLD = "rough"
+FEATURES = Feature.VELOCITY_MODE | Feature.COMFORT
 
 _SPEED = Column("speed", "Speed", "m/s")
 COLUMNS = (

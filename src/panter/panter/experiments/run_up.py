@@ -18,11 +18,14 @@ from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Inconclusiv
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.reporting.units import KMH
 from panter.theory.point_mass import PointMass
+from panter.usage import Feature
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
 from panter_worlds.landscapes.ramps import RUN, STEEP_RAMPS
 
 SPEED_STEP = 0.1
+
+FEATURES = Feature.NONE
 
 COLUMNS = (
     Column("grade", "Grade", "%"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from panter.reporting.result import parameters_under
 from panter.simulation import Simulation
+from panter.usage import Feature, Run
 from panter_common.errors import InputError
 from panter_common.grades import AmbiguousGradeError, parse_grade
 from panter_common.names import DEFAULT_SURFACE, check_surface
@@ -48,8 +49,16 @@ class Conditions:
 
     @property
     def ground(self) -> str:
-        """The surface's name in a sentence."""
-        return self.surface.replace("_", " ")
+        """The names of the world's surfaces, for a sentence."""
+        return " and ".join(self.surfaces).replace("_", " ")
+
+    @property
+    def surfaces(self) -> list[str]:
+        return self.world.surfaces(self.surface)
+
+    def usage(self, features: Feature) -> Run:
+        """Returns the description of a run in these conditions, which says what keys it uses."""
+        return Run(self.vehicle, self.world, self.surface, features)
 
     @property
     def soil(self) -> Soil | None:
@@ -61,7 +70,8 @@ class Conditions:
 
     def figures(self, *sections: str) -> dict[str, Parameter]:
         """The parameters of the masses, the tyres and the surface, and those under these keys."""
-        found = parameters_under(self.vehicle, self.surface, *_ALWAYS, *sections)
+        surfaces = (f"surfaces.{name}" for name in self.surfaces)
+        found = parameters_under(self.vehicle, self.surface, *_ALWAYS, *sections, *surfaces)
         return {key: each for key, each in found.items() if not key.endswith(_ONLY_DRAWN)}
 
     def simulation(

@@ -1,6 +1,8 @@
 """Judge each candidate, choose the lightest that passes, and confirm it in Gazebo."""
 
+import contextlib
 import functools
+import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,12 +10,14 @@ from typing import Any
 from panter.engines.choice import GAZEBO, has_gazebo
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Result, Row
-from panter.sizing.requirements import Requirement
+from panter.sizing.requirements import Requirement, Sortie
 from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case
+from panter.usage import Feature, Run
 from panter.workers import Mapper
-from panter_common.errors import InputError, warn
+from panter_common.errors import InputError
 from panter_description.twin_keys import TWINS
+from panter_description.vehicle_file import with_overrides
 
 _MOST_CONFIRMATIONS = 3
 
@@ -44,22 +48,47 @@ class Candidate:
         return round(self.mass or 0, 6), sum(row["energy"] for row in self.findings)
 
 
-def check_plan(plan: Plan, requirements: Sequence[Requirement]) -> None:
-    vehicle, payloads = plan.base.vehicle, {each.payload for each in requirements}
-    if "payload.mass" in plan.varied and None not in payloads:
-        raise InputError(
-            "--vary payload.mass would change nothing, since the requirements give their own "
-            "payload. Remove one of them."
-        )
-    if vehicle.payload.mass and payloads - {None, vehicle.payload.mass}:
-        warn(f"The requirements' payload replaces the vehicle's {vehicle.payload.mass:g} kg.")
+def runs_of(plan: Plan, requirements: Sequence[Requirement]) -> list[Run]:
+    """Returns enough of the candidates' runs to show which keys are used."""
+    runs = []
+    for base, requirement in itertools.product(plan.extremes(), requirements):
+        task = requirement.task
+        features = task.trace.features if isinstance(task, Sortie) else Feature.SPEED_TRACE
+        with contextlib.suppress(InputError):  # That candidate fails later, with this reason.
+            runs.append(requirement.conditions(base).usage(features))
+    return runs
+
+
+def replaced_by(requirements: Sequence[Requirement]) -> dict[str, str]:
+    """Returns the reason for each value that every requirement replaces with its own."""
+    reason = "the requirements give their own {0}. Remove {0} from their file"
+    replaced = {}
+    if all(each.payload is not None for each in requirements):
+        replaced["payload.mass"] = reason.format("payload")
+    if all(each.surface for each in requirements):
+        replaced["surface"] = reason.format("surface")
+    return replaced
+
+
+def with_following_keys(plan: Plan) -> Plan:
+    """Returns the plan in which the mass follows the battery, and the top speed the gearing.
+
+    A given chassis.mass or motors.top_speed is that of the vehicle as given. If every candidate
+    kept it, a larger battery would weigh nothing, and lower gearing would cost no speed.
+    """
+    vehicle = plan.base.vehicle
     for twins in TWINS:
-        if not vehicle.parameters[twins.whole].is_derived and twins.part not in plan.varied:
-            for key in sorted(plan.varied.keys() & twins.follows):
-                warn(
-                    f"The vehicle gives {twins.whole}, so that stays the same for every {key}. "
-                    f"To let it follow, give {twins.part} in its place."
+        is_fixed = not vehicle.parameters[twins.whole].is_derived
+        is_varied = plan.varied.keys() & {twins.whole, twins.part}
+        if is_fixed and not is_varied and (keys := sorted(plan.varied.keys() & twins.follows)):
+            part = vehicle.parameters[twins.part].value
+            if not part and vehicle.parameters[twins.whole].value:
+                raise InputError(
+                    f"--vary {keys[0]}: {twins.whole} cannot follow it, because the given value "
+                    f"leaves nothing for {twins.part}. Give {twins.part} in its place."
                 )
+            vehicle = with_overrides(vehicle, {twins.part: part})
+    return replace(plan, base=replace(plan.base, vehicle=vehicle))
 
 
 def examine(

@@ -9,6 +9,7 @@ from panter.reporting.result import Column, Plot, Result, Row, Series, Table
 from panter.sizing.candidates import Candidate, winner_of
 from panter.sizing.requirements import Requirement
 from panter.sweeps.plan import Plan
+from panter.usage import Run
 
 _MASS, _FAILED = Column("mass", "Mass", "kg", ".1f"), Column("failed", "Fails")
 _WHY = Column("why", "By how much, and why")
@@ -23,8 +24,13 @@ _NOTES = (
 
 
 def size_result(
-    plan: Plan, requirements: Sequence[Requirement], candidates: Sequence[Candidate]
+    plan: Plan,
+    requirements: Sequence[Requirement],
+    candidates: Sequence[Candidate],
+    runs: Sequence[Run] = (),
+    engine: str | None = None,
 ) -> Result:
+    """`engine` is the one that the user chose, if any. Then no other engine confirms the winner."""
     parameters = plan.base.vehicle.parameters
     varied = [
         Column(key, key, parameters[key].unit if key in parameters else "") for key in plan.varied
@@ -45,7 +51,7 @@ def size_result(
     order = sorted(range(len(rows)), key=lambda i: (len(rows[i]["failed"]), candidates[i].rank))
     result = Result(
         title="Sizing",
-        answer=_answer(plan, varied, candidates, rows, winner),
+        answer=_answer(plan, varied, candidates, rows, winner, engine),
         columns=columns,
         rows=rows,
         overview=Table("Candidates, best first", columns, [rows[each] for each in order]),
@@ -61,11 +67,15 @@ def size_result(
         figures={key: each for key, each in rested_on.items() if key != "payload.mass"},
         failed=winner is None,
     )
-    return _with_circumstances(result, plan, requirements, winner)
+    return _with_circumstances(result, plan, requirements, winner, runs)
 
 
 def _with_circumstances(
-    result: Result, plan: Plan, requirements: Sequence[Requirement], winner: Candidate | None
+    result: Result,
+    plan: Plan,
+    requirements: Sequence[Requirement],
+    winner: Candidate | None,
+    runs: Sequence[Run],
 ) -> Result:
     """A requirement may have its own load and surface. Of a varied one, the winner's counts."""
     base = {"payload.mass": plan.base.vehicle.payload.mass, "surface": plan.base.surface}
@@ -76,6 +86,7 @@ def _with_circumstances(
         result,
         plan.base.vehicle,
         [name for name in surfaces if name],
+        runs=runs,
         varied=plan.varied,
         loads=[load for load in loads if load is not None],
     )
@@ -97,6 +108,7 @@ def _answer(
     candidates: Sequence[Candidate],
     rows: Sequence[Row],
     winner: Candidate | None,
+    engine: str | None,
 ) -> str:
     def label(values: Row) -> str:
         return ", ".join(f"{column.key} = {column.text(values)}" for column in varied)
@@ -118,7 +130,7 @@ def _answer(
         )
     if winner.confirmed:
         tail = f" Gazebo confirms it.{tail}"
-    elif plan.base.engine != GAZEBO:
+    elif engine is None and plan.base.engine != GAZEBO:
         cause = "which failed the better ones" if has_gazebo() else "which is not installed"
         tail = f" It was not confirmed in Gazebo, {cause}.{tail}"
     if count == 1:

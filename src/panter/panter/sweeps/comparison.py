@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from panter.manoeuvres.verdict import Ending
-from panter.reporting.circumstances import with_circumstances
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
 from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case
@@ -35,7 +34,7 @@ def compare_cases(
     rested_on: dict[str, Parameter] = {}
     for surface in plan.varied.get("surface", [plan.base.surface]):
         rested_on |= replace(plan.base, surface=surface).figures(*sections)
-    result = Result(
+    return Result(
         title=f"Sweep of {name} over {', '.join(plan.varied)}",
         answer=_answer(headlines[0], varied, summaries, failures) + _warnings(varied, cases),
         columns=[*varied, *columns, *reason],
@@ -51,8 +50,6 @@ def compare_cases(
         figures={key: parameter for key, parameter in rested_on.items() if key not in plan.varied},
         failed=failures > 0,
     )
-    surfaces = [plan.base.surface] * ("surface" not in plan.varied)
-    return with_circumstances(result, plan.base.vehicle, surfaces, varied=plan.varied)
 
 
 def _answer(headline: Column, varied: Sequence[Column], rows: Sequence[Row], failures: int) -> str:

@@ -1,15 +1,17 @@
 """Which cases a sweep has, checked before any of them runs."""
 
+import contextlib
 import itertools
 import math
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from panter.manoeuvres.conditions import Conditions
 from panter.worlds import resolve_world
-from panter_common.errors import InputError
+from panter_common.errors import InputError, PanterWarning
 from panter_common.names import check_seed
 from panter_description.vehicle_file import FILE_KEYS, vehicle_keys, with_overrides
 from panter_worlds.world import is_generated
@@ -48,6 +50,24 @@ class Plan:
             seed=seed,
             world=resolve_world(self.world, seed) if is_generated(self.world) else self.base.world,
         )
+
+    def extremes(self) -> list[Conditions]:
+        """Returns the conditions of enough cases to show which keys the plan uses.
+
+        Of a key's numbers, only the lowest and the highest can decide that.
+        """
+        varied = {
+            key: sorted({min(values), max(values)}) if type(values[0]) in (int, float) else values
+            for key, values in self.varied.items()
+            if key != "seed"
+        }
+        found = []
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PanterWarning)
+            for case in replace(self, varied=varied).cases():
+                with contextlib.suppress(InputError):
+                    found.append(self.conditions(case))
+        return found
 
     def files_read(self) -> list[Conditions]:
         """The conditions of each value that names a file, whose contents a resumed run needs."""

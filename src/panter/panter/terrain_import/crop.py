@@ -10,12 +10,15 @@ from panter_worlds.terrain import MAX_CELLS
 
 MAX_SIDE = 100_000.0
 """Metres. A world is flat, and Gazebo's meshes are in single precision."""
+# A file's cells are about the size that was asked for if they are at most this many times larger.
+_ROUGHLY = 1.5
 
 
 def chosen_cells(grid: Grid, options: Options) -> tuple[range, range]:
     centre = _middle(grid) if options.centre is None else _located(grid, options.centre)
     _, metres = local_frame(grid, *centre)
     cells = [abs(step) * scale for step, scale in zip(grid.step, metres, strict=True)]
+    _check_effect(grid, options, centre, cells)
     spans = []
     for axis, cell in enumerate(cells):
         first, stop = 0, grid.shape[1 - axis]
@@ -34,6 +37,27 @@ def chosen_cells(grid: Grid, options: Options) -> tuple[range, range]:
     columns, rows = spans
     _check_limits(grid, len(columns), len(rows), cells[0] * columns.step, cells[1] * rows.step)
     return rows, columns
+
+
+def _check_effect(grid: Grid, options: Options, centre: Pair, cells: list[float]) -> None:
+    """Refuses a --cell that is much finer than the file, and a --size that crops nothing."""
+    if options.cell is not None and _ROUGHLY * options.cell < min(cells):
+        raise InputError(
+            f"--cell {options.cell:g} would do nothing: {grid.path} has cells of {cells[0]:.3g} by "
+            f"{cells[1]:.3g} m, and they cannot be made finer. Give a larger one, or leave it out."
+        )
+    if options.size is not None:
+        # How many cells lie between the centre and the farther edge, east and north.
+        reach = [
+            max(abs(edge - centre[axis]) for edge in grid.limits(axis)) / abs(grid.step[axis])
+            for axis in (0, 1)
+        ]
+        sizes = zip(both_ways(options.size), cells, reach, strict=True)
+        if all(size / cell > 2 * (count + 1) for size, cell, count in sizes):
+            raise InputError(
+                f"--size would do nothing: {grid.path} is only {grid.shape[1] * cells[0]:.0f} by "
+                f"{grid.shape[0] * cells[1]:.0f} m. Give a smaller size, or leave it out."
+            )
 
 
 def _check_limits(grid: Grid, columns: int, rows: int, dx: float, dy: float) -> None:

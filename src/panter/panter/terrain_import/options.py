@@ -39,6 +39,11 @@ class Options:
             raise InputError("--centre says where to crop. Say how much too, as in --size 500.")
         if self.height_unit is not None and self.height_unit not in METRES_IN:
             raise InputError(unknown_choice("height unit", self.height_unit, METRES_IN))
+        if self.height_unit is not None and self.heights is not None:
+            raise InputError(
+                "--height-unit would do nothing, because --heights is in metres. Convert those "
+                "two heights, and leave it out."
+            )
         if self.surface_codes and self.surfaces is None:
             raise InputError("--surface-codes explains a surface raster. Give one with --surfaces.")
         for name in (self.surface_codes or {}).values():

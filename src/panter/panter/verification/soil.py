@@ -8,7 +8,7 @@ from panter.verification.check import Check, within
 from panter_control.control.commands import Torque
 
 # Snow is left out, since the stock vehicle rests on its chassis in it.
-_SOILS = ("dry_sand", "sandy_loam", "clay", "mud")
+SOILS = ("dry_sand", "sandy_loam", "clay", "mud")
 _STEP = 0.001
 
 
@@ -17,7 +17,7 @@ def soil_checks(bench: Bench) -> list[Check]:
     # So stiff that it deflects by half a percent of its radius.
     stiff = {"tyres.vertical_stiffness": min(1e7, 50 * sheet.weight / sheet["wheels.radius"])}
     checks = []
-    for name in _SOILS:
+    for name in SOILS:
         n, kc, kphi = (sheet[f"surfaces.{name}.soil.{key}"] for key in ("n", "kc", "kphi"))
         modulus, diameter = kc + sheet["wheels.front.width"] * kphi, 2 * sheet["wheels.radius"]
         load = sheet.loads[:2].mean()

@@ -1,8 +1,10 @@
 """Every check, in groups that can run side by side."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from panter.engines.choice import GAZEBO
+from panter.usage import Feature, Run
 from panter.verification import (
     convergence,
     driveline,
@@ -14,8 +16,9 @@ from panter.verification import (
     suspension,
     tyres,
 )
-from panter.verification.bench import Bench
+from panter.verification.bench import PAVED, Bench
 from panter.verification.check import Check
+from panter_common.names import DEFAULT_SURFACE
 
 GROUPS: dict[str, Callable[[Bench], list[Check]]] = {
     "tyre_curve": tyres.curve_checks,
@@ -47,6 +50,21 @@ GROUPS: dict[str, Callable[[Bench], list[Check]]] = {
 
 def groups_on(engine: str) -> list[str]:
     return [name for name in GROUPS if engine == GAZEBO or not name.startswith("pendulum")]
+
+
+def runs_of(name: str, bench: Bench) -> list[Run]:
+    """Returns how a group runs the vehicle. The pendulum and the reference tyre do not use it."""
+    if name.startswith(("pendulum", "tyre_reference")):
+        return []
+    special = {
+        "sliding": bench.sheet.surfaces,
+        "soil": soil.SOILS,
+        "traction_control": ["wet_dirt"],
+    }
+    return [
+        replace(bench.conditions, surface=surface).usage(Feature.VELOCITY_MODE)
+        for surface in special.get(name, (DEFAULT_SURFACE, PAVED))
+    ]
 
 
 def run_group(name: str, bench: Bench) -> list[Check]:

@@ -91,12 +91,11 @@ def test_a_noisy_log_with_heights_in_whole_metres_takes_the_energy_of_the_clean_
     assert energies[1] == approx(energies[0], rel=0.02)
 
 
-@pytest.mark.filterwarnings("ignore:.*stays under 1")
 @pytest.mark.parametrize(
     "road",
     [
         {"grade": [20, 20]},
-        {"grade": [0.2, 0.2]},
+        {"grade (fraction)": [0.2, 0.2]},
         {"Slope (deg)": [11.31, 11.31]},
         {"Altitude [ft]": [0, 100 * 0.2 / math.hypot(1, 0.2) / 0.3048]},
     ],

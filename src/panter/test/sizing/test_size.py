@@ -88,10 +88,23 @@ def test_the_rating_is_the_candidates_own_and_peak_torque_does_not_last(panter_c
     assert "derated" in rows[1]["why"]
 
 
-def test_it_warns_when_the_vehicles_file_keeps_every_battery_at_one_mass(panter_cli, needs):
-    settings = ("--set", "chassis.mass=700", "--set", "motors.gear_ratio=7")
-    done = panter_cli("size", needs, *settings, "--vary", "battery.capacity_kwh=5,9", "--json")
-    assert "give chassis.mass_without_battery in its place" in done.stderr
+def test_a_given_mass_and_top_speed_follow_each_candidates_battery_and_gearing(panter_cli):
+    """The file's values are for 15 kWh at 12 kg each, and for 15:1. So 20:1 reaches only 9 m/s."""
+    Path("v.yaml").write_text("chassis.mass: 700\nmotors.top_speed: 12\n")
+    Path("road.yaml").write_text("requirements: [{top_speed: 11, seconds: 10}]")
+    vary = ("--vary", "battery.capacity_kwh=15,5", "--vary", "motors.gear_ratio=15,20")
+    done = panter_cli("size", "road.yaml", "--vehicle", "v.yaml", *vary, "--engine=fast", "--json")
+    rows, corners = done.json["rows"], 842.55 - 700.85
+    assert [row["mass"] - corners for row in rows] == approx([700, 700, 580, 580])
+    assert [row["failed"] for row in rows] == [[], ["top_speed"]] * 2
+    assert "chassis.mass = " not in done.json["answer"]
+
+
+def test_with_engine_fast_gazebo_does_not_run(panter_cli):
+    Path("road.yaml").write_text("requirements: [{top_speed: 11, seconds: 10}]")
+    found = panter_cli("size", "road.yaml", "--engine", "fast", "--json").json
+    assert (found["engine"], found["summary"]["confirmed"]) == ("fast", None)
+    assert "Gazebo" not in found["answer"]
 
 
 def test_numbers_may_carry_units_and_decimal_commas(tmp_path):

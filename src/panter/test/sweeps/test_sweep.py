@@ -152,7 +152,16 @@ def test_a_case_that_fails_is_a_row_with_a_reason_and_the_rest_go_on(panter_cli)
 
 
 def test_a_changed_vehicle_file_cannot_resume_a_sweep(panter_cli):
-    arguments = ("sweep", "accelerate", "--vehicle", "v.yaml", "--vary", "seed=1", "--out", "out")
+    arguments = (
+        "sweep",
+        "accelerate",
+        "--vehicle",
+        "v.yaml",
+        "--vary",
+        "surface=gravel",
+        "--out",
+        "out",
+    )
     Path("v.yaml").write_text("payload: {mass: 10}")
     assert panter_cli(*arguments).status == 0
     Path("v.yaml").write_text("payload: {mass: 20}")
@@ -213,10 +222,10 @@ def test_a_sweep_of_the_first_release_is_kept_whole_and_none_of_its_cases_is_reu
     assert [case.release for case in new.values()] == [version()] * 2
 
 
-def test_the_answer_names_the_load_and_the_surface_unless_they_are_varied(panter_cli):
-    sweep = ("sweep", "brake", "--set", "payload.mass=80", "--engine", ENGINE, "--json", "--vary")
-    answer = panter_cli(*sweep, "brakes.rear=900").json["answer"]
-    assert answer.endswith("(a load of 80 kg; on dry dirt).")
+def test_the_answer_names_the_options_the_load_and_the_surface_unless_they_are_varied(panter_cli):
+    sweep = ("sweep", "brake", "--speed", 6, "--engine", ENGINE, "--json", "--vary")
+    answer = panter_cli(*sweep, "brakes.rear=900", "--set", "payload.mass=80").json["answer"]
+    assert answer.endswith("(speed = 6 m/s; a load of 80 kg; on dry dirt).")
     answer = panter_cli(*sweep, "payload.mass=10", "--vary", "surface=ice").json["answer"]
     assert "load" not in answer and "dry dirt" not in answer
 

@@ -11,10 +11,14 @@ import rich_click as click
 
 from panter.cli import log_options, options
 from panter.cli.output import Output
+from panter.cli.unused import check_options
 from panter.cycles.drive import drive_cycle
 from panter.cycles.report import cycle_result
-from panter.cycles.speed_trace import SIGNALS, trace_of
+from panter.cycles.speed_trace import SIGNALS, signals_used, trace_of
+from panter.logs import Log
+from panter.logs.vocabulary import UNITS
 from panter.recording.recorder import check_recording_path
+from panter_common.errors import InputError
 
 
 @click.command(help=__doc__)
@@ -23,10 +27,23 @@ from panter.recording.recorder import check_recording_path
 @options.bundle(options.seed, options.engine, options.jobs, options.record, options.report)
 def command(log: Path, record: Path | None, **given: Any) -> None:
     conditions = options.level_conditions(given)
-    trace = trace_of(log_options.chosen_logs([log], given, SIGNALS)[0])
+    (table,) = log_options.chosen_logs([log], given, SIGNALS)
+    _check_maps(table)
+    trace = trace_of(table)
+    runs = [conditions.usage(trace.features | options.recording_features({"record": record}))]
+    check_options(given, runs)
     inputs = (conditions, trace.speed, trace.slope, trace.steering)
-    with Output("cycle", given, inputs=inputs, engine=conditions.engine) as output:
+    with Output("cycle", given, inputs=inputs, engine=conditions.engine, runs=runs) as output:
         if record is not None:
             check_recording_path(record, [log, *output.folder.files()])
         cycle = drive_cycle(conditions, trace, record=record, progress=output.progress)
         output.publish(cycle_result(conditions, cycle), conditions.vehicle)
+
+
+def _check_maps(log: Log) -> None:
+    used = ["time", *signals_used(log)]
+    for name in sorted(log.mapped & UNITS.keys() - {*used}):
+        raise InputError(
+            f"--map {name} would do nothing: of this log, a cycle uses only {', '.join(used)}. "
+            "Remove the column that it uses in its place, if there is one, or leave it out."
+        )

@@ -10,9 +10,11 @@ from typing import Any, Literal
 import rich_click as click
 
 from panter.cli import options
+from panter.cli.unused import check_options
 from panter.reporting.units import KMH, kwh
 from panter.simulation import Simulation
 from panter.state import State
+from panter.usage import Feature, Run
 from panter.worlds import resolve_world
 from panter_common.names import check_surface
 from panter_control.teleop.keys import Keys
@@ -42,6 +44,10 @@ def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
     setting = {name: given[name] for name in ("seed", "record", "gui", "engine")}
     ground = resolve_world(given["world"], given["seed"])
     setting["surface"] = check_surface(options.chosen_surface(given, ground), vehicle.surfaces)
+    features = options.recording_features(given)
+    features |= Feature.VELOCITY_MODE if mode == "velocity" else Feature.NONE
+    features |= Feature.WINDOW if given["gui"] else Feature.NONE
+    check_options(given, [Run(vehicle, ground, setting["surface"], features)])
     terminal = Terminal()
     with Simulation(vehicle, world=ground, step=serving_step(vehicle), **setting) as sim:
         with terminal:

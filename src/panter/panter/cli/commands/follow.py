@@ -11,10 +11,12 @@ import rich_click as click
 
 from panter.cli import options
 from panter.cli.output import Output
+from panter.cli.unused import check_options, check_start_height
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.missions.report import trip_result
 from panter.missions.trip import drive_route, follower_for, surfaces_under
 from panter.recording.recorder import check_recording_path
+from panter.usage import Feature
 from panter.worlds import resolve_world
 from panter_control.routes.follower import DEFAULT_SPEED, LEAST_SPEED
 from panter_control.routes.route_file import is_packaged, read_route
@@ -50,7 +52,10 @@ def command(route_name: str, speed: str, z: float | None, seed: int, **given: An
     check_for_voids(route, ground, vehicle)
     follower = follower_for(route, conditions, cruise)
     inputs = (conditions, route.points, route.speed_limits, cruise, z)
-    with Output("follow", given, inputs=inputs, engine=engine) as output:
+    runs = [conditions.usage(Feature.VELOCITY_MODE | options.recording_features(given))]
+    check_options(given, runs)
+    check_start_height(z, ground, route.start)
+    with Output("follow", given, inputs=inputs, engine=engine, runs=runs) as output:
         if record is not None:
             check_recording_path(record, [Path(route_name), *output.folder.files()])
         trip = drive_route(conditions, follower, z=z, record=record, progress=output.progress)

@@ -12,10 +12,12 @@ import rich_click as click
 
 from panter.cli import cases, options
 from panter.cli.output import Output
+from panter.cli.unused import check_options
 from panter.engines.choice import FAST, beyond_fast, choose_engine
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.missions import uncertainty
 from panter.missions.points import read_point
+from panter.usage import Feature, Run
 from panter.worlds import resolve_world
 from panter_common.errors import InputError
 from panter_control.routes.follower import DEFAULT_SPEED
@@ -74,6 +76,7 @@ def command(**given: Any) -> None:
             raise InputError(
                 f"--uncertain: {together} cannot be. {str(error).removeprefix('override: ')}"
             ) from None
+    runs = _checked_runs(given, conditions, ranges)
 
     # Imported late, so that a refusal does not wait for SciPy.
     from panter.missions import exports
@@ -85,7 +88,9 @@ def command(**given: Any) -> None:
     line = (way.points, way.speed_limits) if isinstance(way, Route) else way
     inputs = (conditions, line, speed, ranges, given["trials"])
     engine = conditions.engine
-    with Output("mission", given, inputs=inputs, engine=engine, files=exports.FILES) as output:
+    with Output(
+        "mission", given, inputs=inputs, engine=engine, files=exports.FILES, runs=runs
+    ) as output:
         folder = output.folder
         with cases.pool_for(conditions, given, output) as pool:
             if isinstance(way, Route):
@@ -108,6 +113,18 @@ def command(**given: Any) -> None:
         folder.write_bytes(files | {exports.MOBILITY: exports.mobility_tif(mission.chart)})
         under = surfaces_under(mission.trip.follower.route, conditions) if mission.trip else []
         output.publish(result, conditions.vehicle, under)
+
+
+def _checked_runs(
+    given: options.Given, conditions: Conditions, ranges: list[uncertainty.Range]
+) -> list[Run]:
+    """Returns the runs at the ends of the ranges. An option that none of them uses is refused."""
+    ends = [{each.key: end} for each in ranges for end in (each.low, each.high)]
+    trials = [conditions, *(uncertainty.with_values(conditions, values) for values in ends)]
+    runs = [each.usage(Feature.VELOCITY_MODE) for each in trials]
+    keys = [each.key for each in ranges]
+    check_options(given, runs, varied=keys, flag="--uncertain", has_own_seed=True)
+    return runs
 
 
 def _conditions(given: options.Given) -> Conditions:

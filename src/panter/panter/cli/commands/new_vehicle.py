@@ -19,7 +19,7 @@ from panter_common.drafts import text_writer, write_together
 from panter_common.errors import InputError, explained
 from panter_description.scaling import Outline, scaled_vehicle, with_mass
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import parse_setting, with_overrides
+from panter_description.vehicle_file import with_overrides
 from panter_description.vehicle_writer import vehicle_text
 
 _SETTINGS = {
@@ -55,12 +55,13 @@ def _number(flag: str, setting: Setting) -> options.Decorator:
 @options.bundle(*(_number(*each) for each in _SETTINGS.items()), options.changes, options.report)
 def command(file: Path, **given: Any) -> None:
     outline = Outline(*(given[field.name] for field in dataclasses.fields(Outline)))
-    changes = dict(map(parse_setting, given["set"]))
+    changes = options.chosen_changes(given)
     vehicle = with_overrides(scaled_vehicle(outline), changes)
     if not any(key.startswith("chassis.mass") for key in changes):
         vehicle = with_mass(vehicle, outline.mass)
     heading = (
-        f"A vehicle of {outline.mass:g} kg with a top speed of {kmh(outline.top_speed)}, from "
+        f"A vehicle of {vehicle.mass - vehicle.payload.mass:g} kg with a top speed of "
+        f"{kmh(vehicle.motors.top_speed)}, from "
         "`panter new-vehicle`.\nWhat is marked as assumed was scaled from Panter. Replace it as "
         "you learn better."
     )

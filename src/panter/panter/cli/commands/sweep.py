@@ -13,6 +13,8 @@ from panter.cli import cases
 from panter.cli.catalogue import EXPERIMENTS, LazyGroup
 from panter.cli.experiment import Experiment
 from panter.cli.output import Output
+from panter.cli.unused import check_options
+from panter.reporting.circumstances import with_circumstances
 from panter.sweeps.comparison import compare_cases
 from panter.sweeps.plan import make_plan
 
@@ -23,10 +25,22 @@ def _sweep_of(module: ModuleType) -> click.Command:
     def sweep(**given: Any) -> None:
         name, (base, settings) = experiment.name, experiment.inputs(given)
         plan = make_plan(base, given.get("world", "flat"), given["vary"])
+        runs = [each.usage(experiment.features) for each in plan.extremes()]
+        check_options(given, runs, varied=plan.varied)
         inputs = cases.inputs_of(plan, settings)
-        with Output(f"sweep-{name}", given, inputs=inputs, engine=base.engine) as output:
+        with Output(f"sweep-{name}", given, inputs=inputs, engine=base.engine, runs=runs) as output:
             found = cases.run(functools.partial(module.run, **settings), plan, given, output)
-            output.publish(compare_cases(name, module.COLUMNS, module.SUMMARY, plan, found))
+            result = compare_cases(name, module.COLUMNS, module.SUMMARY, plan, found)
+            output.publish(
+                with_circumstances(
+                    result,
+                    base.vehicle,
+                    [] if "surface" in plan.varied else base.surfaces,
+                    runs=runs,
+                    settings=experiment.describe(base, settings),
+                    varied=plan.varied,
+                )
+            )
 
     return experiment.command_for(sweep, cases.vary(required=True), cases.scheduler)
 

@@ -14,8 +14,10 @@ import rich_click as click
 
 from panter.cli import options
 from panter.cli.output import Output
+from panter.cli.unused import check_options
 from panter.terrain_import.options import METRES_IN, Options
 from panter.terrain_import.terrain import survey
+from panter.usage import Feature, Run
 from panter_common.errors import InputError, located
 from panter_common.names import check_surface
 from panter_common.text import parse_number
@@ -55,7 +57,9 @@ def command(file: Path, cell: str | None, **given: Any) -> None:
     terrain = replace(found.terrain, default_surface=check_surface(surface, vehicle.surfaces))
     found = replace(found, terrain=terrain)
     inputs, files = (found, vehicle, engine), world_files(terrain)
-    with Output("terrain", given, inputs=inputs, engine=engine, files=files) as output:
+    runs = [Run(vehicle, load_world(found.terrain), surface, Feature.VELOCITY_MODE)]
+    check_options(given, runs)
+    with Output("terrain", given, inputs=inputs, engine=engine, files=files, runs=runs) as output:
         folder = output.folder.path
         # Imported late, so that a refusal does not wait for SciPy's solvers.
         from panter.missions.terrain_report import terrain_result

@@ -11,12 +11,13 @@ import rich_click as click
 
 from panter.cli import options
 from panter.cli.output import Output
+from panter.cli.unused import check_options
 from panter.engines.choice import FAST, choose_engine
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Column, Result
 from panter.verification.bench import PLAIN, Bench
-from panter.verification.suite import GROUPS, groups_on, run_group
-from panter_common.errors import InputError, unknown_choice, warn
+from panter.verification.suite import GROUPS, groups_on, run_group, runs_of
+from panter_common.errors import InputError, unknown_choice
 
 COLUMNS = (
     Column("check", "Check"),
@@ -41,14 +42,30 @@ def command(only: list[str], **given: Any) -> None:
     groups = list(only or groups_on(engine))
     vehicle = options.chosen_vehicle(given)
     bench = Bench.of(Conditions(vehicle, engine=engine))
-    if aside := [key for key, plain in PLAIN.items() if vehicle.parameters[key].value != plain]:
-        warn(f"The closed forms need the stock {', '.join(aside)}, so yours are not checked.")
-    with Output("verify", given, inputs=(groups, bench), engine=engine) as output:
+    runs = [run for name in groups for run in runs_of(name, bench)]
+    if not runs and (given["vehicle"] or given["set"]):
+        raise InputError(
+            f"--vehicle and --set would do nothing: --only {groups[0]} uses no vehicle. Add "
+            "another group, or leave them out."
+        )
+    replaced = {
+        key: f"the closed forms hold only for {_setting(key)}. Give it to an experiment, such as "
+        "`panter accelerate`, which shows the theory beside the simulation"
+        for key, plain in PLAIN.items()
+        if vehicle.parameters[key].value != plain
+    }
+    check_options(given, runs, replaced=replaced)
+    with Output("verify", given, inputs=(groups, bench, list(replaced)), engine=engine) as output:
         run = functools.partial(run_group, bench=bench)
         found = dict(zip(groups, output.map_trials(run, groups), strict=True))
         checks = [check for group in found.values() for check in group]
         failed = [check.name for check in checks if not check.passed]
         answer = f"{len(checks) - len(failed)} of {len(checks)} checks pass."
+        if replaced:
+            answer = (
+                f"{answer[:-1]}, but not on your vehicle as it is. The closed forms need "
+                f"{', '.join(map(_setting, replaced))}, so it was checked that way."
+            )
         notes = ["These compare the model with theory. None compares it with the real vehicle."]
         if found.get("tyre_reference") == []:
             notes.append("No reference tyre was checked: PANTER_REFERENCE_DATA names none.")
@@ -62,3 +79,11 @@ def command(only: list[str], **given: Any) -> None:
         output.publish(
             Result("Verification", answer, COLUMNS, rows, notes=notes, failed=bool(failed))
         )
+
+
+def _setting(key: str) -> str:
+    """Returns the value that the closed forms need, as text."""
+    value = PLAIN[key]
+    if value is None:
+        return f"no {key}"
+    return f"{key} = {value:g}" if isinstance(value, float) else f"{key} = {value}"

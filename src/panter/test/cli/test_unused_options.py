@@ -15,7 +15,9 @@ WAY = "--from 0,0 --to 20,0"
 @pytest.fixture
 def run(panter_cli):
     Path("route.csv").write_text("x,y\n0,0\n15,0\n")
-    Path("log.csv").write_text("time,speed,elevation,tilt,volts\n0,2,0,5,48\n5,2,1,5,48\n")
+    Path("log.csv").write_text(
+        "time,speed,elevation,tilt,volts\n0,2,0,5,48\n2,2,0.4,5,48\n5,2,1,5,48\n"
+    )
     Path("own.yaml").write_text("payload: 9\nrequirements: [{climb: 20, surface: gravel}]")
     Path("map.csv").write_text(
         "rpm,torque,efficiency\n100,1,0.8\n7000,1,0.8\n100,40,0.8\n7000,40,0.9\n"
@@ -66,6 +68,14 @@ def run(panter_cli):
         ("sweep brake --set payload.mass=5 --vary payload.mass=1,2", "replaces it in every case"),
         ("sweep brake --surface ice --vary surface=gravel", "replaces it in every case"),
         (f"mission {WAY} --uncertain payload.position.z=1..2", "there is no payload"),
+        ("compare log.csv --seed 3", "nothing in this run is random"),
+        ("compare log.csv --world split:ice,ice --surface gravel", "of its own (ice)"),
+        ("compare log.csv --on-stand --world rough", "on a stand"),
+        ("compare log.csv --on-stand --surface ice", "on a stand"),
+        ("compare log.csv --driven-by speed --command-timeout 1", "no command drives"),
+        ("compare log.csv --world slope:9 --map grade=tilt", "only a level world"),
+        ("fit log.csv --parameters payload.position.z", "there is no payload"),
+        ("fit log.csv --parameters surfaces.ice.peak_friction", "never on ice"),
         ("size own.yaml --surface ice", "give their own surface"),
         ("size own.yaml --set payload.mass=50", "give their own payload"),
         ("size own.yaml --vary surfaces.dry_dirt.peak_friction=0.7,0.8", "never on dry_dirt"),
@@ -87,6 +97,7 @@ def test_what_would_do_nothing_is_refused_with_the_reason(run, command, reason):
         "sweep brake --speed 2 --set tyres.tread_depth=0.1 --vary surface=gravel,clay",
         "accelerate --set motors.nominal_power=40000 --set motors.peak_power=40000",
         "accelerate --set brakes.front=900",
+        "compare log.csv --driven-by speed --set motors.regeneration=0.5",
         "cycle log.csv --seed 3 --record a.csv --set sensors.imu.gyro_noise=0.1",
     ],
 )

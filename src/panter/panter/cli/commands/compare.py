@@ -16,6 +16,7 @@ from panter.calibration.replay import Overrides, on_one_engine, replay_of, with_
 from panter.cli import log_options, options
 from panter.cli.log_vehicle import log_vehicle
 from panter.cli.output import Output
+from panter.cli.replay_checks import checked_replays
 from panter.engines.choice import FAST, GAZEBO
 from panter.logs.electrics import with_electrics
 from panter_common.errors import InputError
@@ -50,9 +51,13 @@ def command(log: Path, other: Path | None, shift: float, **given: Any) -> None:
     recorded_on = FAST if logs[0].setup.engine == FAST else GAZEBO
     (replay,) = on_one_engine([replay], vehicle, given["engine"], recorded_on)
     # A whole recording has the seed of its IMU's noise, so its replay can repeat that too.
-    if logs[0].setup.seed is None or given["from"] or replay.on_stand:
+    has_noise = not (logs[0].setup.seed is None or given["from"] or replay.on_stand)
+    runs = checked_replays(given, logs, [replay], vehicle, has_noise=has_noise)
+    if not has_noise:
         vehicle = with_exact_imu(vehicle)
-    with Output("compare", given, inputs=(replay, vehicle), engine=replay.engine) as output:
+    with Output(
+        "compare", given, inputs=(replay, vehicle), engine=replay.engine, runs=runs
+    ) as output:
         output.progress(0, 1)
         result = compare_with_replay(replay, vehicle)
         output.progress(1, 1)

@@ -19,6 +19,7 @@ from panter.calibration.replay import on_one_engine, replay_of
 from panter.cli import log_options, options
 from panter.cli.log_vehicle import LogVehicle, log_vehicle
 from panter.cli.output import Output
+from panter.cli.replay_checks import checked_replays
 from panter.engines.choice import FAST
 from panter.logs import Log
 from panter.logs.electrics import with_electrics
@@ -53,9 +54,12 @@ def command(paths: list[Path], keys: list[str], validate: list[Path], **given: A
     fitted, held_out = replays[: len(paths)], replays[len(paths) :]
     surfaces = dict.fromkeys(each.surface for each in fitted if not each.on_stand)
     parameters = parameters_of(",".join(keys), vehicle, surfaces or [fitted[0].surface])
+    runs = checked_replays(given, logs, replays, vehicle, parameters=parameters)
 
     inputs = (fitted, held_out, vehicle, parameters)
-    with Output("fit", given, inputs=inputs, engine=fitted[0].engine, files=FILE_NAMES) as output:
+    with Output(
+        "fit", given, inputs=inputs, engine=fitted[0].engine, runs=runs, files=FILE_NAMES
+    ) as output:
         problem = Problem(vehicle, fitted, parameters, output.map_trials)
         found = fit(problem)
         file, write_error = None, None

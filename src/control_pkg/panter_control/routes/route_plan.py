@@ -38,11 +38,16 @@ class Plan:
     """The stations of the corners that are tighter than the vehicle can turn."""
 
 
+def planned_braking(friction: float) -> float:
+    """Returns the deceleration (m/s²) that the follower plans with, for this peak friction."""
+    return min(_ALONG, _ALONG_SHARE * friction * GRAVITY)
+
+
 def plan_route(route: Route, vehicle: Vehicle, speed: float, friction: float) -> Plan:
     geometry = SteeringGeometry.of(vehicle)
     radius = 1 / geometry.max_curvature
     sideways = min(_SIDEWAYS, _SIDEWAYS_SHARE * friction * GRAVITY)
-    along = min(_ALONG, _ALONG_SHARE * friction * GRAVITY)
+    along = planned_braking(friction)
     count = math.ceil(route.length / _SPACING) + 1
     stations = np.linspace(0, route.length, count, dtype=np.float64)
 

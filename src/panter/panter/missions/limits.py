@@ -82,7 +82,7 @@ def charge_to_try_ground(vehicle: Vehicle) -> float:
 
 def _round_the_compass(conditions: Conditions) -> tuple[float, ...]:
     """The steepest plane (rise over run) at each heading, from straight up."""
-    trouble = functools.partial(_trouble, conditions, quick=True)
+    trouble = functools.partial(trouble_on_slope, conditions, quick=True)
     if trouble(0, 0.0):
         return (0.0,) * HEADINGS
     friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
@@ -103,7 +103,7 @@ def _round_the_compass(conditions: Conditions) -> tuple[float, ...]:
 
 def _limit(job: tuple[Conditions, str]) -> Limit:
     conditions, kind = job
-    trouble = functools.cache(functools.partial(_trouble, conditions))
+    trouble = functools.cache(functools.partial(trouble_on_slope, conditions))
     guess = 0.8 * getattr(GradeLimits.of(conditions.vehicle, conditions.surface), kind)
     friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
     too_steep, cause = _GRADE_STEP * math.ceil(100 * friction / _GRADE_STEP), "slid"
@@ -125,7 +125,7 @@ def _limit(job: tuple[Conditions, str]) -> Limit:
     return Limit((1 - MARGIN) * (too_steep - _GRADE_STEP), cause)
 
 
-def _trouble(
+def trouble_on_slope(
     conditions: Conditions, heading: float, grade: float, *, quick: bool = False
 ) -> str | None:
     """What goes wrong as it starts on the slope, drives straight, and stops."""

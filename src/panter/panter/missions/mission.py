@@ -1,24 +1,20 @@
 """Find a mission's route, and try it with the vehicle as given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from panter.manoeuvres.conditions import Conditions
 from panter.missions.limits import ability_of
+from panter.missions.search_areas import search_areas
 from panter.missions.trip import ARRIVED, Trip, drive_route, follower_for
 from panter.planning.planner import Blocked, plan, plan_boldly, with_speeds
 from panter.workers import Mapper
 from panter_control.mobility.chart import Chart
-from panter_control.mobility.relief import Window, relief_of
 from panter_control.mobility.site import Bar, Site
 from panter_control.routes.route import Route
 
 MOST_ROUTES = 8
 
-# Round the points, in a world with no edge: at least so many metres, or this share of their span.
-_SURROUNDINGS, _SURROUNDING_SHARE = 40.0, 0.5
 # A ditch may take this share of the widest that the vehicle crosses by statics.
 DITCH_SHARE = 0.7
 # No other way would mend these.
@@ -40,7 +36,16 @@ class Mission:
 def plan_mission(
     conditions: Conditions, points: Sequence[complex], speed: float, map_trials: Mapper = map
 ) -> Mission:
-    site = _site(conditions, points, speed, map_trials)
+    """Returns the first mission that has a route, or else the one of the first area searched."""
+    sites = _sites(conditions, points, speed, map_trials)
+    missions = (_plan_on(conditions, site, points, speed) for site in sites)
+    first = next(missions)
+    return first if first.trip else next((each for each in missions if each.trip), first)
+
+
+def _plan_on(
+    conditions: Conditions, site: Site, points: Sequence[complex], speed: float
+) -> Mission:
     mission, wheelbase = Mission(Chart(site), points), conditions.vehicle.geometry.wheelbase
     for _ in range(MOST_ROUTES):
         found = plan(site, mission.chart, points)
@@ -75,7 +80,7 @@ def _last_try(conditions: Conditions, site: Site, mission: Mission) -> Mission:
 def judge_route(
     conditions: Conditions, route: Route, speed: float, map_trials: Mapper = map
 ) -> Mission:
-    site = _site(conditions, route.points.tolist(), speed, map_trials)
+    site = next(_sites(conditions, route.points.tolist(), speed, map_trials))
     ends = [complex(route.points[0]), complex(route.points[-1])]
     return Mission(Chart(site), ends, _tried(conditions, with_speeds(site, route), speed))
 
@@ -91,15 +96,10 @@ def _tried(conditions: Conditions, route: Route, speed: float) -> Trip:
     return drive_route(conditions, follower_for(route, conditions, speed), quick=True)
 
 
-def _site(
+def _sites(
     conditions: Conditions, points: Sequence[complex], speed: float, map_trials: Mapper
-) -> Site:
+) -> Iterator[Site]:
     ability = ability_of(conditions, map_trials)
-    relief = relief_of(conditions.world, _window(points), DITCH_SHARE * ability.ditch)
-    return Site(relief, conditions.surface, ability, speed)
-
-
-def _window(points: Sequence[complex]) -> Window:
-    x, y = np.real(points), np.imag(points)
-    more = max(_SURROUNDINGS, _SURROUNDING_SHARE * max(np.ptp(x), np.ptp(y)))
-    return x.min() - more, y.min() - more, x.max() + more, y.max() + more
+    ditch = DITCH_SHARE * ability.ditch
+    for relief in search_areas(conditions.world, conditions.vehicle, points, ditch):
+        yield Site(relief, conditions.surface, ability, speed)

@@ -10,6 +10,7 @@ import numpy as np
 
 from panter.missions.exports import CLASSES, classes_of
 from panter.missions.mission import Mission
+from panter.missions.trip import Trip
 from panter.reporting.relief import MAP_LABELS, draw_layer, draw_shading
 from panter.reporting.result import Plot, Row, Series
 from panter.reporting.units import KMH
@@ -24,7 +25,8 @@ _MOST_POINTS = 1500
 _SURROUNDINGS = 25.0
 
 
-def mission_plots(mission: Mission, rows: Sequence[Row]) -> list[Plot]:
+def mission_plots(mission: Mission, rows: Sequence[Row], median: Trip | None) -> list[Plot]:
+    """`median` is the trial whose charge the answer gives, if any trial arrived."""
     plots = [
         Plot(
             title,
@@ -38,7 +40,8 @@ def mission_plots(mission: Mission, rows: Sequence[Row]) -> list[Plot]:
     ]
     if mission.trip is None:
         return plots
-    route, samples = mission.trip.follower.route, mission.trip.samples
+    route, samples = mission.trip.follower.route, (median or mission.trip).samples
+    which = "in the median trial" if median else "with the values as given"
     stations = np.linspace(
         0, route.length, min(_MOST_POINTS, 2 + round(route.length)), dtype=np.float64
     )
@@ -49,7 +52,7 @@ def mission_plots(mission: Mission, rows: Sequence[Row]) -> list[Plot]:
         Series("", stations, heights),
         Series("failed trials", ends, np.interp(ends, stations, heights), "points"),
     ]
-    samples = samples[:: 1 + len(samples) // _MOST_POINTS]
+    samples = [*samples[: -1 : 1 + len(samples) // _MOST_POINTS], samples[-1]]
     along = [sample.progress for sample in samples]
     speeds = [
         Series("driven", along, [KMH * sample.state.speed for sample in samples]),
@@ -59,8 +62,8 @@ def mission_plots(mission: Mission, rows: Sequence[Row]) -> list[Plot]:
     return [
         *plots,
         Plot("Height along the route", "Distance (m)", "Height (m)", profile),
-        Plot("Speed, with the values as given", "Distance (m)", "Speed (km/h)", speeds, small=True),
-        Plot("Charge, with the values as given", "Distance (m)", "Charge (%)", charge, small=True),
+        Plot(f"Speed, {which}", "Distance (m)", "Speed (km/h)", speeds, small=True),
+        Plot(f"Charge, {which}", "Distance (m)", "Charge (%)", charge, small=True),
     ]
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from statistics import median
+from statistics import median, median_low
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from panter.missions.mission import DITCH_SHARE, Mission
 from panter.missions.mission_maps import mission_plots
 from panter.missions.odds import Odds
 from panter.missions.report import place_words, what_went_wrong
-from panter.missions.trip import ARRIVED, surfaces_under
-from panter.missions.uncertainty import Range
+from panter.missions.trip import ARRIVED, Trip, surfaces_under
+from panter.missions.uncertainty import FRICTION, Range
 from panter.planning.planner import Blocked
 from panter.reporting.result import Column, Result, Row, Table
 from panter_control.mobility.chart import MARGIN
@@ -49,7 +49,9 @@ _NOTES = (
     "The slopes that are go come from driving this vehicle on ever steeper planes, at twelve "
     f"headings on each surface, less {100 * MARGIN:.0f} % for bumps and turns. The steps come from "
     "statics. Speed made good is the safe speed at the slowest heading that it can take.",
-    "Influence is the rank correlation of a value with the outcome, from −1 to 1.",
+    "Influence is the rank correlation of a value with the outcome, from −1 to 1. It is shown only "
+    "where it is significant at the 1 % level, after Bonferroni's correction for the number of "
+    "values. More trials can show a weaker influence.",
 )
 _INFLUENCES = (
     Column("key", "Uncertain value"),
@@ -74,6 +76,7 @@ def mission_result(
     mission: Mission,
     ranges: Sequence[Range],
     rows: Sequence[Row],
+    median_trip: Trip | None,
     *,
     is_usual: bool,
 ) -> Result:
@@ -92,22 +95,20 @@ def mission_result(
             "success_low": odds.low,
             "success_high": odds.high,
         }
-        summary |= {
-            key: median(row[key] for row in arrived)
-            for key in ("time", "state_of_charge")
-            if arrived
-        }
-        summary["most_important"] = next((i.range.key for i in odds.influences if i.is_clear), None)
+        if arrived:
+            summary["time"] = median(row["time"] for row in arrived)
+            # The lower median is the charge of a real trial, which the plot then shows.
+            summary["state_of_charge"] = median_low(row["state_of_charge"] for row in arrived)
+        summary["most_important"] = next(
+            (i.range.key for i in odds.influences if i.is_significant), None
+        )
         answer = " ".join([_odds(summary, len(rows)), *_remarks(conditions, mission, odds, rows)])
         overview, surfaces = _influences(odds), surfaces_under(route, conditions)
         tables.insert(0, _endings(rows))
         if is_usual:
-            answer += " No uncertainty was given, so the default ranges are assumed."
-            notes.insert(
-                0,
-                f"The default ranges are {'; '.join(map(str, ranges))}. They are assumed. Give "
-                "your own with --uncertain.",
-            )
+            varied = ", ".join(map(_range_words, ranges))
+            answer += f" No uncertainty was given, so the default ranges are assumed: {varied}."
+            notes.insert(0, "The default ranges are assumed. Give your own with --uncertain.")
     sections = (
         "steering",
         "motors",
@@ -122,12 +123,18 @@ def mission_result(
         rows=rows,
         summary=summary,
         overview=overview,
-        plots=mission_plots(mission, rows),
+        plots=mission_plots(mission, rows, median_trip),
         tables=tables,
         notes=notes,
         figures=conditions.figures(*sections),
         failed=mission.trip is None,
     )
+
+
+def _range_words(each: Range) -> str:
+    if each.key == FRICTION:
+        return f"{each.low:g} to {each.high:g} times the friction"
+    return str(each)
 
 
 def _odds(summary: Row, trials: int) -> str:
@@ -139,7 +146,7 @@ def _odds(summary: Row, trials: int) -> str:
     answer = f"The vehicle arrives in {percent:d} % of {trials} trials ({interval})"
     if (seconds := summary["time"]) is not None:
         time = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
-        charge = math.floor(100 * summary["state_of_charge"]) or "under 1"
+        charge = math.floor(1000 * summary["state_of_charge"]) / 10 or "under 0.1"
         answer += f", in {time} and with {charge} % of its charge left"
     way = f"{length:.0f} m" if length < 1000 else f"{length / 1000:.1f} km"
     return f"{answer}, on a route of {way}."
@@ -161,7 +168,7 @@ def _remarks(
         remarks.append(
             "Warning: no route keeps a margin, and this one goes near the vehicle's limits."
         )
-    for influence in [each for each in odds.influences if each.is_clear][:1]:
+    for influence in [each for each in odds.influences if each.is_significant][:1]:
         first = ", so measure that first" * (0 < odds.chance < 1)
         remarks.append(f"What matters most for {odds.outcome} is {influence.range.key}{first}.")
     return remarks
@@ -225,16 +232,15 @@ def _bar(mission: Mission, blocked: Blocked) -> str:
 
 
 def _influences(odds: Odds) -> Table:
-    rows = [
-        {
-            **vars(each.range),
-            "influence": each.correlation,
-            "lower": 100 * each.lower,
-            "upper": 100 * each.upper,
-        }
-        for each in odds.influences
-    ]
-    return Table(f"What matters for {odds.outcome}", _INFLUENCES, rows)
+    rows = [dict(vars(each.range)) for each in odds.influences]
+    for row, each in zip(rows, odds.influences, strict=True):
+        if each.is_significant:
+            row["influence"] = each.correlation
+            if 0 < odds.chance < 1:
+                row |= {"lower": 100 * each.lower, "upper": 100 * each.upper}
+    is_ranked = any(each.is_significant for each in odds.influences)
+    title = f"What matters for {odds.outcome}" if is_ranked else "The uncertain values"
+    return Table(title, _INFLUENCES, rows)
 
 
 def _endings(rows: Sequence[Row]) -> Table:

@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special, stats
+from scipy import stats
 
 from panter.missions.uncertainty import Range
 from panter.reporting.result import Row
 
-# A value is said to matter if chance would give so strong a link less often than this.
-_DOUBT = 0.01
+# The chance of calling any value significant when none matters. Bonferroni's correction divides
+# it among the values that are tested.
+_SIGNIFICANCE_LEVEL = 0.01
+# With fewer trials, the usual t approximation of the p-value is too small.
+_FEW_TRIALS = 30
+_PERMUTATIONS = 19_999
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Influence:
     range: Range
     correlation: float
     """Spearman's, with the outcome."""
-    is_clear: bool
+    is_significant: bool
     lower: float
     upper: float
     """The share of trials that arrived, in each half of its range."""
@@ -36,7 +40,7 @@ class Odds:
     outcome: str
     """What the influences are on."""
     influences: Sequence[Influence]
-    """The greatest first."""
+    """The significant ones first, from the greatest. The others keep their order."""
 
     @classmethod
     def of(cls, rows: Sequence[Row], ranges: Sequence[Range]) -> "Odds":
@@ -54,21 +58,26 @@ class Odds:
             )
             for each in ranges
         ]
-        influences.sort(key=lambda each: -abs(each.correlation))
+        influences.sort(key=lambda each: -abs(each.correlation) * each.is_significant)
         return cls(float(arrived.mean()), interval.low, interval.high, outcome, influences)
 
 
 def _influence(
     given: Range, values: NDArray[Any], results: NDArray[Any], arrived: NDArray[Any], count: int
 ) -> Influence:
-    correlation, doubt = 0.0, 1.0
+    correlation, p_value = 0.0, 1.0
     if len(values) > 2 and np.ptp(values) > 0 and np.ptp(results) > 0:
-        correlation, doubt = stats.spearmanr(values, results)
-        # SciPy's is for many trials. No order of a few is rarer than one among all their orders.
-        ties = np.unique(results, return_counts=True)[1]
-        doubt = max(
-            doubt, 2 * math.exp(special.gammaln(ties + 1).sum() - math.lgamma(len(results) + 1))
-        )
+        correlation, p_value = stats.spearmanr(values, results)
+        if len(values) < _FEW_TRIALS:
+            p_value = _permutation_p_value(values, results)
     is_low = values < (given.low + given.high) / 2
     lower, upper = (arrived[half].mean() if half.any() else math.nan for half in (is_low, ~is_low))
-    return Influence(given, float(correlation), bool(doubt * count < _DOUBT), lower, upper)
+    is_significant = bool(p_value < _SIGNIFICANCE_LEVEL / count)
+    return Influence(given, float(correlation), is_significant, lower, upper)
+
+
+def _permutation_p_value(values: NDArray[Any], results: NDArray[Any]) -> float:
+    """Returns how often a random pairing has at least as strong a rank correlation."""
+    x, y = (stats.rankdata(each) - (len(each) + 1) / 2 for each in (values, results))
+    shuffled = np.random.default_rng(0).permuted(np.tile(x, (_PERMUTATIONS, 1)), axis=1)
+    return (1 + int((np.abs(shuffled @ y) >= abs(x @ y)).sum())) / (1 + _PERMUTATIONS)

@@ -91,6 +91,8 @@ def terrain_result(
     codes = np.full(slopes.shape, RUN_SURFACE) if terrain.surfaces is None else terrain.surfaces
     names = terrain.surface_names(surface)
     classes = np.zeros(slopes.shape, dtype=np.uint8)
+    # A filled void is smooth, but nobody knows whether the real ground there can be driven on.
+    is_measured = np.ones(slopes.shape, bool) if survey.voids is None else ~survey.voids
     rows: list[Row] = []
     parameters = parameters_under(
         vehicle,
@@ -107,7 +109,7 @@ def terrain_result(
         statics = GradeLimits.of(vehicle, name)
         here = np.isin(codes, [code for code, each in names.items() if each == name])
         climbable, traversable = (
-            slopes[here] <= (-1 if limit.grade is None else limit.grade)
+            is_measured[here] & (slopes[here] <= (-1 if limit.grade is None else limit.grade))
             for limit in (limits.climb, limits.traverse)
         )
         classes[here] = 2 * ~climbable + ~traversable

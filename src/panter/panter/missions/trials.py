@@ -4,10 +4,11 @@ import copy
 import functools
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from statistics import median_low
 from typing import Any
 
 from panter.manoeuvres.conditions import Conditions
-from panter.missions.trip import ARRIVED, drive_route
+from panter.missions.trip import ARRIVED, Trip, drive_route
 from panter.missions.uncertainty import with_values
 from panter.reporting.folder import ResultFolder
 from panter.reporting.result import Row, plain
@@ -43,17 +44,29 @@ def run_trials(
     return [rows[number] for number in range(len(draws))]
 
 
+def median_trip(
+    conditions: Conditions, follower: Follower, draws: Sequence[Draw], rows: Sequence[Row]
+) -> Trip | None:
+    """Drives again the trial that arrived with the median charge. Returns None if none arrived."""
+    arrived = [(row["state_of_charge"], n) for n, row in enumerate(rows) if row["completed"]]
+    return _drive(conditions, follower, draws[median_low(arrived)[1]]) if arrived else None
+
+
 def _job(conditions: Conditions, follower: Follower, draws: list[tuple[int, Draw]]) -> list[Any]:
-    # Whatever there is to warn of was said of the ranges' ends.
+    return [(number, _trial(conditions, follower, draw)) for number, draw in draws]
+
+
+def _drive(conditions: Conditions, follower: Follower, draw: Draw) -> Trip:
+    follower = copy.copy(follower)
+    follower.reset()
+    # Any warning was already given when the ends of the ranges were checked.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PanterWarning)
-        return [(number, _trial(conditions, follower, draw)) for number, draw in draws]
+        return drive_route(with_values(conditions, draw), follower, quick=True)
 
 
 def _trial(conditions: Conditions, follower: Follower, draw: Draw) -> Any:
-    follower = copy.copy(follower)
-    follower.reset()
-    trip = drive_route(with_values(conditions, draw), follower, quick=True)
+    trip = _drive(conditions, follower, draw)
     last = trip.samples[-1]
     found = {
         "completed": trip.ending == ARRIVED,

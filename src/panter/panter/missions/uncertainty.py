@@ -52,11 +52,12 @@ def read_ranges(texts: Sequence[str], conditions: Conditions) -> list[Range]:
 
 
 def usual_ranges(conditions: Conditions, surfaces: Sequence[str]) -> list[Range]:
-    """For when none is given. They are assumed: nobody has measured how these vary."""
+    """Returns the ranges for when none is given. Nobody has measured how these values vary.
+
+    Only assumed values vary. One that the user has given, measured or identified stays as it is.
+    """
     vehicle = conditions.vehicle
-    factors = {"chassis.centre_of_mass.height": (0.9, 1.1), "battery.state_of_charge": (0.9, 1.0)}
-    if vehicle.payload.mass:
-        factors["payload.mass"] = (0.9, 1.1)
+    factors = {"chassis.centre_of_mass.height": (0.9, 1.1), "payload.mass": (0.9, 1.1)}
     for name in surfaces:
         if vehicle.surfaces[name].soil:
             factors[f"surfaces.{name}.soil.kphi"] = (0.7, 1.3)
@@ -65,6 +66,8 @@ def usual_ranges(conditions: Conditions, surfaces: Sequence[str]) -> list[Range]
     ranges = [Range(FRICTION, 0.8, 1.2)]
     for key, (low, high) in factors.items():
         given = vehicle.parameters[key]
+        if given.source != "assumed" or not given.value:
+            continue
         ends = [float(f"{factor * given.value:.4g}") for factor in (low, high)]
         try:
             for end in ends:

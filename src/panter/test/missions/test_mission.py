@@ -12,13 +12,8 @@ import rasterio
 from pytest import approx
 from rasterio.transform import from_origin
 
-from panter.manoeuvres.conditions import Conditions
 from panter.missions.limits import ability_of
-from panter.missions.odds import Odds
-from panter.missions.uncertainty import Range
 from panter_common.names import SURFACES
-from panter_control.mobility.statics import static_ability
-from panter_description.vehicle_file import load_vehicle
 from panter_worlds.terrain import RUN_SURFACE, Terrain
 from panter_worlds.world_folder import write_world_folder
 
@@ -68,7 +63,7 @@ def test_on_open_ground_the_route_is_straight(mission):
         "The vehicle arrives in 100 % of 4 trials (95 % interval: 39 to"
     )
     assert "default ranges" in found["answer"]
-    assert "friction from 0.8 to 1.2" in Path("out/report.html").read_text()
+    assert "0.8 to 1.2 times the friction" in found["answer"]
 
 
 def test_it_finds_the_one_gap_in_a_wall_and_keeps_to_its_turning_circle(mission, panter_cli):
@@ -336,23 +331,3 @@ def test_what_makes_no_sense_is_refused_before_anything_runs(mission, arguments,
     assert finished.status == 2
     assert message in " ".join(finished.stderr.split())
     assert not Path("out").exists()
-
-
-@pytest.mark.parametrize("count, is_clear", [(4, False), (12, True)])
-def test_a_few_trials_that_fall_in_order_show_no_influence(count, is_clear):
-    # Four fall in order, up or down, once in twelve times by chance.
-    rows = [{"completed": True, "friction": n, "energy": n} for n in range(count)]
-    assert Odds.of(rows, [Range("friction", 0, count)]).influences[0].is_clear == is_clear
-
-
-@pytest.mark.parametrize(
-    "overrides",
-    [{}, {"payload.mass": 600, "payload.position": [1.1, 0, 2.6]}, {"motors.layout": "rear"}],
-    ids=["stock", "tall", "rear-driven"],
-)
-@pytest.mark.parametrize("surface", ["dry_dirt", "ice", "dry_sand", "sandy_loam", "mud"])
-def test_nav2s_map_allows_no_slope_that_the_simulated_vehicle_fails_on(overrides, surface):
-    vehicle = load_vehicle(overrides=overrides)
-    conditions = Conditions(vehicle, surface, engine="fast")
-    simulated = ability_of(conditions).grades[surface]
-    assert static_ability(vehicle, [surface]).grades[surface][0] <= min(simulated)

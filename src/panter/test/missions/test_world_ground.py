@@ -94,6 +94,17 @@ def test_a_planned_route_misses_the_corner_of_a_large_void_cell(panter_cli):
     assert panter_cli("follow", "out/route.csv", *ON_SITE).status == 0
 
 
+def test_terrain_counts_no_void_as_ground_that_can_be_driven(panter_cli, monkeypatch):
+    limits = DrivenLimits(Limit(30, "slid"), Limit(20, "slid"))
+    monkeypatch.setattr(
+        "panter.missions.terrain_report.driven_limits", lambda *_: {"dry_dirt": limits}
+    )
+    write_site(voids=X > 13)  # This is 27 of the 81 columns.
+    found = panter_cli("terrain", "site", "--json").json
+    assert "traverse 66 % of this ground" in found["answer"]
+    assert found["rows"][0]["climbable"] == pytest.approx(200 / 3)
+
+
 @pytest.mark.parametrize("command", ["ride", "range"])
 def test_a_straight_line_ends_before_a_void_or_is_refused(panter_cli, command):
     write_site(voids=X == 0)

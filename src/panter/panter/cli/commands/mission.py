@@ -82,7 +82,7 @@ def command(**given: Any) -> None:
     from panter.missions import exports
     from panter.missions.mission import judge_route, plan_mission
     from panter.missions.mission_report import mission_result
-    from panter.missions.trials import run_trials
+    from panter.missions.trials import median_trip, run_trials
     from panter.missions.trip import surfaces_under
 
     line = (way.points, way.speed_limits) if isinstance(way, Route) else way
@@ -97,19 +97,22 @@ def command(**given: Any) -> None:
                 mission = judge_route(conditions, way, speed)
             else:
                 mission = plan_mission(conditions, way, speed)
-            rows, files = [], {}
+            rows, files, median = [], {}, None
             if mission.trip:
                 follower = mission.trip.follower
                 surfaces = surfaces_under(follower.route, conditions)
                 ranges = ranges or uncertainty.usual_ranges(conditions, surfaces)
                 draws = uncertainty.draws(ranges, given["trials"], given["seed"])
                 rows = run_trials(conditions, follower, draws, pool, folder, output.progress)
+                median = median_trip(conditions, follower, draws, rows)
                 files[exports.ROUTE_CSV] = exports.route_csv(follower.route)
                 relief = mission.chart.site.terrain
                 files[exports.ROUTE_GPX] = exports.route_gpx(
                     follower.route, conditions.world, relief
                 )
-        result = mission_result(conditions, mission, ranges, rows, is_usual=not given["uncertain"])
+        result = mission_result(
+            conditions, mission, ranges, rows, median, is_usual=not given["uncertain"]
+        )
         folder.write_bytes(files | {exports.MOBILITY: exports.mobility_tif(mission.chart)})
         under = surfaces_under(mission.trip.follower.route, conditions) if mission.trip else []
         output.publish(result, conditions.vehicle, under)

@@ -1,0 +1,66 @@
+"""The ground that a mission's planner searches, as one or more grids of heights."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from panter_control.mobility.relief import Window, relief_of
+from panter_description.vehicle import Vehicle
+from panter_worlds.solids import Solids
+from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.world import World
+
+# In a world with no edge, the first search covers this much ground round the points: this many
+# metres, or this fraction of their span if that is more.
+_SURROUNDINGS, _SURROUNDING_FRACTION = 40.0, 0.5
+_ROOF_CLEARANCE = 0.3  # m
+
+
+def search_areas(
+    world: World, vehicle: Vehicle, points: Sequence[complex], ditch: float
+) -> Iterator[Terrain]:
+    """Yields the grids to search in turn, until one has a route.
+
+    The first has the top of everything near the points. In an SDF world the way may also lead
+    round the far end of a wall, or under a bridge, so further grids allow those.
+    """
+    windows = [_window(points)]
+    if world.sdf_file is None or world.own.solids is None:
+        yield relief_of(world, windows[0], ditch)
+        return
+    low, high = world.own.solids.bounds
+    whole = _window([*points, complex(*low[:2]), complex(*high[:2])], fraction=0)
+    corners = np.reshape([windows[0], whole], (2, 2, 2))
+    is_larger = (corners[1, 0] < corners[0, 0]).any() or (corners[1, 1] > corners[0, 1]).any()
+    if is_larger and not isinstance(world.ground, Terrain):
+        windows.append(whole)
+    worlds = [world, _without_roofs(world, world.own.solids, vehicle, points[0])]
+    for window in windows:
+        yield from (relief_of(each, window, ditch) for each in worlds if each is not None)
+
+
+def _window(points: Sequence[complex], fraction: float = _SURROUNDING_FRACTION) -> Window:
+    x, y = np.real(points), np.imag(points)
+    more = max(_SURROUNDINGS, fraction * max(np.ptp(x), np.ptp(y)))
+    return x.min() - more, y.min() - more, x.max() + more, y.max() + more
+
+
+def _without_roofs(world: World, solids: Solids, vehicle: Vehicle, start: complex) -> World | None:
+    """Returns the world without the triangles that the vehicle fits under, if it has any."""
+    x, y, z = np.moveaxis(solids.triangles, -1, 0)
+    if isinstance(world.ground, Terrain):
+        height = z - world.ground.heights_at(x, y)
+    elif isinstance(world.ground, Plane):
+        height = z - world.ground.level
+    else:
+        height = z - min(world.floors(start.real, start.imag), default=0.0)
+    chassis = vehicle.chassis
+    top = max(
+        chassis.centre[2] + chassis.size[2] / 2, chassis.cage_centre[2] + chassis.cage_size[2] / 2
+    )
+    is_low = height.min(axis=1) < top + _ROOF_CLEARANCE
+    if is_low.all():
+        return None
+    rest = Solids(solids.rows[is_low]) if is_low.any() else None
+    return replace(world, own=replace(world.own, solids=rest))

@@ -15,6 +15,9 @@ from panter.logs import Log, read_logs
 from panter_common.errors import InputError, unknown_choice
 from panter_common.names import SURFACES
 
+# A log of 59.9 s may be given --to 60.
+_END_TOLERANCE = 1.0  # s
+
 reading = functools.partial(option, panel="Reading a log")
 _replaying = functools.partial(option, panel="Replaying a log (a recording needs none of these)")
 
@@ -63,6 +66,12 @@ def chosen_logs(paths: Sequence[Path], given: Given, only: Sequence[str] = ()) -
         raise InputError(f"--from is {start:g}. Give seconds from the log's first sample.")
     if start == 0 and end is None:
         return logs
+    longest = max(log.duration for log in logs)
+    if end is not None and end > longest + _END_TOLERANCE:
+        raise InputError(
+            f"--to {end:g} would do nothing: the log ends after {longest:g} s. Give seconds from "
+            "its first sample, or leave it out."
+        )
     return [log.between(start, math.inf if end is None else end) for log in logs]
 
 

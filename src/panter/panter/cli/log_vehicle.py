@@ -9,7 +9,7 @@ from panter.logs import Log
 from panter.reporting.result import Result
 from panter_common.errors import InputError, warn
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import parse_setting, with_overrides
+from panter_description.vehicle_file import with_overrides
 
 _MAX_KEYS_NAMED = 5
 
@@ -29,7 +29,7 @@ class LogVehicle:
 
 def log_vehicle(given: options.Given, logs: Sequence[Log]) -> LogVehicle:
     """Returns --vehicle, or else the recorded vehicle, or else the stock one. --set changes it."""
-    changes = dict(map(parse_setting, given["set"]))
+    changes = options.chosen_changes(given)
     changed = f", with {_listed(list(changes))} from --set" if changes else ""
     holders = [log for log in logs if log.setup.vehicle is not None]
     if given["vehicle"] is not None:

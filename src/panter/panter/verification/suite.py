@@ -46,6 +46,28 @@ GROUPS: dict[str, Callable[[Bench], list[Check]]] = {
     "pendulum": lambda _: pendulum.pendulum_checks(),
     "pendulum_friction": lambda _: pendulum.pendulum_friction_checks(),
 }
+# These groups test the chassis, and give the vehicle ideal motors and an ideal battery to do so.
+_WITH_IDEAL_DRIVE = (
+    "traction_control",
+    "smoothness",
+    "load_transfer",
+    "spin_up",
+    "steering",
+    "step",
+)
+_IDEAL_DRIVE_KEYS = (
+    *("motors.nominal_torque", "motors.nominal_power", "motors.top_speed", "motors.max_rpm"),
+    *("motors.efficiency", "motors.losses.copper", "motors.losses.iron"),
+    *("battery.max_c_rate", "battery.max_charge_c_rate", "battery.sag", "battery.resistance"),
+)
+
+
+def keys_replaced_by(groups: list[str]) -> dict[str, str]:
+    """Returns the reason for each key that all of these groups replace with their own value."""
+    if not set(groups) <= set(_WITH_IDEAL_DRIVE):
+        return {}
+    reason = "these groups use ideal motors and an ideal battery. Add --only motor or battery"
+    return dict.fromkeys(_IDEAL_DRIVE_KEYS, reason)
 
 
 def groups_on(engine: str) -> list[str]:

@@ -56,7 +56,7 @@ ARGUMENTS = {
 }
 # An option with no choices and no number for its value needs an entry here, by flag or by metavar.
 VALUES = {
-    "WORLD": ("slope:5", "rubble:0.1", "split:gravel,wet_dirt"),
+    "WORLD": ("slope:5", "rough", "split:gravel,wet_dirt"),
     "A,B": ("3,9",),
     "--surface": ("gravel", "clay"),
     "--vehicle": ("laden.yaml",),
@@ -255,8 +255,8 @@ def check_key(run, line, key):
         setting = f"{line} --set {key}={value}"
         begun = run(setting, stop=True)
         if "would do nothing" in begun.message:
-            # Verify refuses the keys that its closed forms cannot follow, although they would act.
-            is_idle = "closed forms" in begun.message or not acts_in_the_model(vehicle, other, base)
+            # Verify refuses keys that would act, because it puts its own values in their place.
+            is_idle = line.startswith("verify") or not acts_in_the_model(vehicle, other, base)
             assert is_idle, f"{value} is refused, but the model uses it"
             return "refused"
         if begun.status == REFUSED:

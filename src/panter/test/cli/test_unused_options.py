@@ -79,6 +79,8 @@ def run(panter_cli):
         ("size own.yaml --surface ice", "give their own surface"),
         ("size own.yaml --set payload.mass=50", "give their own payload"),
         ("size own.yaml --vary surfaces.dry_dirt.peak_friction=0.7,0.8", "never on dry_dirt"),
+        ("cycle log.csv --to 5000", "the log ends after 5 s"),
+        ("verify --only steering --set motors.efficiency=0.7", "ideal motors"),
         ("verify --set payload.mass=100", "hold only for payload.mass = 0"),
         ("verify --only tyre_reference --set wheels.radius=0.35", "uses no vehicle"),
     ],

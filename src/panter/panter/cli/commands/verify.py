@@ -16,7 +16,7 @@ from panter.engines.choice import FAST, choose_engine
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Column, Result
 from panter.verification.bench import PLAIN, Bench
-from panter.verification.suite import GROUPS, groups_on, run_group, runs_of
+from panter.verification.suite import GROUPS, groups_on, keys_replaced_by, run_group, runs_of
 from panter_common.errors import InputError, unknown_choice
 
 COLUMNS = (
@@ -54,7 +54,7 @@ def command(only: list[str], **given: Any) -> None:
         for key, plain in PLAIN.items()
         if vehicle.parameters[key].value != plain
     }
-    check_options(given, runs, replaced=replaced)
+    check_options(given, runs, replaced=keys_replaced_by(groups) | replaced)
     with Output("verify", given, inputs=(groups, bench, list(replaced)), engine=engine) as output:
         run = functools.partial(run_group, bench=bench)
         found = dict(zip(groups, output.map_trials(run, groups), strict=True))

@@ -15,8 +15,8 @@ import pandas as pd
 from panter_common.errors import InputError
 from panter_common.tables.table import read_table
 from panter_control.routes.route_file import read_route
-from panter_description.tir import read_tir
-from panter_description.vehicle_file import load_vehicle
+from panter_description.components.tir import read_tir
+from panter_description.vehicle_file.reader import load_vehicle
 from panter_worlds.world import load_world
 
 ROWS, COLUMNS = 360_000, 40

@@ -19,7 +19,7 @@ from panter import rigs
 from panter.calibration.estimates import fit
 from panter.calibration.parameters import parameters_of
 from panter.calibration.problem import Problem
-from panter.calibration.replay import replay_of
+from panter.calibration.resimulation import replay_of
 from panter.calibration.scatter import Z_95
 from panter.logs import Log, read_logs
 from panter.workers import Workers

@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from panter_worlds.noise import band_noise
-from panter_worlds.terrain import Terrain
+from panter_worlds.generated.noise import band_noise
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world_folder import write_world_folder
 
 NODES, CELL = 1001, 2.0

@@ -12,6 +12,7 @@ COPY src/panter_common/package.xml src/panter_common/
 COPY src/panter_dynamics/package.xml src/panter_dynamics/
 COPY src/panter_gazebo/package.xml src/panter_gazebo/
 COPY src/panter_network/package.xml src/panter_network/
+COPY src/panter_planning/package.xml src/panter_planning/
 COPY src/panter_worlds/package.xml src/panter_worlds/
 # Ubuntu's archive keeps only the latest version of a package, so a pinned one would vanish.
 # The base image is upgraded, because new ROS packages may not load with its older libraries.

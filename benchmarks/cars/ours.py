@@ -6,8 +6,8 @@ from pathlib import Path
 
 import panter
 from cars import GRADE, RADIUS, SPEED, Run
-from panter.engines.gazebo import engine, private_network
-from panter.engines.scene import scene_sdf
+from panter.simulation.engines.gazebo import engine, private_network
+from panter.simulation.engines.scene import scene_sdf
 from panter.theory.point_mass import PointMass
 from panter.verification.bench import Bench
 from panter.verification.tyres import locked_stop

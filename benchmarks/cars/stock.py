@@ -14,7 +14,7 @@ from jinja2 import Template
 
 from cars import BRAKING_SPEED, Run, rigid
 from cars.rigid import VEHICLE
-from panter.engines.gazebo import engine, private_network, server_environment
+from panter.simulation.engines.gazebo import engine, private_network, server_environment
 from panter_common.names import GRAVITY
 
 _SDF = Template(Path(__file__).with_name("stock.sdf.j2").read_text())

@@ -15,8 +15,8 @@ from pathlib import Path
 import panter_dynamics as laws
 
 import panter
-from panter_description.plant import plant_values
-from panter_worlds.ground_values import ground_values
+from panter_description.export.model_settings import plant_values
+from panter_worlds.ground_settings import ground_values
 from panter_worlds.world import load_world
 
 SOILS, SLIPS = ("dry_sand", "clay"), (0.0, 0.1, 0.2, 0.4, 0.6)

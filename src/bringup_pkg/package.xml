@@ -20,6 +20,7 @@
   <exec_depend>panter_common</exec_depend>
   <exec_depend>panter_gazebo</exec_depend>
   <exec_depend>panter_network</exec_depend>
+  <exec_depend>panter_planning</exec_depend>
   <exec_depend>panter_worlds</exec_depend>
   <exec_depend>position_controllers</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>

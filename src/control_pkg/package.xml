@@ -17,6 +17,7 @@
   <exec_depend>panter_common</exec_depend>
   <exec_depend>panter_dynamics</exec_depend>
   <exec_depend>panter_network</exec_depend>
+  <exec_depend>panter_planning</exec_depend>
   <exec_depend>panter_worlds</exec_depend>
   <exec_depend>python3-lxml</exec_depend>
   <exec_depend>python3-numpy</exec_depend>

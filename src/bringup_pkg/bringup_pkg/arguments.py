@@ -11,9 +11,10 @@ from launch.logging import get_logger
 
 from bringup_pkg.preparation.settings import Arguments
 from launch import Action, LaunchContext, LaunchDescription
-from panter_common import launch_network, launch_screen
+from panter_common import launch_screen
 from panter_common.errors import InputError, PanterWarning, unknown_choice
 from panter_common.names import DEFAULT_STEP, DEFAULT_SURFACE, SURFACES
+from panter_common.networking import launch_actions
 from panter_common.topics import COMMAND_TIMEOUT, MODES
 from panter_worlds.world import WORLD_NAMES
 
@@ -66,7 +67,7 @@ def description(
 
     def start(context: LaunchContext) -> Sequence[Action]:
         launch_screen.quieten(context)
-        launch_network.configure()
+        launch_actions.configure()
         # In a launch that includes this one, unknown names may well be that launch's own.
         if any(Path(word).name == Path(file).name for word in sys.argv):
             _check_names(context.launch_configurations, table)

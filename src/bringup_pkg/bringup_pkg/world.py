@@ -21,7 +21,7 @@ from panter_common.display import RENDERING_HELP
 from panter_common.errors import InputError, warn
 from panter_common.topics import WORLD_DESCRIPTION
 from panter_worlds.running import network_environment
-from panter_worlds.world_sdf import gui_environment, resource_paths
+from panter_worlds.sdf.world_sdf import gui_environment, resource_paths
 
 CONFIG = get_package_share_path("bringup_pkg") / "config"
 

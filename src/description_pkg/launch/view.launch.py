@@ -14,11 +14,12 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
-from panter_common import launch_network, launch_screen
+from panter_common import launch_screen
 from panter_common.display import can_render
-from panter_common.loopback import preload_variables
-from panter_description.robot import RVIZ, robot_urdf
-from panter_description.vehicle_file import load_vehicle
+from panter_common.networking import launch_actions
+from panter_common.networking.loopback import preload_variables
+from panter_description.export.urdf import RVIZ, robot_urdf
+from panter_description.vehicle_file.reader import load_vehicle
 
 
 def _can_open(package: str) -> bool:
@@ -46,7 +47,7 @@ def _node(package: str, **options: Any) -> Node:
 
 def _view(context: LaunchContext) -> list[Action]:
     launch_screen.quieten(context)
-    launch_network.configure()
+    launch_actions.configure()
     vehicle = load_vehicle(context.launch_configurations["vehicle"] or None)
     folder = tempfile.TemporaryDirectory(prefix="panter-view-")
     urdf = ET.tostring(robot_urdf(vehicle, Path(folder.name)), encoding="unicode")

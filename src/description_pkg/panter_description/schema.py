@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from panter_common.errors import unknown_choice
-from panter_common.text import parse_number
+from panter_common.files.text import parse_number
 
 Vector = tuple[float, float, float]
 SOURCES = ("measured", "cad", "assumed", "identified", "given", "published")

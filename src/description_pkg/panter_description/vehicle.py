@@ -6,11 +6,11 @@ from functools import cached_property
 
 from panter_common.names import GRAVITY
 from panter_description import sections
-from panter_description.efficiency_map import EfficiencyMap
+from panter_description.components.efficiency_map import EfficiencyMap
+from panter_description.components.rolling_radius import effective_rolling_radius, rated_radius
+from panter_description.components.sensors import Sensor
+from panter_description.components.tir import TyreFile
 from panter_description.schema import Parameter, Vector
-from panter_description.sensors import Sensor
-from panter_description.tir import TyreFile
-from panter_description.twin_keys import effective_rolling_radius, rated_radius
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import pytest
 
 from panter_common.names import KNUCKLE_LINKS, WHEEL_LINKS
 from panter_description.bodywork.parts import vehicle_parts
-from panter_description.robot import robot_urdf
-from panter_description.vehicle_file import load_vehicle
+from panter_description.export.urdf import robot_urdf
+from panter_description.vehicle_file.reader import load_vehicle
 
 
 def triangles(uri):

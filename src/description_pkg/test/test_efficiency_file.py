@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 
 from panter_common.errors import InputError, PanterWarning
-from panter_description.efficiency_file import read_efficiency_map
-from panter_description.vehicle_file import load_vehicle
+from panter_description.components.efficiency_file import read_efficiency_map
+from panter_description.vehicle_file.reader import load_vehicle
 
 HEADER = "speed (rpm),torque (Nm),efficiency\n"
 POINTS = "1000,10,0.8\n1000,40,0.7\n7000,10,0.85\n7000,40,0.9\n"

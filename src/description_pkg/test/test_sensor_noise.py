@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from panter_description.sensor_noise import Noise
-from panter_description.vehicle_file import load_vehicle
+from panter_description.components.sensor_noise import Noise
+from panter_description.vehicle_file.reader import load_vehicle
 
 IMU = load_vehicle().sensors["imu"]
 

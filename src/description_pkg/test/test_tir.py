@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from saved_forms import damaged, hundredths, letter_cases, number_styles, savings, seeded
 
 from panter_common.errors import InputError, PanterWarning
-from panter_description import tir
-from panter_description.tir import read_tir
-from panter_description.vehicle_file import load_vehicle
+from panter_description.components import tir
+from panter_description.components.tir import read_tir
+from panter_description.vehicle_file.reader import load_vehicle
 
 SECTIONS = {
     "DIMENSION": {"UNLOADED_RADIUS": 0.343},

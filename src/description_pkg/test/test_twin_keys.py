@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from panter_common.errors import InputError, PanterWarning
-from panter_description.vehicle_file import load_vehicle, with_overrides
+from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 
 pytestmark = pytest.mark.filterwarnings("error::panter_common.errors.PanterWarning")
 

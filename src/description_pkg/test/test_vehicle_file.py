@@ -9,8 +9,8 @@ from pytest import approx
 
 from panter_common import names
 from panter_common.errors import InputError, PanterWarning
-from panter_description.robot import robot_urdf
-from panter_description.vehicle_file import load_vehicle, vehicle_keys, with_overrides
+from panter_description.export.urdf import robot_urdf
+from panter_description.vehicle_file.reader import load_vehicle, vehicle_keys, with_overrides
 
 SAMPLES = Path(__file__).parent / "samples"
 

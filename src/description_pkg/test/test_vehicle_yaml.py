@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from saved_forms import damaged, hundredths, number_styles, savings, seeded
 
 from panter_common.errors import InputError, PanterWarning
-from panter_description import vehicle_yaml
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file import entries
+from panter_description.vehicle_file.reader import load_vehicle
 
 KEYS = {
     "payload.mass": hundredths(0, 1500),
@@ -159,7 +159,7 @@ def keyed(aliases):
         ("a: " + "[" * 100_000, "nested more than 8 deep"),
         ("? " + "k" * 1000 + "\n: 1\n", "at most 200 characters"),
         ("".join(f"k{index}: 1\n" for index in range(5001)), "more than 5000 keys"),
-        ("#" * (vehicle_yaml.MAX_BYTES + 1), "larger than the limit of 0.2 MB"),
+        ("#" * (entries.MAX_BYTES + 1), "larger than the limit of 0.2 MB"),
     ],
     ids=["lists", "maps", "merges", "loop", "merge loop", "nesting", "key", "keys", "size"],
 )

@@ -1,10 +1,10 @@
 from .aliases import InputError, PanterWarning, Torque, Velocity, load_vehicle
-from .batch import Batch
 from .errors import SimulationError
-from .simulation import Simulation
-from .state import State
+from .simulation.batch import Batch
+from .simulation.simulation import Simulation
+from .simulation.tyre import load_tyre
+from .state.vehicle_state import State
 from .terrain_import.terrain import load_terrain
-from .tyre import load_tyre
 
 __all__ = [
     "Batch",

@@ -2,6 +2,6 @@
 
 from panter_common.errors import InputError, PanterWarning
 from panter_control.control.commands import Torque, Velocity
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 __all__ = ["InputError", "PanterWarning", "Torque", "Velocity", "load_vehicle"]

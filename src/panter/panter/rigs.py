@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from panter.simulation import Simulation
+from panter.simulation.simulation import Simulation
 from panter_common.names import GRAVITY
 from panter_description.vehicle import Vehicle
 

@@ -22,8 +22,8 @@ from panter.manoeuvres.verdict import Ending, InconclusiveError
 from panter.verification.energy import energies
 from panter.verification.sheet import Sheet
 from panter.workers import Workers
-from panter_description.model_limits import serving_step
-from panter_description.vehicle_file import with_overrides
+from panter_description.mechanics.model_limits import serving_step
+from panter_description.vehicle_file.reader import with_overrides
 
 STOCK, VALUES = Sheet(), load_vehicle().parameters
 # How each key grows with the vehicle's mass and with its size.

@@ -12,10 +12,10 @@ import pytest
 from ruamel.yaml import YAML
 
 from panter.logs.bag_files import reporting_damage
-from panter_common.archives import unzipped
+from panter_common.files.archives import unzipped
 from panter_common.tables.workbook import workbook_text
-from panter_description.vehicle_file import load_vehicle
-from panter_worlds.terrain import Terrain
+from panter_description.vehicle_file.reader import load_vehicle
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 from panter_worlds.world_folder import write_world_folder
 

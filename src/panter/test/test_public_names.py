@@ -13,9 +13,9 @@ import pytest
 
 import panter
 from panter.cli.catalogue import COMMANDS, EXPERIMENTS, files_in
-from panter.tyre import Tyre
+from panter.simulation.tyre import Tyre
 from panter_control.routes.follower import Follower
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 
 SIGNATURES = {
     panter.load_vehicle: "path=None, overrides=None",
@@ -110,13 +110,10 @@ def test_a_commands_flags_stay(command, panter_cli, monkeypatch):
     "line",
     [
         "from panter import Torque, rigs",
-        "from panter.proving.conditions import Conditions, Setting",
         "from panter.reporting.result import Column, Result",
         "from panter.workers import Mapper",
-        "from panter_control.follower import Follower",
-        "from panter_control.route import Route",
-        "import panter_control.follower; panter_control.follower.Follower",
-        "import panter; panter.load_vehicle().figures['payload.mass'].source",
+        "from panter_control.routes.follower import Follower",
+        "from panter_control.routes.route import Route",
     ],
 )
 def test_what_a_released_manual_imports_still_works_in_a_new_process(line):

@@ -1,1 +1,1 @@
-"""What every package needs: errors, names, text, tables, geography and meshes."""
+"""Code that every package needs: errors, names, files, tables, geodesy and meshes."""

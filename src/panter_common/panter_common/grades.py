@@ -4,8 +4,8 @@ import math
 import re
 
 from panter_common.errors import InputError
+from panter_common.files.text import parse_number
 from panter_common.tables import units
-from panter_common.text import parse_number
 
 _NUMBER_AND_UNIT = re.compile(r"(.*[\d.])\s*([^\d\s.,]*)")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from panter_common.loopback import new_sockets_on_loopback
-from panter_common.network import configure
+from panter_common.networking.environment import configure
+from panter_common.networking.loopback import new_sockets_on_loopback
 
 HOOK = Path(__file__).parents[2] / "panter_network/hooks/network.sh"
 TUNING = "<Internal><SocketReceiveBufferSize min='10MB'/></Internal>"

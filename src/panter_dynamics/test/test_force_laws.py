@@ -8,10 +8,10 @@ import panter_dynamics as laws
 import pytest
 from pytest import approx
 
-from panter_description.plant import plant_values
-from panter_description.vehicle_file import load_vehicle
-from panter_worlds.ground_values import ground_values
-from panter_worlds.terrain import Terrain
+from panter_description.export.model_settings import plant_values
+from panter_description.vehicle_file.reader import load_vehicle
+from panter_worlds.ground.terrain import Terrain
+from panter_worlds.ground_settings import ground_values
 from panter_worlds.world import load_world
 
 LOAD, DIRT, DT = 2100.0, (0.68, 0.65), 0.005

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter_common.errors import InputError
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
 Pose = tuple[float, float, float, float, float, float]

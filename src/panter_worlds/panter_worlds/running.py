@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from panter_common.errors import InputError
-from panter_common.loopback import preload_variables
+from panter_common.networking.loopback import preload_variables
 
 RECORD = "session.json"
 STANCE = "stance.json"

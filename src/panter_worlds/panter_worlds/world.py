@@ -9,19 +9,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from panter_common.errors import InputError, located, unknown_choice
-from panter_common.geography import MALAGA, GeoOrigin
+from panter_common.files.text import user_path
+from panter_common.geodesy.geography import MALAGA, GeoOrigin
 from panter_common.grades import parse_grade
 from panter_common.meshes.mesh import Mesh
 from panter_common.names import DEFAULT_SURFACE, check_seed, check_surface_name
-from panter_common.text import user_path
-from panter_worlds.landscapes import barriers
-from panter_worlds.landscapes.ramps import RAMPS, STEEP_RAMPS
-from panter_worlds.landscapes.rescue import rescue_landscape
-from panter_worlds.landscapes.rough import rough_terrain
-from panter_worlds.obstacle import Obstacle
-from panter_worlds.scenery.ground_mesh import surface_codes
-from panter_worlds.solids import Solids, floors
-from panter_worlds.terrain import RUN_SURFACE, Plane, Terrain
+from panter_worlds.generated import barriers
+from panter_worlds.generated.ramps import RAMPS, STEEP_RAMPS
+from panter_worlds.generated.rescue import rescue_landscape
+from panter_worlds.generated.rough import rough_terrain
+from panter_worlds.ground.obstacle import Obstacle
+from panter_worlds.ground.solids import Solids, floors
+from panter_worlds.ground.terrain import RUN_SURFACE, Plane, Terrain
+from panter_worlds.ground.terrain_mesh import surface_codes
 from panter_worlds.user_world.files import content_digest, geo_origin, read_user_world
 from panter_worlds.user_world.ground import UserGround, user_ground
 from panter_worlds.world_folder import is_world_folder, read_world_folder

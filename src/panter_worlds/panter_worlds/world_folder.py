@@ -20,12 +20,12 @@ import jsonschema
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_common.drafts import write_together
 from panter_common.errors import InputError, explained, newer_format
-from panter_common.geography import GeoOrigin
+from panter_common.files.atomic_write import write_together
+from panter_common.files.text import read_text
+from panter_common.geodesy.geography import GeoOrigin
 from panter_common.names import DEFAULT_SURFACE, check_surface_name
-from panter_common.text import read_text
-from panter_worlds.terrain import MAX_CELLS, Terrain
+from panter_worlds.ground.terrain import MAX_CELLS, Terrain
 
 # Version 2 adds own_surfaces, has_voids and geo.map. With no map it lies on a tangent plane.
 # Version 3 adds default_surface.

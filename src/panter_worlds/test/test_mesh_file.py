@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from panter_common.errors import InputError
-from panter_worlds.mesh_file import read_triangles
+from panter_worlds.ground.mesh_file import read_triangles
 
 A, B, C, D, E = (0, 0, 1), (4, 0, 2), (4, 3, 0.5), (0, 3, -1), (-2, 1, 0)
 SQUARE = [(A, B, C), (A, C, D)]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from panter_common.errors import InputError
-from panter_common.geography import GeoOrigin
-from panter_worlds.geoid import geoid_height
+from panter_common.geodesy.geography import GeoOrigin
+from panter_worlds.ground.geoid import geoid_height
 from panter_worlds.world import load_world
 from panter_worlds.world_folder import write_world_folder
 

@@ -8,9 +8,9 @@ import pytest
 from panter_common.errors import InputError
 from panter_common.meshes import cache
 from panter_common.names import SURFACES
-from panter_worlds.terrain import RUN_SURFACE, Terrain
+from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
+from panter_worlds.sdf.world_sdf import resource_paths, world_sdf
 from panter_worlds.world import load_world
-from panter_worlds.world_sdf import resource_paths, world_sdf
 
 FRICTION = dict.fromkeys(SURFACES, 0.68) | {"ice": 0.1, "gravel": 0.6}
 

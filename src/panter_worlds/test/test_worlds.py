@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from panter_common.errors import InputError
-from panter_common.geography import GeoOrigin
+from panter_common.geodesy.geography import GeoOrigin
 from panter_common.names import SURFACES
-from panter_worlds.landscapes.ramps import RAMPS, STEEP_RAMPS
-from panter_worlds.landscapes.rescue import ROUTE_FILE
-from panter_worlds.terrain import Terrain
+from panter_worlds.generated.ramps import RAMPS, STEEP_RAMPS
+from panter_worlds.generated.rescue import ROUTE_FILE
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 
 

@@ -8,7 +8,7 @@ from panter_common.display import RENDERING_HELP
 from panter_common.errors import InputError, warn
 from panter_common.names import MODEL, WHEELS
 from panter_common.topics import FORCE_TORQUE, exact_topic
-from panter_description.sensors import Sensor
+from panter_description.components.sensors import Sensor
 
 _RENDERED = ("lidar", "camera")
 # A sensor's name becomes a topic, and with "_link" a frame.

@@ -16,15 +16,15 @@ from panter_common import names
 from panter_common.errors import InputError
 from panter_common.meshes.elements import element
 from panter_common.values import as_text
-from panter_description.plant import plant_values, vehicle_for
-from panter_description.robot import robot_urdf
+from panter_description.export.model_settings import plant_values, vehicle_for
+from panter_description.export.urdf import robot_urdf
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import load_vehicle
-from panter_worlds.ground_values import ground_values
+from panter_description.vehicle_file.reader import load_vehicle
+from panter_worlds.ground.terrain import Terrain
+from panter_worlds.ground_settings import ground_values
 from panter_worlds.placement import start_pose
 from panter_worlds.running import STANCE
-from panter_worlds.terrain import Terrain
-from panter_worlds.world_sdf import world_sdf
+from panter_worlds.sdf.world_sdf import world_sdf
 
 _SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
 # How much faster than asked Gazebo may run while it is behind. The pacer holds it back otherwise.

@@ -16,10 +16,10 @@ from panter_common.errors import InputError, warn
 from panter_common.names import GRAVITY, PLANAR_FRAME
 from panter_common.topics import IMU_IN_MAP
 from panter_control.control.steering import SteeringGeometry
-from panter_control.mobility.occupancy import resolution_for
-from panter_control.mobility.scan import blind_range
-from panter_control.mobility.statics import static_ability
-from panter_description.sensors import Lidar
+from panter_description.components.sensors import Lidar
+from panter_planning.mobility.laser_scan import blind_range
+from panter_planning.mobility.occupancy import resolution_for
+from panter_planning.mobility.statics import static_ability
 
 # Plans curve this much more gently than the vehicle can, so that it has steering to spare.
 _WIDER = 1.3

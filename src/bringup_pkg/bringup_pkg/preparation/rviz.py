@@ -13,9 +13,9 @@ from bringup_pkg.preparation.settings import Place, Spawn
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import write_parts
 from panter_common.names import GRAVITY, WORLD_FRAME
-from panter_description.robot import RVIZ
-from panter_worlds.scenery.ground import textured_meshes
-from panter_worlds.scenery.obstacles import obstacle_parts
+from panter_description.export.urdf import RVIZ
+from panter_worlds.sdf.ground_model import textured_meshes
+from panter_worlds.sdf.obstacles import obstacle_parts
 
 LEVEL_FRAME = "map_at_start_height"
 

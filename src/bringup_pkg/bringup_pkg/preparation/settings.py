@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from panter_common.errors import InputError, located, unknown_choice
+from panter_common.files.text import parse_number
 from panter_common.names import MODEL, check_seed, check_step, check_surface_name
-from panter_common.text import parse_number
 from panter_common.topics import MODES
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 from panter_worlds.world import World, load_world
 
 Arguments = Mapping[str, str]

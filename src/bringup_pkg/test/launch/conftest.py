@@ -4,13 +4,13 @@ import subprocess
 import pytest
 from rig import HEADLESS, Launch, Probe
 
-from panter_common import network
+from panter_common.networking import environment
 
 # Set at import, because launch_testing runs its launches without fixtures.
 os.environ.update(ROS_DOMAIN_ID=str(51 + os.getpid() % 50))
 for variable in ("DISPLAY", "IGN_PARTITION", "PANTER_NETWORK"):
     os.environ.pop(variable, None)
-network.configure()
+environment.configure()
 
 
 @pytest.fixture

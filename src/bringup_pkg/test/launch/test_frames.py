@@ -13,10 +13,10 @@ from sensor_msgs.msg import Imu, NavSatFix
 from tf2_msgs.msg import TFMessage
 from tf2_ros import Buffer, TransformListener
 
-from panter_common.geography import GeoOrigin
-from panter_common.map_frame import MapFrame
-from panter_worlds.geoid import geoid_height
-from panter_worlds.terrain import Terrain
+from panter_common.geodesy.geography import GeoOrigin
+from panter_common.geodesy.map_frame import MapFrame
+from panter_worlds.ground.geoid import geoid_height
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world_folder import write_world_folder
 
 UTM = pyproj.Proj("EPSG:32630")

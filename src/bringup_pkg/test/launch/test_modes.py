@@ -18,7 +18,7 @@ from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Float64, Float64MultiArray, String
 
 from launch import LaunchDescription
-from panter_description.robot import RVIZ
+from panter_description.export.urdf import RVIZ
 
 WHEELS = ("front_left", "front_right", "rear_left", "rear_right")
 LINKS = ("ED_IZQ", "ED_DCH", "ET_IZQ", "ET_DCH")

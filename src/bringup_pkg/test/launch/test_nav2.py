@@ -15,9 +15,9 @@ from sensor_msgs.msg import LaserScan, NavSatFix
 from simulation_interfaces.srv import ResetSimulation
 from std_msgs.msg import Bool
 
-from panter_common.geography import GeoOrigin
-from panter_common.map_frame import MapFrame
-from panter_worlds.terrain import Terrain
+from panter_common.geodesy.geography import GeoOrigin
+from panter_common.geodesy.map_frame import MapFrame
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 from panter_worlds.world_folder import write_world_folder
 

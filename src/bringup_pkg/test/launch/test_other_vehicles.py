@@ -5,9 +5,9 @@ from rig import twist
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64MultiArray
 
-from panter_description.scaling import Outline, scaled_vehicle
-from panter_description.vehicle_file import with_overrides
-from panter_description.vehicle_writer import vehicle_text
+from panter_description.vehicle_file.reader import with_overrides
+from panter_description.vehicle_file.scaling import Outline, scaled_vehicle
+from panter_description.vehicle_file.writer import vehicle_text
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from ament_index_python.packages import get_package_prefix
 from rig import PATIENCE, ign, position, twist
 from sensor_msgs.msg import JointState
 
-from panter_description.robot import RVIZ
+from panter_description.export.urdf import RVIZ
 
 COMPLAINT = re.compile(r"\[rviz2-\d+\].*(\[(ERROR|WARN)\]|Error|Warning|Could not|[Ff]ailed)")
 # The colours of a display's name when it is well, and when it has a warning or an error.

@@ -15,8 +15,8 @@ from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Spawn
 from panter_common.display import can_render, has_display
 from panter_common.errors import InputError, PanterWarning
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.running import network_environment, running_record
-from panter_worlds.terrain import Terrain
 from panter_worlds.world import load_world
 from panter_worlds.world_folder import write_world_folder
 

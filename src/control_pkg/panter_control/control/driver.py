@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import panter_driver
 
 from panter_control.control.commands import Command, Course, Request, Torque
-from panter_description.plant import vehicle_values
+from panter_description.export.model_settings import vehicle_values
 from panter_description.vehicle import Vehicle
 
 

@@ -19,9 +19,9 @@ from tf2_msgs.msg import TFMessage
 
 from panter_common.names import PLANAR_FRAME, WORLD_FRAME
 from panter_common.topics import PLACED
-from panter_control.mobility.occupancy import occupancy
 from panter_control.nodes.process import LATCHED, Process, run, seconds
-from panter_worlds.geoid import geoid_height
+from panter_planning.mobility.occupancy import occupancy
+from panter_worlds.ground.geoid import geoid_height
 from panter_worlds.running import running_record
 from panter_worlds.world import World, load_world
 

@@ -15,13 +15,13 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 
-from panter_common import network
 from panter_common.errors import InputError
-from panter_common.loopback import new_sockets_on_loopback
 from panter_common.names import MODEL
+from panter_common.networking import environment
+from panter_common.networking.loopback import new_sockets_on_loopback
 from panter_description.schema import Vector
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 Value = TypeVar("Value", bool, int, float, str, list[float])
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -95,7 +95,7 @@ def refuse(name: str, error: InputError) -> int:
 
 def run(name: str, body: Callable[[Process], None]) -> int:
     """Run `body` as the node `name`, and give the exit status."""
-    for warning in network.configure():
+    for warning in environment.configure():
         print(f"{name}: {warning}", file=sys.stderr)
     with new_sockets_on_loopback():
         process = Process(name)

@@ -6,10 +6,10 @@ import math
 import numpy as np
 from sensor_msgs.msg import LaserScan, PointCloud2
 
-from panter_control.mobility.scan import obstacle_ranges
 from panter_control.nodes.process import Process
-from panter_description.sensors import Lidar
+from panter_description.components.sensors import Lidar
 from panter_description.vehicle import Vehicle
+from panter_planning.mobility.laser_scan import obstacle_ranges
 
 
 class Scan:

@@ -11,7 +11,7 @@ from geometry_msgs.msg import Quaternion
 from sensor_msgs import msg
 from std_msgs.msg import Bool, Float64MultiArray
 
-from panter_common.geography import MALAGA, GeoOrigin, wgs84
+from panter_common.geodesy.geography import MALAGA, GeoOrigin, wgs84
 from panter_common.meshes.shapes import rotation
 from panter_common.topics import (
     IMU_IN_MAP,
@@ -24,10 +24,10 @@ from panter_control.control.health import battery_health, motor_health
 from panter_control.nodes.diagnostics import reporter
 from panter_control.nodes.process import Process, run, seconds
 from panter_control.nodes.scan import Scan
-from panter_description.sensor_noise import Noise
-from panter_description.sensors import Gnss, Imu, Lidar
+from panter_description.components.sensor_noise import Noise
+from panter_description.components.sensors import Gnss, Imu, Lidar
 from panter_description.vehicle import Vehicle
-from panter_worlds.geoid import geoid_height
+from panter_worlds.ground.geoid import geoid_height
 
 # ROS reads a covariance of all zeros as unknown, so what is exact gets this variance.
 _EXACT = 1e-12

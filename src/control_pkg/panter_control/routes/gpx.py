@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from panter_common.errors import InputError, located, warn
-from panter_common.text import parse_number
+from panter_common.files.text import parse_number
 from panter_control.routes.fixes import Fix
 from panter_control.routes.route import check_count
 

@@ -10,20 +10,20 @@ from pathlib import Path
 
 import numpy as np
 
-from panter_common.archives import is_zipped, unzipped
 from panter_common.errors import InputError, warn
-from panter_common.geography import GeoOrigin, distance_between
+from panter_common.files.archives import is_zipped, unzipped
+from panter_common.files.text import read_bytes, text_of, user_path
+from panter_common.geodesy.geography import GeoOrigin, distance_between
 from panter_common.tables.angles import read_positions
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, parse_table
 from panter_common.tables.workbook import workbook_text
-from panter_common.text import read_bytes, text_of, user_path
 from panter_control.routes.fixes import Fix, with_a_fix, without_scatter
 from panter_control.routes.route import MAX_POINTS, Route, check_count, check_length
 from panter_control.routes.waypoints import is_waypoints, read_waypoints
 from panter_control.routes.xml_route import read_xml_route
-from panter_worlds.landscapes.rescue import ROUTE_FILE
-from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.generated.rescue import ROUTE_FILE
+from panter_worlds.ground.terrain import Plane, Terrain
 from panter_worlds.world import World
 
 MAX_BYTES = 20_000_000

@@ -5,7 +5,7 @@ import numpy as np
 from panter_common.errors import InputError
 from panter_control.routes.route import Route
 from panter_description.vehicle import Vehicle
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
 _SPACING = 0.25  # m

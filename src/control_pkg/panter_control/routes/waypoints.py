@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from panter_common.errors import InputError, located
-from panter_common.text import parse_number
-from panter_common.yaml_text import load_documents
+from panter_common.files.text import parse_number
+from panter_common.files.yaml_text import load_documents
 
 MAX_CHARACTERS = 1_000_000
 

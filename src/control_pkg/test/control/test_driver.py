@@ -8,7 +8,7 @@ from panter_common.errors import InputError
 from panter_control.control.commands import Torque, Velocity
 from panter_control.control.driver import Driver
 from panter_control.control.steering import SteeringGeometry
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 GEOMETRY = SteeringGeometry.of(load_vehicle())
 AT_REST = (0.0,) * 4

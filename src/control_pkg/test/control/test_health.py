@@ -2,7 +2,7 @@ import pytest
 
 from panter_control.control.health import Level, battery_health, command_health, motor_health
 from panter_control.control.watchdog import Watchdog
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 
 @pytest.mark.parametrize("charge, level", [(0.9, Level.OK), (0.1, Level.WARN), (0, Level.ERROR)])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from panter_control.control.odometry import WheelOdometry
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 VEHICLE = load_vehicle()
 

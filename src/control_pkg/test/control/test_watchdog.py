@@ -5,7 +5,7 @@ import pytest
 from panter_common.errors import InputError
 from panter_control.control.commands import Velocity
 from panter_control.control.watchdog import Watchdog
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 STILL = [0.0] * 4
 

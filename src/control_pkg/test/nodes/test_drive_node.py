@@ -9,7 +9,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
 
 from panter_common.names import STEERING_JOINTS, WHEEL_JOINTS
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 
 class Rig:

@@ -6,7 +6,7 @@ from builtin_interfaces.msg import Time
 from sensor_msgs.msg import Imu, NavSatFix
 from std_msgs.msg import Bool
 
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 SENSORS = load_vehicle().sensors
 METRES_A_DEGREE = 111_000

@@ -11,7 +11,7 @@ from panter_control.control.commands import Velocity
 from panter_control.routes.follower import GOAL_RADIUS, Follower
 from panter_control.routes.progress import PATIENCE, ProgressWatch
 from panter_control.routes.route import Route
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 VEHICLE = load_vehicle()
 WHEELBASE, TIGHTEST, STEERING_RATE = 2.20486, 5.9, 0.49

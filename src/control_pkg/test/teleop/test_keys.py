@@ -5,7 +5,7 @@ import pytest
 from panter_control.control.commands import Torque, Velocity
 from panter_control.teleop.keys import Keys
 from panter_control.teleop.panel import panel
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 WHEELBASE = 2.20486
 

@@ -16,14 +16,14 @@ from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 
 from launch import LaunchDescription
-from panter_common import network
-from panter_description.robot import RVIZ
+from panter_common.networking import environment
+from panter_description.export.urdf import RVIZ
 
 
 @pytest.mark.launch_test
 def generate_test_description():
     os.environ.update(ROS_DOMAIN_ID=str(1 + os.getpid() % 50), DISPLAY="", PANTER_NETWORK="0")
-    network.configure()
+    environment.configure()
     source = get_package_share_path("description_pkg") / "launch" / "view.launch.py"
     view = IncludeLaunchDescription(
         PythonLaunchDescriptionSource(str(source)), launch_arguments=[("vehicle", "rescue")]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from panter.calibration.replay import RELATIVE
+from panter.calibration.resimulation import RELATIVE
 from panter.calibration.scatter import correlation_length
 from panter.logs.log import Array, Signal
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from panter.logs.log import SAME_TIME, Array, Log, Signal
 from panter.recording.signals import BRAKE_UNITS, per_side, per_wheel
-from panter.script import TORQUE, VELOCITY, Script, blank_script
+from panter.simulation.script import TORQUE, VELOCITY, Script, blank_script
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD
 from panter_control.control.steering import SteeringGeometry

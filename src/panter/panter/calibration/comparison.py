@@ -7,7 +7,7 @@ import numpy as np
 
 from panter.calibration.difference import differences
 from panter.calibration.plots import overlay
-from panter.calibration.replay import Replay, as_signals
+from panter.calibration.resimulation import Replay, as_signals
 from panter.logs.log import Log, Signal
 from panter.reporting.result import Column, Result, parameters_under
 from panter_common.errors import InputError

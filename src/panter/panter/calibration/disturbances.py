@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from panter import rigs
 from panter.logs.log import Log
 from panter.recording.signals import FAILURE_SIGNALS, PULL_SIGNAL
-from panter.simulation import Simulation
+from panter.simulation.simulation import Simulation
 from panter_common.names import CONTROL_PERIOD
 
 

@@ -9,11 +9,11 @@ import numpy as np
 from panter.calibration.advice import manoeuvre_for
 from panter.calibration.blocks import Block
 from panter.calibration.misfit import failure, misses, sure_misses
+from panter.calibration.multistart import starts
 from panter.calibration.offsets import clear_offsets
 from panter.calibration.parameters import Unknown
 from panter.calibration.problem import Problem
 from panter.calibration.scatter import batch_errors, slow_variance
-from panter.calibration.search import starts
 from panter.calibration.solver import Solution, slopes_at, solve
 from panter.logs.log import Array
 

@@ -12,7 +12,7 @@ from panter.calibration.difference import differences
 from panter.calibration.estimates import Estimate, Fit
 from panter.calibration.plots import overlay
 from panter.calibration.problem import Problem
-from panter.calibration.replay import Replay, as_signals
+from panter.calibration.resimulation import Replay, as_signals
 from panter.calibration.scatter import Z_95
 from panter.logs.log import Array, Signal
 from panter.reporting.result import Column, Plot, Result, Row, Table, parameters_under

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from panter_common.errors import InputError, PanterWarning
-from panter_description.efficiency_file import read_efficiency_map
-from panter_description.efficiency_map import EfficiencyMap
-from panter_description.tir import TyreFile, read_tir
+from panter_description.components.efficiency_file import read_efficiency_map
+from panter_description.components.efficiency_map import EfficiencyMap
+from panter_description.components.tir import TyreFile, read_tir
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import load_vehicle
-from panter_description.vehicle_writer import vehicle_text
+from panter_description.vehicle_file.reader import load_vehicle
+from panter_description.vehicle_file.writer import vehicle_text
 
 VEHICLE_FILE, _TYRE_FILE, _MAP_FILE = FILE_NAMES = (
     "identified.yaml",

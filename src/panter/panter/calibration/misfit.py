@@ -7,7 +7,7 @@ import numpy as np
 from panter.calibration.blocks import Block
 from panter.calibration.parameters import Unknown, parameters_of, with_values
 from panter.calibration.problem import Problem
-from panter.calibration.replay import RELATIVE
+from panter.calibration.resimulation import RELATIVE
 from panter.calibration.scatter import correlation_length
 from panter.calibration.solver import slopes_at
 from panter.errors import SimulationError

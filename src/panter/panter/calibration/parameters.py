@@ -11,7 +11,7 @@ from panter_common.suggestions import similar_names
 from panter_description.schema import Key, keys_of
 from panter_description.sections import Soil, Surface
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import (
+from panter_description.vehicle_file.reader import (
     load_vehicle,
     vehicle_keys,
     with_overrides,

@@ -10,7 +10,7 @@ import numpy as np
 
 from panter.calibration.blocks import Block
 from panter.calibration.parameters import Unknown, with_values
-from panter.calibration.replay import CHARGE, STEERING_OFFSET, Replay, with_exact_imu
+from panter.calibration.resimulation import CHARGE, STEERING_OFFSET, Replay, with_exact_imu
 from panter.cycles.speed_trace import SIGNALS
 from panter.errors import SimulationError
 from panter.logs.log import Array

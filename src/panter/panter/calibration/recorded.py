@@ -5,7 +5,7 @@ from dataclasses import replace
 from panter.logs.log import Log
 from panter.recording.ground import GROUND_SUFFIX, ground_digest, load_ground
 from panter.recording.stored_vehicle import restore_vehicle
-from panter.worlds import resolve_world
+from panter.simulation.worlds import resolve_world
 from panter_common import names
 from panter_common.errors import InputError, located
 from panter_common.frozen import Frozen

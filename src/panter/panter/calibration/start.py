@@ -9,7 +9,7 @@ import numpy as np
 from panter import rigs
 from panter.logs.log import Log, Signal
 from panter.recording.signals import per_side, per_wheel
-from panter.simulation import Simulation
+from panter.simulation.simulation import Simulation
 from panter_common.names import GRAVITY
 from panter_control.control.commands import Torque
 from panter_description.vehicle import Vehicle

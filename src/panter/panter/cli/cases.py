@@ -7,9 +7,9 @@ from typing import Any
 from panter.cli.messages import say
 from panter.cli.options import Decorator, Given, option
 from panter.cli.output import Output
-from panter.engines.choice import FAST
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Result
+from panter.simulation.engines.choice import FAST
 from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case, run_cases
 from panter.workers import Mapper, Workers

@@ -15,8 +15,8 @@ from panter.cli.output import Output
 from panter.cli.unused import check_options
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.recording.recorder import check_recording_path
-from panter.usage import Feature
-from panter.worlds import resolve_world
+from panter.simulation.key_usage import Feature
+from panter.simulation.worlds import resolve_world
 from panter_common.errors import InputError
 
 

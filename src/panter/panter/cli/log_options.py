@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rich_click import FloatRange, IntRange
 
-from panter.calibration.replay import Overrides
+from panter.calibration.resimulation import Overrides
 from panter.cli.options import Given, bundle, option
 from panter.logs import Log, read_logs
 from panter_common.errors import InputError, unknown_choice

@@ -9,7 +9,7 @@ from panter.logs import Log
 from panter.reporting.result import Result
 from panter_common.errors import InputError, warn
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import with_overrides
+from panter_description.vehicle_file.reader import with_overrides
 
 _MAX_KEYS_NAMED = 5
 

@@ -9,13 +9,13 @@ import rich_click as click
 from click import get_current_context
 from click.core import ParameterSource
 
-from panter.engines.choice import ENGINES, FAST, beyond_fast, choose_engine
 from panter.manoeuvres.conditions import Conditions
-from panter.usage import Feature
+from panter.simulation.engines.choice import ENGINES, FAST, beyond_fast, choose_engine
+from panter.simulation.key_usage import Feature
 from panter_common.errors import InputError
 from panter_common.names import DEFAULT_SURFACE, SURFACES
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import load_vehicle, parse_setting
+from panter_description.vehicle_file.reader import load_vehicle, parse_setting
 from panter_worlds.world import World, load_world
 
 Given = Mapping[str, Any]

@@ -12,12 +12,12 @@ from panter.cli.messages import progress_display, say, warned
 from panter.cli.options import Given
 from panter.reporting import formats
 from panter.reporting.circumstances import with_circumstances, without_unused_keys
-from panter.reporting.fingerprint import fingerprint
 from panter.reporting.folder import Claim, claimed_folder
 from panter.reporting.result import Result
-from panter.usage import Run
+from panter.simulation.key_usage import Run
 from panter.version import version
 from panter.workers import Workers
+from panter_common.files.fingerprint import fingerprint
 from panter_description.vehicle import Vehicle
 
 

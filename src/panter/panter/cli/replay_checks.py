@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from panter.calibration.commands import is_driven, with_commands
 from panter.calibration.driving import BY_COMMANDS
 from panter.calibration.parameters import Unknown, with_values
-from panter.calibration.replay import Replay
+from panter.calibration.resimulation import Replay
 from panter.cli.options import Given
 from panter.cli.unused import check_options
 from panter.logs import Log
 from panter.logs.vocabulary import ROAD_UNITS
-from panter.script import VELOCITY
-from panter.usage import Feature, Run
+from panter.simulation.key_usage import Feature, Run
+from panter.simulation.script import VELOCITY
 from panter_common.errors import InputError
 from panter_description.vehicle import Vehicle
-from panter_worlds.terrain import Plane
+from panter_worlds.ground.terrain import Plane
 
 
 def checked_replays(

@@ -5,10 +5,10 @@ import warnings
 from collections.abc import Collection, Mapping, Sequence
 
 from panter.cli.options import Given, chosen_changes, is_given
-from panter.usage import Feature, Run, why_unused
+from panter.simulation.key_usage import Feature, Run, why_unused
 from panter_common.errors import InputError, PanterWarning
-from panter_description.twin_keys import TWINS
-from panter_description.vehicle_file import load_vehicle, with_overrides
+from panter_description.vehicle_file.linked_keys import TWINS
+from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 from panter_worlds.world import World
 
 _HEIGHT_TOLERANCE = 0.01  # m

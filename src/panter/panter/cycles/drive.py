@@ -13,13 +13,13 @@ from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending, Verdict
 from panter.reporting.units import kmh
-from panter.script import LEDGER
-from panter.simulation import Simulation
-from panter.state import State
+from panter.simulation.script import LEDGER
+from panter.simulation.simulation import Simulation
+from panter.state.vehicle_state import State
 from panter_common.errors import warn
 from panter_common.names import GRAVITY
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import with_overrides
+from panter_description.vehicle_file.reader import with_overrides
 
 OFF_THE_TRACE = "off the trace"
 _KEPT = (

@@ -12,8 +12,8 @@ from panter.cycles.road import is_typed, slope_of, smoothed
 from panter.logs import read_logs
 from panter.logs.log import SAME_TIME, Array, Log, Signal
 from panter.recording.signals import per_side
-from panter.script import TRACE, Script, blank_script
-from panter.usage import Feature
+from panter.simulation.key_usage import Feature
+from panter.simulation.script import TRACE, Script, blank_script
 from panter_common.errors import InputError, warn
 from panter_common.names import CONTROL_PERIOD
 

@@ -7,5 +7,5 @@ its headline values; `WORLD`, its default world, if it can run on others; and
 
 `map_trials` spreads trials over the cores. A setting is annotated with a `Setting`, and becomes an
 option. An experiment that has one run worth keeping takes `record` too. `FEATURES` says what its
-runs do (see `panter.usage`), so that a key that they cannot use is refused.
+runs do (see `panter.simulation.key_usage`), so that a key that they cannot use is refused.
 """

@@ -18,9 +18,9 @@ from panter.manoeuvres.trace import steered_straight, thinned, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import KMH
-from panter.state import State
+from panter.simulation.key_usage import Feature
+from panter.state.vehicle_state import State
 from panter.theory.point_mass import PointMass
-from panter.usage import Feature
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
 from panter_description.vehicle import Vehicle

@@ -20,9 +20,9 @@ from panter.manoeuvres.trace import axles, ground_speed, thinned
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.reporting.units import KMH
-from panter.state import State
+from panter.simulation.key_usage import Feature
+from panter.state.vehicle_state import State
 from panter.theory.point_mass import PointMass
-from panter.usage import Feature
 from panter.workers import Mapper
 from panter_common.errors import InputError
 from panter_common.names import GRAVITY

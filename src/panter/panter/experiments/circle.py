@@ -21,11 +21,11 @@ from panter.manoeuvres.trace import ground_speed
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, STUCK, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.reporting.units import KMH
-from panter.state import State
+from panter.simulation.key_usage import Feature
+from panter.state.vehicle_state import State
 from panter.theory.cornering import stance, understeer_gradient
 from panter.theory.point_mass import PointMass
 from panter.theory.two_track import steady_steering
-from panter.usage import Feature
 from panter.workers import Mapper
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD, GRAVITY

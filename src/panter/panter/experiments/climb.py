@@ -17,7 +17,7 @@ from panter.manoeuvres.hill_start import (
     steepest_grade,
 )
 from panter.manoeuvres.ramp import ascend, gets_up
-from panter.manoeuvres.search import least_passing
+from panter.manoeuvres.threshold_search import least_passing
 from panter.manoeuvres.trace import wheel_curves
 from panter.manoeuvres.verdict import (
     ENDING,
@@ -28,11 +28,11 @@ from panter.manoeuvres.verdict import (
     Verdict,
 )
 from panter.reporting.result import Column, Plot, Result, Row, curve
+from panter.simulation.key_usage import Feature
 from panter.theory.point_mass import PointMass
-from panter.usage import Feature
 from panter.workers import Mapper
 from panter_control.control.commands import Torque, Velocity
-from panter_worlds.landscapes.ramps import RAMPS
+from panter_worlds.generated.ramps import RAMPS
 
 # Table 9 of the thesis: the least torque from the bottom, on dry dirt. It fails at 60 %.
 THESIS = {25.0: 200, 30.0: 210, 35.0: 230, 40.0: 310, 45.0: 380, 50.0: 420, 55.0: 470}

@@ -18,10 +18,10 @@ from panter.manoeuvres.signs import held_back_by
 from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import kmh
+from panter.simulation.key_usage import Feature
 from panter.theory.point_mass import PointMass
-from panter.usage import Feature
 from panter.workers import Mapper
-from panter_description.soil import footings
+from panter_description.mechanics.soil import footings
 
 FEATURES = Feature.NONE
 

@@ -12,19 +12,19 @@ import numpy as np
 
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.search import least_passing
 from panter.manoeuvres.signs import held_back_by, stall_of
+from panter.manoeuvres.threshold_search import least_passing
 from panter.manoeuvres.trace import steered_straight, wheel_curves
 from panter.manoeuvres.verdict import ENDING, ON_BUMPS, Ending, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row
 from panter.reporting.units import KMH
-from panter.state import State
+from panter.simulation.key_usage import Feature
+from panter.state.vehicle_state import State
 from panter.theory.edges import EdgeLimits
 from panter.theory.point_mass import PointMass
-from panter.usage import Feature
 from panter.workers import Mapper
 from panter_control.control.commands import Velocity
-from panter_worlds.landscapes.barriers import BARRIER_X
+from panter_worlds.generated.barriers import BARRIER_X
 
 FEATURES = Feature.VELOCITY_MODE | Feature.RIGID_OBSTACLES
 

@@ -16,11 +16,11 @@ from panter.manoeuvres.line_report import line_plots, line_words
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, curve
 from panter.reporting.units import KMH
+from panter.simulation.key_usage import Feature
 from panter.theory.electric import cell_power
 from panter.theory.point_mass import PointMass
-from panter.usage import Feature
 from panter.workers import Mapper
-from panter_worlds.terrain import Plane
+from panter_worlds.ground.terrain import Plane
 
 WORLD = "flat"
 FEATURES = Feature.VELOCITY_MODE

@@ -18,9 +18,9 @@ from panter.manoeuvres.trace import wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Table, curve
 from panter.reporting.units import KMH, kmh
-from panter.state import State
+from panter.simulation.key_usage import Feature
+from panter.state.vehicle_state import State
 from panter.theory.comfort import reaction, weighted_acceleration
-from panter.usage import Feature
 from panter.workers import Mapper
 from panter_common.names import CONTROL_PERIOD, WHEELS
 from panter_description.vehicle import Vehicle

@@ -12,16 +12,16 @@ from typing import Annotated
 
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.ramp import ascend, gets_up
-from panter.manoeuvres.search import least_passing
+from panter.manoeuvres.threshold_search import least_passing
 from panter.manoeuvres.trace import ground_speed, thinned, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.reporting.units import KMH
+from panter.simulation.key_usage import Feature
 from panter.theory.point_mass import PointMass
-from panter.usage import Feature
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
-from panter_worlds.landscapes.ramps import RUN, STEEP_RAMPS
+from panter_worlds.generated.ramps import RUN, STEEP_RAMPS
 
 SPEED_STEP = 0.1
 

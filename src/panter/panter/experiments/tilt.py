@@ -11,12 +11,12 @@ from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import kmh
+from panter.simulation.key_usage import Feature
 from panter.theory.cornering import rigid_tip_angle
 from panter.theory.point_mass import PointMass
-from panter.usage import Feature
 from panter.workers import Mapper
 from panter_control.control.commands import Torque
-from panter_description.vehicle_file import with_overrides
+from panter_description.vehicle_file.reader import with_overrides
 
 FEATURES = Feature.NONE
 

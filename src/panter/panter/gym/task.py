@@ -10,21 +10,21 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from panter.batch import Batch
-from panter.episodes import check_vehicle
+from panter.following.trip import follower_for
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import OVERTURNED
-from panter.missions.trip import follower_for
-from panter.worlds import resolve_world
+from panter.simulation.arguments import check_vehicle
+from panter.simulation.batch import Batch
+from panter.simulation.worlds import resolve_world
 from panter_common.errors import InputError
 from panter_control.control.commands import Torque
 from panter_control.control.steering import SteeringGeometry
 from panter_control.routes.route import Route
 from panter_control.routes.route_file import read_route
-from panter_description.model_limits import serving_step
+from panter_description.mechanics.model_limits import serving_step
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import load_vehicle
-from panter_worlds.terrain import Terrain
+from panter_description.vehicle_file.reader import load_vehicle
+from panter_worlds.ground.terrain import Terrain
 
 Flags = NDArray[np.bool_]
 

@@ -14,9 +14,9 @@ from rosbags.interfaces import Connection
 from rosbags.rosbag2 import Reader
 
 from panter_common.errors import InputError, explained
-from panter_common.file_kinds import MCAP, SQLITE, ZSTD, head_of, kind_of, refuse_other_kind
-from panter_common.text import read_text
-from panter_common.yaml_text import load_documents
+from panter_common.files.file_kinds import MCAP, SQLITE, ZSTD, head_of, kind_of, refuse_other_kind
+from panter_common.files.text import read_text
+from panter_common.files.yaml_text import load_documents
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from panter.reporting.result import parameters_under
-from panter.simulation import Simulation
-from panter.usage import Feature, Run
+from panter.simulation.key_usage import Feature, Run
+from panter.simulation.simulation import Simulation
 from panter_common.errors import InputError
+from panter_common.files.text import parse_number
 from panter_common.grades import AmbiguousGradeError, parse_grade
 from panter_common.names import DEFAULT_SURFACE, check_surface
-from panter_common.text import parse_number
-from panter_description.model_limits import serving_step
+from panter_description.mechanics.model_limits import serving_step
 from panter_description.schema import Parameter
 from panter_description.sections import Soil
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import load_vehicle
-from panter_worlds.terrain import Terrain
+from panter_description.vehicle_file.reader import load_vehicle
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World, load_world
 
 _ALWAYS = (

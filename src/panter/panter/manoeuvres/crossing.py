@@ -11,10 +11,10 @@ from panter import rigs
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import ON_BUMPS, Ending, Verdict
-from panter.state import State
+from panter.state.vehicle_state import State
 from panter_common.errors import InputError, warn
 from panter_control.control.commands import Velocity
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
 Pose = tuple[float, float, float]

@@ -11,8 +11,8 @@ from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.signs import stall_of
 from panter.manoeuvres.trace import steered_straight
 from panter.manoeuvres.verdict import Ending, Verdict
-from panter.simulation import Simulation
-from panter.state import State
+from panter.simulation.simulation import Simulation
+from panter.state.vehicle_state import State
 from panter_common.names import CONTROL_PERIOD
 from panter_control.control.commands import Command, Torque
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.search import least_passing
 from panter.manoeuvres.signs import BATTERY_POWER, held_back_by, stall_of
+from panter.manoeuvres.threshold_search import least_passing
 from panter.manoeuvres.trace import axles, steered_straight
 from panter.manoeuvres.verdict import Ending, InconclusiveError, Verdict
-from panter.state import State
+from panter.state.vehicle_state import State
 from panter.theory.point_mass import PointMass
 from panter_control.control.commands import Torque
 

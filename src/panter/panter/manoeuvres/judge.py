@@ -9,9 +9,9 @@ import numpy as np
 from panter.errors import DivergedError, LeftTerrainError
 from panter.manoeuvres.signs import Loads, Slides, Stalls, is_bogged, stall_of, way_driven
 from panter.manoeuvres.verdict import Ending, Verdict
-from panter.script import Played, Script, check, follow, play
-from panter.simulation import Simulation
-from panter.state import State
+from panter.simulation.script import Played, Script, check, follow, play
+from panter.simulation.simulation import Simulation
+from panter.state.vehicle_state import State
 from panter_common.names import CONTROL_PERIOD
 from panter_control.control.commands import Command, Torque, Velocity
 from panter_control.routes.follower import Follower

@@ -6,9 +6,9 @@ import math
 import numpy as np
 
 from panter.manoeuvres.crossing import Line
-from panter.reporting.relief import MAP_LABELS, draw_relief
+from panter.reporting.hillshade import MAP_LABELS, draw_relief
 from panter.reporting.result import Plot, Series
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
 _SPACING = 2.0  # m, about a wheelbase

@@ -10,9 +10,9 @@ from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.signs import stall_of
 from panter.manoeuvres.trace import steered_straight
 from panter.manoeuvres.verdict import ON_BUMPS, Ending, InconclusiveError, Verdict
-from panter.state import State
+from panter.state.vehicle_state import State
 from panter_control.control.commands import Torque, Velocity
-from panter_worlds.landscapes.ramps import RAMPS
+from panter_worlds.generated.ramps import RAMPS
 
 _LONGEST = 60.0
 # It has stalled when it gains less than this (m) in this long (s), or loses this much (m).

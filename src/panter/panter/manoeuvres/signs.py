@@ -3,7 +3,7 @@
 import math
 
 from panter.manoeuvres.verdict import Ending
-from panter.state import State
+from panter.state.vehicle_state import State
 from panter_common.names import GRAVITY
 from panter_control.control.commands import Command, Velocity
 from panter_description.vehicle import Vehicle

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 
 from panter.reporting.result import Series
-from panter.simulation import Simulation
-from panter.state import State
+from panter.simulation.simulation import Simulation
+from panter.state.vehicle_state import State
 from panter_common.names import WHEELS
 from panter_control.control.commands import Command, Torque, Velocity
 

@@ -1,1 +1,1 @@
-"""Driving a route in lockstep, and the report of how it went."""
+"""`panter mission` plans a route, and estimates the chance of arriving."""

@@ -6,10 +6,10 @@ import xml.etree.ElementTree as ET
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_control.mobility.chart import Chart
-from panter_control.mobility.site import Bar
 from panter_control.routes.route import Route
-from panter_worlds.terrain import Terrain
+from panter_planning.mobility.mobility_map import Chart
+from panter_planning.mobility.traversability import Bar
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
 ROUTE_CSV, ROUTE_GPX, MOBILITY = FILES = ("route.csv", "route.gpx", "mobility.tif")

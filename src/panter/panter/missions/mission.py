@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from panter.following.trip import ARRIVED, Trip, drive_route, follower_for
 from panter.manoeuvres.conditions import Conditions
-from panter.missions.limits import ability_of
 from panter.missions.search_areas import search_areas
-from panter.missions.trip import ARRIVED, Trip, drive_route, follower_for
-from panter.planning.planner import Blocked, plan, plan_boldly, with_speeds
+from panter.terrain.driven_limits import ability_of
 from panter.workers import Mapper
-from panter_control.mobility.chart import Chart
-from panter_control.mobility.site import Bar, Site
 from panter_control.routes.route import Route
+from panter_planning.mobility.mobility_map import Chart
+from panter_planning.mobility.traversability import Bar, Site
+from panter_planning.planner.route_planner import Blocked, plan, plan_boldly, with_speeds
 
 MOST_ROUTES = 8
 

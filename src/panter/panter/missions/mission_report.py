@@ -7,18 +7,18 @@ from statistics import median, median_low
 
 import numpy as np
 
+from panter.following.report import place_words, what_went_wrong
+from panter.following.trip import ARRIVED, Trip, surfaces_under
 from panter.manoeuvres.conditions import Conditions
-from panter.missions.limits import charge_to_try_ground
 from panter.missions.mission import DITCH_SHARE, Mission
-from panter.missions.mission_maps import mission_plots
 from panter.missions.odds import Odds
-from panter.missions.report import place_words, what_went_wrong
-from panter.missions.trip import ARRIVED, Trip, surfaces_under
+from panter.missions.plots import mission_plots
 from panter.missions.uncertainty import FRICTION, Range
-from panter.planning.planner import Blocked
 from panter.reporting.result import Column, Result, Row, Table
-from panter_control.mobility.chart import MARGIN
-from panter_control.mobility.site import STEP_SHARE, Bar
+from panter.terrain.driven_limits import charge_to_try_ground
+from panter_planning.mobility.mobility_map import MARGIN
+from panter_planning.mobility.traversability import STEP_SHARE, Bar
+from panter_planning.planner.route_planner import Blocked
 
 COLUMNS = (
     Column("completed", "Completed"),

@@ -3,9 +3,9 @@
 import re
 
 from panter_common.errors import InputError
-from panter_common.geography import distance_between
-from panter_common.text import parse_number
-from panter_worlds.terrain import Terrain
+from panter_common.files.text import parse_number
+from panter_common.geodesy.geography import distance_between
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
 _FORMS = "Give x,y in metres, as in 120,-40, or latitude and longitude, as in 36.715N,4.490W."

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from panter_control.mobility.relief import Window, relief_of
 from panter_description.vehicle import Vehicle
-from panter_worlds.solids import Solids
-from panter_worlds.terrain import Plane, Terrain
+from panter_planning.mobility.elevation_grid import Window, relief_of
+from panter_worlds.ground.solids import Solids
+from panter_worlds.ground.terrain import Plane, Terrain
 from panter_worlds.world import World
 
 # In a world with no edge, the first search covers this much ground round the points: this many

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import median_low
 from typing import Any
 
+from panter.following.trip import ARRIVED, Trip, drive_route
 from panter.manoeuvres.conditions import Conditions
-from panter.missions.trip import ARRIVED, Trip, drive_route
 from panter.missions.uncertainty import with_values
 from panter.reporting.folder import ResultFolder
 from panter.reporting.result import Row, plain

@@ -10,10 +10,10 @@ import numpy as np
 
 from panter.manoeuvres.conditions import Conditions
 from panter_common.errors import InputError, PanterWarning, unknown_choice
-from panter_common.text import parse_number
-from panter_description.model_limits import serving_step
-from panter_description.plant import plant_values
-from panter_description.vehicle_file import vehicle_keys, with_overrides
+from panter_common.files.text import parse_number
+from panter_description.export.model_settings import plant_values
+from panter_description.mechanics.model_limits import serving_step
+from panter_description.vehicle_file.reader import vehicle_keys, with_overrides
 
 FRICTION = "friction"
 

@@ -17,7 +17,7 @@ from panter.recording.signals import (
     uneven_brakes,
 )
 from panter.recording.stored_vehicle import vehicle_cells
-from panter.state import State
+from panter.state.vehicle_state import State
 from panter_control.control.commands import Command, Request, Velocity
 
 # The state's columns from here on come last, so that every released column keeps its place.

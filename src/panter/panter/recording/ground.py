@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from panter_common.errors import InputError
-from panter_worlds.obstacle import Obstacle
-from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.ground.obstacle import Obstacle
+from panter_worlds.ground.terrain import Plane, Terrain
 from panter_worlds.world import World, is_generated, load_world
 
 GROUND_SUFFIX = ".ground.npz"

@@ -24,7 +24,7 @@ from panter.recording.signals import (
     Disturbances,
     uneven_brakes,
 )
-from panter.state import State
+from panter.state.vehicle_state import State
 from panter_common import names, topics
 from panter_common.meshes.shapes import rotation
 from panter_control.control.commands import Command, Request, Velocity

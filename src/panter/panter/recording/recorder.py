@@ -16,10 +16,10 @@ from panter.recording.ground import GROUND_SUFFIX, ground_digest, save_ground, w
 from panter.recording.run_setup import RunSetup
 from panter.recording.signals import SETUP_TOPIC, Disturbances
 from panter.recording.stored_vehicle import store_vehicle
-from panter.state import State
-from panter_common.drafts import write_together
+from panter.state.vehicle_state import State
 from panter_common.errors import InputError, explained, warn
-from panter_common.text import user_path
+from panter_common.files.atomic_write import write_together
+from panter_common.files.text import user_path
 from panter_control.control.commands import Command, Request
 from panter_description.vehicle import Vehicle
 from panter_worlds.world import World

@@ -9,7 +9,7 @@ from typing import Any
 from panter.recording.stored_vehicle import StoredVehicle
 from panter_common import names
 from panter_common.errors import located, newer_format, unknown_choice
-from panter_common.text import parse_number
+from panter_common.files.text import parse_number
 
 FORMAT_VERSION = 2
 RIGS = ("none", "stand")

@@ -11,11 +11,16 @@ from typing import Any
 
 from panter_common.errors import PanterWarning
 from panter_common.frozen import Frozen
-from panter_description.efficiency_map import EfficiencyMap
+from panter_description.components.efficiency_map import EfficiencyMap
+from panter_description.components.tir import TyreFile
 from panter_description.schema import Parameter
-from panter_description.tir import TyreFile
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import FILE_KEYS, FORMAT_VERSION, load_vehicle, with_overrides
+from panter_description.vehicle_file.reader import (
+    FILE_KEYS,
+    FORMAT_VERSION,
+    load_vehicle,
+    with_overrides,
+)
 
 StoredVehicle = Mapping[str, Any]
 """Plain data that JSON can hold."""

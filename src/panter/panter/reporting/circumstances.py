@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from panter.reporting.result import Result
-from panter.usage import Run, why_unused
+from panter.simulation.key_usage import Run, why_unused
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 _MOST_NAMED = 3
 

@@ -22,8 +22,8 @@ from typing import Any
 
 from panter.reporting.formats import FORMAT_VERSION
 from panter.version import version
-from panter_common.drafts import write_together
 from panter_common.errors import InputError, explained, newer_format, warn
+from panter_common.files.atomic_write import write_together
 
 _CLAIM = "command.json"
 _CASES = "cases.jsonl"

@@ -7,17 +7,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from panter.engines.choice import GAZEBO, has_gazebo
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Result, Row
+from panter.simulation.engines.choice import GAZEBO, has_gazebo
+from panter.simulation.key_usage import Feature, Run
 from panter.sizing.requirements import Requirement, Sortie
 from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case
-from panter.usage import Feature, Run
 from panter.workers import Mapper
 from panter_common.errors import InputError
-from panter_description.twin_keys import TWINS
-from panter_description.vehicle_file import with_overrides
+from panter_description.vehicle_file.linked_keys import TWINS
+from panter_description.vehicle_file.reader import with_overrides
 
 _MOST_CONFIRMATIONS = 3
 

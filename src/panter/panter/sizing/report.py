@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from panter.engines.choice import GAZEBO, has_gazebo
 from panter.reporting.circumstances import with_circumstances
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
+from panter.simulation.engines.choice import GAZEBO, has_gazebo
+from panter.simulation.key_usage import Run
 from panter.sizing.candidates import Candidate, winner_of
 from panter.sizing.requirements import Requirement
 from panter.sweeps.plan import Plan
-from panter.usage import Run
 
 _MASS, _FAILED = Column("mass", "Mass", "kg", ".1f"), Column("failed", "Fails")
 _WHY = Column("why", "By how much, and why")

@@ -11,7 +11,7 @@ from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.verdict import Ending
 from panter.reporting.result import Row
 from panter.reporting.units import kmh
-from panter_description.vehicle_file import with_overrides
+from panter_description.vehicle_file.reader import with_overrides
 
 # A speed is held if its mean over the last so many seconds is within this share of it.
 _LAST_SECONDS, _HELD = 2.0, 0.005

@@ -9,12 +9,12 @@ from typing import Any
 from panter.cycles.speed_trace import read_trace
 from panter.sizing.requirements import Climb, Requirement, Sortie, TopSpeed
 from panter_common.errors import InputError, newer_format, unknown_choice
+from panter_common.files.text import user_path
 from panter_common.grades import parse_grade
 from panter_common.names import SURFACES, check_surface
 from panter_common.tables import units
-from panter_common.text import user_path
 from panter_description.schema import Key, number, positive
-from panter_description.vehicle_yaml import line_of, read_tree
+from panter_description.vehicle_file.entries import line_of, read_tree
 
 FORMAT_VERSION = 1
 _MOST = 100

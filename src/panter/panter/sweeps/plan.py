@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from panter.manoeuvres.conditions import Conditions
-from panter.worlds import resolve_world
+from panter.simulation.worlds import resolve_world
 from panter_common.errors import InputError, PanterWarning
 from panter_common.names import check_seed
-from panter_description.vehicle_file import FILE_KEYS, vehicle_keys, with_overrides
+from panter_description.vehicle_file.reader import FILE_KEYS, vehicle_keys, with_overrides
 from panter_worlds.world import is_generated
 
 MOST_CASES = 100_000

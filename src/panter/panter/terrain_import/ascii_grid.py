@@ -16,9 +16,9 @@ import numpy as np
 
 from panter.terrain_import.grid import Floats, Grid, check_last_value, crs_beside
 from panter_common.errors import InputError
+from panter_common.files.text import encoding_of
 from panter_common.tables.numbers import read_numbers
 from panter_common.tables.records import CellError
-from panter_common.text import encoding_of
 
 MAX_BYTES = 2_000_000_000
 

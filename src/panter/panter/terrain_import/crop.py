@@ -6,7 +6,7 @@ from panter.terrain_import.georeference import local_frame, projected
 from panter.terrain_import.grid import Grid
 from panter.terrain_import.options import Options, Pair, both_ways
 from panter_common.errors import InputError, warn
-from panter_worlds.terrain import MAX_CELLS
+from panter_worlds.ground.terrain import MAX_CELLS
 
 MAX_SIDE = 100_000.0
 """Metres. A world is flat, and Gazebo's meshes are in single precision."""

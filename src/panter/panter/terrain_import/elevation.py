@@ -18,8 +18,8 @@ from panter.terrain_import.surface_raster import surface_grid
 from panter.terrain_import.survey import Survey
 from panter.terrain_import.voids import filled, find_voids
 from panter_common.errors import InputError, warn
-from panter_common.text import user_path
-from panter_worlds.terrain import Terrain, surface_legend
+from panter_common.files.text import user_path
+from panter_worlds.ground.terrain import Terrain, surface_legend
 
 _NOTABLE_DISTORTION = 5.0
 

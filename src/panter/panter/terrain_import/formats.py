@@ -5,8 +5,8 @@ from pathlib import Path
 
 from panter.terrain_import.grid import Grid
 from panter_common.errors import InputError
-from panter_common.file_kinds import refuse_other_kind
-from panter_common.text import encoding_of
+from panter_common.files.file_kinds import refuse_other_kind
+from panter_common.files.text import encoding_of
 
 _ESRI_HEADER = re.compile(r"^\W*(ncols|nrows|xllc\w+|cellsize)\b", re.IGNORECASE | re.MULTILINE)
 # Surfer's and GRASS's grids, which share their suffixes with ESRI's.

@@ -9,8 +9,8 @@ import pyproj
 from panter.terrain_import.grid import Grid, parse_crs
 from panter.terrain_import.options import METRES_IN, Options, Pair, both_ways
 from panter_common.errors import InputError, warn
-from panter_common.geography import MALAGA, GeoOrigin
-from panter_common.map_frame import MapFrame, to_degrees
+from panter_common.geodesy.geography import MALAGA, GeoOrigin
+from panter_common.geodesy.map_frame import MapFrame, to_degrees
 
 # A map whose metres are this close to the ground's, as UTM's are, keeps its own.
 _TRUE_TO_SCALE = 0.002

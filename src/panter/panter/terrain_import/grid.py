@@ -9,7 +9,7 @@ import pyproj
 from numpy.typing import NDArray
 
 from panter_common.errors import InputError, warn
-from panter_common.text import read_text
+from panter_common.files.text import read_text
 
 Floats = NDArray[np.float64]
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from panter.terrain_import.grid import Floats, Grid
 from panter_common.errors import InputError, warn
-from panter_worlds.mesh_file import read_triangles
-from panter_worlds.scan import highest_surface
+from panter_worlds.ground.height_raster import highest_surface
+from panter_worlds.ground.mesh_file import read_triangles
 
 _USUAL_CELLS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 25.0, 50.0, 100.0)
 _USUAL_CELL_COUNT = 300_000

@@ -12,8 +12,16 @@ import rasterio
 from lxml import etree
 
 from panter_common.errors import InputError
-from panter_common.file_kinds import JPEG, NETCDF, PNG, TIFF, head_of, kind_of, refuse_other_kind
-from panter_common.text import read_bytes
+from panter_common.files.file_kinds import (
+    JPEG,
+    NETCDF,
+    PNG,
+    TIFF,
+    head_of,
+    kind_of,
+    refuse_other_kind,
+)
+from panter_common.files.text import read_bytes
 
 # These fetch from a server, or from wherever the file points. The last two have readers of ours.
 _UNUSED_DRIVERS = re.compile(

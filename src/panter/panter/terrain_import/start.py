@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 
 _GENTLE = 0.10
 # The strip that should be gentle: the vehicle's own place, and room to drive off.

@@ -11,7 +11,7 @@ from panter.terrain_import.formats import open_grid
 from panter.terrain_import.grid import Floats, Grid
 from panter_common.errors import InputError, warn
 from panter_common.names import SURFACES
-from panter_worlds.terrain import MAX_CELLS, RUN_SURFACE, surface_legend
+from panter_worlds.ground.terrain import MAX_CELLS, RUN_SURFACE, surface_legend
 
 
 def surface_grid(

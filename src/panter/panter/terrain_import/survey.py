@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 from panter.terrain_import.options import Options, Pair
 from panter.terrain_import.survey import Survey
 from panter_common.errors import InputError
-from panter_common.text import user_path
-from panter_worlds.terrain import Terrain
+from panter_common.files.text import user_path
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world_folder import is_world_folder, read_world_folder
 
 

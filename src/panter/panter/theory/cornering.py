@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import root
 
+from panter.simulation.tyre import fitted_tyre
 from panter.theory.point_mass import PointMass
-from panter.tyre import fitted_tyre
 from panter_common.names import GRAVITY
+from panter_description.mechanics.wishbones import kinematics_of
 from panter_description.vehicle import Vehicle
-from panter_description.wishbones import kinematics_of
 
 
 def understeer_gradient(vehicle: Vehicle) -> float | None:

@@ -7,8 +7,8 @@ from scipy.optimize import brentq
 
 from panter.theory.electric import within_battery
 from panter_common.names import GRAVITY
+from panter_description.mechanics.soil import footings
 from panter_description.sections import Surface
-from panter_description.soil import footings
 from panter_description.vehicle import Vehicle
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from panter import rigs
 from panter.manoeuvres.conditions import Conditions
-from panter.simulation import Simulation
+from panter.simulation.simulation import Simulation
 from panter.verification.sheet import Sheet
 from panter_common.names import DEFAULT_STEP
-from panter_description.model_limits import serving_step
-from panter_description.vehicle_file import load_vehicle, with_overrides
+from panter_description.mechanics.model_limits import serving_step
+from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 
 PAVED = "dry_asphalt"
 # What the closed forms take for granted.

@@ -10,12 +10,12 @@ from scipy.spatial.transform import Rotation
 
 from panter import rigs
 from panter.manoeuvres.trace import traced
-from panter.state import State
+from panter.state.vehicle_state import State
 from panter.verification.bench import Bench
 from panter.verification.check import Check
 from panter.verification.sheet import Array, G, Sheet
 from panter_control.control.commands import Torque
-from panter_worlds.landscapes.ramps import STEEP_RAMPS
+from panter_worlds.generated.ramps import STEEP_RAMPS
 
 
 def crash_checks(bench: Bench) -> list[Check]:

@@ -127,7 +127,7 @@ def simulated(
     drive: Drive, viscous: float, coulomb: float, seconds: float, step: float = STEP
 ) -> Array:
     """Gazebo's angle after each step."""
-    from panter.engines.gazebo import engine  # The other checks do without it.
+    from panter.simulation.engines.gazebo import engine  # The other checks do without it.
 
     friction = ShaftFriction(INERTIA, viscous)
 

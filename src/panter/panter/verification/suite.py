@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from panter.engines.choice import GAZEBO
-from panter.usage import Feature, Run
+from panter.simulation.engines.choice import GAZEBO
+from panter.simulation.key_usage import Feature, Run
 from panter.verification import (
     convergence,
     driveline,

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from panter import rigs
-from panter.engines.choice import GAZEBO
 from panter.manoeuvres.hill_start import steepest_grade
 from panter.manoeuvres.trace import ground_speed, traced
-from panter.tyre import fitted_tyre, load_tyre
+from panter.simulation.engines.choice import GAZEBO
+from panter.simulation.tyre import fitted_tyre, load_tyre
 from panter.verification.bench import Bench
 from panter.verification.check import Check, within
 from panter.verification.sheet import G

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from panter import Simulation, Torque, Velocity, load_vehicle, rigs
-from panter.calibration.replay import replay_of
+from panter.calibration.resimulation import replay_of
 from panter.logs import read_logs
-from panter.script import TORQUE
-from panter_worlds.landscapes.ramps import RAMPS
+from panter.simulation.script import TORQUE
+from panter_worlds.generated.ramps import RAMPS
 
 
 def write(path, **columns):

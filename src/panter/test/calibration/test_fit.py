@@ -13,7 +13,7 @@ from panter.calibration.estimates import fit
 from panter.calibration.identified import identified_files
 from panter.calibration.parameters import identified_vehicle, parameters_of
 from panter.calibration.problem import Problem
-from panter.calibration.replay import Overrides, replay_of
+from panter.calibration.resimulation import Overrides, replay_of
 from panter.logs import read_logs
 
 LOG_STEP, FIT_STEP = 0.0025, 0.005

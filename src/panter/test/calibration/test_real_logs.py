@@ -18,7 +18,7 @@ from panter import Simulation, Torque, load_vehicle, rigs
 from panter.calibration.estimates import fit
 from panter.calibration.parameters import parameters_of
 from panter.calibration.problem import Problem
-from panter.calibration.replay import replay_of
+from panter.calibration.resimulation import replay_of
 from panter.logs import read_logs
 
 ROOT = Path(__file__).parents[4]

@@ -12,13 +12,13 @@ import pytest
 
 from panter import Simulation, Torque, Velocity, load_vehicle, rigs
 from panter.calibration.recorded import recorded_vehicle
-from panter.calibration.replay import replay_of
+from panter.calibration.resimulation import replay_of
 from panter.cli.commands import fit as fit_command
 from panter.logs import read_logs
 from panter.reporting import folder
-from panter_description.efficiency_map import EfficiencyMap
-from panter_worlds.obstacle import Obstacle
-from panter_worlds.terrain import Terrain
+from panter_description.components.efficiency_map import EfficiencyMap
+from panter_worlds.ground.obstacle import Obstacle
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "recordings"

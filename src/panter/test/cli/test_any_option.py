@@ -24,8 +24,8 @@ from panter.calibration import simulated
 from panter.cli.app import app
 from panter.cycles.speed_trace import SpeedTrace
 from panter.manoeuvres import judge
-from panter.script import TRACE, VELOCITY, play
-from panter_description.vehicle_file import vehicle_keys
+from panter.simulation.script import TRACE, VELOCITY, play
+from panter_description.vehicle_file.reader import vehicle_keys
 
 pytestmark = pytest.mark.filterwarnings("ignore::panter.PanterWarning")
 

@@ -19,7 +19,7 @@ def test_help_lists_every_command_and_imports_nothing_heavy(programs):
     assert all(f" {name} " in shown for name in FILES)
     imported = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "click" in imported
-    assert not imported & {"numpy", "matplotlib", "yaml", "panter.simulation"}
+    assert not imported & {"numpy", "matplotlib", "yaml", "panter.simulation.simulation"}
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from panter import InputError, Simulation, Velocity
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world_folder import write_world_folder
 
 BUMPY = Terrain(np.random.default_rng(0).random((300, 300)) / 100, (-30, -30), (0.2, 0.2))

@@ -10,10 +10,10 @@ import pytest
 from elevation_files import geotiff, plane
 
 from panter import InputError
-from panter.missions.limits import DrivenLimits, Limit
-from panter.reporting.fingerprint import fingerprint
 from panter.reporting.folder import Claim, claimed_folder
-from panter.worlds import resolve_world
+from panter.simulation.worlds import resolve_world
+from panter.terrain.driven_limits import DrivenLimits, Limit
+from panter_common.files.fingerprint import fingerprint
 
 FAST = ("--engine", "fast", "--out", "out")
 MISSION = ("mission", "--from", "0,0", "--to", "9,0", "--trials", 1, *FAST)
@@ -45,7 +45,7 @@ def terrain(panter_cli, monkeypatch):
     """Runs `panter terrain` on a grid with a side file, without its slow search for limits."""
     limits = DrivenLimits(Limit(30, "slid"), Limit(20, "slid"))
     monkeypatch.setattr(
-        "panter.missions.terrain_report.driven_limits",
+        "panter.terrain.report.driven_limits",
         lambda _, surfaces, *__: dict.fromkeys(surfaces, limits),
     )
     Path("site.asc").write_text(GRID + "100 102 104\n100 102 104\n")

@@ -15,8 +15,8 @@ from panter import InputError, load_terrain, load_vehicle
 from panter.logs import read_logs
 from panter.sizing.requirements_file import read_requirements
 from panter_control.routes.route_file import read_route
-from panter_description.efficiency_file import read_efficiency_map
-from panter_description.tir import read_tir
+from panter_description.components.efficiency_file import read_efficiency_map
+from panter_description.components.tir import read_tir
 from panter_worlds.world import load_world
 
 

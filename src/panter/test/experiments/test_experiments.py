@@ -10,8 +10,8 @@ from panter.experiments import accelerate, brake, circle, climb, ride, run_up, t
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.hill_start import least_torque
 from panter.theory.comfort import vertical_weighting
-from panter_description.vehicle_file import load_vehicle
-from panter_worlds.terrain import Terrain
+from panter_description.vehicle_file.reader import load_vehicle
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 
 G = 9.81

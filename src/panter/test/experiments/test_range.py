@@ -10,7 +10,7 @@ from trial_engine import ENGINE
 from panter import Simulation, Velocity, load_vehicle, rigs
 from panter.experiments import range as range_
 from panter.manoeuvres.conditions import Conditions
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 
 WEIGHT = 842.55 * 9.81

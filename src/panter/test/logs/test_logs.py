@@ -10,7 +10,7 @@ from panter import InputError, Torque, Velocity, load_vehicle
 from panter.calibration.commands import commands_of, with_commands
 from panter.logs import read_logs
 from panter.recording.run_setup import RunSetup
-from panter.script import VELOCITY
+from panter.simulation.script import VELOCITY
 from panter_common.names import WHEEL_JOINTS
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "recordings"

@@ -11,15 +11,15 @@ from trial_engine import ENGINE
 from panter import Simulation, Torque, Velocity, load_vehicle, rigs
 from panter.experiments import accelerate, brake, circle, climb, ride, run_up, tilt
 from panter.experiments import range as range_
+from panter.following.report import trip_result
+from panter.following.trip import drive_route, follower_for
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.hill_start import least_torque, steepest_grade
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending
-from panter.missions.limits import driven_limits
-from panter.missions.report import trip_result
-from panter.missions.trip import drive_route, follower_for
+from panter.terrain.driven_limits import driven_limits
 from panter_control.routes.route import Route
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 
 TALL = {"payload.mass": 250, "payload.position": (0.5, 0, 1.6)}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from panter.manoeuvres.search import least_passing
+from panter.manoeuvres.threshold_search import least_passing
 from panter.theory.comfort import horizontal_weighting, vertical_weighting, weighted_acceleration
 
 

@@ -12,9 +12,9 @@ import rasterio
 from pytest import approx
 from rasterio.transform import from_origin
 
-from panter.missions.limits import ability_of
+from panter.terrain.driven_limits import ability_of
 from panter_common.names import SURFACES
-from panter_worlds.terrain import RUN_SURFACE, Terrain
+from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
 from panter_worlds.world_folder import write_world_folder
 
 X, Y = np.meshgrid(np.arange(-60.0, 61), np.arange(-40.0, 41))
@@ -171,7 +171,7 @@ def test_it_passes_each_via_point_in_turn(mission):
 
 
 def test_a_route_that_fails_is_planned_again_round_the_place(mission, monkeypatch):
-    from panter_control.mobility.site import Site
+    from panter_planning.mobility.traversability import Site
 
     # A planner that is blind to the bog drives into it.
     codes = np.where(np.hypot(X, Y) < 3, SURFACES.index("soft_snow"), RUN_SURFACE).astype(np.uint8)

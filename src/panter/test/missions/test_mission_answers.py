@@ -11,7 +11,7 @@ from panter.manoeuvres.conditions import Conditions
 from panter.missions import mission_report
 from panter.missions.odds import Odds
 from panter.missions.uncertainty import Range, usual_ranges
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 GARAGE = """<sdf version="1.8"><world name="w"><model name="m"><static>true</static><link name="l">
 <collision name="ground"><geometry><plane/></geometry></collision>

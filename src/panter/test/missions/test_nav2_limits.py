@@ -5,10 +5,10 @@ import math
 import pytest
 
 from panter.manoeuvres.conditions import Conditions
-from panter.missions.limits import ability_of, trouble_on_slope
+from panter.terrain.driven_limits import ability_of, trouble_on_slope
 from panter_common.names import SURFACES
-from panter_control.mobility.statics import static_ability
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
+from panter_planning.mobility.statics import static_ability
 
 REAR = {"motors.layout": "rear"}
 TALL = {"payload.mass": 600, "payload.position": [1.1, 0, 2.6]}

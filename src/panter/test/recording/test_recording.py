@@ -15,8 +15,8 @@ from scipy.spatial.transform import Rotation
 
 from panter import InputError, Simulation, SimulationError, Torque, Velocity
 from panter.recording.ground import load_ground
-from panter_worlds.landscapes.ramps import RAMPS
-from panter_worlds.terrain import Terrain
+from panter_worlds.generated.ramps import RAMPS
+from panter_worlds.ground.terrain import Terrain
 
 TORQUE = Torque((150, 160, 170, 180), steering=(0.2, 0.1), brake=0.01)
 

@@ -9,7 +9,7 @@ from mcap.writer import Writer
 
 from panter import InputError, PanterWarning, Simulation, SimulationError, Torque, Velocity
 from panter.logs import read_logs
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 
 NAMES = ["run.csv", "run.mcap"]
 

@@ -10,13 +10,13 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from panter.reporting.fingerprint import fingerprint
 from panter.reporting.folder import Claim, ResultFolder, claimed_folder
 from panter.reporting.formats import Origin, as_csv, as_json
 from panter.reporting.report import as_html
 from panter.reporting.result import Column, Plot, Result, Series, parameters_under
 from panter_common.errors import InputError
-from panter_description.vehicle_file import load_vehicle
+from panter_common.files.fingerprint import fingerprint
+from panter_description.vehicle_file.reader import load_vehicle
 
 HOSTILE = '<script>alert("$x_$")</script><img src=x>'
 ORIGIN = Origin("panter try --speed 5", "9.8.7")

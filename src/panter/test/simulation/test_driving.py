@@ -9,7 +9,7 @@ from pytest import approx
 import panter
 from panter import Simulation, Torque, Velocity, rigs
 from panter.manoeuvres.trace import steered_straight, traced
-from panter_worlds.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain
 
 BOTH_TYRES = pytest.mark.parametrize("model", ["magic_formula", "contact"])
 

@@ -10,9 +10,9 @@ from pytest import approx
 
 import panter
 from panter import InputError, Simulation, Torque, Velocity, rigs
-from panter.calibration.replay import replay_of
-from panter.engines.choice import ENGINES
+from panter.calibration.resimulation import replay_of
 from panter.logs import read_logs
+from panter.simulation.engines.choice import ENGINES
 
 on_both = pytest.mark.parametrize("engine", ENGINES)
 

@@ -13,9 +13,9 @@ import panter
 from panter import Simulation, Torque, Velocity, rigs
 from panter.manoeuvres.trace import traced
 from panter_common.names import SURFACES
-from panter_worlds.landscapes.ramps import RAMPS
-from panter_worlds.obstacle import Obstacle
-from panter_worlds.terrain import Terrain
+from panter_worlds.generated.ramps import RAMPS
+from panter_worlds.ground.obstacle import Obstacle
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 
 

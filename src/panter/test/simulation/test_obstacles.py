@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 from panter import InputError, Simulation, Torque, Velocity, rigs
-from panter_worlds.obstacle import Obstacle
-from panter_worlds.terrain import Plane
+from panter_worlds.ground.obstacle import Obstacle
+from panter_worlds.ground.terrain import Plane
 from panter_worlds.world import World, load_world
 
 RADIUS, WHEELBASE, HALF_TRACK = 0.343, 2.20486, 0.68178

@@ -10,7 +10,7 @@ from pytest import approx
 
 import panter
 from panter import InputError, Simulation, Torque, Velocity
-from panter.engines.choice import ENGINES
+from panter.simulation.engines.choice import ENGINES
 from panter_common.meshes.shapes import box
 from panter_worlds.world import load_world
 

@@ -9,9 +9,9 @@ from pytest import approx
 
 import panter
 from panter import InputError, Simulation, Torque, Velocity, load_vehicle
-from panter.engines.choice import ENGINES
+from panter.simulation.engines.choice import ENGINES
 from panter_common.names import SURFACES
-from panter_worlds.terrain import OWN_SURFACES, Terrain
+from panter_worlds.ground.terrain import OWN_SURFACES, Terrain
 from panter_worlds.world_folder import read_world_folder, write_world_folder
 
 SOILS = ("dry_sand", "sandy_loam", "clay", "mud", "soft_snow")

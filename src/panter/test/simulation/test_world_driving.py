@@ -13,10 +13,10 @@ import pytest
 import trimesh
 
 import panter
-from panter_common.geography import GeoOrigin
-from panter_worlds.terrain import Terrain
+from panter_common.geodesy.geography import GeoOrigin
+from panter_worlds.ground.terrain import Terrain
+from panter_worlds.sdf.world_sdf import world_sdf
 from panter_worlds.world import load_world
-from panter_worlds.world_sdf import world_sdf
 
 
 @pytest.mark.parametrize("kind", ["rock", "pine"])

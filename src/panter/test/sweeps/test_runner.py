@@ -14,7 +14,7 @@ from panter.sweeps.plan import make_plan
 from panter.sweeps.runner import run_cases
 from panter.workers import Workers
 from panter_common.errors import InputError, PanterWarning, warn
-from panter_description.vehicle_file import load_vehicle
+from panter_description.vehicle_file.reader import load_vehicle
 
 
 def trial(folder, script):

@@ -22,9 +22,9 @@ from panter.sweeps.plan import make_plan
 from panter.sweeps.runner import saved_cases
 from panter.version import version
 from panter.workers.cluster import worker_command
-from panter_description.tyre import tyre_of
-from panter_description.vehicle_file import load_vehicle
-from panter_worlds.terrain import Terrain
+from panter_description.mechanics.tyre import tyre_of
+from panter_description.vehicle_file.reader import load_vehicle
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 
 MASSES, SURFACES = (0, 100, 200), ("gravel", "dry_asphalt")

@@ -13,7 +13,7 @@ from PIL import Image
 import panter
 from panter import InputError, PanterWarning, load_terrain
 from panter_common.names import SURFACES
-from panter_worlds.terrain import RUN_SURFACE
+from panter_worlds.ground.terrain import RUN_SURFACE
 
 pytestmark = pytest.mark.filterwarnings("error::panter.PanterWarning")
 ICE, GRAVEL = SURFACES.index("ice"), SURFACES.index("gravel")

@@ -16,9 +16,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_common.archives import is_zipped, unzipped
 from panter_common.errors import InputError, warn
-from panter_common.file_kinds import HEAD_BYTES, refuse_other_kind
+from panter_common.files.archives import is_zipped, unzipped
+from panter_common.files.file_kinds import HEAD_BYTES, refuse_other_kind
+from panter_common.files.text import read_bytes, text_of
 from panter_common.tables import units
 from panter_common.tables.clocks import is_clock, read_clock
 from panter_common.tables.columns import Column
@@ -28,7 +29,6 @@ from panter_common.tables.records import CellError, records
 from panter_common.tables.rows import check_last_row, check_line_lengths, data_rows
 from panter_common.tables.times import is_stamps, read_times
 from panter_common.tables.workbook import MAX_UNPACKED, workbook_text
-from panter_common.text import read_bytes, text_of
 
 MAX_BYTES = 400_000_000
 MAX_LINES = 1_000_000

@@ -12,8 +12,8 @@ from urllib.parse import unquote
 from xml.parsers import expat
 
 from panter_common.errors import InputError
-from panter_common.geography import MALAGA, GeoOrigin
-from panter_common.text import read_bytes, read_text
+from panter_common.files.text import read_bytes, read_text
+from panter_common.geodesy.geography import MALAGA, GeoOrigin
 
 MAX_BYTES = 400_000_000
 _PATH_VARIABLES = (

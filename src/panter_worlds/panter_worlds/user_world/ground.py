@@ -12,8 +12,8 @@ import numpy as np
 
 from panter_common.errors import InputError, warn
 from panter_common.names import GRAVITY
-from panter_worlds.solids import Solids
-from panter_worlds.terrain import Plane, Terrain
+from panter_worlds.ground.solids import Solids
+from panter_worlds.ground.terrain import Plane, Terrain
 from panter_worlds.user_world.files import Document, is_remote
 from panter_worlds.user_world.models import Matrix, Model, numbers, world_of
 from panter_worlds.user_world.shapes import file_mesh, heightmap, is_readable, mesh_of, shape_of

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from panter_common.errors import InputError
-from panter_common.file_kinds import JPEG, PNG, head_of, kind_of
+from panter_common.files.file_kinds import JPEG, PNG, head_of, kind_of
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.shapes import ball, box, tube
-from panter_worlds.mesh_file import MESH_SUFFIXES, read_triangles
-from panter_worlds.scenery.ground_mesh import ground_mesh
-from panter_worlds.terrain import RUN_SURFACE, Terrain
+from panter_worlds.ground.mesh_file import MESH_SUFFIXES, read_triangles
+from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
+from panter_worlds.ground.terrain_mesh import ground_mesh
 from panter_worlds.user_world.files import is_remote
 from panter_worlds.user_world.models import numbers
 

@@ -12,13 +12,13 @@ from typing import Any
 import rich_click as click
 
 from panter.calibration.comparison import compare_logs, compare_with_replay
-from panter.calibration.replay import Overrides, on_one_engine, replay_of, with_exact_imu
+from panter.calibration.resimulation import Overrides, on_one_engine, replay_of, with_exact_imu
 from panter.cli import log_options, options
 from panter.cli.log_vehicle import log_vehicle
 from panter.cli.output import Output
 from panter.cli.replay_checks import checked_replays
-from panter.engines.choice import FAST, GAZEBO
 from panter.logs.electrics import with_electrics
+from panter.simulation.engines.choice import FAST, GAZEBO
 from panter_common.errors import InputError
 
 

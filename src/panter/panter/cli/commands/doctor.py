@@ -18,7 +18,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from panter.engines.choice import has_gazebo
+from panter.simulation.engines.choice import has_gazebo
 from panter.version import version
 from panter_common.display import can_render, has_display
 

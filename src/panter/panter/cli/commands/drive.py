@@ -12,15 +12,15 @@ import rich_click as click
 from panter.cli import options
 from panter.cli.unused import check_options
 from panter.reporting.units import KMH, kwh
-from panter.simulation import Simulation
-from panter.state import State
-from panter.usage import Feature, Run
-from panter.worlds import resolve_world
+from panter.simulation.key_usage import Feature, Run
+from panter.simulation.simulation import Simulation
+from panter.simulation.worlds import resolve_world
+from panter.state.vehicle_state import State
 from panter_common.names import check_surface
 from panter_control.teleop.keys import Keys
 from panter_control.teleop.panel import panel
 from panter_control.teleop.terminal import Terminal
-from panter_description.model_limits import serving_step
+from panter_description.mechanics.model_limits import serving_step
 
 _FRAME = 0.02
 _PANEL_FRAMES = 5

@@ -15,17 +15,17 @@ from panter.calibration.fit_report import fit_result
 from panter.calibration.identified import FILE_NAMES, VEHICLE_FILE, identified_files
 from panter.calibration.parameters import identified_vehicle, parameters_of
 from panter.calibration.problem import Problem
-from panter.calibration.replay import on_one_engine, replay_of
+from panter.calibration.resimulation import on_one_engine, replay_of
 from panter.cli import log_options, options
 from panter.cli.log_vehicle import LogVehicle, log_vehicle
 from panter.cli.output import Output
 from panter.cli.replay_checks import checked_replays
-from panter.engines.choice import FAST
 from panter.logs import Log
 from panter.logs.electrics import with_electrics
+from panter.simulation.engines.choice import FAST
 from panter_common.errors import InputError, warn
-from panter_description.vehicle_file import parse_setting
-from panter_description.vehicle_rules import OverloadError
+from panter_description.vehicle_file.reader import parse_setting
+from panter_description.vehicle_file.rules import OverloadError
 
 
 @click.command(help=__doc__)

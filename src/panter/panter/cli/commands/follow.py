@@ -12,12 +12,12 @@ import rich_click as click
 from panter.cli import options
 from panter.cli.output import Output
 from panter.cli.unused import check_options, check_start_height
+from panter.following.report import trip_result
+from panter.following.trip import drive_route, follower_for, surfaces_under
 from panter.manoeuvres.conditions import Conditions, Setting
-from panter.missions.report import trip_result
-from panter.missions.trip import drive_route, follower_for, surfaces_under
 from panter.recording.recorder import check_recording_path
-from panter.usage import Feature
-from panter.worlds import resolve_world
+from panter.simulation.key_usage import Feature
+from panter.simulation.worlds import resolve_world
 from panter_control.routes.follower import DEFAULT_SPEED, LEAST_SPEED
 from panter_control.routes.route_file import is_packaged, read_route
 from panter_control.routes.voids import check_for_voids

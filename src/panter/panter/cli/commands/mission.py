@@ -13,12 +13,12 @@ import rich_click as click
 from panter.cli import cases, options
 from panter.cli.output import Output
 from panter.cli.unused import check_options
-from panter.engines.choice import FAST, beyond_fast, choose_engine
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.missions import uncertainty
 from panter.missions.points import read_point
-from panter.usage import Feature, Run
-from panter.worlds import resolve_world
+from panter.simulation.engines.choice import FAST, beyond_fast, choose_engine
+from panter.simulation.key_usage import Feature, Run
+from panter.simulation.worlds import resolve_world
 from panter_common.errors import InputError
 from panter_control.routes.follower import DEFAULT_SPEED
 from panter_control.routes.route import Route
@@ -79,11 +79,11 @@ def command(**given: Any) -> None:
     runs = _checked_runs(given, conditions, ranges)
 
     # Imported late, so that a refusal does not wait for SciPy.
+    from panter.following.trip import surfaces_under
     from panter.missions import exports
     from panter.missions.mission import judge_route, plan_mission
     from panter.missions.mission_report import mission_result
     from panter.missions.trials import median_trip, run_trials
-    from panter.missions.trip import surfaces_under
 
     line = (way.points, way.speed_limits) if isinstance(way, Route) else way
     inputs = (conditions, line, speed, ranges, given["trials"])

@@ -15,12 +15,12 @@ from panter.cli.output import Output
 from panter.manoeuvres.conditions import Setting
 from panter.reporting.result import Column, Result
 from panter.reporting.units import kmh
-from panter_common.drafts import text_writer, write_together
 from panter_common.errors import InputError, explained
-from panter_description.scaling import Outline, scaled_vehicle, with_mass
+from panter_common.files.atomic_write import text_writer, write_together
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file import with_overrides
-from panter_description.vehicle_writer import vehicle_text
+from panter_description.vehicle_file.reader import with_overrides
+from panter_description.vehicle_file.scaling import Outline, scaled_vehicle, with_mass
+from panter_description.vehicle_file.writer import vehicle_text
 
 _SETTINGS = {
     "--mass": Setting("The whole vehicle, with its battery and no payload", "kg", 10, 15_000),

@@ -15,9 +15,9 @@ from panter.calibration.recorded import recorded_surface, recorded_world
 from panter.cli import log_options, options
 from panter.cli.log_vehicle import log_vehicle
 from panter.cli.messages import progress_display, say
-from panter.engines import window
-from panter.playback.film_file import check_film_path, film_draft
-from panter.playback.motion import Motion
+from panter.replay.film_file import check_film_path, film_draft
+from panter.replay.motion import Motion
+from panter.simulation.engines import window
 from panter_common.display import RENDERING_HELP, can_render
 from panter_common.errors import InputError
 
@@ -47,8 +47,8 @@ def command(recording: Path, video: Path | None, rate: float, **given: Any) -> N
             raise InputError(RENDERING_HELP)
     say(source.sentence)
     # These bring in Gazebo and the encoder, which a mistake above need not wait for.
-    from panter.playback.film import Camera, write_film
-    from panter.playback.stage import FRAME, Stage
+    from panter.replay.film import Camera, write_film
+    from panter.replay.stage import FRAME, Stage
 
     with ExitStack() as resources:
         stage = Stage(motion, vehicle, world, surface, resources, films=video is not None)

@@ -15,12 +15,12 @@ import rich_click as click
 from panter.cli import options
 from panter.cli.output import Output
 from panter.cli.unused import check_options
+from panter.simulation.key_usage import Feature, Run
 from panter.terrain_import.options import METRES_IN, Options
 from panter.terrain_import.terrain import survey
-from panter.usage import Feature, Run
 from panter_common.errors import InputError, located
+from panter_common.files.text import parse_number
 from panter_common.names import check_surface
-from panter_common.text import parse_number
 from panter_worlds.world import load_world
 from panter_worlds.world_folder import world_files
 
@@ -62,7 +62,7 @@ def command(file: Path, cell: str | None, **given: Any) -> None:
     with Output("terrain", given, inputs=inputs, engine=engine, files=files, runs=runs) as output:
         folder = output.folder.path
         # Imported late, so that a refusal does not wait for SciPy's solvers.
-        from panter.missions.terrain_report import terrain_result
+        from panter.terrain.report import terrain_result
 
         result = terrain_result(found, vehicle, surface, folder, output.map_trials, engine)
         output.folder.write_bytes(files)

@@ -12,9 +12,9 @@ import rich_click as click
 from panter.cli import options
 from panter.cli.output import Output
 from panter.cli.unused import check_options
-from panter.engines.choice import FAST, choose_engine
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Column, Result
+from panter.simulation.engines.choice import FAST, choose_engine
 from panter.verification.bench import PLAIN, Bench
 from panter.verification.suite import GROUPS, groups_on, keys_replaced_by, run_group, runs_of
 from panter_common.errors import InputError, unknown_choice

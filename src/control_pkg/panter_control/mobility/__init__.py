@@ -1,1 +1,0 @@
-"""Where on a piece of ground one vehicle can go, and how fast."""

@@ -1,0 +1,1 @@
+"""The data of bought parts: motor efficiency maps, tyre files and sensors."""

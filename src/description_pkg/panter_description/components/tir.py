@@ -1,0 +1,179 @@
+"""Read Magic Formula tyre property files (.tir): PAC2002, MF 5.2 and MF 6.1."""
+
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from panter_common.errors import InputError, located, unknown_choice, warn
+from panter_common.files.file_kinds import head_of, refuse_other_kind
+from panter_common.files.text import parse_number, read_text
+from panter_common.frozen import Frozen
+
+MAX_BYTES = 500_000
+
+_LENGTHS = {"m": 1.0, "meter": 1.0, "metre": 1.0, "mm": 1e-3, "millimeter": 1e-3, "cm": 0.01}
+_LENGTHS |= {"millimetre": 1e-3, "centimeter": 0.01, "km": 1e3, "kilometer": 1e3, "in": 0.0254}
+_LENGTHS |= {"inch": 0.0254, "inches": 0.0254, "ft": 0.3048, "foot": 0.3048, "feet": 0.3048}
+_FORCES = {"n": 1.0, "newton": 1.0, "kn": 1e3, "knewton": 1e3, "kilonewton": 1e3, "dan": 10.0}
+_FORCES |= {"lbf": 4.4482216152605, "pound_force": 4.4482216152605, "kpound_force": 4448.2216152605}
+_FORCES |= {"kgf": 9.80665, "kg_force": 9.80665, "kilogram_force": 9.80665, "millinewton": 1e-3}
+_TIMES = {"s": 1.0, "sec": 1.0, "second": 1.0, "ms": 1e-3, "millisecond": 1e-3, "minute": 60.0}
+_UNITS = {"LENGTH": _LENGTHS, "FORCE": _FORCES, "TIME": _TIMES}
+
+# Powers of length, force and time. The fitted coefficients have no dimension, whatever [UNITS]
+# says, and the pressures enter only as a ratio.
+_DIMENSIONS = {
+    "UNLOADED_RADIUS": (1, 0, 0),
+    "FNOMIN": (0, 1, 0),
+    "VERTICAL_STIFFNESS": (-1, 1, 0),
+    "VERTICAL_DAMPING": (-1, 1, 1),
+    "INFLPRES": (0, 0, 0),
+    "NOMPRES": (0, 0, 0),
+}
+_COEFFICIENT = re.compile(r"[PR][A-Z][XY]\d|L(FZO|[CEKHV][XY]|MU[XY]|GA[XY]|XAL|V?YKA|KYC)")
+_ESSENTIAL = ("FNOMIN", "PCX1", "PDX1", "PKX1", "PCY1", "PDY1", "PKY1", "PKY2")
+_FIT_TYPES = {5: 52, 6: 52, 21: 52, 52: 52, 61: 61}
+_FORMATS = {"PAC2002": 52, "MF_05": 52, "MF_52": 52, "MF_61": 61}
+_UNSPECIFIC_FORMATS = ("", "USER", "MF-TYRE", "MF_TYRE", "MFTYRE", "SWIFT-TYRE")
+_LARGEST = 1e12
+_SUPPORTED = "Give a PAC2002, MF 5.2 or MF 6.1 file."
+
+
+@dataclass(frozen=True)
+class TyreFile:
+    """A tyre's force coefficients in SI units. `version` is 52 (also PAC2002) or 61."""
+
+    version: int
+    measured_on_right: bool
+    coefficients: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    place: str
+
+    def number(self, name: str) -> float:
+        with located(f"{self.place}: {name}"):
+            # Programs write these files, and never with thousands separators.
+            number = parse_number(self.text.replace(",", "."))
+        if abs(number) > _LARGEST:
+            raise InputError(f"{self.place}: {name}: {number:g} is beyond any tyre's. Check it.")
+        return number
+
+
+def read_tir(path: str | os.PathLike[str]) -> TyreFile:
+    path = Path(path)
+    lines = _read_lines(path)
+    version = _version(lines)
+    scales = [_unit(lines, quantity) for quantity in _UNITS]
+    coefficients = {}
+    for name, line in lines.items():
+        if line.text and (name in _DIMENSIONS or _COEFFICIENT.fullmatch(name)):
+            powers = _DIMENSIONS.get(name, (0, 0, 0))
+            coefficients[name] = line.number(name) * math.prod(map(pow, scales, powers))
+    if missing := [name for name in _ESSENTIAL if not coefficients.get(name)]:
+        if set(missing) >= set(_ESSENTIAL[1:]):
+            refuse_other_kind(path, head_of(path), "a tyre file")
+            raise InputError(f"{path}: the file has no force coefficients. {_SUPPORTED}")
+        raise InputError(f"{path}: the file has no {', '.join(missing)}. {_SUPPORTED}")
+    _check_whole(lines, coefficients)
+    for name in ("FNOMIN", "LFZO", "LMUX", "LMUY", "LCX", "LCY", "LKX", "LKY"):
+        if coefficients.get(name, 1) <= 0:
+            raise InputError(f"{lines[name].place}: {name} must be above zero.")
+    for line, message in _unused_settings(lines, version, coefficients):
+        warn(f"{line.place}: {message}")
+    on_right = "TYRESIDE" in lines and lines["TYRESIDE"].text.upper() == "RIGHT"
+    return TyreFile(version, on_right, Frozen(coefficients))
+
+
+def _unused_settings(
+    lines: Mapping[str, _Line], version: int, coefficients: Mapping[str, float]
+) -> Iterator[tuple[_Line, str]]:
+    """What the file asks for that would change its forces, and that the model does not do."""
+    given = {name: line for name, line in lines.items() if line.text}
+    if "USE_MODE" in given:
+        mode = round(given["USE_MODE"].number("USE_MODE"))
+        # The last digit chooses the forces, and 4 is combined slip. A minus sign mirrors the tyre.
+        if mode < 0 or mode % 10 != 4:
+            yield (
+                given["USE_MODE"],
+                f"USE_MODE {mode} is not used. The forces are those of USE_MODE 4 or 14: combined "
+                "slip, with the tyre on the side that TYRESIDE names.",
+            )
+    for name, nominal in (("INFLPRES", "NOMPRES"), ("IP", "IP_NOM")):
+        if name not in given:
+            continue
+        if nominal in given and given[name].number(name) == given[nominal].number(nominal):
+            continue
+        has_terms = any(value for key, value in coefficients.items() if key.startswith("PP"))
+        if not (version == 61 and has_terms and name == "INFLPRES" and coefficients.get(nominal)):
+            yield (
+                given[name],
+                f"the inflation pressure {name} is not used, so the forces are those at the "
+                "pressure of the measurement. It takes an MF 6.1 file with INFLPRES, NOMPRES and "
+                "the PPX and PPY coefficients.",
+            )
+
+
+def _check_whole(lines: Mapping[str, _Line], coefficients: Mapping[str, float]) -> None:
+    """A missing coefficient counts as zero, which would hide a file that stops among them."""
+    name, last = list(lines.items())[-1]
+    for axis, other in ("XY", "YX"):
+        has_other = coefficients.get(f"RB{other}1") and coefficients.get(f"RC{other}1")
+        if re.fullmatch(rf"[PR].{axis}\d", name) and has_other and f"RC{axis}1" not in lines:
+            raise InputError(
+                f"{last.place}: the file stops here, with RC{other}1 but no RC{axis}1, so it was "
+                f"cut short. Copy it again, or add RC{axis}1 = 0."
+            )
+
+
+def _read_lines(path: Path) -> dict[str, _Line]:
+    """Each NAME = VALUE. Names are unique across sections, but for those of the units."""
+    lines: dict[str, _Line] = {}
+    section = ""
+    for number, text in enumerate(read_text(path, limit=MAX_BYTES).split("\n"), start=1):
+        text, place = re.split(r"[$!#]", text, maxsplit=1)[0].strip(), f"{path}:{number}"
+        if text.startswith("["):
+            section = text[1:].partition("]")[0].strip().upper()
+            continue
+        name, equals, value = text.upper().partition("=")
+        name = ("UNITS." if section == "UNITS" else "") + name.strip()
+        line = _Line(value.strip(" \t\xa0;,").strip("'\"‘’“”").strip(), place)  # noqa: RUF001
+        if not equals:
+            if text and _COEFFICIENT.fullmatch(text.split()[0].upper()):
+                raise InputError(f'{place}: write this line as "NAME = VALUE".')
+            continue  # A row of a table.
+        earlier = lines.setdefault(name, line)
+        if earlier.text != line.text and (name in _DIMENSIONS or _COEFFICIENT.fullmatch(name)):
+            raise InputError(f"{place}: {name} has another value at {earlier.place}. Keep one.")
+    return lines
+
+
+def _version(lines: Mapping[str, _Line]) -> int:
+    form = lines.get("PROPERTY_FILE_FORMAT", _Line("", ""))
+    if form.text not in _FORMATS and form.text not in _UNSPECIFIC_FORMATS:
+        raise InputError(
+            f"{form.place}: the {form.text[:40]} format is not supported. {_SUPPORTED}"
+        )
+    if (fit := lines.get("FITTYP")) and fit.text:
+        code = round(fit.number("FITTYP"))
+        if code not in _FIT_TYPES:
+            name = f" (MF {code / 10})" if code > 50 else ""
+            raise InputError(f"{fit.place}: FITTYP {code}{name} is not supported. {_SUPPORTED}")
+        return _FIT_TYPES[code]
+    return _FORMATS.get(form.text, 52)
+
+
+def _unit(lines: Mapping[str, _Line], quantity: str) -> float:
+    line, units = lines.get(f"UNITS.{quantity}"), _UNITS[quantity]
+    if line is None or not line.text:
+        return 1.0
+    word = re.sub(r"[ -]", "_", line.text[:40].lower())
+    for spelling in (word, word.removesuffix("s")):
+        if spelling in units:
+            return units[spelling]
+    raise InputError(f"{line.place}: {unknown_choice(f'unit of {quantity.lower()}', word, units)}")

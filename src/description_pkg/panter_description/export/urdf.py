@@ -1,0 +1,79 @@
+"""Expand the xacro into the vehicle's URDF."""
+
+import dataclasses
+import threading
+import xml.etree.ElementTree as ET
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import xacro
+import yaml
+
+from panter_common import names
+from panter_description.bodywork.parts import vehicle_parts
+from panter_description.schema import nested
+from panter_description.vehicle import Vehicle
+
+RVIZ = Path(__file__).parents[1] / "rviz"
+_XACRO = Path(__file__).parents[1] / "urdf" / "panter.urdf.xacro"
+# xacro keeps its state in globals.
+_XACRO_LOCK = threading.Lock()
+_EVERYTHING = 0xFFFF
+
+
+def robot_urdf(
+    vehicle: Vehicle,
+    folder: Path,
+    *,
+    visuals: bool = True,
+    mode: str | None = None,
+    namespace: str = "",
+    surface: str = names.DEFAULT_SURFACE,
+    xacro_settings: Mapping[str, Any] | None = None,
+) -> ET.Element:
+    """The URDF, with no comments. With a `mode` it has the ROS plugins and sensors.
+
+    `folder` takes the files that it needs. `surface` sets the friction of the wheels' shapes.
+    """
+    contact = vehicle.tyres.model == "contact"
+    run = {
+        "visuals": visuals,
+        "parts": vehicle_parts(vehicle, folder) if visuals else None,
+        "mode": mode,
+        "namespace": namespace,
+        "collision_mask": _EVERYTHING if contact else names.FORCE_TYRE_MASK,
+        "friction": vehicle.surfaces[surface].peak_friction,
+        **(xacro_settings or {}),
+    }
+    inputs = folder / "xacro_inputs.yaml"
+    inputs.write_text(
+        yaml.dump({"vehicle": _resolved(vehicle), "run": run}, Dumper=yaml.CSafeDumper)
+    )
+    with _XACRO_LOCK:
+        document = xacro.process_file(str(_XACRO), mappings={"inputs": str(inputs)})
+    return ET.fromstring(document.toxml())
+
+
+def _resolved(vehicle: Vehicle) -> dict[str, Any]:
+    """The vehicle as plain data: every key but the files' paths, and what follows from them."""
+    tree = nested({key: parameter.value for key, parameter in vehicle.parameters.items()})
+    del tree["tyres"]["file"], tree["motors"]["efficiency_map"], tree["surfaces"]
+    tree["footprint_height"] = vehicle.footprint_height
+    tree["rolling_radius"] = vehicle.rolling_radius
+    tree["chassis_body"] = dataclasses.asdict(vehicle.chassis_body)
+    tree["corners"] = [
+        {
+            **dataclasses.asdict(corner),
+            "name": names.WHEELS[index],
+            "wheel_inertia": corner.wheel_inertia,
+            "knuckle_inertia": corner.knuckle_inertia,
+            "links_inertia": corner.links_inertia,
+            "strut_joint": names.STRUT_JOINTS[index],
+            "knuckle_link": names.KNUCKLE_LINKS[index],
+            "hub_link": names.HUB_LINKS[index],
+            "wheel_link": names.WHEEL_LINKS[index],
+        }
+        for index, corner in enumerate(vehicle.corners)
+    ]
+    return tree

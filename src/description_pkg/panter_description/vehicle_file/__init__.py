@@ -1,0 +1,1 @@
+"""Reads, checks and writes vehicle files."""

@@ -1,1 +1,0 @@
-"""What integrates the vehicle's motion."""

@@ -1,0 +1,1 @@
+"""`panter follow` drives a route, and reports how the trip went."""

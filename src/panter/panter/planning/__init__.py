@@ -1,1 +1,0 @@
-"""Finds a route that one vehicle can drive across a site."""

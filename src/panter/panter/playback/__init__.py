@@ -1,1 +1,0 @@
-"""A recording shown again, in Gazebo's window or as a film. Nothing is simulated."""

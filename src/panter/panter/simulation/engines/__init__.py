@@ -1,0 +1,1 @@
+"""The two physics engines: Gazebo and the fast engine."""

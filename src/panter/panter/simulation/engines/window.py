@@ -1,0 +1,45 @@
+"""Gazebo's window on a lockstep run."""
+
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import panter_driver
+
+from panter_common.display import RENDERING_HELP, can_render
+from panter_common.errors import InputError
+from panter_common.networking.loopback import preload_variables
+from panter_worlds.sdf.world_sdf import gui_environment
+
+
+def check_window_can_open() -> None:
+    if not can_render():
+        raise InputError(f"Gazebo's window cannot open. {RENDERING_HELP}")
+    if shutil.which("ign") is None:
+        raise InputError(
+            "Gazebo's window needs the `ign` program on PATH. Use ./run, which has it."
+        )
+
+
+def open_window(server_variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    # The wheel installs this folder beside its compiled modules.
+    preload = preload_variables(Path(panter_driver.__file__).with_name("panter_libraries"))
+    return subprocess.Popen(
+        ["ign", "gazebo", "-g", "--force-version", "6"],
+        env={**os.environ, **gui_environment(), **server_variables, **preload},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def close_window(window: subprocess.Popen[bytes]) -> None:
+    # It holds nothing worth saving, and takes seconds to end of its own accord.
+    with suppress(ProcessLookupError):
+        os.killpg(window.pid, signal.SIGKILL)
+    window.wait()

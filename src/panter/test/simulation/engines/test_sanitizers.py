@@ -1,0 +1,42 @@
+"""Builds the fast engine's C++ tests under the sanitizers, and runs them."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import panter
+from panter.simulation.engines.fast import fast_values
+from panter.simulation.engines.setup import Setup
+from panter_worlds.ground_settings import ground_values
+from panter_worlds.world import load_world
+
+SOURCE = Path(__file__).parents[4]
+COMPILER = shutil.which("x86_64-conda-linux-gnu-c++") or os.environ.get("CXX", "c++")
+
+
+@pytest.mark.parametrize("sanitizers", ["address,undefined,float-cast-overflow", "thread"])
+def test_the_engine_passes_its_own_tests_and_the_sanitizers_find_nothing(tmp_path, sanitizers):
+    vehicle = panter.load_vehicle(overrides={"steering.mode": "hybrid", "payload.mass": 100})
+    world, program = load_world("rough"), tmp_path / "engine_test"
+    values = fast_values(Setup(vehicle, world, "gravel", 0.005))
+    values |= ground_values(world, "gravel", tmp_path)
+    (tmp_path / "values").write_text("".join(f"{key}={text}\n" for key, text in values.items()))
+    build = [COMPILER, "-std=c++17", "-O1", "-pthread", f"-fsanitize={sanitizers}", f"-I{SOURCE}"]
+    build += [
+        "-fno-sanitize-recover=all",
+        "-D_GLIBCXX_ASSERTIONS",
+        "-DEIGEN_DONT_VECTORIZE",
+        f"-Wl,-rpath,{sys.base_prefix}/lib",
+    ]
+    build += [f"-I{prefix}/include/eigen3" for prefix in (sys.base_prefix, "/usr")]
+    subprocess.run(
+        [*build, SOURCE / "panter_dynamics/test/engine_test.cc", "-o", program], check=True
+    )
+
+    run = subprocess.run([program, tmp_path / "values"], capture_output=True, text=True)
+    assert (run.returncode, run.stderr) == (0, ""), run.stdout
+    assert run.stdout.count("ok: ") == 7

@@ -1,0 +1,1 @@
+"""Keeps ROS and Gazebo traffic on this machine, unless PANTER_NETWORK is 1."""

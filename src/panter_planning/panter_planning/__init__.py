@@ -1,0 +1,1 @@
+"""Finds where a vehicle can drive, and plans routes there. It does not use ROS."""

@@ -1,0 +1,1 @@
+"""Plans a route that one vehicle can drive, with Hybrid A*."""

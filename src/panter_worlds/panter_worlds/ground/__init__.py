@@ -1,0 +1,1 @@
+"""The shape of the ground: height grids, triangle meshes and obstacles."""

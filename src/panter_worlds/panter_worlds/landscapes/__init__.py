@@ -1,1 +1,0 @@
-"""The generated worlds, one a module."""

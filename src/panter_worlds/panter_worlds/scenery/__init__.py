@@ -1,1 +1,0 @@
-"""What Gazebo draws and collides with: generated meshes and textures, and the SDF round them."""

@@ -1,0 +1,1 @@
+"""Writes a world as the SDF, meshes and textures that Gazebo loads."""

@@ -1,4 +1,4 @@
-# ROS 2 Humble, Gazebo Fortress, Nav2 and this workspace, built. doc/docker.md has the commands.
+# ROS 2 Humble, Gazebo Fortress, Nav2 and this workspace, built. doc/install.md has the commands.
 FROM ros:humble-ros-base-jammy
 
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]

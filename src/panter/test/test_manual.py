@@ -11,7 +11,7 @@ import panter
 from panter.manoeuvres.conditions import Conditions
 
 ROOT = Path(__file__).parents[3]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("doc/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("doc/*.md"))]
 
 
 def blocks(page, language):
@@ -66,7 +66,7 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in PAGES[2:] if f"doc/{page.name}" not in readme] == []
+    assert [page.name for page in ROOT.glob("doc/*.md") if f"doc/{page.name}" not in readme] == []
 
 
 def test_every_vehicle_key_and_state_field_is_explained():

@@ -1,4 +1,4 @@
-"""Importing this registers PanterRoute-v0 with Gymnasium. See doc/learning.md."""
+"""Importing this registers PanterRoute-v0 with Gymnasium. See doc/python.md."""
 
 try:
     import gymnasium

@@ -9,9 +9,9 @@ import numpy as np
 
 from panter_common.errors import InputError
 from panter_common.names import AIR_DENSITY, DEFAULT_STEP, GRAVITY
+from panter_description.components.rolling_radius import rated_radius
 from panter_description.mechanics.model_limits import serving_step
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file.linked_keys import rated_radius
 from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 
 _MOST_GEAR_RATIO = 100

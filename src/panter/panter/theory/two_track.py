@@ -10,9 +10,9 @@ from scipy.optimize import root
 from panter.simulation.tyre import fitted_tyre, own_friction
 from panter.theory.cornering import stance
 from panter.theory.point_mass import PointMass
+from panter_description.components.rolling_radius import effective_rolling_radius
 from panter_description.mechanics.soil import footings
 from panter_description.mechanics.tyre import camber_slip
-from panter_description.vehicle_file.linked_keys import effective_rolling_radius
 
 
 def steady_steering(theory: PointMass, speed: float, yaw_rate: float) -> float | None:

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_common.names import GRAVITY
 from panter_control.control.steering import SteeringGeometry
 from panter_control.routes.route import Route
 from panter_description.vehicle import Vehicle
+from panter_planning.mobility.accelerations import (
+    lateral_acceleration_limit,
+    longitudinal_acceleration_limit,
+)
 
 CORNER_SPEED = 1.5
 """Through a corner that needs full lock (m/s), so that the steering has time to get there."""
 
 _SPACING = 0.25
-# In m/s², and on slippery ground as a share of the grip. Both leave room for bumps and slopes.
-_SIDEWAYS, _SIDEWAYS_SHARE = 2.0, 0.35
-_ALONG, _ALONG_SHARE = 1.0, 0.2
 # A bend is measured between chords of this many turning radii. By that, a kink counts as too
 # tight from 40°, where the best that a vehicle can do is to miss it by 6 % of its radius.
 _CHORD = 0.7
@@ -38,16 +38,11 @@ class Plan:
     """The stations of the corners that are tighter than the vehicle can turn."""
 
 
-def planned_braking(friction: float) -> float:
-    """Returns the deceleration (m/s²) that the follower plans with, for this peak friction."""
-    return min(_ALONG, _ALONG_SHARE * friction * GRAVITY)
-
-
 def plan_route(route: Route, vehicle: Vehicle, speed: float, friction: float) -> Plan:
     geometry = SteeringGeometry.of(vehicle)
     radius = 1 / geometry.max_curvature
-    sideways = min(_SIDEWAYS, _SIDEWAYS_SHARE * friction * GRAVITY)
-    along = planned_braking(friction)
+    sideways = lateral_acceleration_limit(friction)
+    along = longitudinal_acceleration_limit(friction)
     count = math.ceil(route.length / _SPACING) + 1
     stations = np.linspace(0, route.length, count, dtype=np.float64)
 

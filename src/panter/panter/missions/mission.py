@@ -3,15 +3,20 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from panter.following.trip import ARRIVED, Trip, drive_route, follower_for
 from panter.manoeuvres.conditions import Conditions
 from panter.missions.search_areas import search_areas
 from panter.terrain.driven_limits import ability_of
 from panter.workers import Mapper
+from panter_control.control.steering import SteeringGeometry
 from panter_control.routes.route import Route
 from panter_planning.mobility.mobility_map import Chart
 from panter_planning.mobility.traversability import Bar, Site
-from panter_planning.planner.route_planner import Blocked, plan, plan_boldly, with_speeds
+from panter_planning.planner.curves import Path
+from panter_planning.planner.route_planner import Blocked, plan, plan_boldly
+from panter_planning.planner.speeds import safe_speeds
 
 MOST_ROUTES = 8
 
@@ -48,10 +53,10 @@ def _plan_on(
 ) -> Mission:
     mission, wheelbase = Mission(Chart(site), points), conditions.vehicle.geometry.wheelbase
     for _ in range(MOST_ROUTES):
-        found = plan(site, mission.chart, points)
+        found = plan(site, mission.chart, points, _turning_radius(conditions))
         if isinstance(found, Blocked):
             return _last_try(conditions, site, replace(mission, blocked=found))
-        trip = _tried(conditions, found.route, speed)
+        trip = _tried(conditions, _route_along(site, found.path), speed)
         if trip.ending in _NOT_THE_PLACE:
             return replace(mission, trip=trip, has_margin=found.has_margin)
         # Each failure near an earlier one shuts more ground, as the trouble is evidently wide.
@@ -70,8 +75,12 @@ def _plan_on(
 def _last_try(conditions: Conditions, site: Site, mission: Mission) -> Mission:
     assert mission.blocked is not None
     if mission.blocked.bar in (Bar.NONE, Bar.SLOPE, Bar.CLEARANCE):
-        found = plan_boldly(site, mission.chart, mission.points)
-        trip = None if isinstance(found, Blocked) else _tried(conditions, found.route, site.speed)
+        found = plan_boldly(site, mission.chart, mission.points, _turning_radius(conditions))
+        trip = (
+            None
+            if isinstance(found, Blocked)
+            else _tried(conditions, _route_along(site, found.path), site.speed)
+        )
         if trip and trip.ending == ARRIVED:
             return replace(mission, trip=trip, has_margin=False, blocked=None)
     return mission
@@ -90,6 +99,27 @@ def trouble_spot(trip: Trip, wheelbase: float) -> complex:
     before = [sample for sample in trip.samples if sample.state.time <= trip.slid_at]
     kept = [sample for sample in before if sample.error < wheelbase / 2] or before
     return complex(trip.follower.route.at(kept[-1].progress + wheelbase / 2))
+
+
+def with_speeds(site: Site, route: Route) -> Route:
+    """Returns the route with a safe speed limit at least every half wheelbase.
+
+    The route's own limits are kept where they are lower.
+    """
+    wheelbase = site.ability.vehicle.geometry.wheelbase
+    parts = np.ceil(np.diff(route.stations) / (wheelbase / 2)).astype(int)
+    stations = np.interp(np.arange(parts.sum() + 1), np.r_[0, np.cumsum(parts)], route.stations)
+    behind, ahead = route.at(stations - wheelbase), route.at(stations + wheelbase)
+    speeds = safe_speeds(site, route.at(stations), behind, ahead)
+    return route.through(stations, np.minimum(speeds, route.limits_at(stations)))
+
+
+def _route_along(site: Site, path: Path) -> Route:
+    return with_speeds(site, Route(np.column_stack([path.places.real, path.places.imag]), "route"))
+
+
+def _turning_radius(conditions: Conditions) -> float:
+    return 1 / SteeringGeometry.of(conditions.vehicle).max_curvature
 
 
 def _tried(conditions: Conditions, route: Route, speed: float) -> Trip:

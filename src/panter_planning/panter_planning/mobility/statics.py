@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 
 from panter_common.names import GRAVITY
-from panter_control.routes.route_plan import planned_braking
 from panter_description.vehicle import Vehicle
+from panter_planning.mobility.accelerations import longitudinal_acceleration_limit
 from panter_planning.mobility.limits import HEADINGS, Ability
 
 # Of the rigid vehicle's limits: of sliding, of tipping, and of what its driven wheels hold.
@@ -36,7 +36,7 @@ def static_ability(vehicle: Vehicle, surfaces: Iterable[str]) -> Ability:
         # The motors do the braking, so downhill the driven wheels alone must hold the slope and
         # also slow the vehicle. That takes a fixed part of their grip and of their torque.
         holding = min(traction, (1 - _TORQUE_RESERVE) * pull)
-        stopping = holding - planned_braking(surface.peak_friction) / GRAVITY
+        stopping = holding - longitudinal_acceleration_limit(surface.peak_friction) / GRAVITY
         # A wheel that starts in soil has no rut to run in, and digs as it slips.
         drag = surface.rolling_resistance * (2 if surface.soil else 1)
         limit = min(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panter_control.control.steering import SteeringGeometry
 from panter_planning.mobility.limits import Floats
 from panter_planning.mobility.traversability import Site
 from panter_planning.planner import curves
@@ -33,10 +32,10 @@ class DeadEnd:
 
 
 class Search:
-    def __init__(self, site: Site, caution: Caution, cell: float) -> None:
+    def __init__(self, site: Site, caution: Caution, cell: float, turning_radius: float) -> None:
         vehicle = site.ability.vehicle
         self._site, self._caution = site, caution
-        self.radius = _WIDER / SteeringGeometry.of(vehicle).max_curvature
+        self.radius = _WIDER * turning_radius
         self.spacing = vehicle.geometry.wheelbase / 3
         self._stride = min(max(self.radius * math.tau / _HEADINGS, cell), self.radius)
         count = math.ceil(self._stride / self.spacing)

@@ -6,11 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
-from panter_common.names import GRAVITY
-from panter_control.routes.route import Route
-from panter_planning.mobility.limits import LEAST_SPEED
 from panter_planning.mobility.mobility_map import MARGIN, Chart
 from panter_planning.mobility.traversability import Bar, Site
 from panter_planning.planner import curves
@@ -22,14 +18,12 @@ from panter_planning.planner.hybrid_a_star import DeadEnd, Search
 _ROOM, _LEAST_ROOM = 0.25, 0.07
 # How many poses a search may look on from, and how many where the guide finds the way shut.
 _BUDGET, _FORLORN = 250_000, 15_000
-# A bend may take this share of what the slope leaves of the vehicle's limit.
-_BEND_SHARE = 0.5
 _BOLD = 1.25
 
 
 @dataclass(frozen=True)
 class Planned:
-    route: Route
+    path: Path
     has_margin: bool
 
 
@@ -42,49 +36,49 @@ class Blocked:
     is_certain: bool = True
 
 
-def plan(site: Site, chart: Chart, points: Sequence[complex]) -> Planned | Blocked:
+def plan(
+    site: Site, chart: Chart, points: Sequence[complex], turning_radius: float
+) -> Planned | Blocked:
     """With a margin if there is such a route."""
-    found = _planned(site, chart, points, 1 - MARGIN, _ROOM)
-    return found if isinstance(found, Planned) else _planned(site, chart, points, 1.0, _LEAST_ROOM)
+    found = _planned(site, chart, points, turning_radius, 1 - MARGIN, _ROOM)
+    return (
+        found
+        if isinstance(found, Planned)
+        else _planned(site, chart, points, turning_radius, 1.0, _LEAST_ROOM)
+    )
 
 
-def plan_boldly(site: Site, chart: Chart, points: Sequence[complex]) -> Planned | Blocked:
+def plan_boldly(
+    site: Site, chart: Chart, points: Sequence[complex], turning_radius: float
+) -> Planned | Blocked:
     """Past the limits of a long slope, since speed may carry the vehicle through a short one."""
-    return _planned(site, chart, points, _BOLD, _LEAST_ROOM)
+    return _planned(site, chart, points, turning_radius, _BOLD, _LEAST_ROOM)
 
 
 def _planned(
-    site: Site, chart: Chart, points: Sequence[complex], use: float, room: float
+    site: Site,
+    chart: Chart,
+    points: Sequence[complex],
+    turning_radius: float,
+    use: float,
+    room: float,
 ) -> Planned | Blocked:
-    path = _path(site, chart, points, Caution(use, room * site.ability.vehicle.geometry.wheelbase))
+    path = _path(
+        site,
+        chart,
+        points,
+        turning_radius,
+        Caution(use, room * site.ability.vehicle.geometry.wheelbase),
+    )
     if isinstance(path, Blocked):
         return path
-    route = Route(np.column_stack([path.places.real, path.places.imag]), "route")
-    return Planned(with_speeds(site, route), use < 1)
+    return Planned(path, use < 1)
 
 
-def with_speeds(site: Site, route: Route) -> Route:
-    """With more points if it needs them, and with its own limits where those are lower."""
-    ability = site.ability
-    wheelbase = ability.vehicle.geometry.wheelbase
-    parts = np.ceil(np.diff(route.stations) / (wheelbase / 2)).astype(int)
-    stations = np.interp(np.arange(parts.sum() + 1), np.r_[0, np.cumsum(parts)], route.stations)
-    places = route.at(stations)
-    before, after = places - route.at(stations - wheelbase), route.at(stations + wheelbase) - places
-    chords = before + after + 1e-9
-    found = site.stances(places, chords / np.abs(chords))
-
-    curvatures = np.abs(np.angle(after * before.conj() + 1e-9)) / wheelbase
-    across = ability.side_slopes[site.surface_at(places)]
-    spare = _BEND_SHARE * GRAVITY * across * np.maximum(1 - found.danger, 0)
-    speeds = np.minimum(found.speed, np.sqrt(spare / np.maximum(curvatures, 1e-9)))
-    speeds = ndimage.minimum_filter1d(np.maximum(speeds, min(LEAST_SPEED, site.speed)), 7)
-    limits = np.minimum(np.floor(speeds * 100 + 1e-6) / 100, route.limits_at(stations))
-    return route.through(stations, limits)
-
-
-def _path(site: Site, chart: Chart, points: Sequence[complex], caution: Caution) -> Path | Blocked:
-    search, legs = Search(site, caution, max(chart.terrain.cell)), list[Path]()
+def _path(
+    site: Site, chart: Chart, points: Sequence[complex], turning_radius: float, caution: Caution
+) -> Path | Blocked:
+    search, legs = Search(site, caution, max(chart.terrain.cell), turning_radius), list[Path]()
     around = np.exp(1j * np.linspace(0, math.tau, 48, endpoint=False))
     for number, point in enumerate(points):
         if np.isinf(search.efforts(Path(np.full(len(around), point), around))).all():

@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 
 import simple_models
 from panter.logs import Log, read_logs
-from panter.logs.log import Array
+from panter_common.arrays import Array
 
 VEHICLES = Path(__file__).parents[1] / "examples" / "vehicles"
 MOST_ENERGY_ERROR, MOST_YAW_RATE_ERROR = 0.04, 0.04

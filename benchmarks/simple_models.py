@@ -6,7 +6,8 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.optimize import least_squares
 
-from panter.logs.log import Array, Log
+from panter.logs.log import Log
+from panter_common.arrays import Array
 
 
 def point_mass(trips: Sequence[Array]) -> Callable[[Array], float]:

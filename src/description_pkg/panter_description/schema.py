@@ -1,6 +1,7 @@
-"""How a dataclass declares the keys of the vehicle file, and how a value is checked against one.
+"""Lets a dataclass declare keys of the vehicle file, and checks a value against its key.
 
-A field annotated with a `Key` is a key of the file, and a field that is a dataclass is a section.
+A field that is annotated with a `Key` is a key of the file. A field that is itself a dataclass is a
+section. The sections are in `sections.py`.
 """
 
 import dataclasses
@@ -12,7 +13,7 @@ import re
 import typing
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from panter_common.errors import unknown_choice
 from panter_common.files.text import parse_number
@@ -21,7 +22,8 @@ Vector = tuple[float, float, float]
 SOURCES = ("measured", "cad", "assumed", "identified", "given", "published")
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_LARGEST = 1e9
+_NO_LIMIT = 1e9
+_NUMERIC_KINDS = {"number": "a number", "integer": "a whole number", "vector": "three numbers"}
 
 
 @dataclass(frozen=True)
@@ -32,39 +34,36 @@ class Parameter:
     unit: str
     source: str
     is_derived: bool = False
-    """It follows from other keys, and changes with them."""
+    """Whether the value is computed from other keys, and so changes with them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Key:
-    """What one key accepts, as a JSON Schema."""
+    """The values that one key accepts. A vector's range holds for each of its three numbers."""
 
-    schema: Mapping[str, Any]
+    kind: Literal["number", "integer", "vector", "choice", "file"]
     unit: str = ""
+    bounds: tuple[float, float] = (-_NO_LIMIT, _NO_LIMIT)
+    """The minimum and the maximum."""
+    excludes_minimum: bool = False
+    choices: tuple[str | bool, ...] = ()
 
     @property
     def is_numeric(self) -> bool:
-        return self.schema.get("type") in ("number", "integer", "array")
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        """The range of a number. The lower end may itself be excluded."""
-        schema = self.schema.get("items", self.schema)
-        return schema.get("minimum", schema.get("exclusiveMinimum")), schema["maximum"]
+        return self.kind in _NUMERIC_KINDS
 
     def convert(self, raw: Any) -> Any:
-        """The value that `raw`, text or a Python object, stands for. ValueError gives the cause."""
-        kind = self.schema.get("type")
-        if kind == "array":
-            return _vector(raw)
-        if kind == "number":
-            return _number(raw)
-        if kind == "integer":
-            value = _number(raw)
+        """Returns `raw`, a text or a Python object, as this key's type, or raises ValueError."""
+        if self.kind == "vector":
+            return _to_vector(raw)
+        if self.kind == "number":
+            return _to_number(raw)
+        if self.kind == "integer":
+            value = _to_number(raw)
             return int(value) if value.is_integer() else value
-        if "enum" in self.schema:
+        if self.kind == "choice":
             word = str(raw).strip().lower()
-            return _BOOLEANS.get(word, word) if True in self.schema["enum"] else word
+            return _BOOLEANS.get(word, word) if True in self.choices else word
         if raw is None or raw in ("", "null", "none"):
             return None
         if not isinstance(raw, str | os.PathLike):
@@ -72,55 +71,57 @@ class Key:
         return os.fspath(raw)
 
     def check(self, value: Any) -> None:
-        import jsonschema  # Slow to import, and the packaged parameters do not need it.
+        """Raises ValueError if a converted value is out of range, or is none of the choices."""
+        if self.kind == "choice" and value not in self.choices:
+            names = [str(choice).lower() for choice in self.choices]
+            raise ValueError(unknown_choice("value", value, names))
+        is_vector = self.kind == "vector"
+        if self.is_numeric and not all(map(self._allows, value if is_vector else [value])):
+            minimum, maximum = self.bounds
+            lower_limit = f"{'above' if self.excludes_minimum else 'of at least'} {minimum:g}"
+            upper_limit = f"at most {maximum:g} {self.unit}".rstrip()
+            raise ValueError(
+                f"{list(value) if is_vector else value} is out of range. "
+                f"Give {_NUMERIC_KINDS[self.kind]} {lower_limit} and {upper_limit}."
+            )
 
-        instance = list(value) if isinstance(value, tuple) else value
-        if jsonschema.Draft7Validator(self.schema).is_valid(instance):
-            return
-        if "enum" in self.schema:
-            choices = [str(choice).lower() for choice in self.schema["enum"]]
-            raise ValueError(unknown_choice("value", value, choices))
-        low, high = self.bounds
-        excluded = "exclusiveMinimum" in self.schema.get("items", self.schema)
-        what = {"integer": "a whole number", "array": "three numbers"}
-        raise ValueError(
-            f"{instance} is out of range. Give {what.get(self.schema['type'], 'a number')} "
-            f"{'above' if excluded else 'of at least'} {low:g} and at most "
-            + f"{high:g} {self.unit}".rstrip()
-            + "."
-        )
-
-
-def number(unit: str, least: float = -_LARGEST, most: float = _LARGEST) -> Key:
-    return Key({"type": "number", "minimum": least, "maximum": most}, unit)
+    def _allows(self, value: float) -> bool:
+        minimum, maximum = self.bounds
+        if self.kind == "integer" and value % 1:
+            return False
+        return minimum <= value <= maximum and not (self.excludes_minimum and value == minimum)
 
 
-def positive(unit: str, most: float = _LARGEST) -> Key:
-    return Key({"type": "number", "exclusiveMinimum": 0, "maximum": most}, unit)
+def number(unit: str, minimum: float = -_NO_LIMIT, maximum: float = _NO_LIMIT) -> Key:
+    return Key("number", unit, (minimum, maximum))
 
 
-def count(most: int) -> Key:
-    return Key({"type": "integer", "minimum": 1, "maximum": most})
+def positive(unit: str, maximum: float = _NO_LIMIT) -> Key:
+    return Key("number", unit, (0, maximum), excludes_minimum=True)
 
 
-def vector(item: Key) -> Key:
-    return Key({"type": "array", "items": item.schema}, item.unit)
+def count(maximum: int) -> Key:
+    return Key("integer", bounds=(1, maximum))
+
+
+def vector(component: Key) -> Key:
+    return dataclasses.replace(component, kind="vector")
 
 
 def choice(*choices: str | bool) -> Key:
-    return Key({"enum": list(choices)})
+    return Key("choice", choices=choices)
 
 
-FILE = Key({"type": ["string", "null"]})
+FILE = Key("file")
 Length = Annotated[float, number("m", 0.01, 20)]
 Mass = Annotated[float, number("kg", 0.01, 20_000)]
 Point = Annotated[Vector, vector(number("m", -20, 20))]
 
 
 def keys_of(section: type) -> dict[str, Key]:
-    """Every key under the dataclass `section`, by dotted name."""
+    """Returns every key under the dataclass `section`, by its dotted name."""
     keys = {}
-    for name, hint in _hints(section).items():
+    for name, hint in _type_hints(section).items():
         if typing.get_origin(hint) is Annotated:
             keys[name] = hint.__metadata__[0]
         elif isinstance(hint, type) and dataclasses.is_dataclass(hint):
@@ -129,7 +130,7 @@ def keys_of(section: type) -> dict[str, Key]:
 
 
 def nested(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Dotted keys as a tree of sections."""
+    """Returns dotted keys as nested dictionaries: {"a.b": 1} becomes {"a": {"b": 1}}."""
     tree: dict[str, Any] = {}
     for key, value in values.items():
         *sections, name = key.split(".")
@@ -141,25 +142,28 @@ def nested(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def build(
-    section: type, parameters: Mapping[str, Parameter], prefix: str = "", /, **rest: Any
+    section: type, parameters: Mapping[str, Parameter], prefix: str = "", /, **fields: Any
 ) -> Any:
-    """An instance of the dataclass `section` from the parameters under `prefix`, and `rest`."""
-    for name, hint in _hints(section).items():
-        if name in rest:
+    """Returns an instance of the dataclass `section`, from the parameters under `prefix`.
+
+    `fields` gives the values of the fields that are neither keys nor sections.
+    """
+    for name, hint in _type_hints(section).items():
+        if name in fields:
             continue
         if typing.get_origin(hint) is Annotated:
-            rest[name] = parameters[prefix + name].value
+            fields[name] = parameters[prefix + name].value
         else:
-            rest[name] = build(hint, parameters, f"{prefix}{name}.")
-    return section(**rest)
+            fields[name] = build(hint, parameters, f"{prefix}{name}.")
+    return section(**fields)
 
 
 @functools.cache
-def _hints(section: type) -> dict[str, Any]:
+def _type_hints(section: type) -> dict[str, Any]:
     return typing.get_type_hints(section, include_extras=True)
 
 
-def _number(raw: Any) -> float:
+def _to_number(raw: Any) -> float:
     if isinstance(raw, str):
         return parse_number(raw)
     if raw is None:
@@ -169,12 +173,16 @@ def _number(raw: Any) -> float:
     return float(raw)
 
 
-def _vector(raw: Any) -> tuple[float, ...]:
+def _to_vector(raw: Any) -> tuple[float, ...]:
     if isinstance(raw, str):
         text = raw.strip().strip("[]()").strip()
-        raw = re.split(r"\s*;\s*" if ";" in text else r",?\s+" if " " in text else ",", text)
+        # A comma may be a decimal mark, so semicolons and spaces are tried as separators first.
+        separator = r"\s*;\s*" if ";" in text else r",?\s+" if " " in text else ","
+        raw = re.split(separator, text)
     items = list(raw) if isinstance(raw, Iterable) else [raw]
     if len(items) != 3:
-        commas = " In a list a comma parts two numbers, so use decimal points." * (len(items) > 3)
-        raise ValueError(f"give three numbers, as [x, y, z], not {len(items)}.{commas}")
-    return tuple(_number(item) for item in items)
+        hint = " In a list a comma separates two numbers, so use decimal points."
+        raise ValueError(
+            f"give three numbers, as [x, y, z], not {len(items)}.{hint if len(items) > 3 else ''}"
+        )
+    return tuple(_to_number(item) for item in items)

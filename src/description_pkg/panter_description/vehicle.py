@@ -29,7 +29,6 @@ class Corner:
     side: int
     strut: sections.Strut
     width: float
-    brake_torque: float
     driven: bool
     wheel: Body
     knuckle: Body
@@ -177,11 +176,6 @@ class Vehicle:
         return {name: surface.peak_friction for name, surface in self.surfaces.items()}
 
     @property
-    def figures(self) -> Mapping[str, Parameter]:
-        """The released name of `parameters`."""
-        return self.parameters
-
-    @property
     def skid_track(self) -> float:
         """The track that its wheels' speeds would tell of in a skid turn (m).
 
@@ -189,7 +183,7 @@ class Vehicle:
         """
         return self.geometry.track + self.geometry.wheelbase**2 / self.geometry.track
 
-    def limits_slip(self, *, velocity_mode: bool) -> bool:
+    def uses_traction_control(self, *, velocity_mode: bool) -> bool:
         """`auto` leaves traction control off in torque mode, where a command means what it says,
         and on a vehicle that skids to turn."""
         if self.motors.traction_control == "auto":
@@ -230,7 +224,6 @@ class Vehicle:
             side=side,
             strut=strut,
             width=wheel.width,
-            brake_torque=getattr(self.brakes, axle),
             driven=self.motors.layout in ("all", axle),
             wheel=Body(wheel.mass, (x, side * self.geometry.track / 2, radius)),
             knuckle=Body(strut.knuckle_mass, (x, side * self.geometry.kingpin_width / 2, radius)),

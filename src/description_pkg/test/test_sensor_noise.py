@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from panter_description.components.sensor_noise import Noise
+from panter_description.components.sensor_noise import SensorNoise
 from panter_description.vehicle_file.reader import load_vehicle
 
 IMU = load_vehicle().sensors["imu"]
 
 
 def errors(seed, name="imu", first=0, count=5000):
-    noise = Noise.of_imu(IMU, seed, name)
+    noise = SensorNoise.for_imu(IMU, seed, name)
     return np.array([noise.at(index / 100) for index in range(first, count)])
 
 

@@ -22,7 +22,7 @@ from panter.manoeuvres.verdict import Ending, InconclusiveError
 from panter.verification.energy import energies
 from panter.verification.sheet import Sheet
 from panter.workers import Workers
-from panter_description.mechanics.model_limits import serving_step
+from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle_file.reader import with_overrides
 
 STOCK, VALUES = Sheet(), load_vehicle().parameters
@@ -81,7 +81,7 @@ def examine(seed, engine=None):
             warnings.simplefilter("ignore", PanterWarning)
             vehicle = load_vehicle(overrides=changes)
             # The longest step that it accepts is the likeliest to be unstable.
-            step = serving_step(vehicle, random.choice([0.01, 0.005]))
+            step = longest_stable_step(vehicle, random.choice([0.01, 0.005]))
             conditions, sheet = (
                 Conditions(vehicle, surface, step=step, engine=engine),
                 Sheet(changes),

@@ -20,7 +20,7 @@ def warn(message: str) -> None:
 
 
 @contextlib.contextmanager
-def explained(failure: str, fix: str) -> Iterator[None]:
+def explain_os_error(failure: str, fix: str) -> Iterator[None]:
     """Make an InputError of what the file system refuses."""
     try:
         yield
@@ -30,7 +30,7 @@ def explained(failure: str, fix: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def located(place: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
+def prefix_errors(place: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
     """Make an InputError that starts with `place` of an error that gives only the cause."""
     try:
         yield

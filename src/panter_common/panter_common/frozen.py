@@ -6,7 +6,7 @@ from typing import TypeVar
 Value = TypeVar("Value")
 
 
-class Frozen(Mapping[str, Value]):
+class FrozenDict(Mapping[str, Value]):
     def __init__(self, items: Mapping[str, Value]) -> None:
         self._items = dict(items)
 

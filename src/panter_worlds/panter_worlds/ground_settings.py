@@ -21,7 +21,7 @@ def ground_values(world: World, surface: str, folder: Path | None) -> dict[str, 
     values: dict[str, Any] = {
         "is_known": world.unknown_ground is None,
         "has_terrain": ground is not None and solids is None,
-        "friction": world.own.friction,
+        "friction": world.sdf_ground.friction,
         "stone": STONE,
         "bottom": -math.inf,
     }

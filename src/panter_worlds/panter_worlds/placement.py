@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter_common.errors import InputError
+from panter_common.geometry import Pose
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
-Pose = tuple[float, float, float, float, float, float]
 Stance = tuple[Sequence[Sequence[float]], float, bool]
 """The hubs' places, the wheels' radius, and whether the engine's contacts carry them."""
 
@@ -33,7 +33,7 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
     hubs, radius, wheels_are_solid = stance
     clearance = _CONTACT_CLEARANCE if wheels_are_solid else 0.0
     if world.unknown_ground:
-        return x, y, given_z[0] + clearance if given_z else _BLIND_DROP, 0.0, 0.0, yaw
+        return Pose(x, y, given_z[0] + clearance if given_z else _BLIND_DROP, 0.0, 0.0, yaw)
 
     wheels = np.array([(*hub[:2], 0.0) for hub in hubs])
     floor = _Floor(world, x, y, float(np.abs(wheels).sum(axis=1).max()) + 2 * radius, given_z)
@@ -62,7 +62,7 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
                     f"y = {north:.1f} m in {world.name}. Start somewhere else."
                 )
     roll, pitch = math.atan2(axes[2, 1], axes[2, 2]), -math.asin(axes[2, 0])
-    return x, y, max([float(z) + clearance, *given_z]), roll, pitch, yaw
+    return Pose(x, y, max([float(z) + clearance, *given_z]), roll, pitch, yaw)
 
 
 def _checked(pose: Sequence[float]) -> list[float]:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from panter_common.errors import InputError, located, unknown_choice
+from panter_common.errors import InputError, prefix_errors, unknown_choice
 from panter_common.files.text import user_path
 from panter_common.geodesy.geography import MALAGA, GeoOrigin
 from panter_common.grades import parse_grade
@@ -23,7 +23,7 @@ from panter_worlds.ground.solids import Solids, floors
 from panter_worlds.ground.terrain import RUN_SURFACE, Plane, Terrain
 from panter_worlds.ground.terrain_mesh import surface_codes
 from panter_worlds.user_world.files import content_digest, geo_origin, read_user_world
-from panter_worlds.user_world.ground import UserGround, user_ground
+from panter_worlds.user_world.ground import SdfGround, user_ground
 from panter_worlds.world_folder import is_world_folder, read_world_folder
 
 WORLD_NAMES = (
@@ -62,7 +62,7 @@ class World:
     markings: tuple[Mesh, ...] = ()
     """White paint on the ground."""
     sdf_file: Path | None = None
-    own: UserGround = UserGround()  # noqa: RUF009
+    sdf_ground: SdfGround = SdfGround()  # noqa: RUF009
     """What that file's shapes come to."""
     is_random: bool = False
     """Whether another seed would give another world."""
@@ -71,13 +71,15 @@ class World:
 
     @functools.cached_property
     def solids(self) -> Solids | None:
-        standing = (Solids.of(each.mesh, is_rigid=each.kind != "earth") for each in self.obstacles)
-        return Solids.joined([self.own.solids, *standing])
+        standing = (
+            Solids.from_mesh(each.mesh, is_rigid=each.kind != "earth") for each in self.obstacles
+        )
+        return Solids.joined([self.sdf_ground.solids, *standing])
 
     @property
     def is_plane(self) -> bool:
         """Whether it is the same everywhere."""
-        return isinstance(self.ground, Plane) and not (self.obstacles or self.own.solids)
+        return isinstance(self.ground, Plane) and not (self.obstacles or self.sdf_ground.solids)
 
     @property
     def has_rigid_solids(self) -> bool:
@@ -92,9 +94,10 @@ class World:
     @property
     def unknown_ground(self) -> str | None:
         """Why only Gazebo knows its ground, if that is so."""
-        if self.ground is not None or self.own.solids is not None:
+        if self.ground is not None or self.sdf_ground.solids is not None:
             return None
-        return f"{self.sdf_file} has no ground at its origin, unless in {self.own.left_to_gazebo}."
+        shape = self.sdf_ground.gazebo_only_shape
+        return f"{self.sdf_file} has no ground at its origin, unless in {shape}."
 
     def floors(self, x: float, y: float, solids: Solids | None = None) -> list[float]:
         """Each height at which a wheel could stand there, from the lowest.
@@ -210,7 +213,7 @@ def _size(name: str) -> float:
 
 def _grade(name: str) -> float:
     text = name.partition(":")[2]
-    with located(f'World "{name}" needs a grade in percent'):
+    with prefix_errors(f'World "{name}" needs a grade in percent'):
         grade = parse_grade(text) if text else math.nan
     if not abs(grade) <= _STEEPEST_SLOPE:
         raise InputError(
@@ -237,7 +240,7 @@ def _from_path(text: str, importer: Callable[[Path], Terrain] | None) -> World:
         geo, (ground, own) = geo_origin(document.root, path), user_ground(document)
         digest = content_digest(document)
         return World(
-            path.stem, ground, geo=geo, sdf_file=path.absolute(), own=own, sdf_digest=digest
+            path.stem, ground, geo=geo, sdf_file=path.absolute(), sdf_ground=own, sdf_digest=digest
         )
     if read := read_world_folder if is_world_folder(path) else importer:
         return load_world(read(path))

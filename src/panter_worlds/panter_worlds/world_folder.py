@@ -20,8 +20,8 @@ import jsonschema
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_common.errors import InputError, explained, newer_format
-from panter_common.files.atomic_write import write_together
+from panter_common.errors import InputError, explain_os_error, newer_format
+from panter_common.files.atomic_write import write_atomically
 from panter_common.files.text import read_text
 from panter_common.geodesy.geography import GeoOrigin
 from panter_common.names import DEFAULT_SURFACE, check_surface_name
@@ -87,10 +87,10 @@ def is_world_folder(path: Path) -> bool:
 def write_world_folder(terrain: Terrain, folder: Path) -> None:
     """If it cannot all be written, a world that is there already stays as it was."""
     fix = "Choose a folder that you can write to, on a disk with room."
-    with explained(f"cannot write the world in {folder}", fix):
+    with explain_os_error(f"cannot write the world in {folder}", fix):
         folder.mkdir(parents=True, exist_ok=True)
         files = world_files(terrain).items()
-        write_together({folder / name: methodcaller("write", data) for name, data in files})
+        write_atomically({folder / name: methodcaller("write", data) for name, data in files})
 
 
 def world_files(terrain: Terrain) -> dict[str, bytes]:

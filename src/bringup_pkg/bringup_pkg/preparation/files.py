@@ -162,7 +162,7 @@ def _add_system(
     place = session.place
     run = {
         "ideal": spawn.mode == "ideal",
-        "traction_control": vehicle.limits_slip(velocity_mode=spawn.mode == "velocity"),
+        "traction_control": vehicle.uses_traction_control(velocity_mode=spawn.mode == "velocity"),
         "seed": place.seed,
         "steering_scale": names.STEERING_GAIN / names.ROS_CONTROL_GAIN,
         "topic_prefix": f"/model/{spawn.model}",

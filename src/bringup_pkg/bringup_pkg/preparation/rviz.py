@@ -37,8 +37,10 @@ def ground_description(place: Place, folder: Path) -> str | None:
     parts = obstacle_parts(world.obstacles, folder)
     if world.markings:
         parts += write_parts("markings", {"white": world.markings}, folder)
-    if (solids := world.own.solids) and len(solids.rows) <= _MOST_TRIANGLES:
-        parts += write_parts("solids", {"concrete": [Mesh.of(solids.triangles)]}, folder)
+    if (solids := world.sdf_ground.solids) and len(solids.rows) <= _MOST_TRIANGLES:
+        parts += write_parts(
+            "solids", {"concrete": [Mesh.from_triangles(solids.triangles)]}, folder
+        )
     meshes = [part.path for part in parts]
     if world.ground:
         meshes[:0] = textured_meshes(world.ground, world.obstacles, place.surface, folder)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from panter_common.errors import InputError, located, unknown_choice
+from panter_common.errors import InputError, prefix_errors, unknown_choice
 from panter_common.files.text import parse_number
 from panter_common.names import MODEL, check_seed, check_step, check_surface_name
 from panter_common.topics import MODES
@@ -102,7 +102,7 @@ def flag(arguments: Arguments, name: str) -> bool:
 def number(arguments: Arguments, name: str, least: float = -math.inf) -> float:
     """The argument as a finite number. A decimal comma is as good as a point."""
     text = arguments[name]
-    with located(f"{name}:={text}"):
+    with prefix_errors(f"{name}:={text}"):
         value = parse_number(text)
     if value < least:
         raise InputError(f"{name}:={text} must be {least:g} or more.")

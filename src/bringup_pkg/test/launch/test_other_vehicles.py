@@ -6,12 +6,12 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Float64MultiArray
 
 from panter_description.vehicle_file.reader import with_overrides
-from panter_description.vehicle_file.scaling import Outline, scaled_vehicle
+from panter_description.vehicle_file.scaling import MainDimensions, scaled_vehicle
 from panter_description.vehicle_file.writer import vehicle_text
 
 
 @pytest.mark.parametrize(
-    "outline", [Outline(60, 0.6, 0.55, 0.13, 3), Outline(2500, 3, 1.7, 0.42, 8)]
+    "outline", [MainDimensions(60, 0.6, 0.55, 0.13, 3), MainDimensions(2500, 3, 1.7, 0.42, 8)]
 )
 def test_a_new_vehicle_turns_and_reaches_its_own_top_speed(start, watch, tmp_path, outline):
     (tmp_path / "map.csv").write_text("torque,100,8000\n0.01,70,85\n900,70,85\n")

@@ -12,7 +12,7 @@ from sensor_msgs import msg
 from std_msgs.msg import Bool, Float64MultiArray
 
 from panter_common.geodesy.geography import MALAGA, GeoOrigin, wgs84
-from panter_common.meshes.shapes import rotation
+from panter_common.geometry import rotation_matrix
 from panter_common.topics import (
     IMU_IN_MAP,
     MOTOR_TEMPERATURES,
@@ -24,7 +24,7 @@ from panter_control.control.health import battery_health, motor_health
 from panter_control.nodes.diagnostics import reporter
 from panter_control.nodes.process import Process, run, seconds
 from panter_control.nodes.scan import Scan
-from panter_description.components.sensor_noise import Noise
+from panter_description.components.sensor_noise import SensorNoise
 from panter_description.components.sensors import Gnss, Imu, Lidar
 from panter_description.vehicle import Vehicle
 from panter_worlds.ground.geoid import geoid_height
@@ -39,7 +39,7 @@ def _turn(q: Quaternion, yaw: float) -> None:
     q.w, q.z, q.x, q.y = upright.real, upright.imag, tilt.real, tilt.imag
 
 
-def _finish_imu(geo: GeoOrigin, noise: Noise, message: msg.Imu) -> None:
+def _finish_imu(geo: GeoOrigin, noise: SensorNoise, message: msg.Imu) -> None:
     # Fortress takes the world's heading off the IMU's yaw, where true east needs it added.
     _turn(message.orientation, 2 * geo.heading)
     errors = noise.at(seconds(message.header.stamp))
@@ -55,7 +55,7 @@ def _finish_imu(geo: GeoOrigin, noise: Noise, message: msg.Imu) -> None:
 
 
 def _finish_fix(
-    geo: GeoOrigin, above_sea_level: bool, outage: Bool, noise: Noise, message: msg.NavSatFix
+    geo: GeoOrigin, above_sea_level: bool, outage: Bool, noise: SensorNoise, message: msg.NavSatFix
 ) -> None:
     message.status.service = msg.NavSatStatus.SERVICE_GPS
     if outage.data:
@@ -116,7 +116,7 @@ def _share_attitude(
 ) -> Callable[[msg.Imu], None]:
     """Of the first IMU: with the scans, and with a filter, in the map's axes."""
     in_map = process.node.create_publisher(msg.Imu, IMU_IN_MAP, 10) if geo.heading else None
-    mount = rotation(*imu.rpy)
+    mount = rotation_matrix(*imu.rpy)
 
     def share(message: msg.Imu) -> None:
         q = message.orientation
@@ -137,8 +137,8 @@ def _relay(
     process: Process,
     name: str,
     kind: Any,
-    noise: Noise,
-    finish: Callable[[Noise, Any], None],
+    noise: SensorNoise,
+    finish: Callable[[SensorNoise, Any], None],
     then: Callable[[Any], None] | None = None,
 ) -> None:
     publisher = process.node.create_publisher(kind, name, 10)
@@ -169,11 +169,11 @@ def _sense(process: Process) -> None:
     for name, sensor in sensors.items():
         # The frame's name has the namespace in it, so two vehicles' errors differ.
         if isinstance(sensor, Imu):
-            noise = Noise.of_imu(sensor, seed, process.frame(name))
+            noise = SensorNoise.for_imu(sensor, seed, process.frame(name))
             share = _share_attitude(process, geo, sensor, scans) if name == first_imu else None
             _relay(process, name, msg.Imu, noise, functools.partial(_finish_imu, geo), share)
         elif isinstance(sensor, Gnss):
-            noise = Noise.of_gnss(sensor, seed, process.frame(name))
+            noise = SensorNoise.for_gnss(sensor, seed, process.frame(name))
             finish = functools.partial(_finish_fix, geo, above_sea_level, _outage(process, name))
             _relay(process, name, msg.NavSatFix, noise, finish)
     _relay_drivetrain(process, vehicle)

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Any
 
-from panter_common.errors import InputError, located, warn
+from panter_common.errors import InputError, prefix_errors, warn
 from panter_common.files.text import parse_number
 from panter_control.routes.fixes import Fix
 from panter_control.routes.route import check_count
@@ -38,6 +38,6 @@ def _degrees(path: Path, point: Any, name: str) -> float:
     place = f"{path}:{point.sourceline}"
     if name not in point.attrib:
         raise InputError(f'{place}: this point has no {name}. Write it like lat="36.7" lon="-4.4".')
-    with located(f"{place}: {name}"):
+    with prefix_errors(f"{place}: {name}"):
         # No angle has thousands, so a comma marks decimals.
         return parse_number(point.get(name).replace(",", "."))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from panter_common.errors import InputError, located, warn
+from panter_common.errors import InputError, prefix_errors, warn
 from panter_common.files.text import parse_number
 from panter_control.routes.fixes import Fix
 from panter_control.routes.route import MAX_POINTS, check_count
@@ -51,5 +51,5 @@ def _fix(path: Path, line: int, parts: list[str]) -> Fix:
             f'{path}:{line}: "{",".join(parts)[:60]}" is not a point. Write longitude,latitude '
             "with decimal points, and a space before the next."
         )
-    with located(f"{path}:{line}"):
+    with prefix_errors(f"{path}:{line}"):
         return line, parse_number(parts[1]), parse_number(parts[0])

@@ -12,7 +12,7 @@ import numpy as np
 
 from panter_common.errors import InputError, warn
 from panter_common.files.archives import is_zipped, unzipped
-from panter_common.files.text import read_bytes, text_of, user_path
+from panter_common.files.text import file_text, read_bytes, user_path
 from panter_common.geodesy.geography import GeoOrigin, distance_between
 from panter_common.tables.angles import read_positions
 from panter_common.tables.columns import Column
@@ -69,7 +69,7 @@ def read_route(path: str | os.PathLike[str], world: World) -> Route:
             f"{file}:{table.header_line}: the route has no points. Under this header, give at "
             "least two, one a line."
         )
-    check_count(len(table), table.place)
+    check_count(len(table), table.location)
     # Beside degrees, x and y may be some map's own, so the degrees are the safer of the two.
     latitude, longitude = table.find(*_LATITUDE, unit="deg"), table.find(*_LONGITUDE, unit="deg")
     if latitude and longitude:
@@ -87,10 +87,10 @@ def _text(file: Path) -> str:
     """Of a KMZ file, its main KML file's; of a workbook, its table's."""
     data = read_bytes(file, limit=MAX_BYTES)
     if not is_zipped(data):
-        return text_of(file, data)
+        return file_text(file, data)
     files = unzipped(file, data, limit=MAX_UNPACKED)
     if names := [name for name in files if re.fullmatch(r"(?!__MACOSX).*\.kml", name, re.I)]:
-        return text_of(file, files["doc.kml" if "doc.kml" in names else names[0]])
+        return file_text(file, files["doc.kml" if "doc.kml" in names else names[0]])
     return workbook_text(file, files, _NAMES)
 
 
@@ -99,8 +99,8 @@ def _fixes(table: Table, latitude: Column, longitude: Column) -> list[Fix]:
     for row in np.flatnonzero(np.isnan(north) != np.isnan(east))[:1]:
         column = latitude if np.isnan(north[row]) else longitude
         raise InputError(
-            f"{table.place(row)}: {column.label}: it has no value in this row. Give one, or remove "
-            "the row."
+            f"{table.location(row)}: {column.label}: it has no value in this row. Give one, or "
+            "remove the row."
         )
     for column in table.columns:
         words = _FIX_COLUMNS.get(column.name.replace("_", ""), set())
@@ -122,7 +122,7 @@ def _speed_limits(table: Table) -> Limits:
     limits = table.numbers(column, "m/s", gaps=True)
     for row in np.flatnonzero(limits < _LEAST_LIMIT)[:1]:
         raise InputError(
-            f"{table.place(row)}: {column.label}: give {_LEAST_LIMIT:g} m/s or more, or nothing."
+            f"{table.location(row)}: {column.label}: give {_LEAST_LIMIT:g} m/s or more, or nothing."
         )
     return dict(zip(table.lines.tolist(), limits.tolist(), strict=True))
 
@@ -150,7 +150,7 @@ def _metre_columns(table: Table) -> Sequence[Column]:
     if not table.header_line:
         if len(table.columns) == 2:
             return table.columns
-        raise InputError(f"{table.place(0)}: the table has no header above this row. {_HEADERS}")
+        raise InputError(f"{table.location(0)}: the table has no header above this row. {_HEADERS}")
     x, y = table.find(*_X, unit="m"), table.find(*_Y, unit="m")
     if x and y:
         return x, y

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from panter_common.errors import InputError, located
+from panter_common.errors import InputError, prefix_errors
 from panter_common.files.text import parse_number
 from panter_common.files.yaml_text import load_documents
 
@@ -45,7 +45,7 @@ def read_waypoints(path: Path, text: str) -> Waypoints:
         raise InputError(f"{path}:1: the route has no points. {_FORMS}")
     points, kinds = [], set()
     for line, entry in _entries(path, listed):
-        with located(f"{path}:{line}"):
+        with prefix_errors(f"{path}:{line}"):
             is_degrees, (first, second) = _place(entry)
             points.append((line, _number(first), _number(second)))
         kinds.add(is_degrees)

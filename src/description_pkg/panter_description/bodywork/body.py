@@ -8,9 +8,10 @@ import math
 
 import numpy as np
 
+from panter_common.geometry import rotation_matrix
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import Painted
-from panter_common.meshes.shapes import bent_tube, box, lettering, loft, plate, pod, rotation, tube
+from panter_common.meshes.shapes import bent_tube, box, lettering, loft, plate, pod, tube
 
 # The drawing is made at this size, and stretched to the vehicle's.
 _DRAWN_WHEELBASE, _DRAWN_TRACK, _DRAWN_FLOOR, _DRAWN_ROOF = 2.2, 1.36, 0.351, 1.899
@@ -246,7 +247,7 @@ def _seat(x: float, y: float, z: float, height: float) -> list[Mesh]:
         y=y,
     )
     back = back.transformed(np.diag([height / 0.8, 1, 1]))
-    reclined = rotation(0, math.radians(-100), 0)
+    reclined = rotation_matrix(0, math.radians(-100), 0)
     return [cushion, back.transformed(reclined, (x - 0.03, 0, z - 0.03))]
 
 

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from panter_common.geometry import rotation_matrix
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import Painted
-from panter_common.meshes.shapes import loft, revolved, rotation, tube
+from panter_common.meshes.shapes import loft, revolved, tube
 
 _LUGS, _SPOKES = 18, 6
 
@@ -50,4 +51,4 @@ def wheel(radius: float, width: float) -> Painted:
 
 def _round(mesh: Mesh, count: int, phase: float = 0.0) -> list[Mesh]:
     angles = (np.arange(count) + phase) * 2 * math.pi / count
-    return [mesh.transformed(rotation(0, angle, 0)) for angle in angles]
+    return [mesh.transformed(rotation_matrix(0, angle, 0)) for angle in angles]

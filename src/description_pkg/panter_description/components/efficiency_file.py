@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import griddata
 
-from panter_common.errors import InputError, located, warn
+from panter_common.arrays import Array
+from panter_common.errors import InputError, prefix_errors, warn
 from panter_common.files.text import parse_number
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
 from panter_description.components.efficiency_map import EfficiencyMap
-
-Array = NDArray[np.float64]
 
 _SPEED = ("speed", "rpm", "motor_speed", "shaft_speed", "omega", "n", "velocidad")
 _TORQUE = ("torque", "motor_torque", "shaft_torque", "nm", "par")
@@ -83,14 +82,16 @@ def _grid(table: Table) -> _Points:
     # Numbers alone do not look like a header, so the table may have taken it for its first row.
     first = 0 if table.header_line else 1
     corner, *titles = (table.texts(c)[0] if first else c.title for c in table.columns)
-    side = Column.of(0, corner).name.partition("_")[0]
+    side = Column.parse(0, corner).name.partition("_")[0]
     if side not in (*_TORQUE, *_SPEED) or not (titles and all(map(_ALONG_AXIS.fullmatch, titles))):
         raise InputError(f"{table.path}:{table.header_line or 1}: this is no map. {_FORMS}")
     top = [
         _on_axis(title, f"{table.path}:{table.header_line or table.lines[0]}") for title in titles
     ]
     sides = enumerate(table.texts(table.columns[0])[first:], first)
-    down = np.array([math.nan] * first + [_on_axis(text, table.place(row)) for row, text in sides])
+    down = np.array(
+        [math.nan] * first + [_on_axis(text, table.location(row)) for row, text in sides]
+    )
     columns = (replace(each, unit="") for each in table.columns[1:])
     cells = np.column_stack([table.numbers(each, "1", gaps=True) for each in columns])[first:]
     across, rows = (each.ravel() for each in np.meshgrid(top, np.arange(first, len(table))))
@@ -99,7 +100,7 @@ def _grid(table: Table) -> _Points:
 
 
 def _on_axis(text: str, place: str) -> float:
-    with located(place):
+    with prefix_errors(place):
         return parse_number(match[1] if (match := _ALONG_AXIS.fullmatch(text)) else text)
 
 
@@ -108,7 +109,7 @@ def _fractions(table: Table, points: _Points) -> Array:
     full = 100 if len(values) and np.median(values) > 2 else 1
     for at in np.flatnonzero(~((values > _LEAST_EFFICIENCY * full) & (values <= full)))[:1]:
         raise InputError(
-            f"{table.place(points.rows[at])}: no motor has an efficiency of "
+            f"{table.location(points.rows[at])}: no motor has an efficiency of "
             f"{100 * values[at] / full:g} %, as at {points.speeds[at] / _RPM:.6g} rpm and "
             f"{points.torques[at]:g} Nm. Give over 1 % and at most 100 %, all as fractions or all "
             "in percent. Leave a point empty if the motor cannot reach it."
@@ -122,7 +123,7 @@ def _check_repeats(table: Table, points: _Points) -> None:
         other = first.setdefault(point, at)
         if points.efficiencies[other] != points.efficiencies[at]:
             raise InputError(
-                f"{table.place(points.rows[at])}: {point[0] / _RPM:.6g} rpm and {point[1]:g} Nm "
+                f"{table.location(points.rows[at])}: {point[0] / _RPM:.6g} rpm and {point[1]:g} Nm "
                 f"has another efficiency on line {table.lines[points.rows[other]]}. Keep one."
             )
 

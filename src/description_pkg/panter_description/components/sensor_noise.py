@@ -13,7 +13,7 @@ from panter_description.components.sensors import Gnss, Imu
 _BLOCK = 1024  # readings drawn at a time
 
 
-class Noise:
+class SensorNoise:
     """A fixed bias plus white noise on each axis.
 
     The error is a function of the seed, the sensor's name and the simulated time alone, so it is
@@ -31,14 +31,14 @@ class Noise:
         self.variances: list[float] = (np.square(noise) + np.square(bias)).tolist()
 
     @classmethod
-    def of_imu(cls, imu: Imu, seed: int, name: str) -> "Noise":
+    def for_imu(cls, imu: Imu, seed: int, name: str) -> "SensorNoise":
         """Three accelerations (m/s²), then three angular velocities (rad/s)."""
         noise = [imu.acceleration_noise] * 3 + [imu.gyro_noise] * 3
         bias = [imu.acceleration_bias] * 3 + [imu.gyro_bias] * 3
         return cls(seed, name, imu.rate, noise, bias)
 
     @classmethod
-    def of_gnss(cls, gnss: Gnss, seed: int, name: str) -> "Noise":
+    def for_gnss(cls, gnss: Gnss, seed: int, name: str) -> "SensorNoise":
         """East, north and up (m)."""
         noise = [gnss.horizontal_noise, gnss.horizontal_noise, gnss.vertical_noise]
         return cls(seed, name, gnss.rate, noise, [0.0] * 3)

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from panter_common.errors import InputError, located, unknown_choice, warn
-from panter_common.files.file_kinds import head_of, refuse_other_kind
+from panter_common.errors import InputError, prefix_errors, unknown_choice, warn
+from panter_common.files.file_kinds import read_head, refuse_other_kind
 from panter_common.files.text import parse_number, read_text
-from panter_common.frozen import Frozen
+from panter_common.frozen import FrozenDict
 
 MAX_BYTES = 500_000
 
@@ -57,7 +57,7 @@ class _Line:
     place: str
 
     def number(self, name: str) -> float:
-        with located(f"{self.place}: {name}"):
+        with prefix_errors(f"{self.place}: {name}"):
             # Programs write these files, and never with thousands separators.
             number = parse_number(self.text.replace(",", "."))
         if abs(number) > _LARGEST:
@@ -77,7 +77,7 @@ def read_tir(path: str | os.PathLike[str]) -> TyreFile:
             coefficients[name] = line.number(name) * math.prod(map(pow, scales, powers))
     if missing := [name for name in _ESSENTIAL if not coefficients.get(name)]:
         if set(missing) >= set(_ESSENTIAL[1:]):
-            refuse_other_kind(path, head_of(path), "a tyre file")
+            refuse_other_kind(path, read_head(path), "a tyre file")
             raise InputError(f"{path}: the file has no force coefficients. {_SUPPORTED}")
         raise InputError(f"{path}: the file has no {', '.join(missing)}. {_SUPPORTED}")
     _check_whole(lines, coefficients)
@@ -87,7 +87,7 @@ def read_tir(path: str | os.PathLike[str]) -> TyreFile:
     for line, message in _unused_settings(lines, version, coefficients):
         warn(f"{line.place}: {message}")
     on_right = "TYRESIDE" in lines and lines["TYRESIDE"].text.upper() == "RIGHT"
-    return TyreFile(version, on_right, Frozen(coefficients))
+    return TyreFile(version, on_right, FrozenDict(coefficients))
 
 
 def _unused_settings(

@@ -60,7 +60,9 @@ def vehicle_values(vehicle: Vehicle) -> dict[str, str]:
         "mass": vehicle.mass,
         "wheel_inertias": vehicle.wheel_inertias,
         "skid_track": vehicle.skid_track,
-        "limits_slip": [vehicle.limits_slip(velocity_mode=mode) for mode in (False, True)],
+        "limits_slip": [
+            vehicle.uses_traction_control(velocity_mode=mode) for mode in (False, True)
+        ],
         # Each spring is wound up to carry the unladen vehicle level, at ride height.
         "preloads": vehicle.unladen_strut_loads,
         "kingpins": [corner.knuckle.position - to_footprint for corner in corners],

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from panter_common.errors import InputError, warn
 from panter_common.names import DEFAULT_STEP, SMALLEST_STEP, check_surface
-from panter_description.mechanics.soil import footings
+from panter_description.mechanics.soil import soil_contacts
 from panter_description.mechanics.tyre import tyre_of
 from panter_description.vehicle import Vehicle
 
@@ -20,7 +20,7 @@ _BOTTOMLESS = 4.0
 _HEAVY_ROTORS, _DOMINANT_ROTORS = 0.15, 1.0
 
 
-def serving_step(vehicle: Vehicle, longest: float = DEFAULT_STEP) -> float | None:
+def longest_stable_step(vehicle: Vehicle, longest: float = DEFAULT_STEP) -> float | None:
     """The longest of the usual steps, up to `longest`, at which this vehicle is stable."""
     steps = (step for step in _STEPS if step <= longest)
     return next((step for step in steps if not any(_too_stiff(vehicle, step))), None)
@@ -28,7 +28,7 @@ def serving_step(vehicle: Vehicle, longest: float = DEFAULT_STEP) -> float | Non
 
 def check_stability(vehicle: Vehicle, step: float) -> None:
     for cause in _too_stiff(vehicle, step):
-        serving = serving_step(vehicle, step)
+        serving = longest_stable_step(vehicle, step)
         fix = (
             f"Change those, or take a smaller step: {serving:g} s." if serving else "Change those."
         )
@@ -40,7 +40,7 @@ def check_surfaces(vehicle: Vehicle, names: Iterable[str]) -> None:
     for name in names:
         surface, key = vehicle.surfaces[check_surface(name, vehicle.surfaces)], f"surfaces.{name}"
         if surface.soil:
-            _check_soil(vehicle, name, footings(vehicle, surface.soil)[0].sinkage)
+            _check_soil(vehicle, name, soil_contacts(vehicle, surface.soil)[0].sinkage)
             continue
         share = surface.rolling_resistance / surface.peak_friction
         message = (

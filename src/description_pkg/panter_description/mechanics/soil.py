@@ -10,23 +10,25 @@ _HALVINGS = 16
 
 
 @dataclass(frozen=True)
-class Footing:
+class SoilContact:
     """One wheel's, in metres and newtons."""
 
     soil: Soil
     sinkage: float
     length: float
     resistance: float
-    strength: float
+    max_thrust: float
     """Coulomb's bound on its thrust."""
 
     def thrust(self, slip: float) -> float:
         """Janosi and Hanamoto's, under an even pressure."""
         sheared = max(slip, 1e-9) * self.length / self.soil.shear_modulus
-        return self.strength * (1 + math.expm1(-sheared) / sheared)
+        return self.max_thrust * (1 + math.expm1(-sheared) / sheared)
 
 
-def footings(vehicle: Vehicle, soil: Soil, *, is_starting: bool = False) -> tuple[Footing, Footing]:
+def soil_contacts(
+    vehicle: Vehicle, soil: Soil, *, is_starting: bool = False
+) -> tuple[SoilContact, SoilContact]:
     """Of a front wheel, and of a rear one in its rut. As the vehicle starts, there is no rut."""
     loads, wheels = vehicle.static_loads, vehicle.wheels
     front = _footing(vehicle, soil, wheels.front.width, sum(loads[:2]) / 2, 0.0, 0.0)
@@ -37,14 +39,14 @@ def footings(vehicle: Vehicle, soil: Soil, *, is_starting: bool = False) -> tupl
 
 def soil_surface(vehicle: Vehicle, soil: Soil) -> Surface:
     """The greatest thrust and the resistance, as shares of the weight."""
-    both, weight = footings(vehicle, soil), sum(vehicle.static_loads) / 2
+    both, weight = soil_contacts(vehicle, soil), sum(vehicle.static_loads) / 2
     grip = sum(each.thrust(1.0) for each in both) / weight
     return Surface(grip, grip, sum(each.resistance for each in both) / weight, soil)
 
 
 def _footing(
     vehicle: Vehicle, soil: Soil, width: float, load: float, rut: float, in_rut: float
-) -> Footing:
+) -> SoilContact:
     n, radius, modulus = soil.n, vehicle.wheels.radius, soil.kc + width * soil.kphi
     deflection = load / vehicle.tyres.vertical_stiffness
     patch = 1.6 * math.sqrt(radius * deflection) + 0.7 * deflection
@@ -70,7 +72,7 @@ def _footing(
     flat = 1 - bearing_length(sinkage, 0.0) / max(bearing_length(sinkage, patch), 1e-12)
     cut = min(radius, sinkage - in_rut * before)
     length = max(patch, math.sqrt(cut * (2 * radius - cut)))
-    return Footing(
+    return SoilContact(
         soil,
         sinkage,
         length,

@@ -23,7 +23,7 @@ class Kinematics:
     coefficients: NDArray[np.float64]
     """A row each for the travel, its square and its cube."""
     reach: float = 0.0
-    is_sound: bool = True
+    is_feasible: bool = True
     """If not, the hard points make no suspension, and the wheel slides straight up."""
 
     def at(self, travel: float) -> NDArray[np.float64]:
@@ -50,7 +50,7 @@ def _kinematics(strut: Strut, hub: complex, side: int) -> Kinematics:
     # NaN, where the links cannot meet, fails these too.
     slides_gently = np.abs(shift + hub.imag * camber).max() < _MOST_SLIDE
     if not (slides_gently and hub.imag * np.abs([camber, toe]).max() < _MOST_TURN):
-        return Kinematics(np.zeros((3, 3)), is_sound=False)
+        return Kinematics(np.zeros((3, 3)), is_feasible=False)
     powers = travels[:, None] ** np.arange(1, 4)
     return Kinematics(side * np.linalg.lstsq(powers, motion, rcond=None)[0], reach)
 

@@ -16,12 +16,12 @@ DERIVED = "derived"
 class Twins:
     """`whole` is `part` times a factor plus an offset, which `line` works out from other keys."""
 
-    whole: str
-    part: str
+    total: str
+    base: str
     line: Callable[[Mapping[str, float]], tuple[float, float]]
     decimals: int
     stock_source: str
-    follows: tuple[str, ...]
+    depends_on: tuple[str, ...]
     """The keys that a user would expect `whole` to change with."""
 
 
@@ -39,7 +39,7 @@ def _ohms_per_sag(values: Mapping[str, float]) -> tuple[float, float]:
     return values["battery.voltage"] ** 2 / (1000 * values["battery.capacity_kwh"]), 0
 
 
-TWINS = (
+LINKED_KEYS = (
     Twins(
         "motors.top_speed",
         "motors.max_rpm",
@@ -67,26 +67,26 @@ def derive_twins(
 ) -> None:
     """Fill in the one of each pair that was not given. `entries` are the keys just changed."""
     values = {key: each.value for key, each in parameters.items()}
-    for twins in TWINS:
-        before = parameters.get(twins.whole)
-        given = [entry for entry in entries if entry.key in (twins.whole, twins.part)]
+    for link in LINKED_KEYS:
+        before = parameters.get(link.total)
+        given = [entry for entry in entries if entry.key in (link.total, link.base)]
         # An override comes after the file. Of two in one place, the whole is kept.
-        given.sort(key=lambda entry: (entry.is_override, entry.key == twins.whole))
-        is_whole = given[-1].key == twins.whole if given else before and not before.is_derived
-        factor, offset = twins.line(values)
-        key = twins.part if is_whole else twins.whole
+        given.sort(key=lambda entry: (entry.is_override, entry.key == link.total))
+        is_whole = given[-1].key == link.total if given else before and not before.is_derived
+        factor, offset = link.line(values)
+        key = link.base if is_whole else link.total
         if is_whole:
-            value = max(0.0, (values[twins.whole] - offset) / factor)
+            value = max(0.0, (values[link.total] - offset) / factor)
             _warn_if_ignored(given, values[key], value)
         else:
-            value = round(values[twins.part] * factor + offset, twins.decimals) or (
-                values[twins.part] * factor + offset
+            value = round(values[link.base] * factor + offset, link.decimals) or (
+                values[link.base] * factor + offset
             )
         old = parameters.get(key)
         if old is not None and old.value == value:
             parameters[key] = replace(old, is_derived=True)
         else:
-            source = DERIVED if old else twins.stock_source
+            source = DERIVED if old else link.stock_source
             parameters[key] = Parameter(value, keys[key].unit, source, is_derived=True)
 
 

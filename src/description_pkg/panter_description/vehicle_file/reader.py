@@ -11,9 +11,9 @@ from typing import Any
 
 import yaml
 
-from panter_common.errors import InputError, located, newer_format, unknown_choice, warn
+from panter_common.errors import InputError, newer_format, prefix_errors, unknown_choice, warn
 from panter_common.files.text import user_path
-from panter_common.frozen import Frozen
+from panter_common.frozen import FrozenDict
 from panter_common.suggestions import did_you_mean
 from panter_description.components.efficiency_map import EfficiencyMap
 from panter_description.components.sensors import SENSOR_TYPES, Sensor
@@ -179,21 +179,21 @@ def _changed(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
     vehicle: Vehicle = build(
         Vehicle,
         parameters,
-        surfaces=Frozen({}),
-        sensors=Frozen(sensors),
+        surfaces=FrozenDict({}),
+        sensors=FrozenDict(sensors),
         tyre_file=tyre,
         efficiency_map=efficiency_map,
-        parameters=Frozen(parameters),
+        parameters=FrozenDict(parameters),
     )
     check_consistency(vehicle, places)
     check_auxiliary_load(vehicle, places)
     warn_of_map_edges(vehicle, places)
     warn_of_linkages(vehicle, places)
-    return dataclasses.replace(vehicle, surfaces=Frozen(surfaces_of(vehicle, surfaces, places)))
+    return dataclasses.replace(vehicle, surfaces=FrozenDict(surfaces_of(vehicle, surfaces, places)))
 
 
 def _parameter(entry: Entry, key: Key) -> Parameter:
-    with located(f"{entry.place}: {entry.key}"):
+    with prefix_errors(f"{entry.place}: {entry.key}"):
         value = key.convert(entry.raw)
         key.check(value)
         source = (entry.source or "given").lower()
@@ -257,7 +257,7 @@ def _read_map(path: str | None, place: str) -> EfficiencyMap | None:
         return None
     from panter_description.components.efficiency_file import read_efficiency_map  # Slow to import.
 
-    with located(f"{place}: {_MAP}", InputError):
+    with prefix_errors(f"{place}: {_MAP}", InputError):
         return read_efficiency_map(Path(path))
 
 
@@ -266,7 +266,7 @@ def _take_tyre_file(parameters: dict[str, Parameter], place: str) -> TyreFile | 
     path = parameters["tyres.file"].value
     if path is None:
         return None
-    with located(f"{place}: tyres.file", InputError):
+    with prefix_errors(f"{place}: tyres.file", InputError):
         tyre = read_tir(path)
     for name in ("vertical_stiffness", "vertical_damping"):
         key, value = f"tyres.{name}", tyre.coefficients.get(name.upper())

@@ -74,7 +74,7 @@ def warn_of_linkages(vehicle: Vehicle, places: Mapping[str, str]) -> None:
     for corner in vehicle.corners[::2]:
         key = f"suspension.{corner.axle}"
         blamed = [at for name, at in places.items() if name.startswith((key, "geometry", "wheels"))]
-        if blamed and not kinematics_of(corner).is_sound:
+        if blamed and not kinematics_of(corner).is_feasible:
             warn(
                 f"{blamed[-1]}: the wishbones and the tie rod of {key} cannot guide its wheels "
                 "through their travel, so they slide straight up. Check the hard points, or set "

@@ -10,7 +10,7 @@ import numpy as np
 from panter_common.errors import InputError
 from panter_common.names import AIR_DENSITY, DEFAULT_STEP, GRAVITY
 from panter_description.components.rolling_radius import rated_radius
-from panter_description.mechanics.model_limits import serving_step
+from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 
@@ -21,7 +21,7 @@ _SOFTENINGS = 1.15 ** np.arange(12)
 
 
 @dataclass(frozen=True)
-class Outline:
+class MainDimensions:
     """The mass is the whole vehicle's, with its battery and no payload."""
 
     mass: float
@@ -31,7 +31,7 @@ class Outline:
     top_speed: float
 
 
-def scaled_vehicle(outline: Outline) -> Vehicle:
+def scaled_vehicle(outline: MainDimensions) -> Vehicle:
     """It climbs and rides as Panter does, for its size. Each value is assumed, but those given.
 
     A small vehicle's springs and tyres are softened until the default step can simulate them.
@@ -43,7 +43,7 @@ def scaled_vehicle(outline: Outline) -> Vehicle:
         )
     vehicles = (_scaled(outline, softer) for softer in _SOFTENINGS.tolist())
     try:
-        return next(each for each in vehicles if serving_step(each) == DEFAULT_STEP)
+        return next(each for each in vehicles if longest_stable_step(each) == DEFAULT_STEP)
     except InputError as error:
         cause = str(error).removeprefix("override: ")
     except StopIteration:
@@ -53,7 +53,7 @@ def scaled_vehicle(outline: Outline) -> Vehicle:
     )
 
 
-def _scaled(outline: Outline, softer: float) -> Vehicle:
+def _scaled(outline: MainDimensions, softer: float) -> Vehicle:
     stock = load_vehicle()
     factors, values = _factors(outline, stock, softer), dict[str, Any]()
     for key, parameter in stock.parameters.items():
@@ -88,7 +88,7 @@ def with_mass(vehicle: Vehicle, unladen: float) -> Vehicle:
     return with_overrides(vehicle, {"chassis.mass_without_battery": mass})
 
 
-def _factors(outline: Outline, stock: Vehicle, softer: float) -> dict[str, Any]:
+def _factors(outline: MainDimensions, stock: Vehicle, softer: float) -> dict[str, Any]:
     """What the keys that fit each pattern are multiplied by, or put through. The first holds."""
     mass, wheel = outline.mass / stock.mass, outline.wheel_radius / stock.wheels.radius
     long, wide = outline.wheelbase / stock.geometry.wheelbase, outline.track / stock.geometry.track

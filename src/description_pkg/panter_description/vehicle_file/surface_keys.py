@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping
 
-from panter_common.errors import InputError, located, warn
+from panter_common.errors import InputError, prefix_errors, warn
 from panter_common.names import check_surface_name
 from panter_common.suggestions import similar_names
 from panter_description.mechanics.soil import soil_surface
@@ -69,7 +69,7 @@ def check_whole(
         if not given:
             continue
         place = places[given[0]]
-        with located(place):
+        with prefix_errors(place):
             check_surface_name(name)
         if missing := [key.split(".", 2)[2] for key in keys if key not in parameters]:
             like = similar_names(name, [other for other in kinds if other != name])

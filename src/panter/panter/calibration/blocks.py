@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from panter.calibration.resimulation import RELATIVE
 from panter.calibration.scatter import correlation_length
-from panter.logs.log import Array, Signal
+from panter.logs.log import Signal
+from panter_common.arrays import Array
 
 # No signal is trusted to better than a very good sensor, by unit. Otherwise a clean log would
 # "determine" a parameter from the last digits of a signal that has nothing to do with it.

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from panter.logs.log import SAME_TIME, Array, Log, Signal
+from panter.logs.log import SAME_TIME, Log, Signal
 from panter.recording.signals import BRAKE_UNITS, per_side, per_wheel
 from panter.simulation.script import TORQUE, VELOCITY, Script, blank_script
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD
 from panter_control.control.steering import SteeringGeometry

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panter.logs.log import SAME_TIME, Array, Signal, is_command
+from panter.logs.log import SAME_TIME, Signal, is_command
+from panter_common.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from panter.calibration.parameters import Unknown
 from panter.calibration.problem import Problem
 from panter.calibration.scatter import batch_errors, slow_variance
 from panter.calibration.solver import Solution, slopes_at, solve
-from panter.logs.log import Array
+from panter_common.arrays import Array
 
 # A standard error above this share of the parameter is no measurement.
 _USELESS = 0.25

@@ -14,8 +14,9 @@ from panter.calibration.plots import overlay
 from panter.calibration.problem import Problem
 from panter.calibration.resimulation import Replay, as_signals
 from panter.calibration.scatter import Z_95
-from panter.logs.log import Array, Signal
+from panter.logs.log import Signal
 from panter.reporting.result import Column, Plot, Result, Row, Table, parameters_under
+from panter_common.arrays import Array
 from panter_common.errors import warn
 
 _MOST_PLOTS = 6

@@ -11,7 +11,7 @@ from panter.calibration.resimulation import RELATIVE
 from panter.calibration.scatter import correlation_length
 from panter.calibration.solver import slopes_at
 from panter.errors import SimulationError
-from panter.logs.log import Array
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 
 # A replay that misses by this many times the noise may have errors that are not the sensor's, and

@@ -10,7 +10,7 @@ from panter.calibration.parameters import Unknown
 from panter.calibration.problem import Problem
 from panter.calibration.solver import descend
 from panter.errors import SimulationError
-from panter.logs.log import Array
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 
 # So many seconds of log are enough to tell a good start from a bad one, and this many of each.

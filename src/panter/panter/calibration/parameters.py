@@ -52,8 +52,8 @@ def parameters_of(text: str, vehicle: Vehicle, surfaces: Collection[str]) -> lis
                     f"--parameters: {name}: that surface is a soil. Fit its own values, such as "
                     "soil.kphi, soil.cohesion or soil.friction_angle."
                 )
-            schema = keys[key].schema if key in keys else {}
-            if schema.get("type") not in (("array",) if axis is not None else ("number", "array")):
+            kind = keys[key].kind if key in keys else None
+            if kind not in (("vector",) if axis is not None else ("number", "vector")):
                 raise InputError(f"--parameters: {_fault(name, vehicle)}")
             least, most = keys[key].bounds
             start, usual = (
@@ -61,12 +61,12 @@ def parameters_of(text: str, vehicle: Vehicle, surfaces: Collection[str]) -> lis
                 stock.get(key, vehicle.parameters[key]).value,
             )
             parts = {key: (start, usual)}
-            if schema["type"] == "array":
+            if kind == "vector":
                 axes = range(3) if axis is None else [axis]
                 parts = {f"{key}.{_AXES[i]}": (start[i], usual[i]) for i in axes}
             for part, (value, size) in parts.items():
                 typical = _typical(value, size, keys[key], vehicle)
-                low = least + 1e-6 * typical * ("exclusiveMinimum" in schema)
+                low = least + 1e-6 * typical * keys[key].excludes_minimum
                 parameters[part] = Unknown(part, value, typical, low, most, keys[key].unit, size)
     if not parameters:
         raise InputError("--parameters names no key. Give some, as in --parameters payload.mass.")

@@ -13,8 +13,8 @@ from panter.calibration.parameters import Unknown, with_values
 from panter.calibration.resimulation import CHARGE, STEERING_OFFSET, Replay, with_exact_imu
 from panter.cycles.speed_trace import SIGNALS
 from panter.errors import SimulationError
-from panter.logs.log import Array
 from panter.workers import Mapper
+from panter_common.arrays import Array
 from panter_common.errors import InputError, PanterWarning
 from panter_common.names import CONTROL_PERIOD, SMALLEST_STEP
 from panter_description.vehicle import Vehicle

@@ -7,8 +7,8 @@ from panter.recording.ground import GROUND_SUFFIX, ground_digest, load_ground
 from panter.recording.stored_vehicle import restore_vehicle
 from panter.simulation.worlds import resolve_world
 from panter_common import names
-from panter_common.errors import InputError, located
-from panter_common.frozen import Frozen
+from panter_common.errors import InputError, prefix_errors
+from panter_common.frozen import FrozenDict
 from panter_description.vehicle import Vehicle
 from panter_worlds.world import World
 
@@ -19,11 +19,11 @@ def recorded_vehicle(log: Log) -> Vehicle | None:
     """Returns the vehicle that a recording holds, or None."""
     if log.setup.vehicle is None:
         return None
-    with located(f"{log.path}: its vehicle"):
+    with prefix_errors(f"{log.path}: its vehicle"):
         vehicle = restore_vehicle(log.setup.vehicle)
     # A replay replaces an assumed charge with the log's first, which is lower after --from.
     charge = replace(vehicle.parameters[CHARGE_KEY], source="assumed")
-    return replace(vehicle, parameters=Frozen({**vehicle.parameters, CHARGE_KEY: charge}))
+    return replace(vehicle, parameters=FrozenDict({**vehicle.parameters, CHARGE_KEY: charge}))
 
 
 def recorded_surface(log: Log, chosen: str | None, vehicle: Vehicle) -> str:

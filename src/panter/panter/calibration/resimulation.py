@@ -15,12 +15,13 @@ from panter.calibration.simulated import simulated_signals
 from panter.calibration.start import Start, start_of
 from panter.cycles.road import slope_of
 from panter.cycles.speed_trace import SIGNALS, trace_of, with_true_steering
-from panter.logs.log import Array, Log, Signal, is_command
+from panter.logs.log import Log, Signal, is_command
 from panter.logs.vocabulary import ROAD_UNITS, UNITS
 from panter.simulation.engines.choice import beyond_fast, choose_engine
 from panter.simulation.script import TRACE, Script
 from panter.simulation.simulation import Simulation
 from panter_common import names
+from panter_common.arrays import Array
 from panter_common.errors import InputError, warn
 from panter_description.components.sensors import Imu
 from panter_description.vehicle import Vehicle
@@ -119,7 +120,7 @@ class Replay:
         """Each measured signal as the simulator has it, at the log's own times."""
         if self.charge is not None and vehicle.parameters[CHARGE_KEY].source == "assumed":
             vehicle = with_overrides(vehicle, {CHARGE_KEY: self.charge})
-        if self.had_speed_control and vehicle.limits_slip(velocity_mode=True):
+        if self.had_speed_control and vehicle.uses_traction_control(velocity_mode=True):
             vehicle = with_overrides(vehicle, {"motors.traction_control": True})
         script = self.script
         if self.follows_speed:

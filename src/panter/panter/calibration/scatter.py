@@ -7,7 +7,7 @@ import numpy as np
 from scipy.fft import dct
 from scipy.special import stdtrit
 
-from panter.logs.log import Array
+from panter_common.arrays import Array
 
 Z_95 = 1.96
 _LEAST_FREEDOM, _MOST_WAVES = 4, 400

@@ -8,13 +8,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from panter.calibration.disturbances import DisturbanceSchedule
-from panter.logs.log import Array, Signal
+from panter.logs.log import Signal
 from panter.logs.vocabulary import LATERAL_UNITS
 from panter.recording.signals import STATE_UNITS, per_side, per_wheel, state_columns
 from panter.simulation.script import Script, check, play, present
 from panter.simulation.simulation import Simulation
 from panter.state.batch_state import BatchState
 from panter.state.imu import specific_force_at
+from panter_common.arrays import Array
 from panter_common.names import CONTROL_PERIOD, GRAVITY, WHEELS
 from panter_description.vehicle import Vehicle
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import lsq_linear
 
 from panter.calibration.problem import Problem
-from panter.logs.log import Array
+from panter_common.arrays import Array
 
 # Slopes are taken over this share of each unknown's size.
 _NUDGE = 0.01

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from panter.cli.options import Given, chosen_changes, is_given
 from panter.simulation.key_usage import Feature, Run, why_unused
 from panter_common.errors import InputError, PanterWarning
-from panter_description.vehicle_file.linked_keys import TWINS
+from panter_description.vehicle_file.linked_keys import LINKED_KEYS
 from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 from panter_worlds.world import World
 
@@ -88,8 +88,8 @@ def _why_no_seed(runs: Sequence[Run]) -> str | None:
 
 def _why_derived(key: str, runs: Sequence[Run]) -> str | None:
     """Returns the reason if the other key of a pair, such as chassis.mass, replaces this one."""
-    for twins in TWINS:
-        pair = {twins.whole: twins.part, twins.part: twins.whole}
+    for link in LINKED_KEYS:
+        pair = {link.total: link.base, link.base: link.total}
         if key in pair and all(run.vehicle.parameters[key].is_derived for run in runs):
             return f"{pair[key]} is given too, and decides it. Remove that one"
     return None

@@ -8,7 +8,6 @@ import numpy as np
 
 from panter import rigs
 from panter.cycles.speed_trace import SpeedTrace, with_true_steering
-from panter.logs.log import Array
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending, Verdict
@@ -16,6 +15,7 @@ from panter.reporting.units import kmh
 from panter.simulation.script import LEDGER
 from panter.simulation.simulation import Simulation
 from panter.state.vehicle_state import State
+from panter_common.arrays import Array
 from panter_common.errors import warn
 from panter_common.names import GRAVITY
 from panter_description.vehicle import Vehicle

@@ -6,11 +6,11 @@ import numpy as np
 
 from panter.cycles.causes import what_happened
 from panter.cycles.drive import Cycle
-from panter.logs.log import Array
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.verdict import ENDING
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
 from panter.reporting.units import kwh
+from panter_common.arrays import Array
 from panter_common.names import WHEELS
 
 COLUMNS = (

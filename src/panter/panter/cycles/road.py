@@ -6,7 +6,8 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.ndimage import gaussian_filter1d
 
-from panter.logs.log import Array, Log, Signal
+from panter.logs.log import Log, Signal
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 
 # Rows that are further apart than this (s), or fewer than this, were typed.

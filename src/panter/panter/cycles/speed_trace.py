@@ -10,10 +10,11 @@ from scipy.ndimage import median_filter
 
 from panter.cycles.road import is_typed, slope_of, smoothed
 from panter.logs import read_logs
-from panter.logs.log import SAME_TIME, Array, Log, Signal
+from panter.logs.log import SAME_TIME, Log, Signal
 from panter.recording.signals import per_side
 from panter.simulation.key_usage import Feature
 from panter.simulation.script import TRACE, Script, blank_script
+from panter_common.arrays import Array
 from panter_common.errors import InputError, warn
 from panter_common.names import CONTROL_PERIOD
 

@@ -128,7 +128,7 @@ def _answer(conditions: Conditions, rows: Sequence[Row], verdict: Verdict) -> st
             f"{verdict.time:.1f} s, so there is no time or distance to give."
         )
         has_slipped = verdict.ending in (Ending.SPUN, Ending.SLID)
-        if has_slipped and not conditions.vehicle.limits_slip(velocity_mode=False):
+        if has_slipped and not conditions.vehicle.uses_traction_control(velocity_mode=False):
             answer += " Try --set motors.traction_control=true."
         return answer
     limits = (limit for limit, _ in itertools.groupby(row["limit"] for row in rows))
@@ -162,7 +162,7 @@ def _limit(vehicle: Vehicle, state: State) -> str:
         return "top speed"
     if all(state.wheel_torques[w] * state.wheel_speeds[w] > 0.95 * motors.power for w in wheels):
         return "power"
-    return "grip" if vehicle.limits_slip(velocity_mode=False) else "torque"
+    return "grip" if vehicle.uses_traction_control(velocity_mode=False) else "torque"
 
 
 def _plots(states: Sequence[State], theory: Series) -> list[Plot]:

@@ -21,7 +21,7 @@ from panter.reporting.units import kmh
 from panter.simulation.key_usage import Feature
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
-from panter_description.mechanics.soil import footings
+from panter_description.mechanics.soil import soil_contacts
 
 FEATURES = Feature.NONE
 
@@ -103,7 +103,7 @@ def _row(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
         "slip": slip,
         "theory_pull": PointMass.of(vehicle, conditions.surface).pull(slip),
         "sinkage": fmean(depth for state in states for depth in state.sinkage[:2]),
-        "theory_sinkage": footings(vehicle, soil)[0].sinkage if soil else None,
+        "theory_sinkage": soil_contacts(vehicle, soil)[0].sinkage if soil else None,
         "rear_sinkage": fmean(depth for state in states for depth in state.sinkage[2:]),
     }
     if ending:
@@ -122,8 +122,8 @@ def _bound(conditions: Conditions) -> float:
     vehicle, soil = conditions.vehicle, conditions.soil
     if soil is None:
         return vehicle.surfaces[conditions.surface].peak_friction * sum(vehicle.static_loads)
-    axles = zip(footings(vehicle, soil), vehicle.driven[::2], strict=True)
-    return 2 * sum(each.strength for each, driven in axles if driven)
+    axles = zip(soil_contacts(vehicle, soil), vehicle.driven[::2], strict=True)
+    return 2 * sum(each.max_thrust for each, driven in axles if driven)
 
 
 def _curve(label: str, rows: Sequence[Row], key: str) -> Series:

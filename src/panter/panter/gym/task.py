@@ -21,7 +21,7 @@ from panter_control.control.commands import Torque
 from panter_control.control.steering import SteeringGeometry
 from panter_control.routes.route import Route
 from panter_control.routes.route_file import read_route
-from panter_description.mechanics.model_limits import serving_step
+from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
 from panter_worlds.ground.terrain import Terrain
@@ -71,7 +71,7 @@ class RouteTask:
             surface=surface,
             poses=[self._route.start] * count,
             threads=threads,
-            step=serving_step(vehicle),
+            step=longest_stable_step(vehicle),
         )
         self._progress, self._error = np.zeros((2, count))
         self._arrived = np.zeros(count, bool)

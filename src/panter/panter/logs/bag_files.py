@@ -13,8 +13,8 @@ import lz4.frame
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import Reader
 
-from panter_common.errors import InputError, explained
-from panter_common.files.file_kinds import MCAP, SQLITE, ZSTD, head_of, kind_of, refuse_other_kind
+from panter_common.errors import InputError, explain_os_error
+from panter_common.files.file_kinds import MCAP, SQLITE, ZSTD, kind_of, read_head, refuse_other_kind
 from panter_common.files.text import read_text
 from panter_common.files.yaml_text import load_documents
 
@@ -71,7 +71,7 @@ class Bag:
         folder = self._stack.enter_context(tempfile.TemporaryDirectory())
         plain = Path(folder, file.stem.lower())
         with (
-            explained(f"{file}: cannot unpack it", "Make room, or set TMPDIR."),
+            explain_os_error(f"{file}: cannot unpack it", "Make room, or set TMPDIR."),
             zstd.open(file) as packed,
             plain.open("wb") as copy,
         ):
@@ -139,7 +139,7 @@ def reporting_damage(path: Path) -> Iterator[None]:
 
 def _check_kind(file: Path) -> None:
     """Refuses a file that was never a bag of the kind that its name gives."""
-    head, expected = head_of(file), _KINDS.get(file.suffix.lower())
+    head, expected = read_head(file), _KINDS.get(file.suffix.lower())
     # A file that stops within its signature is reported as cut short.
     if expected and len(head) > _SIGNATURE_BYTES and kind_of(head) != expected:
         refuse_other_kind(file, head, expected.name)

@@ -17,10 +17,11 @@ from rosbags.typesys.store import Typestore
 
 from panter.logs.bag_files import Bag, reporting_damage
 from panter.logs.bag_topics import BAG_UNITS, TOPICS, Topic
-from panter.logs.log import Array, Log, Signal, as_fraction, is_command
+from panter.logs.log import Log, Signal, as_fraction, is_command
 from panter.logs.vocabulary import UNITS
 from panter.recording.run_setup import RunSetup
 from panter.recording.signals import SETUP_TOPIC
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.topics import COMMAND_TIMEOUT
 

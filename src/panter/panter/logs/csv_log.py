@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from panter.logs.log import Array, Log, Signal, as_fraction
+from panter.logs.log import Log, Signal, as_fraction
 from panter.logs.vocabulary import LATERAL_UNITS, ROAD_UNITS, TIME_NAMES, UNITS, spellings
 from panter.recording.run_setup import DIGEST_KEY, SETUP_KEYS, VEHICLE_KEY, RunSetup
 from panter.recording.signals import FAILURE_SIGNALS, FAILURES_TOPIC, per_wheel
 from panter.recording.stored_vehicle import vehicle_in_cells
-from panter_common.errors import InputError, located, unknown_choice, warn
+from panter_common.arrays import Array
+from panter_common.errors import InputError, prefix_errors, unknown_choice, warn
 from panter_common.grades import AmbiguousGradeError, check_grade_without_unit
 from panter_common.tables import units
 from panter_common.tables.columns import Column
@@ -112,7 +113,7 @@ def _setup(table: Table) -> RunSetup:
         key: next(filter(None, table.texts(each)), "") for key, each in columns.items()
     }
     if "format_version" in stored and (column := table.find(VEHICLE_KEY)):
-        with located(str(table.path)):
+        with prefix_errors(str(table.path)):
             stored[VEHICLE_KEY] = vehicle_in_cells(table.texts(column))
     return RunSetup.parse(stored, table.path)
 
@@ -126,7 +127,7 @@ def _failures(table: Table, times: Array) -> dict[str, Signal]:
         for part in text.lower().split() if text.lower() != "none" else ():
             if part not in FAILURE_SIGNALS:
                 problem = unknown_choice("part", part[:40], FAILURE_SIGNALS)
-                raise InputError(f"{table.place(row)}: {column.label}: {problem}")
+                raise InputError(f"{table.location(row)}: {column.label}: {problem}")
             rows.setdefault(FAILURE_SIGNALS[part], []).append(row)
     return {name: Signal.of(times[each], np.ones(len(each)), "") for name, each in rows.items()}
 
@@ -136,7 +137,7 @@ def _titled(table: Table, title: str, name: str) -> Column | None:
     unit = UNITS.get(name, "s") or "1"
     if column := table.find(title, unit=unit):
         return column
-    wanted = Column.of(0, title)
+    wanted = Column.parse(0, title)
     column = table.find(wanted.name, unit=unit) if wanted.unit else None
     return column and replace(column, unit=wanted.unit)
 
@@ -157,7 +158,7 @@ def _times(table: Table, clock: Column) -> Array:
     for index in np.flatnonzero(steps < 0)[:1]:
         before, after = (table.texts(clock)[row] for row in rows[index : index + 2])
         raise InputError(
-            f"{table.place(rows[index + 1])}: time runs backward, from {before} to {after}. "
+            f"{table.location(rows[index + 1])}: time runs backward, from {before} to {after}. "
             "Sort the rows by time, or split the file where the clock was reset."
         )
     if np.mean(steps == 0) > 0.75:

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter.recording.run_setup import RunSetup
+from panter_common.arrays import Array
 from panter_common.errors import InputError, warn
-
-Array = NDArray[np.float64]
 
 # Times closer than this (s) are the same time: a date as a float is good to a microsecond.
 SAME_TIME = 1e-5

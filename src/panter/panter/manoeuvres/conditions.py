@@ -11,7 +11,7 @@ from panter_common.errors import InputError
 from panter_common.files.text import parse_number
 from panter_common.grades import AmbiguousGradeError, parse_grade
 from panter_common.names import DEFAULT_SURFACE, check_surface
-from panter_description.mechanics.model_limits import serving_step
+from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.schema import Parameter
 from panter_description.sections import Soil
 from panter_description.vehicle import Vehicle
@@ -85,7 +85,7 @@ class Conditions:
             world=world or self.world,
             surface=self.surface,
             pose=pose,
-            step=self.step or serving_step(self.vehicle),
+            step=self.step or longest_stable_step(self.vehicle),
             seed=self.seed,
             record=record,
             engine=self.engine,

@@ -13,11 +13,10 @@ from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import ON_BUMPS, Ending, Verdict
 from panter.state.vehicle_state import State
 from panter_common.errors import InputError, warn
+from panter_common.geometry import PlanarPose
 from panter_control.control.commands import Velocity
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
-
-Pose = tuple[float, float, float]
 
 _LONGEST = 100.0
 _SHORTEST = 10.0
@@ -31,7 +30,7 @@ _RUNAWAY = 1.5  # times the speed
 
 @dataclass(frozen=True)
 class Line:
-    start: Pose
+    start: PlanarPose
     length: float
 
     def reversed(self) -> "Line":

@@ -26,16 +26,16 @@ def search_areas(
     round the far end of a wall, or under a bridge, so further grids allow those.
     """
     windows = [_window(points)]
-    if world.sdf_file is None or world.own.solids is None:
+    if world.sdf_file is None or world.sdf_ground.solids is None:
         yield relief_of(world, windows[0], ditch)
         return
-    low, high = world.own.solids.bounds
+    low, high = world.sdf_ground.solids.bounds
     whole = _window([*points, complex(*low[:2]), complex(*high[:2])], fraction=0)
     corners = np.reshape([windows[0], whole], (2, 2, 2))
     is_larger = (corners[1, 0] < corners[0, 0]).any() or (corners[1, 1] > corners[0, 1]).any()
     if is_larger and not isinstance(world.ground, Terrain):
         windows.append(whole)
-    worlds = [world, _without_roofs(world, world.own.solids, vehicle, points[0])]
+    worlds = [world, _without_roofs(world, world.sdf_ground.solids, vehicle, points[0])]
     for window in windows:
         yield from (relief_of(each, window, ditch) for each in worlds if each is not None)
 
@@ -63,4 +63,4 @@ def _without_roofs(world: World, solids: Solids, vehicle: Vehicle, start: comple
     if is_low.all():
         return None
     rest = Solids(solids.rows[is_low]) if is_low.any() else None
-    return replace(world, own=replace(world.own, solids=rest))
+    return replace(world, sdf_ground=replace(world.sdf_ground, solids=rest))

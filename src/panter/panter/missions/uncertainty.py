@@ -12,7 +12,7 @@ from panter.manoeuvres.conditions import Conditions
 from panter_common.errors import InputError, PanterWarning, unknown_choice
 from panter_common.files.text import parse_number
 from panter_description.export.model_settings import plant_values
-from panter_description.mechanics.model_limits import serving_step
+from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle_file.reader import vehicle_keys, with_overrides
 
 FRICTION = "friction"
@@ -118,7 +118,7 @@ def check(conditions: Conditions, values: Mapping[str, float], *, quietly: bool 
             warnings.simplefilter("ignore", PanterWarning)
         vehicle = with_values(conditions, values).vehicle
         surfaces = conditions.world.surfaces(conditions.surface)
-        plant_values(vehicle, surfaces, serving_step(vehicle) or 0.005)
+        plant_values(vehicle, surfaces, longest_stable_step(vehicle) or 0.005)
 
 
 def _range(text: str, conditions: Conditions) -> Range:
@@ -127,10 +127,8 @@ def _range(text: str, conditions: Conditions) -> Range:
     if not (name and dots) or high.startswith("."):
         raise InputError(f"give a key and its range, {_EXAMPLE}.")
     keys = vehicle_keys(conditions.vehicle)
-    units = {FRICTION: ""} | {
-        k: key.unit for k, key in keys.items() if key.schema.get("type") == "number"
-    }
-    for point in (k for k, key in keys.items() if key.schema.get("type") == "array"):
+    units = {FRICTION: ""} | {k: key.unit for k, key in keys.items() if key.kind == "number"}
+    for point in (k for k, key in keys.items() if key.kind == "vector"):
         units |= {f"{point}.{axis}": keys[point].unit for axis in _AXES}
     if (
         name.startswith("surfaces.")

@@ -98,9 +98,9 @@ def _contents(world: World) -> Iterator[bytes]:
     for obstacle in world.obstacles:
         yield obstacle.kind.encode() + _rounded([obstacle.centre, obstacle.size, obstacle.rpy])
     if world.sdf_file is not None:
-        yield _rounded([world.own.friction])
-        yield _rounded(world.own.solids.rows if world.own.solids else [])
-        if world.own.left_to_gazebo or world.own.has_own_gravity:
+        yield _rounded([world.sdf_ground.friction])
+        yield _rounded(world.sdf_ground.solids.rows if world.sdf_ground.solids else [])
+        if world.sdf_ground.gazebo_only_shape or world.sdf_ground.has_own_gravity:
             # Gazebo simulates part of this world, so all of its files count.
             yield world.sdf_digest.encode()
 

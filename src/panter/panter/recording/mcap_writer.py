@@ -26,7 +26,7 @@ from panter.recording.signals import (
 )
 from panter.state.vehicle_state import State
 from panter_common import names, topics
-from panter_common.meshes.shapes import rotation
+from panter_common.geometry import rotation_matrix
 from panter_control.control.commands import Command, Request, Velocity
 from panter_description.vehicle import Vehicle
 
@@ -167,7 +167,7 @@ def _odometry(stamp: Any, state: State) -> Any:
     (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
     x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
     z, w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
-    axes = rotation(state.roll, state.pitch, state.yaw).T
+    axes = rotation_matrix(state.roll, state.pitch, state.yaw).T
     pose = _MSG.Pose(_MSG.Point(*state.position), _MSG.Quaternion(x, y, z, w))
     twist = _twist(np.dot(axes, state.velocity), state.angular_velocity)
     return _MSG.Odometry(

@@ -17,8 +17,8 @@ from panter.recording.run_setup import RunSetup
 from panter.recording.signals import SETUP_TOPIC, Disturbances
 from panter.recording.stored_vehicle import store_vehicle
 from panter.state.vehicle_state import State
-from panter_common.errors import InputError, explained, warn
-from panter_common.files.atomic_write import write_together
+from panter_common.errors import InputError, explain_os_error, warn
+from panter_common.files.atomic_write import write_atomically
 from panter_common.files.text import user_path
 from panter_control.control.commands import Command, Request
 from panter_description.vehicle import Vehicle
@@ -51,9 +51,9 @@ class Recorder:
             ground_digest=digest,
             vehicle=store_vehicle(vehicle),
         )
-        with explained(f"cannot record to {path}", _FIX):
+        with explain_os_error(f"cannot record to {path}", _FIX):
             if name is None:
-                write_together({ground_file: functools.partial(save_ground, world)})
+                write_atomically({ground_file: functools.partial(save_ground, world)})
             if path.suffix.lower() == ".csv":
                 self._writer: Any = CsvWriter(self._draft, setup)
             else:
@@ -134,7 +134,7 @@ def check_recording_path(path: Path, others: Iterable[Path] = ()) -> Path:
     """
     if path.suffix.lower() not in (".csv", ".mcap"):
         raise InputError(f"cannot record to {path}: end its name with .csv or .mcap.")
-    with explained(f"cannot record to {path}", _FIX):
+    with explain_os_error(f"cannot record to {path}", _FIX):
         path = user_path(path).absolute()
         for other in map(user_path, others):
             is_same = path.exists() and other.exists() and path.samefile(other)

@@ -8,7 +8,7 @@ from typing import Any
 
 from panter.recording.stored_vehicle import StoredVehicle
 from panter_common import names
-from panter_common.errors import located, newer_format, unknown_choice
+from panter_common.errors import newer_format, prefix_errors, unknown_choice
 from panter_common.files.text import parse_number
 
 FORMAT_VERSION = 2
@@ -40,7 +40,7 @@ class RunSetup:
     @classmethod
     def parse(cls, stored: Mapping[str, Any], path: Path) -> "RunSetup":
         texts = {key: str(stored.get(key) or "").strip() for key in (*SETUP_KEYS, DIGEST_KEY)}
-        with located(str(path)):
+        with prefix_errors(str(path)):
             version = int(parse_number(texts["format_version"] or "0"))
             if version > FORMAT_VERSION:
                 raise ValueError(newer_format(version, FORMAT_VERSION))

@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from panter_common.errors import PanterWarning
-from panter_common.frozen import Frozen
+from panter_common.frozen import FrozenDict
 from panter_description.components.efficiency_map import EfficiencyMap
 from panter_description.components.tir import TyreFile
 from panter_description.schema import Parameter
@@ -54,8 +54,9 @@ def restore_vehicle(stored: StoredVehicle) -> Vehicle:
         stock = load_vehicle()
         with_files = replace(
             stock,
-            parameters=Frozen({**stock.parameters, **paths}),
-            tyre_file=tyre and TyreFile(**{**tyre, "coefficients": Frozen(tyre["coefficients"])}),
+            parameters=FrozenDict({**stock.parameters, **paths}),
+            tyre_file=tyre
+            and TyreFile(**{**tyre, "coefficients": FrozenDict(tyre["coefficients"])}),
             efficiency_map=grid and EfficiencyMap(**{k: _tuples(v) for k, v in grid.items()}),
         )
         with warnings.catch_warnings():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import av
 
-from panter_common.errors import InputError, explained
+from panter_common.errors import InputError, explain_os_error
 
 FILM_COMMENT = "Made by panter replay"
 """The comment in the metadata of every film."""
@@ -20,7 +20,7 @@ def check_film_path(path: Path) -> None:
     """Refuses a path where a film cannot be written, or would destroy another file."""
     if path.suffix.lower() != ".mp4" or path.is_dir():
         raise InputError(f"--video {path}: give a file name that ends in .mp4.")
-    with explained(f"--video {path}", _FIX):
+    with explain_os_error(f"--video {path}", _FIX):
         tempfile.TemporaryFile(dir=path.parent).close()
         if not _is_replaceable(path):
             raise InputError(
@@ -33,7 +33,7 @@ def check_film_path(path: Path) -> None:
 def film_draft(path: Path) -> Iterator[Path]:
     """Yields the file to write. It becomes `path` if the block finishes, and else is removed."""
     draft = Path(f"{path}.{secrets.token_hex(3)}.partial")
-    with explained(f"--video {path}", _FIX):
+    with explain_os_error(f"--video {path}", _FIX):
         try:
             yield draft
         except BaseException:

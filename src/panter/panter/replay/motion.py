@@ -8,7 +8,8 @@ import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.spatial.transform import Rotation, Slerp
 
-from panter.logs.log import Array, Log, Signal
+from panter.logs.log import Log, Signal
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.names import STEERING_JOINTS, STRUT_JOINTS, WHEEL_JOINTS, WHEELS
 

@@ -22,8 +22,8 @@ from typing import Any
 
 from panter.reporting.formats import FORMAT_VERSION
 from panter.version import version
-from panter_common.errors import InputError, explained, newer_format, warn
-from panter_common.files.atomic_write import write_together
+from panter_common.errors import InputError, explain_os_error, newer_format, warn
+from panter_common.files.atomic_write import write_atomically
 
 _CLAIM = "command.json"
 _CASES = "cases.jsonl"
@@ -68,7 +68,7 @@ class ResultFolder:
                 digests = {name: [*old[name], _digest(data)] for name, data in files.items()}
                 claim = replace(claim, files={**claim.files, **digests})
                 files = {_CLAIM: claim.as_json(), **files}
-            write_together(
+            write_atomically(
                 {
                     self.path / name: operator.methodcaller("write", data)
                     for name, data in files.items()
@@ -148,7 +148,9 @@ def claimed_folder(
             with tempfile.TemporaryFile(dir=folder.path) as probe:
                 probe.write(os.urandom(_ROOM_NEEDED))
                 probe.flush()
-            write_together({folder.path / _CLAIM: operator.methodcaller("write", claim.as_json())})
+            write_atomically(
+                {folder.path / _CLAIM: operator.methodcaller("write", claim.as_json())}
+            )
         yield folder
 
 
@@ -232,4 +234,4 @@ def _locked(path: Path) -> Iterator[None]:
 
 def _explained(path: Path) -> contextlib.AbstractContextManager[None]:
     fix = "Give --out a folder that you can write to, on a disk with room."
-    return explained(f"cannot write results in {path}", fix)
+    return explain_os_error(f"cannot write results in {path}", fix)

@@ -18,11 +18,12 @@ from panter.simulation.worlds import resolve_world
 from panter.state.batch_state import BatchState
 from panter.state.imu import OnboardImu
 from panter_common import names
-from panter_common.errors import InputError, located
+from panter_common.errors import InputError, prefix_errors
+from panter_common.geometry import Pose
 from panter_control.control.commands import Command, Velocity
 from panter_description.vehicle import Vehicle
 from panter_worlds.ground.terrain import Terrain
-from panter_worlds.placement import Pose, start_pose
+from panter_worlds.placement import start_pose
 from panter_worlds.world import World
 
 # Ctrl-C is heard between calls into C++, each of about so many periods of one vehicle.
@@ -120,7 +121,7 @@ class Batch:
         for index, (vehicle, pose) in enumerate(zip(self.vehicles, given, strict=True)):
             arguments.check_vehicle(vehicle, f"vehicles[{index}]")
             key = id(vehicle), repr(pose.tolist() if isinstance(pose, np.ndarray) else pose)
-            with located(f"vehicles[{index}]", InputError):
+            with prefix_errors(f"vehicles[{index}]", InputError):
                 if id(vehicle) not in made:
                     choose_engine(FAST, beyond_fast(vehicle, self.world))
                     model = fast_model(Setup(vehicle, self.world, self.surface, self.step))

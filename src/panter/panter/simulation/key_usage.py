@@ -225,7 +225,7 @@ RULES = (
         f"{_TIE_ROD} suspension.*_inner suspension.*_outer",
         lambda run, axle: (
             not all(
-                kinematics_of(corner).is_sound
+                kinematics_of(corner).is_feasible
                 for corner in run.vehicle.corners
                 if corner.axle == axle
             )

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from panter.simulation.simulation import Simulation
 from panter.state.batch_state import BatchState
 from panter.state.vehicle_state import State
+from panter_common.arrays import Array
 from panter_control.control.commands import Request, Torque
 from panter_control.routes.follower import Follower
 
-Array = NDArray[np.float64]
 Script = NDArray[np.void]
 
 VELOCITY, TORQUE, TRACE = range(3)

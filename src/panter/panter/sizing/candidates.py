@@ -16,7 +16,7 @@ from panter.sweeps.plan import Plan
 from panter.sweeps.runner import Case
 from panter.workers import Mapper
 from panter_common.errors import InputError
-from panter_description.vehicle_file.linked_keys import TWINS
+from panter_description.vehicle_file.linked_keys import LINKED_KEYS
 from panter_description.vehicle_file.reader import with_overrides
 
 _MOST_CONFIRMATIONS = 3
@@ -77,17 +77,17 @@ def with_following_keys(plan: Plan) -> Plan:
     kept it, a larger battery would weigh nothing, and lower gearing would cost no speed.
     """
     vehicle = plan.base.vehicle
-    for twins in TWINS:
-        is_fixed = not vehicle.parameters[twins.whole].is_derived
-        is_varied = plan.varied.keys() & {twins.whole, twins.part}
-        if is_fixed and not is_varied and (keys := sorted(plan.varied.keys() & twins.follows)):
-            part = vehicle.parameters[twins.part].value
-            if not part and vehicle.parameters[twins.whole].value:
+    for link in LINKED_KEYS:
+        is_fixed = not vehicle.parameters[link.total].is_derived
+        is_varied = plan.varied.keys() & {link.total, link.base}
+        if is_fixed and not is_varied and (keys := sorted(plan.varied.keys() & link.depends_on)):
+            part = vehicle.parameters[link.base].value
+            if not part and vehicle.parameters[link.total].value:
                 raise InputError(
-                    f"--vary {keys[0]}: {twins.whole} cannot follow it, because the given value "
-                    f"leaves nothing for {twins.part}. Give {twins.part} in its place."
+                    f"--vary {keys[0]}: {link.total} cannot follow it, because the given value "
+                    f"leaves nothing for {link.base}. Give {link.base} in its place."
                 )
-            vehicle = with_overrides(vehicle, {twins.part: part})
+            vehicle = with_overrides(vehicle, {link.base: part})
     return replace(plan, base=replace(plan.base, vehicle=vehicle))
 
 

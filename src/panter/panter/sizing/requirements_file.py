@@ -140,5 +140,5 @@ def _in_own_unit(raw: Any, key: Key) -> float:
         return float(key.convert(raw))
     target = key.unit or "1"
     if (factor := units.factor(match[2], target)) is None:
-        raise ValueError(units.problem(match[2], target))
+        raise ValueError(units.mismatch_message(match[2], target))
     return round(float(key.convert(match[1])) * factor, 9)

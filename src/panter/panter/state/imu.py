@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from panter_description.components.sensor_noise import Noise
+from panter_description.components.sensor_noise import SensorNoise
 from panter_description.components.sensors import Imu
 from panter_description.schema import Vector
 from panter_description.vehicle import Vehicle
 
 # A Batch's vehicles share the noise that has been drawn ahead.
-_noise = functools.lru_cache(maxsize=16)(Noise.of_imu)
+_noise = functools.lru_cache(maxsize=16)(SensorNoise.for_imu)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from panter.terrain_import.grid import Floats, Grid, check_last_value, crs_beside
+from panter.terrain_import.grid import Grid, check_last_value, crs_beside
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.files.text import encoding_of
 from panter_common.tables.numbers import read_numbers
@@ -104,7 +105,7 @@ def _header(path: Path, lines: Lines) -> tuple[dict[str, str], Lines]:
     return header, lines
 
 
-def _read(path: Path, shape: tuple[int, int], rows: range, columns: range) -> Floats:
+def _read(path: Path, shape: tuple[int, int], rows: range, columns: range) -> Array:
     """A row may be spread over several lines, so the values are counted, not the lines."""
     height, width = shape
     pieces: list[tuple[int, str]] = []
@@ -142,7 +143,7 @@ def _read(path: Path, shape: tuple[int, int], rows: range, columns: range) -> Fl
     return _heights(path, header, pieces).reshape(len(rows), len(columns))
 
 
-def _heights(path: Path, header: dict[str, str], pieces: list[tuple[int, str]]) -> Floats:
+def _heights(path: Path, header: dict[str, str], pieces: list[tuple[int, str]]) -> Array:
     """Each of `pieces` is a line's number, and its wanted words, a line each."""
     void = header.get("nodata_value", "nan")
     voids = rf"^({re.escape(void)}|[-+]?inf(inity)?)$"
@@ -159,7 +160,7 @@ def _heights(path: Path, header: dict[str, str], pieces: list[tuple[int, str]]) 
         cells = read_numbers(words, is_decimal, missing=())
     except CellError as error:
         ends = np.cumsum([text.count("\n") + 1 for _, text in pieces])
-        line, _ = pieces[np.searchsorted(ends, error.where, side="right")]
+        line, _ = pieces[np.searchsorted(ends, error.position, side="right")]
         fix = " Write a void as the header's NODATA_value." * ("not a number" in str(error))
         raise InputError(f"{path}:{line}: {error}{fix}") from None
     # A header often rounds its no-data value otherwise than the cells do.

@@ -4,14 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pyproj
-from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.errors import InputError, warn
 from panter_common.files.text import read_text
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Grid:
     """x and y of the centre of cell [0, 0]."""
     step: tuple[float, float]
     """How x changes with the column, and y with the row. The second is usually negative."""
-    read: Callable[[range, range], Floats]
+    read: Callable[[range, range], Array]
     """Only these rows and columns, with NaN where the file declares a void."""
     crs: pyproj.CRS | None = None
     is_placed: bool = True

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from panter.terrain_import.grid import Floats, Grid
+from panter.terrain_import.grid import Grid
+from panter_common.arrays import Array
 from panter_common.errors import InputError, warn
-from panter_worlds.ground.height_raster import highest_surface
+from panter_worlds.ground.height_raster import rasterize_heights
 from panter_worlds.ground.mesh_file import read_triangles
 
 _USUAL_CELLS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 25.0, 50.0, 100.0)
@@ -40,12 +41,12 @@ def mesh_grid(path: Path, cell: float | None) -> Grid:
         (rows, columns),
         first=(float(low[0]), float(low[1])),
         step=(float(step[0]), float(step[1])),
-        read=functools.partial(highest_surface, path, triangles),
+        read=functools.partial(rasterize_heights, path, triangles),
         cells_are_areas=False,
     )
 
 
-def _triangles(path: Path) -> Floats:
+def _triangles(path: Path) -> Array:
     """Each triangle's three corners, in metres and with z up."""
     triangles, up = read_triangles(path)
     sides = triangles[:, 1:] - triangles[:, :1]

@@ -9,8 +9,9 @@ import rasterio
 from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.windows import Window
 
-from panter.terrain_import.grid import Floats, Grid
+from panter.terrain_import.grid import Grid
 from panter.terrain_import.raster_file import opened
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 
 _WHITE = {"uint8": 255, "uint16": 65535}
@@ -47,7 +48,7 @@ def raster_grid(path: Path, *, holds_codes: bool = False) -> Grid:
         )
 
 
-def _read(path: Path, holds_codes: bool, rows: range, columns: range) -> Floats:
+def _read(path: Path, holds_codes: bool, rows: range, columns: range) -> Array:
     left, width = columns[0], columns[-1] - columns[0] + 1
     windows = (
         [Window(left, rows[0], width, len(rows))]
@@ -63,9 +64,7 @@ def _read(path: Path, holds_codes: bool, rows: range, columns: range) -> Floats:
         )
 
 
-def _cells(
-    path: Path, dataset: rasterio.DatasetReader, window: Window, holds_codes: bool
-) -> Floats:
+def _cells(path: Path, dataset: rasterio.DatasetReader, window: Window, holds_codes: bool) -> Array:
     values = dataset.read(1, window=window)
     # Paint programs save grey pictures as RGB or with a palette, so the pixels decide.
     channels = [values]
@@ -84,7 +83,7 @@ def _cells(
         )
     with np.errstate(invalid="ignore"):
         grey = channels[0] if len(channels) == 1 else np.sort(channels, axis=0)[1]
-        cells: Floats = grey.astype(np.float64)
+        cells: Array = grey.astype(np.float64)
     if MaskFlags.all_valid not in dataset.mask_flag_enums[0]:
         cells[dataset.read_masks(1, window=window) == 0] = np.nan
     return cells

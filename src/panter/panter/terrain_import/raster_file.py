@@ -17,8 +17,8 @@ from panter_common.files.file_kinds import (
     NETCDF,
     PNG,
     TIFF,
-    head_of,
     kind_of,
+    read_head,
     refuse_other_kind,
 )
 from panter_common.files.text import read_bytes
@@ -63,7 +63,7 @@ def opened(path: Path) -> Iterator[rasterio.DatasetReader]:
 
 
 def _why_unread(path: Path) -> str:
-    head, suffix = head_of(path), path.suffix.lower()
+    head, suffix = read_head(path), path.suffix.lower()
     kind = kind_of(head)
     if not head or kind in _RASTER_KINDS:
         return "it is cut short or damaged. Download or export it again."

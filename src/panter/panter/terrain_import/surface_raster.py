@@ -8,7 +8,8 @@ import pyproj
 from numpy.typing import NDArray
 
 from panter.terrain_import.formats import open_grid
-from panter.terrain_import.grid import Floats, Grid
+from panter.terrain_import.grid import Grid
+from panter_common.arrays import Array
 from panter_common.errors import InputError, warn
 from panter_common.names import SURFACES
 from panter_worlds.ground.terrain import MAX_CELLS, RUN_SURFACE, surface_legend
@@ -49,7 +50,7 @@ def surface_grid(
     return surfaces
 
 
-def _indices(raster: Grid, ground: Grid, rows: range, columns: range) -> tuple[Floats, Floats]:
+def _indices(raster: Grid, ground: Grid, rows: range, columns: range) -> tuple[Array, Array]:
     """The raster's column and row, in fractions, at each of the ground's cells."""
     column, row = np.meshgrid(np.array(columns, dtype=float), np.array(rows, dtype=float))
     x, y = ground.first[0] + ground.step[0] * column, ground.first[1] + ground.step[1] * row
@@ -65,7 +66,7 @@ def _indices(raster: Grid, ground: Grid, rows: range, columns: range) -> tuple[F
     return (x - raster.first[0]) / raster.step[0], (y - raster.first[1]) / raster.step[1]
 
 
-def _values_at(raster: Grid, row: NDArray[np.intp], column: NDArray[np.intp]) -> Floats:
+def _values_at(raster: Grid, row: NDArray[np.intp], column: NDArray[np.intp]) -> Array:
     # A raster much finer than the ground is read thinly.
     area = float(np.ptp(row) + 1) * float(np.ptp(column) + 1)
     stride = max(int((area / MAX_CELLS) ** 0.5), 1)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from panter.terrain_import.grid import Floats
+from panter_common.arrays import Array
 
 _FARTHEST_FROM_SEA_LEVEL = 12_000.0
 _FILL_VALUES = (
@@ -25,7 +25,7 @@ _GAP = 100.0
 _SWEEPS = 40
 
 
-def find_voids(values: Floats, scale: float, offset: float) -> NDArray[np.bool_]:
+def find_voids(values: Array, scale: float, offset: float) -> NDArray[np.bool_]:
     """`values` are as the file stores them; `scale` and `offset` make them metres."""
     with np.errstate(over="ignore", invalid="ignore"):
         voids: NDArray[np.bool_] = ~(np.abs(values * scale + offset) < _FARTHEST_FROM_SEA_LEVEL)
@@ -40,7 +40,7 @@ def find_voids(values: Floats, scale: float, offset: float) -> NDArray[np.bool_]
     return voids
 
 
-def filled(heights: Floats, voids: NDArray[np.bool_]) -> Floats:
+def filled(heights: Array, voids: NDArray[np.bool_]) -> Array:
     """Each void stretched over like a membrane, so that it lies within the heights of its rim."""
     if not voids.any():
         return heights
@@ -58,20 +58,20 @@ def filled(heights: Floats, voids: NDArray[np.bool_]) -> Floats:
     return result
 
 
-def _membrane(heights: Floats, voids: NDArray[np.bool_]) -> Floats:
+def _membrane(heights: Array, voids: NDArray[np.bool_]) -> Array:
     """Laplace's equation by relaxation, which starts from its solution on a grid half as fine."""
     if not voids.any():
         return heights
     rows, columns = heights.shape
 
-    def halved(values: Floats) -> Floats:
+    def halved(values: Array) -> Array:
         even = np.pad(values, ((0, rows % 2), (0, columns % 2)))
-        sums: Floats = even[::2, ::2] + even[::2, 1::2] + even[1::2, ::2] + even[1::2, 1::2]
+        sums: Array = even[::2, ::2] + even[::2, 1::2] + even[1::2, ::2] + even[1::2, 1::2]
         return sums
 
     known = halved((~voids).astype(np.float64))
     coarse = _membrane(halved(np.where(voids, 0.0, heights)) / np.maximum(known, 1), known == 0)
-    result: Floats = np.where(voids, coarse.repeat(2, 0).repeat(2, 1)[:rows, :columns], heights)
+    result: Array = np.where(voids, coarse.repeat(2, 0).repeat(2, 1)[:rows, :columns], heights)
     flat = result.reshape(-1)
     row, column = np.nonzero(voids)
     passes = []

@@ -10,7 +10,8 @@ import numpy as np
 import pyproj
 from numpy.typing import NDArray
 
-from panter.terrain_import.grid import Floats, Grid, check_last_value, crs_beside
+from panter.terrain_import.grid import Grid, check_last_value, crs_beside
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, parse_table, table_text
@@ -34,7 +35,7 @@ def xyz_grid(path: Path, *, read_projection: bool = True) -> Grid:
     if len(table) < 4:
         raise InputError(f"{path}: ground needs at least 2 by 2 points, one x, y and z a line.")
     if not text.endswith("\n"):
-        check_last_value(table.place(-1), *table.texts(table.columns[-1])[-2:])
+        check_last_value(table.location(-1), *table.texts(table.columns[-1])[-2:])
     (columns, west, dx), (rows, south, dy) = (
         _lattice(table, each, table.numbers(each, "deg" if are_degrees else "m")) for each in (x, y)
     )
@@ -45,7 +46,7 @@ def xyz_grid(path: Path, *, read_projection: bool = True) -> Grid:
     cells[rows, columns] = heights
     for row in np.flatnonzero(np.abs(cells[rows, columns] - heights) > 0)[:1]:
         raise InputError(
-            f"{table.place(row)}: a later line gives this point another height. Keep one."
+            f"{table.location(row)}: a later line gives this point another height. Keep one."
         )
     crs = crs_beside(path) if read_projection else None
     return Grid(
@@ -74,7 +75,7 @@ def _columns(table: Table) -> tuple[Sequence[Column], bool]:
     )
 
 
-def _lattice(table: Table, column: Column, values: Floats) -> tuple[NDArray[np.intp], float, float]:
+def _lattice(table: Table, column: Column, values: Array) -> tuple[NDArray[np.intp], float, float]:
     """The index of each value on an evenly spaced line, and that line's start and step."""
     distinct, where = np.unique(values, return_inverse=True)
     if len(distinct) < 2:
@@ -86,7 +87,7 @@ def _lattice(table: Table, column: Column, values: Floats) -> tuple[NDArray[np.i
     misses = np.abs((distinct - distinct[0]) / step - counts)[where]
     if misses.max() > _OFF_GRID or counts[-1] > MAX_LINES:
         raise InputError(
-            f"{table.place(int(misses.argmax()))}: {column.label} is not on a regular grid here. "
-            + _SCATTERED
+            f"{table.location(int(misses.argmax()))}: {column.label} is not on a regular grid "
+            f"here. {_SCATTERED}"
         )
     return counts.astype(np.intp)[where], float(distinct[0]), step

@@ -7,7 +7,7 @@ from scipy.optimize import brentq
 
 from panter.theory.electric import within_battery
 from panter_common.names import GRAVITY
-from panter_description.mechanics.soil import footings
+from panter_description.mechanics.soil import soil_contacts
 from panter_description.sections import Surface
 from panter_description.vehicle import Vehicle
 
@@ -55,7 +55,7 @@ class PointMass:
         if self.surface.soil is None:
             return None
         axles = zip(
-            footings(self.vehicle, self.surface.soil), self.vehicle.driven[::2], strict=True
+            soil_contacts(self.vehicle, self.surface.soil), self.vehicle.driven[::2], strict=True
         )
         return 2 * sum(driven * each.thrust(slip) - each.resistance for each, driven in axles)
 
@@ -80,7 +80,9 @@ class PointMass:
         """At each driven wheel (Nm), to start up a grade."""
         vehicle, soil, force = self.vehicle, self.surface.soil, self.resistance(0.0, grade)
         if soil:
-            fresh = 2 * sum(each.resistance for each in footings(vehicle, soil, is_starting=True))
+            fresh = 2 * sum(
+                each.resistance for each in soil_contacts(vehicle, soil, is_starting=True)
+            )
             force += (fresh - self.soil_drag * self.weight) * math.cos(math.atan(grade / 100))
         return force * vehicle.rolling_radius / sum(vehicle.driven)
 
@@ -134,7 +136,7 @@ class PointMass:
         forces = []
         for axle, load in enumerate(self._loads(acceleration)):
             if axle in sliding:
-                held = torques[axle] > 0 and vehicle.limits_slip(velocity_mode=False)
+                held = torques[axle] > 0 and vehicle.uses_traction_control(velocity_mode=False)
                 friction = self.surface.peak_friction if held else self.surface.sliding_friction
                 forces.append((math.copysign(friction, torques[axle]) - self.soil_drag) * load)
             else:

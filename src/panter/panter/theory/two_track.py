@@ -11,7 +11,7 @@ from panter.simulation.tyre import fitted_tyre, own_friction
 from panter.theory.cornering import stance
 from panter.theory.point_mass import PointMass
 from panter_description.components.rolling_radius import effective_rolling_radius
-from panter_description.mechanics.soil import footings
+from panter_description.mechanics.soil import soil_contacts
 from panter_description.mechanics.tyre import camber_slip
 
 
@@ -43,7 +43,7 @@ class _Turn:
         self.loads, self._roll, self._ahead = standing.loads, standing.roll, standing.ahead
         self._leans, self._toes = standing.leans, standing.toes
         soil = theory.surface.soil
-        self._footings = footings(vehicle, soil) if soil else None
+        self._footings = soil_contacts(vehicle, soil) if soil else None
 
     def imbalance(self, unknowns: NDArray[np.float64]) -> list[float]:
         """Of the forces and moments, over the weight.

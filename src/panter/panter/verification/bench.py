@@ -11,7 +11,7 @@ from panter.manoeuvres.conditions import Conditions
 from panter.simulation.simulation import Simulation
 from panter.verification.sheet import Sheet
 from panter_common.names import DEFAULT_STEP
-from panter_description.mechanics.model_limits import serving_step
+from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 
 PAVED = "dry_asphalt"
@@ -68,7 +68,7 @@ class Bench:
 
     @property
     def step(self) -> float:
-        return serving_step(self.conditions.vehicle) or DEFAULT_STEP
+        return longest_stable_step(self.conditions.vehicle) or DEFAULT_STEP
 
     @property
     def size(self) -> float:

@@ -312,7 +312,7 @@ def test_the_values_are_printed_if_the_disk_fills_during_a_fit(panter_cli, compa
         raise OSError(errno.ENOSPC, "No space left on device")
 
     def fit_and_fill_the_disk(problem):
-        monkeypatch.setattr(folder, "write_together", no_room)
+        monkeypatch.setattr(folder, "write_atomically", no_room)
         return real_fit(problem)
 
     monkeypatch.setattr(fit_command, "fit", fit_and_fill_the_disk)

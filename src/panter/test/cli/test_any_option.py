@@ -190,9 +190,9 @@ def values_of(flag, option):
 
 def other_values(key, vehicle):
     """Returns values of a key that differ from the vehicle's, with the largest changes first."""
-    value, schema = vehicle.parameters[key].value, vehicle_keys(vehicle)[key].schema
-    if "enum" in schema:
-        return [each for each in schema["enum"] if each not in (value, "contact", "auto")]
+    value, accepted = vehicle.parameters[key].value, vehicle_keys(vehicle)[key]
+    if accepted.choices:
+        return [each for each in accepted.choices if each not in (value, "contact", "auto")]
     if isinstance(value, tuple):
         return [str([round(each * 0.97 + 0.004, 4) for each in value]).replace(" ", "")]
     if value is None:

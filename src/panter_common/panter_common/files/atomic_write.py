@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 
-def write_together(writers: Mapping[Path, Callable[[BinaryIO], object]]) -> None:
+def write_atomically(writers: Mapping[Path, Callable[[BinaryIO], object]]) -> None:
     """Write every file or none: each takes its name, in order, only when all are on the disk."""
     drafts = {path: path.with_name(f".{path.name}.partial") for path in writers}
     try:

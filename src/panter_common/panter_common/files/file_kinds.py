@@ -103,7 +103,7 @@ def kind_of(data: bytes) -> FileKind | None:
     return next((kind for kind in _KINDS if re.match(kind.signature, head, re.DOTALL)), None)
 
 
-def head_of(path: Path) -> bytes:
+def read_head(path: Path) -> bytes:
     """Returns the start of the file, or nothing if it cannot be read."""
     try:
         with path.open("rb") as file:

@@ -7,7 +7,7 @@ import os
 import re
 from pathlib import Path
 
-from panter_common.errors import InputError, explained
+from panter_common.errors import InputError, explain_os_error
 from panter_common.files.file_kinds import TEXT_KINDS, refuse_other_kind
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eEdD][+-]?\d+)?", re.ASCII)
@@ -23,7 +23,7 @@ def user_path(path: str | os.PathLike[str]) -> Path:
 
 
 def read_bytes(path: Path, *, limit: int) -> bytes:
-    with explained(f"{path}: cannot read it", "Check the path."), path.open("rb") as file:
+    with explain_os_error(f"{path}: cannot read it", "Check the path."), path.open("rb") as file:
         if path.stat().st_size <= limit and len(data := file.read(limit + 1)) <= limit:
             return data
     raise InputError(
@@ -44,10 +44,10 @@ def encoding_of(data: bytes) -> str:
 
 def read_text(path: Path, *, limit: int) -> str:
     """A file of at most `limit` bytes, with "\\n" line ends."""
-    return text_of(path, read_bytes(path, limit=limit))
+    return file_text(path, read_bytes(path, limit=limit))
 
 
-def text_of(path: Path, data: bytes) -> str:
+def file_text(path: Path, data: bytes) -> str:
     refuse_other_kind(path, data, "a text file", TEXT_KINDS)
     text = data.decode(encoding_of(data), "replace")
     if "\0" in text:

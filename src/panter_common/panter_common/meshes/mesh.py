@@ -21,7 +21,7 @@ class Mesh:
     """Three vertex indices a triangle, anticlockwise from outside."""
 
     @staticmethod
-    def of(triangles: NDArray[np.float64]) -> Mesh:
+    def from_triangles(triangles: NDArray[np.float64]) -> Mesh:
         """From each one's three corners."""
         return Mesh(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3))
 

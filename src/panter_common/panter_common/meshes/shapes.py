@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from panter_common.meshes.mesh import Mesh
 
@@ -134,16 +134,4 @@ def ball(radius: float, sides: int, length: float = 0.0) -> Mesh:
     around = np.exp(2j * math.pi * np.arange(sides) / sides)
     return loft(
         [[(r * each.real, r * each.imag, z) for each in around] for z, r in rings], capped=False
-    )
-
-
-def rotation(roll: float, pitch: float, yaw: float) -> NDArray[np.float64]:
-    """About the fixed x, y and z, in that order."""
-    (cr, cp, cy), (sr, sp, sy) = np.cos([roll, pitch, yaw]), np.sin([roll, pitch, yaw])
-    return np.array(
-        [
-            [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr],
-            [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr],
-            [-sp, cp * sr, cp * cr],
-        ]
     )

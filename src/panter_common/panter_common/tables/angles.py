@@ -5,15 +5,13 @@ import re
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.tables import units
 from panter_common.tables.columns import Column
 from panter_common.tables.numbers import MISSING
 from panter_common.tables.table import Table
-
-Degrees = NDArray[np.float64]
 
 _PART = r"(\d{1,3}(?:[.,]\d+)?) ?"
 # As 4°29'24"W, 4° 29.4' O or 4.49 W.
@@ -29,7 +27,7 @@ _HEMISPHERE_NAME = re.compile(r"^(n_?s|e_?[wo]|north_?south|east_?west|lat|lon|l
 _OTHER_NAME = re.compile(r"heading|course|bearing|rumbo|name|nombre|wind|viento")
 
 
-def read_positions(table: Table, latitude: Column, longitude: Column) -> tuple[Degrees, Degrees]:
+def read_positions(table: Table, latitude: Column, longitude: Column) -> tuple[Array, Array]:
     """NaN where a cell is empty. The hemisphere may be in the cell, the header or a column."""
     is_nmea = all(map(_NMEA_LATITUDE.fullmatch, _filled(table, latitude, but_for="0.,")))
     pairs = (latitude, _NORTH_SOUTH), (longitude, _EAST_WEST)
@@ -67,7 +65,7 @@ def _signed(
     *,
     is_nmea: bool,
     are_paired: bool,
-) -> Degrees:
+) -> Array:
     in_header = signs.get(re.sub(r"^(DEG\w*|[°º])?[ _]*", "", column.unit.upper()))
     degrees = _degrees(table, replace(column, unit="") if in_header else column, is_nmea)
     if in_header:
@@ -80,20 +78,20 @@ def _signed(
     if not (named or are_paired):
         for row in np.flatnonzero((sides < 0) & (degrees > 0))[:1]:
             raise InputError(
-                f"{table.place(row)}: {side.label} may or may not give the hemisphere of "
+                f"{table.location(row)}: {side.label} may or may not give the hemisphere of "
                 f'{column.label}. If it does, head it "hemisphere"; if not, remove it.'
             )
         return degrees
     is_unsure = ((sides > 0) & (degrees < 0)) | ((sides == 0) & (degrees > 0) & (sides < 0).any())
     for row in np.flatnonzero(is_unsure)[:1]:
         raise InputError(
-            f"{table.place(row)}: {column.label} is {degrees[row]:g}, but {side.label} is "
+            f"{table.location(row)}: {column.label} is {degrees[row]:g}, but {side.label} is "
             f'"{table.texts(side)[row]}". Give every row its hemisphere, and no minus sign.'
         )
     return np.where(sides < 0, -np.abs(degrees), degrees)
 
 
-def _degrees(table: Table, column: Column, is_nmea: bool) -> Degrees:
+def _degrees(table: Table, column: Column, is_nmea: bool) -> Array:
     """No angle has thousands, so this reads a 36,715 that the table alone would doubt."""
     angles = [_angle(cell.upper(), is_nmea) for cell in table.texts(column)]
     if None not in angles and (is_nmea or units.factor(column.unit, "deg") == 1):

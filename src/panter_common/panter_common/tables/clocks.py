@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.tables.records import CellError
-
-Times = NDArray[np.float64]
 
 DAY = 86_400
 
 
-def read_clock(values: Times, form: str) -> Times:
+def read_clock(values: Array, form: str) -> Array:
     """Seconds since the first midnight. `form` is hhmmss, mmss or hhmm."""
     for row in np.flatnonzero(_is_impossible(values))[:1]:
         raise CellError(int(row), f"{values[row]:.10g} is no time as {form}. Check the unit.")
@@ -20,7 +19,7 @@ def read_clock(values: Times, form: str) -> Times:
     return unwrapped(seconds, 3600 if form == "mmss" else DAY)
 
 
-def is_clock(values: Times) -> bool:
+def is_clock(values: Array) -> bool:
     """Whether numbers with no unit are hhmmss: they skip from 59 to 100, and else run evenly."""
     rows = np.flatnonzero(~np.isnan(values))
     known = values[rows]
@@ -45,16 +44,16 @@ def is_clock(values: Times) -> bool:
     return not gaps.any()
 
 
-def unwrapped(times: Times, period: float) -> Times:
+def unwrapped(times: Array, period: float) -> Array:
     """A clock that starts again each `period` seconds, counted on."""
     known = np.flatnonzero(~np.isnan(times))
     times[known[1:]] += period * np.cumsum(np.diff(times[known]) < -0.9 * period)
     return times
 
 
-def _is_impossible(values: Times) -> NDArray[np.bool_]:
+def _is_impossible(values: Array) -> NDArray[np.bool_]:
     return np.asarray((values < 0) | (values % 100 >= 60) | (values // 100 % 100 >= 60))
 
 
-def _unevenness(steps: Times) -> float:
+def _unevenness(steps: Array) -> float:
     return float(np.abs(steps - np.median(steps)).sum())

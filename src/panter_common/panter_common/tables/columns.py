@@ -20,7 +20,7 @@ class Column:
     unit: str
 
     @classmethod
-    def of(cls, index: int, title: str, unit: str = "") -> "Column":
+    def parse(cls, index: int, title: str, unit: str = "") -> "Column":
         """`unit` comes from a row of units, and gives way to one in the title."""
         title = " ".join(title.split())[:_LONGEST_TITLE]
         plain = title.replace("\uff08", "(").replace("\uff09", ")")

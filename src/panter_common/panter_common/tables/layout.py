@@ -52,7 +52,7 @@ def is_value(cell: str) -> bool:
 def find_layout(text: str, expected: Collection[str]) -> Layout | None:
     """The reading under which most values have a name above them. None if there is no row."""
     declared = _DECLARED.match(text)
-    sample, names = text[:_SAMPLE], {_squashed(Column.of(0, name).name) for name in expected}
+    sample, names = text[:_SAMPLE], {_squashed(Column.parse(0, name).name) for name in expected}
     tried = (_layout(sample, mark, names) for mark in ([declared[1]] if declared else _SEPARATORS))
     best = max(filter(None, tried), key=lambda layout: layout.merit, default=None)
     if best is not None and (len(best.columns) < 2 or _is_spaced(sample, best)):
@@ -101,7 +101,7 @@ def _headed(separator: str, rows: Sequence[Record], merit: tuple[int, int, int])
     line, titles = rows[0]
     last, given = rows[1] if len(rows) > 1 and _is_units(rows[1][1]) else (line, [])
     pairs = list(itertools.zip_longest(titles, given, fillvalue=""))[: _width(titles)]
-    columns = [Column.of(index, *pair) for index, pair in enumerate(pairs)]
+    columns = [Column.parse(index, *pair) for index, pair in enumerate(pairs)]
     return Layout(separator, tuple(columns), line, last + 1, len(titles), merit)
 
 
@@ -120,7 +120,7 @@ def _headless(
             if _width(titles) >= _width(cells) and (hits or not names):
                 return _headed(separator, [(number, titles)], (hits, len(found), len(titles)))
         break
-    columns = tuple(Column.of(index, "") for index in range(_width(cells)))
+    columns = tuple(Column.parse(index, "") for index in range(_width(cells)))
     return Layout(separator, columns, 0, line, len(columns), (0, len(found), 0))
 
 
@@ -132,7 +132,7 @@ def _hits(cells: Sequence[str], expected: set[str]) -> int:
     """How many of the cells are an expected name, alone or before a unit."""
     found = set()
     for cell in cells[:50] if expected else ():
-        name = Column.of(0, cell).name
+        name = Column.parse(0, cell).name
         stem, _, end = name.rpartition("_")
         found |= {_squashed(name), _squashed(stem) if units.is_unit(end) else ""}
     return len(found & expected)

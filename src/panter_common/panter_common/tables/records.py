@@ -22,9 +22,9 @@ _SPACED_CELL = re.compile(r'"[^"]*"|\S+(?: [(\[][^()\[\]]{0,20}[)\]])?')
 class CellError(ValueError):
     """What is wrong at one place: a line while the text is split, and a row after that."""
 
-    def __init__(self, where: int, problem: str) -> None:
+    def __init__(self, position: int, problem: str) -> None:
         super().__init__(problem)
-        self.where = where
+        self.position = position
 
 
 def is_hashed(cell: str) -> bool:

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from panter_common.errors import InputError, warn
 from panter_common.files.archives import is_zipped, unzipped
 from panter_common.files.file_kinds import HEAD_BYTES, refuse_other_kind
-from panter_common.files.text import read_bytes, text_of
+from panter_common.files.text import file_text, read_bytes
 from panter_common.tables import units
 from panter_common.tables.clocks import is_clock, read_clock
 from panter_common.tables.columns import Column
@@ -55,7 +55,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def place(self, row: int) -> str:
+    def location(self, row: int) -> str:
         """The file and the line, to start a message."""
         return f"{self.path}:{self.lines[row]}"
 
@@ -89,7 +89,7 @@ class Table:
         """
         factor: Any = 1.0 if unit is None else units.factor(column.unit, unit)
         if factor is None:
-            problem = units.problem(column.unit, unit or "")
+            problem = units.mismatch_message(column.unit, unit or "")
             raise InputError(f"{self.path}:{self.header_line}: {column.label}: {problem}")
         cells = self._cells[column.index]
         if unit in (None, "1") and self.has_percent_signs(column):
@@ -134,7 +134,7 @@ class Table:
         try:
             yield
         except CellError as error:
-            raise InputError(f"{self.place(error.where)}: {column.label}: {error}") from None
+            raise InputError(f"{self.location(error.position)}: {column.label}: {error}") from None
 
 
 def read_table(path: str | os.PathLike[str], expected: Collection[str] = ()) -> Table:
@@ -146,7 +146,7 @@ def table_text(path: Path, expected: Collection[str] = ()) -> str:
     data = read_bytes(path, limit=MAX_BYTES)
     if is_zipped(data):
         return workbook_text(path, unzipped(path, data, limit=MAX_UNPACKED), expected)
-    return text_of(path, data)
+    return file_text(path, data)
 
 
 def parse_table(
@@ -162,7 +162,7 @@ def parse_table(
     try:
         return _table(path, text, expected, count)
     except CellError as error:
-        raise InputError(f"{path}:{error.where}: {error}") from None
+        raise InputError(f"{path}:{error.position}: {error}") from None
 
 
 def _table(path: Path, text: str, expected: Collection[str], count: int) -> Table:

@@ -125,7 +125,7 @@ def clock_form(unit: str) -> str:
     return next((name for name, form in _CLOCK_FORMS.items() if form.fullmatch(spelling)), spelling)
 
 
-def problem(unit: str, target: str) -> str:
+def mismatch_message(unit: str, target: str) -> str:
     """Why `factor` has none for it, and the fix."""
     if namesakes := _namesakes(unit, target):
         return f'"{unit}" could be {" or ".join(namesakes)}. Write it in the right letter case.'

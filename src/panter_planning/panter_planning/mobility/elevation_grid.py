@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from panter_common.errors import InputError
-from panter_worlds.ground.height_raster import highest_surface, raise_to_edges
+from panter_worlds.ground.height_raster import raise_to_edges, rasterize_heights
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
@@ -57,7 +57,7 @@ def relief_of(world: World, window: Window, ditch: float, *, whole: bool = True)
     if solids:
         triangles = (solids.triangles - (west, south, 0)) / (*steps, 1)
         heights = np.fmax(
-            heights, highest_surface(world.name, triangles, range(len(y)), range(len(x)))
+            heights, rasterize_heights(world.name, triangles, range(len(y)), range(len(x)))
         )
         tops = heights.copy()
         raise_to_edges(tops, triangles)

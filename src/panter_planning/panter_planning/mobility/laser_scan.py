@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from panter_common.meshes.shapes import rotation
+from panter_common.geometry import rotation_matrix
 from panter_description.components.sensors import Lidar
 from panter_description.vehicle import Vehicle
 from panter_planning.mobility.limits import Floats
@@ -26,7 +26,7 @@ def obstacle_ranges(points: Floats, lidar: Lidar, vehicle: Vehicle, up: Floats) 
     `up` is against gravity, in the vehicle's axes. With one beam, all that it meets is an obstacle.
     """
     points = np.where(np.isfinite(points).all(axis=2, keepdims=True), points, np.nan)
-    own = points @ rotation(*lidar.rpy).T + lidar.position
+    own = points @ rotation_matrix(*lidar.rpy).T + lidar.position
     stands = np.isfinite(own[..., 0])
     if len(points) > 1:
         heights, steps = own @ up, np.diff(own, axis=0)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter_common.names import GRAVITY
-from panter_description.mechanics.soil import footings
+from panter_description.mechanics.soil import soil_contacts
 from panter_description.vehicle import Vehicle
 
 HEADINGS = 12
@@ -64,7 +64,7 @@ class Ability:
             for corner, load, unladen in loads
         )
         soils = (vehicle.surfaces[name].soil for name in self.names)
-        sunk = [footings(vehicle, soil)[1].sinkage if soil else 0.0 for soil in soils]
+        sunk = [soil_contacts(vehicle, soil)[1].sinkage if soil else 0.0 for soil in soils]
         belly = vehicle.chassis.centre[2] - vehicle.chassis.size[2] / 2
         return np.asarray(np.maximum(belly - sag - np.array(sunk), 0.01))
 

@@ -5,16 +5,15 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.errors import InputError
-
-Floats = NDArray[np.float64]
 
 _MOST_SAMPLES = 200_000_000
 _SAMPLES_AT_ONCE = 2_000_000
 _ON_THE_EDGE = 1e-4  # of a cell: files round their vertices
 
 
-def highest_surface(source: object, triangles: Floats, rows: range, columns: range) -> Floats:
+def rasterize_heights(source: object, triangles: Array, rows: range, columns: range) -> Array:
     """Scan conversion: each triangle is cut into rows, and each row into points.
 
     x and y are in cells. A point that no triangle covers is NaN.
@@ -44,7 +43,7 @@ def highest_surface(source: object, triangles: Floats, rows: range, columns: ran
     return np.where(heights > -math.inf, heights, np.nan).reshape(len(rows), len(columns))
 
 
-def raise_to_edges(heights: Floats, triangles: Floats) -> None:
+def raise_to_edges(heights: Array, triangles: Array) -> None:
     """Lift each node to the edges that pass it, or a wall that is thinner than a cell is missed."""
     starts, steps = (
         triangles.reshape(-1, 3),
@@ -66,7 +65,7 @@ def raise_to_edges(heights: Floats, triangles: Floats) -> None:
     np.fmax.at(heights, (nodes[inside, 1], nodes[inside, 0]), points[inside, 2])
 
 
-def _crossings(triangles: Floats, y: NDArray[np.intp]) -> Floats:
+def _crossings(triangles: Array, y: NDArray[np.intp]) -> Array:
     """The x at which each of a triangle's edges meets the row y, or NaN."""
     start, end = triangles, np.roll(triangles, -1, axis=1)
     level = np.clip(y, start[..., 1].min(axis=1), start[..., 1].max(axis=1))[:, None]
@@ -74,11 +73,11 @@ def _crossings(triangles: Floats, y: NDArray[np.intp]) -> Floats:
         along = (level - start[..., 1]) / (end[..., 1] - start[..., 1])
         along[(along < 0) | (along > 1)] = np.nan
     along[np.abs(start[..., 1] - level) <= _ON_THE_EDGE] = 0.0
-    crossings: Floats = start[..., 0] + along * (end[..., 0] - start[..., 0])
+    crossings: Array = start[..., 0] + along * (end[..., 0] - start[..., 0])
     return crossings
 
 
-def _whole_numbers(values: Floats, limit: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _whole_numbers(values: Array, limit: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The first and the count of the indices below `limit` that each row of values spans."""
     first = np.clip(np.ceil(np.nanmin(values, axis=1) - _ON_THE_EDGE), 0, limit)
     stop = np.clip(np.floor(np.nanmax(values, axis=1) + _ON_THE_EDGE) + 1, 0, limit)

@@ -10,15 +10,14 @@ from array import array
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.errors import InputError, importing
 from panter_common.files.text import encoding_of, read_bytes
 
 MESH_SUFFIXES = (".stl", ".obj", ".dae")
 MAX_BYTES = 120_000_000
 
-Floats = NDArray[np.float64]
 
 _STL_HEADER_BYTES = 84
 _STL_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
@@ -26,7 +25,7 @@ _STL_RECORD = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attr
 _STL_STATEMENT = re.compile(r"(end)?solid[^\n]*|vertex\s+(\S+)\s+(\S+)\s+(\S+)")
 
 
-def read_triangles(path: Path) -> tuple[Floats, str | None]:
+def read_triangles(path: Path) -> tuple[Array, str | None]:
     """Returns each triangle's three corners in metres, and the file's up axis if it names one."""
     data, kind = read_bytes(path, limit=MAX_BYTES), path.suffix[1:].upper()
     up_axis = None
@@ -51,7 +50,7 @@ def _decode(data: bytes) -> str:
     return re.sub("\r+\n?", "\n", data.decode(encoding_of(data), "ignore")).lstrip("\ufeff")
 
 
-def _read_stl(data: bytes) -> Floats:
+def _read_stl(data: bytes) -> Array:
     # A binary file may start with "solid" too, so only its length tells it from a text file.
     count = int.from_bytes(data[_STL_HEADER_BYTES - 4 : _STL_HEADER_BYTES], "little")
     if len(data) == _STL_HEADER_BYTES + count * _STL_RECORD.itemsize:
@@ -68,7 +67,7 @@ def _read_stl(data: bytes) -> Floats:
     return np.array(coordinates).reshape(-1, 3, 3)
 
 
-def _read_obj(data: bytes) -> Floats:
+def _read_obj(data: bytes) -> Array:
     """A face of more than three vertices becomes a fan of triangles around its first vertex."""
     coordinates, indices = array("d"), array("q")
     continued = ""
@@ -96,7 +95,7 @@ def _read_obj(data: bytes) -> Floats:
     return np.asarray(vertices[faces])
 
 
-def _read_collada(data: bytes) -> tuple[Floats, str]:
+def _read_collada(data: bytes) -> tuple[Array, str]:
     with importing("pycollada"):
         import collada  # It is slow to import, and most worlds do not need it.
 

@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from panter_common.geometry import rotation_matrix
 from panter_common.meshes.mesh import Mesh
-from panter_common.meshes.shapes import ball, box, rotation, tube
+from panter_common.meshes.shapes import ball, box, tube
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Obstacle:
         return self.placed(unit_shape(self.kind))
 
     def placed(self, unit: Mesh) -> Mesh:
-        return unit.transformed(rotation(*self.rpy) @ np.diag(self.size), self.centre)
+        return unit.transformed(rotation_matrix(*self.rpy) @ np.diag(self.size), self.centre)
 
 
 @functools.cache

@@ -8,20 +8,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.meshes.mesh import Mesh
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
 class Solids:
-    rows: Floats = field(repr=False)
+    rows: Array = field(repr=False)
     """As ground/solids.hh has them: three corners, the most friction, and 1 if it stays hard."""
 
     @classmethod
-    def of(cls, mesh: Mesh, *, friction: float = math.inf, is_rigid: bool = False) -> Solids:
+    def from_mesh(cls, mesh: Mesh, *, friction: float = math.inf, is_rigid: bool = False) -> Solids:
         corners = mesh.vertices[mesh.faces].reshape(-1, 9)
         return cls(np.column_stack([corners, np.tile([friction, is_rigid], (len(corners), 1))]))
 
@@ -31,11 +29,11 @@ class Solids:
         return cls(np.concatenate(rows)) if rows else None
 
     @property
-    def triangles(self) -> Floats:
+    def triangles(self) -> Array:
         return self.rows[:, :9].reshape(-1, 3, 3)
 
     @property
-    def bounds(self) -> tuple[Floats, Floats]:
+    def bounds(self) -> tuple[Array, Array]:
         """The least x, y and z, and the greatest."""
         return self.triangles.min(axis=(0, 1)), self.triangles.max(axis=(0, 1))
 

@@ -58,7 +58,7 @@ def world_sdf(
         root = element("sdf", version="1.9")
         root.append(element("world", {"gravity": (0, 0, -GRAVITY)}, name=_GAZEBO_WORLD_NAME))
     else:
-        is_needed = solid_ground or bool(world.own.left_to_gazebo)
+        is_needed = solid_ground or bool(world.sdf_ground.gazebo_only_shape)
         root = world_copy(world.sdf_file, folder, solid_ground=is_needed)
     body = root.findall("world")[0]
     _set_step(body, step, real_time_factor)

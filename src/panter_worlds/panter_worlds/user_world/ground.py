@@ -25,11 +25,11 @@ _MANY_SHAPES = 200
 
 
 @dataclass(frozen=True)
-class UserGround:
+class SdfGround:
     solids: Solids | None = None
     friction: float = math.inf
     """The most on the plane or the terrain under them."""
-    left_to_gazebo: str = ""
+    gazebo_only_shape: str = ""
     """The first thing that only Gazebo can collide with, in words."""
     downloads: tuple[str, ...] = ()
     has_own_gravity: bool = False
@@ -74,7 +74,7 @@ def fixed_shapes(document: Document) -> list[Fixed]:
     return [each for each in _sorted(document) if isinstance(each, Fixed)]
 
 
-def user_ground(document: Document) -> tuple[Plane | Terrain | None, UserGround]:
+def user_ground(document: Document) -> tuple[Plane | Terrain | None, SdfGround]:
     """Neither has any ground if it may all be in what is left to Gazebo."""
     found = list(_sorted(document))
     fixed = [each for each in found if isinstance(each, Fixed) and each.mask]
@@ -87,9 +87,9 @@ def user_ground(document: Document) -> tuple[Plane | Terrain | None, UserGround]
             "that need not move <static>."
         )
     gravity = numbers(world_of(document).body, "gravity", "0 0 -9.8", document.path)
-    own = UserGround(
+    own = SdfGround(
         has_own_gravity=not np.allclose(gravity, (0, 0, -GRAVITY), atol=0.02),
-        left_to_gazebo=left,
+        gazebo_only_shape=left,
         downloads=tuple(dict.fromkeys(_downloads(document))),
     )
     if not (fixed or left):
@@ -107,13 +107,13 @@ def user_ground(document: Document) -> tuple[Plane | Terrain | None, UserGround]
             )
             if (count := count + len(mesh.faces)) > _MOST_TRIANGLES:
                 too_many = f"its shapes, which have over {_MOST_TRIANGLES:,} triangles"
-                return None, dataclasses.replace(own, left_to_gazebo=too_many)
-            parts.append(Solids.of(mesh, friction=each.friction))
+                return None, dataclasses.replace(own, gazebo_only_shape=too_many)
+            parts.append(Solids.from_mesh(mesh, friction=each.friction))
     solids = Solids.joined(parts)
     if base and isinstance(ground, Terrain) and solids and not _holds(ground, solids):
         # The vehicle may drive off it on to the rest, so it cannot be the world's edge.
         mesh = mesh_of(base.shape, base.file, read).transformed(np.eye(3), base.pose[:3, 3])
-        solids = Solids.joined([solids, Solids.of(mesh, friction=base.friction)])
+        solids = Solids.joined([solids, Solids.from_mesh(mesh, friction=base.friction)])
         base, ground = None, None
     if ground is None and left and not (solids and solids.crossings(0, 0)):
         return None, own

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter_common.errors import InputError
-from panter_common.meshes.shapes import rotation
+from panter_common.geometry import rotation_matrix
 from panter_worlds.user_world.files import Document
 
 Matrix = NDArray[np.float64]
@@ -141,7 +141,7 @@ def _pose(part: ET.Element, file: Path) -> Matrix:
         matrix[:3, :3] += 2 * w * cross + 2 * cross @ cross
     else:
         values = numbers(part, "pose", "0 0 0 0 0 0", file)
-        matrix[:3, :3] = rotation(
+        matrix[:3, :3] = rotation_matrix(
             *values[3:] * (math.pi / 180 if _is_true(pose.get("degrees")) else 1)
         )
     matrix[:3, 3] = values[:3]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from panter_common.errors import InputError
-from panter_common.files.file_kinds import JPEG, PNG, head_of, kind_of
+from panter_common.files.file_kinds import JPEG, PNG, kind_of, read_head
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.shapes import ball, box, tube
 from panter_worlds.ground.mesh_file import MESH_SUFFIXES, read_triangles
@@ -62,7 +62,7 @@ def mesh_of(shape: ET.Element, file: Path, read: Callable[[Path], Mesh]) -> Mesh
 
 def file_mesh(path: Path) -> Mesh:
     """Gazebo takes a file's z as up, whatever the file says."""
-    return Mesh.of(read_triangles(path)[0])
+    return Mesh.from_triangles(read_triangles(path)[0])
 
 
 def heightmap(shape: ET.Element, file: Path) -> Terrain:
@@ -76,7 +76,7 @@ def heightmap(shape: ET.Element, file: Path) -> Terrain:
     except (OSError, Image.DecompressionBombError):
         is_elevation = True
     if is_elevation or min(pixels.shape) < 2:
-        kind = kind_of(head_of(picture))
+        kind = kind_of(read_head(picture))
         cause = f" It is {kind.name}." if kind else ""
         if kind in (PNG, JPEG):
             cause = " It is damaged, or has too few or too many pixels."

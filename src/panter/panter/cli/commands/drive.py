@@ -20,7 +20,7 @@ from panter_common.names import check_surface
 from panter_control.teleop.keys import Keys
 from panter_control.teleop.panel import panel
 from panter_control.teleop.terminal import Terminal
-from panter_description.mechanics.model_limits import serving_step
+from panter_description.mechanics.model_limits import longest_stable_step
 
 _FRAME = 0.02
 _PANEL_FRAMES = 5
@@ -49,7 +49,7 @@ def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
     features |= Feature.WINDOW if given["gui"] else Feature.NONE
     check_options(given, [Run(vehicle, ground, setting["surface"], features)])
     terminal = Terminal()
-    with Simulation(vehicle, world=ground, step=serving_step(vehicle), **setting) as sim:
+    with Simulation(vehicle, world=ground, step=longest_stable_step(vehicle), **setting) as sim:
         with terminal:
             _drive(sim, terminal, Keys.of(vehicle, mode))
         state = sim.state

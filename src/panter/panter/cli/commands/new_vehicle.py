@@ -15,11 +15,11 @@ from panter.cli.output import Output
 from panter.manoeuvres.conditions import Setting
 from panter.reporting.result import Column, Result
 from panter.reporting.units import kmh
-from panter_common.errors import InputError, explained
-from panter_common.files.atomic_write import text_writer, write_together
+from panter_common.errors import InputError, explain_os_error
+from panter_common.files.atomic_write import text_writer, write_atomically
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import with_overrides
-from panter_description.vehicle_file.scaling import Outline, scaled_vehicle, with_mass
+from panter_description.vehicle_file.scaling import MainDimensions, scaled_vehicle, with_mass
 from panter_description.vehicle_file.writer import vehicle_text
 
 _SETTINGS = {
@@ -54,7 +54,7 @@ def _number(flag: str, setting: Setting) -> options.Decorator:
 @click.argument("file", type=Path, help="The vehicle file to write.")
 @options.bundle(*(_number(*each) for each in _SETTINGS.items()), options.changes, options.report)
 def command(file: Path, **given: Any) -> None:
-    outline = Outline(*(given[field.name] for field in dataclasses.fields(Outline)))
+    outline = MainDimensions(*(given[field.name] for field in dataclasses.fields(MainDimensions)))
     changes = options.chosen_changes(given)
     vehicle = with_overrides(scaled_vehicle(outline), changes)
     if not any(key.startswith("chassis.mass") for key in changes):
@@ -67,11 +67,11 @@ def command(file: Path, **given: Any) -> None:
     )
     text = vehicle_text(vehicle.parameters, heading)
     with Output("new-vehicle", given, inputs=text) as output:
-        with explained(f"cannot write {file}", "Choose a folder that you can write to."):
+        with explain_os_error(f"cannot write {file}", "Choose a folder that you can write to."):
             is_taken = file.resolve() in map(Path.resolve, output.folder.files())
             if is_taken or (file.exists() and file.read_bytes() != text.encode()):
                 raise InputError(f"{file} would be overwritten. Choose another name, or remove it.")
-            write_together({file: text_writer(text)})
+            write_atomically({file: text_writer(text)})
         output.publish(_result(vehicle, file))
 
 

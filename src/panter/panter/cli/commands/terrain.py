@@ -18,7 +18,7 @@ from panter.cli.unused import check_options
 from panter.simulation.key_usage import Feature, Run
 from panter.terrain_import.options import METRES_IN, Options
 from panter.terrain_import.terrain import survey
-from panter_common.errors import InputError, located
+from panter_common.errors import InputError, prefix_errors
 from panter_common.files.text import parse_number
 from panter_common.names import check_surface
 from panter_worlds.world import load_world
@@ -78,7 +78,7 @@ def _numbers(flag: str, text: str | None) -> Any:
         words = text.split(",")
     elif flag == "--centre":
         words = [word.replace(",", ".") for word in words]
-    with located(flag):
+    with prefix_errors(flag):
         values = tuple(parse_number(word) for word in words)
     if len(values) > 2:
         raise InputError(

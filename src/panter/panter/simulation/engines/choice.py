@@ -22,9 +22,9 @@ def beyond_fast(vehicle: Vehicle, world: World, gui: bool = False) -> str | None
     """What this run needs that only Gazebo has."""
     if gui:
         return "open a window"
-    if world.own.left_to_gazebo:
-        return f"collide with {world.own.left_to_gazebo} ({world.sdf_file})"
-    if world.own.has_own_gravity:
+    if world.sdf_ground.gazebo_only_shape:
+        return f"collide with {world.sdf_ground.gazebo_only_shape} ({world.sdf_file})"
+    if world.sdf_ground.has_own_gravity:
         return f"take a world's own <gravity> ({world.sdf_file})"
     if vehicle.tyres.model == "contact":
         return "run `contact` tyres (tyres.model), which are Gazebo's own contacts"

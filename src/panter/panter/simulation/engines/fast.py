@@ -5,11 +5,11 @@ import functools
 from panter_dynamics import Model, Scenery, Stepper
 
 from panter.simulation.engines.setup import Setup
+from panter_common.geometry import Pose
 from panter_common.values import as_text
 from panter_description.export.model_settings import body_values
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.ground_settings import ground_values
-from panter_worlds.placement import Pose
 from panter_worlds.world import World
 
 

@@ -17,9 +17,9 @@ from panter.simulation.engines.scene import scene_sdf
 from panter.simulation.engines.setup import Setup
 from panter_common import names
 from panter_common.errors import InputError
+from panter_common.geometry import Pose
 from panter_common.networking.loopback import new_sockets_on_loopback
 from panter_worlds.ground_settings import ground_values
-from panter_worlds.placement import Pose
 from panter_worlds.sdf.world_sdf import resource_paths
 
 
@@ -44,7 +44,7 @@ def gazebo_stepper(setup: Setup, place: Pose, gui: bool, resources: ExitStack) -
             with new_sockets_on_loopback() if served else nullcontext():
                 stepper = engine.Stepper(sdf, served, names.MODEL, values)
         except RuntimeError as error:
-            for address in world.own.downloads[:1]:
+            for address in world.sdf_ground.downloads[:1]:
                 raise InputError(
                     f"{world.sdf_file}: Gazebo could not load it. It needs {address}, which is not "
                     "downloaded. Check the address and the network, or point to a copy on disk."

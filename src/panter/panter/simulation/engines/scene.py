@@ -6,9 +6,9 @@ import xml.etree.ElementTree as ET
 from pathlib import Path
 
 from panter.simulation.engines.gazebo import engine
+from panter_common.geometry import Pose
 from panter_description.export.urdf import robot_urdf
 from panter_description.vehicle import Vehicle
-from panter_worlds.placement import Pose
 from panter_worlds.sdf.world_sdf import world_sdf
 from panter_worlds.world import World
 

@@ -12,7 +12,7 @@ from trial_engine import BRIEF
 import panter
 from panter import Simulation, Torque, Velocity
 from panter.simulation.engines.choice import ENGINES
-from panter_description.mechanics.model_limits import serving_step
+from panter_description.mechanics.model_limits import longest_stable_step
 
 DRAWS = int(os.environ.get("PANTER_DRAWS", 12))
 SURFACES = ("dry_dirt", "dry_asphalt", "gravel", "wet_dirt", "hard_snow", "ice")
@@ -49,7 +49,7 @@ def differences(seed):
     vehicle, surface = drawn_vehicle(random), str(random.choice(SURFACES))
     world = str(random.choice(["flat", "rough", "rough", f"slope:{random.uniform(-25, 25):.0f}"]))
     pose, commands = (0, 0, random.uniform(-3, 3)), [drawn_command(random) for _ in range(4)]
-    setup = {"world": world, "surface": surface, "pose": pose, "step": serving_step(vehicle)}
+    setup = {"world": world, "surface": surface, "pose": pose, "step": longest_stable_step(vehicle)}
     runs = []
     for engine in ENGINES:
         with Simulation(vehicle, seed=seed % 3, engine=engine, **setup) as sim:

@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 
-from panter.cli.catalogue import EXPERIMENTS, files_in
+from panter.cli.catalogue import EXPERIMENTS, command_files
 
 # Many short cases, and a few long ones that do not divide between two cores.
 SWEEPS = {"brake": range(0, 300, 10), "climb": range(0, 300, 100)}
@@ -52,7 +52,7 @@ def sweep_scaling(name: str, masses: range, repeats: int) -> None:
 
 
 def main(repeats: int = 5) -> None:
-    for name in ("--help", *files_in(EXPERIMENTS)):
+    for name in ("--help", *command_files(EXPERIMENTS)):
         median = statistics.median(wall_time(name) for _ in range(repeats))
         print(f"panter {name:12} {median:6.2f} s", flush=True)
     slowest = max(wall_time("climb", interrupt_after=seconds) for seconds in (0.5, 1, 2, 4))

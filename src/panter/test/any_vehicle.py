@@ -20,12 +20,12 @@ from panter.manoeuvres.hill_start import start_on_slope
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending, InconclusiveError
 from panter.verification.energy import energies
-from panter.verification.sheet import Sheet
+from panter.verification.reference_vehicle import ReferenceVehicle
 from panter.workers import Workers
 from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle_file.reader import with_overrides
 
-STOCK, VALUES = Sheet(), load_vehicle().parameters
+STOCK, VALUES = ReferenceVehicle(), load_vehicle().parameters
 # How each key grows with the vehicle's mass and with its size.
 POWERS = {"kg": (1, 0), "m": (0, 1), "kg m²": (1, 2), "N": (1, 0), "W": (1, 0), "kWh": (1, 0)}
 POWERS |= dict.fromkeys(("N/m", "N s/m"), (1, -1)) | {"m²": (0, 2), "Nm s/rad": (1, 2)}
@@ -84,7 +84,7 @@ def examine(seed, engine=None):
             step = longest_stable_step(vehicle, random.choice([0.01, 0.005]))
             conditions, sheet = (
                 Conditions(vehicle, surface, step=step, engine=engine),
-                Sheet(changes),
+                ReferenceVehicle(changes),
             )
             outcome, faults = _drive(random, conditions, sheet)
             return outcome, faults + _climb(random, conditions, sheet) + _cruise(random, conditions)

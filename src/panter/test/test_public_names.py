@@ -12,7 +12,7 @@ import sys
 import pytest
 
 import panter
-from panter.cli.catalogue import COMMANDS, EXPERIMENTS, files_in
+from panter.cli.catalogue import COMMANDS, EXPERIMENTS, command_files
 from panter.simulation.tyre import Tyre
 from panter_control.routes.follower import Follower
 from panter_worlds.ground.terrain import Terrain
@@ -94,7 +94,7 @@ def test_the_arguments_keep_their_order_and_defaults(function):
 
 
 def test_every_command_is_pinned():
-    names = {*files_in(COMMANDS), *files_in(EXPERIMENTS)}
+    names = {*command_files(COMMANDS), *command_files(EXPERIMENTS)}
     assert names == {command.split()[0] for command in FLAGS}
 
 

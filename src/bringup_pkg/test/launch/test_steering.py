@@ -11,14 +11,14 @@ from sensor_msgs.msg import JointState
 STEP, SPEED, WEAVE = 0.04, 5.0, 0.1
 IN_LOCKSTEP = f"""
 import json, math, panter
-from panter.manoeuvres.trace import traced
+from panter.manoeuvres.trace import trace_run
 with panter.Simulation() as sim:
-    step = [(s.time, s.steering[0]) for s in traced(sim, panter.Torque(0, {STEP}, 1), 1)]
+    step = [(s.time, s.steering[0]) for s in trace_run(sim, panter.Torque(0, {STEP}, 1), 1)]
     sim.run(panter.Velocity({SPEED}), 5)
     def weave(state):
         return panter.Velocity({SPEED}, {WEAVE} * math.sin(math.tau * state.time))
     sim.run(weave, 2)
-    print(json.dumps([step, [(s.time, s.yaw_rate) for s in traced(sim, weave, 4)]]))
+    print(json.dumps([step, [(s.time, s.yaw_rate) for s in trace_run(sim, weave, 4)]]))
 """
 
 

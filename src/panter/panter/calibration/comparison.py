@@ -59,7 +59,7 @@ def compare_with_replay(replay: Replay, vehicle: Vehicle) -> Result:
         "Position, yaw, energy and state of charge are moved to start where the log's do.",
     )
     parameters = parameters_under(vehicle, replay.surface, *REPLAY_SECTIONS, "tyres")
-    return replace(result, notes=[*result.notes, *notes], figures=parameters)
+    return replace(result, notes=[*result.notes, *notes], parameters=parameters)
 
 
 def _result(

@@ -127,7 +127,9 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
             *_NOTES,
             "The tables and plots show the signals that tell most. results.json scores them all.",
         ],
-        figures={key: parameter for key, parameter in parameters.items() if key not in fit.values},
+        parameters={
+            key: parameter for key, parameter in parameters.items() if key not in fit.values
+        },
     )
 
 

@@ -17,7 +17,7 @@ def main() -> None:
             signal.signal(number, lambda caught, _: sys.exit(128 + caught))
     # Imported only now, so that an early Ctrl-C is as quiet as a late one.
     from panter.cli.app import app
-    from panter.cli.messages import plain_warnings, say
+    from panter.cli.messages import plain_warnings, print_message
     from panter.errors import SimulationError
     from panter_common.errors import InputError
 
@@ -25,8 +25,8 @@ def main() -> None:
         with plain_warnings():
             app(prog_name="panter")
     except InputError as error:
-        say(f"error: {error}")
+        print_message(f"error: {error}")
         sys.exit(_BAD_INPUT)
     except (SimulationError, ImportError) as error:
-        say(f"the run failed: {error}")
+        print_message(f"the run failed: {error}")
         sys.exit(_RUN_FAILED)

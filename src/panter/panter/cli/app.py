@@ -19,7 +19,7 @@ def _experiment(module: ModuleType) -> click.Command:
     return Experiment(module).command()
 
 
-app.offer(EXPERIMENTS, _experiment)
-app.offer(COMMANDS, lambda module: module.command)
+app.add_commands_from(EXPERIMENTS, _experiment)
+app.add_commands_from(COMMANDS, lambda module: module.command)
 for question in QUESTIONS:
     app.add_panel(click.RichCommandPanel(question))

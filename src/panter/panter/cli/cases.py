@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from panter.cli.messages import say
-from panter.cli.options import Decorator, Given, option
+from panter.cli.messages import print_message
+from panter.cli.options import Arguments, Decorator, option
 from panter.cli.output import Output
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Result
@@ -30,20 +30,20 @@ def inputs_of(plan: Plan, settings: object) -> object:
 
 
 def run(
-    work: Callable[[Conditions, Mapper], Result], plan: Plan, given: Given, output: Output
+    work: Callable[[Conditions, Mapper], Result], plan: Plan, given: Arguments, output: Output
 ) -> list[Case]:
     with pool_for(plan.base, given, output) as pool:
         return run_cases(work, plan, pool, output.folder, output.progress)
 
 
 @contextlib.contextmanager
-def pool_for(conditions: Conditions, given: Given, output: Output) -> Iterator[Pool]:
+def pool_for(conditions: Conditions, given: Arguments, output: Output) -> Iterator[Pool]:
     try:
         with _pool(given["scheduler"], given["jobs"], conditions) as pool:
             yield pool
     except SystemExit:
         if output.folder.has_results():
-            say(f"Stopped. To resume, run the same with --out {output.folder.path}")
+            print_message(f"Stopped. To resume, run the same with --out {output.folder.path}")
         raise
 
 
@@ -58,4 +58,4 @@ def _pool(address: str | None, jobs: int | None, conditions: Conditions) -> Any:
         )
     from panter.workers.cluster import Cluster
 
-    return Cluster(address, say)
+    return Cluster(address, print_message)

@@ -23,7 +23,7 @@ QUESTIONS = {
 _MORE = "Other commands"
 
 
-def files_in(package: str) -> dict[str, Path]:
+def command_files(package: str) -> dict[str, Path]:
     """By the names of their commands."""
     folder = Path(__file__).parents[2].joinpath(*package.split("."))
     return {path.stem.replace("_", "-"): path for path in sorted(folder.glob("[a-z]*.py"))}
@@ -32,8 +32,8 @@ def files_in(package: str) -> dict[str, Path]:
 class LazyGroup(click.RichGroup):
     """Lists its commands, and imports only the one that is run."""
 
-    def offer(self, package: str, make: Callable[[ModuleType], click.Command]) -> None:
-        for name, path in files_in(package).items():
+    def add_commands_from(self, package: str, make: Callable[[ModuleType], click.Command]) -> None:
+        for name, path in command_files(package).items():
 
             def load(module: str = f"{package}.{path.stem}") -> click.Command:
                 return make(importlib.import_module(module))

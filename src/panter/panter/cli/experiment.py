@@ -45,7 +45,7 @@ class Experiment:
         with_options = options.bundle(*self._settings.values(), *shared)
         return click.command(self.name, help=self.module.__doc__)(with_options(action))
 
-    def inputs(self, given: options.Given) -> tuple[Conditions, dict[str, Any]]:
+    def inputs(self, given: options.Arguments) -> tuple[Conditions, dict[str, Any]]:
         """The arguments of the experiment's `run`."""
         vehicle, seed = options.chosen_vehicle(given), given.get("seed", 0)
         world = resolve_world(given.get("world", "flat"), seed)
@@ -67,7 +67,7 @@ class Experiment:
                 texts.append(f"{name.replace('_', ' ')} = {listed} {unit}")
         return texts
 
-    def _run(self, given: options.Given) -> None:
+    def _run(self, given: options.Arguments) -> None:
         conditions, settings = self.inputs(given)
         runs = [conditions.usage(self.features | options.recording_features(given))]
         check_options(given, runs)

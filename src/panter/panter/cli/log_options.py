@@ -10,7 +10,7 @@ from pathlib import Path
 from rich_click import FloatRange, IntRange
 
 from panter.calibration.resimulation import Overrides
-from panter.cli.options import Given, bundle, option
+from panter.cli.options import Arguments, bundle, option
 from panter.logs import Log, read_logs
 from panter_common.errors import InputError, unknown_choice
 from panter_common.names import SURFACES
@@ -56,11 +56,11 @@ logs = bundle(
 )
 
 
-def chosen_overrides(given: Given) -> Overrides:
+def chosen_overrides(given: Arguments) -> Overrides:
     return Overrides(*(given[field.name] for field in dataclasses.fields(Overrides)))
 
 
-def chosen_logs(paths: Sequence[Path], given: Given, only: Sequence[str] = ()) -> list[Log]:
+def chosen_logs(paths: Sequence[Path], given: Arguments, only: Sequence[str] = ()) -> list[Log]:
     logs, start, end = read_logs(paths, given["map"], only), given["from"], given["to"]
     if not start >= 0:
         raise InputError(f"--from is {start:g}. Give seconds from the log's first sample.")

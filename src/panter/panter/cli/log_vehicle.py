@@ -27,7 +27,7 @@ class LogVehicle:
         return replace(result, answer=f"{result.answer} {self.sentence}", summary=summary)
 
 
-def log_vehicle(given: options.Given, logs: Sequence[Log]) -> LogVehicle:
+def log_vehicle(given: options.Arguments, logs: Sequence[Log]) -> LogVehicle:
     """Returns --vehicle, or else the recorded vehicle, or else the stock one. --set changes it."""
     changes = options.chosen_changes(given)
     changed = f", with {_listed(list(changes))} from --set" if changes else ""

@@ -11,7 +11,7 @@ from panter_common.errors import PanterWarning
 _warned: list[str] = []
 
 
-def say(message: str) -> None:
+def print_message(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
@@ -31,7 +31,7 @@ def plain_warnings() -> Iterator[None]:
             show_others(message, category, *rest, **named)
         elif text not in _warned:
             _warned.append(text)
-            say(f"warning: {text}")
+            print_message(f"warning: {text}")
 
     _warned.clear()
     with warnings.catch_warnings():
@@ -78,6 +78,6 @@ def _progress_lines(label: str) -> Callable[[int, int], None]:
         tenth = (10 * done // max(total, 1), total)
         if tenth != last:
             last = tenth
-            say(f"{label}: {done} of {total}")
+            print_message(f"{label}: {done} of {total}")
 
     return show

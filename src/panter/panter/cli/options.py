@@ -18,7 +18,7 @@ from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle, parse_setting
 from panter_worlds.world import World, load_world
 
-Given = Mapping[str, Any]
+Arguments = Mapping[str, Any]
 """A command's options, by name."""
 Decorator = Callable[[Any], Any]
 
@@ -71,12 +71,12 @@ def world(default: str) -> Decorator:
     return bundle(_ground("--world", "WORLD", text, default=default), seed)
 
 
-def is_given(name: str) -> bool:
+def was_typed(name: str) -> bool:
     """Returns whether the user typed this option. A typed value may equal the default."""
     return get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
 
 
-def chosen_changes(given: Given) -> dict[str, str]:
+def chosen_changes(given: Arguments) -> dict[str, str]:
     """Returns the value of each key that --set gives."""
     changes: dict[str, str] = {}
     for key, value in map(parse_setting, given["set"]):
@@ -88,25 +88,25 @@ def chosen_changes(given: Given) -> dict[str, str]:
     return changes
 
 
-def chosen_vehicle(given: Given) -> Vehicle:
+def chosen_vehicle(given: Arguments) -> Vehicle:
     """The vehicle that --vehicle and --set describe."""
     return load_vehicle(given["vehicle"], chosen_changes(given))
 
 
-def chosen_surface(given: Given, world: World) -> str:
+def chosen_surface(given: Arguments, world: World) -> str:
     """Returns the surface that the user typed, or else the world's default."""
-    return str(given["surface"]) if is_given("surface") else world.default_surface
+    return str(given["surface"]) if was_typed("surface") else world.default_surface
 
 
-def chosen_engine(given: Given, vehicle: Vehicle, world: World) -> str:
+def chosen_engine(given: Arguments, vehicle: Vehicle, world: World) -> str:
     return choose_engine(given["engine"], beyond_fast(vehicle, world))
 
 
-def recording_features(given: Given) -> Feature:
+def recording_features(given: Arguments) -> Feature:
     return Feature.RECORDING if given.get("record") else Feature.NONE
 
 
-def level_conditions(given: Given) -> Conditions:
+def level_conditions(given: Arguments) -> Conditions:
     """For a command that makes its own hills. It prefers the fast engine."""
     vehicle, world = chosen_vehicle(given), load_world("flat")
     engine = choose_engine(given["engine"], beyond_fast(vehicle, world), prefer=FAST)

@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterator, Sequence
 
 from rich.console import Console
 
-from panter.cli.messages import progress_display, say, warned
-from panter.cli.options import Given
+from panter.cli.messages import print_message, progress_display, warned
+from panter.cli.options import Arguments
 from panter.reporting import formats
 from panter.reporting.circumstances import with_circumstances, without_unused_keys
-from panter.reporting.folder import Claim, claimed_folder
+from panter.reporting.folder import Manifest, open_result_folder
 from panter.reporting.result import Result
 from panter.simulation.key_usage import Run
 from panter.version import version
@@ -33,7 +33,7 @@ class Output:
     def __init__(
         self,
         name: str,
-        given: Given,
+        given: Arguments,
         *,
         inputs: object,
         engine: str | None = None,
@@ -42,14 +42,14 @@ class Output:
     ) -> None:
         self._runs = runs
         self._name, self._given, self._engine, self._files = name, given, engine, files
-        self._claim = Claim(shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs)))
+        self._claim = Manifest(shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs)))
         self._whole_run = contextlib.ExitStack()
         self._work = contextlib.ExitStack()
 
     def __enter__(self) -> "Output":
         with contextlib.ExitStack() as stack:
             self.folder = stack.enter_context(
-                claimed_folder(self._given["out"], self._name, self._claim, self._files)
+                open_result_folder(self._given["out"], self._name, self._claim, self._files)
             )
             stack.enter_context(self._work)
             self._work.enter_context(_stdout_to_stderr())
@@ -75,7 +75,7 @@ class Output:
         if vehicle is not None:
             result = with_circumstances(result, vehicle, surfaces, runs=self._runs)
         # Matplotlib is slow to import, and neither --help nor a refusal needs it.
-        from panter.reporting.report import as_html
+        from panter.reporting.html_report import as_html
 
         origin = formats.Origin(self._claim.command, version(), warned(), self._engine)
         document = formats.as_json(result, origin)
@@ -93,7 +93,7 @@ class Output:
                 print(document, end="", flush=True)
             else:
                 formats.print_result(result, Console(highlight=False), self._engine)
-        say(f"Report: {self.folder.path / 'report.html'}")
+        print_message(f"Report: {self.folder.path / 'report.html'}")
         if result.failed:
             sys.exit(1)
 

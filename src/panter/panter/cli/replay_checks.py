@@ -6,7 +6,7 @@ from panter.calibration.commands import is_driven, with_commands
 from panter.calibration.driving import BY_COMMANDS
 from panter.calibration.parameters import Unknown, with_values
 from panter.calibration.resimulation import Replay
-from panter.cli.options import Given
+from panter.cli.options import Arguments
 from panter.cli.unused import check_options
 from panter.logs import Log
 from panter.logs.vocabulary import ROAD_UNITS
@@ -18,7 +18,7 @@ from panter_worlds.ground.terrain import Plane
 
 
 def checked_replays(
-    given: Given,
+    given: Arguments,
     logs: Sequence[Log],
     replays: Sequence[Replay],
     vehicle: Vehicle,
@@ -40,7 +40,7 @@ def checked_replays(
 
 
 def _unused_replay_option(
-    given: Given, logs: Sequence[Log], replays: Sequence[Replay], vehicle: Vehicle
+    given: Arguments, logs: Sequence[Log], replays: Sequence[Replay], vehicle: Vehicle
 ) -> str | None:
     if all(replay.on_stand for replay in replays):
         for name in ("world", "drop", "driven_by"):

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 
-from panter.cli.options import Given, chosen_changes, is_given
+from panter.cli.options import Arguments, chosen_changes, was_typed
 from panter.simulation.key_usage import Feature, Run, why_unused
 from panter_common.errors import InputError, PanterWarning
 from panter_description.vehicle_file.linked_keys import LINKED_KEYS
@@ -15,7 +15,7 @@ _HEIGHT_TOLERANCE = 0.01  # m
 
 
 def check_options(
-    given: Given,
+    given: Arguments,
     runs: Sequence[Run],
     *,
     varied: Collection[str] = (),
@@ -37,7 +37,7 @@ def check_options(
     if not runs:
         return  # No case can be run, and each will give its own reason.
     typed = [(f"--set {key}", key) for key in chosen_changes(given)]
-    typed += [(f"--{name}", name) for name in ("surface", "seed") if is_given(name)]
+    typed += [(f"--{name}", name) for name in ("surface", "seed") if was_typed(name)]
     for label, key in [*typed, *((f"{flag} {key}", key) for key in varied)]:
         is_typed = (label, key) in typed
         reason: str | None
@@ -95,7 +95,7 @@ def _why_derived(key: str, runs: Sequence[Run]) -> str | None:
     return None
 
 
-def _is_needed_to_load(key: str, given: Given, runs: Sequence[Run]) -> bool:
+def _is_needed_to_load(key: str, given: Arguments, runs: Sequence[Run]) -> bool:
     """Returns whether the vehicle would contradict itself without this typed key.
 
     For example, a nominal torque above the stock peak torque needs a higher peak torque too.

@@ -23,7 +23,7 @@ def what_happened(conditions: Conditions, cycle: Cycle) -> str:
         lapse = "runs too fast" if is_fast else "falls behind"
         return f"{lapse} after {times[behind]:.0f} {whole}, {cause}"
     assert ending is not None
-    text = f"{ending.happens} after {cycle.verdict.time:.0f} {whole}"
+    text = f"{ending.phrase} after {cycle.verdict.time:.0f} {whole}"
     if ending in (Ending.STALLED, Ending.HELD_BY_SOIL):
         return f"{text}, {cause_at(conditions, cycle, last_on_trace(cycle) + 1)}"
     return text

@@ -95,7 +95,9 @@ def cycle_result(conditions: Conditions, cycle: Cycle) -> Result:
         tables=[Table("Where the energy went", _ITEM_COLUMNS, items)],
         plots=_plots(conditions, cycle),
         notes=notes,
-        figures=conditions.figures("chassis.drag_area", "motors", "driveline", "battery", "brakes"),
+        parameters=conditions.parameters(
+            "chassis.drag_area", "motors", "driveline", "battery", "brakes"
+        ),
         failed=cycle.ending is not None,
     )
 

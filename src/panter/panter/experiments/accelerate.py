@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.failure_detection import drive_limit
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.signs import held_back_by
 from panter.manoeuvres.trace import steered_straight, thinned, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series
@@ -89,7 +89,7 @@ def _accelerate(conditions: Conditions, record: Path | None) -> Result:
         summary={column.key: last[column.key] for column in SUMMARY},
         plots=_plots(states, Series("point mass", theory[1], theory[0], "dashed")),
         notes=_NOTES,
-        figures=conditions.figures("chassis.drag_area", "motors", "driveline", "battery"),
+        parameters=conditions.parameters("chassis.drag_area", "motors", "driveline", "battery"),
     )
 
 
@@ -124,7 +124,7 @@ def _rows(vehicle: Vehicle, states: Sequence[State], theory: Sequence[NDArray[An
 def _answer(conditions: Conditions, rows: Sequence[Row], verdict: Verdict) -> str:
     if verdict.ending is not None:
         answer = (
-            f"On {conditions.ground} at full torque the vehicle {verdict.ending.happens} after "
+            f"On {conditions.ground} at full torque the vehicle {verdict.ending.phrase} after "
             f"{verdict.time:.1f} s, so there is no time or distance to give."
         )
         has_slipped = verdict.ending in (Ending.SPUN, Ending.SLID)
@@ -135,7 +135,7 @@ def _answer(conditions: Conditions, rows: Sequence[Row], verdict: Verdict) -> st
     return (
         f"On {conditions.ground} the vehicle reaches {rows[-1]['speed_kmh']:.0f} km/h in "
         f"{rows[-1]['time']:.1f} s and {rows[-1]['distance']:.0f} m, limited by "
-        f"{', then '.join(limits)}. It {verdict.margins}."
+        f"{', then '.join(limits)}. It {verdict.margins_phrase}."
     )
 
 
@@ -154,7 +154,7 @@ def _limit(vehicle: Vehicle, state: State) -> str:
     wheels = [wheel for wheel, driven in enumerate(vehicle.driven) if driven]
     if any(state.wheel_slips[wheel] > _SPINNING_SLIP for wheel in wheels):
         return "grip"
-    if lack := held_back_by(vehicle, state):
+    if lack := drive_limit(vehicle, state):
         return lack
     if all(state.wheel_torques[wheel] > 0.95 * vehicle.max_wheel_torque for wheel in wheels):
         return "torque"

@@ -103,7 +103,7 @@ def run(
             Plot("Some of the stops", "Distance (m)", "Speed (m/s)", [*traces[:-1:2], traces[-1]]),
         ],
         notes=_NOTES,
-        figures=conditions.figures("chassis.drag_area", "brakes", "motors.rotor_inertia"),
+        parameters=conditions.parameters("chassis.drag_area", "brakes", "motors.rotor_inertia"),
     )
 
 
@@ -157,19 +157,19 @@ def _answer(
     # A driver passes through every gentler effort, so the first bad stop is the limit.
     good = list(itertools.takewhile(lambda row: not row["ending"], rows))
     if ending := verdicts[-1].ending:
-        answer = f"{start} {ending.happens} with full brake"
+        answer = f"{start} {ending.phrase} with full brake"
         if not good:
             return f"{answer}, and no gentler stop ends well either."
         return (
             f"{answer}. With the brake at {good[-1]['brake']:.2f} it stops in "
-            f"{good[-1]['distance']:.1f} m, and {verdicts[len(good) - 1].margins}."
+            f"{good[-1]['distance']:.1f} m, and {verdicts[len(good) - 1].margins_phrase}."
         )
     answer = f"{start} stops in {full['distance']:.1f} m with full brake"
     answer += ", its wheels locked" if full["locked"] else ""
     rolling = [row for row in good if row["locked_axle"] == "none"]
     if rolling and rolling[-1] is not full:
         answer += f", and in {rolling[-1]['distance']:.1f} m in the hardest stop that locks none"
-    answer += f". With full brake it {verdicts[-1].margins}."
+    answer += f". With full brake it {verdicts[-1].margins_phrase}."
     if len(good) < len(rows) and (ending := verdicts[len(good)].ending):
-        answer += f" With the brake at {rows[len(good)]['brake']:.2f} it {ending.happens}."
+        answer += f" With the brake at {rows[len(good)]['brake']:.2f} it {ending.phrase}."
     return answer

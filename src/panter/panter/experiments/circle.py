@@ -15,8 +15,8 @@ from typing import Annotated
 import numpy as np
 
 from panter.manoeuvres.conditions import Conditions, Setting
+from panter.manoeuvres.failure_detection import drive_limit
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.signs import held_back_by
 from panter.manoeuvres.trace import ground_speed
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, STUCK, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
@@ -165,7 +165,7 @@ def run(
             _plot(rows, "roll", "Body roll", "theory"),
         ],
         notes=_NOTES,
-        figures=conditions.figures("suspension", "steering"),
+        parameters=conditions.parameters("suspension", "steering"),
     )
 
 
@@ -190,7 +190,7 @@ def _turn(conditions: Conditions, radius: float, job: tuple[str, Path | None]) -
             row = _row(conditions, side, states)
             # A tyre that carries so little gives no grip, and that is why the circle is lost.
             is_lifting = row["least_wheel_load"] < _LIFTING * vehicle.mass * GRAVITY / 4
-            if not is_lifting and (lack := held_back_by(vehicle, states[-1])):
+            if not is_lifting and (lack := drive_limit(vehicle, states[-1])):
                 return replace(turn, limit=lack)
             if is_lifting or abs(row["radius"] / radius - 1) > _RADIUS_TOLERANCE:
                 return replace(turn, limit="a wheel lifting" if is_lifting else "grip")
@@ -256,7 +256,7 @@ def _answer(conditions: Conditions, radius: float, summary: Row, worse: _Turn) -
         summary["greatest_lateral_acceleration"],
     )
     if not greatest:
-        why = f"it {worse.ending.happens}" if worse.ending else f"it is limited by {worse.limit}"
+        why = f"it {worse.ending.phrase}" if worse.ending else f"it is limited by {worse.limit}"
         if worse.rows:
             return f"{start} does not find its limit on a circle of {radius:g} m: {why}."
         return f"{start} cannot hold a circle of {radius:g} m: {why}."
@@ -270,5 +270,5 @@ def _answer(conditions: Conditions, radius: float, summary: Row, worse: _Turn) -
         answer += f"{abs(gradient):.2f}°/g and rolls {summary['roll_gradient']:.1f}°/g"
     elif summary["roll_gradient"] is not None:
         answer += f"; it rolls {summary['roll_gradient']:.1f}°/g"
-    answer += f". At that speed it {worse.held.margins}"
-    return answer + (f"; a little faster it {worse.ending.happens}." if worse.ending else ".")
+    answer += f". At that speed it {worse.held.margins_phrase}"
+    return answer + (f"; a little faster it {worse.ending.phrase}." if worse.ending else ".")

@@ -13,11 +13,11 @@ from panter.manoeuvres.hill_start import (
     GRADE_STEP,
     TORQUE_STEP,
     Threshold,
-    least_torque,
+    minimum_climbing_torque,
     steepest_grade,
 )
 from panter.manoeuvres.ramp import ascend, gets_up
-from panter.manoeuvres.threshold_search import least_passing
+from panter.manoeuvres.threshold_search import find_threshold
 from panter.manoeuvres.trace import wheel_curves
 from panter.manoeuvres.verdict import (
     ENDING,
@@ -111,7 +111,7 @@ def run(
             *plots,
         ],
         notes=[*_NOTES, *[_THESIS_NOTE] * conditions.is_as_in_thesis],
-        figures=conditions.figures("motors", "driveline", "battery"),
+        parameters=conditions.parameters("motors", "driveline", "battery"),
     )
 
 
@@ -127,17 +127,17 @@ def _job(conditions: Conditions, speed: float, grade: float | None) -> Any:
 def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Verdict, Plot]:
     most = conditions.vehicle.max_wheel_torque
     try:
-        on_slope = least_torque(conditions, grade)
+        on_slope = minimum_climbing_torque(conditions, grade)
     except InconclusiveError as error:
         limit = "charge" if error.ending is Ending.BATTERY_EMPTY else None
         on_slope = Threshold(None, Verdict(error.ending), limit)
     ascent = functools.cache(lambda torque: ascend(conditions, grade, Torque(torque)))
     try:
-        from_foot = least_passing(
+        from_foot = find_threshold(
             lambda torque: gets_up(ascent(torque)),
             guess=0.92 * on_slope.torque if on_slope.torque else most,
             step=TORQUE_STEP,
-            most=most,
+            maximum=most,
         )
     except InconclusiveError:
         from_foot = None
@@ -180,16 +180,17 @@ def _answer(
     start = f"On {conditions.ground} the vehicle"
     runs = sorted(zip(rows, verdicts, strict=True), key=lambda run: run[0]["grade"])
     if isinstance(steepest, Ending):
-        return f"{start} {steepest.happens}, so there is no steepest grade to give."
+        return f"{start} {steepest.phrase}, so there is no steepest grade to give."
     if steepest is None:
         ending = next((verdict.ending for _, verdict in runs if verdict.ending), Ending.STALLED)
-        return f"{start} cannot start, even on the level: it {ending.happens}."
+        return f"{start} cannot start, even on the level: it {ending.phrase}."
     answer = f"{start} starts on slopes of up to {steepest:g} %"
     for row, verdict in [run for run in runs if run[0]["climbs"]][-1:]:
         answer += (
-            f"; {row['grade']:g} % takes {row['torque']:g} Nm per wheel, and it {verdict.margins}"
+            f"; {row['grade']:g} % takes {row['torque']:g} Nm per wheel, "
+            f"and it {verdict.margins_phrase}"
         )
     for row, ending in [(row, verdict.ending) for row, verdict in runs if verdict.ending][:1]:
         cause = f" for lack of {row['limit']}" if row["limit"] not in (None, "tipping") else ""
-        answer += f"; {row['grade']:g} % fails{cause}, and it {ending.happens}"
+        answer += f"; {row['grade']:g} % fails{cause}, and it {ending.phrase}"
     return answer + "."

@@ -14,7 +14,7 @@ import numpy as np
 
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.dynamometer import pull_at
-from panter.manoeuvres.signs import held_back_by
+from panter.manoeuvres.failure_detection import drive_limit
 from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import kmh
@@ -90,7 +90,7 @@ def run(
         },
         plots=plots,
         notes=_NOTES,
-        figures=conditions.figures("wheels", "motors", "driveline"),
+        parameters=conditions.parameters("wheels", "motors", "driveline"),
     )
 
 
@@ -114,7 +114,7 @@ def _row(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
         "pull": found.pull,
         "torque": fmean(sum(state.wheel_torques) for state in states) / sum(vehicle.driven),
         "efficiency": 100 * useful / spent if 0 < useful < spent else None,
-        "limit": None if found.keeps_slip else held_back_by(vehicle, states[-1]) or "torque",
+        "limit": None if found.keeps_slip else drive_limit(vehicle, states[-1]) or "torque",
     }
 
 
@@ -140,7 +140,7 @@ def _curves(rows: Sequence[Row], key: str) -> list[Series]:
 def _answer(conditions: Conditions, rows: Sequence[Row], best: Row | None) -> str:
     start = f"On {conditions.ground} the vehicle"
     if best is None:
-        return f"{start} pulls nothing: it {Ending(rows[0]['ending']).happens}."
+        return f"{start} pulls nothing: it {Ending(rows[0]['ending']).phrase}."
     sunk = f", its front wheels {best['sinkage']:.3f} m deep" if conditions.soil else ""
     if best["pull"] <= 0:
         return (
@@ -155,5 +155,5 @@ def _answer(conditions: Conditions, rows: Sequence[Row], best: Row | None) -> st
     )
     answer += f"; its motors are then limited by {best['limit']}" if best["limit"] else ""
     for row in [row for row in rows if row["ending"]][:1]:
-        answer += f". At {100 * row['slip']:g} % slip it {Ending(row['ending']).happens}"
+        answer += f". At {100 * row['slip']:g} % slip it {Ending(row['ending']).phrase}"
     return answer + "."

@@ -11,11 +11,11 @@ from typing import Annotated
 import numpy as np
 
 from panter.manoeuvres.conditions import Conditions, Setting
+from panter.manoeuvres.failure_detection import drive_limit, stall_cause
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.signs import held_back_by, stall_of
-from panter.manoeuvres.threshold_search import least_passing
+from panter.manoeuvres.threshold_search import find_threshold
 from panter.manoeuvres.trace import steered_straight, wheel_curves
-from panter.manoeuvres.verdict import ENDING, ON_BUMPS, Ending, InconclusiveError, Verdict
+from panter.manoeuvres.verdict import ALLOWED_ON_BUMPS, ENDING, Ending, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row
 from panter.reporting.units import KMH
 from panter.simulation.key_usage import Feature
@@ -82,7 +82,7 @@ def run(
         summary={row["obstacle"]: row["size"] for row in rows},
         plots=[plot for plot in plots if plot],
         notes=_NOTES,
-        figures=conditions.figures("chassis.size", "chassis.centre", "suspension", "motors"),
+        parameters=conditions.parameters("chassis.size", "chassis.centre", "suspension", "motors"),
     )
 
 
@@ -95,11 +95,11 @@ def _largest(
     attempt = functools.cache(functools.partial(_attempt, conditions, speed, kind))
     most = _LARGEST * conditions.vehicle.wheels.radius
     try:
-        fails = least_passing(
+        fails = find_threshold(
             lambda size: attempt(size).verdict.ending is not None,
             guess=theory,
             step=_SIZE_STEP,
-            most=most,
+            maximum=most,
         )
     except InconclusiveError as error:
         return row | {"ending": error.ending.value}, None
@@ -126,14 +126,14 @@ def _attempt(
     past = BARRIER_X + (kind != "step") * size + radius
     world = f"{kind}:{size:.4f}" if size else "flat"
     with conditions.simulation(world, (start, 0.0, 0.0), record) as sim:
-        judge = Judge(sim, ON_BUMPS)
+        judge = Judge(sim, ALLOWED_ON_BUMPS)
         straight = steered_straight(Velocity(speed), wheelbase)
         seconds = (past - start) / speed + _PATIENCE
         states = judge.trace(straight, seconds, until=lambda state: state.position[0] > past)
         verdict = judge.finish()
     InconclusiveError.check(verdict)
     if verdict.ending is None and states[-1].position[0] <= past:
-        verdict = replace(verdict, ending=stall_of(states[-1]))
+        verdict = replace(verdict, ending=stall_cause(states[-1]))
     return _Attempt(verdict, states)
 
 
@@ -148,7 +148,7 @@ def _cause(conditions: Conditions, attempt: _Attempt) -> Row:
     elif np.mean([state.chassis_contact > 0 for state in states]) > 0.5:
         limit = "ground clearance"
     elif not at_limit.any():
-        limit = held_back_by(vehicle, states[-1]) or limit
+        limit = drive_limit(vehicle, states[-1]) or limit
     behind = BARRIER_X - states[-1].position[0]
     reach = 1.5 * vehicle.wheels.radius
     axle = (
@@ -168,7 +168,7 @@ def _cause(conditions: Conditions, attempt: _Attempt) -> Row:
 def _answer(conditions: Conditions, speed: float, rows: tuple[Row, ...]) -> str:
     start = f"On {conditions.ground}, at {speed * KMH:.2g} km/h, the vehicle"
     for row in [row for row in rows if row["size"] is None][:1]:
-        return f"{start} crosses nothing: even on the level it {Ending(row['ending']).happens}."
+        return f"{start} crosses nothing: even on the level it {Ending(row['ending']).phrase}."
     parts = [
         _WORDS[row["obstacle"]].format(f"{row['size']:.3g} m")
         + (f" (limited by {row['limit']})" if row["limit"] else " or more")

@@ -86,7 +86,7 @@ def run(
             *line_plots(conditions.world, line_across(conditions.world, top_speed)),
         ],
         notes=_NOTES,
-        figures=conditions.figures("chassis.drag_area", "motors", "driveline", "battery"),
+        parameters=conditions.parameters("chassis.drag_area", "motors", "driveline", "battery"),
     )
 
 
@@ -155,7 +155,8 @@ def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verd
                 ", there and back. Other ground, or a net climb, can take many times that energy: "
                 "drive your own route with panter follow"
             )
-        answer += f". At worst it {Verdict.nearest(v for v in verdicts if not v.ending).margins}."
+        worst = Verdict.worst_margins(verdict for verdict in verdicts if not verdict.ending)
+        answer += f". At worst it {worst.margins_phrase}."
     return answer + "".join(
         f" At {row['speed'] * KMH:.0f} km/h it {row['problem']}." for row in failed[:1]
     )

@@ -98,7 +98,7 @@ def run(
             *line_plots(conditions.world, line_across(conditions.world, max(speeds))),
         ],
         notes=_NOTES,
-        figures=conditions.figures("chassis", "suspension"),
+        parameters=conditions.parameters("chassis", "suspension"),
     )
 
 
@@ -162,5 +162,6 @@ def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verd
     where = line_words(conditions.world, line_across(conditions.world, 1.0))
     answer = f"On {where}, on {conditions.ground}, {'; '.join(parts)}."
     if crossed:
-        answer += f" At worst it {Verdict.nearest(verdict for _, verdict in crossed).margins}."
+        worst = Verdict.worst_margins(verdict for _, verdict in crossed)
+        answer += f" At worst it {worst.margins_phrase}."
     return answer

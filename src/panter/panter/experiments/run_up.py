@@ -12,7 +12,7 @@ from typing import Annotated
 
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.ramp import ascend, gets_up
-from panter.manoeuvres.threshold_search import least_passing
+from panter.manoeuvres.threshold_search import find_threshold
 from panter.manoeuvres.trace import ground_speed, thinned, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
@@ -98,7 +98,7 @@ def run(
             *loads,
         ],
         notes=[*_NOTES, *[_THESIS_NOTE] * conditions.is_as_in_thesis],
-        figures=conditions.figures("chassis", "suspension", "motors", "driveline"),
+        parameters=conditions.parameters("chassis", "suspension", "motors", "driveline"),
     )
 
 
@@ -128,11 +128,11 @@ def _ramp(
     states = ascent.states
     bound = energy_bound(PointMass.of(vehicle, conditions.surface), grade)
     try:
-        least = least_passing(
+        least = find_threshold(
             lambda entry: gets_up(at_full_torque(entry_speed=entry)),
             guess=bound,
             step=SPEED_STEP,
-            most=vehicle.motors.top_speed,
+            maximum=vehicle.motors.top_speed,
         )
     except InconclusiveError:
         least = None
@@ -172,13 +172,12 @@ def _answer(
     else:
         answer += "no ramp"
     for row, ending in [(row, verdict.ending) for row, verdict in runs if verdict.ending][:1]:
-        answer += f"; on {row['grade']:g} % it {ending.happens}"
+        answer += f"; on {row['grade']:g} % it {ending.phrase}"
     if possible := [row for row, _ in runs if row["least_speed"] is not None]:
         least = possible[-1]["least_speed"]
         needs = f"{least * KMH:.0f} km/h" if least else "no run-up"
         answer += f"; {possible[-1]['grade']:g} % needs {needs}"
     if climbed:
-        answer += (
-            f". On the way up it {Verdict.nearest(v for v in verdicts if not v.ending).margins}"
-        )
+        worst = Verdict.worst_margins(verdict for verdict in verdicts if not verdict.ending)
+        answer += f". On the way up it {worst.margins_phrase}"
     return answer + "."

@@ -108,7 +108,7 @@ def run(conditions: Conditions, map_trials: Mapper = map) -> Result:
         summary=summary,
         plots=[Plot("Loads on the upper wheels", "Side slope (°)", "Load (N)", loads)],
         notes=_NOTES,
-        figures=conditions.figures("suspension"),
+        parameters=conditions.parameters("suspension"),
     )
 
 
@@ -154,7 +154,7 @@ def _answer(conditions: Conditions, rows: Sequence[Row], slide: float | None) ->
     for row in [row for row in rows if row["ending"]][:1]:
         return (
             f"On {conditions.ground}, tilted to its {row['side']}, the vehicle "
-            f"{Ending(row['ending']).happens} before it tips, so there is no tipping angle to give."
+            f"{Ending(row['ending']).phrase} before it tips, so there is no tipping angle to give."
         )
     if slide is None:
         return f"On {conditions.ground} the vehicle {tipping}, and does not slide before that."

@@ -8,7 +8,7 @@ import numpy as np
 from panter.following.track_map import track_plot
 from panter.following.trip import ARRIVED, IN_A_VOID, Trip, surfaces_under
 from panter.manoeuvres.conditions import Conditions
-from panter.manoeuvres.signs import held_back_by, stall_of
+from panter.manoeuvres.failure_detection import drive_limit, stall_cause
 from panter.manoeuvres.verdict import MARGINS, MARGINS_NOTE, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import kwh
@@ -94,7 +94,7 @@ def trip_result(conditions: Conditions, trip: Trip, name: str) -> Result:
         summary=summary,
         plots=[track_plot(conditions.world, trip), *_plots(trip)],
         notes=_NOTES,
-        figures=conditions.figures("steering", "motors", "battery", *sections),
+        parameters=conditions.parameters("steering", "motors", "battery", *sections),
         failed=not row["completed"],
     )
 
@@ -106,7 +106,7 @@ def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
             f"The vehicle completed the {route.length:.0f} m route in {row['time']:.0f} s, within "
             f"{trip.max_error:.2f} m of it, and {'used' if row['energy'] >= 0 else 'gained'} "
             f"{kwh(abs(row['energy']))}. "
-            f"{'Warning: it' if _is_near_a_limit(trip) else 'It'} {trip.verdict.margins}."
+            f"{'Warning: it' if _is_near_a_limit(trip) else 'It'} {trip.verdict.margins_phrase}."
         )
     return f"Not completed: the vehicle {what_went_wrong(conditions, trip)}"
 
@@ -173,7 +173,7 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
         sunk = f"Its wheels are {depth:.2f} m deep in the soil"
         if is_aground:
             return f"{sunk}, and its chassis is aground."
-        if stall_of(end) is Ending.DUG_IN:
+        if stall_cause(end) is Ending.DUG_IN:
             return f"{sunk}, which gives too little grip, so they spin and dig in."
         return f"{sunk}, and its motors have too little torque to climb out."
     if is_aground:
@@ -181,7 +181,7 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
     if world.ground is None or (world.solids and len(world.solids.near(*front, wheelbase).rows)):
         return "Something is in its way, such as a step or a ditch, or the ground is too steep."
     grade = 100 * (world.ground.height(*front) - world.ground.height(*rear)) / wheelbase
-    if lack := next(filter(None, (held_back_by(vehicle, state) for state in states)), None):
+    if lack := next(filter(None, (drive_limit(vehicle, state) for state in states)), None):
         return f"Its motors are short of {lack}, on a grade of {grade:.0f} %."
     torques = np.mean([state.wheel_torques for state in states], axis=0)[list(vehicle.driven)]
     if torques.min() > 0.9 * vehicle.max_wheel_torque:

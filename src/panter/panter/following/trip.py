@@ -9,7 +9,7 @@ import numpy as np
 
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.verdict import ON_BUMPS, Ending, Verdict
+from panter.manoeuvres.verdict import ALLOWED_ON_BUMPS, Ending, Verdict
 from panter.state.vehicle_state import State
 from panter_common.errors import InputError
 from panter_control.control.commands import Velocity
@@ -29,7 +29,7 @@ _ENDINGS = {
     Ending.LEFT_THE_MAP: "off the terrain",
 }
 # The vehicle may work itself free of these, so it is the route that says when to give up.
-_GOES_ON = (*ON_BUMPS, Ending.SLID, Ending.STALLED)
+_GOES_ON = (*ALLOWED_ON_BUMPS, Ending.SLID, Ending.STALLED)
 _AT_REST = 0.02
 _STOPPING_TIME = 5.0
 _MOST_SAMPLES = 4000

@@ -68,7 +68,7 @@ class Conditions:
     def is_as_in_thesis(self) -> bool:
         return self.surface == "dry_dirt" and self.vehicle == load_vehicle()
 
-    def figures(self, *sections: str) -> dict[str, Parameter]:
+    def parameters(self, *sections: str) -> dict[str, Parameter]:
         """The parameters of the masses, the tyres and the surface, and those under these keys."""
         surfaces = (f"surfaces.{name}" for name in self.surfaces)
         found = parameters_under(self.vehicle, self.surface, *_ALWAYS, *sections, *surfaces)
@@ -106,8 +106,8 @@ class Setting:
 
     help: str
     unit: str
-    least: float
-    most: float = math.inf
+    minimum: float
+    maximum: float = math.inf
 
     def parse(self, option: str, text: str) -> float:
         try:
@@ -117,10 +117,10 @@ class Setting:
             raise InputError(f"{option}: {error}") from None
         except ValueError:
             number = math.nan
-        if not self.least <= number <= self.most:
-            upper = f"to {self.most:g}" if math.isfinite(self.most) else "up"
+        if not self.minimum <= number <= self.maximum:
+            upper = f"to {self.maximum:g}" if math.isfinite(self.maximum) else "up"
             raise InputError(
-                f'{option}: "{text}" is not a number from {self.least:g} {upper}. '
+                f'{option}: "{text}" is not a number from {self.minimum:g} {upper}. '
                 f"Give it in {self.unit}."
             )
         return number

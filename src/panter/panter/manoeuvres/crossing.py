@@ -10,7 +10,7 @@ import numpy as np
 from panter import rigs
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.verdict import ON_BUMPS, Ending, Verdict
+from panter.manoeuvres.verdict import ALLOWED_ON_BUMPS, Ending, Verdict
 from panter.state.vehicle_state import State
 from panter_common.errors import InputError, warn
 from panter_common.geometry import PlanarPose
@@ -132,13 +132,13 @@ def cross(
             rigs.set_state_of_charge(sim, start.state_of_charge)
             rigs.set_motor_temperatures(sim, start.motor_temperatures)
         # On a plane there is no bump to excuse a lifted wheel.
-        judge = Judge(sim, () if is_plane else ON_BUMPS)
+        judge = Judge(sim, () if is_plane else ALLOWED_ON_BUMPS)
         states = judge.trace(_keep_to(line, speed), 2 * line.length / speed, until=is_over)
         verdict = judge.finish()
     along, aside = line.place(states[-1])
     problem = None
     if verdict.ending is not None:
-        problem = f"{verdict.ending.happens} after {along:.0f} m"
+        problem = f"{verdict.ending.phrase} after {along:.0f} m"
     elif abs(aside) > _STRAYED:
         problem, verdict = (
             f"slides off the line after {along:.0f} m",

@@ -81,7 +81,7 @@ def drive_until_empty(
         if time_left < reserve + lap.seconds:
             distance, seconds = distance + lap.speed * time_left, seconds + time_left
             return Discharge(
-                distance, seconds, energy + lap.power * time_left, Verdict.nearest(verdicts)
+                distance, seconds, energy + lap.power * time_left, Verdict.worst_margins(verdicts)
             )
         step = max(lap.seconds, min(longest_step, time_left - reserve))
         following = _drive_lap(conditions, speed, _extrapolated(conditions, lap, step))
@@ -102,7 +102,7 @@ def drive_until_empty(
         verdicts += [leg.verdict for leg in following.legs]
         lap, longest_step = following, step * (1.5 if is_smooth else 1)
     totals = (lap.speed * lap.seconds, lap.seconds, lap.power * lap.seconds)
-    return Discharge(*totals, Verdict.nearest(verdicts), is_endless=True)
+    return Discharge(*totals, Verdict.worst_margins(verdicts), is_endless=True)
 
 
 def _drive_lap(
@@ -161,9 +161,9 @@ def _failed_later(conditions: Conditions, lap: _Lap, totals: Discharge) -> Disch
     assert verdict.ending is not None
     place = f"after {totals.distance / 1000:.1f} km"
     if verdict.ending is Ending.BATTERY_EMPTY:
-        problem = f"{verdict.ending.happens} {place}"
+        problem = f"{verdict.ending.phrase} {place}"
     elif max(start.motor_temperatures) > conditions.vehicle.motors.thermal.derate_from:
-        problem = f"overheats and {verdict.ending.happens} {place}"
+        problem = f"overheats and {verdict.ending.phrase} {place}"
     else:
-        problem = f"{verdict.ending.happens} {place}, with {start.state_of_charge:.0%} charge left"
+        problem = f"{verdict.ending.phrase} {place}, with {start.state_of_charge:.0%} charge left"
     return replace(totals, verdict=verdict, problem=problem)

@@ -7,8 +7,8 @@ import numpy as np
 
 from panter import rigs
 from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.failure_detection import stall_cause
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.signs import stall_of
 from panter.manoeuvres.trace import steered_straight
 from panter.manoeuvres.verdict import Ending, Verdict
 from panter.simulation.simulation import Simulation
@@ -67,7 +67,7 @@ def pull_at(
     with conditions.simulation("flat", record=record) as sim:
         weight = sum(sim.vehicle.static_loads)
         if sim.state.chassis_contact > 0:
-            return Pulling(Verdict(stall_of(sim.state)), 0.0, [sim.state], False)
+            return Pulling(Verdict(stall_cause(sim.state)), 0.0, [sim.state], False)
         rigs.set_motion(sim, rim_speed)
         # The drawbar moves it whatever its wheels do, so it neither slides nor stalls.
         rig, judge = _Rig(sim, rim_speed, slip), Judge(sim, (Ending.SLID, Ending.STALLED))

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.failure_detection import BATTERY_POWER, drive_limit, stall_cause
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.signs import BATTERY_POWER, held_back_by, stall_of
-from panter.manoeuvres.threshold_search import least_passing
+from panter.manoeuvres.threshold_search import find_threshold
 from panter.manoeuvres.trace import axles, steered_straight
 from panter.manoeuvres.verdict import Ending, InconclusiveError, Verdict
 from panter.state.vehicle_state import State
@@ -75,18 +75,18 @@ def start_on_slope(conditions: Conditions, grade: float, torque: float) -> Trial
             earlier, later = np.diff(places) / _SPELL_SECONDS
             climbs = bool(later > max(earlier, 0.0) + _LEAST_ACCELERATION * _SPELL_SECONDS)
             # A battery at its limit lets it gain no more speed, but it does climb.
-            climbs |= bool(later > _CRAWL and held_back_by(vehicle, state) == BATTERY_POWER)
+            climbs |= bool(later > _CRAWL and drive_limit(vehicle, state) == BATTERY_POWER)
         verdict = judge.finish()
     InconclusiveError.check(verdict)
     rims = zip(state.wheel_speeds, state.rolling_radii, strict=True)
     spinning = tuple(spin * radius - state.speed > _SPINNING_SPEED for spin, radius in rims)
     if verdict.ending is None and not climbs:
         has_slid = any(spinning) and _rise(state) <= _CLEARLY_FALLING
-        verdict = replace(verdict, ending=Ending.SLID if has_slid else stall_of(state))
-    return Trial(verdict, spinning, held_back_by(vehicle, held))
+        verdict = replace(verdict, ending=Ending.SLID if has_slid else stall_cause(state))
+    return Trial(verdict, spinning, drive_limit(vehicle, held))
 
 
-def least_torque(conditions: Conditions, grade: float) -> Threshold:
+def minimum_climbing_torque(conditions: Conditions, grade: float) -> Threshold:
     vehicle = conditions.vehicle
     theory = PointMass.of(vehicle, conditions.surface)
     statics, most = theory.climbing_torque(grade), vehicle.max_wheel_torque
@@ -95,7 +95,7 @@ def least_torque(conditions: Conditions, grade: float) -> Threshold:
     def is_enough(torque: float) -> bool:
         return trial(torque).climbs or _is_too_much(conditions, trial(torque))
 
-    torque = least_passing(is_enough, guess=statics, step=TORQUE_STEP, most=most)
+    torque = find_threshold(is_enough, guess=statics, step=TORQUE_STEP, maximum=most)
     last = trial(most if torque is None else torque)
     if last.climbs:
         return Threshold(torque, last.verdict, spinning=axles(last.spinning))
@@ -123,13 +123,13 @@ def steepest_grade(conditions: Conditions) -> float | None:
         trial = start_on_slope(conditions, grade, vehicle.max_wheel_torque)
         if trial.climbs or not _is_too_much(conditions, trial):
             return not trial.climbs
-        return least_torque(conditions, grade).torque is None
+        return minimum_climbing_torque(conditions, grade).torque is None
 
     pull = vehicle.max_wheel_torque * sum(vehicle.driven) / vehicle.rolling_radius / theory.weight
     by_torque = math.tan(math.asin(min(pull, 0.99))) - theory.surface.rolling_resistance
     guess = 100 * min(by_torque, theory.surface.sliding_friction - theory.soil_drag)
     most = 100 * min(theory.surface.peak_friction + 0.1, 3.0)
-    too_steep = least_passing(is_too_steep, guess=guess, step=GRADE_STEP, most=most)
+    too_steep = find_threshold(is_too_steep, guess=guess, step=GRADE_STEP, maximum=most)
     if too_steep is None:
         return most
     return too_steep - GRADE_STEP if too_steep > 0 else None

@@ -7,7 +7,14 @@ from collections.abc import Callable, Collection, Iterator
 import numpy as np
 
 from panter.errors import DivergedError, LeftTerrainError
-from panter.manoeuvres.signs import Loads, Slides, Stalls, is_bogged, stall_of, way_driven
+from panter.manoeuvres.failure_detection import (
+    Loads,
+    Slides,
+    Stalls,
+    is_bogged,
+    stall_cause,
+    way_driven,
+)
 from panter.manoeuvres.verdict import Ending, Verdict
 from panter.simulation.script import Played, Script, check, follow, play
 from panter.simulation.simulation import Simulation
@@ -52,7 +59,7 @@ class Judge:
         ending = next((each for each in seen if each not in self._allowed), None)
         time = self._seen[ending] if ending else 0.0
         if ending is Ending.STALLED:
-            ending = stall_of(self._sim.state)
+            ending = stall_cause(self._sim.state)
         elif ending is Ending.AGROUND and self._was_bogged:
             ending = Ending.BOGGED
         incidents = tuple(each for each in seen if each in self._allowed)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from panter import rigs
 from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.failure_detection import stall_cause
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.signs import stall_of
 from panter.manoeuvres.trace import steered_straight
-from panter.manoeuvres.verdict import ON_BUMPS, Ending, InconclusiveError, Verdict
+from panter.manoeuvres.verdict import ALLOWED_ON_BUMPS, Ending, InconclusiveError, Verdict
 from panter.state.vehicle_state import State
 from panter_control.control.commands import Torque, Velocity
 from panter_worlds.generated.ramps import RAMPS
@@ -60,14 +60,14 @@ def ascend(
     with conditions.simulation(ramp.terrain(), pose, record) as sim:
         if entry_speed:
             rigs.set_motion(sim, entry_speed)
-        judge = Judge(sim, ON_BUMPS)
+        judge = Judge(sim, ALLOWED_ON_BUMPS)
         straight = steered_straight(command, vehicle.geometry.wheelbase)
         states = judge.trace(straight, _LONGEST, until=is_over)
         last = states[-1]
         # The landing is not judged, but a fall back down the ramp is.
         verdict = judge.verdict if last.position[0] > crest else judge.finish()
     if verdict.ending is None and last.position[0] <= crest:
-        ending = stall_of(last)
+        ending = stall_cause(last)
         is_off_the_side = abs(last.position[1] - y) > ramp.width / 2
         verdict = replace(
             verdict, ending=Ending.SLID if is_off_the_side else ending, time=last.time

@@ -4,21 +4,21 @@ import math
 from collections.abc import Callable
 
 
-def least_passing(
-    passes: Callable[[float], bool], *, guess: float, step: float, most: float
+def find_threshold(
+    passes: Callable[[float], bool], *, guess: float, step: float, maximum: float
 ) -> float | None:
-    """The least multiple of `step`, or else `most`, that passes; None if even `most` fails.
+    """The least multiple of `step`, or else `maximum`, that passes; None if even `maximum` fails.
 
     Everything above a value that passes is taken to pass. Strides that double from `guess` find a
     bracket, and bisection closes it, so a good guess saves trials and a bad one costs only time.
     """
-    last = math.ceil(most / step - 1e-9)
+    last = math.ceil(maximum / step - 1e-9)
 
     def value(index: int) -> float:
-        return float(min(index * step, most))
+        return float(min(index * step, maximum))
 
     failing, passing = -1, last + 1
-    index, stride = math.ceil(min(max(guess, 0.0), most) / step - 1e-9), 1
+    index, stride = math.ceil(min(max(guess, 0.0), maximum) / step - 1e-9), 1
     while passing - failing > 1:
         if passes(value(index)):
             passing = index

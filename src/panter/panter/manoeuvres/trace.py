@@ -13,7 +13,7 @@ _MOST_POINTS = 400
 _HEADING_GAIN, _YAW_DAMPING, _HALF_GAIN_SPEED = 3.0, 1.0, 2.0
 
 
-def traced(
+def trace_run(
     sim: Simulation,
     command: Command | Callable[[State], Command],
     seconds: float,

@@ -24,7 +24,7 @@ class Ending(enum.Enum):
     HELD_BY_SOIL = "stuck: too little torque"
 
     @property
-    def happens(self) -> str:
+    def phrase(self) -> str:
         """What follows "the vehicle" in a sentence."""
         return _PHRASES[self]
 
@@ -45,7 +45,7 @@ _PHRASES = {
 }
 STUCK = (Ending.BOGGED, Ending.DUG_IN, Ending.HELD_BY_SOIL)
 """What a stall is in soil."""
-ON_BUMPS = (Ending.AGROUND, Ending.WHEEL_LIFTED)
+ALLOWED_ON_BUMPS = (Ending.AGROUND, Ending.WHEEL_LIFTED)
 """What uneven ground can do to a vehicle that goes on all the same."""
 
 ENDING = Column("ending", "Ending")
@@ -72,7 +72,7 @@ class Verdict:
     grip_used: float = 0.0
 
     @classmethod
-    def nearest(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
+    def worst_margins(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
         """Of several runs, the nearest to tipping and the nearest to sliding."""
         runs = list(verdicts)
         return cls(
@@ -90,13 +90,13 @@ class Verdict:
         return {"ending": None, **{key: 100 * share for key, share in shares.items()}}
 
     @property
-    def margins(self) -> str:
+    def margins_phrase(self) -> str:
         """For the answer of a run that ended well, to follow "it"."""
-        margins = (
+        margins_phrase = (
             f"reaches {100 * self.load_transfer:.0f} % load transfer (it tips at 100 %) and "
             f"uses {100 * self.grip_used:.0f} % of its grip"
         )
-        return ", ".join([*(each.happens for each in self.incidents), margins])
+        return ", ".join([*(each.phrase for each in self.incidents), margins_phrase])
 
 
 class InconclusiveError(Exception):

@@ -126,7 +126,7 @@ def mission_result(
         plots=mission_plots(mission, rows, median_trip),
         tables=tables,
         notes=notes,
-        figures=conditions.figures(*sections),
+        parameters=conditions.parameters(*sections),
         failed=mission.trip is None,
     )
 

@@ -108,7 +108,7 @@ def _draw_classes(axes: Axes, mission: Mission, shown: Terrain, cells: Any) -> N
         axes, shown, classes_of(mission.chart)[cells], interpolation="nearest", **scale
     )
     axes.figure.colorbar(image, ax=axes).set_ticks(range(len(CLASSES)), labels=CLASSES)
-    draw_shading(axes, shown, darkest=0.2)
+    draw_shading(axes, shown, opacity=0.2)
 
 
 def _draw_speeds(axes: Axes, mission: Mission, shown: Terrain, cells: Any) -> None:

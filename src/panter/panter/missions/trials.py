@@ -11,7 +11,7 @@ from panter.following.trip import ARRIVED, Trip, drive_route
 from panter.manoeuvres.conditions import Conditions
 from panter.missions.uncertainty import with_values
 from panter.reporting.folder import ResultFolder
-from panter.reporting.result import Row, plain
+from panter.reporting.result import Row, to_json_types
 from panter.workers.pool import Pool
 from panter_common.errors import PanterWarning
 from panter_control.routes.follower import Follower
@@ -78,4 +78,4 @@ def _trial(conditions: Conditions, follower: Follower, draw: Draw) -> Any:
         "x": last.state.position[0],
         "y": last.state.position[1],
     }
-    return plain({**draw, **found})
+    return to_json_types({**draw, **found})

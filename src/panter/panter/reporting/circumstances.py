@@ -52,8 +52,8 @@ def with_circumstances(
 
 def without_unused_keys(result: Result, runs: Sequence[Run]) -> Result:
     """Returns the result with only those values in its report that one of the runs uses."""
-    used = {key: each for key, each in result.figures.items() if not why_unused(key, runs)}
-    return replace(result, figures=used)
+    used = {key: each for key, each in result.parameters.items() if not why_unused(key, runs)}
+    return replace(result, parameters=used)
 
 
 def _text(value: object) -> str:

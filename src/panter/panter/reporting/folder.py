@@ -32,7 +32,7 @@ _ROOM_NEEDED = 2**20
 
 
 @dataclass(frozen=True)
-class Claim:
+class Manifest:
     """The command as typed, and a digest of everything that its results depend on."""
 
     command: str
@@ -61,7 +61,7 @@ class ResultFolder:
     def write_bytes(self, files: Mapping[str, bytes]) -> None:
         """Writes all of the files or none. It refuses to replace a file of the user's."""
         with _explained(self.path):
-            if claim := self.claim():
+            if claim := self.manifest():
                 # The claim is written first and lists both the old and the new content, so the
                 # command still knows its own files if it is interrupted between two of them.
                 old = self.check_replaceable(files, claim)
@@ -75,7 +75,7 @@ class ResultFolder:
                 }
             )
 
-    def check_replaceable(self, names: Iterable[str], claim: Claim) -> dict[str, list[str]]:
+    def check_replaceable(self, names: Iterable[str], claim: Manifest) -> dict[str, list[str]]:
         """Returns each file's present digest, if it exists. Refuses a file that is the user's."""
         digests: dict[str, list[str]] = {}
         for name in names:
@@ -89,7 +89,7 @@ class ResultFolder:
                 )
         return digests
 
-    def claim(self) -> Claim | None:
+    def manifest(self) -> Manifest | None:
         path = self.path / _CLAIM
         if not path.exists():
             return None
@@ -98,7 +98,7 @@ class ResultFolder:
             if stored["format_version"] <= FORMAT_VERSION:
                 # Release 1.0 stored no release, and releases before 1.2 stored no digests.
                 release, files = stored.get("release", "1.0.0"), dict(stored.get("files", {}))
-                return Claim(stored["command"], stored["fingerprint"], release, files)
+                return Manifest(stored["command"], stored["fingerprint"], release, files)
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path} is damaged, or not Panter's. Choose another --out.") from None
         raise InputError(f"{path}: {newer_format(stored['format_version'], FORMAT_VERSION)}")
@@ -124,13 +124,13 @@ class ResultFolder:
         return [self.path / name for name in (_CLAIM, *_REPORTS, *self.extra_files, _CASES)]
 
     def has_results(self) -> bool:
-        written = claim.files if (claim := self.claim()) else {}
+        written = claim.files if (claim := self.manifest()) else {}
         return any((self.path / name).exists() for name in (*_REPORTS, _CASES, *written))
 
 
 @contextlib.contextmanager
-def claimed_folder(
-    path: Path | None, name: str, claim: Claim, extra_files: Collection[str] = ()
+def open_result_folder(
+    path: Path | None, name: str, claim: Manifest, extra_files: Collection[str] = ()
 ) -> Iterator[ResultFolder]:
     """`path`, or a new folder under results/, proven writable and free for this command.
 
@@ -172,9 +172,9 @@ def _new_folder(parent: Path, stem: str) -> Path:
             return path
 
 
-def _take_over(folder: ResultFolder, claim: Claim) -> Claim:
+def _take_over(folder: ResultFolder, claim: Manifest) -> Manifest:
     """Returns the claim to store, or refuses a folder that holds other results."""
-    owner = folder.claim()
+    owner = folder.manifest()
     if not folder.has_results():
         return claim
     if owner is None:

@@ -13,7 +13,7 @@ import rich.table
 from rich.console import Console
 from rich.text import Text
 
-from panter.reporting.result import Column, Result, Row, plain
+from panter.reporting.result import Column, Result, Row, to_json_types
 
 FORMAT_VERSION = 1
 
@@ -47,7 +47,7 @@ def as_json(result: Result, origin: Origin) -> str:
         "units": {column.key: column.unit for column in columns if column.unit},
         "warnings": origin.warnings,
     }
-    return json.dumps(plain(document), indent=1) + "\n"
+    return json.dumps(to_json_types(document), indent=1) + "\n"
 
 
 def as_csv(result: Result) -> str:
@@ -57,7 +57,9 @@ def as_csv(result: Result) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(_csv_cell(key) for key in keys)
-    writer.writerows([_csv_cell(plain(row.get(key))) for key in keys] for row in result.rows)
+    writer.writerows(
+        [_csv_cell(to_json_types(row.get(key))) for key in keys] for row in result.rows
+    )
     return text.getvalue()
 
 
@@ -70,7 +72,7 @@ def _csv_cell(value: Any) -> str:
     return f"'{value}" if is_formula else value
 
 
-def filled(columns: Sequence[Column], rows: Sequence[Row]) -> list[Column]:
+def visible_columns(columns: Sequence[Column], rows: Sequence[Row]) -> list[Column]:
     """The columns that have something to show. One with no title is for the files alone."""
     titled = [column for column in columns if column.title]
     return [column for column in titled if any(row.get(column.key) is not None for row in rows)]
@@ -80,7 +82,7 @@ def print_result(result: Result, console: Console, engine: str | None = None) ->
     first = result.first_table
     rows = first.rows[:_MOST_PRINTED_ROWS]
     table = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    shown = filled(first.columns, rows)
+    shown = visible_columns(first.columns, rows)
     for column in shown:
         table.add_column(
             Text(_narrow_heading(column, rows)),

@@ -37,13 +37,13 @@ def draw_relief(axes: Axes, terrain: Terrain) -> None:
     draw_shading(axes, terrain)
 
 
-def draw_shading(axes: Axes, terrain: Terrain, darkest: float = 0.44) -> None:
+def draw_shading(axes: Axes, terrain: Terrain, opacity: float = 0.44) -> None:
     x, y = map_points(terrain)
     # Across a whole cell, so that the slopes show and not the triangles.
     reach = max(min(terrain.cell) / 2, max(terrain.size) / _PIXELS)
     rise = terrain.heights_at(x + reach, y - reach) - terrain.heights_at(x - reach, y + reach)
     shadow = np.zeros((*rise.shape, 4))
-    shadow[..., 3] = darkest / 2 * (1 - np.tanh(rise / (1.5 * rise.std() + 1e-6)))
+    shadow[..., 3] = opacity / 2 * (1 - np.tanh(rise / (1.5 * rise.std() + 1e-6)))
     draw_layer(axes, terrain, shadow)
 
 

@@ -41,7 +41,7 @@ class Column:
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
     def text(self, row: Row) -> str:
-        value = plain(row.get(self.key))
+        value = to_json_types(row.get(self.key))
         if value is None:
             return "–"
         if isinstance(value, bool):
@@ -95,7 +95,7 @@ class Result:
     """The answer in a sentence, the rows behind it, and what a report shows around them.
 
     `summary` holds the values that belong to no one row. Where the rows are too many to take
-    in, an `overview` is shown in their place, and they follow the plots. `figures` are the
+    in, an `overview` is shown in their place, and they follow the plots. `parameters` are the
     vehicle's parameters that it rests on. `failed` makes the exit status 1.
     """
 
@@ -109,7 +109,7 @@ class Result:
     plots: Sequence[Plot] = ()
     tables: Sequence[Table] = ()
     notes: Sequence[str] = ()
-    figures: Mapping[str, Parameter] = field(default_factory=dict)
+    parameters: Mapping[str, Parameter] = field(default_factory=dict)
     failed: bool = False
 
     @property
@@ -138,14 +138,14 @@ def parameters_under(vehicle: Vehicle, surface: str, *sections: str) -> dict[str
     return {key: each for key, each in vehicle.parameters.items() if f"{key}.".startswith(prefixes)}
 
 
-def plain(value: Any) -> Any:
+def to_json_types(value: Any) -> Any:
     """`value` in JSON's own types. JSON has no NaN or infinity, so those become None."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): plain(each) for key, each in value.items()}
+        return {str(key): to_json_types(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(each) for each in value]
+        return [to_json_types(each) for each in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value if isinstance(value, str | int | float | None) else str(value)

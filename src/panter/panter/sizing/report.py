@@ -44,9 +44,9 @@ def size_result(
         for each, text in zip(requirements, texts, strict=True)
     ]
     sections = ("chassis.drag_area", "motors", "driveline", "battery")
-    rested_on = plan.base.figures(*sections, *(f"surfaces.{r.surface}" for r in requirements))
+    rested_on = plan.base.parameters(*sections, *(f"surfaces.{r.surface}" for r in requirements))
     if winner:
-        rested_on |= plan.conditions(winner.values).figures(*sections)
+        rested_on |= plan.conditions(winner.values).parameters(*sections)
     columns = [*varied, _MASS, _FAILED, _WHY]
     order = sorted(range(len(rows)), key=lambda i: (len(rows[i]["failed"]), candidates[i].rank))
     result = Result(
@@ -64,7 +64,7 @@ def size_result(
         tables=[Table("Requirements", _FINDING_COLUMNS, asked)],
         plots=[_plot(index, each, candidates) for index, each in enumerate(requirements)],
         notes=_NOTES,
-        figures={key: each for key, each in rested_on.items() if key != "payload.mass"},
+        parameters={key: each for key, each in rested_on.items() if key != "payload.mass"},
         failed=winner is None,
     )
     return _with_circumstances(result, plan, requirements, winner, runs)

@@ -33,7 +33,7 @@ def compare_cases(
     sections = {key.partition(".")[0] for key in parameters} - {"surfaces", "sensors"}
     rested_on: dict[str, Parameter] = {}
     for surface in plan.varied.get("surface", [plan.base.surface]):
-        rested_on |= replace(plan.base, surface=surface).figures(*sections)
+        rested_on |= replace(plan.base, surface=surface).parameters(*sections)
     return Result(
         title=f"Sweep of {name} over {', '.join(plan.varied)}",
         answer=_answer(headlines[0], varied, summaries, failures) + _warnings(varied, cases),
@@ -47,7 +47,9 @@ def compare_cases(
         overview=Table("Cases", [*varied, *headlines, *reason], summaries),
         plots=[plot for each in headlines if (plot := _plot(each, varied, plan, summaries)).series],
         notes=[f"Each case is one run of `panter {name}`, whose own report explains its columns."],
-        figures={key: parameter for key, parameter in rested_on.items() if key not in plan.varied},
+        parameters={
+            key: parameter for key, parameter in rested_on.items() if key not in plan.varied
+        },
         failed=failures > 0,
     )
 
@@ -76,7 +78,7 @@ def _warnings(varied: Sequence[Column], cases: Sequence[Case]) -> str:
         if met:
             others = f", and in {len(met) - 1} more of the cases" if met[1:] else ""
             where = f"with {_label(varied, met[0].values)}{others}"
-            text += f" Warning: the vehicle {ending.happens} in at least one run {where}."
+            text += f" Warning: the vehicle {ending.phrase} in at least one run {where}."
     return text
 
 

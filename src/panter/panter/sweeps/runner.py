@@ -7,7 +7,7 @@ from typing import Any
 
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.folder import ResultFolder
-from panter.reporting.result import Result, plain
+from panter.reporting.result import Result, to_json_types
 from panter.sweeps.plan import Plan
 from panter.version import version
 from panter.workers import Mapper, Outcome, Workers
@@ -53,7 +53,7 @@ def run_cases(
         found = outcome.value or {}
         case = Case(
             number,
-            plain(values),
+            to_json_types(values),
             **found,
             warnings=outcome.warnings,
             reason=reason,
@@ -91,4 +91,4 @@ def _run_case(run: _Run, job: tuple[Conditions, int]) -> dict[str, Any]:
     conditions, cores = job
     with Workers(cores) as workers:
         result = run(conditions, workers.map if cores > 1 else map)
-    return {"rows": plain(result.rows), "summary": plain(result.summary)}
+    return {"rows": to_json_types(result.rows), "summary": to_json_types(result.summary)}

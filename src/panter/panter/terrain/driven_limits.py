@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from panter.following.trip import ARRIVED, drive_route, follower_for
 from panter.manoeuvres.conditions import Conditions
-from panter.manoeuvres.threshold_search import least_passing
+from panter.manoeuvres.threshold_search import find_threshold
 from panter.theory.edges import EdgeLimits
 from panter.theory.mobility import GradeLimits
 from panter.theory.point_mass import PointMass
@@ -90,11 +90,11 @@ def _round_the_compass(conditions: Conditions) -> tuple[float, ...]:
     guess = 0.8 * GradeLimits.of(conditions.vehicle, conditions.surface).climb
     for heading in range(0, 360, 360 // HEADINGS):
         fails = functools.partial(trouble, heading)
-        found = least_passing(
+        found = find_threshold(
             lambda grade, fails=fails: fails(grade) is not None,  # type: ignore[misc]
             guess=guess,
             step=_FINE_STEP,
-            most=most,
+            maximum=most,
         )
         guess = most if found is None else found
         grades.append(max(guess - _FINE_STEP, _FINE_STEP / 2) / 100)
@@ -111,11 +111,11 @@ def _limit(job: tuple[Conditions, str]) -> Limit:
         # Each heading only has to be tried up to what the others allow.
         most = too_steep - _GRADE_STEP
         fails = functools.partial(trouble, heading)
-        found = least_passing(
+        found = find_threshold(
             lambda grade, fails=fails: fails(grade) is not None,  # type: ignore[misc]
             guess=guess,
             step=_GRADE_STEP,
-            most=most,
+            maximum=most,
         )
         if found is not None:
             too_steep, cause = found, fails(found) or cause

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from panter.reporting.formats import filled
+from panter.reporting.formats import visible_columns
 from panter.reporting.hillshade import MAP_LABELS, draw_layer, draw_relief, draw_shading, map_points
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table, parameters_under
 from panter.terrain.driven_limits import driven_limits
@@ -151,7 +151,7 @@ def terrain_result(
             ),
         ],
         notes=_NOTES,
-        figures=parameters,
+        parameters=parameters,
     )
 
 
@@ -202,7 +202,9 @@ def _summary(survey: Survey, slopes: NDArray[Any], folder: Path) -> Row:
 
 
 def _overview(summary: Row, surfaces: list[Row]) -> Table:
-    lines = [(column.heading, column.text(summary)) for column in filled(_SUMMARY, [summary])]
+    lines = [
+        (column.heading, column.text(summary)) for column in visible_columns(_SUMMARY, [summary])
+    ]
     lines += [
         (f"{column.title} on {row['surface']} ({column.unit})", column.text(row))
         for row in surfaces
@@ -220,4 +222,4 @@ def _draw_classes(axes: Axes, terrain: Terrain, classes: NDArray[np.uint8]) -> N
     scale = {"cmap": ListedColormap(colours), "vmin": -0.5, "vmax": len(names) - 0.5}
     image = draw_layer(axes, terrain, pixels, interpolation="nearest", **scale)
     axes.figure.colorbar(image, ax=axes).set_ticks(range(len(names)), labels=names)
-    draw_shading(axes, terrain, darkest=0.16)  # more would change the colours past recognition
+    draw_shading(axes, terrain, opacity=0.16)  # more would change the colours past recognition

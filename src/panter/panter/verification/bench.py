@@ -9,7 +9,7 @@ from typing import Any
 from panter import rigs
 from panter.manoeuvres.conditions import Conditions
 from panter.simulation.simulation import Simulation
-from panter.verification.sheet import Sheet
+from panter.verification.reference_vehicle import ReferenceVehicle
 from panter_common.names import DEFAULT_STEP
 from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle_file.reader import load_vehicle, with_overrides
@@ -31,7 +31,7 @@ PLAIN = {
     "battery.state_of_charge": 0.9,
 }
 ENDLESS_BATTERY = {"battery.max_c_rate": 1e6, "battery.max_charge_c_rate": 1e6, "battery.sag": 0}
-_STOCK = Sheet()
+_STOCK = ReferenceVehicle()
 # To change one of these is to give up the other.
 _TWINS = {
     "battery.sag": "battery.resistance",
@@ -59,8 +59,8 @@ class Bench:
         return cls(conditions.engine, changes)
 
     @cached_property
-    def sheet(self) -> Sheet:
-        return Sheet(self.changes)
+    def sheet(self) -> ReferenceVehicle:
+        return ReferenceVehicle(self.changes)
 
     @cached_property
     def conditions(self) -> Conditions:

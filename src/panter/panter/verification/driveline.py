@@ -5,7 +5,7 @@ import math
 from scipy.integrate import solve_ivp
 
 from panter import rigs
-from panter.manoeuvres.trace import steered_straight, traced
+from panter.manoeuvres.trace import steered_straight, trace_run
 from panter.verification.bench import ENDLESS_BATTERY, PAVED, Bench
 from panter.verification.check import Check, within
 from panter_control.control.commands import Torque
@@ -42,9 +42,9 @@ def motor_checks(bench: Bench) -> list[Check]:
     sheet, full = bench.sheet, Torque(2 * bench.sheet.wheel_torque)
     lag, rated = max(sheet["motors.lag"], 1e-9), sheet.top_spin * sheet.radius
     with bench.simulation(surface=PAVED) as sim:
-        held = traced(sim, Torque(full.wheels, brake=1), 0.1 + 10 * lag)
+        held = trace_run(sim, Torque(full.wheels, brake=1), 0.1 + 10 * lag)
         seconds = 5 + 3 * sheet.moving_mass * rated**2 / (4 * power)
-        states = traced(sim, steered_straight(full, sheet.wheelbase), seconds)
+        states = trace_run(sim, steered_straight(full, sheet.wheelbase), seconds)
     load = dict.fromkeys(("brakes.front", "brakes.rear"), 0.6 * sheet.wheel_torque)
     with bench.with_keys(load).on_stand() as sim:
         fast = sim.run(Torque(full.wheels, brake=1), 10)

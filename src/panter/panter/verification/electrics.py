@@ -2,11 +2,11 @@
 
 import math
 
-from panter.manoeuvres.trace import traced
+from panter.manoeuvres.trace import trace_run
 from panter.verification.bench import ENDLESS_BATTERY, PAVED, Bench
 from panter.verification.check import Check, within
 from panter.verification.energy import centre_heights
-from panter.verification.sheet import Sheet
+from panter.verification.reference_vehicle import ReferenceVehicle
 from panter_control.control.commands import Torque, Velocity
 
 
@@ -30,7 +30,7 @@ def battery_checks(bench: Bench) -> list[Check]:
     checks.append(within("battery_charge", used, last.energy - first.energy + heat, 0.1, "J"))
 
     with bench.with_keys({"battery.state_of_charge": 0}).simulation(world="slope:30") as sim:
-        heights = centre_heights(sheet, traced(sim, Torque(sheet.wheel_torque), 10))
+        heights = centre_heights(sheet, trace_run(sim, Torque(sheet.wheel_torque), 10))
     note = "the most that it rises in 10 s at full torque on 30 %"
     return [
         *checks,
@@ -54,7 +54,7 @@ def limit_checks(bench: Bench) -> list[Check]:
     with weak.simulation(surface=PAVED, world=f"slope:{_grade(sheet)}%") as sim:
         rested = sim.state
         driven = sim.run(Velocity(speed), 3)
-        charging = min(state.current for state in traced(sim, Velocity(-speed), 20))
+        charging = min(state.current for state in trace_run(sim, Velocity(-speed), 20))
     most = rate * watt_hours / volts
     return [
         within("current_limit", driven.current, most, 1, "A"),
@@ -90,6 +90,6 @@ def heating_checks(bench: Bench) -> list[Check]:
     ]
 
 
-def _grade(sheet: Sheet) -> float:
+def _grade(sheet: ReferenceVehicle) -> float:
     """One that takes at most half of the motors' torque (%)."""
     return float(min(20.0, 50 * 4 * sheet.wheel_torque / sheet.radius / sheet.weight))

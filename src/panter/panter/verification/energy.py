@@ -9,11 +9,11 @@ from scipy.ndimage import median_filter
 from scipy.spatial.transform import Rotation
 
 from panter import rigs
-from panter.manoeuvres.trace import traced
+from panter.manoeuvres.trace import trace_run
 from panter.state.vehicle_state import State
 from panter.verification.bench import Bench
 from panter.verification.check import Check
-from panter.verification.sheet import Array, G, Sheet
+from panter.verification.reference_vehicle import Array, G, ReferenceVehicle
 from panter_control.control.commands import Torque
 from panter_worlds.generated.ramps import STEEP_RAMPS
 
@@ -25,22 +25,22 @@ def crash_checks(bench: Bench) -> list[Check]:
     for name, height, roll in (("dropped", 1.0, 0.0), ("flipped", 2.6, 0.9 * math.pi)):
         with bench.simulation() as sim:
             rigs.lift(sim, height * scale, roll)
-            checks.append(_no_gain(name, sheet, traced(sim, Torque(0), 8)))
+            checks.append(_no_gain(name, sheet, trace_run(sim, Torque(0), 8)))
     ramp = dataclasses.replace(STEEP_RAMPS, grades=(75,))
     x, y = ramp.foot(75)
     with bench.simulation(world=ramp.terrain(), pose=(x - 8 * bench.size, y, 0)) as sim:
         rigs.set_motion(sim, 15.28 * min(bench.pace, 1))
-        checks.append(_no_gain("into_a_ramp", sheet, traced(sim, Torque(0), 4)))
+        checks.append(_no_gain("into_a_ramp", sheet, trace_run(sim, Torque(0), 4)))
     return checks
 
 
-def centre_heights(sheet: Sheet, states: Sequence[State]) -> Array:
+def centre_heights(sheet: ReferenceVehicle, states: Sequence[State]) -> Array:
     """Of the centre of mass, as if the struts were at ride height."""
     above = _attitudes(states).apply(sheet.centre - sheet.reference)[:, 2]
     return np.asarray(_field(states, "position")[:, 2] + above)
 
 
-def energies(sheet: Sheet, states: Sequence[State]) -> Array:
+def energies(sheet: ReferenceVehicle, states: Sequence[State]) -> Array:
     """The vehicle's energy (J) in each state, less what it has drawn from its battery.
 
     A state's loads are a step older than its speeds, which upsets the sum at the height of an
@@ -52,7 +52,7 @@ def energies(sheet: Sheet, states: Sequence[State]) -> Array:
     return np.asarray(median_filter(total, size=11, mode="nearest"))
 
 
-def _no_gain(name: str, sheet: Sheet, states: Sequence[State]) -> Check:
+def _no_gain(name: str, sheet: ReferenceVehicle, states: Sequence[State]) -> Check:
     """The most that the energy ever rises above an earlier low, as a share of all that is lost."""
     energy = energies(sheet, states)
     gain, loss = (energy - np.minimum.accumulate(energy)).max(), energy[0] - energy.min()
@@ -60,7 +60,7 @@ def _no_gain(name: str, sheet: Sheet, states: Sequence[State]) -> Check:
     return Check(f"energy_{name}", float(100 * gain / loss), 1, "%", note)
 
 
-def _of_motion_and_height(sheet: Sheet, states: Sequence[State]) -> Array:
+def _of_motion_and_height(sheet: ReferenceVehicle, states: Sequence[State]) -> Array:
     """Small parts count as points."""
     attitudes, spin = _attitudes(states), _field(states, "angular_velocity")
     velocity = attitudes.inv().apply(_field(states, "velocity"))
@@ -80,7 +80,7 @@ def _of_motion_and_height(sheet: Sheet, states: Sequence[State]) -> Array:
     return np.asarray(total)
 
 
-def _elastic(sheet: Sheet, states: Sequence[State]) -> Array:
+def _elastic(sheet: ReferenceVehicle, states: Sequence[State]) -> Array:
     travels, loads = _field(states, "suspension_travel"), _field(states, "wheel_loads")
     # A spring that has come loose stores nothing more.
     wound = np.maximum(travels, -sheet.preloads / sheet.rates)

@@ -16,7 +16,7 @@ from scipy.integrate import solve_ivp
 from scipy.optimize import least_squares
 
 from panter.verification.check import Check, within
-from panter.verification.sheet import Array, G
+from panter.verification.reference_vehicle import Array, G
 from panter_common.names import DEFAULT_STEP
 
 Drive = Callable[[float, float, float], float]

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.signal import find_peaks
 
 from panter import rigs
-from panter.manoeuvres.trace import traced
+from panter.manoeuvres.trace import trace_run
 from panter.verification.bench import PAVED, Bench
 from panter.verification.check import Check, within
 from panter.verification.energy import centre_heights
-from panter.verification.sheet import AXLES, SIDES, Array, G, Sheet
+from panter.verification.reference_vehicle import AXLES, SIDES, Array, G, ReferenceVehicle
 from panter_control.control.commands import Torque, Velocity
 
 
@@ -77,7 +77,7 @@ def drop_checks(bench: Bench) -> list[Check]:
     sheet = bench.sheet
     with bench.simulation() as sim:
         rigs.lift(sim, 0.8 * (sheet["wheels.radius"] - sheet.loaded_radius))
-        heave = centre_heights(sheet, traced(sim, Torque(0), 4))
+        heave = centre_heights(sheet, trace_run(sim, Torque(0), 4))
     heave -= heave[-1]
     troughs = [_vertex(heave, index) for index in find_peaks(-heave, height=1e-5)[0][:2]]
     if len(troughs) < 2:
@@ -136,7 +136,7 @@ def load_transfer_checks(bench: Bench) -> list[Check]:
     return [*checks, within("body_roll", roll, expected, 3, "rad")]
 
 
-def _roll(sheet: Sheet, sideways: float, gyroscopic: float = 0.0) -> float:
+def _roll(sheet: ReferenceVehicle, sideways: float, gyroscopic: float = 0.0) -> float:
     """Each axle's springs and bar are in series with its tyres. Its side force acts at its roll
     centre, and so passes the springs by."""
     arm_squared = sheet.track**2 / 2
@@ -155,14 +155,14 @@ def _roll(sheet: Sheet, sideways: float, gyroscopic: float = 0.0) -> float:
     return excess(0) / (excess(0) - excess(1))
 
 
-def _gentle_turn(sheet: Sheet) -> float:
+def _gentle_turn(sheet: ReferenceVehicle) -> float:
     """A lateral acceleration that keeps the struts well off their stops."""
     free = (sheet.each("suspension", "travel") - sheet.each("suspension", "stop_length")).min()
     roll = 0.5 * free / (sheet.track / 2)
     return float(min(2.4, roll / _roll(sheet, 1.0)))
 
 
-def _quarter_car_pole(sheet: Sheet) -> complex:
+def _quarter_car_pole(sheet: ReferenceVehicle) -> complex:
     """The body mode of the mean corner: its sprung mass, on its strut, on its wheel and tyre."""
     wheel = sheet.unsprung.mean()
     body = sheet.mass / 4 - wheel

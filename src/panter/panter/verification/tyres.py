@@ -10,12 +10,12 @@ import numpy as np
 
 from panter import rigs
 from panter.manoeuvres.hill_start import steepest_grade
-from panter.manoeuvres.trace import ground_speed, traced
+from panter.manoeuvres.trace import ground_speed, trace_run
 from panter.simulation.engines.choice import GAZEBO
 from panter.simulation.tyre import fitted_tyre, load_tyre
 from panter.verification.bench import Bench
 from panter.verification.check import Check, within
-from panter.verification.sheet import G
+from panter.verification.reference_vehicle import G
 from panter_control.control.commands import Torque, Velocity
 
 FULL_BRAKE = Torque(0, brake=1)
@@ -104,7 +104,7 @@ def smoothness_checks(bench: Bench) -> list[Check]:
     cruise = Velocity(10 * bench.pace)
     with bench.strong().simulation() as sim:
         sim.run(cruise, 12)
-        loads = np.array([state.wheel_loads for state in traced(sim, cruise, 5)])
+        loads = np.array([state.wheel_loads for state in trace_run(sim, cruise, 5)])
     ripple = 100 * float((np.ptp(loads, axis=0) / loads.mean(axis=0)).max())
     return [Check("load_ripple", ripple, 2, "%", f"peak to peak, level at {cruise.speed:.3g} m/s")]
 

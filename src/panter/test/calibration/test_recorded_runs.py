@@ -73,7 +73,7 @@ def assert_repeats(finished):
 @pytest.fixture
 def compare(panter_cli, monkeypatch):
     # The plots of some fifty signals would take most of each test's time.
-    monkeypatch.setattr("panter.reporting.report.as_html", lambda *_: "")
+    monkeypatch.setattr("panter.reporting.html_report.as_html", lambda *_: "")
     return lambda *arguments: panter_cli("compare", *arguments, "--json")
 
 

@@ -119,7 +119,7 @@ def run(panter_cli, monkeypatch):
         Path(name).write_text(text)
     geotiff(Path("site.tif"), plane())
     geotiff(Path("codes.tif"), np.ones((40, 60), np.uint8))
-    monkeypatch.setattr("panter.reporting.report.as_html", lambda *_: "")
+    monkeypatch.setattr("panter.reporting.html_report.as_html", lambda *_: "")
     current = []
 
     def spy(owner, name, note):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from panter.cli.catalogue import COMMANDS, EXPERIMENTS, files_in
+from panter.cli.catalogue import COMMANDS, EXPERIMENTS, command_files
 
-FILES = files_in(EXPERIMENTS) | files_in(COMMANDS)
+FILES = command_files(EXPERIMENTS) | command_files(COMMANDS)
 
 
 def test_help_lists_every_command_and_imports_nothing_heavy(programs):

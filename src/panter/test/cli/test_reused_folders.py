@@ -10,7 +10,7 @@ import pytest
 from elevation_files import geotiff, plane
 
 from panter import InputError
-from panter.reporting.folder import Claim, claimed_folder
+from panter.reporting.folder import Manifest, open_result_folder
 from panter.simulation.worlds import resolve_world
 from panter.terrain.driven_limits import DrivenLimits, Limit
 from panter_common.files.fingerprint import fingerprint
@@ -82,7 +82,7 @@ def test_a_program_sees_a_side_file_that_has_changed(terrain):
 
 def test_terrain_runs_again_after_a_late_interruption(terrain, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("panter.reporting.report.as_html", lambda *_: sys.exit(130))
+        patch.setattr("panter.reporting.html_report.as_html", lambda *_: sys.exit(130))
         assert terrain().status == 130
     assert Path("out/world.json").exists()
     assert terrain().status == 0
@@ -91,7 +91,7 @@ def test_terrain_runs_again_after_a_late_interruption(terrain, monkeypatch):
 @pytest.mark.parametrize("renamed", range(3))
 def test_an_interruption_between_two_files_does_not_lock_the_folder(tmp_path, monkeypatch, renamed):
     def run(text):
-        with claimed_folder(tmp_path, "fit", Claim("panter fit", "1"), ["a", "b"]) as folder:
+        with open_result_folder(tmp_path, "fit", Manifest("panter fit", "1"), ["a", "b"]) as folder:
             folder.write({"a": text, "b": text})
 
     run("first")
@@ -132,7 +132,7 @@ def test_a_result_that_the_user_has_edited_is_not_replaced(terrain):
 
 
 def test_a_file_that_appears_during_the_run_is_not_replaced(tmp_path):
-    with claimed_folder(tmp_path, "mission", Claim("panter mission", "1")) as folder:
+    with open_result_folder(tmp_path, "mission", Manifest("panter mission", "1")) as folder:
         (tmp_path / "route.csv").write_text("mine")
         with pytest.raises(InputError, match="did not write"):
             folder.write({"route.csv": "ours"})
@@ -140,10 +140,10 @@ def test_a_file_that_appears_during_the_run_is_not_replaced(tmp_path):
 
 
 def test_another_releases_report_is_not_replaced(tmp_path):
-    with claimed_folder(tmp_path, "climb", Claim("panter climb", "1", "1.1.0")) as folder:
+    with open_result_folder(tmp_path, "climb", Manifest("panter climb", "1", "1.1.0")) as folder:
         folder.write({"results.csv": "old"})
     with pytest.raises(InputError, match=r"from Panter 1\.1\.0"):
-        claimed_folder(tmp_path, "climb", Claim("panter climb", "1")).__enter__()
+        open_result_folder(tmp_path, "climb", Manifest("panter climb", "1")).__enter__()
 
 
 @pytest.mark.parametrize(

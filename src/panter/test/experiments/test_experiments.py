@@ -8,7 +8,7 @@ from trial_engine import ENGINE
 
 from panter.experiments import accelerate, brake, circle, climb, ride, run_up, tilt
 from panter.manoeuvres.conditions import Conditions
-from panter.manoeuvres.hill_start import least_torque
+from panter.manoeuvres.hill_start import minimum_climbing_torque
 from panter.theory.comfort import vertical_weighting
 from panter_description.vehicle_file.reader import load_vehicle
 from panter_worlds.ground.terrain import Terrain
@@ -82,7 +82,7 @@ def test_weak_motors_fail_for_torque_at_the_grade_that_statics_gives():
 
 def test_on_ice_a_gentle_torque_climbs_where_full_torque_only_spins():
     # Between the sliding friction, 0.07, and the peak, 0.1.
-    assert least_torque(on("ice"), 8.0).torque < 0.1 * WEIGHT * RADIUS / 4 + 15
+    assert minimum_climbing_torque(on("ice"), 8.0).torque < 0.1 * WEIGHT * RADIUS / 4 + 15
 
 
 def test_the_least_run_up_at_a_gentle_ramp_is_that_of_its_energy():

@@ -14,7 +14,7 @@ from panter.experiments import range as range_
 from panter.following.report import trip_result
 from panter.following.trip import drive_route, follower_for
 from panter.manoeuvres.conditions import Conditions
-from panter.manoeuvres.hill_start import least_torque, steepest_grade
+from panter.manoeuvres.hill_start import minimum_climbing_torque, steepest_grade
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending
 from panter.terrain.driven_limits import driven_limits
@@ -133,8 +133,8 @@ def test_a_large_rear_driven_vehicle_climbs_on_no_less_than_statics():
     slope = math.atan(0.2)
     radius = 0.4 - 8265 / 4 / 83_000 / 3
     statics = 8265 * (math.sin(slope) + 0.035 * math.cos(slope)) * radius / 2
-    assert statics < least_torque(on(large), 20).torque < statics + 10
-    assert least_torque(on(large), 30).torque is None
+    assert statics < minimum_climbing_torque(on(large), 20).torque < statics + 10
+    assert minimum_climbing_torque(on(large), 30).torque is None
 
 
 def test_a_side_slope_near_the_limit_is_completed_with_a_warning():
@@ -175,5 +175,5 @@ def test_range_on_a_terrain_shows_its_line_and_claims_only_that():
 def test_a_grade_on_which_every_driven_wheel_spins_fails_for_grip_even_with_weak_motors():
     vehicle = load_vehicle(overrides={"motors.layout": "rear"})
     # Statics asks some 600 Nm of each motor, but the rear tyres cannot even use its 480 Nm.
-    found = least_torque(Conditions(vehicle, "wet_dirt", engine="fast"), 45)
+    found = minimum_climbing_torque(Conditions(vehicle, "wet_dirt", engine="fast"), 45)
     assert (found.torque, found.limit, found.spinning) == (None, "grip", "rear")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from panter.manoeuvres.threshold_search import least_passing
+from panter.manoeuvres.threshold_search import find_threshold
 from panter.theory.comfort import horizontal_weighting, vertical_weighting, weighted_acceleration
 
 
@@ -18,7 +18,7 @@ def test_the_search_finds_the_threshold_from_any_guess_in_few_trials(threshold, 
         tried.append(value)
         return value >= threshold
 
-    found = least_passing(passes, guess=guess, step=5, most=483)
+    found = find_threshold(passes, guess=guess, step=5, maximum=483)
     assert found == next((v for v in [*range(0, 483, 5), 483] if v >= threshold), None)
     assert len(tried) == len(set(tried)) <= 2 * math.log2(98) + 1
 

@@ -10,9 +10,9 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from panter.reporting.folder import Claim, ResultFolder, claimed_folder
+from panter.reporting.folder import Manifest, ResultFolder, open_result_folder
 from panter.reporting.formats import Origin, as_csv, as_json
-from panter.reporting.report import as_html
+from panter.reporting.html_report import as_html
 from panter.reporting.result import Column, Plot, Result, Series, parameters_under
 from panter_common.errors import InputError
 from panter_common.files.fingerprint import fingerprint
@@ -20,7 +20,7 @@ from panter_description.vehicle_file.reader import load_vehicle
 
 HOSTILE = '<script>alert("$x_$")</script><img src=x>'
 ORIGIN = Origin("panter try --speed 5", "9.8.7")
-OURS, THEIRS = Claim("panter climb", "1"), Claim("panter brake", "2")
+OURS, THEIRS = Manifest("panter climb", "1"), Manifest("panter brake", "2")
 
 
 def result_of(rows, **rest):
@@ -79,7 +79,7 @@ def test_users_text_stays_text_everywhere_in_a_report():
 def test_a_report_needs_nothing_else_and_reads_answer_table_plots_values_command():
     plot = Plot("A plot", "Time (s)", "Speed (m/s)", [Series("a", [0, 1], [None, 2], "marked")])
     parameters = parameters_under(load_vehicle(), "ice", "chassis.drag_area", "geometry.track")
-    html = as_html(result_of([{"cell": 12345}], plots=[plot], figures=parameters), ORIGIN)
+    html = as_html(result_of([{"cell": 12345}], plots=[plot], parameters=parameters), ORIGIN)
     page = Page(html)
     assert all(link.startswith("#") for link in page.links)
     assert not re.search(r"@import|url\((?!#)", html)
@@ -91,29 +91,29 @@ def test_a_report_needs_nothing_else_and_reads_answer_table_plots_values_command
 
 
 def test_results_of_a_different_command_are_never_overwritten(tmp_path):
-    with claimed_folder(tmp_path, "climb", OURS) as folder:
+    with open_result_folder(tmp_path, "climb", OURS) as folder:
         folder.write({"results.csv": "ours"})
     with pytest.raises(InputError, match="different command: panter climb"):
-        claimed_folder(tmp_path, "brake", THEIRS).__enter__()
-    with claimed_folder(tmp_path, "climb", OURS) as folder:
+        open_result_folder(tmp_path, "brake", THEIRS).__enter__()
+    with open_result_folder(tmp_path, "climb", OURS) as folder:
         assert (folder.path / "results.csv").read_text() == "ours"
 
 
 def test_a_strangers_report_is_never_overwritten(tmp_path):
     (tmp_path / "report.html").write_text("mine")
     with pytest.raises(InputError, match="did not write"):
-        claimed_folder(tmp_path, "climb", OURS).__enter__()
+        open_result_folder(tmp_path, "climb", OURS).__enter__()
     assert [path.name for path in tmp_path.iterdir()] == ["report.html"]
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):
-    with claimed_folder(tmp_path, "climb", OURS), pytest.raises(InputError, match="in use"):
-        claimed_folder(tmp_path, "climb", OURS).__enter__()
+    with open_result_folder(tmp_path, "climb", OURS), pytest.raises(InputError, match="in use"):
+        open_result_folder(tmp_path, "climb", OURS).__enter__()
 
 
 def test_runs_in_the_same_second_get_folders_of_their_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with claimed_folder(None, "climb", OURS) as a, claimed_folder(None, "climb", OURS) as b:
+    with open_result_folder(None, "climb", OURS) as a, open_result_folder(None, "climb", OURS) as b:
         assert a.path != b.path
         assert a.path.parent.name == b.path.parent.name == "results"
 
@@ -121,7 +121,7 @@ def test_runs_in_the_same_second_get_folders_of_their_own(tmp_path, monkeypatch)
 def test_a_full_disk_is_found_before_the_run_and_leaves_nothing(tmp_path, files_of_at_most):
     files_of_at_most(500_000)
     with pytest.raises(InputError, match="a disk with room"):
-        claimed_folder(tmp_path / "out", "climb", OURS).__enter__()
+        open_result_folder(tmp_path / "out", "climb", OURS).__enter__()
     assert not list(tmp_path.iterdir())
 
 
@@ -146,7 +146,7 @@ def test_a_case_cut_short_is_dropped_and_spoils_no_later_one(tmp_path):
 def test_a_newer_format_is_refused_by_name(tmp_path):
     (tmp_path / "command.json").write_text('{"format_version": 2}')
     with pytest.raises(InputError, match="format_version 2 is newer"):
-        claimed_folder(tmp_path, "climb", OURS).__enter__()
+        open_result_folder(tmp_path, "climb", OURS).__enter__()
 
 
 def test_a_fingerprint_follows_contents():

@@ -9,7 +9,7 @@ from pytest import approx
 from panter import Batch, Simulation, Torque, Velocity, load_vehicle
 from panter.experiments import accelerate, climb
 from panter.manoeuvres.conditions import Conditions
-from panter.manoeuvres.trace import traced
+from panter.manoeuvres.trace import trace_run
 
 STALL = Torque(1e4, brake=1)
 # One stock motor's copper loss at its nominal torque, and its iron loss at its nominal speed (W).
@@ -30,7 +30,7 @@ def test_the_gear_ratio_sets_the_top_speed(ratio):
 @pytest.mark.parametrize("engine", ["fast", "gazebo"])
 def test_a_small_pack_gives_no_more_than_its_current_limit(engine):
     with simulation({"battery.capacity_kwh": 1}, engine, surface="dry_asphalt") as sim:
-        states = traced(sim, Torque(480), 10)
+        states = trace_run(sim, Torque(480), 10)
     most = 6 * 1000 / 48
     assert max(state.current for state in states) == approx(most, rel=0.01)
     assert max(state.power for state in states) < most * 48 * 1.09

@@ -8,7 +8,7 @@ from pytest import approx
 
 import panter
 from panter import Simulation, Torque, Velocity, rigs
-from panter.manoeuvres.trace import steered_straight, traced
+from panter.manoeuvres.trace import steered_straight, trace_run
 from panter_worlds.ground.terrain import Terrain
 
 BOTH_TYRES = pytest.mark.parametrize("model", ["magic_formula", "contact"])
@@ -87,7 +87,7 @@ def test_the_steering_takes_1_6_seconds_from_lock_to_lock():
 def test_it_stops_holds_and_pulls_away_on_a_hill(model):
     with Simulation(vehicle_with(tyres__model=model), world="slope:30") as sim:
         assert sim.state.pitch == approx(-math.atan(0.3), abs=0.04)
-        pulling_away = traced(sim, Velocity(0.3), 5)
+        pulling_away = trace_run(sim, Velocity(0.3), 5)
         stopped = sim.run(Velocity(0), 4)
         later = sim.run(Velocity(0), 20)
     assert min(state.position[0] for state in pulling_away) > pulling_away[0].position[0] - 0.05
@@ -98,13 +98,15 @@ def test_it_stops_holds_and_pulls_away_on_a_hill(model):
 
 def test_the_speed_loop_does_not_wind_up_while_the_torque_is_at_its_limit():
     with Simulation(vehicle_with(motors__nominal_torque=8), surface="dry_asphalt") as sim:
-        assert max(state.speed for state in traced(sim, Velocity(10), 15)) == approx(10, rel=0.02)
+        assert max(state.speed for state in trace_run(sim, Velocity(10), 15)) == approx(
+            10, rel=0.02
+        )
 
 
 @pytest.mark.parametrize("surface, speed", [("ice", 2), ("wet_dirt", 5)])
 def test_nor_while_traction_control_holds_the_torque_back(surface, speed):
     with Simulation(vehicle_with(motors__rating="peak"), surface=surface) as sim:
-        assert max(s.speed for s in traced(sim, Velocity(speed), 6)) == approx(speed, rel=0.05)
+        assert max(s.speed for s in trace_run(sim, Velocity(speed), 6)) == approx(speed, rel=0.05)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +123,7 @@ def test_on_a_descent_too_steep_for_the_motors_the_brake_joins_them(overrides, g
 def test_it_changes_direction_without_locking_its_wheels():
     with Simulation() as sim:
         sim.run(Velocity(5), 5)
-        states = traced(sim, Velocity(-2), 5)
+        states = trace_run(sim, Velocity(-2), 5)
     assert max(state.brake for state in states if state.speed > 0.3) == 0
     assert states[-1].speed == approx(-2, rel=0.01)
 
@@ -173,7 +175,7 @@ def test_an_empty_battery_stops_the_drive():
 def test_a_full_battery_takes_no_regeneration_and_the_brakes_keep_the_speed():
     vehicle = vehicle_with(battery__state_of_charge=1)
     with Simulation(vehicle, world="slope:-20") as sim:
-        states = traced(sim, Velocity(2), 20)
+        states = trace_run(sim, Velocity(2), 20)
     assert max(state.state_of_charge for state in states) == 1
     assert (states[-1].power, states[-1].wheel_torques) == (0, (0,) * 4)
     assert states[-1].speed == approx(2, rel=0.03)
@@ -181,7 +183,7 @@ def test_a_full_battery_takes_no_regeneration_and_the_brakes_keep_the_speed():
 
 def test_the_imu_reads_gravity_the_slope_and_a_turn():
     def mean_imu(sim, command):
-        readings = [state.imu for state in traced(sim, command, 1)]
+        readings = [state.imu for state in trace_run(sim, command, 1)]
         return np.mean([(*r.acceleration, *r.angular_velocity) for r in readings], axis=0)
 
     with Simulation(world="slope:30") as sim:

@@ -11,7 +11,7 @@ from pytest import approx
 
 import panter
 from panter import Simulation, Torque, Velocity, rigs
-from panter.manoeuvres.trace import traced
+from panter.manoeuvres.trace import trace_run
 from panter_common.names import SURFACES
 from panter_worlds.generated.ramps import RAMPS
 from panter_worlds.ground.obstacle import Obstacle
@@ -24,7 +24,7 @@ def test_the_tyre_rolls_over_the_foot_of_a_ramp_with_no_jump_in_load():
     x, y = ramp.foot(40)
     with Simulation(world=ramp.terrain(), pose=(x - 5, y, 0), surface="dry_asphalt") as sim:
         sim.run(Velocity(0.5), 3)
-        states = traced(sim, Velocity(0.5), 12)
+        states = trace_run(sim, Velocity(0.5), 12)
     loads = np.array([state.wheel_loads for state in states])
     assert states[-1].pitch == approx(-math.atan(0.4), abs=0.05)
     # No faster than the slope can press the tyre's spring.

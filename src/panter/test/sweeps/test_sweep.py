@@ -13,11 +13,11 @@ from dask.system import CPU_COUNT
 from distributed import Client
 from trial_engine import BRIEF, ENGINE
 
-from panter.cli.catalogue import EXPERIMENTS, files_in
+from panter.cli.catalogue import EXPERIMENTS, command_files
 from panter.experiments import accelerate, brake, ride
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.folder import ResultFolder
-from panter.reporting.result import plain
+from panter.reporting.result import to_json_types
 from panter.sweeps.plan import make_plan
 from panter.sweeps.runner import saved_cases
 from panter.version import version
@@ -40,7 +40,7 @@ def single_runs():
         {"payload.mass": mass, "surface": surface, **row}
         for mass in MASSES
         for surface in SURFACES
-        for row in plain(
+        for row in to_json_types(
             accelerate.run(Conditions(load_vehicle(None, {"payload.mass": mass}), surface)).rows
         )
     ]
@@ -64,7 +64,7 @@ def test_a_sweeps_rows_are_exactly_those_of_the_single_runs(panter_cli, single_r
     assert "6 of 6" in finished.stderr
 
 
-@pytest.mark.parametrize("name", list(files_in(EXPERIMENTS)))
+@pytest.mark.parametrize("name", list(command_files(EXPERIMENTS)))
 def test_every_experiment_can_be_swept_to_a_report(panter_cli, tmp_path, name):
     options = ("--vary", "payload.mass=50", "--engine", ENGINE, "--json", "--out", "out")
     finished = panter_cli("sweep", name, *BRIEF.get(name, ()), *options)
@@ -76,7 +76,7 @@ def test_every_experiment_can_be_swept_to_a_report(panter_cli, tmp_path, name):
 def test_a_case_whose_trials_are_shared_out_gives_the_single_runs_rows(panter_cli):
     finished = panter_cli("sweep", "brake", "--vary", "payload.mass=100", "--jobs", 3, "--json")
     rows = brake.run(Conditions(load_vehicle(None, {"payload.mass": 100}))).rows
-    assert finished.json["rows"] == [{"payload.mass": 100, **row} for row in plain(rows)]
+    assert finished.json["rows"] == [{"payload.mass": 100, **row} for row in to_json_types(rows)]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
@@ -201,7 +201,7 @@ def test_results_of_format_1_are_still_read(tmp_path):
     folder = ResultFolder(
         shutil.copytree(Path(__file__).parents[1] / "samples/sweep_1", tmp_path / "a")
     )
-    assert folder.claim().command.startswith("panter sweep accelerate")
+    assert folder.manifest().command.startswith("panter sweep accelerate")
     cases = saved_cases(folder)
     rows = [{**cases[n].values, **row} for n in range(2) for row in cases[n].rows]
     assert rows == json.loads((folder.path / "results.json").read_text())["rows"]
@@ -210,7 +210,7 @@ def test_results_of_format_1_are_still_read(tmp_path):
 
 def test_a_sweep_of_the_first_release_is_kept_whole_and_none_of_its_cases_is_reused(panter_cli):
     sample = Path(__file__).parents[1] / "samples/sweep_1"
-    command = ResultFolder(sample).claim().command.split()[1:]
+    command = ResultFolder(sample).manifest().command.split()[1:]
     folder = shutil.copytree(sample, Path(command[command.index("--out") + 1]))
     finished = panter_cli(*command)
     assert finished.status == 0 and "release-1.0.0" in finished.stderr

@@ -75,7 +75,7 @@ def command(paths: list[Path], keys: list[str], validate: list[Path], **given: A
             raise write_error
 
 
-def _starting_vehicle(given: options.Given, logs: list[Log], keys: str) -> LogVehicle:
+def _starting_vehicle(given: options.Arguments, logs: list[Log], keys: str) -> LogVehicle:
     """A start is only a guess, so one that is too heavy to stand is left out."""
     try:
         return log_vehicle(given, logs)

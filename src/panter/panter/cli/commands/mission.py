@@ -119,7 +119,7 @@ def command(**given: Any) -> None:
 
 
 def _checked_runs(
-    given: options.Given, conditions: Conditions, ranges: list[uncertainty.Range]
+    given: options.Arguments, conditions: Conditions, ranges: list[uncertainty.Range]
 ) -> list[Run]:
     """Returns the runs at the ends of the ranges. An option that none of them uses is refused."""
     ends = [{each.key: end} for each in ranges for end in (each.low, each.high)]
@@ -130,7 +130,7 @@ def _checked_runs(
     return runs
 
 
-def _conditions(given: options.Given) -> Conditions:
+def _conditions(given: options.Arguments) -> Conditions:
     name, vehicle = given["world"], options.chosen_vehicle(given)
     if name is None:
         name = given["route"] if given["route"] and is_packaged(given["route"]) else "flat"
@@ -140,7 +140,7 @@ def _conditions(given: options.Given) -> Conditions:
     return Conditions(vehicle, surface, world, given["seed"], engine=engine)
 
 
-def _way(given: options.Given, conditions: Conditions) -> Route | list[complex]:
+def _way(given: options.Arguments, conditions: Conditions) -> Route | list[complex]:
     """The route to judge, or the points to plan one through."""
     world = conditions.world
     typed = [

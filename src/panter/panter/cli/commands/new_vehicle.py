@@ -85,5 +85,5 @@ def _result(vehicle: Vehicle, file: Path) -> Result:
         columns=_COLUMNS,
         rows=[{column.key: values[column.key] for column in _COLUMNS}],
         summary={"vehicle_file": file},
-        figures=vehicle.parameters,
+        parameters=vehicle.parameters,
     )

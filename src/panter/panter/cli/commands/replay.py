@@ -14,7 +14,7 @@ import rich_click as click
 from panter.calibration.recorded import recorded_surface, recorded_world
 from panter.cli import log_options, options
 from panter.cli.log_vehicle import log_vehicle
-from panter.cli.messages import progress_display, say
+from panter.cli.messages import print_message, progress_display
 from panter.replay.film_file import check_film_path, film_draft
 from panter.replay.motion import Motion
 from panter.simulation.engines import window
@@ -45,7 +45,7 @@ def command(recording: Path, video: Path | None, rate: float, **given: Any) -> N
         check_film_path(video)
         if not can_render():
             raise InputError(RENDERING_HELP)
-    say(source.sentence)
+    print_message(source.sentence)
     # These bring in Gazebo and the encoder, which a mistake above need not wait for.
     from panter.replay.film import Camera, write_film
     from panter.replay.stage import FRAME, Stage
@@ -63,7 +63,7 @@ def command(recording: Path, video: Path | None, rate: float, **given: Any) -> N
         stage.show(0.0)
         opened, began = window.open_window(stage.variables), time.monotonic()
         resources.callback(window.close_window, opened)
-        say("It plays again and again. To end it, close the window or press Ctrl-C.")
+        print_message("It plays again and again. To end it, close the window or press Ctrl-C.")
         while opened.poll() is None:
             # It rests for a second at the end.
             stage.show((time.monotonic() - began) * rate % (log.duration + rate))

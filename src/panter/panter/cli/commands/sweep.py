@@ -46,4 +46,4 @@ def _sweep_of(module: ModuleType) -> click.Command:
 
 
 command = LazyGroup(help=__doc__)
-command.offer(EXPERIMENTS, _sweep_of)
+command.add_commands_from(EXPERIMENTS, _sweep_of)

@@ -35,7 +35,7 @@ def way_driven(command: Command) -> float:
     return math.copysign(1.0, push) if push else 0.0
 
 
-def held_back_by(vehicle: Vehicle, state: State) -> str | None:
+def drive_limit(vehicle: Vehicle, state: State) -> str | None:
     """What the motors lack, if they cannot now give all that they are rated for."""
     battery = vehicle.battery
     is_at_limit = state.current > 0.99 * battery.max_c_rate * battery.ampere_hours
@@ -50,7 +50,7 @@ def is_bogged(state: State) -> bool:
     return state.chassis_contact > 0 and max(state.sinkage) > _DEEP * max(state.rolling_radii)
 
 
-def stall_of(state: State) -> Ending:
+def stall_cause(state: State) -> Ending:
     """Why a vehicle that is driven makes no way."""
     if state.chassis_contact > 0:
         return Ending.BOGGED if is_bogged(state) else Ending.AGROUND

@@ -30,7 +30,7 @@ class Part:
     """The wheel that it rises and falls with, if it is not fixed to the body."""
 
 
-class Sheet:
+class ReferenceVehicle:
     """`sheet["payload.mass"]` is a value of the stock file, or of `changes`."""
 
     def __init__(self, changes: Mapping[str, Any] | None = None) -> None:

@@ -3,7 +3,7 @@
 import jinja2
 from markupsafe import Markup
 
-from panter.reporting.formats import FORMAT_VERSION, Origin, filled
+from panter.reporting.formats import FORMAT_VERSION, Origin, visible_columns
 from panter.reporting.plots import as_svg
 from panter.reporting.result import Column, Result, Table
 
@@ -31,7 +31,7 @@ def as_html(result: Result, origin: Origin) -> str:
         # Matplotlib has escaped every label already.
         plots=[(plot, Markup(as_svg(plot, number))) for number, plot in enumerate(result.plots)],
         parameter_tables=_parameter_tables(result),
-        filled=filled,
+        visible_columns=visible_columns,
         most_rows=_MOST_ROWS,
     )
 
@@ -39,7 +39,7 @@ def as_html(result: Result, origin: Origin) -> str:
 def _parameter_tables(result: Result) -> list[Table]:
     rows = [
         {"key": key, "value": _value_text(each.value), "unit": each.unit, "source": each.source}
-        for key, each in result.figures.items()
+        for key, each in result.parameters.items()
     ]
     assumed = [row for row in rows if row["source"] == "assumed"]
     others = [row for row in rows if row["source"] != "assumed"]

@@ -13,33 +13,35 @@ _NEAR = 0.97
 _WINDOW, _FIRST_OFF = 3.0, 0.05
 
 
-def what_happened(conditions: Conditions, cycle: Cycle) -> str:
+def describe_failure(conditions: Conditions, cycle: Cycle) -> str:
     """To follow "it", for a cycle that was not completed."""
     ending, times, behind = cycle.verdict.ending, cycle.samples["time"], cycle.behind_from
     whole = f"of {cycle.trace.duration:.0f} s"
     if ending is None and behind is not None:
-        cause = cause_at(conditions, cycle, behind)
-        is_fast = abs(cycle.samples["speed"][behind]) > abs(cycle.asked[behind])
+        cause = failure_cause(conditions, cycle, behind)
+        is_fast = abs(cycle.samples["speed"][behind]) > abs(cycle.target_speeds[behind])
         lapse = "runs too fast" if is_fast else "falls behind"
         return f"{lapse} after {times[behind]:.0f} {whole}, {cause}"
     assert ending is not None
     text = f"{ending.phrase} after {cycle.verdict.time:.0f} {whole}"
     if ending in (Ending.STALLED, Ending.HELD_BY_SOIL):
-        return f"{text}, {cause_at(conditions, cycle, last_on_trace(cycle) + 1)}"
+        return f"{text}, {failure_cause(conditions, cycle, last_sample_on_trace(cycle) + 1)}"
     return text
 
 
-def last_on_trace(cycle: Cycle) -> int:
-    return int(np.flatnonzero(np.abs(cycle.asked - cycle.samples["speed"]) < _FIRST_OFF)[-1])
+def last_sample_on_trace(cycle: Cycle) -> int:
+    return int(
+        np.flatnonzero(np.abs(cycle.target_speeds - cycle.samples["speed"]) < _FIRST_OFF)[-1]
+    )
 
 
-def cause_at(conditions: Conditions, cycle: Cycle, sample: int, grade: float = 0.0) -> str:
+def failure_cause(conditions: Conditions, cycle: Cycle, sample: int, grade: float = 0.0) -> str:
     """What held it back from this sample on. `grade` (%) is the world's own."""
     vehicle, times = conditions.vehicle, cycle.samples["time"]
     start = times[min(sample, len(times) - 1)]
     window = (times >= start) & (times <= start + _WINDOW)
     seen = {name: values[window] for name, values in cycle.samples.items()}
-    asked, speed = np.abs(cycle.asked[window]), np.abs(seen["speed"])
+    asked, speed = np.abs(cycle.target_speeds[window]), np.abs(seen["speed"])
     motors, battery, driven = vehicle.motors, vehicle.battery, list(vehicle.driven)
     torques, spins = (np.abs(seen[name][:, driven]) for name in ("wheel_torques", "wheel_speeds"))
     grip = f"short of grip on {conditions.ground}"

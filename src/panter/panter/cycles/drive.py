@@ -40,23 +40,23 @@ class Cycle:
     trace: SpeedTrace
     samples: Mapping[str, Array]
     """Some of the state's fields, ten times a second."""
-    last: State
+    final_state: State
     verdict: Verdict
-    spent: Mapping[str, float]
+    energy_balance: Mapping[str, float]
     """Where the energy at the battery's terminals went (J)."""
 
     @property
-    def asked(self) -> Array:
+    def target_speeds(self) -> Array:
         return self.trace.speed.at(self.samples["time"])
 
     @property
     def speed_error(self) -> float:
-        return float(np.sqrt(np.mean((self.samples["speed"] - self.asked) ** 2)))
+        return float(np.sqrt(np.mean((self.samples["speed"] - self.target_speeds) ** 2)))
 
     @property
     def behind_from(self) -> int | None:
         """The sample from which it could not keep to the trace."""
-        times, asked = self.samples["time"], self.asked
+        times, asked = self.samples["time"], self.target_speeds
         errors = np.abs(asked - self.samples["speed"])
         starts = []
         for speed, share, seconds in _OFF:
@@ -71,15 +71,15 @@ class Cycle:
         return min(starts, default=None)
 
     @property
-    def worst(self) -> tuple[float, float]:
+    def peak_speed_error(self) -> tuple[float, float]:
         """The most that it was off the trace (m/s), and when."""
-        errors = np.abs(self.asked - self.samples["speed"])
+        errors = np.abs(self.target_speeds - self.samples["speed"])
         return float(errors.max()), float(self.samples["time"][errors.argmax()])
 
     @property
-    def lapse(self) -> str:
+    def speed_error_phrase(self) -> str:
         """The same in words, if it is worth any."""
-        error, time = self.worst
+        error, time = self.peak_speed_error
         return f"is {kmh(error)} off the trace at {time:.0f} s" * (error > _WORTH_SAYING)
 
     @property

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from panter.cycles.causes import what_happened
+from panter.cycles.causes import describe_failure
 from panter.cycles.drive import Cycle
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.verdict import ENDING
@@ -57,7 +57,7 @@ _NOTES = (
 
 
 def cycle_result(conditions: Conditions, cycle: Cycle) -> Result:
-    last, samples, vehicle = cycle.last, cycle.samples, conditions.vehicle
+    last, samples, vehicle = cycle.final_state, cycle.samples, conditions.vehicle
     row = {
         "completed": cycle.ending is None,
         "time": last.time,
@@ -66,13 +66,13 @@ def cycle_result(conditions: Conditions, cycle: Cycle) -> Result:
         "consumption": last.energy / last.distance / 3.6 if last.distance > 1 else None,
         "state_of_charge": last.state_of_charge,
         "speed_error": cycle.speed_error,
-        "worst_speed_error": cycle.worst[0],
+        "worst_speed_error": cycle.peak_speed_error[0],
         "peak_motor_temperature": float(samples["motor_temperatures"].max()),
         "least_voltage": samples["voltage"].min(),
         "ending": cycle.ending,
     }
     used = (samples["state_of_charge"][0] - last.state_of_charge) * vehicle.battery.capacity
-    spent = {"battery": used - last.energy, **cycle.spent}
+    spent = {"battery": used - last.energy, **cycle.energy_balance}
     spent["unexplained"] = used - sum(spent.values())
     whole = sum(max(0.0, each) for each in spent.values()) or 1.0
     items = [
@@ -110,9 +110,9 @@ def _answer(conditions: Conditions, cycle: Cycle, row: Row, spent: dict[str, flo
     )
     where, heat = f"On {conditions.ground} the vehicle", row["peak_motor_temperature"]
     if cycle.ending:
-        happened = what_happened(conditions, cycle)
+        happened = describe_failure(conditions, cycle)
         return f"{where} does not complete the cycle: it {happened}. As driven, it {used}."
-    lapse = f", but {cycle.lapse}" if cycle.lapse else ""
+    lapse = f", but {cycle.speed_error_phrase}" if cycle.speed_error_phrase else ""
     derated = ", and derate" * (heat > conditions.vehicle.motors.thermal.derate_from)
     heats = f"The motors reach {heat:.0f} °C{derated}."
     most = [_ITEMS[name].lower() for name in sorted(spent, key=lambda name: -spent[name])[:2]]
@@ -140,7 +140,7 @@ def _plots(conditions: Conditions, cycle: Cycle) -> list[Plot]:
     ]
     if heats.max() > 0.7 * (limit := conditions.vehicle.motors.thermal.derate_from):
         motors.append(line("derating", np.full(len(times), limit), dashed=True))
-    speeds = line("simulated", samples["speed"]), line("asked", cycle.asked, dashed=True)
+    speeds = line("simulated", samples["speed"]), line("asked", cycle.target_speeds, dashed=True)
     return [
         plot("Speed", "m/s", *speeds, small=False),
         plot("Battery power", "kW", line("", samples["power"] / 1000), small=False),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from panter.cycles.causes import cause_at, last_on_trace, what_happened
+from panter.cycles.causes import describe_failure, failure_cause, last_sample_on_trace
 from panter.cycles.drive import Cycle, drive_cycle
 from panter.cycles.speed_trace import SpeedTrace
 from panter.manoeuvres.conditions import Conditions
@@ -49,11 +49,11 @@ class Climb:
         if _holds(cycle, self.speed):
             heat = cycle.samples["motor_temperatures"].max()
             return Finding(True, self.seconds, f"holds it, with its motors at {heat:.0f} °C"), cycle
-        last = last_on_trace(cycle)
+        last = last_sample_on_trace(cycle)
         held = float(cycle.samples["time"][last])
-        text = what_happened(conditions, cycle) if cycle.verdict.ending else ""
+        text = describe_failure(conditions, cycle) if cycle.verdict.ending else ""
         if cycle.verdict.ending in _OUT_OF_STRENGTH:
-            cause = cause_at(conditions, cycle, last + 1, self.grade)
+            cause = failure_cause(conditions, cycle, last + 1, self.grade)
             text = f"holds it for {held:.0f} of {self.seconds:g} s, {cause}"
         return Finding(False, held, text), cycle
 
@@ -79,8 +79,11 @@ class TopSpeed:
             text = "holds it" if speed == self.speed else _too_slow(speed, self.speed)
             return Finding(speed == self.speed, speed, text), cycle
         if cycle.verdict.ending:
-            return Finding(False, None, what_happened(conditions, cycle)), cycle
-        reached, cause = cycle.last.speed, cause_at(conditions, cycle, len(cycle.asked) - 10)
+            return Finding(False, None, describe_failure(conditions, cycle)), cycle
+        reached, cause = (
+            cycle.final_state.speed,
+            failure_cause(conditions, cycle, len(cycle.target_speeds) - 10),
+        )
         return Finding(
             False, reached, f"slows to {kmh(reached)} of {kmh(self.speed)}, {cause}"
         ), cycle
@@ -105,19 +108,19 @@ class Sortie:
     def examine(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
         cycle = drive_cycle(conditions, self.trace)
         if cycle.ending:
-            return Finding(False, None, what_happened(conditions, cycle)), cycle
-        left = cycle.last.state_of_charge
+            return Finding(False, None, describe_failure(conditions, cycle)), cycle
+        left = cycle.final_state.state_of_charge
         text = f"ends with {100 * left:.1f} % of its charge"
         if left < self.reserve:
             short = (self.reserve - left) * conditions.vehicle.battery.capacity_kwh
             text += f", {short:.2g} kWh short of its reserve of {self.goal:g} %"
-        is_close = self.tolerance is None or cycle.worst[0] <= self.tolerance
+        is_close = self.tolerance is None or cycle.peak_speed_error[0] <= self.tolerance
         if not is_close:
-            error, time = cycle.worst
+            error, time = cycle.peak_speed_error
             text += f", but is {kmh(error)} off the trace at {time:.0f} s"
             text += f", of {kmh(self.tolerance or 0)}"
-        elif cycle.lapse:
-            text += f", but {cycle.lapse}"
+        elif cycle.speed_error_phrase:
+            text += f", but {cycle.speed_error_phrase}"
         return Finding(is_close and left >= self.reserve, 100 * left, text), cycle
 
 
@@ -143,7 +146,11 @@ class Requirement:
 
     def examine(self, base: Conditions) -> Row:
         finding, cycle = self.task.examine(self.conditions(base))
-        return {"name": self.name, **vars(finding), "energy": cycle.last.energy if cycle else 0.0}
+        return {
+            "name": self.name,
+            **vars(finding),
+            "energy": cycle.final_state.energy if cycle else 0.0,
+        }
 
 
 def _top_speed(conditions: Conditions) -> float:

@@ -4,7 +4,7 @@ import math
 
 from panter.terrain_import.georeference import local_frame, projected
 from panter.terrain_import.grid import Grid
-from panter.terrain_import.options import Options, Pair, both_ways
+from panter.terrain_import.options import ImportOptions, Pair, both_ways
 from panter_common.errors import InputError, warn
 from panter_worlds.ground.terrain import MAX_CELLS
 
@@ -14,7 +14,7 @@ MAX_SIDE = 100_000.0
 _ROUGHLY = 1.5
 
 
-def chosen_cells(grid: Grid, options: Options) -> tuple[range, range]:
+def chosen_cells(grid: Grid, options: ImportOptions) -> tuple[range, range]:
     centre = _middle(grid) if options.centre is None else _located(grid, options.centre)
     _, metres = local_frame(grid, *centre)
     cells = [abs(step) * scale for step, scale in zip(grid.step, metres, strict=True)]
@@ -39,7 +39,7 @@ def chosen_cells(grid: Grid, options: Options) -> tuple[range, range]:
     return rows, columns
 
 
-def _check_effect(grid: Grid, options: Options, centre: Pair, cells: list[float]) -> None:
+def _check_effect(grid: Grid, options: ImportOptions, centre: Pair, cells: list[float]) -> None:
     """Refuses a --cell that is much finer than the file, and a --size that crops nothing."""
     if options.cell is not None and _ROUGHLY * options.cell < min(cells):
         raise InputError(

@@ -12,7 +12,7 @@ from panter.terrain_import.crop import chosen_cells
 from panter.terrain_import.formats import open_grid
 from panter.terrain_import.georeference import completed, local_frame
 from panter.terrain_import.grid import Grid
-from panter.terrain_import.options import Options
+from panter.terrain_import.options import ImportOptions
 from panter.terrain_import.start import gentle_start
 from panter.terrain_import.surface_raster import surface_grid
 from panter.terrain_import.survey import Survey
@@ -24,7 +24,7 @@ from panter_worlds.ground.terrain import Terrain, surface_legend
 _NOTABLE_DISTORTION = 5.0
 
 
-def import_elevation(path: Path, options: Options) -> Survey:
+def import_elevation(path: Path, options: ImportOptions) -> Survey:
     grid = open_grid(path, cell=options.cell, has_crs=options.crs is not None)
     if min(grid.shape) < 2 or not np.all(np.abs([*grid.first, *grid.step]) < 1e9):
         raise InputError(f"{path}: ground needs at least 2 by 2 cells, at sensible coordinates.")

@@ -7,7 +7,7 @@ import numpy as np
 import pyproj
 
 from panter.terrain_import.grid import Grid, parse_crs
-from panter.terrain_import.options import METRES_IN, Options, Pair, both_ways
+from panter.terrain_import.options import METRES_PER_UNIT, ImportOptions, Pair, both_ways
 from panter_common.errors import InputError, warn
 from panter_common.geodesy.geography import MALAGA, GeoOrigin
 from panter_common.geodesy.map_frame import MapFrame, to_degrees
@@ -25,7 +25,7 @@ _UNIT_SPELLINGS = {
 }
 
 
-def completed(grid: Grid, options: Options) -> Grid:
+def completed(grid: Grid, options: ImportOptions) -> Grid:
     """The grid with what its file does not say, and with `scale` and `offset` giving metres."""
     is_picture = grid.path.suffix.lower() == ".png"
     needs_heights = is_picture or (grid.full_scale == 255 and not grid.is_placed)
@@ -135,10 +135,10 @@ def _looks_like_degrees(grid: Grid) -> bool:
 
 def _height_unit(grid: Grid, chosen: str | None) -> float:
     if chosen is not None:
-        return METRES_IN[chosen]
+        return METRES_PER_UNIT[chosen]
     stated = grid.height_unit.strip().lower()
-    if (name := _UNIT_SPELLINGS.get(stated, stated)) in METRES_IN:
-        return METRES_IN[name]
+    if (name := _UNIT_SPELLINGS.get(stated, stated)) in METRES_PER_UNIT:
+        return METRES_PER_UNIT[name]
     axes = grid.crs.axis_info if grid.crs else []
     if len(axes) == 3:
         return axes[2].unit_conversion_factor

@@ -10,11 +10,11 @@ from panter_common.names import check_surface_name
 
 Pair = tuple[float, float]
 
-METRES_IN = {"m": 1.0, "ft": 0.3048, "us-ft": 1200 / 3937, "cm": 0.01, "mm": 0.001}
+METRES_PER_UNIT = {"m": 1.0, "ft": 0.3048, "us-ft": 1200 / 3937, "cm": 0.01, "mm": 0.001}
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     """The keywords of `load_terrain`, and the flags of `panter terrain`. See doc/terrain.md."""
 
     centre: Pair | None = None
@@ -37,8 +37,8 @@ class Options:
             )
         if self.centre is not None and self.size is None:
             raise InputError("--centre says where to crop. Say how much too, as in --size 500.")
-        if self.height_unit is not None and self.height_unit not in METRES_IN:
-            raise InputError(unknown_choice("height unit", self.height_unit, METRES_IN))
+        if self.height_unit is not None and self.height_unit not in METRES_PER_UNIT:
+            raise InputError(unknown_choice("height unit", self.height_unit, METRES_PER_UNIT))
         if self.height_unit is not None and self.heights is not None:
             raise InputError(
                 "--height-unit would do nothing, because --heights is in metres. Convert those "

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from panter.terrain_import.options import Options, Pair
+from panter.terrain_import.options import ImportOptions, Pair
 from panter.terrain_import.survey import Survey
 from panter_common.errors import InputError
 from panter_common.files.text import user_path
@@ -32,19 +32,19 @@ def load_terrain(
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"The terrain is {path!r}. Give the path of a file.")
-    options = Options(
+    options = ImportOptions(
         centre, size, cell, extent, heights, crs, height_unit, surfaces, surface_codes
     )
-    return survey(Path(path), options).terrain
+    return import_terrain(Path(path), options).terrain
 
 
-def survey(path: Path, options: Options) -> Survey:
+def import_terrain(path: Path, options: ImportOptions) -> Survey:
     if path.parts[:1] == ("~",):
         path = user_path(path)
     if not os.access(path, os.F_OK):
         raise InputError(f"{path}: no such file or folder (looked for {path.absolute()}).")
     if is_world_folder(path):
-        if options != Options():
+        if options != ImportOptions():
             raise InputError(f"{path} is a finished world. Crop or change the file it came from.")
         terrain = read_world_folder(path)
         return Survey(terrain, terrain.voids)

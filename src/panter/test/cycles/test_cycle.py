@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 from panter import InputError, load_vehicle
-from panter.cycles.causes import what_happened
+from panter.cycles.causes import describe_failure
 from panter.cycles.drive import drive_cycle
 from panter.cycles.speed_trace import read_trace
 from panter.manoeuvres.conditions import Conditions
@@ -44,9 +44,9 @@ def test_the_energy_of_a_steady_climb_is_a_point_masss(tmp_path):
         "air": 1.225 * 1.6 / 2 * 8**2 * 480,
         "driveline": 4 * (1 + 0.05 * spin) * spin * 60,
     }
-    assert {name: cycle.spent[name] for name in spent} == approx(spent, rel=0.015)
-    assert cycle.last.energy == approx(sum(spent.values()), rel=0.015)
-    assert (cycle.last.distance, cycle.last.pitch) == approx((480, -slope), abs=0.05)
+    assert {name: cycle.energy_balance[name] for name in spent} == approx(spent, rel=0.015)
+    assert cycle.final_state.energy == approx(sum(spent.values()), rel=0.015)
+    assert (cycle.final_state.distance, cycle.final_state.pitch) == approx((480, -slope), abs=0.05)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_energy_balances_over_hills_with_regeneration(panter_cli, tmp_path, chan
 def test_the_engines_agree(tmp_path):
     path = write(tmp_path / "a.csv", **hills(30))
     fast, gazebo = (driven(path, engine=name)[1] for name in ("fast", "gazebo"))
-    assert gazebo.spent == approx(fast.spent, rel=1e-3, abs=1)
+    assert gazebo.energy_balance == approx(fast.energy_balance, rel=1e-3, abs=1)
 
 
 def test_a_noisy_log_with_heights_in_whole_metres_takes_the_energy_of_the_clean_one(tmp_path):
@@ -87,7 +87,9 @@ def test_a_noisy_log_with_heights_in_whole_metres_takes_the_energy_of_the_clean_
     }
     for end in (0, -1):
         noisy["elevation"][end] = clean["elevation"][end]
-    energies = [driven(write(tmp_path / "a.csv", **each))[1].last.energy for each in (clean, noisy)]
+    energies = [
+        driven(write(tmp_path / "a.csv", **each))[1].final_state.energy for each in (clean, noisy)
+    ]
     assert energies[1] == approx(energies[0], rel=0.02)
 
 
@@ -151,7 +153,7 @@ def test_what_it_cannot_drive_is_named(tmp_path, changes, surface, speed, grade,
     path = write(tmp_path / "a.csv", time=[0, 60], speed=speed, **{"grade (%)": grade})
     conditions, cycle = driven(path, changes, surface)
     assert cycle.ending is not None
-    assert pd.Series([what_happened(conditions, cycle)]).str.contains(words).all()
+    assert pd.Series([describe_failure(conditions, cycle)]).str.contains(words).all()
 
 
 def test_a_cycle_that_is_not_completed_exits_with_1(panter_cli, tmp_path):
@@ -188,8 +190,8 @@ def test_a_trace_that_makes_no_sense_is_refused(tmp_path, text, message):
 def test_a_typed_trace_is_driven_as_it_was_typed(tmp_path, columns, distance, height):
     _, cycle = driven(write(tmp_path / "a.csv", **columns))
     assert cycle.samples["speed"].max() == approx(np.max(columns["speed"]), abs=0.4)
-    assert (cycle.ending, cycle.last.distance) == (None, approx(distance, rel=0.02))
-    assert cycle.last.position[2] == approx(height, abs=0.2)
+    assert (cycle.ending, cycle.final_state.distance) == (None, approx(distance, rel=0.02))
+    assert cycle.final_state.position[2] == approx(height, abs=0.2)
 
 
 def test_a_receivers_heights_every_five_seconds_are_smoothed(tmp_path):
@@ -201,10 +203,12 @@ def test_a_receivers_heights_every_five_seconds_are_smoothed(tmp_path):
 
 def test_a_stop_that_it_cannot_make_is_not_completed(tmp_path):
     path = write(tmp_path / "a.csv", time=[0, 60, 60.5, 62], speed=[14, 14, 0, 0])
-    assert what_happened(*driven(path, surface="ice")).startswith("runs too fast after 60 of 62 s")
+    assert describe_failure(*driven(path, surface="ice")).startswith(
+        "runs too fast after 60 of 62 s"
+    )
 
 
 def test_an_empty_battery_does_not_stop_a_descent(tmp_path):
     path = write(tmp_path / "a.csv", time=[0, 30], speed=8, grade=-25)
     _, cycle = driven(path, {"battery.state_of_charge": 0})
-    assert (cycle.ending, cycle.last.energy < 0) == (None, True)
+    assert (cycle.ending, cycle.final_state.energy < 0) == (None, True)

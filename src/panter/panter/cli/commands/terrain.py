@@ -16,8 +16,8 @@ from panter.cli import options
 from panter.cli.output import Output
 from panter.cli.unused import check_options
 from panter.simulation.key_usage import Feature, Run
-from panter.terrain_import.options import METRES_IN, Options
-from panter.terrain_import.terrain import survey
+from panter.terrain_import.options import METRES_PER_UNIT, ImportOptions
+from panter.terrain_import.terrain import import_terrain
 from panter_common.errors import InputError, prefix_errors
 from panter_common.files.text import parse_number
 from panter_common.names import check_surface
@@ -35,7 +35,7 @@ _reading = functools.partial(options.option, panel="Reading the file")
 @_reading("--extent", "M[,M]", "The size of the ground in a picture.")
 @_reading("--heights", "M,M", "The heights of black and of white in a picture.")
 @_reading("--crs", "CODE", "The file's coordinate system, as in EPSG:25830.")
-@_reading("--height-unit", "UNIT", f"The unit of its heights: {', '.join(METRES_IN)}.")
+@_reading("--height-unit", "UNIT", f"The unit of its heights: {', '.join(METRES_PER_UNIT)}.")
 @_reading("--surfaces", "FILE", "A raster that gives the surface of each cell.", type=Path)
 @_reading("--surface-codes", "N=NAME,…", "What its values mean, as in 1=gravel,2=wet_dirt.")
 @options.bundle(options.vehicle, options.surface, options.engine, options.jobs, options.report)
@@ -43,7 +43,7 @@ def command(file: Path, cell: str | None, **given: Any) -> None:
     vehicle = options.chosen_vehicle(given)
     engine = options.chosen_engine(given, vehicle, load_world("flat"))
     pairs = ("centre", "size", "extent", "heights")
-    reading = Options(
+    reading = ImportOptions(
         **{name: _numbers(f"--{name}", given[name]) for name in pairs},
         **{name: given[name] for name in ("crs", "height_unit", "surfaces")},
         cell=_numbers("--cell", cell and cell.replace(",", ".")),
@@ -52,7 +52,7 @@ def command(file: Path, cell: str | None, **given: Any) -> None:
     for name in (given["surface"], *(reading.surface_codes or {}).values()):
         check_surface(name, vehicle.surfaces)
     # The ground is read first, so that a change to any file behind it changes the inputs.
-    found = survey(file, reading)
+    found = import_terrain(file, reading)
     surface = options.chosen_surface(given, load_world(found.terrain))
     terrain = replace(found.terrain, default_surface=check_surface(surface, vehicle.surfaces))
     found = replace(found, terrain=terrain)

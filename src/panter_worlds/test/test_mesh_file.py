@@ -107,7 +107,7 @@ def test_collada_gives_its_unit_its_placement_and_its_up_axis(read, faces):
 @pytest.mark.parametrize(
     "suffix, content, cause",
     [
-        ("stl", b"", "end is missing"),
+        ("stl", b"", "empty"),
         ("stl", binary_stl(SQUARE)[:-20], "end is missing"),
         ("stl", binary_stl([]), "it has none"),
         ("stl", text_stl(SQUARE) + text_stl(SQUARE)[:-30], "end is missing"),

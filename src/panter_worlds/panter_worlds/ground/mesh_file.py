@@ -30,6 +30,8 @@ def read_triangles(path: Path) -> tuple[Array, str | None]:
     data, kind = read_bytes(path, limit=MAX_BYTES), path.suffix[1:].upper()
     up_axis = None
     try:
+        if not data:
+            raise ValueError("the file is empty")
         if kind == "DAE":
             triangles, up_axis = _read_collada(data)
         else:

@@ -29,7 +29,7 @@ RUN apt-get update \
 COPY colcon.meta ./
 COPY src src
 # hadolint ignore=SC1091
-RUN source /opt/ros/humble/setup.bash && colcon build
+RUN . /opt/ros/humble/setup.bash && colcon build
 
 COPY docker/entrypoint.sh /entrypoint.sh
 ENTRYPOINT ["/entrypoint.sh"]

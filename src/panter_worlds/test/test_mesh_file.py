@@ -128,6 +128,11 @@ def test_a_damaged_file_is_refused_with_its_cause(read, suffix, content, cause):
         read(suffix, content)
 
 
+def test_a_whole_file_of_another_kind_is_named(read):
+    with pytest.raises(InputError, match="this is a Git LFS pointer, and not a mesh in STL"):
+        read("stl", "version https://git-lfs.github.com/spec/v1\n")
+
+
 @pytest.mark.parametrize("error", ["ImportError", "AttributeError", "ValueError"])
 def test_a_library_that_fails_to_import_is_not_called_a_damaged_file(
     read, tmp_path, monkeypatch, error

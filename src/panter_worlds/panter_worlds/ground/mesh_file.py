@@ -13,6 +13,7 @@ import numpy as np
 
 from panter_common.arrays import Array
 from panter_common.errors import InputError, importing
+from panter_common.files.file_kinds import TEXT_KINDS, refuse_other_kind
 from panter_common.files.text import encoding_of, read_bytes
 
 MESH_SUFFIXES = (".stl", ".obj", ".dae")
@@ -41,6 +42,7 @@ def read_triangles(path: Path) -> tuple[Array, str | None]:
         if triangles.shape[1:] != (3, 3) or not (np.abs(triangles) < 1e9).all():
             raise ValueError("a vertex is not three numbers of a usual size")
     except ValueError as error:
+        refuse_other_kind(path, data, f"a mesh in {kind}", TEXT_KINDS if kind == "DAE" else ())
         raise InputError(
             f"{path}: no triangles could be read ({str(error)[:200]}). It is cut short, damaged, "
             f"or not {kind}: export it again."

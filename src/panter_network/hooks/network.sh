@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Gives this terminal the same network settings as the launch, so that each can see the other.
 # Python starts in / because it would import the user's own files from the current folder.
-eval "$(env -C / python3 -m panter_common.network "$PWD")"
+eval "$(env -C / python3 -m panter_common.networking.environment "$PWD")"
 
 # Gazebo's own command would pass another machine's messages on to the simulation, so its sockets
 # are tied to loopback too. A user's alias of the same name is left alone.

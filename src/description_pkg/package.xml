@@ -14,7 +14,6 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>panter_common</exec_depend>
   <exec_depend>panter_network</exec_depend>
-  <exec_depend>python3-jsonschema</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

@@ -13,8 +13,8 @@
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-openpyxl</exec_depend>
   <exec_depend>python3-pyproj</exec_depend>
-  <exec_depend>python3-ruamel.yaml</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
   <export>
     <build_type>ament_python</build_type>

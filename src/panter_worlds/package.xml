@@ -9,7 +9,6 @@
 
   <exec_depend>panter_common</exec_depend>
   <exec_depend>python3-collada</exec_depend>
-  <exec_depend>python3-jsonschema</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-pil</exec_depend>
 

@@ -91,8 +91,11 @@ def test_a_damaged_vehicle_file_gives_a_vehicle_or_is_refused(tmp_path, written,
         "payload:\n\tmass: 1e3\n  position: [0.3, 0, 0.9]\n",
         "```yaml\npayload: {mass: 1000,0, position: [0.3,0,0.9]}\n```\n",
         "payload:\n  <<: {mass: 5}\n  mass: 01000\n",
+        "%YAML 1.2\n---\npayload.mass: !!float 1_000\n",
+        "brakes: {front: &n 900, rear: &n 1000}\npayload.mass: *n\n",
+        "brakes.front: &tamaño.1 1000\npayload.mass: *tamaño.1\n",
     ],
-    ids=["a tab beside spaces", "pasted with its fence", "merged, with a leading zero"],
+    ids=["tab and spaces", "code fence", "merge and leading zero", "tag", "anchor twice", "anchor"],
 )
 def test_other_forms_give_the_same_value(vehicle_of, text):
     assert vehicle_of(text).payload.mass == 1000
@@ -128,7 +131,7 @@ def test_a_file_whose_keys_are_all_commented_out_is_the_stock_vehicle(vehicle_of
         ("payload.position: [0.3, 0\npayload.mass: 1\n\n", r":1: .*close each bracket"),
         ("payload:\n  mass: 1\x07\n", r":2: a control character"),
         ("payload.mass: 1\n---\npayload.mass: 2\n", r":3: a second document"),
-        ("payload.mass: !!python/name:os.getcwd\n", r":1: .*not a finite number"),
+        ("payload.mass: !!python/name:os.getcwd\n", r":1: .*not a number"),
     ],
 )
 def test_a_mistake_is_refused_with_its_line(vehicle_of, text, message):
@@ -154,7 +157,7 @@ def keyed(aliases):
         (bomb("[x, x]", lambda aliases: f"[{', '.join(aliases)}]"), "aliases"),
         (bomb("{k: 1}", keyed), "aliases"),
         (bomb("{}", lambda aliases: f"{{<<: [{', '.join(aliases)}]}}"), 'unknown key "a0"'),
-        ("a: &a {b: *a}\n", 'unknown key "a.b"'),
+        ("a: &a {b: *a}\n", "aliases"),
         ("a: &a {<<: *a}\n", "aliases"),
         ("a: " + "[" * 100_000, "nested more than 8 deep"),
         ("? " + "k" * 1000 + "\n: 1\n", "at most 200 characters"),

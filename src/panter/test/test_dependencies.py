@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pytest
-from ruamel.yaml import YAML
+import yaml
 
 from panter.logs.bag_files import reporting_damage
 from panter_common.files.archives import unzipped
@@ -70,7 +70,7 @@ def read_bag(folder):
     [
         (read_archive, zipfile.ZipFile, "infolist"),
         (read_workbook, openpyxl, "load_workbook"),
-        (read_vehicle, YAML, "load_all"),
+        (read_vehicle, yaml, "load_all"),
         (read_world, np, "load"),
         (read_bag, np, "load"),
     ],

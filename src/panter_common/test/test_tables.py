@@ -159,7 +159,7 @@ def test_a_point_that_could_mark_thousands_among_semicolons_gets_a_warning(table
         ("x,y\n1,2\n3,\0\0\0", r":3: a zero byte"),
         (b"PK\x03\x04\x14\x00", r"cut short or damaged"),
         (b"\xd0\xcf\x11\xe0\xa1", r"a workbook.*as CSV"),
-        ("x,y\n1,2\n".encode("utf-16")[:-1], r"cut short or damaged"),
+        ("x,y\n1,2\n".encode("utf-16")[:-1], r"its save did not finish"),
     ],
 )
 def test_a_doubtful_or_broken_table_is_refused_with_its_line_and_cause(table_of, text, message):

@@ -1,9 +1,9 @@
-"""A terrain stored as a folder, which needs no GDAL to read and can be moved anywhere.
+"""Reads and writes a terrain as a folder, which needs no GDAL and can be moved anywhere.
 
-world.json           the format's version, the grid's place and spacing, the start and the surface
+world.json           the format's version, the grid's origin and spacing, the start and the surface
 world_heights.npy    metres, with row 0 in the south
-world_surfaces.npy   optional
-world_voids.npy      optional: 1 where a height was filled in
+world_surfaces.npy   optional: the surface code at each node
+world_voids.npy      optional: 1 where a height was not measured, but filled in
 """
 
 import contextlib
@@ -16,7 +16,6 @@ from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
-import jsonschema
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,75 +25,40 @@ from panter_common.files.text import read_text
 from panter_common.geodesy.geography import GeoOrigin
 from panter_common.names import DEFAULT_SURFACE, check_surface_name
 from panter_worlds.ground.terrain import MAX_CELLS, Terrain
+from panter_worlds.world_manifest import manifest_faults
 
-# Version 2 adds own_surfaces, has_voids and geo.map. With no map it lies on a tangent plane.
-# Version 3 adds default_surface.
 FORMAT_VERSION = 3
+
 MANIFEST = "world.json"
 
+
 _HEIGHTS, _SURFACES, _VOIDS = "world_heights.npy", "world_surfaces.npy", "world_voids.npy"
+
 _REMAKE = "Make the folder again with `panter terrain`."
 
 
-def _number(low: float = -1e7, high: float = 1e7) -> dict[str, Any]:
-    return {"type": "number", "minimum": low, "maximum": high}
-
-
-def _numbers(count: int, low: float = -1e7, high: float = 1e7) -> dict[str, Any]:
-    return {"type": "array", "items": _number(low, high), "minItems": count, "maxItems": count}
-
-
-def _record(*optional: str, **keys: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": keys,
-        "required": [key for key in keys if key not in optional],
-        "additionalProperties": False,
-    }
-
-
-_MAP = _record(crs={"type": "string"}, centre=_numbers(2, -1e9, 1e9), metres=_numbers(2, low=1e-6))
-_SCHEMA = _record(
-    "own_surfaces",
-    "has_voids",
-    "default_surface",
-    default_surface={"type": "string"},
-    has_voids={"type": "boolean"},
-    own_surfaces={"type": "array", "items": {"type": "string"}, "maxItems": 127},
-    format_version={"enum": [1, 2, FORMAT_VERSION]},
-    name={"type": "string"},
-    origin=_numbers(2),
-    cell=_numbers(2, low=0),
-    margin=_numbers(2, low=0),
-    start={**_numbers(3), "type": ["array", "null"]},
-    geo=_record(
-        "map",
-        latitude=_number(-90, 90),
-        longitude=_number(),
-        elevation=_number(),
-        heading=_number(),
-        map={**_MAP, "type": ["object", "null"]},
-    ),
-    has_surfaces={"type": "boolean"},
-)
-
-
 def is_world_folder(path: Path) -> bool:
-    """The manifest stands for its folder, since a shell completes a path that far."""
+    """Returns whether this is a folder, or its world.json, to which a shell may complete a path."""
+
     return path.is_dir() or path.name == MANIFEST
 
 
 def write_world_folder(terrain: Terrain, folder: Path) -> None:
-    """If it cannot all be written, a world that is there already stays as it was."""
+    """Writes the terrain's files. If one cannot be written, an earlier world stays as it was."""
+
     fix = "Choose a folder that you can write to, on a disk with room."
+
     with explain_os_error(f"cannot write the world in {folder}", fix):
         folder.mkdir(parents=True, exist_ok=True)
+
         files = world_files(terrain).items()
+
         write_atomically({folder / name: methodcaller("write", data) for name, data in files})
 
 
 def world_files(terrain: Terrain) -> dict[str, bytes]:
     """Returns the content of each file of the terrain's folder, with the manifest last."""
+
     manifest = {
         "format_version": FORMAT_VERSION,
         **{key: getattr(terrain, key) for key in ("name", "origin", "cell", "margin", "start")},
@@ -103,33 +67,50 @@ def world_files(terrain: Terrain) -> dict[str, bytes]:
         "has_surfaces": terrain.surfaces is not None,
         **({"own_surfaces": terrain.own_surfaces} if terrain.own_surfaces else {}),
     }
+
     grids: dict[str, Any] = {_HEIGHTS: terrain.heights, _SURFACES: terrain.surfaces}
+
     if terrain.voids is not None:
         manifest["has_voids"], grids[_VOIDS] = True, terrain.voids.astype(np.uint8)
+
     files = {name: _npy_bytes(grid) for name, grid in grids.items() if grid is not None}
+
     return files | {MANIFEST: (json.dumps(manifest, indent=1) + "\n").encode()}
 
 
 def _npy_bytes(grid: NDArray[Any]) -> bytes:
+
     file = io.BytesIO()
+
     np.save(file, grid)
+
     return file.getvalue()
 
 
 def read_world_folder(path: Path) -> Terrain:
+    """Returns the terrain of a world folder of any version. `path` may be its world.json."""
+
     folder = path if path.is_dir() else path.parent
+
     if not (folder / MANIFEST).is_file():
         raise InputError(
             f"{folder} is not a world folder: it has no {MANIFEST}. "
             "`panter terrain FILE --out FOLDER` makes one."
         )
-    manifest = _upgraded(_manifest(folder / MANIFEST), folder)
-    heights = _grid(folder / _HEIGHTS)
-    surfaces = _grid(folder / _SURFACES) if manifest.pop("has_surfaces") else None
-    voids = _grid(folder / _VOIDS) if manifest.get("has_voids") else None
+
+    manifest = _read_manifest(folder / MANIFEST)
+
+    heights = _read_grid(folder / _HEIGHTS)
+
+    surfaces = _read_grid(folder / _SURFACES) if manifest["has_surfaces"] else None
+
+    voids = _read_grid(folder / _VOIDS) if manifest["has_voids"] else None
+
     vectors = {key: tuple(value) for key, value in manifest.items() if isinstance(value, list)}
+
     try:
         geo = GeoOrigin.from_dict(manifest["geo"])
+
         return Terrain(
             heights,
             surfaces=surfaces,
@@ -139,53 +120,85 @@ def read_world_folder(path: Path) -> Terrain:
             default_surface=check_surface_name(manifest["default_surface"]),
             **vectors,
         )
+
     except InputError as error:
         raise InputError(f"{folder}: {error} {_REMAKE}") from None
 
 
-def _manifest(path: Path) -> dict[str, Any]:
+def _read_manifest(path: Path) -> dict[str, Any]:
+    """Returns the checked manifest, in the present format."""
+
     try:
-        # As text, NaN and Infinity fail the schema.
-        manifest: dict[str, Any] = json.loads(read_text(path, limit=100_000), parse_constant=str)
+        # NaN and Infinity are read as text, so that they are refused like any other wrong type.
+
+        manifest = json.loads(read_text(path, limit=100_000), parse_constant=str)
+
     except json.JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}. {_REMAKE}") from None
+
     except RecursionError:
         raise InputError(f"{path}: nested too deeply to be a world. {_REMAKE}") from None
+
     version = manifest.get("format_version") if isinstance(manifest, dict) else None
+
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise InputError(f"{path}: {newer_format(version, FORMAT_VERSION)}")
-    for fault in jsonschema.Draft7Validator(_SCHEMA).iter_errors(manifest):
-        place = "".join(f"{key}: " for key in fault.path)
-        raise InputError(f"{path}: {place}{fault.message[:200]}. {_REMAKE}")
-    return manifest
+
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise InputError(f"{path}: it has no format_version from 1 to {FORMAT_VERSION}. {_REMAKE}")
+
+    upgraded = _upgrade(manifest, path.parent)
+
+    if fault := next(manifest_faults(upgraded), None):
+        raise InputError(f"{path}: {fault}. {_REMAKE}")
+
+    return upgraded
 
 
-def _upgraded(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Returns a manifest of any version with the keys of the present one.
+def _upgrade(manifest: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Returns a manifest of any version with all the keys of the present one.
 
-    Before version 3 the surface was stored only in the command that made the folder. That is in
-    the report beside the world, unless the user has removed it.
+    Version 2 added own_surfaces, has_voids and geo.map. Version 3 added default_surface. Before it,
+    the surface was stored only in the command that made the folder, which is in the report beside
+    the world unless the user has removed it.
     """
+
     surface = DEFAULT_SURFACE
+
     if manifest["format_version"] < 3:
         with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
             words = shlex.split(json.loads((folder / "command.json").read_bytes())["command"])
+
             if words[1:2] == ["terrain"]:
                 words = [part for word in words for part in word.split("=", 1)]
+
                 surface = dict(itertools.pairwise(words)).get("--surface", surface)
-    return {"default_surface": surface, **manifest}
+
+    upgraded = {"own_surfaces": [], "has_voids": False, "default_surface": surface, **manifest}
+
+    if isinstance(upgraded.get("geo"), dict):
+        upgraded["geo"] = {"map": None, **upgraded["geo"]}
+
+    return upgraded
 
 
-def _grid(path: Path) -> NDArray[Any]:
+def _read_grid(path: Path) -> NDArray[Any]:
+
     try:
-        # Mapped, so that a huge or truncated file is found without reading it.
+        # The file is memory-mapped, so that a huge or truncated one is noticed without reading it.
+
         grid: NDArray[Any] = np.load(path, mmap_mode="r", allow_pickle=False)
+
     except FileNotFoundError:
         raise InputError(f"{path} is missing. Copy the whole world folder.") from None
+
     except ImportError:
         raise
+
     except Exception:  # NumPy parses the header as Python, and lets every kind of error through.
         raise InputError(f"{path} is cut short or damaged. {_REMAKE}") from None
+
     if not isinstance(grid, np.ndarray) or grid.dtype.kind not in "fiu" or grid.size > MAX_CELLS:
         raise InputError(f"{path} is not a grid of at most {MAX_CELLS:,} numbers. {_REMAKE}")
+
     return grid

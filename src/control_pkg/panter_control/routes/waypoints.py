@@ -8,7 +8,7 @@ from typing import Any
 
 from panter_common.errors import InputError, prefix_errors
 from panter_common.files.text import parse_number
-from panter_common.files.yaml_text import load_documents
+from panter_common.files.yaml_text import line_of, load_documents
 
 MAX_CHARACTERS = 1_000_000
 
@@ -58,7 +58,7 @@ def _entries(path: Path, listed: Any) -> Iterator[tuple[int, Any]]:
     is_named = isinstance(listed, Mapping)
     last = -1
     for key in listed if is_named else range(len(listed)):
-        line = (listed.lc.data or {}).get(key, [listed.lc.line])[0] + 1
+        line = line_of(listed, key)
         # A program that sorts keys puts waypoint10 before waypoint2.
         if numbered := re.fullmatch(r"waypoint_?(\d{1,9})", str(key).lower()):
             if int(numbered[1]) < last:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from panter_common.errors import InputError, prefix_errors, unknown_choice, warn
-from panter_common.files.file_kinds import read_head, refuse_other_kind
+from panter_common.files.file_kinds import read_head, refuse_other_kind, refuse_zero_bytes
 from panter_common.files.text import parse_number, read_text
 from panter_common.frozen import FrozenDict
 
@@ -134,8 +134,9 @@ def _check_whole(lines: Mapping[str, _Line], coefficients: Mapping[str, float]) 
 def _read_lines(path: Path) -> dict[str, _Line]:
     """Each NAME = VALUE. Names are unique across sections, but for those of the units."""
     lines: dict[str, _Line] = {}
-    section = ""
-    for number, text in enumerate(read_text(path, limit=MAX_BYTES).split("\n"), start=1):
+    section, content = "", read_text(path, limit=MAX_BYTES)
+    refuse_zero_bytes(path, content)
+    for number, text in enumerate(content.split("\n"), start=1):
         text, place = re.split(r"[$!#]", text, maxsplit=1)[0].strip(), f"{path}:{number}"
         if text.startswith("["):
             section = text[1:].partition("]")[0].strip().upper()

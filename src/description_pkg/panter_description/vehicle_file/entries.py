@@ -9,7 +9,7 @@ from typing import Any
 
 from panter_common.errors import InputError, warn
 from panter_common.files.text import read_text
-from panter_common.files.yaml_text import load_documents
+from panter_common.files.yaml_text import line_of, load_documents
 
 MAX_BYTES = 200_000
 MAX_DEPTH = 8
@@ -45,21 +45,19 @@ class Entry:
 
 def read_tree(path: Path) -> Any:
     """The keys of a file that a user typed, with their lines. None if it has none."""
-    text = read_text(path, limit=MAX_BYTES).replace("\xa0", " ")
+    return parse_tree(path, read_text(path, limit=MAX_BYTES))
+
+
+def parse_tree(path: Path, text: str) -> Any:
+    """Does what `read_tree` does, for a text that has been read already."""
+    text = text.replace("\xa0", " ")
     # YAML would split a number at a decimal comma.
     trees = load_documents(path, _DECIMAL_COMMAS.sub(r'\1"\2"', text), _TOO_MUCH)
     if not all(isinstance(tree, Mapping) for tree in trees):
         raise InputError(f'{path}:1: expected "key: value", with a space after the ":".')
     for tree in trees[1:]:
-        raise InputError(
-            f'{path}:{tree.lc.line + 1}: a second document. Remove the "---" above it.'
-        )
+        raise InputError(f'{path}:{line_of(tree)}: a second document. Remove the "---" above it.')
     return trees[0] if trees else None
-
-
-def line_of(tree: Any, name: Any) -> int:
-    # A merged key has no line of its own.
-    return int((tree.lc.data or {}).get(name, [tree.lc.line])[0]) + 1
 
 
 def read_entries(path: Path) -> list[Entry]:

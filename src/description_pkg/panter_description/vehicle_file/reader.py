@@ -9,8 +9,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from panter_common.errors import InputError, newer_format, prefix_errors, unknown_choice, warn
 from panter_common.files.text import user_path
 from panter_common.frozen import FrozenDict
@@ -20,7 +18,7 @@ from panter_description.components.sensors import SENSOR_TYPES, Sensor
 from panter_description.components.tir import TyreFile, read_tir
 from panter_description.schema import FILE, SOURCES, Key, Parameter, build, keys_of
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file.entries import Entry, entries_of, read_entries
+from panter_description.vehicle_file.entries import Entry, entries_of, parse_tree, read_entries
 from panter_description.vehicle_file.linked_keys import derive_twins
 from panter_description.vehicle_file.rules import (
     OverloadError,
@@ -101,7 +99,8 @@ def _format_version(entries: Iterable[Entry]) -> int:
 
 @functools.cache
 def _packaged() -> Mapping[str, Parameter]:
-    entries = list(entries_of(yaml.load((_DATA / "vehicle.yaml").read_bytes(), yaml.CSafeLoader)))
+    path = _DATA / "vehicle.yaml"
+    entries = list(entries_of(parse_tree(path, path.read_text(encoding="utf-8"))))
     keys = _keys({kind: kind for kind in SENSOR_TYPES}, surface_kinds(each.key for each in entries))
     parameters = {
         entry.key: Parameter(key.convert(entry.raw), key.unit, entry.source or "")

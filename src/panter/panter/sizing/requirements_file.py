@@ -10,11 +10,12 @@ from panter.cycles.speed_trace import read_trace
 from panter.sizing.requirements import Climb, Requirement, Sortie, TopSpeed
 from panter_common.errors import InputError, newer_format, unknown_choice
 from panter_common.files.text import user_path
+from panter_common.files.yaml_text import line_of
 from panter_common.grades import parse_grade
 from panter_common.names import SURFACES, check_surface
 from panter_common.tables import units
 from panter_description.schema import Key, number, positive
-from panter_description.vehicle_file.entries import line_of, read_tree
+from panter_description.vehicle_file.entries import read_tree
 
 FORMAT_VERSION = 1
 _MOST = 100

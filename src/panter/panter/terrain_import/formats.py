@@ -6,7 +6,7 @@ from pathlib import Path
 from panter.terrain_import.grid import Grid
 from panter_common.errors import InputError
 from panter_common.files.file_kinds import refuse_other_kind
-from panter_common.files.text import encoding_of
+from panter_common.files.text import decode_text
 
 _ESRI_HEADER = re.compile(r"^\W*(ncols|nrows|xllc\w+|cellsize)\b", re.IGNORECASE | re.MULTILINE)
 # Surfer's and GRASS's grids, which share their suffixes with ESRI's.
@@ -25,7 +25,7 @@ def open_grid(
     except OSError as error:
         raise InputError(f"{path}: cannot read it ({error.strerror}).") from None
     suffix = path.suffix.lower()
-    head = start.decode(encoding_of(start), "replace").replace("\r", "\n")
+    head = decode_text(start)
     if suffix in (".stl", ".obj", ".dae") and not holds_codes:
         from panter.terrain_import.ground_mesh import mesh_grid
 

@@ -8,11 +8,13 @@ from pathlib import Path
 from panter_common.errors import InputError
 
 HEAD_BYTES = 4096
-"""So many bytes from the start of a file are enough."""
+"""This many bytes from the start of a file are enough to tell its kind."""
 
 
 @dataclass(frozen=True)
 class FileKind:
+    """A kind of file. `advice` tells a user what to do who gave one by mistake."""
+
     name: str
     signature: bytes
     """A regular expression for the start of the file."""
@@ -43,9 +45,9 @@ TEXT_KINDS = (
     FileKind("a GPX or KML file", _TEXT_START + rb"<(.*<)?(gpx|kml)\b", "It can be a route."),
     FileKind("an XML file", _TEXT_START + rb"<\?xml"),
 )
-"""The kinds that a reader of text may want."""
+"""These kinds are text, so a reader of text does not refuse them."""
 
-# The first that matches is taken.
+# The first kind that matches is taken, so the special ones come before the general ones.
 _KINDS = (
     FileKind(
         "an OpenDocument file",
@@ -98,7 +100,18 @@ _KINDS = (
 )
 
 
+def refuse_zero_bytes(path: Path, text: str) -> None:
+    """Raises InputError at a zero byte. A save that was interrupted can leave blocks of them."""
+    if (index := text.find("\0")) >= 0:
+        line = text.count("\n", 0, index) + 1
+        raise InputError(
+            f"{path}:{line}: a zero byte, so this is a binary file, and not text, or its save did "
+            "not finish. Save it as plain text in UTF-8."
+        )
+
+
 def kind_of(data: bytes) -> FileKind | None:
+    """Returns the kind of the file that starts with `data`, or None if it is not known."""
     head = data[:HEAD_BYTES]
     return next((kind for kind in _KINDS if re.match(kind.signature, head, re.DOTALL)), None)
 

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from panter_common.errors import InputError, warn
 from panter_common.files.archives import is_zipped, unzipped
-from panter_common.files.file_kinds import HEAD_BYTES, refuse_other_kind
+from panter_common.files.file_kinds import HEAD_BYTES, refuse_other_kind, refuse_zero_bytes
 from panter_common.files.text import file_text, read_bytes
 from panter_common.tables import units
 from panter_common.tables.clocks import is_clock, read_clock
@@ -154,6 +154,7 @@ def parse_table(
 ) -> Table:
     """`read_table`, for a text that has been read already."""
     refuse_other_kind(path, text[:HEAD_BYTES].encode(errors="replace"), "a table")
+    refuse_zero_bytes(path, text)
     count = text.count("\n") + (not text.endswith("\n"))
     if count > max_lines:
         raise InputError(

@@ -14,7 +14,7 @@ import numpy as np
 from panter_common.arrays import Array
 from panter_common.errors import InputError, importing
 from panter_common.files.file_kinds import TEXT_KINDS, refuse_other_kind
-from panter_common.files.text import encoding_of, read_bytes
+from panter_common.files.text import decode_text, read_bytes
 
 MESH_SUFFIXES = (".stl", ".obj", ".dae")
 MAX_BYTES = 120_000_000
@@ -50,10 +50,6 @@ def read_triangles(path: Path) -> tuple[Array, str | None]:
     return triangles, up_axis
 
 
-def _decode(data: bytes) -> str:
-    return re.sub("\r+\n?", "\n", data.decode(encoding_of(data), "ignore")).lstrip("\ufeff")
-
-
 def _read_stl(data: bytes) -> Array:
     # A binary file may start with "solid" too, so only its length tells it from a text file.
     count = int.from_bytes(data[_STL_HEADER_BYTES - 4 : _STL_HEADER_BYTES], "little")
@@ -62,7 +58,7 @@ def _read_stl(data: bytes) -> Array:
         with np.errstate(invalid="ignore"):
             return records["corners"].astype(np.float64)
     coordinates, is_complete = array("d"), False
-    for statement in _STL_STATEMENT.finditer(_decode(data).lower()):
+    for statement in _STL_STATEMENT.finditer(decode_text(data).lower()):
         is_complete = statement[1] is not None
         if statement[2] is not None:
             coordinates.extend(map(float, statement.group(2, 3, 4)))
@@ -75,7 +71,7 @@ def _read_obj(data: bytes) -> Array:
     """A face of more than three vertices becomes a fan of triangles around its first vertex."""
     coordinates, indices = array("d"), array("q")
     continued = ""
-    for number, line in enumerate(_decode(data).split("\n"), start=1):
+    for number, line in enumerate(decode_text(data).split("\n"), start=1):
         if line.endswith("\\"):
             continued += line[:-1]
             continue

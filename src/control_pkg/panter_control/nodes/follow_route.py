@@ -13,7 +13,7 @@ from panter_common.names import DEFAULT_SURFACE, WORLD_FRAME, check_surface
 from panter_common.topics import GROUND_TRUTH, ROUTE, TWIST
 from panter_control.nodes.process import LATCHED, Process, run, seconds
 from panter_control.routes.follower import DEFAULT_SPEED, Follower
-from panter_control.routes.progress import ProgressWatch
+from panter_control.routes.progress_checker import ProgressChecker
 from panter_control.routes.route import Route
 from panter_control.routes.route_file import read_route
 from panter_control.routes.voids import check_for_voids
@@ -33,7 +33,7 @@ class FollowRoute:
         self._log, self._odom = node.get_logger(), process.frame("odom")
         self._vehicle = process.vehicle()
         self._speed = process.parameter("speed", DEFAULT_SPEED)
-        self._following: tuple[Follower, ProgressWatch] | None = None
+        self._following: tuple[Follower, ProgressChecker] | None = None
         self._points: Points = []
         self._stamp, self._frame = 0.0, WORLD_FRAME
         self._commands = node.create_publisher(Twist, TWIST, 10)
@@ -71,7 +71,7 @@ class FollowRoute:
             follower = Follower(self._vehicle, route, self._speed, self._friction)
         for warning in caught:
             self._log.warning(str(warning.message))
-        self._following = follower, ProgressWatch(follower)
+        self._following = follower, ProgressChecker(follower)
         # With points between the corners, so that the line lies on the ground and not through it.
         count = min(math.ceil(route.length / _DRAWN_SPACING), _MOST_DRAWN)
         drawn = route.at(np.linspace(0, route.length, count + 1))
@@ -129,7 +129,9 @@ class FollowRoute:
             self._log.info(f"Route completed, {where}.")
         elif problem:
             self.stop()
-            self._log.error(f"Route given up: {problem} {where}, {follower.progress:.0f} m along.")
+            self._log.error(
+                f"Route given up: {problem.value} {where}, {follower.progress:.0f} m along."
+            )
         else:
             twist = Twist()
             twist.linear.x, twist.angular.z = command.speed, command.yaw_rate

@@ -1,1 +1,1 @@
-"""Routes: reading them, planning a speed along them, and following them."""
+"""Reads route files, plans a speed along a route, and follows it."""

@@ -1,4 +1,4 @@
-"""The points of a GPX file."""
+"""Reads the points of a GPX file."""
 
 import math
 from pathlib import Path
@@ -6,12 +6,12 @@ from typing import Any
 
 from panter_common.errors import InputError, prefix_errors, warn
 from panter_common.files.text import parse_number
-from panter_control.routes.fixes import Fix
+from panter_control.routes.gnss_track import Fix
 from panter_control.routes.route import check_count
 
 
 def read_gpx(path: Path, root: Any) -> list[Fix]:
-    """Its tracks; with none, its routes; with neither, its waypoints."""
+    """Returns the points of the file's tracks, or else of its routes, or else its waypoints."""
     for point, group in (("trkpt", "trk"), ("rtept", "rte"), ("wpt", "gpx")):
         if points := root.findall(f".//{{*}}{point}"):
             check_count(len(points), lambda index: f"{path}:{points[index].sourceline}")
@@ -20,7 +20,7 @@ def read_gpx(path: Path, root: Any) -> list[Fix]:
                     f"{path}: its {count} <{group}> elements are joined into one route, in order. "
                     "To drive only one, save it by itself."
                 )
-            return [_fix(path, each) for each in points]
+            return [_fix(path, element) for element in points]
     raise InputError(
         f"{path}:{root.sourceline}: the route has no points. Give a track (<trkpt>), a route "
         "(<rtept>) or waypoints (<wpt>), with at least two."
@@ -35,9 +35,11 @@ def _fix(path: Path, point: Any) -> Fix:
 
 
 def _degrees(path: Path, point: Any, name: str) -> float:
-    place = f"{path}:{point.sourceline}"
+    location = f"{path}:{point.sourceline}"
     if name not in point.attrib:
-        raise InputError(f'{place}: this point has no {name}. Write it like lat="36.7" lon="-4.4".')
-    with prefix_errors(f"{place}: {name}"):
-        # No angle has thousands, so a comma marks decimals.
+        raise InputError(
+            f'{location}: this point has no {name}. Write it like lat="36.7" lon="-4.4".'
+        )
+    with prefix_errors(f"{location}: {name}"):
+        # An angle has no thousands separator, so a comma is a decimal mark.
         return parse_number(point.get(name).replace(",", "."))

@@ -1,4 +1,4 @@
-"""The points of a KML file."""
+"""Reads the points of a KML file."""
 
 import itertools
 import math
@@ -9,23 +9,23 @@ from typing import Any
 
 from panter_common.errors import InputError, prefix_errors, warn
 from panter_common.files.text import parse_number
-from panter_control.routes.fixes import Fix
+from panter_control.routes.gnss_track import Fix
 from panter_control.routes.route import MAX_POINTS, check_count
 
 
 def read_kml(path: Path, root: Any) -> list[Fix]:
-    """Its paths; with none, its recorded tracks, or else its outlines, or else its placemarks."""
+    """Returns the points of the first kind that the file has: paths, tracks, outlines, marks."""
     for kind in ("LineString", "Track", "LinearRing", "Point"):
         shapes = root.findall(f".//{{*}}{kind}")
         points = (point for shape in shapes for point in _points(shape))
-        if found := list(itertools.islice(points, MAX_POINTS + 1)):
-            check_count(len(found), lambda index: f"{path}:{found[index][0]}")
+        if coordinates := list(itertools.islice(points, MAX_POINTS + 1)):
+            check_count(len(coordinates), lambda index: f"{path}:{coordinates[index][0]}")
             if len(shapes) > 1 and kind != "Point":
                 warn(
                     f"{path}: its {len(shapes)} <{kind}> elements are joined into one route, in "
                     "order. To drive only one, save it by itself."
                 )
-            return [_fix(path, line, parts) for line, parts in found]
+            return [_fix(path, line, parts) for line, parts in coordinates]
     raise InputError(
         f"{path}:{root.sourceline}: the route has no points. Draw a path, or at least two "
         "placemarks, and save them in this file."
@@ -33,7 +33,7 @@ def read_kml(path: Path, root: Any) -> list[Fix]:
 
 
 def _points(shape: Any) -> Iterator[tuple[int, list[str]]]:
-    """The line of each, and its longitude, its latitude and any height."""
+    """Yields each point's line number, and the texts of its longitude, latitude and height."""
     for element in shape.iterfind("{*}coord"):
         yield element.sourceline, (element.text or "").split()
     for element in shape.iterfind("{*}coordinates"):

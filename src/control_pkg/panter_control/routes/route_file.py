@@ -1,4 +1,4 @@
-"""Read a route from a file of any kind, and place it in a world."""
+"""Reads a route from a file of any supported kind, in the coordinates of a world."""
 
 import dataclasses
 import itertools
@@ -18,7 +18,7 @@ from panter_common.tables.angles import read_positions
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, parse_table
 from panter_common.tables.workbook import workbook_text
-from panter_control.routes.fixes import Fix, with_a_fix, without_scatter
+from panter_control.routes.gnss_track import Fix, with_a_fix, without_scatter
 from panter_control.routes.route import MAX_POINTS, Route, check_count, check_length
 from panter_control.routes.waypoints import is_waypoints, read_waypoints
 from panter_control.routes.xml_route import read_xml_route
@@ -29,72 +29,79 @@ from panter_worlds.world import World
 MAX_BYTES = 20_000_000
 MAX_UNPACKED = 50_000_000
 _PACKAGED_ROUTES = {"rescue": ROUTE_FILE}
-"""Each is named after its world."""
+"""Each packaged route has the name of its world."""
 
 _X = ("x", "position x", "pos x", "east", "easting", "este")
 _Y = ("y", "position y", "pos y", "north", "northing", "norte")
 _LATITUDE = ("latitude", "lat", "latitud")
 _LONGITUDE = ("longitude", "lon", "long", "lng", "longitud")
-_NAMES = (*_X, *_Y, *_LATITUDE, *_LONGITUDE)
-# What a receiver's column says of a point with no fix. ROS's status is 0 for a good one.
+_COLUMN_NAMES = (*_X, *_Y, *_LATITUDE, *_LONGITUDE)
+# Receivers mark a point that has no fix with these words. In ROS's status, 0 is a good fix.
 _NO_FIX = {"none", "no fix", "no_fix", "nofix", "no", "v", "void", "invalid", "false", "-1"}
 _FIX_COLUMNS = {
     **dict.fromkeys(("fix", "fixtype", "fixquality", "quality", "valid"), _NO_FIX | {"0"}),
     **dict.fromkeys(("status", "fixstatus", "statusstatus"), _NO_FIX),
 }
-_HEADERS = "Head two columns x and y (m), or latitude and longitude (degrees)."
+_HEADER_HINT = "Head two columns x and y (m), or latitude and longitude (degrees)."
 
-# A world is a tangent plane, which shortens the ground by 0.05 % this far (m) from its origin.
-_FARTHEST = 200_000.0
-_NEARBY = 20_000.0
-_LEAST_LIMIT = 0.3
+# A world is a plane tangent to the Earth. At this distance (m) from its origin, lengths on it are
+# 0.05 % too short.
+_MAX_DISTANCE = 200_000.0
+_NEARBY_DISTANCE = 20_000.0
+_MIN_SPEED_LIMIT = 0.3  # m/s
 
-Limits = Mapping[int, float]
-"""The speed limit (m/s) that each line gives."""
-_NO_LIMITS: Limits = {}
+SpeedLimits = Mapping[int, float]
+"""The speed limit (m/s) of each line of the file, by line number."""
+_NO_LIMITS: SpeedLimits = {}
 
 
 def read_route(path: str | os.PathLike[str], world: World) -> Route:
-    """`path` may also name a packaged route, such as "rescue"."""
+    """Returns the route in a file. `path` may also name a packaged route, such as "rescue"."""
     file = _PACKAGED_ROUTES[str(path)] if is_packaged(path) else user_path(path)
-    text = _text(file)
+    text = _read_text(file)
     if re.match(r"\s*<", text):
-        return _placed(file, read_xml_route(file, text), world)
+        return _route_from_degrees(file, read_xml_route(file, text), world)
     if is_waypoints(file, text):
         waypoints = read_waypoints(file, text)
-        return (_placed if waypoints.are_degrees else _in_metres)(file, waypoints.points, world)
-    table = parse_table(file, text, _NAMES, max_lines=2 * MAX_POINTS)
+        return (_route_from_degrees if waypoints.are_degrees else _route_from_metres)(
+            file, waypoints.points, world
+        )
+    table = parse_table(file, text, _COLUMN_NAMES, max_lines=2 * MAX_POINTS)
     if len(table) == 0:
         raise InputError(
             f"{file}:{table.header_line}: the route has no points. Under this header, give at "
             "least two, one a line."
         )
     check_count(len(table), table.location)
-    # Beside degrees, x and y may be some map's own, so the degrees are the safer of the two.
+    # If a table has both, x and y may be in an unknown map projection, so the degrees are used.
     latitude, longitude = table.find(*_LATITUDE, unit="deg"), table.find(*_LONGITUDE, unit="deg")
     if latitude and longitude:
-        return _placed(file, _fixes(table, latitude, longitude), world, _speed_limits(table))
+        return _route_from_degrees(
+            file, _fixes(table, latitude, longitude), world, _speed_limits(table)
+        )
     x, y = (table.numbers(column, "m").tolist() for column in _metre_columns(table))
     points = list(zip(table.lines.tolist(), x, y, strict=True))
-    return _in_metres(file, points, world, _speed_limits(table))
+    return _route_from_metres(file, points, world, _speed_limits(table))
 
 
 def is_packaged(path: str | os.PathLike[str]) -> bool:
+    """Returns whether this names a packaged route. A file of the same name comes first."""
     return str(path) in _PACKAGED_ROUTES and not Path(path).is_file()
 
 
-def _text(file: Path) -> str:
-    """Of a KMZ file, its main KML file's; of a workbook, its table's."""
+def _read_text(file: Path) -> str:
+    """Returns the file's text. A KMZ file gives its main KML file, and a workbook its table."""
     data = read_bytes(file, limit=MAX_BYTES)
     if not is_zipped(data):
         return file_text(file, data)
     files = unzipped(file, data, limit=MAX_UNPACKED)
     if names := [name for name in files if re.fullmatch(r"(?!__MACOSX).*\.kml", name, re.I)]:
         return file_text(file, files["doc.kml" if "doc.kml" in names else names[0]])
-    return workbook_text(file, files, _NAMES)
+    return workbook_text(file, files, _COLUMN_NAMES)
 
 
 def _fixes(table: Table, latitude: Column, longitude: Column) -> list[Fix]:
+    """Returns the table's points, with NaN where a status column says that there was no fix."""
     north, east = read_positions(table, latitude, longitude)
     for row in np.flatnonzero(np.isnan(north) != np.isnan(east))[:1]:
         column = latitude if np.isnan(north[row]) else longitude
@@ -105,43 +112,51 @@ def _fixes(table: Table, latitude: Column, longitude: Column) -> list[Fix]:
     for column in table.columns:
         words = _FIX_COLUMNS.get(column.name.replace("_", ""), set())
         is_lost = np.array([cell.lower() in words for cell in table.texts(column)])
-        # A column that is the same throughout says nothing.
+        # A column that marks every point as lost must mean something else, so it is ignored.
         if not is_lost.all():
             north[is_lost] = east[is_lost] = math.nan
     return list(zip(table.lines.tolist(), north.tolist(), east.tolist(), strict=True))
 
 
-def _speed_limits(table: Table) -> Limits:
+def _speed_limits(table: Table) -> SpeedLimits:
     column = table.find("speed limit", unit="m/s") if table.header_line else None
     if column is None:
-        # A track's own speed is no limit, so that name passes with no word.
+        # A column named only "speed" is a recorded speed and not a limit, so it gets no warning.
         for other in table.columns if table.header_line else ():
             if re.search(r"(?i)^(?=.*(speed|vel))(?=.*(l[ií]m|m[aá]x))", other.title):
                 warn(f'{table.path}: "{other.title}" is ignored. For a limit, head it speed_limit.')
         return _NO_LIMITS
     limits = table.numbers(column, "m/s", gaps=True)
-    for row in np.flatnonzero(limits < _LEAST_LIMIT)[:1]:
+    for row in np.flatnonzero(limits < _MIN_SPEED_LIMIT)[:1]:
         raise InputError(
-            f"{table.location(row)}: {column.label}: give {_LEAST_LIMIT:g} m/s or more, or nothing."
+            f"{table.location(row)}: {column.label}: give {_MIN_SPEED_LIMIT:g} m/s or more, "
+            "or nothing."
         )
     return dict(zip(table.lines.tolist(), limits.tolist(), strict=True))
 
 
-def _in_metres(
-    file: Path, points: list[tuple[int, float, float]], world: World, limits: Limits = _NO_LIMITS
+def _route_from_metres(
+    file: Path,
+    points: list[tuple[int, float, float]],
+    world: World,
+    limits: SpeedLimits = _NO_LIMITS,
 ) -> Route:
     for line, x, y in points:
-        if not _is_on(world, x, y):
+        if not _is_on_ground(world, x, y):
             raise InputError(
-                f"{file}:{line}: x = {x:g} m, y = {y:g} m is off {_extent(world)}. "
+                f"{file}:{line}: x = {x:g} m, y = {y:g} m is off {_describe_extent(world)}. "
                 "Move the point, or choose another world."
-                + (" Give UTM coordinates as latitude and longitude." if abs(y) > _FARTHEST else "")
+                + (
+                    " Give UTM coordinates as latitude and longitude."
+                    if abs(y) > _MAX_DISTANCE
+                    else ""
+                )
             )
     return _route(file, [point[1:] for point in points], [line for line, _, _ in points], limits)
 
 
 def _route(
-    file: Path, points: Sequence[tuple[float, float]], lines: list[int], limits: Limits
+    file: Path, points: Sequence[tuple[float, float]], lines: list[int], limits: SpeedLimits
 ) -> Route:
     return Route(points, str(file), lines, [limits.get(line, math.nan) for line in lines])
 
@@ -150,15 +165,20 @@ def _metre_columns(table: Table) -> Sequence[Column]:
     if not table.header_line:
         if len(table.columns) == 2:
             return table.columns
-        raise InputError(f"{table.location(0)}: the table has no header above this row. {_HEADERS}")
+        raise InputError(
+            f"{table.location(0)}: the table has no header above this row. {_HEADER_HINT}"
+        )
     x, y = table.find(*_X, unit="m"), table.find(*_Y, unit="m")
     if x and y:
         return x, y
     titles = ", ".join(f'"{column.title[:30]}"' for column in table.columns[:12])
-    raise InputError(f"{table.path}:{table.header_line}: the columns are {titles}. {_HEADERS}")
+    raise InputError(f"{table.path}:{table.header_line}: the columns are {titles}. {_HEADER_HINT}")
 
 
-def _placed(file: Path, fixes: list[Fix], world: World, limits: Limits = _NO_LIMITS) -> Route:
+def _route_from_degrees(
+    file: Path, fixes: list[Fix], world: World, limits: SpeedLimits = _NO_LIMITS
+) -> Route:
+    """Cleans a track of latitudes and longitudes, and converts it to the world's x and y."""
     for line, latitude, longitude in fixes:
         if abs(latitude) > 90 or abs(longitude) > 180:
             raise InputError(
@@ -166,40 +186,42 @@ def _placed(file: Path, fixes: list[Fix], world: World, limits: Limits = _NO_LIM
                 "Earth. Give degrees, within ±90 and ±180, with one decimal mark."
             )
     fixes = without_scatter(file, with_a_fix(file, fixes))
-    away = distance_between((world.geo.latitude, world.geo.longitude), fixes[0][1:])
-    if isinstance(world.ground, Plane) and away > _NEARBY:
+    start_distance = distance_between((world.geo.latitude, world.geo.longitude), fixes[0][1:])
+    if isinstance(world.ground, Plane) and start_distance > _NEARBY_DISTANCE:
         warn(
-            f"{file}: the route starts {away / 1000:.0f} km from the origin of {world.name}, and "
-            "is moved there. For its real ground, give a terrain as the world."
+            f"{file}: the route starts {start_distance / 1000:.0f} km from the origin of "
+            f"{world.name}, and is moved there. For its real ground, give a terrain as the world."
         )
         world = dataclasses.replace(world, geo=GeoOrigin(*fixes[0][1:]))
-    # Placing the points is slow, so a route that is too long is refused first.
+    # Converting the points is slow, so a route that is too long is refused first.
     steps = (distance_between(one[1:], other[1:]) for one, other in itertools.pairwise(fixes))
     check_length(np.cumsum([0.0, *steps]), lambda index: f"{file}:{fixes[index][0]}")
     origin, points = (world.geo.latitude, world.geo.longitude), []
     for line, latitude, longitude in fixes:
         points.append(world.to_xy(latitude, longitude))
         distance = distance_between(origin, (latitude, longitude))
-        if distance > _FARTHEST or not _is_on(world, *points[-1]):
-            is_swapped = distance_between(origin, (longitude, latitude)) < min(distance, _NEARBY)
+        if distance > _MAX_DISTANCE or not _is_on_ground(world, *points[-1]):
+            is_swapped = distance_between(origin, (longitude, latitude)) < min(
+                distance, _NEARBY_DISTANCE
+            )
             raise InputError(
                 f"{file}:{line}: latitude {latitude:.6f}, longitude {longitude:.6f} is off "
-                f"{_extent(world)}: it is {distance:.0f} m from the origin at "
+                f"{_describe_extent(world)}: it is {distance:.0f} m from the origin at "
                 f"{world.geo.latitude:.6f}, {world.geo.longitude:.6f}. "
                 + ("Swap the two." if is_swapped else "Move the point, or choose another world.")
             )
     return _route(file, points, [line for line, _, _ in fixes], limits)
 
 
-def _is_on(world: World, x: float, y: float) -> bool:
+def _is_on_ground(world: World, x: float, y: float) -> bool:
     if isinstance(world.ground, Terrain):
         return world.ground.contains(x, y)
-    return math.hypot(x, y) <= _FARTHEST
+    return math.hypot(x, y) <= _MAX_DISTANCE
 
 
-def _extent(world: World) -> str:
+def _describe_extent(world: World) -> str:
     if not isinstance(world.ground, Terrain):
-        return f"{world.name}, where routes keep within {_FARTHEST / 1000:g} km of the origin"
+        return f"{world.name}, where routes keep within {_MAX_DISTANCE / 1000:g} km of the origin"
     west, south, east, north = world.ground.bounds
     return (
         f"the terrain of {world.name} (x from {west:.1f} to {east:.1f} m, y from {south:.1f} to "

@@ -1,4 +1,4 @@
-"""What can be worked out before a route is driven: how fast, and how early to steer."""
+"""Plans the follower's speed and look-ahead distance along a route, before it is driven."""
 
 import math
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_control.control.steering import SteeringGeometry
 from panter_control.routes.route import Route
 from panter_description.vehicle import Vehicle
@@ -15,78 +16,97 @@ from panter_planning.mobility.accelerations import (
 )
 
 CORNER_SPEED = 1.5
-"""Through a corner that needs full lock (m/s), so that the steering has time to get there."""
+"""The speed (m/s) in a corner that needs full lock. It gives the steering time to turn."""
 
-_SPACING = 0.25
-# A bend is measured between chords of this many turning radii. By that, a kink counts as too
-# tight from 40°, where the best that a vehicle can do is to miss it by 6 % of its radius.
-_CHORD = 0.7
-
-Profile = NDArray[np.float64]
+_SPACING = 0.25  # m
+# A curve is measured by the angle between two chords, each this many turning radii long. A sharp
+# corner then counts as too tight from 40°. At that angle, a vehicle misses the corner by at least 6
+# % of its turning radius.
+_CHORD_IN_RADII = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
-    stations: Profile
-    speeds: Profile
-    look_aheads: Profile
+class RoutePlan:
+    """The speed (m/s) and the look-ahead distance at evenly spaced stations (m)."""
+
+    stations: Array
+    speeds: Array
+    look_aheads: Array
     """How far ahead (m) the vehicle must aim, to begin each turn in time."""
-    sideways: float
-    along: float
-    """The accelerations (m/s²) that the follower keeps within."""
+    lateral_acceleration: float
+    longitudinal_acceleration: float
+    """The follower keeps within these two accelerations (m/s²)."""
     tight_corners: tuple[float, ...]
     """The stations of the corners that are tighter than the vehicle can turn."""
 
 
-def plan_route(route: Route, vehicle: Vehicle, speed: float, friction: float) -> Plan:
+def plan_route(route: Route, vehicle: Vehicle, speed: float, friction: float) -> RoutePlan:
+    """Returns the plan for a cruising speed (m/s), on ground with this peak friction."""
     geometry = SteeringGeometry.of(vehicle)
     radius = 1 / geometry.max_curvature
-    sideways = lateral_acceleration_limit(friction)
-    along = longitudinal_acceleration_limit(friction)
+    lateral_acceleration = lateral_acceleration_limit(friction)
+    longitudinal_acceleration = longitudinal_acceleration_limit(friction)
     count = math.ceil(route.length / _SPACING) + 1
     stations = np.linspace(0, route.length, count, dtype=np.float64)
 
-    turns = _turns(route, stations, _CHORD * radius)
-    curvatures = np.clip(turns / _CHORD, -1, 1) / radius
-    is_tight = np.abs(turns) > 1.001 * _CHORD
-    # The chord of the tightest arc that turns so far.
-    reaches = 2 * radius * np.sin(np.minimum(np.abs(turns), math.pi / 2) / 2)
+    turn_angles = _turn_angles(route, stations, _CHORD_IN_RADII * radius)
+    curvatures = np.clip(turn_angles / _CHORD_IN_RADII, -1, 1) / radius
+    is_tight = np.abs(turn_angles) > 1.001 * _CHORD_IN_RADII
+    # This is the chord of the tightest arc that turns through each angle.
+    arc_chords = 2 * radius * np.sin(np.minimum(np.abs(turn_angles), math.pi / 2) / 2)
 
-    steering = np.abs(np.gradient(np.arctan(geometry.wheelbase * curvatures), stations))
+    # This is the change of the steering angle per metre. The steering rate limits the speed.
+    steering_per_metre = np.abs(np.gradient(np.arctan(geometry.wheelbase * curvatures), stations))
     limits = np.minimum(
-        np.sqrt(sideways / np.maximum(np.abs(curvatures), 1e-9)),
-        vehicle.steering.max_rate / np.maximum(steering, 1e-9),
+        np.sqrt(lateral_acceleration / np.maximum(np.abs(curvatures), 1e-9)),
+        vehicle.steering.max_rate / np.maximum(steering_per_metre, 1e-9),
     )
-    limits = np.maximum(limits, min(CORNER_SPEED, math.sqrt(sideways * radius)))
+    limits = np.maximum(limits, min(CORNER_SPEED, math.sqrt(lateral_acceleration * radius)))
     limits[is_tight] = np.minimum(limits[is_tight], CORNER_SPEED)
-    limits = np.minimum(speed, 1 / _spread(1 / limits, reaches, stations[1]))
+    # A corner's limit holds along the whole arc on which the vehicle takes that corner.
+    limits = np.minimum(speed, 1 / _dilate(1 / limits, arc_chords, stations[1]))
     limits = np.minimum(limits, route.limits_at(stations))
-    # No faster than lets it brake to every later limit.
-    shed = 2 * along * stations
-    speeds = np.sqrt(np.minimum.accumulate((limits**2 + shed)[::-1])[::-1] - shed)
+    # The vehicle must be able to brake to every later limit: v² ≤ limit² + 2 a distance.
+    braking_term = 2 * longitudinal_acceleration * stations
+    speeds = np.sqrt(np.minimum.accumulate((limits**2 + braking_term)[::-1])[::-1] - braking_term)
 
-    look_aheads = _spread(reaches, reaches, stations[1])
-    return Plan(stations, speeds, look_aheads, sideways, along, _peaks(stations, turns, is_tight))
+    look_aheads = _dilate(arc_chords, arc_chords, stations[1])
+    return RoutePlan(
+        stations,
+        speeds,
+        look_aheads,
+        lateral_acceleration,
+        longitudinal_acceleration,
+        _corner_stations(stations, turn_angles, is_tight),
+    )
 
 
-def _turns(route: Route, stations: Profile, chord: float) -> Profile:
-    """The angle between the chords before and after each station: chord / radius, on a circle."""
+def _turn_angles(route: Route, stations: Array, chord: float) -> Array:
+    """Returns the angle (rad) between the chords before and after each station.
+
+    On a circle, that is about the chord divided by the radius.
+    """
     here = route.at(stations)
     before, after = here - route.at(stations - chord), route.at(stations + chord) - here
     return np.asarray(np.angle(after * before.conj() + 1e-9))
 
 
-def _spread(values: Profile, reaches: Profile, spacing: float) -> Profile:
-    """At each station, the greatest of the values that reach it."""
-    spread = values.copy()
-    for shift in range(1, min(len(values), math.ceil(reaches.max() / spacing))):
-        reaching = np.where(reaches >= shift * spacing, values, 0.0)
-        np.maximum(spread[shift:], reaching[:-shift], out=spread[shift:])
-        np.maximum(spread[:-shift], reaching[shift:], out=spread[:-shift])
-    return spread
+def _dilate(values: Array, distances: Array, spacing: float) -> Array:
+    """Extends each value to the stations within its distance (m), and keeps the greatest."""
+    dilated = values.copy()
+    for shift in range(1, min(len(values), math.ceil(distances.max() / spacing))):
+        reaching = np.where(distances >= shift * spacing, values, 0.0)
+        np.maximum(dilated[shift:], reaching[:-shift], out=dilated[shift:])
+        np.maximum(dilated[:-shift], reaching[shift:], out=dilated[:-shift])
+    return dilated
 
 
-def _peaks(stations: Profile, turns: Profile, is_tight: NDArray[np.bool_]) -> tuple[float, ...]:
+def _corner_stations(
+    stations: Array, turn_angles: Array, is_tight: NDArray[np.bool_]
+) -> tuple[float, ...]:
+    """Returns the station of the sharpest turn in each stretch that is too tight."""
     tight = np.flatnonzero(is_tight)
     corners = np.split(tight, np.flatnonzero(np.diff(tight) > 1) + 1) if len(tight) else []
-    return tuple(float(stations[corner[np.abs(turns[corner]).argmax()]]) for corner in corners)
+    return tuple(
+        float(stations[corner[np.abs(turn_angles[corner]).argmax()]]) for corner in corners
+    )

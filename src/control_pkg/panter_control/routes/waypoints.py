@@ -1,4 +1,4 @@
-"""Nav2's waypoint files: the poses that its RViz panel saves, and its GPS tutorial's list."""
+"""Reads Nav2's waypoint files: those of its RViz panel, and those of its GPS tutorial."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -12,15 +12,15 @@ from panter_common.files.yaml_text import line_of, load_documents
 
 MAX_CHARACTERS = 1_000_000
 
-_LISTS = ("waypoints", "poses", "goals", "points")
-_DEGREES = (("latitude", "longitude"), ("lat", "lon"))
-_FORMS = 'Under "waypoints:", give each "pose: [x, y, z]", or "latitude:" and "longitude:".'
+_LIST_KEYS = ("waypoints", "poses", "goals", "points")
+_DEGREE_KEYS = (("latitude", "longitude"), ("lat", "lon"))
+_FORMAT_HINT = 'Under "waypoints:", give each "pose: [x, y, z]", or "latitude:" and "longitude:".'
 
 
 @dataclass(frozen=True)
 class Waypoints:
     points: list[tuple[int, float, float]]
-    """A line, with x and y or with a latitude and a longitude."""
+    """Each is a line number, and then x and y, or a latitude and a longitude."""
     are_degrees: bool
 
 
@@ -35,18 +35,20 @@ def read_waypoints(path: Path, text: str) -> Waypoints:
             f"{path}: larger than the limit of {MAX_CHARACTERS / 1e6:g} MB for waypoints. "
             "Save the route as CSV."
         )
-    trees = load_documents(path, text, f"it is nested too deep. {_FORMS}")
-    if len(trees) > 1:
+    documents = load_documents(path, text, f"it is nested too deep. {_FORMAT_HINT}")
+    if len(documents) > 1:
         raise InputError(f'{path}: it holds several documents. Keep one, with no "---" in it.')
-    listed = trees[0] if trees else None
-    if isinstance(listed, Mapping):
-        listed = next((value for key, value in listed.items() if str(key).lower() in _LISTS), None)
-    if not (listed and isinstance(listed, Mapping | list)):
-        raise InputError(f"{path}:1: the route has no points. {_FORMS}")
+    entries = documents[0] if documents else None
+    if isinstance(entries, Mapping):
+        entries = next(
+            (value for key, value in entries.items() if str(key).lower() in _LIST_KEYS), None
+        )
+    if not (entries and isinstance(entries, Mapping | list)):
+        raise InputError(f"{path}:1: the route has no points. {_FORMAT_HINT}")
     points, kinds = [], set()
-    for line, entry in _entries(path, listed):
+    for line, entry in _entries(path, entries):
         with prefix_errors(f"{path}:{line}"):
-            is_degrees, (first, second) = _place(entry)
+            is_degrees, (first, second) = _position(entry)
             points.append((line, _number(first), _number(second)))
         kinds.add(is_degrees)
         if len(kinds) > 1:
@@ -54,38 +56,40 @@ def read_waypoints(path: Path, text: str) -> Waypoints:
     return Waypoints(points, kinds.pop())
 
 
-def _entries(path: Path, listed: Any) -> Iterator[tuple[int, Any]]:
-    is_named = isinstance(listed, Mapping)
-    last = -1
-    for key in listed if is_named else range(len(listed)):
-        line = line_of(listed, key)
+def _entries(path: Path, entries: Any) -> Iterator[tuple[int, Any]]:
+    """Yields each waypoint with its line number."""
+    is_named = isinstance(entries, Mapping)
+    last_number = -1
+    for key in entries if is_named else range(len(entries)):
+        line = line_of(entries, key)
         # A program that sorts keys puts waypoint10 before waypoint2.
         if numbered := re.fullmatch(r"waypoint_?(\d{1,9})", str(key).lower()):
-            if int(numbered[1]) < last:
+            if int(numbered[1]) < last_number:
                 raise InputError(
-                    f"{path}:{line}: {key} stands after number {last}, so the order of the lines "
-                    "or of the numbers could be meant. Sort the waypoints, or number them anew."
+                    f"{path}:{line}: {key} stands after number {last_number}, so the order of "
+                    "the lines or of the numbers could be meant. Sort the waypoints, or number "
+                    "them anew."
                 )
-            last = int(numbered[1])
-        yield line, listed[key]
+            last_number = int(numbered[1])
+        yield line, entries[key]
 
 
-def _place(entry: Any) -> tuple[bool, tuple[Any, Any]]:
-    """Whether it is in degrees, and its two values."""
+def _position(entry: Any) -> tuple[bool, tuple[Any, Any]]:
+    """Returns whether a waypoint is in degrees, and its two coordinates."""
     for _ in range(3):
         if not isinstance(entry, Mapping):
             break
         keys = {str(key).lower(): value for key, value in entry.items()}
-        for first, second in (*_DEGREES, ("x", "y")):
+        for first, second in (*_DEGREE_KEYS, ("x", "y")):
             if first in keys and second in keys:
                 return first != "x", (keys[first], keys[second])
         entry = keys.get("pose", keys.get("position"))
     if isinstance(entry, list) and len(entry) in (2, 3):
         return False, (entry[0], entry[1])
-    raise ValueError(f"this waypoint has no place. {_FORMS} Use decimal points.")
+    raise ValueError(f"this waypoint has no position. {_FORMAT_HINT} Use decimal points.")
 
 
 def _number(value: Any) -> float:
     if isinstance(value, Mapping | list):
-        raise ValueError(f"a list stands where a number should. {_FORMS}")
+        raise ValueError(f"a list stands where a number should. {_FORMAT_HINT}")
     return parse_number(str(value))

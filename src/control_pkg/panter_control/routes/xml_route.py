@@ -1,4 +1,7 @@
-"""A route in XML: GPX or KML. gpxpy and fastkml would not say which line a point is on."""
+"""Reads a route in GPX or KML.
+
+It uses lxml, because gpxpy and fastkml do not give the line of a point for error messages.
+"""
 
 import re
 from pathlib import Path
@@ -7,7 +10,7 @@ from typing import Any
 from lxml import etree
 
 from panter_common.errors import InputError
-from panter_control.routes.fixes import Fix
+from panter_control.routes.gnss_track import Fix
 from panter_control.routes.gpx import read_gpx
 from panter_control.routes.kml import read_kml
 
@@ -24,12 +27,12 @@ def read_xml_route(path: Path, text: str) -> list[Fix]:
 
 
 def _parsed(path: Path, text: str) -> Any:
-    if "<!ENTITY" in text:  # Entities let a small file stand for an endless one.
+    if "<!ENTITY" in text:  # Entities can expand a small file until memory runs out.
         raise InputError(
             f"{path}: a route has no use for <!ENTITY>. Remove it, or export it again."
         )
     try:
-        # Without its declaration, which may name an old encoding or follow a blank line.
+        # The XML declaration is removed: it may name the wrong encoding, or follow a blank line.
         return etree.fromstring(re.sub(r"<\?xml\s[^>]*>", "", text, count=1))
     except etree.XMLSyntaxError as error:
         if not re.search(r"<(\w+:)?(gpx|kml)\b|^\s*<\?xml", text[:10_000]):

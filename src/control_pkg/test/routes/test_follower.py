@@ -9,12 +9,12 @@ import pytest
 from panter_common.errors import InputError, PanterWarning
 from panter_control.control.commands import Velocity
 from panter_control.routes.follower import GOAL_RADIUS, Follower
-from panter_control.routes.progress import PATIENCE, ProgressWatch
+from panter_control.routes.progress_checker import STUCK_TIMEOUT, ProgressChecker
 from panter_control.routes.route import Route
 from panter_description.vehicle_file.reader import load_vehicle
 
 VEHICLE = load_vehicle()
-WHEELBASE, TIGHTEST, STEERING_RATE = 2.20486, 5.9, 0.49
+WHEELBASE, TURNING_RADIUS, STEERING_RATE = 2.20486, 5.9, 0.49
 PERIOD = 0.05
 STRAIGHT = [(0, 0), (60, 0)]
 
@@ -27,12 +27,12 @@ def circle(radius, side=1):
 
 
 def drive(follower, start=None):
-    """Rows of x, y, speed and yaw rate as asked for, and the error, until it has finished."""
+    """Drives to the goal. Returns rows of x, y, commanded speed and yaw rate, and error."""
     x, y, yaw = start or follower.route.start
-    watch, speed, steering, rows = ProgressWatch(follower), 0.0, 0.0, []
+    checker, speed, steering, rows = ProgressChecker(follower), 0.0, 0.0, []
     while not follower.finished:
         command = follower.command(x, y, yaw, speed)
-        assert watch.problem(len(rows) * PERIOD, x, y, speed) is None
+        assert checker.problem(len(rows) * PERIOD, x, y, speed) is None
         rows.append((x, y, command.speed, command.yaw_rate, follower.error))
         speed = command.speed
         wanted = math.atan2(WHEELBASE * command.yaw_rate, speed)
@@ -80,15 +80,15 @@ def test_a_square_corner_gets_a_warning_and_is_cut_within_the_turning_circle():
     with pytest.warns(PanterWarning, match=r"yard.csv:3: the corner at x = 30.0 m, y = 0.0 m"):
         follower = Follower(VEHICLE, route)
     _, _, speed, yaw_rate, error = drive(follower)
-    assert (np.abs(yaw_rate) <= speed / TIGHTEST).all()
-    least_possible = TIGHTEST * (1 - math.cos(math.pi / 4))
-    assert error.max() < 1.5 * least_possible
+    assert (np.abs(yaw_rate) <= speed / TURNING_RADIUS).all()
+    smallest_possible = TURNING_RADIUS * (1 - math.cos(math.pi / 4))
+    assert error.max() < 1.5 * smallest_possible
 
 
 def test_the_warning_starts_at_the_turning_circle():
-    Follower(VEHICLE, Route(circle(1.05 * TIGHTEST)))
+    Follower(VEHICLE, Route(circle(1.05 * TURNING_RADIUS)))
     with pytest.warns(PanterWarning, match="tighter than the vehicle can turn"):
-        Follower(VEHICLE, Route(circle(0.95 * TIGHTEST)))
+        Follower(VEHICLE, Route(circle(0.95 * TURNING_RADIUS)))
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_it_gets_to_the_goal_from_anywhere(points, start):
         warnings.simplefilter("ignore", PanterWarning)
         x, y, *_ = drive(Follower(VEHICLE, Route(points)), start)
     assert math.dist((x[-1], y[-1]), points[-1]) < GOAL_RADIUS
-    assert x.max() > max(east for east, _ in points) - TIGHTEST / 2
+    assert x.max() > max(east for east, _ in points) - TURNING_RADIUS / 2
 
 
 def test_the_scribble_of_a_standing_receiver_is_driven_through():
@@ -137,7 +137,7 @@ def test_a_pose_that_is_no_number_gives_a_stop_and_the_next_good_one_works():
     [
         ([], "path: the route has no points"),
         ([(1, 2), (1, 2)], "path, point 1: the route has only one point"),
-        ([(0, 0), (math.nan, 0)], "path, point 2: .* is no place"),
+        ([(0, 0), (math.nan, 0)], "path, point 2: .* is not a position"),
         ([(0, 0), (5, 0), (2e5, 0)], "path, point 3: .* limit of 100 km"),
     ],
 )
@@ -155,18 +155,18 @@ def test_a_speed_that_cannot_be_driven_is_refused(speed):
 @pytest.mark.parametrize(
     ("motion", "problem", "after"),
     [
-        (lambda time: (0, 0, 0), "stuck", PATIENCE),
+        (lambda time: (0, 0, 0), "stuck", STUCK_TIMEOUT),
         (lambda time: (-time, 0, -1), "slid back", 5),
-        (lambda time: (0, time, 1), "lost", PATIENCE + 2 * math.tau * TIGHTEST / 1.5),
+        (lambda time: (0, time, 1), "lost", STUCK_TIMEOUT + 2 * math.tau * TURNING_RADIUS / 1.5),
     ],
     ids=["standing", "rolling back", "driving away"],
 )
 def test_a_vehicle_that_gets_nowhere_is_noticed(motion, problem, after):
     follower = Follower(VEHICLE, Route(STRAIGHT))
-    watch = ProgressWatch(follower)
+    checker = ProgressChecker(follower)
     for time in np.arange(0, 100, 0.25):
         x, y, speed = motion(time)
         follower.command(x, y, 0, speed)
-        if found := watch.problem(time, x, y, speed):
+        if found := checker.problem(time, x, y, speed):
             break
-    assert (found, time) == (problem, pytest.approx(after, abs=0.5))
+    assert (found.value, time) == (problem, pytest.approx(after, abs=0.5))

@@ -105,7 +105,7 @@ def test_several_tracks_are_joined_with_a_warning(route_of):
         (gpx(track(second='lat="36.715"')), ":5: this point has no lon"),
         (gpx(track(second='lat="nan" lon="0"')), ':5: lat: "nan" is not a number'),
         (gpx(track())[:-20], ":6: the XML is cut short"),
-        ("<html/>", "this is <html>, not GPX or KML"),
+        ("<svg/>", "this is <svg>, not GPX or KML"),
         ('<!DOCTYPE gpx [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><gpx>&b;</gpx>', "<!ENTITY>"),
         (gpx("<a>" * 300 + "</a>" * 300), "Excessive depth"),
         (gpx('<wpt lat="1" lon="1"/>\n' * 100_001), ":10000[34]: more than the limit of 100000"),

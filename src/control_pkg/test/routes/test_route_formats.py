@@ -118,7 +118,7 @@ def test_nav2_gps_waypoints_are_degrees(tmp_path):
     [
         (poses(0, 1, 10, 2), ":11: waypoint2 stands after number 10"),
         (poses(0, 0), ":5: .*duplicate key"),
-        (poses(0, 1).replace(".", ","), ":2: this waypoint has no place"),
+        (poses(0, 1).replace(".", ","), ":2: this waypoint has no position"),
         (poses(0, 1)[:-50], ":6: "),
         ("waypoints:\n- {x: 0, y: 0}\n- {lat: 1, lon: 1}\n", ":3: metres and degrees are mixed"),
         ("payload.mass: 5\n", "the route has no points"),

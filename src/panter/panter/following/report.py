@@ -1,4 +1,4 @@
-"""What `panter follow` says of a trip."""
+"""Makes the answer, the table and the plots of `panter follow`."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from panter.following.track_map import track_plot
-from panter.following.trip import ARRIVED, IN_A_VOID, Trip, surfaces_under
+from panter.following.trip import Trip, ending_label, surfaces_under
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.failure_detection import drive_limit, stall_cause
 from panter.manoeuvres.verdict import MARGINS, MARGINS_NOTE, Ending
@@ -14,7 +14,7 @@ from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import kwh
 from panter.state.vehicle_state import State
 from panter_common.names import WHEELS
-from panter_control.routes.progress import PATIENCE
+from panter_control.routes.progress_checker import STUCK_TIMEOUT
 from panter_worlds.ground.obstacle import Obstacle
 
 COLUMNS = (
@@ -41,7 +41,8 @@ SUMMARY = (
     Column("longitude", "End longitude", "°", ".6f"),
 )
 
-_NEAR = 0.8  # of full load transfer, or of the grip
+# The answer warns above this fraction of full load transfer, or of the grip.
+_WARNING_FRACTION = 0.8
 _JOULES_IN_A_WH = 3600.0
 _NOTES = (
     "The error is the distance on the map from the middle of the rear axle to the route. The "
@@ -58,8 +59,8 @@ def trip_result(conditions: Conditions, trip: Trip, name: str) -> Result:
     last, route = trip.samples[-1], trip.follower.route
     state, (x, y, _) = last.state, last.state.position
     row = {
-        "completed": trip.ending == ARRIVED,
-        "ending": trip.ending,
+        "completed": trip.arrived,
+        "ending": ending_label(trip.ending),
         "max_error": trip.max_error,
         "energy": state.energy,
         "time": state.time,
@@ -108,66 +109,75 @@ def _answer(conditions: Conditions, trip: Trip, row: Row) -> str:
             f"{kwh(abs(row['energy']))}. "
             f"{'Warning: it' if _is_near_a_limit(trip) else 'It'} {trip.verdict.margins_phrase}."
         )
-    return f"Not completed: the vehicle {what_went_wrong(conditions, trip)}"
+    return f"Not completed: the vehicle {describe_failure(conditions, trip)}"
 
 
-def what_went_wrong(conditions: Conditions, trip: Trip) -> str:
-    """To follow "the vehicle"."""
+def describe_failure(conditions: Conditions, trip: Trip) -> str:
+    """Returns what went wrong, where and why, as the rest of a sentence after "the vehicle"."""
     route, last = trip.follower.route, trip.samples[-1]
+    assert trip.ending is not None
     what, why = {
-        "stuck": ("got stuck", _why_stuck(conditions, trip)),
-        "slid back": ("got stuck and slid back, ending", "Its tyres cannot hold the slope."),
-        "rolled over": (
+        Ending.NO_PROGRESS: ("got stuck", _why_stuck(conditions, trip)),
+        Ending.SLID_BACK: ("got stuck and slid back, ending", "Its tyres cannot hold the slope."),
+        Ending.OVERTURNED: (
             "rolled over",
             "It tips and overturns here: keep off this slope, or lower the load.",
         ),
-        "out of charge": (
+        Ending.BATTERY_EMPTY: (
             "ran out of charge",
             f"Its battery was empty after {kwh(max(0.0, last.state.energy))}.",
         ),
-        "off the terrain": ("left the terrain", "Keep the route further from the edge."),
-        IN_A_VOID: (
+        Ending.LEFT_THE_MAP: ("left the terrain", "Keep the route further from the edge."),
+        Ending.ENTERED_A_VOID: (
             "left the route and entered a void of the map",
             "No height was measured there. Keep the route further from it.",
         ),
-        "overshot": ("slid past the goal, ending", "Its tyres cannot stop it on this slope."),
-        "spun": ("spun", "Its rear tyres lost their grip. Drive more slowly."),
-        "slid": ("slid out of control on the way, ending", "Its tyres cannot hold this ground."),
-        "diverged": ("could not be simulated, since the run diverged", "Check its values."),
-        "lost": (
+        Ending.OVERSHOT: ("slid past the goal, ending", "Its tyres cannot stop it on this slope."),
+        Ending.SPUN: ("spun", "Its rear tyres lost their grip. Drive more slowly."),
+        Ending.SLID: (
+            "slid out of control on the way, ending",
+            "Its tyres cannot hold this ground.",
+        ),
+        Ending.DIVERGED: ("could not be simulated, since the run diverged", "Check its values."),
+        Ending.LOST: (
             "lost the route",
             f"It came no nearer to the goal, and ended {last.error:.0f} m off the route.",
         ),
     }[trip.ending]
     return (
-        f"{what} at {place_words(last.state.position)}, after "
+        f"{what} at {describe_position(last.state.position)}, after "
         f"{last.progress:.0f} of {route.length:.0f} m ({route.source_near(last.progress)}). {why}"
     )
 
 
 def _is_near_a_limit(trip: Trip) -> bool:
     verdict = trip.verdict
-    return bool(verdict.incidents) or max(verdict.load_transfer, verdict.grip_used) > _NEAR
+    return (
+        bool(verdict.incidents) or max(verdict.load_transfer, verdict.grip_used) > _WARNING_FRACTION
+    )
 
 
 def _why_stuck(conditions: Conditions, trip: Trip) -> str:
+    """Returns a sentence with the most likely reason why the vehicle got stuck."""
     vehicle, world, end = conditions.vehicle, conditions.world, trip.samples[-1].state
     wheelbase = vehicle.geometry.wheelbase
     rear = end.position[:2]
     front = rear[0] + wheelbase * math.cos(end.yaw), rear[1] + wheelbase * math.sin(end.yaw)
 
-    def gap(obstacle: Obstacle) -> float:
+    def distance_to(obstacle: Obstacle) -> float:
         return math.dist(front, obstacle.centre[:2]) - max(obstacle.size[:2]) / 2
 
-    # A step, a ditch or a log is too wide to be at one place.
+    # A step, a ditch or a log lies across the whole way, so it has no one position to name.
     nearest = min(
-        (o for o in world.obstacles if o.kind not in ("earth", "log")), key=gap, default=None
+        (obstacle for obstacle in world.obstacles if obstacle.kind not in ("earth", "log")),
+        key=distance_to,
+        default=None,
     )
-    if nearest is not None and gap(nearest) < vehicle.geometry.track:
-        return f"An obstacle ({nearest.kind}) stands at {place_words(nearest.centre)}."
+    if nearest is not None and distance_to(nearest) < vehicle.geometry.track:
+        return f"An obstacle ({nearest.kind}) stands at {describe_position(nearest.centre)}."
     if Ending.WHEEL_LIFTED in trip.verdict.incidents and min(end.wheel_loads) <= 0:
         return "A wheel has lifted, and the others cannot move it."
-    states = [each.state for each in trip.samples if each.state.time > end.time - PATIENCE / 2]
+    states = [each.state for each in trip.samples if each.state.time > end.time - STUCK_TIMEOUT / 2]
     is_aground = np.mean([state.chassis_contact > 0 for state in states]) > 0.5
     if depth := max(end.sinkage):
         sunk = f"Its wheels are {depth:.2f} m deep in the soil"
@@ -181,8 +191,8 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
     if world.ground is None or (world.solids and len(world.solids.near(*front, wheelbase).rows)):
         return "Something is in its way, such as a step or a ditch, or the ground is too steep."
     grade = 100 * (world.ground.height(*front) - world.ground.height(*rear)) / wheelbase
-    if lack := next(filter(None, (drive_limit(vehicle, state) for state in states)), None):
-        return f"Its motors are short of {lack}, on a grade of {grade:.0f} %."
+    if shortage := next(filter(None, (drive_limit(vehicle, state) for state in states)), None):
+        return f"Its motors are short of {shortage}, on a grade of {grade:.0f} %."
     torques = np.mean([state.wheel_torques for state in states], axis=0)[list(vehicle.driven)]
     if torques.min() > 0.9 * vehicle.max_wheel_torque:
         return f"Its motors are at their limit, on a grade of {grade:.0f} %."
@@ -191,7 +201,7 @@ def _why_stuck(conditions: Conditions, trip: Trip) -> str:
     return f"Its tyres find too little grip, on a grade of {grade:.0f} %."
 
 
-def place_words(position: Sequence[float]) -> str:
+def describe_position(position: Sequence[float]) -> str:
     x, y = (round(metres, 1) + 0.0 for metres in position[:2])  # Adding zero turns -0.0 into 0.0.
     return f"x = {x} m, y = {y} m"
 
@@ -211,8 +221,8 @@ def _plots(trip: Trip) -> list[Plot]:
 
     roll = series("roll", lambda state: math.degrees(state.roll))
     pitch = series("pitch", lambda state: math.degrees(state.pitch))
-    along = [sample.progress for sample in trip.samples]
-    heights = Series("", along, [round(state.position[2], 2) for state in states])
+    stations = [sample.progress for sample in trip.samples]
+    heights = Series("", stations, [round(state.position[2], 2) for state in states])
     return [
         Plot("Height along the route", "Distance (m)", "Height (m)", [heights]),
         plot("Error", "Error (m)", Series("", times, [sample.error for sample in trip.samples])),

@@ -1,4 +1,4 @@
-"""The route and the vehicle's track, drawn over the terrain."""
+"""Draws the route and the vehicle's track over the terrain."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from panter.following.trip import ARRIVED, Trip
+from panter.following.trip import Trip, ending_label
 from panter.reporting.hillshade import MAP_LABELS, draw_relief
 from panter.reporting.result import Plot
 from panter_worlds.ground.terrain import Terrain
@@ -15,7 +15,7 @@ from panter_worlds.world import World
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MARGIN = 10.0
+_MARGIN = 10.0  # m
 _TREES = ("pine", "oak")
 
 
@@ -34,21 +34,22 @@ def track_plot(world: World, trip: Trip) -> Plot:
         axes.plot(route.points.real, route.points.imag, "k--", linewidth=0.8, label="route")
         axes.plot(track[0].real, track[0].imag, "o", color="#009e73", markersize=8, label="start")
         if corners := trip.follower.plan.tight_corners:
-            places = route.at(corners)
-            axes.plot(places.real, places.imag, "^", color="#e69f00", label="too tight")
-        marker, colour = ("s", "#0072b2") if trip.ending == ARRIVED else ("X", "#d55e00")
-        axes.plot(track[-1].real, track[-1].imag, marker, color=colour, label=trip.ending)
+            positions = route.at(corners)
+            axes.plot(positions.real, positions.imag, "^", color="#e69f00", label="too tight")
+        marker, colour = ("s", "#0072b2") if trip.arrived else ("X", "#d55e00")
+        label = ending_label(trip.ending)
+        axes.plot(track[-1].real, track[-1].imag, marker, color=colour, label=label)
 
-        shown = np.concatenate([route.points, track])
-        low = complex(shown.real.min(), shown.imag.min())
-        high = complex(shown.real.max(), shown.imag.max())
+        all_points = np.concatenate([route.points, track])
+        low = complex(all_points.real.min(), all_points.imag.min())
+        high = complex(all_points.real.max(), all_points.imag.max())
         middle, span = (low + high) / 2, high - low
         # A relief map sets the figure's height, and its colour bar takes a fifth of the width.
         width, height = axes.figure.bbox.size
-        shape = width / height * (0.85 if isinstance(world.ground, Terrain) else 1.0)
-        half = max(span.imag, span.real / shape) / 2 * 1.1 + _MARGIN
-        axes.set_xlim(middle.real - shape * half, middle.real + shape * half)
-        axes.set_ylim(middle.imag - half, middle.imag + half)
+        aspect = width / height * (0.85 if isinstance(world.ground, Terrain) else 1.0)
+        half_height = max(span.imag, span.real / aspect) / 2 * 1.1 + _MARGIN
+        axes.set_xlim(middle.real - aspect * half_height, middle.real + aspect * half_height)
+        axes.set_ylim(middle.imag - half_height, middle.imag + half_height)
         axes.set_aspect("equal")
 
     return Plot("Track", *MAP_LABELS, draw=draw)
@@ -56,7 +57,7 @@ def track_plot(world: World, trip: Trip) -> Plot:
 
 def _draw_obstacles(axes: Axes, world: World) -> None:
     for are_trees, colour, label in ((True, "#1e5a2a", "trees"), (False, "#4a4a4a", "obstacles")):
-        found = [each.centre for each in world.obstacles if (each.kind in _TREES) == are_trees]
-        if found:
-            x, y, _ = zip(*found, strict=True)
+        centres = [each.centre for each in world.obstacles if (each.kind in _TREES) == are_trees]
+        if centres:
+            x, y, _ = zip(*centres, strict=True)
             axes.plot(x, y, "o" if are_trees else "s", color=colour, markersize=2.5, label=label)

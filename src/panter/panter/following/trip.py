@@ -1,4 +1,4 @@
-"""Drive a route to its goal, or until it is clear that the vehicle will not get there."""
+"""Drives a route to its goal, or until it is clear that the vehicle will not get there."""
 
 import math
 from collections.abc import Callable
@@ -14,30 +14,41 @@ from panter.state.vehicle_state import State
 from panter_common.errors import InputError
 from panter_control.control.commands import Velocity
 from panter_control.routes.follower import GOAL_RADIUS, Follower
-from panter_control.routes.progress import ProgressWatch
+from panter_control.routes.progress_checker import Problem, ProgressChecker
 from panter_control.routes.route import Route
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.placement import start_pose
 
-ARRIVED = "arrived"
-IN_A_VOID = "entered a void"
-
-# A trip's own words for the judge's endings, where it has them.
-_ENDINGS = {
+# The `ending` column of a trip has its own text for these endings, and for arriving.
+_LABELS = {
+    None: "arrived",
     Ending.OVERTURNED: "rolled over",
     Ending.BATTERY_EMPTY: "out of charge",
     Ending.LEFT_THE_MAP: "off the terrain",
 }
-# The vehicle may work itself free of these, so it is the route that says when to give up.
-_GOES_ON = (*ALLOWED_ON_BUMPS, Ending.SLID, Ending.STALLED)
-_AT_REST = 0.02
-_STOPPING_TIME = 5.0
-_MOST_SAMPLES = 4000
+_PROBLEM_ENDINGS = {
+    Problem.STUCK: Ending.NO_PROGRESS,
+    Problem.SLID_BACK: Ending.SLID_BACK,
+    Problem.LOST: Ending.LOST,
+}
+# The vehicle may recover from these, so the progress checker decides when to give up.
+_RECOVERABLE = (*ALLOWED_ON_BUMPS, Ending.SLID, Ending.STALLED)
+_REST_SPEED = 0.02  # m/s
+_STOPPING_TIME = 5.0  # s
+_MAX_SAMPLES = 4000
+# A quick trip is judged once in this many control periods.
 _QUICK_PERIODS = 20
+
+
+def ending_label(ending: Ending | None) -> str:
+    """Returns the text for a trip's `ending` column. None means that the vehicle arrived."""
+    return ending.value if ending and ending not in _LABELS else _LABELS[ending]
 
 
 @dataclass(frozen=True)
 class Sample:
+    """A state, with the distance along the route and the cross-track error (m)."""
+
     state: State
     progress: float
     error: float
@@ -45,13 +56,17 @@ class Sample:
 
 @dataclass
 class Trip:
-    """The peaks are of every state that was judged. The samples thin out as it grows long."""
+    """One drive along a route.
+
+    The maxima cover every state that was judged. A long trip keeps only some of its samples.
+    """
 
     follower: Follower
-    ending: str = ""
+    ending: Ending | None = None
+    """None if the vehicle arrived."""
     verdict: Verdict = field(default_factory=Verdict)
     slid_at: float = math.inf
-    """The time of a slide that spoilt it, though it drove on."""
+    """The time (s) of the slide, if the trip failed because of one and drove on after it."""
     samples: list[Sample] = field(default_factory=list)
     max_error: float = 0.0
     max_torque: float = 0.0
@@ -62,16 +77,21 @@ class Trip:
     _stride: int = 1
 
     @property
+    def arrived(self) -> bool:
+        return self.ending is None
+
+    @property
     def rms_error(self) -> float:
         return float(np.sqrt(self._squared_errors / self._count))
 
-    def note(self, state: State, progress: float, error: float, *, is_last: bool = False) -> None:
+    def add(self, state: State, progress: float, error: float, *, is_last: bool = False) -> None:
+        """Adds a state to the maxima and the samples."""
         self.max_error = max(self.max_error, error)
         self.max_torque = max(self.max_torque, *map(abs, state.wheel_torques))
         self.max_roll = max(self.max_roll, abs(state.roll))
         self.max_pitch = max(self.max_pitch, abs(state.pitch))
         self._squared_errors += error**2
-        if len(self.samples) == _MOST_SAMPLES:
+        if len(self.samples) == _MAX_SAMPLES:
             self.samples, self._stride = self.samples[::2], 2 * self._stride
         if is_last or self._count % self._stride == 0:
             self.samples.append(Sample(state, progress, error))
@@ -79,18 +99,21 @@ class Trip:
 
 
 def surfaces_under(route: Route, conditions: Conditions) -> list[str]:
+    """Returns the names of the surfaces that the route crosses."""
     ground = conditions.world.ground
     if not isinstance(ground, Terrain) or ground.surfaces is None:
         return [conditions.surface]
-    places = route.at(np.arange(0, route.length, min(ground.cell) / 2))
-    codes = np.unique(ground.surfaces[ground.nearest_node(places.real, places.imag)])
+    positions = route.at(np.arange(0, route.length, min(ground.cell) / 2))
+    codes = np.unique(ground.surfaces[ground.nearest_node(positions.real, positions.imag)])
     return sorted({ground.surface_names(conditions.surface)[code] for code in codes})
 
 
 def follower_for(route: Route, conditions: Conditions, speed: float) -> Follower:
-    """It plans for the most slippery ground on the way."""
+    """Returns a follower that plans for the most slippery surface on the route."""
     surfaces = (conditions.vehicle.surfaces[name] for name in surfaces_under(route, conditions))
-    return Follower(conditions.vehicle, route, speed, min(each.peak_friction for each in surfaces))
+    return Follower(
+        conditions.vehicle, route, speed, min(surface.peak_friction for surface in surfaces)
+    )
 
 
 def drive_route(
@@ -102,64 +125,74 @@ def drive_route(
     progress: Callable[[int, int], None] = lambda done, total: None,
     quick: bool = False,
 ) -> Trip:
-    """A `quick` trip is driven alike, but judged five times a second, and not recorded."""
-    route, trip, watch = follower.route, Trip(follower), ProgressWatch(follower)
+    """Drives the follower's route from its first point, and returns the trip.
+
+    A `quick` trip is steered in the same way, but inside the engine. It is judged only five times a
+    second, and is not recorded.
+    """
+    route, trip, checker = follower.route, Trip(follower), ProgressChecker(follower)
     pose = route.start if z is None else (*route.start, z)
     try:
         start_pose(conditions.vehicle.stance, conditions.world, pose)
     except InputError as error:
         raise InputError(f"{route.source_near(0)}: {error}") from None
     command = Velocity(0.0)
-    metres, shown = round(route.length), -1
-
     ground = conditions.world.ground
+    reported_metres = -1
 
-    def void_problem(state: State) -> str:
+    def ending_for(problem: Problem | None, state: State) -> Ending | None:
+        if problem:
+            return _PROBLEM_ENDINGS[problem]
         # A vehicle that leaves its route may reach a void that the route avoids.
-        if not isinstance(ground, Terrain) or ground.voids is None:
-            return ""
-        return IN_A_VOID if ground.is_void(*state.position[:2]) else ""
+        if isinstance(ground, Terrain) and ground.voids is not None:
+            return Ending.ENTERED_A_VOID if ground.is_void(*state.position[:2]) else None
+        return None
+
+    def is_over() -> bool:
+        return follower.finished or trip.ending is not None
 
     def steer(state: State) -> bool:
-        nonlocal command, shown
+        """Runs the follower for one control period. Returns whether the trip is over."""
+        nonlocal command, reported_metres
         x, y, _ = state.position
         command = follower.command(x, y, state.yaw, state.speed)
-        trip.note(state, follower.progress, follower.error)
-        if shown != (shown := round(follower.progress)):
-            progress(shown, metres)
-        problem = watch.problem(state.time, x, y, state.speed)
-        trip.ending = ARRIVED if follower.finished else problem or void_problem(state)
-        return bool(trip.ending)
+        trip.add(state, follower.progress, follower.error)
+        if round(follower.progress) != reported_metres:
+            reported_metres = round(follower.progress)
+            progress(reported_metres, round(route.length))
+        problem = checker.problem(state.time, x, y, state.speed)
+        trip.ending = None if follower.finished else ending_for(problem, state)
+        return is_over()
 
-    def look(state: State, along: float, error: float) -> bool:
-        trip.note(state, along, error)
-        place = complex(*state.position[:2])
-        problem = watch.problem_at(state.time, place, state.speed, along - error)
-        trip.ending = problem or void_problem(state)
-        return bool(trip.ending)
+    def check(state: State, station: float, error: float) -> bool:
+        """Checks a state of a quick trip, which the engine steers. Returns whether it failed."""
+        trip.add(state, station, error)
+        position = complex(*state.position[:2])
+        problem = checker.problem_at(state.time, position, state.speed, station - error)
+        trip.ending = ending_for(problem, state)
+        return trip.ending is not None
 
     def is_at_rest(state: State) -> bool:
         steer(state)
-        return abs(state.speed) < _AT_REST
+        return abs(state.speed) < _REST_SPEED
 
     with conditions.simulation(pose=pose, record=record) as sim:
-        judge = Judge(sim, _GOES_ON)
+        judge = Judge(sim, _RECOVERABLE)
         steer(sim.state)
-        while not (trip.ending or judge.is_over):
+        while not (is_over() or judge.is_over):
             if quick:
-                judge.follow(follower, _QUICK_PERIODS, look)
-                trip.ending = trip.ending or ARRIVED * follower.finished
+                judge.follow(follower, _QUICK_PERIODS, check)
             else:
                 judge.run(lambda _: command, seconds=60, until=steer)
-        if trip.ending == ARRIVED:
+        if follower.finished and trip.ending is None:
             judge.run(Velocity(0.0), _STOPPING_TIME, until=is_at_rest)
         trip.verdict = judge.finish()
-        if ending := trip.verdict.ending:
-            trip.ending = _ENDINGS.get(ending, ending.value)
-        elif trip.ending == ARRIVED and follower.error > GOAL_RADIUS:
-            trip.ending = "overshot"
-        elif trip.ending in (ARRIVED, "lost") and Ending.SLID in trip.verdict.incidents:
-            trip.ending, trip.slid_at = Ending.SLID.value, judge.time_of(Ending.SLID)
-        if trip.ending != Ending.DIVERGED.value:
-            trip.note(sim.state, follower.progress, follower.error, is_last=True)
+        if trip.verdict.ending:
+            trip.ending = trip.verdict.ending
+        elif trip.ending is None and follower.error > GOAL_RADIUS:
+            trip.ending = Ending.OVERSHOT
+        elif trip.ending in (None, Ending.LOST) and Ending.SLID in trip.verdict.incidents:
+            trip.ending, trip.slid_at = Ending.SLID, judge.time_of(Ending.SLID)
+        if trip.ending is not Ending.DIVERGED:
+            trip.add(sim.state, follower.progress, follower.error, is_last=True)
     return trip

@@ -22,6 +22,12 @@ class Ending(enum.Enum):
     BOGGED = "stuck: sunk to the chassis"
     DUG_IN = "stuck: wheels dig in"
     HELD_BY_SOIL = "stuck: too little torque"
+    # Only a trip along a route ends in these ways.
+    NO_PROGRESS = "stuck"
+    SLID_BACK = "slid back"
+    OVERSHOT = "overshot"
+    LOST = "lost"
+    ENTERED_A_VOID = "entered a void"
 
     @property
     def phrase(self) -> str:
@@ -42,6 +48,11 @@ _PHRASES = {
     Ending.BOGGED: "gets stuck, sunk in the soil until its chassis is aground",
     Ending.DUG_IN: "gets stuck, as the soil gives too little grip and its wheels dig in",
     Ending.HELD_BY_SOIL: "gets stuck, with too little torque to climb out of its ruts",
+    Ending.NO_PROGRESS: "gets stuck",
+    Ending.SLID_BACK: "slides back",
+    Ending.OVERSHOT: "slides past the goal",
+    Ending.LOST: "loses the route",
+    Ending.ENTERED_A_VOID: "enters a void of the map",
 }
 STUCK = (Ending.BOGGED, Ending.DUG_IN, Ending.HELD_BY_SOIL)
 """What a stall is in soil."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from panter.following.trip import ARRIVED, Trip, drive_route, follower_for
+from panter.following.trip import Trip, drive_route, follower_for
 from panter.manoeuvres.conditions import Conditions
+from panter.manoeuvres.verdict import Ending
 from panter.missions.search_areas import search_areas
 from panter.terrain.driven_limits import ability_of
 from panter.workers import Mapper
@@ -23,7 +24,7 @@ MOST_ROUTES = 8
 # A ditch may take this share of the widest that the vehicle crosses by statics.
 DITCH_SHARE = 0.7
 # No other way would mend these.
-_NOT_THE_PLACE = (ARRIVED, "out of charge")
+_NOT_THE_PLACE = (None, Ending.BATTERY_EMPTY)
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def _last_try(conditions: Conditions, site: Site, mission: Mission) -> Mission:
             if isinstance(found, Blocked)
             else _tried(conditions, _route_along(site, found.path), site.speed)
         )
-        if trip and trip.ending == ARRIVED:
+        if trip and trip.arrived:
             return replace(mission, trip=trip, has_margin=False, blocked=None)
     return mission
 
@@ -111,7 +112,7 @@ def with_speeds(site: Site, route: Route) -> Route:
     stations = np.interp(np.arange(parts.sum() + 1), np.r_[0, np.cumsum(parts)], route.stations)
     behind, ahead = route.at(stations - wheelbase), route.at(stations + wheelbase)
     speeds = safe_speeds(site, route.at(stations), behind, ahead)
-    return route.through(stations, np.minimum(speeds, route.limits_at(stations)))
+    return route.resampled(stations, np.minimum(speeds, route.limits_at(stations)))
 
 
 def _route_along(site: Site, path: Path) -> Route:

@@ -7,8 +7,8 @@ from statistics import median, median_low
 
 import numpy as np
 
-from panter.following.report import place_words, what_went_wrong
-from panter.following.trip import ARRIVED, Trip, surfaces_under
+from panter.following.report import describe_failure, describe_position
+from panter.following.trip import Trip, surfaces_under
 from panter.manoeuvres.conditions import Conditions
 from panter.missions.mission import DITCH_SHARE, Mission
 from panter.missions.odds import Odds
@@ -157,8 +157,8 @@ def _remarks(
 ) -> list[str]:
     remarks = []
     assert mission.trip is not None
-    if mission.trip.ending != ARRIVED:
-        remarks.append(f"With the values as given, it {what_went_wrong(conditions, mission.trip)}")
+    if not mission.trip.arrived:
+        remarks.append(f"With the values as given, it {describe_failure(conditions, mission.trip)}")
     elif failed := [row for row in rows if not row["completed"]]:
         (ending, count), *_ = Counter(row["ending"] for row in failed).most_common()
         along = sorted(row["progress"] for row in failed if row["ending"] == ending)
@@ -182,7 +182,7 @@ def _no_route(conditions: Conditions, mission: Mission) -> str:
             if len(failed) == 1
             else f"{len(failed)} were tried, and on the last"
         )
-        return f"No route was found. {tried} the vehicle {what_went_wrong(conditions, failed[-1])}"
+        return f"No route was found. {tried} the vehicle {describe_failure(conditions, failed[-1])}"
     if charge_to_try_ground(conditions.vehicle) > 1:
         capacity = conditions.vehicle.battery.capacity_kwh
         return f"No route was found: a battery of {capacity:g} kWh is too small for this vehicle."
@@ -198,7 +198,9 @@ def _no_route(conditions: Conditions, mission: Mission) -> str:
         for name, point in zip(names, mission.points, strict=True)
         if abs(point - blocked.place) < reach
     ]
-    where = f"{f'{at[0]}, ' if at else ''}{place_words((blocked.place.real, blocked.place.imag))}"
+    where = (
+        f"{f'{at[0]}, ' if at else ''}{describe_position((blocked.place.real, blocked.place.imag))}"
+    )
     start = "No route was found" + ", though not every way was tried" * (not blocked.is_certain)
     answer = f"{start}: {between} the way is blocked by {_bar(mission, blocked)}, at {where}."
     if blocked.bar is Bar.STEP:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from statistics import median_low
 from typing import Any
 
-from panter.following.trip import ARRIVED, Trip, drive_route
+from panter.following.trip import Trip, drive_route, ending_label
 from panter.manoeuvres.conditions import Conditions
 from panter.missions.uncertainty import with_values
 from panter.reporting.folder import ResultFolder
@@ -69,8 +69,8 @@ def _trial(conditions: Conditions, follower: Follower, draw: Draw) -> Any:
     trip = _drive(conditions, follower, draw)
     last = trip.samples[-1]
     found = {
-        "completed": trip.ending == ARRIVED,
-        "ending": trip.ending,
+        "completed": trip.arrived,
+        "ending": ending_label(trip.ending),
         "time": last.state.time,
         "energy": last.state.energy,
         "state_of_charge": last.state.state_of_charge,

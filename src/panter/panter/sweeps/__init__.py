@@ -1,1 +1,1 @@
-"""One experiment, run over the product of some keys' values."""
+"""`panter sweep` runs one experiment for every combination of some keys' values."""

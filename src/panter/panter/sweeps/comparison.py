@@ -1,4 +1,4 @@
-"""A sweep's cases, side by side."""
+"""Makes the report that compares a sweep's cases."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from panter.sweeps.runner import Case
 from panter_description.schema import Parameter
 
 _REASON = Column("reason", "Why the case failed")
-_MOST_CURVES = 8
+_MAX_CURVES = 8
 
 
 def compare_cases(
@@ -21,7 +21,10 @@ def compare_cases(
     plan: Plan,
     cases: Sequence[Case],
 ) -> Result:
-    """`columns` and `headlines` describe the experiment's rows and its summary."""
+    """Returns the sweep's result.
+
+    `columns` describe the experiment's rows, and `headlines` describe the values of its summary.
+    """
     parameters = plan.base.vehicle.parameters
     varied = [
         Column(key, key, parameters[key].unit if key in parameters else "") for key in plan.varied
@@ -31,9 +34,9 @@ def compare_cases(
     blank = dict.fromkeys(column.key for column in columns)
     summaries = [{**case.values, **case.summary, "reason": case.reason} for case in cases]
     sections = {key.partition(".")[0] for key in parameters} - {"surfaces", "sensors"}
-    rested_on: dict[str, Parameter] = {}
+    used_parameters: dict[str, Parameter] = {}
     for surface in plan.varied.get("surface", [plan.base.surface]):
-        rested_on |= replace(plan.base, surface=surface).parameters(*sections)
+        used_parameters |= replace(plan.base, surface=surface).parameters(*sections)
     return Result(
         title=f"Sweep of {name} over {', '.join(plan.varied)}",
         answer=_answer(headlines[0], varied, summaries, failures) + _warnings(varied, cases),
@@ -45,17 +48,23 @@ def compare_cases(
         ],
         summary={"cases": summaries},
         overview=Table("Cases", [*varied, *headlines, *reason], summaries),
-        plots=[plot for each in headlines if (plot := _plot(each, varied, plan, summaries)).series],
+        plots=[
+            plot
+            for headline in headlines
+            if (plot := _plot(headline, varied, plan, summaries)).series
+        ],
         notes=[f"Each case is one run of `panter {name}`, whose own report explains its columns."],
         parameters={
-            key: parameter for key, parameter in rested_on.items() if key not in plan.varied
+            key: parameter for key, parameter in used_parameters.items() if key not in plan.varied
         },
         failed=failures > 0,
     )
 
 
 def _answer(headline: Column, varied: Sequence[Column], rows: Sequence[Row], failures: int) -> str:
-    def at(row: Row) -> str:
+    """Returns a sentence with the lowest and the highest value of the main result."""
+
+    def describe(row: Row) -> str:
         return f"{headline.quantity(row)} ({_label(varied, row)})"
 
     known = [row for row in rows if row.get(headline.key) is not None]
@@ -67,17 +76,23 @@ def _answer(headline: Column, varied: Sequence[Column], rows: Sequence[Row], fai
     if known[0][headline.key] == known[-1][headline.key]:
         value = headline.quantity(known[0])
         return f"{headline.title} is {value} in {len(known)} of {count}.{failed}"
-    return f"{headline.title} goes from {at(known[0])} to {at(known[-1])}, over {count}.{failed}"
+    lowest, highest = describe(known[0]), describe(known[-1])
+    return f"{headline.title} goes from {lowest} to {highest}, over {count}.{failed}"
 
 
 def _warnings(varied: Sequence[Column], cases: Sequence[Case]) -> str:
-    """A headline comes from a case's good runs, and must not hide the gravest of the others."""
+    """Returns a warning for runs that overturned or emptied the battery.
+
+    A case's summary comes from its successful runs, so it would hide those.
+    """
     text = ""
     for ending in (Ending.OVERTURNED, Ending.BATTERY_EMPTY):
-        met = [c for c in cases if any(row.get("ending") == ending.value for row in c.rows)]
-        if met:
-            others = f", and in {len(met) - 1} more of the cases" if met[1:] else ""
-            where = f"with {_label(varied, met[0].values)}{others}"
+        affected = [
+            case for case in cases if any(row.get("ending") == ending.value for row in case.rows)
+        ]
+        if affected:
+            others = f", and in {len(affected) - 1} more of the cases" if affected[1:] else ""
+            where = f"with {_label(varied, affected[0].values)}{others}"
             text += f" Warning: the vehicle {ending.phrase} in at least one run {where}."
     return text
 
@@ -87,27 +102,30 @@ def _label(columns: Sequence[Column], row: Row) -> str:
 
 
 def _plot(headline: Column, varied: Sequence[Column], plan: Plan, rows: Sequence[Row]) -> Plot:
-    """The headline against the key with the most values, with a curve for each of the others'."""
+    """Plots one result against the key that has the most values.
+
+    Each combination of the other keys has its own curve.
+    """
 
     def is_number(column: Column) -> bool:
         return all(type(value) in (int, float) for value in plan.varied[column.key])
 
-    across = max(varied, key=lambda column: (len(plan.varied[column.key]), is_number(column)))
-    others = [column for column in varied if column is not across]
+    x_column = max(varied, key=lambda column: (len(plan.varied[column.key]), is_number(column)))
+    others = [column for column in varied if column is not x_column]
     groups = defaultdict(list)
     for row in rows:
-        # A headline in words, such as what limits a turn, is for the table alone.
+        # A result that is text, such as what limits a turn, cannot be plotted.
         if isinstance(row.get(headline.key), int | float):
             groups[_label(others, row)].append(row)
-    is_crowded = len(groups) > _MOST_CURVES
+    is_crowded = len(groups) > _MAX_CURVES
     if is_crowded:
         groups = defaultdict(list, {"": [row for group in groups.values() for row in group]})
     series = []
     for label, group in groups.items():
-        if is_number(across):
-            group.sort(key=lambda row: row[across.key])
-        x = [row[across.key] if is_number(across) else across.text(row) for row in group]
+        if is_number(x_column):
+            group.sort(key=lambda row: row[x_column.key])
+        x = [row[x_column.key] if is_number(x_column) else x_column.text(row) for row in group]
         y = [row[headline.key] for row in group]
-        is_curve = is_number(across) and not is_crowded
+        is_curve = is_number(x_column) and not is_crowded
         series.append(Series(label, x, y, "marked" if is_curve else "points"))
-    return Plot(headline.title, across.heading, headline.heading, series)
+    return Plot(headline.title, x_column.heading, headline.heading, series)

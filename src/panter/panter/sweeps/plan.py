@@ -1,4 +1,4 @@
-"""Which cases a sweep has, checked before any of them runs."""
+"""Lists the cases of a sweep from its --vary options, and checks them before any runs."""
 
 import contextlib
 import itertools
@@ -16,7 +16,7 @@ from panter_common.names import check_seed
 from panter_description.vehicle_file.reader import FILE_KEYS, vehicle_keys, with_overrides
 from panter_worlds.world import is_generated
 
-MOST_CASES = 100_000
+MAX_CASES = 100_000
 
 # A comma inside brackets belongs to a value, as in payload.position=[0,0,1],[1,0,1].
 _VALUE = re.compile(r"(?:\[[^\]]*\]|[^,])+")
@@ -24,7 +24,10 @@ _VALUE = re.compile(r"(?:\[[^\]]*\]|[^,])+")
 
 @dataclass(frozen=True)
 class Plan:
-    """`varied` has each key's values. `world` is as typed, for a seed to generate anew."""
+    """The cases of a sweep: `base`, with every combination of the values in `varied`.
+
+    `world` is the world's name as the user typed it, so that each seed can generate its own.
+    """
 
     base: Conditions
     varied: Mapping[str, Sequence[Any]]
@@ -34,11 +37,12 @@ class Plan:
         return math.prod(len(values) for values in self.varied.values())
 
     def cases(self) -> Iterator[dict[str, Any]]:
-        """The values of each case. The last key changes fastest."""
+        """Yields the values of each case. The last key changes fastest."""
         for values in itertools.product(*self.varied.values()):
             yield dict(zip(self.varied, values, strict=True))
 
     def conditions(self, case: Mapping[str, Any]) -> Conditions:
+        """Returns the conditions of the case that has these values."""
         overrides = dict(case)
         surface = overrides.pop("surface", self.base.surface)
         text = str(overrides.pop("seed", self.base.seed))
@@ -61,57 +65,63 @@ class Plan:
             for key, values in self.varied.items()
             if key != "seed"
         }
-        found = []
+        extremes = []
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PanterWarning)
             for case in replace(self, varied=varied).cases():
                 with contextlib.suppress(InputError):
-                    found.append(self.conditions(case))
-        return found
+                    extremes.append(self.conditions(case))
+        return extremes
 
     def files_read(self) -> list[Conditions]:
-        """The conditions of each value that names a file, whose contents a resumed run needs."""
+        """Returns the conditions for each value that names a file.
+
+        A sweep may resume only if the contents of those files are the same.
+        """
         files = ((key, file) for key in FILE_KEYS for file in self.varied.get(key, ()))
         return [self.conditions({key: file}) for key, file in files]
 
 
 def make_plan(base: Conditions, world: str, options: Sequence[str]) -> Plan:
-    """The plan that the --vary options ask for. An unknown key or a wrong value is refused."""
-    words = _split(options)
-    count = math.prod(len(each) for each in words.values())
-    if count > MOST_CASES:
+    """Returns the plan for the --vary options. An unknown key or a wrong value is refused."""
+    texts = _split(options)
+    count = math.prod(len(values) for values in texts.values())
+    if count > MAX_CASES:
         raise InputError(
-            f"--vary makes {count} cases, and the most is {MOST_CASES}. Give fewer values."
+            f"--vary makes {count} cases, and the most is {MAX_CASES}. Give fewer values."
         )
-    # With no world, because making one for each of many seeds would take long and prove nothing.
-    _check(Plan(base, words))
+    # The check uses the flat world, because generating one for each seed would take long.
+    _check(Plan(base, texts))
     readers: dict[str, Callable[[str], Any]] = {"seed": int}
     readers |= {name: key.convert for name, key in vehicle_keys(base.vehicle).items()}
     varied = {
-        key: list(dict.fromkeys(map(readers.get(key, str), each))) for key, each in words.items()
+        key: list(dict.fromkeys(map(readers.get(key, str), values)))
+        for key, values in texts.items()
     }
     return Plan(base, varied, world)
 
 
 def _split(options: Sequence[str]) -> dict[str, list[str]]:
-    words: dict[str, list[str]] = {}
+    """Returns each key of the --vary options, with its values as text."""
+    texts: dict[str, list[str]] = {}
     for text in options:
-        key, _, listed = (part.strip() for part in text.partition("="))
-        if key in words:
+        key, _, value_list = (part.strip() for part in text.partition("="))
+        if key in texts:
             raise InputError(f"--vary {key} is given twice. List all its values in one.")
-        words[key] = [word.strip() for word in _VALUE.findall(listed) if word.strip()]
-        if not key or not words[key]:
+        texts[key] = [item.strip() for item in _VALUE.findall(value_list) if item.strip()]
+        if not key or not texts[key]:
             raise InputError(
                 f'--vary "{text}" needs a key and its values, as in payload.mass=0,150,300.'
             )
-    return words
+    return texts
 
 
 def _check(plan: Plan) -> None:
     first = next(plan.cases())
     for key, values in plan.varied.items():
         for value in values:
-            # A sliding friction may suit the varied peak friction and not the stock one.
+            # A value may be valid only together with another varied value: for example, a sliding
+            # friction that is above the stock peak friction.
             if (error := _error(plan, {key: value})) and _error(plan, {**first, key: value}):
                 raise InputError(f"--vary {key}: {error.removeprefix('override: ')}")
 

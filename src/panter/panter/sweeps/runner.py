@@ -1,4 +1,4 @@
-"""Runs the cases that a folder does not hold yet, and saves each as it finishes."""
+"""Runs a sweep's cases, and saves each in the result folder as it finishes."""
 
 import functools
 from collections.abc import Callable, Iterator, Mapping
@@ -12,14 +12,15 @@ from panter.sweeps.plan import Plan
 from panter.version import version
 from panter.workers import Mapper, Outcome, Workers
 from panter.workers.pool import Pool
+from panter.workers.resume import run_missing
 from panter_common.errors import InputError
 
-_Run = Callable[[Conditions, Mapper], Result]
+_Experiment = Callable[[Conditions, Mapper], Result]
 
 
 @dataclass(frozen=True)
 class Case:
-    """What came of one case. `number` is its place in the plan, and `reason` is why it failed."""
+    """The result of one case. `number` is its index in the plan, and `reason` is why it failed."""
 
     number: int
     values: Mapping[str, Any]
@@ -27,68 +28,83 @@ class Case:
     summary: dict[str, Any] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     reason: str | None = None
-    release: str = "1.0.0"  # which did not store this
+    release: str = field(default_factory=version)
+
+
+@dataclass(frozen=True)
+class _Job:
+    number: int
+    values: Mapping[str, Any]
+    conditions: Conditions | InputError
+    """An error means that this combination of values makes no valid vehicle."""
+    cores: int
 
 
 def saved_cases(folder: ResultFolder) -> dict[int, Case]:
-    """The cases that need not run again. One that failed is tried anew."""
-    cases = (Case(**stored) for stored in folder.cases())
+    """Returns the cases that need not run again. A case that failed is run again."""
+    cases = (Case(**_upgraded(stored)) for stored in folder.cases())
     return {case.number: case for case in cases if case.reason is None}
 
 
 def run_cases(
-    run: _Run,
+    run: _Experiment,
     plan: Plan,
     pool: Pool,
     folder: ResultFolder,
     progress: Callable[[int, int], None],
 ) -> list[Case]:
-    """Every case of the plan, in its order."""
-    cases = saved_cases(folder)
-    started: list[tuple[int, dict[str, Any]]] = []
+    """Returns every case of the plan, in order. It runs only those that are not saved."""
 
-    def save(number: int, values: dict[str, Any], outcome: Outcome) -> None:
+    def save(job: _Job, outcome: Outcome) -> dict[int, Case]:
         # The last line of a traceback is the one that names the cause.
         reason = str(outcome.error).strip().rpartition("\n")[2] if outcome.error else None
-        found = outcome.value or {}
-        case = Case(
-            number,
-            to_json_types(values),
-            **found,
-            warnings=outcome.warnings,
-            reason=reason,
-            release=version(),
-        )
+        results = outcome.value or {}
+        values = to_json_types(job.values)
+        case = Case(job.number, values, **results, warnings=outcome.warnings, reason=reason)
         folder.add_case(asdict(case))
-        cases[number] = case
-        progress(len(cases), len(plan))
+        return {job.number: case}
 
-    def remaining() -> Iterator[tuple[Conditions, int]]:
-        # The cases that are too few for a last full round share the cores among their trials.
-        waiting = len(plan) - len(cases)
-        last_round = waiting % pool.cores
-        for number, values in enumerate(plan.cases()):
-            if number in cases:
-                continue
-            waiting -= 1
-            try:
-                conditions = plan.conditions(values)
-            except InputError as error:
-                save(number, values, Outcome(error=error))
-            else:
-                started.append((number, values))
-                yield conditions, pool.cores // last_round if waiting < last_round else 1
-
-    progress(len(cases), len(plan))
-    for index, outcome in pool.as_finished(functools.partial(_run_case, run), remaining()):
-        save(*started[index], outcome)
-    for case in cases.values():
+    cases = run_missing(
+        len(plan),
+        saved_cases(folder),
+        make_jobs=functools.partial(_jobs, plan, pool.cores),
+        run_job=functools.partial(_run_case, run),
+        save=save,
+        pool=pool,
+        progress=progress,
+    )
+    for case in cases:
         Outcome(warnings=case.warnings).warn()
-    return [cases[number] for number in range(len(plan))]
+    return cases
 
 
-def _run_case(run: _Run, job: tuple[Conditions, int]) -> dict[str, Any]:
-    conditions, cores = job
-    with Workers(cores) as workers:
-        result = run(conditions, workers.map if cores > 1 else map)
+def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:
+    """Returns a stored case in today's format. Release 1.0.0 did not store its number."""
+    return {"release": "1.0.0", **stored}
+
+
+def _jobs(plan: Plan, cores: int, numbers: list[int]) -> Iterator[_Job]:
+    """Yields a job for each of these cases.
+
+    A job has one core. If the last jobs are fewer than the cores, they divide the cores.
+    """
+    wanted = set(numbers)
+    last_round = numbers[len(numbers) - len(numbers) % cores :]
+    for number, values in enumerate(plan.cases()):
+        if number not in wanted:
+            continue
+        conditions: Conditions | InputError
+        try:
+            conditions = plan.conditions(values)
+        except InputError as error:
+            conditions = error
+        job_cores = cores // len(last_round) if number in last_round else 1
+        yield _Job(number, values, conditions, job_cores)
+
+
+def _run_case(run: _Experiment, job: _Job) -> dict[str, Any]:
+    if isinstance(job.conditions, InputError):
+        raise job.conditions
+    with Workers(job.cores) as workers:
+        result = run(job.conditions, workers.map if job.cores > 1 else map)
     return {"rows": to_json_types(result.rows), "summary": to_json_types(result.summary)}

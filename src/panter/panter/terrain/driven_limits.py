@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from panter.following.trip import ARRIVED, drive_route, follower_for
+from panter.following.trip import drive_route, ending_label, follower_for
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.threshold_search import find_threshold
 from panter.theory.edges import EdgeLimits
@@ -134,7 +134,7 @@ def trouble_on_slope(
     speed = min(DEFAULT_SPEED, conditions.vehicle.motors.top_speed)
     route = Route([(0, 0), (goal.real, goal.imag)])
     trip = drive_route(sloping, follower_for(route, sloping, speed), quick=quick)
-    if trip.ending != ARRIVED:
-        return trip.ending
+    if not trip.arrived:
+        return ending_label(trip.ending)
     incidents: Sequence[str] = [each.value for each in trip.verdict.incidents]
     return next(iter(incidents), "slid" if trip.max_error > _MOST_ERROR else None)

@@ -21,19 +21,24 @@ except ImportError:
 
 _CONNECT_SECONDS = 5
 
-# Warnings and Gazebo's partition belong to the process, so its threads take turns.
-_one_at_a_time = threading.Lock()
+# Warnings and Gazebo's partition are global to a process, so its threads run one job at a time.
+_job_lock = threading.Lock()
 
 
 def worker_command(address: str) -> str:
-    """A process runs one job at a time, so each core needs its own. To Dask, -1 means all cores."""
+    """Returns the command that starts one worker process on each core.
+
+    A process runs one job at a time. To Dask, -1 workers means one for each core.
+    """
     return f"dask worker {address} --nworkers=-1 --nthreads=1"
 
 
 class Cluster(Pool):
-    def __init__(self, address: str, say: Callable[[str], None]) -> None:
-        self._address, self._say, self._is_waiting = address, say, False
-        # Dask logs a traceback for each thing that we go on to explain in a line.
+    """A pool whose workers belong to the Dask scheduler at `address`."""
+
+    def __init__(self, address: str, print_message: Callable[[str], None]) -> None:
+        self._address, self._print_message, self._is_waiting = address, print_message, False
+        # Dask would log a traceback for each error that this class explains in one line.
         for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
@@ -51,22 +56,22 @@ class Cluster(Pool):
         with contextlib.suppress(OSError, distributed.TimeoutError):
             self._client.close(timeout=1)
 
-    def _size(self) -> int:
+    def _capacity(self) -> int:
         if self._client.status != "running":
-            raise self._lost()
+            raise self._lost_scheduler_error()
         try:
             count = len(self._client.nthreads())
         except OSError:
-            raise self._lost() from None
+            raise self._lost_scheduler_error() from None
         if not count and not self._is_waiting:
-            self._say(
+            self._print_message(
                 f"Waiting for a worker. Start one on each core: {worker_command(self._address)}"
             )
         self._is_waiting = not count
         return max(count, 1)
 
     def _submit(self, function: Job, item: Any) -> Any:
-        # As a partial, so that Dask does not look inside the item for tasks of its own.
+        # A partial hides the item from Dask, which would otherwise search it for tasks.
         job = functools.partial(_attempt, function, item, version())
         return self._client.get_executor(pure=False).submit(job)
 
@@ -76,14 +81,14 @@ class Cluster(Pool):
         except distributed.KilledWorker:
             return Outcome(error=CrashError("its worker crashed, again and again"))
         except (CancelledError, OSError):
-            raise self._lost() from None
+            raise self._lost_scheduler_error() from None
         except Exception as error:
             raise InputError(
                 f"--scheduler {self._address}: the cluster cannot run Panter ({error}). Start the "
                 f"scheduler and the workers where Panter {version()} is installed."
             ) from None
 
-    def _lost(self) -> SimulationError:
+    def _lost_scheduler_error(self) -> SimulationError:
         return SimulationError(
             f"lost the scheduler at {self._address}. The finished cases are saved: run the same "
             "command with the same --out to resume."
@@ -93,5 +98,5 @@ class Cluster(Pool):
 def _attempt(function: Job, item: Any, release: str) -> Outcome:
     if version() != release:
         raise RuntimeError(f"a worker has Panter {version()}")
-    with _one_at_a_time:
+    with _job_lock:
         return attempt(function, item)

@@ -1,4 +1,4 @@
-"""One job, wherever it runs, and what comes of it."""
+"""Runs one job, and collects its value, its error and its warnings."""
 
 import traceback
 import warnings
@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 
 
 class Mapper(Protocol):
-    """The built-in `map`, or anything that gives the same values sooner."""
+    """The built-in `map`, or a function that gives the same values by running in parallel."""
 
     def __call__(
         self, function: Callable[[Item], Value], items: Iterable[Item], /
@@ -23,18 +23,19 @@ class Mapper(Protocol):
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of one job: its value or its error, and what it warned of."""
+    """The result of one job: its value or its error, and its warnings."""
 
     value: Any = None
     error: Exception | None = None
     warnings: tuple[str, ...] = ()
 
     def warn(self) -> None:
+        """Repeats the job's warnings in this process."""
         for message in self.warnings:
             warn(message)
 
     def result(self) -> Any:
-        """Warn, and then raise or return, as the job did."""
+        """Repeats the job's warnings. Then raises its error, or returns its value."""
         self.warn()
         if self.error:
             raise self.error
@@ -42,7 +43,7 @@ class Outcome:
 
 
 def attempt(function: Callable[[Item], Any], item: Item) -> Outcome:
-    """Run one job, and catch all that it has to say."""
+    """Runs one job. Its error and its warnings are returned, and not raised."""
     value = None
     error: Exception | None = None
     with warnings.catch_warnings(record=True) as caught:
@@ -52,7 +53,9 @@ def attempt(function: Callable[[Item], Any], item: Item) -> Outcome:
         except (InputError, SimulationError) as expected:
             error = expected
         except Exception:
-            # Any exception may refuse to be pickled, and its traceback always does.
+            # Some exceptions cannot be pickled, and no traceback can, so it is sent as text.
             error = RuntimeError(traceback.format_exc())
-    said = (str(each.message) for each in caught if issubclass(each.category, PanterWarning))
-    return Outcome(value, error, tuple(dict.fromkeys(said)))
+    messages = (
+        str(warning.message) for warning in caught if issubclass(warning.category, PanterWarning)
+    )
+    return Outcome(value, error, tuple(dict.fromkeys(messages)))

@@ -1,4 +1,4 @@
-"""What this machine's cores and a cluster have in common: jobs that may crash their worker."""
+"""The base of the two kinds of pool: this machine's cores, and a cluster."""
 
 import abc
 import itertools
@@ -19,28 +19,34 @@ class CrashError(SimulationError):
 
 
 class Pool(abc.ABC):
+    """Runs jobs on workers, and runs a job again if its worker crashes."""
+
     cores = 1
-    """How many one job may use when it runs alone."""
+    """The number of cores that one job may use when it runs alone."""
 
     def as_finished(self, function: Job, items: Iterable[Any]) -> Iterator[tuple[int, Outcome]]:
-        """Each item's place and outcome, as it finishes. Items are drawn only as workers free."""
-        suspects = []
-        for job, outcome in self._run(function, enumerate(items), self._size):
+        """Yields each item's index and outcome, as soon as its job finishes.
+
+        An item is taken from `items` only when a worker is free for it.
+        """
+        crashed = []
+        for job, outcome in self._run(function, enumerate(items), self._capacity):
             if isinstance(outcome.error, CrashError):
-                suspects.append(job)
+                crashed.append(job)
             else:
                 yield job[0], outcome
-        # A worker may have been killed from outside, or by another job. So each runs again, alone.
-        for job, outcome in self._run(function, iter(suspects), lambda: min(self._size(), 1)):
+        # A worker may have been killed from outside, or by another job. So each crashed job runs
+        # again, with no other job beside it.
+        for job, outcome in self._run(function, iter(crashed), lambda: min(self._capacity(), 1)):
             yield job[0], outcome
 
     def _run(
-        self, function: Job, jobs: Iterator[tuple[int, Any]], size: Callable[[], int]
+        self, function: Job, jobs: Iterator[tuple[int, Any]], capacity: Callable[[], int]
     ) -> Iterator[tuple[tuple[int, Any], Outcome]]:
         running: dict[Future[Outcome], tuple[int, Any]] = {}
         try:
             while True:
-                for job in itertools.islice(jobs, max(size() - len(running), 0)):
+                for job in itertools.islice(jobs, max(capacity() - len(running), 0)):
                     running[self._submit(function, job[1])] = job
                 if not running:
                     return
@@ -51,8 +57,8 @@ class Pool(abc.ABC):
                 future.cancel()
 
     @abc.abstractmethod
-    def _size(self) -> int:
-        """How many jobs to have under way: at least one."""
+    def _capacity(self) -> int:
+        """Returns how many jobs may run at once. That is at least one."""
 
     @abc.abstractmethod
     def _submit(self, function: Job, item: Any) -> Future[Outcome]: ...

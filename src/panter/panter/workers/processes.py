@@ -1,4 +1,8 @@
-"""Runs jobs on every core. Pebble, unlike concurrent.futures, can stop a job or lose just one."""
+"""Runs jobs in processes on this machine.
+
+It uses Pebble, which can stop a running job and can survive a crashed one. The standard
+concurrent.futures can do neither.
+"""
 
 import ctypes
 import multiprocessing
@@ -21,7 +25,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Workers(Pool):
-    """By default one process per core. Functions and items are pickled."""
+    """A pool of processes, by default one for each core. Functions and items are pickled."""
 
     def __init__(
         self, count: int | None = None, progress: Callable[[int, int], None] | None = None
@@ -31,7 +35,8 @@ class Workers(Pool):
         self._pool: Any = None
         # A killed worker cannot remove its temporary files, so they all go in here.
         self._scratch = tempfile.TemporaryDirectory(prefix="panter-", ignore_cleanup_errors=True)
-        # Signal handlers run in the main thread, where one could leave a worker half started.
+        # Workers are started from another thread. Signal handlers run in the main thread, where one
+        # could leave a worker half started.
         self._starter = ThreadPoolExecutor(1, initializer=_block_interrupts)
 
     def __enter__(self) -> "Workers":
@@ -42,7 +47,7 @@ class Workers(Pool):
         self._scratch.cleanup()
 
     def map(self, function: Callable[[Item], Value], items: Iterable[Item], /) -> list[Value]:
-        """The function's values in the items' order. The first error is raised here."""
+        """Returns the function's values in the order of the items. It raises the first error."""
         items, values = list(items), {}
         self._progress(0, len(items))
         for index, outcome in self.as_finished(function, items):
@@ -50,7 +55,7 @@ class Workers(Pool):
             self._progress(len(values), len(items))
         return [values[index] for index in range(len(items))]
 
-    def _size(self) -> int:
+    def _capacity(self) -> int:
         return self.cores
 
     def _submit(self, function: Job, item: Any) -> Any:
@@ -61,8 +66,10 @@ class Workers(Pool):
             self._stop()
             # Gazebo's threads do not survive a fork.
             context = multiprocessing.get_context("spawn")
-            home = (self._scratch.name, os.getpid())
-            self._pool = pebble.ProcessPool(self.cores, 0, _set_up, home, context)
+            initializer_arguments = (self._scratch.name, os.getpid())
+            self._pool = pebble.ProcessPool(
+                self.cores, 0, _initialize_worker, initializer_arguments, context
+            )
         return self._pool.schedule(attempt, (function, item))
 
     def _outcome(self, future: Future[Outcome]) -> Outcome:
@@ -80,22 +87,25 @@ class Workers(Pool):
 
 
 def _block_interrupts() -> None:
-    # Workers inherit the mask, and so leave Ctrl-C to us even while Python starts. The tracker
-    # would lift the mask if it started along with them.
+    # Workers inherit the signal mask, so only the parent handles Ctrl-C, even while they start.
+    # Starting the resource tracker unblocks the signals, so it must start first.
     resource_tracker.ensure_running()
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGHUP})
 
 
-def _set_up(scratch: str, parent: int) -> None:
-    # Even a parent that is killed outright takes its workers with it.
+def _initialize_worker(scratch: str, parent: int) -> None:
+    # Linux kills this worker when its parent dies, even if the parent gets SIGKILL.
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != parent:
         os._exit(1)
-    signal.signal(signal.SIGTERM, _leave)
+    signal.signal(signal.SIGTERM, _exit_on_signal)
     tempfile.tempdir = scratch
 
 
-def _leave(number: int, _: object) -> None:
-    """Through every `with`, because a job may have workers of its own; unless it is leaving."""
+def _exit_on_signal(number: int, _: object) -> None:
+    """Exits by an exception, so that a job's `with` blocks stop any workers of its own.
+
+    It does nothing if the process is already exiting.
+    """
     if threading.main_thread().is_alive():
         sys.exit(-number)

@@ -14,20 +14,20 @@ from panter.workers import Workers
 from panter_common.errors import InputError, PanterWarning
 
 
-def obey(order):
-    if order == "crash":
+def act_on(instruction):
+    if instruction == "crash":
         os.kill(os.getpid(), signal.SIGKILL)
-    if order == "refuse":
+    if instruction == "refuse":
         raise InputError("no such thing")
-    if order == "warn":
+    if instruction == "warn":
         warnings.warn("take care", PanterWarning, stacklevel=1)
-    if isinstance(order, Path) and not order.exists():
-        order.touch()
+    if isinstance(instruction, Path) and not instruction.exists():
+        instruction.touch()
         os.kill(os.getpid(), signal.SIGKILL)
-    return order
+    return instruction
 
 
-def meet(folder, name):
+def wait_for_other_job(folder, name):
     """Return only once two jobs run at the same time."""
     (folder / name).touch()
     deadline = time.monotonic() + 60
@@ -46,7 +46,7 @@ def test_values_come_in_the_items_order_with_progress_and_no_process_stays(tmp_p
     progress = []
     with Workers(2, lambda done, total: progress.append((done, total))) as pool:
         assert pool.map(abs, range(-5, 0)) == [5, 4, 3, 2, 1]
-        pids = set(pool.map(functools.partial(meet, tmp_path), "ab"))
+        pids = set(pool.map(functools.partial(wait_for_other_job, tmp_path), "ab"))
     assert progress[:6] == [(done, 5) for done in range(6)]
     assert len(pids) == 2
     assert not any(psutil.pid_exists(int(pid)) for pid in pids)
@@ -54,20 +54,20 @@ def test_values_come_in_the_items_order_with_progress_and_no_process_stays(tmp_p
 
 def test_a_workers_error_and_warning_reach_the_caller(workers):
     with pytest.raises(InputError, match="no such thing"):
-        workers.map(obey, [1, "refuse", 2])
+        workers.map(act_on, [1, "refuse", 2])
     with pytest.warns(PanterWarning, match="take care"):
-        assert workers.map(obey, ["warn", 3]) == ["warn", 3]
+        assert workers.map(act_on, ["warn", 3]) == ["warn", 3]
 
 
 def test_a_job_that_crashes_its_worker_is_named_and_the_rest_go_on(workers):
-    outcomes = dict(workers.as_finished(obey, [1, "crash", 2, 3]))
+    outcomes = dict(workers.as_finished(act_on, [1, "crash", 2, 3]))
     assert [outcomes[index].value for index in range(4)] == [1, None, 2, 3]
     assert isinstance(outcomes[1].error, SimulationError)
     assert "crashed: Killed" in str(outcomes[1].error)
 
 
 def test_a_job_whose_worker_is_killed_once_is_run_again(workers, tmp_path):
-    assert workers.map(obey, [tmp_path / "killed"]) == [tmp_path / "killed"]
+    assert workers.map(act_on, [tmp_path / "killed"]) == [tmp_path / "killed"]
 
 
 def test_workers_that_were_killed_while_idle_fail_no_job(workers):

@@ -18,11 +18,11 @@ from panter.manoeuvres.conditions import Conditions, Setting
 from panter.recording.recorder import check_recording_path
 from panter.simulation.key_usage import Feature
 from panter.simulation.worlds import resolve_world
-from panter_control.routes.follower import DEFAULT_SPEED, LEAST_SPEED
+from panter_control.routes.follower import DEFAULT_SPEED, MIN_SPEED
 from panter_control.routes.route_file import is_packaged, read_route
 from panter_control.routes.voids import check_for_voids
 
-_SPEED = Setting("The speed on the straight.", "m/s", LEAST_SPEED)
+_SPEED = Setting("The speed on the straight.", "m/s", MIN_SPEED)
 
 
 @click.command(help=__doc__)
@@ -38,24 +38,24 @@ _SPEED = Setting("The speed on the straight.", "m/s", LEAST_SPEED)
 )
 @options.bundle(options.vehicle, options.surface, options.seed)
 @options.bundle(options.engine, options.record, options.report)
-def command(route_name: str, speed: str, z: float | None, seed: int, **given: Any) -> None:
-    world, record = given["world"], given["record"]
-    if world is None:
-        world = route_name if is_packaged(route_name) else "flat"
-    vehicle, ground = options.chosen_vehicle(given), resolve_world(world, seed)
-    engine = options.chosen_engine(given, vehicle, ground)
-    surface = options.chosen_surface(given, ground)
-    conditions = Conditions(vehicle, surface, ground, seed, engine=engine)
-    cruise = _SPEED.parse("--speed", speed)
-    conditions.check_speed("--speed", cruise)
+def command(route_name: str, speed: str, z: float | None, seed: int, **arguments: Any) -> None:
+    world_name, record = arguments["world"], arguments["record"]
+    if world_name is None:
+        world_name = route_name if is_packaged(route_name) else "flat"
+    vehicle, world = options.chosen_vehicle(arguments), resolve_world(world_name, seed)
+    engine = options.chosen_engine(arguments, vehicle, world)
+    surface = options.chosen_surface(arguments, world)
+    conditions = Conditions(vehicle, surface, world, seed, engine=engine)
+    cruising_speed = _SPEED.parse("--speed", speed)
+    conditions.check_speed("--speed", cruising_speed)
     route = read_route(route_name, conditions.world)
-    check_for_voids(route, ground, vehicle)
-    follower = follower_for(route, conditions, cruise)
-    inputs = (conditions, route.points, route.speed_limits, cruise, z)
-    runs = [conditions.usage(Feature.VELOCITY_MODE | options.recording_features(given))]
-    check_options(given, runs)
-    check_start_height(z, ground, route.start)
-    with Output("follow", given, inputs=inputs, engine=engine, runs=runs) as output:
+    check_for_voids(route, world, vehicle)
+    follower = follower_for(route, conditions, cruising_speed)
+    inputs = (conditions, route.points, route.speed_limits, cruising_speed, z)
+    runs = [conditions.usage(Feature.VELOCITY_MODE | options.recording_features(arguments))]
+    check_options(arguments, runs)
+    check_start_height(z, world, route.start)
+    with Output("follow", arguments, inputs=inputs, engine=engine, runs=runs) as output:
         if record is not None:
             check_recording_path(record, [Path(route_name), *output.folder.files()])
         trip = drive_route(conditions, follower, z=z, record=record, progress=output.progress)

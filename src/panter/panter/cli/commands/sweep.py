@@ -19,18 +19,21 @@ from panter.sweeps.comparison import compare_cases
 from panter.sweeps.plan import make_plan
 
 
-def _sweep_of(module: ModuleType) -> click.Command:
+def _sweep_command(module: ModuleType) -> click.Command:
+    """Returns the `panter sweep` subcommand for the experiment in this module."""
     experiment = Experiment(module)
 
-    def sweep(**given: Any) -> None:
-        name, (base, settings) = experiment.name, experiment.inputs(given)
-        plan = make_plan(base, given.get("world", "flat"), given["vary"])
-        runs = [each.usage(experiment.features) for each in plan.extremes()]
-        check_options(given, runs, varied=plan.varied)
+    def sweep(**arguments: Any) -> None:
+        name, (base, settings) = experiment.name, experiment.inputs(arguments)
+        plan = make_plan(base, arguments.get("world", "flat"), arguments["vary"])
+        runs = [conditions.usage(experiment.features) for conditions in plan.extremes()]
+        check_options(arguments, runs, varied=plan.varied)
         inputs = cases.inputs_of(plan, settings)
-        with Output(f"sweep-{name}", given, inputs=inputs, engine=base.engine, runs=runs) as output:
-            found = cases.run(functools.partial(module.run, **settings), plan, given, output)
-            result = compare_cases(name, module.COLUMNS, module.SUMMARY, plan, found)
+        with Output(
+            f"sweep-{name}", arguments, inputs=inputs, engine=base.engine, runs=runs
+        ) as output:
+            results = cases.run(functools.partial(module.run, **settings), plan, arguments, output)
+            result = compare_cases(name, module.COLUMNS, module.SUMMARY, plan, results)
             output.publish(
                 with_circumstances(
                     result,
@@ -46,4 +49,4 @@ def _sweep_of(module: ModuleType) -> click.Command:
 
 
 command = LazyGroup(help=__doc__)
-command.add_commands_from(EXPERIMENTS, _sweep_of)
+command.add_commands_from(EXPERIMENTS, _sweep_command)

@@ -12,11 +12,11 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-import panter_dynamics as laws
+import panter_dynamics as dynamics
 
 import panter
-from panter_description.export.model_settings import plant_values
-from panter_worlds.ground_settings import ground_values
+from panter_description.export.model_settings import vehicle_settings
+from panter_worlds.ground_settings import ground_settings
 from panter_worlds.world import load_world
 
 SOILS, SLIPS = ("dry_sand", "clay"), (0.0, 0.1, 0.2, 0.4, 0.6)
@@ -26,15 +26,16 @@ LOAD, RADIUS = sum(VEHICLE.static_loads[:2]) / 2, VEHICLE.wheels.radius
 
 
 def ours(surface: str, slip: float) -> dict[str, float]:
-    values = plant_values(VEHICLE, [surface], STEP) | ground_values(
-        load_world("flat"), surface, None
-    )
-    wheel = laws.Wheel(values, laws.Ground(values), VEHICLE.wheel_inertias[0])
-    x, z, rising, speed = 0.0, RADIUS, 0.0, RIM_SPEED * (1 - slip)
+    settings = vehicle_settings(VEHICLE, [surface], STEP)
+    ground = dynamics.Ground(ground_settings(load_world("flat"), surface), settings)
+    wheel = dynamics.Wheel(settings, ground, VEHICLE.wheel_inertias[0])
+    x, z, vertical_speed, speed = 0.0, RADIUS, 0.0, RIM_SPEED * (1 - slip)
     while x < 3:
-        force, torque, sinkage = wheel.step((x, 0, z), (speed, 0, rising), RIM_SPEED / RADIUS, STEP)
-        rising += STEP * (9.81 * (force[2] / LOAD - 1) - 20 * rising)
-        x, z = x + speed * STEP, z + rising * STEP
+        force, torque, sinkage = wheel.step(
+            (x, 0, z), (speed, 0, vertical_speed), RIM_SPEED / RADIUS, STEP
+        )
+        vertical_speed += STEP * (9.81 * (force[2] / LOAD - 1) - 20 * vertical_speed)
+        x, z = x + speed * STEP, z + vertical_speed * STEP
     return {"sinkage": sinkage, "pull": force[0], "torque": torque}
 
 

@@ -1,5 +1,5 @@
-# Under colcon this builds the Gazebo systems; under pip, the Python module round the same plant.
-# Later Gazebos rename every library, so their names are here and in gazebo.hh alone.
+# Under colcon this builds the Gazebo systems. Under pip it builds the Python module panter_gazebo.
+# Later versions of Gazebo rename every library, so their names are only here and in gazebo.hh.
 cmake_minimum_required(VERSION 3.22)
 project(panter_gazebo LANGUAGES C CXX)
 

@@ -1,4 +1,4 @@
-// Every Gazebo header and namespace that this package uses. Later Gazebos rename them all.
+// Every Gazebo header and namespace that this package uses. Later versions rename them all.
 #pragma once
 
 #include <ignition/common/MeshManager.hh>

@@ -1,4 +1,4 @@
-"""The public names that the packages below this one define."""
+"""Re-exports the public names of `panter` that are defined in the other packages."""
 
 from panter_common.errors import InputError, PanterWarning
 from panter_control.control.commands import Torque, Velocity

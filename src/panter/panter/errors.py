@@ -1,4 +1,4 @@
-"""How a failed run is reported."""
+"""The exceptions that a failed run raises."""
 
 
 class SimulationError(RuntimeError):
@@ -10,4 +10,4 @@ class LeftTerrainError(SimulationError):
 
 
 class DivergedError(SimulationError):
-    """The numbers have run away."""
+    """The integration became unstable, so the state is no longer physical or finite."""

@@ -1,4 +1,4 @@
-"""What a test rig can do to a vehicle and a driver cannot."""
+"""Test rigs: these lift, launch, tilt or pull a simulated vehicle, which no command can do."""
 
 import math
 import os
@@ -21,26 +21,28 @@ def on_stand(
     record: str | os.PathLike[str] | None = None,
     engine: str | None = None,
 ) -> Simulation:
-    """The vehicle with its chassis fixed and its wheels in the air."""
+    """Returns a simulation in which the chassis is fixed, and the wheels are in the air."""
     return _Stand(vehicle, pose=(0, 0, 0, 1), step=step, record=record, engine=engine)
 
 
 def set_motion(
     sim: Simulation, speed: float, yaw_rate: float = 0, wheel_speeds: Sequence[float] | None = None
 ) -> None:
-    """Launch the vehicle along the ground, by default with its wheels rolling."""
+    """Sets the speed (m/s) and yaw rate (rad/s) at once. By default the wheels do not slip."""
     state, corners = sim.state, sim.vehicle.corners
     if wheel_speeds is None:
         wheel_speeds = [
             (speed - yaw_rate * corner.wheel.position[1]) / radius
             for corner, radius in zip(corners, state.rolling_radii, strict=True)
         ]
-    # The body may be pitched on its springs, so "along" is through the tyres' lowest points.
+    # The body may be pitched on its springs, so the velocity follows the tyres' lowest points.
     # A tyre deflects three times as far as its effective rolling radius shrinks.
-    lows = np.subtract(state.suspension_travel, 3 * np.array(state.rolling_radii))
-    rise = math.atan2(lows[:2].mean() - lows[2:].mean(), sim.vehicle.geometry.wheelbase)
-    linear = (speed * math.cos(rise), 0, speed * math.sin(rise))
-    sim._rig().set_velocity(linear, (0, 0, yaw_rate), wheel_speeds)
+    tread_heights = np.subtract(state.suspension_travel, 3 * np.array(state.rolling_radii))
+    pitch_to_ground = math.atan2(
+        tread_heights[:2].mean() - tread_heights[2:].mean(), sim.vehicle.geometry.wheelbase
+    )
+    linear = (speed * math.cos(pitch_to_ground), 0, speed * math.sin(pitch_to_ground))
+    sim.stepper().set_velocity(linear, (0, 0, yaw_rate), wheel_speeds)
 
 
 def lift(
@@ -50,36 +52,36 @@ def lift(
     pitch: float = 0,
     travel: Sequence[float] | None = None,
 ) -> None:
-    """Raise the vehicle by `height` (m), turn it (rad), set its struts' `travel`, and let go."""
+    """Raises the vehicle by `height` (m), rotates it (rad), sets the `travel` (m), and drops it."""
     state = sim.state
     x, y, z = state.position
-    sim._rig().set_pose((x, y, z + height, state.roll + roll, state.pitch + pitch, state.yaw))
+    sim.stepper().set_pose((x, y, z + height, state.roll + roll, state.pitch + pitch, state.yaw))
     if travel is not None:
-        sim._rig().set_travel(travel)
+        sim.stepper().set_travel(travel)
 
 
 def set_state_of_charge(sim: Simulation, fraction: float) -> None:
-    """Charge or discharge the battery at once, to this fraction of its capacity."""
-    sim._rig().set_state_of_charge(fraction)
+    """Sets the battery's charge at once, as a fraction of its capacity."""
+    sim.stepper().set_state_of_charge(fraction)
 
 
 def set_motor_temperatures(sim: Simulation, temperatures: Sequence[float]) -> None:
-    """Give the four windings these temperatures (°C)."""
-    sim._rig().set_motor_temperatures(temperatures)
+    """Sets the temperatures (°C) of the four motors' windings."""
+    sim.stepper().set_motor_temperatures(temperatures)
 
 
 def tilt(sim: Simulation, roll: float) -> None:
-    """Tilt level ground by `roll` (rad, right side down) about x, by turning gravity."""
-    sim._rig().set_extra_gravity((0, -GRAVITY * math.sin(roll), GRAVITY * (1 - math.cos(roll))))
+    """Tilts level ground by `roll` (rad, right side down) about x, by rotating gravity."""
+    sim.stepper().set_extra_gravity((0, -GRAVITY * math.sin(roll), GRAVITY * (1 - math.cos(roll))))
 
 
 def hold_back(sim: Simulation, pull: float) -> None:
-    """Pull the middle of the rear axle towards -x, with this force (N)."""
-    sim._rig().set_pull(pull)
-    if sim._recorder is not None:
-        sim._recorder.pull = pull
+    """Applies a drawbar force (N), which pulls the middle of the rear axle towards -x."""
+    sim.stepper().set_pull(pull)
+    if sim.recorder is not None:
+        sim.recorder.pull = pull
 
 
 def incline(sim: Simulation, slope: float) -> None:
-    """Make level ground a road that rises by `slope` (rad) the way that the vehicle heads."""
-    sim._rig().set_slope(slope)
+    """Makes level ground a road that rises by `slope` (rad) in the direction of the vehicle."""
+    sim.stepper().set_slope(slope)

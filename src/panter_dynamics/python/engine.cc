@@ -1,23 +1,21 @@
-// The Python module panter_dynamics: the fast engine, and the laws alone.
-// panter_dynamics.pyi has the types of what is not for tests alone.
-#include <pybind11/numpy.h>
-
+// The Python module panter_dynamics: the fast engine. panter_dynamics.pyi has its types.
 #include <cstring>
 
-#include "panter_dynamics/engine/fleet.hh"
-#include "panter_dynamics/python/stepper_methods.hh"
+#include "panter_dynamics/engine/batch.hh"
+#include "panter_dynamics/python/stepper_binding.hh"
 
-namespace py = pybind11;
 using namespace panter;
 
-void BindLaws(py::module_& module);
+void BindRigs(py::module_& module);
 
 namespace {
 
 using Model = std::shared_ptr<FastModel>;
+template <typename Item>
+using Array = py::array_t<Item, py::array::c_style | py::array::forcecast>;
 
 template <typename Item>
-const Item* Checked(const Array<Item>& array, std::size_t size) {
+const Item* DataOfSize(const Array<Item>& array, std::size_t size) {
   if (static_cast<std::size_t>(array.size()) != size) throw py::value_error("the wrong size");
   return array.data();
 }
@@ -29,85 +27,114 @@ std::array<double, width> Row(const double* rows, std::size_t i) {
   return row;
 }
 
-Scenery SceneryOf(const Array<double>& heights, const Array<std::uint8_t>& codes,
-                  const Array<double>& triangles) {
-  const std::size_t count = triangles.size() / Solids::kRow;
-  return {std::make_shared<Grid>(Grid{{heights.data(), heights.data() + heights.size()},
-                                      {codes.data(), codes.data() + codes.size()}}),
-          count ? std::make_shared<Solids>(triangles.data(), count) : nullptr};
+WorldData MakeWorldData(const Array<double>& heights, const Array<std::uint8_t>& codes,
+                        const Array<double>& triangles) {
+  const std::size_t count = triangles.size() / Obstacles::kRowSize;
+  HeightGrid grid{{heights.data(), heights.data() + heights.size()},
+                  {codes.data(), codes.data() + codes.size()}};
+  return {std::make_shared<HeightGrid>(std::move(grid)),
+          count ? std::make_shared<Obstacles>(triangles.data(), count) : nullptr};
+}
+
+/// Returns each state of an array as a dict. NumPy's `tolist` would leave arrays inside them.
+py::list StatesAsDicts(const py::array& states) {
+  CheckDtype<Outputs>(states);
+  py::list dicts;
+  for (py::ssize_t i = 0; i < states.size(); ++i) {
+    dicts.append(ToPython(*static_cast<const Outputs*>(states.data(i))));
+  }
+  return dicts;
+}
+
+void BindLayouts(py::module_& module) {
+  module.attr("SCRIPT_LINE") = DtypeOf<ScriptLine>();
+  module.attr("STATE") = DtypeOf<Outputs>();
+  module.attr("VELOCITY") = static_cast<int>(kVelocityCommand);
+  module.attr("TORQUE") = static_cast<int>(kTorqueCommand);
+  module.attr("TRACE") = static_cast<int>(kTraceCommand);
+  module.attr("DIVERGED") = static_cast<int>(kDiverged);
+  module.attr("LEFT_TERRAIN") = static_cast<int>(kLeftTerrain);
+  module.attr("PARTS") = ToPython(kPartNames);
+  module.def("states_as_dicts", &StatesAsDicts);
+  module.def("settings_as_read", [](py::handle settings) {
+    return ToPython(FromPython<FastEngineSettings>(settings));
+  });
 }
 
 struct Snapshot {
-  FastStepper::Memory stepper;
-  FastEngine::Memory engine;
+  FastStepper::State stepper;
+  Multibody::State engine;
 };
 
-void BindOne(py::module_& module) {
-  py::class_<Scenery>(module, "Scenery").def(py::init(&SceneryOf));
+void BindOneVehicle(py::module_& module) {
+  py::class_<WorldData>(module, "WorldData").def(py::init(&MakeWorldData));
   py::class_<FastModel, Model>(module, "Model")
-      .def(py::init([](const Values::Map& values, const Scenery& scenery) {
-        return std::make_shared<FastModel>(Values(values), scenery);
+      .def(py::init([](py::handle settings, const WorldData& world) {
+        return std::make_shared<FastModel>(FromPython<FastEngineSettings>(settings), world);
       }));
   BindStepper<FastEngine>(module)
       .def(py::init([](Model model, Pose pose) { return MakeFastStepper(model, pose); }))
       .def("save",
            [](const FastStepper& self) {
-             const Snapshot snapshot{self.memory, self.engine.memory};
+             const Snapshot snapshot{self.state, self.engine.state};
              return py::bytes(reinterpret_cast<const char*>(&snapshot), sizeof snapshot);
            })
       .def("load", [](FastStepper& self, const std::string& bytes) {
-        Snapshot snapshot{self.memory, self.engine.memory};
+        Snapshot snapshot{self.state, self.engine.state};
         if (bytes.size() != sizeof snapshot) throw py::value_error("the wrong size");
         std::memcpy(static_cast<void*>(&snapshot), bytes.data(), sizeof snapshot);
-        self.memory = snapshot.stepper;
-        self.engine.memory = snapshot.engine;
+        self.state = snapshot.stepper;
+        self.engine.state = snapshot.engine;
       });
 }
 
-void BindMany(py::module_& module) {
+void BindBatch(py::module_& module) {
   using Numbers = const Array<double>&;
   using Unlocked = py::gil_scoped_release;
-  py::class_<Fleet>(module, "Fleet")
+  py::class_<Batch>(module, "Batch")
       .def(py::init([](std::vector<Model> models, std::vector<Pose> poses, std::size_t threads) {
         const Unlocked unlocked;
-        return new Fleet({models.begin(), models.end()}, poses, threads);
+        return new Batch({models.begin(), models.end()}, poses, threads);
       }))
       .def("drive_velocity",
-           [](Fleet& self, Numbers speeds, Numbers yaw_rates, long periods) {
-             const double *v = Checked(speeds, self.Size()), *w = Checked(yaw_rates, self.Size());
+           [](Batch& self, Numbers speeds, Numbers yaw_rates, long periods) {
+             const double* v = DataOfSize(speeds, self.Size());
+             const double* w = DataOfSize(yaw_rates, self.Size());
              const Unlocked unlocked;
              self.Drive([=](std::size_t i) { return VelocityCommand{v[i], w[i]}; }, periods);
            })
       .def("drive_torque",
-           [](Fleet& self, Numbers torques, Numbers steering, bool is_centre_angle, Numbers brakes,
+           [](Batch& self, Numbers torques, Numbers steering, bool is_centre_angle, Numbers brakes,
               long periods) {
-             const double *t = Checked(torques, 4 * self.Size()),
-                          *s = Checked(steering, 2 * self.Size()),
-                          *b = Checked(brakes, 4 * self.Size());
+             const double* t = DataOfSize(torques, 4 * self.Size());
+             const double* s = DataOfSize(steering, 2 * self.Size());
+             const double* b = DataOfSize(brakes, 4 * self.Size());
              const auto command_of = [=](std::size_t i) {
                return TorqueCommand{Row<4>(t, i), Row<2>(s, i), is_centre_angle, Row<4>(b, i)};
              };
              const Unlocked unlocked;
              self.Drive(command_of, periods);
            })
-      .def("reset", [](Fleet& self, Array<bool> mask) { self.Reset(Checked(mask, self.Size())); })
-      .def("fail", [](Fleet& self, int part,
-                      Array<bool> mask) { self.Fail(part, Checked(mask, self.Size())); })
-      .def("read", [](Fleet& self) {
-        Array<double> rows({self.Size(), self.Width()});
-        double* data = rows.mutable_data();
+      .def("reset",
+           [](Batch& self, Array<bool> mask) { self.Reset(DataOfSize(mask, self.Size())); })
+      .def("fail", [](Batch& self, std::size_t part,
+                      Array<bool> mask) { self.Fail(part, DataOfSize(mask, self.Size())); })
+      .def("read", [](Batch& self) {
+        py::array records(DtypeOf<StateRecord>(), std::vector{self.Size()});
+        auto* data = static_cast<StateRecord*>(records.mutable_data());
         {
           const Unlocked unlocked;
           self.Read(data);
         }
-        return rows;
+        return records;
       });
 }
 
 }  // namespace
 
 PYBIND11_MODULE(panter_dynamics, module) {
-  BindLaws(module);
-  BindOne(module);
-  BindMany(module);
+  BindRigs(module);
+  BindLayouts(module);
+  BindOneVehicle(module);
+  BindBatch(module);
 }

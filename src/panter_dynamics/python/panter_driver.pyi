@@ -1,21 +1,57 @@
 from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, TypedDict, type_check_only
 
-_Demand = tuple[tuple[float, ...], tuple[float, ...], float]
-_Memory = tuple[float, float, bool, tuple[complex, float] | None]
+# The fields of a struct in parameters/, by name.
+_Settings = Mapping[str, Any]
 
-class Ackermann:
-    wheelbase: float
-    kingpin_width: float
-    max_angle: float
-    max_curvature: float
-    max_centre_angle: float
+# Every class that pybind11 makes has its metaclass.
+@type_check_only
+class _Pybind11Type(type): ...
+
+@type_check_only
+class _Demand(TypedDict):
+    torques: tuple[float, ...]
+    steering: tuple[float, ...]
+    brakes: tuple[float, ...]
+
+@type_check_only
+class _PursuitState(TypedDict):
+    progress: float
+    error: float
+    finished: bool
+    has_started: bool
+    last_position: complex
+    last_speed: float
+
+@type_check_only
+class _MeasuredMotion(Protocol):
+    @property
+    def speed(self) -> float: ...
+    @property
+    def yaw_rate(self) -> float: ...
+    @property
+    def left(self) -> float: ...
+    @property
+    def right(self) -> float: ...
+
+class Ackermann(metaclass=_Pybind11Type):
     def __init__(self, wheelbase: float, kingpin_width: float, max_angle: float, /) -> None: ...
+    @property
+    def wheelbase(self) -> float: ...
+    @property
+    def kingpin_width(self) -> float: ...
+    @property
+    def max_angle(self) -> float: ...
+    @property
+    def max_curvature(self) -> float: ...
+    @property
+    def max_centre_angle(self) -> float: ...
     def wheel_angles(self, curvature: float, /) -> tuple[float, float]: ...
     def curvature_of_angle(self, angle: float, /) -> float: ...
     def curvature_of_wheels(self, left: float, right: float, /) -> float: ...
 
-class Driver:
-    def __init__(self, values: Mapping[str, str], /) -> None: ...
+class Driver(metaclass=_Pybind11Type):
+    def __init__(self, settings: _Settings, /) -> None: ...
     def by_torque(
         self,
         torques: Sequence[float],
@@ -30,27 +66,15 @@ class Driver:
         yaw_rate: float,
         curvature: float | None,
         wheel_speeds: Sequence[float],
-        course: Sequence[float] | None,
+        motion: _MeasuredMotion | None,
         dt: float,
         /,
     ) -> _Demand: ...
 
-class Pursuit:
-    def __init__(
-        self,
-        points: Sequence[complex],
-        stations: Sequence[float],
-        speeds: Sequence[float],
-        look_aheads: Sequence[float],
-        spacing: float,
-        sideways: float,
-        along: float,
-        turning_radius: float,
-        corner_speed: float,
-        goal_radius: float,
-        final_bearing: float,
-        /,
-    ) -> None: ...
+class PurePursuit(metaclass=_Pybind11Type):
+    def __init__(self, settings: _Settings, /) -> None: ...
+    @staticmethod
+    def initial_state() -> _PursuitState: ...
     def command(
-        self, memory: _Memory, x: float, y: float, yaw: float, speed: float, /
-    ) -> tuple[tuple[float, float], _Memory]: ...
+        self, state: _PursuitState, x: float, y: float, yaw: float, speed: float, /
+    ) -> tuple[tuple[float, float], _PursuitState]: ...

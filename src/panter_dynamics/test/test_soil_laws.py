@@ -3,13 +3,13 @@
 import math
 
 import numpy as np
-import panter_dynamics as laws
+import panter_dynamics as dynamics
 import pytest
 from pytest import approx
 
-from panter_description.export.model_settings import plant_values
+from panter_description.export.model_settings import vehicle_settings
 from panter_description.vehicle_file.reader import load_vehicle
-from panter_worlds.ground_settings import ground_values
+from panter_worlds.ground_settings import ground_settings
 from panter_worlds.world import load_world
 
 RADIUS, WIDTH, LOAD, DT = 0.343, 0.23, 2100.0, 0.001
@@ -32,30 +32,33 @@ def in_si(name):
     return n, 1000 * kc, 1000 * kphi, 1000 * cohesion, math.radians(angle), modulus
 
 
-class Bin:
+class SoilBin:
     def __init__(self, name, stiffness=1e7, load=LOAD):
         own = name if name not in load_vehicle().surfaces else "unused"
         keys = {f"surfaces.{own}.soil.{key}": x for key, x in zip(KEYS, in_si(name), strict=True)}
         vehicle = load_vehicle(overrides={"tyres.vertical_stiffness": stiffness, **keys})
-        values = plant_values(vehicle, [], DT) | ground_values(load_world("flat"), name, None)
-        self.wheel, self.load = laws.Wheel(values, laws.Ground(values), 3.5), load
-        self.place, self.rising = np.array([0, 0, RADIUS]), 0.0
+        settings = vehicle_settings(vehicle, [], DT)
+        ground = dynamics.Ground(ground_settings(load_world("flat"), name), settings)
+        self.wheel, self.load = dynamics.Wheel(settings, ground, 3.5), load
+        self.position, self.vertical_speed = np.array([0, 0, RADIUS]), 0.0
 
     def run(self, seconds, speed, rim_speed, sideways=0.0):
         for _ in range(round(seconds / DT)):
-            velocity = np.array([speed, sideways, self.rising])
-            found = self.wheel.step(self.place, velocity, rim_speed / RADIUS, DT)
-            self.rising += DT * (9.81 * (found[0][2] / self.load - 1) - 40 * self.rising)
-            self.place += DT * np.array([speed, sideways, self.rising])
-        return found
+            velocity = np.array([speed, sideways, self.vertical_speed])
+            result = self.wheel.step(self.position, velocity, rim_speed / RADIUS, DT)
+            self.vertical_speed += DT * (
+                9.81 * (result[0][2] / self.load - 1) - 40 * self.vertical_speed
+            )
+            self.position += DT * np.array([speed, sideways, self.vertical_speed])
+        return result
 
     def tow(self, seconds):
-        """With the wheel free to turn."""
+        """Tows the wheel at 1 m/s, while it is free to turn."""
         rim_speed = 1.0
         for _ in range(round(seconds / DT)):
-            found = self.run(DT, 1, rim_speed)
-            rim_speed -= found[1] / 3.5 * RADIUS * DT
-        return found
+            result = self.run(DT, 1, rim_speed)
+            rim_speed -= result[1] / 3.5 * RADIUS * DT
+        return result
 
 
 @pytest.mark.parametrize("name", WONG)
@@ -64,7 +67,7 @@ def test_a_stiff_wheel_sinks_and_resists_as_bekker_has_it(name, load):
     n, kc, kphi, *_ = in_si(name)
     modulus = kc + WIDTH * kphi
     depth = (3 * load / ((3 - n) * modulus * math.sqrt(2 * RADIUS))) ** (2 / (2 * n + 1))
-    force, torque, sinkage = Bin(name, load=load).tow(8)
+    force, torque, sinkage = SoilBin(name, load=load).tow(8)
     # On the firmest clay even this tyre flattens, and then it sinks less.
     if name == "lean_clay":
         assert sinkage <= depth * 1.001
@@ -78,7 +81,7 @@ def test_a_stiff_wheel_sinks_and_resists_as_bekker_has_it(name, load):
 def test_no_slip_pulls_past_coulombs_bound_and_none_makes_energy(name):
     *_, cohesion, angle, _ = in_si(name)
     for slip in (0.05, 0.3, 0.7):
-        force, torque, sinkage = Bin(name).run(4, 1 - slip, 1)
+        force, torque, sinkage = SoilBin(name).run(4, 1 - slip, 1)
         area = WIDTH * max(math.sqrt(2 * RADIUS * sinkage), 0.015)
         assert (
             force[0]
@@ -90,35 +93,35 @@ def test_no_slip_pulls_past_coulombs_bound_and_none_makes_energy(name):
 def test_thrust_grows_with_slip_as_janosi_and_hanamoto_have_it():
     *_, cohesion, angle, modulus = in_si("dry_sand")
     for slip in (0.1, 0.3):
-        _, torque, sinkage = Bin("dry_sand").run(4, 1 - slip, 1)
+        _, torque, sinkage = SoilBin("dry_sand").run(4, 1 - slip, 1)
         length = math.sqrt(sinkage * (2 * RADIUS - sinkage))
         # Wong and Reece's shear at the wheel's lowest point.
         entry = math.asin(length / RADIUS)
         sheared = RADIUS * (entry - (1 - slip) * math.sin(entry)) / modulus
-        even = (cohesion * WIDTH * length + LOAD * math.tan(angle)) * (
+        uniform = (cohesion * WIDTH * length + LOAD * math.tan(angle)) * (
             1 + math.expm1(-sheared) / sheared
         )
-        # The form takes the pressure to be even.
-        assert torque / RADIUS == approx(even, rel=0.1)
+        # The closed form assumes a uniform pressure.
+        assert torque / RADIUS == approx(uniform, rel=0.1)
 
 
 def test_a_soft_tyre_on_firm_soil_flattens_and_sinks_less():
-    stiff, usual, soft = (Bin("sandy_loam", k).run(3, 1, 1)[2] for k in (1e7, 83_000, 40_000))
+    stiff, usual, soft = (SoilBin("sandy_loam", k).run(3, 1, 1)[2] for k in (1e7, 83_000, 40_000))
     assert stiff > 1.5 * usual > 2 * soft
     # Its patch is 0.164 m long, and presses evenly.
     assert usual == approx((LOAD / 0.164 / (5270 + WIDTH * 1515040)) ** (1 / 0.7), rel=0.05)
 
 
 def test_a_slipping_wheel_sinks_deeper_and_a_spinning_one_digs_without_end():
-    depths = [Bin("dry_sand").run(5, 1 - slip, 1)[2] for slip in (0, 0.3, 0.6)]
+    depths = [SoilBin("dry_sand").run(5, 1 - slip, 1)[2] for slip in (0, 0.3, 0.6)]
     assert depths == sorted(depths)
-    # Reece's share alone: the tread's depth times i / (1 - i).
+    # Reece's term alone is the tread's depth times i / (1 - i).
     assert depths[2] - depths[0] > 0.015 * 0.6 / 0.4
-    spinning = Bin("dry_sand")
+    spinning = SoilBin("dry_sand")
     assert spinning.run(2, 0, 1)[2] + 0.05 < spinning.run(2, 0, 1)[2]
 
 
 def test_side_force_opposes_the_drift_and_shares_the_soils_strength():
-    rolling, spinning = (Bin("dry_sand").run(3, speed, 1, 0.1 * speed)[0] for speed in (1, 0.4))
+    rolling, spinning = (SoilBin("dry_sand").run(3, speed, 1, 0.1 * speed)[0] for speed in (1, 0.4))
     assert rolling[1] < -0.15 * LOAD
     assert rolling[1] < 1.5 * spinning[1] < 0

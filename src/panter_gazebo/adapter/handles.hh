@@ -2,11 +2,12 @@
 #pragma once
 
 #include "gazebo.hh"
-#include "panter_dynamics/motion.hh"
+#include "panter_dynamics/vehicle/motion.hh"
 
 namespace panter {
 
-/// The component's data, which stays where it is for as long as the entity lives.
+/// Returns a component's data, and creates the component if the entity has none. The pointer is
+/// valid for as long as the entity exists.
 template <typename Component>
 typename Component::Type* Ensure(Ecm& ecm, Entity entity) {
   if (entity == gazebo::kNullEntity) throw std::invalid_argument("the model lacks a link or joint");
@@ -27,7 +28,7 @@ class LinkHandle {
     body = {inertial.MassMatrix().Mass(), convert(inertial.Pose().Pos()), convert(inertial.Moi())};
   }
 
-  /// Adds to the load of this step.
+  /// Adds a wrench to the link's external load in this step.
   void Apply(const Wrench& wrench) {
     Set(load_->mutable_force(), FromMessage(load_->force()) + wrench.force);
     Set(load_->mutable_torque(), FromMessage(load_->torque()) + wrench.torque);
@@ -39,13 +40,12 @@ class LinkHandle {
   msgs::Wrench* load_;
 };
 
-/// Follows a link's motion. Each one costs the physics system a few percent of a step.
+/// Measures a link's motion. Each probe costs the physics system a few percent of a step.
 class Probe {
  public:
   Probe(Ecm& ecm, Entity link) {
-    // The physics system leaves a link's own components stale while it moves less than a micron a
-    // step, which would keep a parked vehicle creeping. It updates a child of the link at every
-    // step.
+    // The physics system does not update a link's own components while it moves less than a
+    // micrometre in a step, so a parked vehicle would creep. It does update a child of the link.
     const Entity probe = ecm.CreateEntity();
     ecm.SetParentEntity(probe, link);
     ecm.CreateComponent(probe, components::ParentEntity(link));
@@ -84,10 +84,10 @@ class JointHandle {
     return joint;
   }
 
-  /// Has the engine report the joint's load from now on.
-  void Instrument() { load_ = Ensure<components::JointTransmittedWrench>(*ecm_, entity); }
+  /// Makes the engine report the joint's load, from the next step on.
+  void MeasureLoad() { load_ = Ensure<components::JointTransmittedWrench>(*ecm_, entity); }
 
-  /// What another system has commanded in this step; zero if nothing, or nothing finite.
+  /// Returns what another system has commanded in this step, or 0 if there is no finite command.
   template <typename Command>
   double Commanded() const {
     const auto* command = ecm_->Component<Command>(entity);
@@ -95,7 +95,7 @@ class JointHandle {
     return std::isfinite(value) ? value : 0;
   }
 
-  /// A joint that has once been given a force ignores speeds for good.
+  /// After a joint has been given a force, Gazebo ignores all later speed commands for it.
   void CommandForce(double force) {
     if (!force_command_) force_command_ = Ensure<components::JointForceCmd>(*ecm_, entity);
     force_command_->assign(1, force);

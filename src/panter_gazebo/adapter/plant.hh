@@ -1,33 +1,50 @@
-// The force laws on the vehicle's model in Gazebo. The ROS system and the lockstep stepper are both
-// shells round this.
+// Connects the force models to the vehicle's model in Gazebo: it reads the motion, and applies the
+// forces. "Plant" is control engineering's word for the system that is controlled. The ROS system
+// and the lockstep engine both use this.
 #pragma once
 
 #include "adapter/handles.hh"
+#include "adapter/settings.hh"
 #include "panter_dynamics/vehicle/step.hh"
 
 namespace panter {
 
-/// Make it once the model is in its place.
-struct Plant {
+class Plant {
+ public:
+  /// Gazebo's model must already be at its starting pose.
+  Plant(Ecm& entities, gazebo::Model given_model, const PlantSettings& settings)
+      : ecm(entities),
+        gazebo_model(given_model),
+        chassis(ecm, gazebo_model.CanonicalLink(ecm)),
+        chassis_motion(ecm, gazebo_model.CanonicalLink(ecm)),
+        wheel_links(FindLinks(settings.names.wheel_links)),
+        knuckles(FindLinks(settings.names.knuckle_links)),
+        wheels(FindJoints(settings.names.wheel_joints)),
+        struts(FindJoints(settings.names.strut_joints)),
+        steering(FindJoints(settings.names.steering_joints)),
+        model(settings.vehicle, chassis.body,
+              {wheel_links[0].body, wheel_links[1].body, wheel_links[2].body, wheel_links[3].body}),
+        ground(settings.ground, settings.vehicle.surfaces),
+        near_full_lock_(settings.vehicle.driver.steering.max_angle - kFullLockMargin),
+        max_steering_torque_(settings.vehicle.driver.steering.max_torque) {
+    if (model.corners[0].wheel->is_contact_tyre) {
+      for (JointHandle& wheel : wheels) wheel.MeasureLoad();
+    }
+  }
+
   Ecm& ecm;
-  gazebo::Model model;
-  Values values;
-  LinkHandle chassis{ecm, model.CanonicalLink(ecm)};
-  Probe probe{ecm, model.CanonicalLink(ecm)};
-  PerWheel<LinkHandle> links{Link(0), Link(1), Link(2), Link(3)};
-  Parameters parameters{
-      values, chassis.body, {links[0].body, links[1].body, links[2].body, links[3].body}};
-  std::vector<JointHandle> wheels = Joints("wheel_joints", !parameters.corners[0].wheel->tread);
-  std::vector<JointHandle> struts = Joints("strut_joints"), steering = Joints("steering_joints");
-  Ground ground{values};
-  double near_lock = values.Number("steering.max_angle") - 0.02;
-  double steering_torque = values.Number("steering.max_torque");
-  std::array<LinkHandle, 2> knuckles{Link(0, "knuckle_links"), Link(1, "knuckle_links")};
-  /// Those of the last step.
+  gazebo::Model gazebo_model;
+  LinkHandle chassis;
+  Probe chassis_motion;
+  std::vector<LinkHandle> wheel_links, knuckles;
+  std::vector<JointHandle> wheels, struts, steering;
+  VehicleModel model;
+  Ground ground;
+  /// The forces of the last step.
   Forces forces{};
 
   Kinematics Read() const {
-    Kinematics now{probe.Read(), {}, {}, {steering[0].Read(), steering[1].Read()}};
+    Kinematics now{chassis_motion.Read(), {}, {}, {steering[0].Read(), steering[1].Read()}};
     for (int i = 0; i < 4; ++i) {
       now.struts[i] = struts[i].Read();
       now.wheels[i] = wheels[i].Read();
@@ -35,12 +52,12 @@ struct Plant {
     return now;
   }
 
-  /// Call before each of Gazebo's steps.
+  /// Call this before each of Gazebo's steps. `drives` is as in Request.
   void Apply(const Forces& next, bool drives = true) {
     forces = next;
     chassis.Apply(forces.chassis);
     for (int i = 0; i < 4; ++i) {
-      links[i].Apply(forces.wheels[i]);
+      wheel_links[i].Apply(forces.wheels[i]);
       struts[i].CommandForce(forces.struts[i]);
       if (!drives) continue;
       wheels[i].CommandForce(forces.axles[i]);
@@ -48,34 +65,42 @@ struct Plant {
     }
   }
 
-  /// DART 6.12 drops a servo whose load alone would take the joint past its limit within the step,
-  /// so a wheel at full lock would stay there. Near the lock this bears the load for the servo.
+ private:
+  static constexpr double kFullLockMargin = 0.02;  // rad
+
+  /// DART 6.12 ignores a servo if the joint's load alone would take it past its limit within the
+  /// step, so a wheel at full lock would stay there. Near full lock this cancels that load, if the
+  /// servo is strong enough to hold it.
   void Steer(int side) {
     steering[side].CommandSpeed(forces.steering_rates[side]);
     const double angle = steering[side].Read().position;
-    if (std::abs(angle) < near_lock) return;
-    const Eigen::Matrix3d axes = KnuckleMotion(parameters, Read(), side).rotation;
+    if (std::abs(angle) < near_full_lock_) return;
+    const Eigen::Matrix3d axes = KnuckleMotion(model, Read(), side).rotation;
     const Eigen::Vector3d outward = std::copysign(1.0, angle) * axes.col(2);
     Wrench load = {{0, 0, 0}, forces.wheels[side].torque};
-    load.Add(forces.wheels[side].force, axes * parameters.corners[side].wheel->offset);
-    if (outward.dot(load.torque) > steering_torque) return;
-    const double borne = std::max(0.0, outward.dot(load.torque) + 0.1 * steering_torque);
-    knuckles[side].Apply({{0, 0, 0}, -borne * outward});
-    chassis.Apply({{0, 0, 0}, borne * outward});
+    load.Add(forces.wheels[side].force, axes * model.corners[side].wheel->hub_offset);
+    if (outward.dot(load.torque) > max_steering_torque_) return;
+    const double cancelled = std::max(0.0, outward.dot(load.torque) + 0.1 * max_steering_torque_);
+    knuckles[side].Apply({{0, 0, 0}, -cancelled * outward});
+    chassis.Apply({{0, 0, 0}, cancelled * outward});
   }
 
-  LinkHandle Link(int wheel, const std::string& key = "wheel_links") {
-    return {ecm, model.LinkByName(ecm, values.Words(key).at(wheel))};
+  template <typename Names>
+  std::vector<LinkHandle> FindLinks(const Names& names) {
+    std::vector<LinkHandle> links;
+    for (const auto& name : names) links.emplace_back(ecm, gazebo_model.LinkByName(ecm, name));
+    return links;
   }
 
-  std::vector<JointHandle> Joints(const std::string& key, bool with_loads = false) {
+  template <typename Names>
+  std::vector<JointHandle> FindJoints(const Names& names) {
     std::vector<JointHandle> joints;
-    for (const std::string& name : values.Words(key)) {
-      joints.emplace_back(ecm, model.JointByName(ecm, name));
-      if (with_loads) joints.back().Instrument();
-    }
+    for (const auto& name : names) joints.emplace_back(ecm, gazebo_model.JointByName(ecm, name));
     return joints;
   }
+
+  double near_full_lock_;       // rad
+  double max_steering_torque_;  // Nm
 };
 
 }  // namespace panter

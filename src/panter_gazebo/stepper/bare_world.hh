@@ -1,4 +1,5 @@
-// Gazebo's entities and its physics system alone. It opens no socket, and gives a server's numbers.
+// A Gazebo world with only its entities and the physics system, and no server. It opens no socket,
+// and gives the same results as a server.
 #pragma once
 
 #include "stepper/lockstep.hh"
@@ -6,7 +7,7 @@
 namespace panter {
 
 struct SteppedEcm : Ecm {
-  /// What a server does after its systems have run.
+  /// Does what a server does after its systems have run.
   void EndStep() {
     ClearNewlyCreatedEntities();
     ProcessRemoveEntityRequests();
@@ -15,9 +16,9 @@ struct SteppedEcm : Ecm {
   }
 };
 
-/// Parsing is most of a start, and an experiment's trials repeat one scene, so the last is kept.
-/// Python's lock guards it.
-inline std::shared_ptr<const sdf::Root> Parsed(const std::string& sdf) {
+/// Parsing takes most of the time to start, and an experiment's trials repeat one scene, so the
+/// last result is cached. Python's global lock protects the cache.
+inline std::shared_ptr<const sdf::Root> ParseSdf(const std::string& sdf) {
   static std::string last_text;
   static std::shared_ptr<const sdf::Root> last;
   if (last && sdf == last_text) return last;
@@ -31,7 +32,7 @@ inline std::shared_ptr<const sdf::Root> Parsed(const std::string& sdf) {
 
 class BareWorld : public Lockstep {
  public:
-  explicit BareWorld(const std::string& sdf) : root_(Parsed(sdf)) {
+  explicit BareWorld(const std::string& sdf) : root_(ParseSdf(sdf)) {
     const sdf::World* world = root_->WorldByIndex(0);
     step_ = std::chrono::round<std::chrono::nanoseconds>(
         std::chrono::duration<double>(world->PhysicsDefault()->MaxStepSize()));

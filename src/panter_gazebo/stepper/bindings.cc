@@ -2,18 +2,17 @@
 #include <pybind11/functional.h>
 #include <pybind11/stl.h>
 
-#include "panter_dynamics/python/stepper_methods.hh"
+#include "panter_dynamics/python/stepper_binding.hh"
 #include "stepper/bare_world.hh"
 #include "stepper/engine.hh"
 #include "stepper/served_world.hh"
 #include "stepper/stage.hh"
 
-namespace py = pybind11;
 using namespace panter;
 
 namespace {
 
-/// A URDF's model as SDF, with the links on fixed joints merged.
+/// Returns a URDF's model as SDF. Links that are joined by fixed joints are merged.
 std::string UrdfToSdf(const std::string& urdf) {
   const auto document = std::make_shared<sdf::SDF>();
   sdf::init(document);
@@ -25,8 +24,8 @@ std::string UrdfToSdf(const std::string& urdf) {
   return document->Root()->ToString("");
 }
 
-std::unique_ptr<Lockstep> WorldOf(const std::string& sdf, bool served) {
-  if (served) return std::make_unique<ServedWorld>(sdf);
+std::unique_ptr<Lockstep> MakeWorld(const std::string& sdf, bool with_server) {
+  if (with_server) return std::make_unique<ServedWorld>(sdf);
   return std::make_unique<BareWorld>(sdf);
 }
 
@@ -54,16 +53,18 @@ PYBIND11_MODULE(panter_gazebo, module) {
              [](const std::string& path) { common::MeshManager::Instance()->RemoveMesh(path); });
   module.def("swing_joint", &SwingJoint);
   BindStepper<GazeboEngine>(module).def(py::init(
-      [](const std::string& sdf, bool served, const std::string& model, const Values::Map& all) {
-        const Values values(all);
-        return std::make_unique<Stepper<GazeboEngine>>(values, WorldOf(sdf, served), model, values);
+      [](const std::string& sdf, bool with_server, const std::string& model, py::handle given) {
+        const auto settings = FromPython<PlantSettings>(given);
+        return std::make_unique<Stepper<GazeboEngine>>(
+            StepperModel(settings.vehicle), MakeWorld(sdf, with_server), model, settings);
       }));
   py::class_<Stage>(module, "Stage")
       .def(py::init<const std::string&, const std::string&>())
       .def("show", &Stage::Show)
-      .def("picture", [](Stage& stage, double wait) { return py::bytes(stage.Picture(wait)); });
+      .def("picture",
+           [](Stage& stage, double timeout) { return py::bytes(stage.Picture(timeout)); });
   py::class_<Lockstep>(module, "Lockstep")
-      .def(py::init(&WorldOf))
+      .def(py::init(&MakeWorld))
       .def("run", [](Lockstep& world, std::size_t steps) { world.Run(steps, [](double) {}); })
       .def("position", [](Lockstep& world, const std::string& model) {
         const auto pose = gazebo::worldPose(world.ModelNamed(model).Entity(), world.Entities());

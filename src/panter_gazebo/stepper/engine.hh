@@ -1,4 +1,4 @@
-// Gazebo as the engine of a Stepper.
+// Gazebo as the engine of a Stepper. It has the same public methods as FastEngine.
 #pragma once
 
 #include "adapter/plant.hh"
@@ -9,39 +9,44 @@ namespace panter {
 
 class GazeboEngine {
  public:
-  GazeboEngine(std::unique_ptr<Lockstep> world, const std::string& model, const Values& values)
-      : world_(std::move(world)), plant_{world_->Entities(), world_->ModelNamed(model), values} {}
+  GazeboEngine(std::unique_ptr<Lockstep> world, const std::string& name,
+               const PlantSettings& settings)
+      : world_(std::move(world)), plant_(world_->Entities(), world_->ModelNamed(name), settings) {}
 
-  const Parameters& parameters() const { return plant_.parameters; }
+  const VehicleModel& model() const { return plant_.model; }
   const Ground& ground() const { return plant_.ground; }
   const Kinematics& Now() const { return now_; }
 
-  template <typename ForcesOf>
-  void Run(int steps, const Eigen::Vector3d& extra_gravity, ForcesOf forces_of) {
+  template <typename ComputeForces>
+  void Run(int steps, const Eigen::Vector3d& extra_gravity, ComputeForces compute_forces) {
     world_->Run(steps, [&](double dt) {
       const Kinematics now = plant_.Read();
-      plant_.Apply(forces_of(now, dt));
+      plant_.Apply(compute_forces(now, dt));
       if (!extra_gravity.isZero(0)) AddGravity(extra_gravity, now.chassis.rotation);
     });
     now_ = plant_.Read();
   }
 
-  void SetVelocity(const Triple& linear, const Triple& angular, const PerWheel<double>& spins) {
+  void SetVelocity(const Triple& linear, const Triple& angular,
+                   const PerWheel<double>& wheel_speeds) {
     Ecm& ecm = plant_.ecm;
-    ecm.SetComponentData<components::LinearVelocityCmd>(plant_.model.Entity(), ToVector(linear));
-    ecm.SetComponentData<components::AngularVelocityCmd>(plant_.model.Entity(), ToVector(angular));
+    ecm.SetComponentData<components::LinearVelocityCmd>(plant_.gazebo_model.Entity(),
+                                                        ToGazebo(linear));
+    ecm.SetComponentData<components::AngularVelocityCmd>(plant_.gazebo_model.Entity(),
+                                                         ToGazebo(angular));
     for (int i = 0; i < 4; ++i) {
-      ecm.SetComponentData<components::JointVelocityReset>(plant_.wheels[i].entity, {spins[i]});
+      ecm.SetComponentData<components::JointVelocityReset>(plant_.wheels[i].entity,
+                                                           {wheel_speeds[i]});
     }
     Refresh();
-    // Left in place, these would hold the vehicle at a velocity of zero.
-    ecm.RemoveComponent<components::LinearVelocityCmd>(plant_.model.Entity());
-    ecm.RemoveComponent<components::AngularVelocityCmd>(plant_.model.Entity());
+    // If they stayed, these commands would hold the vehicle at a velocity of zero.
+    ecm.RemoveComponent<components::LinearVelocityCmd>(plant_.gazebo_model.Entity());
+    ecm.RemoveComponent<components::AngularVelocityCmd>(plant_.gazebo_model.Entity());
   }
 
   void SetPose(const Pose& pose) {
-    plant_.model.SetWorldPoseCmd(plant_.ecm, std::make_from_tuple<math::Pose3d>(pose));
-    // The physics system keeps this command for two updates.
+    plant_.gazebo_model.SetWorldPoseCmd(plant_.ecm, std::make_from_tuple<math::Pose3d>(pose));
+    // The physics system applies this command in two updates, and only then removes it.
     Refresh();
     Refresh();
   }
@@ -55,7 +60,7 @@ class GazeboEngine {
   }
 
  private:
-  static math::Vector3d ToVector(const Triple& v) { return {v[0], v[1], v[2]}; }
+  static math::Vector3d ToGazebo(const Triple& v) { return {v[0], v[1], v[2]}; }
 
   void Refresh() {
     world_->Refresh();
@@ -64,11 +69,13 @@ class GazeboEngine {
 
   void AddGravity(const Eigen::Vector3d& gravity, const Eigen::Matrix3d& rotation) {
     if (links_.empty()) {
-      for (const Entity link : plant_.model.Links(plant_.ecm))
+      for (const Entity link : plant_.gazebo_model.Links(plant_.ecm)) {
         links_.emplace_back(plant_.ecm, link);
+      }
     }
     for (LinkHandle& link : links_) {
-      // The links that turn against the chassis have their centres at their origins.
+      // The chassis' rotation serves for every link, because the links that rotate relative to
+      // the chassis have their centres of mass at their origins.
       Wrench weight;
       weight.Add(link.body.mass * gravity, rotation * link.body.centre);
       link.Apply(weight);

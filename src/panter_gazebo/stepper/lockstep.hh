@@ -5,16 +5,16 @@
 
 namespace panter {
 
-/// There is no reset: make another.
+/// It cannot be reset. To start again, make a new one.
 class Lockstep {
  public:
   virtual ~Lockstep() = default;
 
-  /// Takes `steps` steps, calling `before` with the step's length (s) ahead of each.
+  /// Takes `steps` steps, and calls `before` with the step's length (s) before each.
   virtual void Run(std::size_t steps, const std::function<void(double)>& before) = 0;
-  /// Has the engine take up the commands that set a pose or a velocity, with no time passing.
+  /// Makes the engine apply the commands that set a pose or a velocity. No time passes.
   virtual void Refresh() = 0;
-  /// Safe to read and write between runs.
+  /// The entities may be read and written between two calls of `Run`.
   virtual Ecm& Entities() = 0;
 
   gazebo::Model ModelNamed(const std::string& name) {

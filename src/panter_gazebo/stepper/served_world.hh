@@ -1,5 +1,5 @@
 // A whole Gazebo server, for a window or for a world with systems and models of its own. The first
-// in a process will not step until its network discovery has run for two seconds.
+// server in a process does not step until its network discovery has run for two seconds.
 #pragma once
 
 #include <csignal>
@@ -9,14 +9,14 @@
 
 namespace panter {
 
-/// A Server takes over SIGINT and SIGTERM. This gives them back when it goes out of scope.
-class KeepSignals {
+/// A Server replaces the handlers of SIGINT and SIGTERM. This restores them in its destructor.
+class SignalGuard {
  public:
-  KeepSignals() {
+  SignalGuard() {
     sigaction(SIGINT, nullptr, &interrupt_);
     sigaction(SIGTERM, nullptr, &terminate_);
   }
-  ~KeepSignals() {
+  ~SignalGuard() {
     sigaction(SIGINT, &interrupt_, nullptr);
     sigaction(SIGTERM, &terminate_, nullptr);
   }
@@ -25,9 +25,10 @@ class KeepSignals {
   struct sigaction interrupt_, terminate_;
 };
 
-class Hook : public gazebo::System,
-             public gazebo::ISystemConfigure,
-             public gazebo::ISystemPreUpdate {
+/// The system that calls `before` ahead of each of the server's steps.
+class StepHook : public gazebo::System,
+                 public gazebo::ISystemConfigure,
+                 public gazebo::ISystemPreUpdate {
  public:
   void Configure(const Entity&, const std::shared_ptr<const sdf::Element>&, Ecm& entities,
                  gazebo::EventManager& events) override {
@@ -36,7 +37,7 @@ class Hook : public gazebo::System,
   }
 
   void PreUpdate(const gazebo::UpdateInfo& info, Ecm&) override {
-    // A window's pause button would keep Run from ever returning.
+    // A window's pause button would prevent Run from returning.
     if (info.paused && before) events_->Emit<gazebo::events::Pause>(false);
     if (info.paused || failure) return;
     // An exception must not unwind through the server, which would then seem to be running still.
@@ -60,7 +61,7 @@ class ServedWorld : public Lockstep {
   explicit ServedWorld(const std::string& sdf) {
     gazebo::ServerConfig config;
     config.SetSdfString(sdf);
-    const KeepSignals keep;
+    const SignalGuard guard;
     server_ = std::make_unique<gazebo::Server>(config);
     // Fortress logs a false error about a system that comes from no <plugin> element.
     const int verbosity = common::Console::Verbosity();
@@ -73,7 +74,7 @@ class ServedWorld : public Lockstep {
   }
 
   ~ServedWorld() override {
-    const KeepSignals keep;
+    const SignalGuard guard;
     server_.reset();
   }
 
@@ -91,7 +92,7 @@ class ServedWorld : public Lockstep {
   Ecm& Entities() override { return *hook_->ecm; }
 
  private:
-  std::shared_ptr<Hook> hook_ = std::make_shared<Hook>();
+  std::shared_ptr<StepHook> hook_ = std::make_shared<StepHook>();
   std::unique_ptr<gazebo::Server> server_;
 };
 

@@ -1,4 +1,5 @@
-// A world with no physics, whose models are put where they are told, for a window or a camera.
+// A world with no physics, for a replay. Python sets its models' poses, and a window or a camera
+// shows them.
 #pragma once
 
 #include <condition_variable>
@@ -10,41 +11,42 @@ namespace panter {
 
 class Stage {
  public:
-  using Place = std::array<double, 6>;
-  /// Each model's place in the world, under the name "", and its links' places in it.
-  using Places = std::map<std::string, std::map<std::string, Place>>;
+  /// x, y, z (m), and roll, pitch and yaw (rad).
+  using Pose = std::array<double, 6>;
+  /// For each model, the poses of its links in the model. The name "" has its pose in the world.
+  using Poses = std::map<std::string, std::map<std::string, Pose>>;
 
-  /// `camera` is the topic of its pictures, if it has one.
+  /// `camera` is the topic of the camera's images, or is empty if there is no camera.
   Stage(const std::string& sdf, const std::string& camera) : world_(sdf) {
     if (!camera.empty()) node_.Subscribe(camera, &Stage::OnPicture, this);
   }
 
-  /// Takes one step.
-  void Show(const Places& places) {
+  /// Sets the poses, and takes one step.
+  void Show(const Poses& poses) {
     Ecm& ecm = world_.Entities();
     world_.Run(1, [&](double dt) {
       time_ += dt;
-      for (const auto& [name, parts] : places) {
+      for (const auto& [name, links] : poses) {
         gazebo::Model model = world_.ModelNamed(name);
-        for (const auto& [link, place] : parts) {
+        for (const auto& [link, pose] : links) {
           const Entity part = link.empty() ? model.Entity() : model.LinkByName(ecm, link);
-          ecm.SetComponentData<components::Pose>(part, std::make_from_tuple<math::Pose3d>(place));
+          ecm.SetComponentData<components::Pose>(part, std::make_from_tuple<math::Pose3d>(pose));
           ecm.SetChanged(part, components::Pose::typeId, gazebo::ComponentState::PeriodicChange);
         }
       }
     });
   }
 
-  /// The camera's picture of the last step, in RGB. It is empty if none comes in time.
-  std::string Picture(double patience) {
+  /// Returns the camera's RGB image of the last step, or nothing if none comes in `timeout` (s).
+  std::string Picture(double timeout) {
     std::unique_lock lock(mutex_);
-    const bool came = arrived_.wait_for(lock, std::chrono::duration<double>(patience),
-                                        [&] { return taken_at_ > time_ - kSameTime; });
-    return came ? picture_ : "";
+    const bool has_arrived = arrived_.wait_for(lock, std::chrono::duration<double>(timeout),
+                                               [&] { return taken_at_ > time_ - kTimeTolerance; });
+    return has_arrived ? picture_ : "";
   }
 
  private:
-  static constexpr double kSameTime = 1e-3;
+  static constexpr double kTimeTolerance = 1e-3;
 
   void OnPicture(const msgs::Image& image) {
     const std::lock_guard lock(mutex_);
@@ -58,7 +60,7 @@ class Stage {
   std::mutex mutex_;
   std::condition_variable arrived_;
   ServedWorld world_;
-  // Last, so that its callbacks end before the rest goes.
+  // This is last, so that its callbacks end before the other members are destroyed.
   transport::Node node_;
 };
 

@@ -1,9 +1,11 @@
-// The Gazebo system of the ROS simulation. It follows gz_ros2_control in the model, takes the
-// efforts and steering rates written there as requests, and leaves what the vehicle can give.
+// The vehicle's Gazebo system in the ROS simulation. It runs after gz_ros2_control in each step. It
+// takes the efforts and steering rates that gz_ros2_control wrote as requests, and replaces them
+// with what the vehicle can really give.
 
 #include <atomic>
 #include <optional>
 
+#include "panter_dynamics/parameters/text_reader.hh"
 #include "systems/telemetry.hh"
 
 namespace panter {
@@ -14,18 +16,17 @@ class VehicleSystem : public gazebo::System,
  public:
   void Configure(const Entity& model, const std::shared_ptr<const sdf::Element>& sdf, Ecm&,
                  gazebo::EventManager&) override {
-    Values::Map all;
+    ByName<std::string> text;
     for (auto item = sdf->FindElement("value"); item; item = item->GetNextElement("value")) {
-      all[item->Get<std::string>("name")] = item->Get<std::string>();
+      text[item->Get<std::string>("name")] = item->Get<std::string>();
     }
+    const TextReader reader(std::move(text));
+    plant_settings_ = reader.Read<PlantSettings>("plant");
+    settings_ = reader.Read<RosSettings>("ros");
     model_ = model;
-    values_ = Values(all);
-    drives_ = !values_.Number("ideal");
-    traction_control_ = values_.Number("traction_control");
-    steering_scale_ = values_.Number("steering_scale");
     // The rendering sensors draw their noise from this, and Fortress has no option for it.
-    math::Rand::Seed(values_.Number("seed"));
-    node_.Subscribe(values_.Text("topic_prefix") + "/brake", &VehicleSystem::OnBrake, this);
+    math::Rand::Seed(settings_.seed);
+    node_.Subscribe(settings_.topic_prefix + "/brake", &VehicleSystem::OnBrake, this);
     node_.Subscribe("/panter/resets", &VehicleSystem::OnReset, this);
   }
 
@@ -34,51 +35,52 @@ class VehicleSystem : public gazebo::System,
     if (info.paused || !ecm.HasEntity(model_)) return;
     // A spawned model gets its pose only after Configure.
     if (!plant_) {
-      plant_.emplace(Plant{ecm, gazebo::Model(model_), values_});
-      state_.emplace(plant_->parameters);
-      telemetry_.emplace(node_, *plant_, *state_);
+      plant_.emplace(ecm, gazebo::Model(model_), plant_settings_);
+      state_.emplace(plant_->model);
+      telemetry_.emplace(node_, *plant_, *state_, plant_settings_.names, settings_);
     }
-    if (is_reset_.exchange(false)) *state_ = State(plant_->parameters);
+    if (is_reset_.exchange(false)) *state_ = VehicleState(plant_->model);
     const double dt = std::chrono::duration<double>(info.dt).count();
-    silence_ = heard_.exchange(false) ? 0 : silence_ + dt;
-    const bool alive = silence_ < kHeartbeatTimeout;
+    heartbeat_age_ = has_new_heartbeat_.exchange(false) ? 0 : heartbeat_age_ + dt;
+    const bool has_heartbeat = heartbeat_age_ < kHeartbeatTimeout;
 
     const Kinematics now = plant_->Read();
     telemetry_->Publish(info.simTime - info.dt, now);
-    plant_->Apply(Step(plant_->parameters, plant_->ground, now, Requested(alive), *state_, dt),
-                  drives_);
+    const Request request = ReadRequest(has_heartbeat);
+    plant_->Apply(Step(plant_->model, plant_->ground, now, request, *state_, dt), request.drives);
     // AckermannSteering has no timeout of its own.
-    if (!drives_ && !alive) {
+    if (settings_.is_ideal && !has_heartbeat) {
       for (JointHandle& wheel : plant_->wheels) wheel.CommandSpeed(0);
     }
     WarnOnLeavingTerrain(now.chassis);
   }
 
  private:
-  /// Seconds of simulated time without a brake message after which the vehicle stops.
+  /// The brake message is a heartbeat. After this simulated time (s) with none, the vehicle stops.
   static constexpr double kHeartbeatTimeout = 0.5;
 
   void OnBrake(const msgs::Double& message) {
     if (!std::isfinite(message.data())) return;
     brake_ = std::clamp(message.data(), 0.0, 1.0);
-    heard_ = true;
+    has_new_heartbeat_ = true;
   }
 
   void OnReset(const msgs::StringMsg&) { is_reset_ = true; }
 
-  Request Requested(bool alive) const {
+  /// With no heartbeat, the request has no torque and the full brake.
+  Request ReadRequest(bool has_heartbeat) const {
     Request request;
-    request.drives = drives_;
+    request.drives = !settings_.is_ideal;
     for (int i = 0; i < 2; ++i) {
       request.steering_rates[i] =
-          steering_scale_ * plant_->steering[i].Commanded<components::JointVelocityCmd>();
+          settings_.steering_scale * plant_->steering[i].Commanded<components::JointVelocityCmd>();
     }
-    if (!alive) return request;
+    if (!has_heartbeat) return request;
     for (int i = 0; i < 4; ++i) {
       request.torques[i] = plant_->wheels[i].Commanded<components::JointForceCmd>();
     }
     request.brakes.fill(brake_);
-    request.traction_control = traction_control_;
+    request.traction_control = settings_.traction_control;
     return request;
   }
 
@@ -92,15 +94,16 @@ class VehicleSystem : public gazebo::System,
   }
 
   Entity model_ = gazebo::kNullEntity;
-  Values values_{Values::Map()};
+  PlantSettings plant_settings_;
+  RosSettings settings_;
   std::optional<Plant> plant_;
-  std::optional<State> state_;
+  std::optional<VehicleState> state_;
   std::optional<Telemetry> telemetry_;
-  bool drives_ = true, traction_control_ = false, on_terrain_ = true;
-  double steering_scale_ = 1, silence_ = kHeartbeatTimeout;
+  bool on_terrain_ = true;
+  double heartbeat_age_ = kHeartbeatTimeout;
   std::atomic<double> brake_ = 1;
-  std::atomic<bool> heard_ = false, is_reset_ = false;
-  // Last, so that its callbacks end before the rest goes.
+  std::atomic<bool> has_new_heartbeat_ = false, is_reset_ = false;
+  // This is last, so that its callbacks end before the other members are destroyed.
   transport::Node node_;
 };
 

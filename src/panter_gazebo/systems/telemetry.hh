@@ -1,4 +1,5 @@
-// What the plant tells the ROS bridge: joint states, hub wrenches, ground truth and the drivetrain.
+// Publishes the joint states, the hubs' wrenches, the ground truth, the battery's state and the
+// motors' temperatures as Gazebo topics, for the ROS bridge.
 #pragma once
 
 #include "adapter/plant.hh"
@@ -9,27 +10,28 @@ using namespace std::chrono_literals;
 
 class Telemetry {
  public:
-  Telemetry(transport::Node& node, Plant& plant, const State& state)
-      : plant_(plant), state_(state) {
-    const std::string& prefix = plant.values.Text("topic_prefix");
-    for (const std::string& name : plant.values.Words("wheel_names")) {
+  Telemetry(transport::Node& node, Plant& plant, const VehicleState& state, const ModelNames& names,
+            const RosSettings& settings)
+      : plant_(plant), state_(state), names_(names), settings_(settings) {
+    const std::string& prefix = settings.topic_prefix;
+    for (const std::string& name : settings.wheel_names) {
       hubs_.push_back(node.Advertise<msgs::Wrench>(prefix + "/" + name + "/wrench"));
     }
-    for (const std::string& joint : wheel_joints_) {
+    for (const std::string& joint : names_.wheel_joints) {
       RelayAt100Hz(node, prefix + "/" + joint + "/sensor/force_torque_sensor");
     }
-    for (JointHandle& joint : plant.wheels) joint.Instrument();
-    for (JointHandle& joint : plant.steering) joint.Instrument();
+    for (JointHandle& joint : plant.wheels) joint.MeasureLoad();
+    for (JointHandle& joint : plant.steering) joint.MeasureLoad();
     joints_ = node.Advertise<msgs::Model>(prefix + "/joint_states");
     course_ = node.Advertise<msgs::Twist>(prefix + "/course");
     ground_truth_ = node.Advertise<msgs::Odometry>(prefix + "/ground_truth");
     // With no motor model there is no true value to give.
-    if (ideal_) return;
+    if (settings_.is_ideal) return;
     battery_ = node.Advertise<msgs::BatteryState>(prefix + "/battery");
     temperatures_ = node.Advertise<msgs::Quaternion>(prefix + "/motor_temperatures");
   }
 
-  /// Call before the plant's step, with the state that the step starts from and its time.
+  /// Call this before the plant's step, with the time and the kinematics at the step's start.
   void Publish(std::chrono::nanoseconds time, const Kinematics& now) {
     time_ = time;
     if (time % 10ms == 0ns) {
@@ -80,32 +82,32 @@ class Telemetry {
     };
     for (int i = 0; i < 4; ++i) {
       // With no motor model, the torque is whatever the engine needed to hold the speed.
-      add(wheel_joints_[i], now.wheels[i],
-          ideal_ ? now.wheels[i].load.torque.y() : state_.drivelines[i].torque);
+      add(names_.wheel_joints[i], now.wheels[i],
+          settings_.is_ideal ? now.wheels[i].load.torque.y() : state_.drivelines[i].torque);
     }
     for (int i = 0; i < 2; ++i) {
-      add(steering_joints_[i], now.steering[i], now.steering[i].load.torque.z());
+      add(names_.steering_joints[i], now.steering[i], now.steering[i].load.torque.z());
     }
     const Forces& forces = plant_.forces;
     for (int i = 0; i < 4; ++i) {
-      add(strut_joints_[i], now.struts[i], forces.struts[i] - forces.jacking[i]);
+      add(names_.strut_joints[i], now.struts[i], forces.struts[i] - forces.jacking[i]);
     }
     joints_.Publish(message);
   }
 
   /// A force-torque sensor in the parent's frame cannot give this: the engine reports the load in
-  /// the axes that the wheel had a step ago, so the sensor's is turned by the angle spun since.
+  /// the axes that the wheel had a step ago, so the sensor's reading is rotated by one step's spin.
   void PublishHubWrenches(const Kinematics& now) {
     for (int i = 0; i < 4; ++i) {
-      const Wrench wrench = state_.wheels[i].OnKnuckle(now.wheels[i].load);
-      auto message = Stamped<msgs::Wrench>(hub_frames_[i]);
+      const Wrench wrench = state_.wheels[i].LoadOnKnuckle(now.wheels[i].load);
+      auto message = Stamped<msgs::Wrench>(settings_.hub_frames[i]);
       Set(message.mutable_force(), wrench.force);
       Set(message.mutable_torque(), wrench.torque);
       hubs_[i].Publish(message);
     }
   }
 
-  /// For the drive node: the speed and the yaw rate.
+  /// The drive node's controllers use this speed and yaw rate.
   void PublishCourse(const Motion& body) {
     msgs::Twist message;
     message.mutable_linear()->set_x(body.velocity.dot(body.rotation.col(0)));
@@ -114,8 +116,8 @@ class Telemetry {
   }
 
   void PublishGroundTruth(const Motion& body) {
-    auto message = Stamped<msgs::Odometry>(plant_.values.Text("world_frame"));
-    AddEntry(message.mutable_header(), "child_frame_id", plant_.values.Text("footprint_frame"));
+    auto message = Stamped<msgs::Odometry>(settings_.world_frame);
+    AddEntry(message.mutable_header(), "child_frame_id", settings_.footprint_frame);
     Set(message.mutable_pose()->mutable_position(), body.position);
     msgs::Set(message.mutable_pose()->mutable_orientation(),
               convert(Eigen::Quaterniond(body.rotation)));
@@ -125,41 +127,38 @@ class Telemetry {
     ground_truth_.Publish(message);
   }
 
-  /// In the units and signs of sensor_msgs/BatteryState, since the bridge converts nothing.
+  /// This uses the units and signs of sensor_msgs/BatteryState, since the bridge converts nothing.
   void PublishBattery() {
-    const Battery& battery = plant_.parameters.battery;
+    const Battery& battery = plant_.model.battery;
     const double power = state_.battery.power;
-    const double share = battery.StateOfCharge(state_.battery);
-    auto message = Stamped<msgs::BatteryState>(plant_.values.Text("base_frame"));
+    const double state_of_charge = battery.StateOfCharge(state_.battery);
+    auto message = Stamped<msgs::BatteryState>(settings_.base_frame);
     message.set_voltage(state_.battery.voltage);
     message.set_current(-state_.battery.current);
-    message.set_charge(share * battery.ampere_hours);
+    message.set_charge(state_of_charge * battery.ampere_hours);
     message.set_capacity(battery.ampere_hours);
-    message.set_percentage(share);
-    message.set_power_supply_status(share >= 1  ? msgs::BatteryState::FULL
-                                    : power < 0 ? msgs::BatteryState::CHARGING
-                                                : msgs::BatteryState::DISCHARGING);
+    message.set_percentage(state_of_charge);
+    message.set_power_supply_status(state_of_charge >= 1 ? msgs::BatteryState::FULL
+                                    : power < 0          ? msgs::BatteryState::CHARGING
+                                                         : msgs::BatteryState::DISCHARGING);
     battery_.Publish(message);
   }
 
-  /// The bridge has no standard array, but a quaternion is four numbers.
+  /// The bridge has no standard message for an array, so a quaternion carries the four numbers.
   void PublishTemperatures() {
-    const auto of = [&](int wheel) { return state_.drivelines[wheel].motor.temperature; };
+    const auto temperature = [&](int wheel) { return state_.drivelines[wheel].motor.temperature; };
     msgs::Quaternion message;
-    message.set_x(of(0));
-    message.set_y(of(1));
-    message.set_z(of(2));
-    message.set_w(of(3));
+    message.set_x(temperature(0));
+    message.set_y(temperature(1));
+    message.set_z(temperature(2));
+    message.set_w(temperature(3));
     temperatures_.Publish(message);
   }
 
   const Plant& plant_;
-  const State& state_;
-  bool ideal_ = plant_.values.Number("ideal");
-  std::vector<std::string> hub_frames_ = plant_.values.Words("hub_frames");
-  std::vector<std::string> wheel_joints_ = plant_.values.Words("wheel_joints");
-  std::vector<std::string> steering_joints_ = plant_.values.Words("steering_joints");
-  std::vector<std::string> strut_joints_ = plant_.values.Words("strut_joints");
+  const VehicleState& state_;
+  const ModelNames& names_;
+  const RosSettings& settings_;
   std::chrono::nanoseconds time_{};
   std::vector<transport::Node::Publisher> hubs_;
   transport::Node::Publisher joints_, course_, ground_truth_, battery_, temperatures_;

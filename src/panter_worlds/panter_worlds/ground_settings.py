@@ -1,61 +1,71 @@
-"""What the force laws are told of the ground."""
+"""Turns a World into the `GroundSettings` of the C++ models."""
 
 import math
 from pathlib import Path
-from typing import Any
 
-from panter_common.values import as_text
+from panter_common.settings_text import Settings
 from panter_worlds.ground.terrain import RUN_SURFACE, Plane, Terrain
 from panter_worlds.ground.terrain_mesh import surface_codes
 from panter_worlds.world import World
 
-# What a stone or a log is like where it lies in soil.
 STONE = "dry_concrete"
-# Where there are only solids, a run ends this far (m) below them, far above the laws' plane.
-_FALL, _ABYSS = 3.0, 1e6
+"""The surface of a rigid obstacle, such as a stone or a log, that lies in soil."""
+# In a world with only obstacles, a run ends when the vehicle falls this far (m) below them.
+_MAX_FALL = 3.0
+# The models always have a plane or a terrain. That world gets a plane that no vehicle reaches.
+_UNREACHABLE_PLANE = Plane(level=-1e6)
 
 
-def ground_values(world: World, surface: str, folder: Path | None) -> dict[str, str]:
-    """A terrain's heights and the solids are written to `folder`, if there is one."""
-    ground, solids, named = world.ground, world.solids, {RUN_SURFACE: surface}
-    values: dict[str, Any] = {
-        "is_known": world.unknown_ground is None,
-        "has_terrain": ground is not None and solids is None,
-        "friction": world.sdf_ground.friction,
-        "stone": STONE,
-        "bottom": -math.inf,
-    }
+def ground_settings(world: World, surface: str, folder: Path | None = None) -> Settings:
+    """Returns the settings for a run in which `surface` covers all ground that has no other.
+
+    With a `folder`, the terrain's heights and the obstacles are written to files in it. Otherwise
+    the caller must pass them to C++ as arrays.
+    """
+    ground, solids = world.ground, world.solids
+    surfaces_by_code = {RUN_SURFACE: surface}
     if isinstance(ground, Terrain):
         names = ground.surface_names(surface)
-        named |= {code: names[code] for code in surface_codes(ground)}
-        values |= _grid(ground) | ({"file": _written(ground, folder)} if folder else {})
+        surfaces_by_code |= {code: names[code] for code in surface_codes(ground)}
+        grid, plane = _grid_settings(ground, folder), Plane()
     else:
-        plane = ground or Plane(level=-_ABYSS)
-        values |= {"slope": plane.grade / 100, "level": plane.level}
-    if solids and ground is None:
-        values["bottom"] = solids.bounds[0][2] - _FALL
+        grid, plane = None, ground or _UNREACHABLE_PLANE
+    obstacles_file = ""
     if solids and folder:
-        solids.rows.tofile(path := folder / "solids.bin")
-        values |= {"solids_file": str(path), "triangles": len(solids.rows)}
-    values |= {"codes": named.keys(), "surfaces": named.values()}
-    return as_text({f"ground.{key}": value for key, value in values.items()})
+        obstacles_file = str(folder / "solids.bin")
+        solids.rows.tofile(obstacles_file)
+    return {
+        "grid": grid,
+        "plane_slope": plane.grade / 100,
+        "plane_height": plane.level,
+        "min_height": solids.bounds[0][2] - _MAX_FALL if solids and ground is None else -math.inf,
+        "max_friction": world.sdf_ground.friction,
+        "is_known": world.unknown_ground is None,
+        "has_only_terrain": ground is not None and solids is None,
+        "surface_names": list(surfaces_by_code.values()),
+        "surface_codes": list(surfaces_by_code),
+        "stone_surface": STONE,
+        "obstacles_file": obstacles_file,
+        "obstacle_triangles": len(solids.rows) if solids else 0,
+    }
 
 
-def _written(ground: Terrain, folder: Path) -> str:
+def _grid_settings(terrain: Terrain, folder: Path | None) -> Settings:
+    rows, columns = terrain.heights.shape
+    return {
+        "columns": columns,
+        "rows": rows,
+        "origin": terrain.origin,
+        "cell": terrain.cell,
+        "bounds": terrain.bounds,
+        "file": str(_write_grid(terrain, folder)) if folder else "",
+    }
+
+
+def _write_grid(terrain: Terrain, folder: Path) -> Path:
     path = folder / "ground.bin"
     with path.open("wb") as file:
-        file.write(ground.heights.data)
-        if ground.surfaces is not None:
-            file.write(ground.surfaces.data)
-    return str(path)
-
-
-def _grid(ground: Terrain) -> dict[str, Any]:
-    return {
-        "nodes": ground.heights.shape[::-1],
-        "origin": ground.origin,
-        "cell": ground.cell,
-        "bounds": ground.bounds,
-        "slope": 0,
-        "level": 0,
-    }
+        file.write(terrain.heights.data)
+        if terrain.surfaces is not None:
+            file.write(terrain.surfaces.data)
+    return path

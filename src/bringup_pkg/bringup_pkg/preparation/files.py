@@ -15,13 +15,13 @@ from bringup_pkg.preparation.settings import Spawn
 from panter_common import names
 from panter_common.errors import InputError
 from panter_common.meshes.elements import element
-from panter_common.values import as_text
-from panter_description.export.model_settings import plant_values, vehicle_for
+from panter_common.settings_text import settings_as_text
+from panter_description.export.model_settings import MODEL_NAMES, vehicle_for, vehicle_settings
 from panter_description.export.urdf import robot_urdf
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
 from panter_worlds.ground.terrain import Terrain
-from panter_worlds.ground_settings import ground_values
+from panter_worlds.ground_settings import ground_settings
 from panter_worlds.placement import start_pose
 from panter_worlds.running import STANCE
 from panter_worlds.sdf.world_sdf import world_sdf
@@ -160,8 +160,8 @@ def _add_system(
 ) -> None:
     """It must come after every system whose commands it limits."""
     place = session.place
-    run = {
-        "ideal": spawn.mode == "ideal",
+    ros = {
+        "is_ideal": spawn.mode == "ideal",
         "traction_control": vehicle.uses_traction_control(velocity_mode=spawn.mode == "velocity"),
         "seed": place.seed,
         "steering_scale": names.STEERING_GAIN / names.ROS_CONTROL_GAIN,
@@ -172,8 +172,12 @@ def _add_system(
         "base_frame": f"{spawn.frame_prefix}base_link",
         "hub_frames": [spawn.frame_prefix + link for link in names.HUB_LINKS],
     }
-    values = plant_values(vehicle, place.world.surfaces(place.surface), place.step)
-    values |= ground_values(place.world, place.surface, folder) | as_text(run)
+    plant = {
+        "vehicle": vehicle_settings(vehicle, place.world.surfaces(place.surface), place.step),
+        "ground": ground_settings(place.world, place.surface, folder),
+        "names": MODEL_NAMES,
+    }
+    values = settings_as_text(plant, "plant") | settings_as_text(ros, "ros")
     plugin = element("plugin", filename="panter_system", name="panter::VehicleSystem")
     plugin.extend([element("value", text, name=key) for key, text in values.items()])
     ET.SubElement(urdf, "gazebo").append(plugin)

@@ -1,1 +1,1 @@
-"""From a command to what the motors, brakes and steering are asked for."""
+"""Turns users' commands into demands for the motors, brakes and steering, and monitors them."""

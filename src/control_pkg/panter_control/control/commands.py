@@ -1,4 +1,4 @@
-"""What a user may ask of the vehicle, and what the driver then asks of the plant."""
+"""The commands that a user gives, and the driver's inputs and outputs."""
 
 import math
 from collections.abc import Iterable
@@ -10,26 +10,27 @@ from numpy.typing import ArrayLike, NDArray
 
 from panter_common.errors import InputError
 
-_WHEELS = "front-left, front-right, rear-left, rear-right"
+_WHEEL_ORDER = "front-left, front-right, rear-left, rear-right"
 
 
 @dataclass(frozen=True, init=False)
 class Velocity:
     """Drive at `speed` (m/s, negative backward), turning at `yaw_rate` (rad/s, positive left).
 
-    For a `Batch`, either may be an array with one number a vehicle.
+    For a `Batch`, either may be an array with one number for each vehicle.
     """
 
     speed: Any
     yaw_rate: Any
 
     def __init__(self, speed: ArrayLike, yaw_rate: ArrayLike = 0.0) -> None:
-        for name, given in (("speed", speed), ("yaw_rate", yaw_rate)):
-            value = _rows(name, given) if _is_several(given) else _finite(name, given)
+        for name, argument in (("speed", speed), ("yaw_rate", yaw_rate)):
+            value = _rows(name, argument) if _is_sequence(argument) else _finite(name, argument)
             object.__setattr__(self, name, value)
 
     @property
     def has_rows(self) -> bool:
+        """True if it has arrays, with one row for each vehicle of a `Batch`."""
         return type(self.speed) is not float or type(self.yaw_rate) is not float
 
 
@@ -39,7 +40,7 @@ class Torque:
 
     `wheels` and `brake` are one number or four. `steering` (rad) is the centre angle, from which
     Ackermann geometry gives each wheel's, or the pair (left, right). For a `Batch`, `wheels` may
-    have a row a vehicle, and then so has any other that is not one number.
+    have one row for each vehicle. The other two must then be one number, or have such rows too.
     """
 
     wheels: Any
@@ -52,19 +53,21 @@ class Torque:
         steering: ArrayLike | Iterable[float] = 0.0,
         brake: ArrayLike | Iterable[float] = 0.0,
     ) -> None:
-        torques = _one_or_several("wheels", wheels, 4, _WHEELS)
+        torques = _number_or_sequence("wheels", wheels, 4, _WHEEL_ORDER)
         in_rows = isinstance(torques, np.ndarray)
-        angles = _one_or_several("steering", steering, 2, "left, right", in_rows)
-        brakes = _one_or_several("brake", brake, 4, _WHEELS, in_rows)
+        angles = _number_or_sequence("steering", steering, 2, "left, right", in_rows)
+        brakes = _number_or_sequence("brake", brake, 4, _WHEEL_ORDER, in_rows)
         object.__setattr__(self, "wheels", (torques,) * 4 if type(torques) is float else torques)
         object.__setattr__(self, "steering", angles)
         object.__setattr__(self, "brake", brakes)
-        for each in (brakes,) if type(brakes) is float else (np.min(brakes), np.max(brakes)):
-            if not 0 <= each <= 1:
-                raise InputError(f"brake is {each:g}. Give a number from 0 (off) to 1 (full).")
+        extremes = (brakes,) if type(brakes) is float else (np.min(brakes), np.max(brakes))
+        for value in extremes:
+            if not 0 <= value <= 1:
+                raise InputError(f"brake is {value:g}. Give a number from 0 (off) to 1 (full).")
 
     @property
     def has_rows(self) -> bool:
+        """True if it has arrays, with one row for each vehicle of a `Batch`."""
         return np.ndarray in (type(self.wheels), type(self.steering), type(self.brake))
 
     @property
@@ -72,7 +75,7 @@ class Torque:
         return self.brake if isinstance(self.brake, tuple) else (self.brake,) * 4
 
     def spelt_out(self) -> tuple[Any, Any, bool, Any]:
-        """Four torques, two angles, whether the first of those is the centre's, and four brakes."""
+        """Returns the fields of the C++ `TorqueCommand`: torques, angles, is_centre and brakes."""
         is_centre = not isinstance(self.steering, tuple)
         angles = (self.steering, 0.0) if is_centre else self.steering
         return self.wheels, angles, is_centre, self.brakes
@@ -82,15 +85,22 @@ Command = Velocity | Torque
 
 
 class Request(NamedTuple):
-    """Four wheel torques, two steering angles and the brake, as the plant is asked for them."""
+    """The driver's output: four wheel torques (Nm), two steering angles (rad) and the brake."""
 
     torques: tuple[float, ...]
     steering: tuple[float, ...]
     brake: float
 
+    @classmethod
+    def from_demand(
+        cls, torques: tuple[float, ...], steering: tuple[float, ...], brakes: tuple[float, ...]
+    ) -> "Request":
+        """Takes the fields of the C++ `Demand`, which has one brake for each wheel."""
+        return cls(torques, steering, max(brakes))
 
-class Course(NamedTuple):
-    """How the vehicle really moves over the ground, and where its front wheels point."""
+
+class MeasuredMotion(NamedTuple):
+    """The true speed (m/s) and yaw rate (rad/s), and the front wheels' steering angles (rad)."""
 
     speed: float
     yaw_rate: float
@@ -108,38 +118,40 @@ def _finite(name: str, value: Any) -> float:
     raise InputError(f"{name} is {shown}. Give a finite number.")
 
 
-def _is_several(given: Any) -> bool:
-    is_iterable = hasattr(given, "__iter__") and not isinstance(given, str)
-    return is_iterable and getattr(given, "ndim", 1) > 0
+def _is_sequence(argument: Any) -> bool:
+    is_iterable = hasattr(argument, "__iter__") and not isinstance(argument, str)
+    return is_iterable and getattr(argument, "ndim", 1) > 0
 
 
-def _one_or_several(name: str, given: Any, count: int, order: str, in_rows: bool = False) -> Any:
-    """A float, a tuple of `count`, or an array with a row a vehicle."""
-    if not _is_several(given):
-        return _finite(name, given)
-    items = given if isinstance(given, np.ndarray) else list(given)
-    if in_rows or (len(items) and _is_several(items[0])):
+def _number_or_sequence(
+    name: str, argument: Any, count: int, order: str, in_rows: bool = False
+) -> Any:
+    """Returns a float, a tuple of `count` floats, or an array with one row for each vehicle."""
+    if not _is_sequence(argument):
+        return _finite(name, argument)
+    items = argument if isinstance(argument, np.ndarray) else list(argument)
+    if in_rows or (len(items) and _is_sequence(items[0])):
         return _rows(name, items, count, f", or a row of {count} ({order}),")
     values = tuple(_finite(name, value) for value in items)
     if len(values) != count:
         raise InputError(
             f"{name} has {len(values)} values. Give one number, or {count}: {order}. "
-            "For a Batch, give wheels a row a vehicle."
+            "For a Batch, give wheels a row for each vehicle."
         )
     return values
 
 
-def _rows(name: str, given: Any, count: int = 1, or_else: str = "") -> NDArray[np.float64]:
-    """A copy, since the caller may go on to change theirs."""
-    fix = f"For a Batch, give one number{or_else} for each vehicle."
+def _rows(name: str, argument: Any, count: int = 1, alternative: str = "") -> NDArray[np.float64]:
+    """Returns a checked, read-only copy of the array. The caller may change the original later."""
+    fix = f"For a Batch, give one number{alternative} for each vehicle."
     try:
-        rows = np.array(given, np.float64, order="C")
+        rows = np.array(argument, np.float64, order="C")
     except (TypeError, ValueError):
         raise InputError(f"{name} is not an array of numbers. {fix}") from None
     if not rows.size or rows.shape[1:] not in ((), (1,), (count,)):
         raise InputError(f"{name} has the shape {rows.shape}. {fix}")
     if not np.isfinite(rows).all():
-        place = np.argwhere(~np.isfinite(rows))[0].tolist()
-        _finite(f"{name}{place}", float(rows[tuple(place)]))
+        index = np.argwhere(~np.isfinite(rows))[0].tolist()
+        _finite(f"{name}{index}", float(rows[tuple(index)]))
     rows.flags.writeable = False
     return rows

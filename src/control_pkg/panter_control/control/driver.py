@@ -1,17 +1,19 @@
-"""Turn a command into a request to the plant, by the same C++ that drives a `Simulation`."""
+"""Turns a command into torques, steering and braking, with the same C++ as a `Simulation`."""
 
 from collections.abc import Sequence
 
 import panter_driver
 
-from panter_control.control.commands import Command, Course, Request, Torque
-from panter_description.export.model_settings import vehicle_values
+from panter_control.control.commands import Command, MeasuredMotion, Request, Torque
+from panter_description.export.model_settings import driver_settings
 from panter_description.vehicle import Vehicle
 
 
 class Driver:
+    """The speed and steering controllers. They keep their state between calls."""
+
     def __init__(self, vehicle: Vehicle) -> None:
-        self._driver = panter_driver.Driver(vehicle_values(vehicle))
+        self._driver = panter_driver.Driver(driver_settings(vehicle))
 
     def request(
         self,
@@ -19,14 +21,17 @@ class Driver:
         wheel_speeds: Sequence[float],
         dt: float,
         curvature: float | None = None,
-        course: Course | None = None,
+        motion: MeasuredMotion | None = None,
     ) -> Request:
-        """What to ask for during the next `dt` seconds.
+        """Returns the demand for the next `dt` seconds. `wheel_speeds` are in rad/s.
 
         A car cannot turn on the spot, so at zero speed the steering stays where it is, unless
-        `curvature` says where it should be. With no `course` the tyres are taken not to slip.
+        `curvature` says where it should be. With no `motion`, the tyres are assumed not to slip.
         """
         if isinstance(command, Torque):
-            return Request(*self._driver.by_torque(*command.spelt_out()))
-        twist = command.speed, command.yaw_rate
-        return Request(*self._driver.by_velocity(*twist, curvature, wheel_speeds, course, dt))
+            demand = self._driver.by_torque(*command.spelt_out())
+        else:
+            demand = self._driver.by_velocity(
+                command.speed, command.yaw_rate, curvature, wheel_speeds, motion, dt
+            )
+        return Request.from_demand(**demand)

@@ -1,4 +1,4 @@
-"""How the battery, the motors and the commands stand, for /diagnostics."""
+"""Judges the health of the battery, the motors and the commands, for /diagnostics."""
 
 import enum
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,7 @@ from panter_common.names import WHEELS
 from panter_control.control.watchdog import Watchdog
 from panter_description.vehicle import Vehicle
 
+# These are fractions of the battery's capacity.
 _LOW_CHARGE, _NO_CHARGE = 0.2, 0.001
 
 
@@ -17,6 +18,8 @@ class Level(enum.IntEnum):
 
 @dataclass(frozen=True)
 class Health:
+    """The fields of one diagnostic_msgs/DiagnosticStatus."""
+
     name: str
     level: Level
     message: str
@@ -24,18 +27,23 @@ class Health:
 
 
 def battery_health(charge: float, voltage: float, current: float) -> Health:
-    level = Level((charge < _LOW_CHARGE) + (charge < _NO_CHARGE))
     values = {"charge (%)": 100 * charge, "voltage (V)": voltage, "current drawn (A)": current}
-    return Health("battery", level, ("Charged", "Low", "Empty")[level], values)
+    if charge < _NO_CHARGE:
+        return Health("battery", Level.ERROR, "Empty", values)
+    if charge < _LOW_CHARGE:
+        return Health("battery", Level.WARN, "Low", values)
+    return Health("battery", Level.OK, "Charged", values)
 
 
 def motor_health(vehicle: Vehicle, temperatures: Sequence[float]) -> Health:
     thermal, hottest = vehicle.motors.thermal, max(temperatures)
-    # Derating takes the torque away, so the temperature only ever nears the cut-off.
-    is_spent = hottest > thermal.cut_off - (thermal.cut_off - thermal.derate_from) / 4
-    level = Level((hottest > thermal.derate_from) + is_spent)
-    values = {f"{wheel} (°C)": each for wheel, each in zip(WHEELS, temperatures, strict=True)}
-    return Health("motors", level, ("Cool", "Hot, and derated", "Overheated")[level], values)
+    values = {f"{wheel} (°C)": value for wheel, value in zip(WHEELS, temperatures, strict=True)}
+    # Derating reduces the torque, so the temperature approaches the cut-off but never reaches it.
+    if hottest > thermal.cut_off - (thermal.cut_off - thermal.derate_from) / 4:
+        return Health("motors", Level.ERROR, "Overheated", values)
+    if hottest > thermal.derate_from:
+        return Health("motors", Level.WARN, "Hot, and derated", values)
+    return Health("motors", Level.OK, "Cool", values)
 
 
 def command_health(watchdog: Watchdog, timeout: float) -> Health:

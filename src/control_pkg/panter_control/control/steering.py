@@ -1,4 +1,4 @@
-"""Ackermann geometry. Curvature is that of the middle of the rear axle, positive to the left."""
+"""A vehicle's Ackermann steering geometry."""
 
 from panter_driver import Ackermann
 
@@ -6,6 +6,8 @@ from panter_description.vehicle import Vehicle
 
 
 class SteeringGeometry(Ackermann):
+    """A curvature (1/m) is that of the middle of the rear axle, and is positive to the left."""
+
     @classmethod
     def of(cls, vehicle: Vehicle) -> "SteeringGeometry":
         geometry = vehicle.geometry

@@ -1,11 +1,11 @@
-"""Stands between users' commands and the plant: refuses bad ones, and brakes when they stop."""
+"""Checks users' commands under ROS. It refuses bad ones, and brakes when they stop coming."""
 
 import math
 from collections.abc import Sequence
 
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD, STEERING_JOINTS, WHEEL_JOINTS
-from panter_control.control.commands import Course, Request, Torque, Velocity
+from panter_control.control.commands import MeasuredMotion, Request, Torque, Velocity
 from panter_control.control.driver import Driver
 from panter_control.control.steering import SteeringGeometry
 from panter_description.vehicle import Vehicle
@@ -30,7 +30,7 @@ class Watchdog:
         self._steering: tuple[float, ...] = (0.0, 0.0)
         self._brake = 0.0
         self.has_timed_out = False
-        """Whether it brakes because a command to move was not repeated."""
+        """True while it brakes because a command to move was not repeated."""
 
     @property
     def has_command(self) -> bool:
@@ -57,12 +57,12 @@ class Watchdog:
         if not 0.0 <= brake <= 1.0:
             raise InputError(f"the brake is {brake}. Send a number from 0 to 1.")
         if self._brake == 1.0 > brake and self._command == Torque(_NO_TORQUE):
-            # A parked vehicle stays parked until it is told to drive, even with no timeout.
+            # A parked vehicle stays parked until it gets a new command, even with no timeout.
             self._command = None
         self._brake = brake
 
     def advance(self, seconds: float) -> bool:
-        """Let simulated time pass. True if that timed out a command to move."""
+        """Advances the simulated time. Returns true if a command to move has just timed out."""
         self._age += seconds
         if self._command is None or not 0.0 < self._timeout < self._age:
             return False
@@ -70,22 +70,24 @@ class Watchdog:
         self.has_timed_out = stale not in (Velocity(0.0), Torque(_NO_TORQUE))
         return self.has_timed_out
 
-    def request(self, wheel_speeds: Sequence[float], course: Course | None = None) -> Request:
-        """What to ask of the motors, the steering and the brake for one control period."""
+    def request(
+        self, wheel_speeds: Sequence[float], motion: MeasuredMotion | None = None
+    ) -> Request:
+        """Returns the demand for the motors, the steering and the brake, for one control period."""
         command = self._command or Torque(_NO_TORQUE, brake=1.0)
         if isinstance(command, Torque):
             command = Torque(command.wheels, self._steering, command.brake)
             request = self._driver.request(command, wheel_speeds, CONTROL_PERIOD)
         else:
             request = self._driver.request(
-                command, wheel_speeds, CONTROL_PERIOD, curvature=self._curvature, course=course
+                command, wheel_speeds, CONTROL_PERIOD, curvature=self._curvature, motion=motion
             )
             # A timeout leaves the wheels pointing where they were.
             self._steering = request.steering
         return request._replace(brake=max(request.brake, self._brake))
 
     def ideal_twist(self) -> Velocity:
-        """What to ask of Gazebo's AckermannSteering, which has no brake but a zero Twist."""
+        """Returns the command for Gazebo's AckermannSteering. Its only brake is a zero Twist."""
         command = self._command
         if not isinstance(command, Velocity) or command.speed == 0.0 or self._brake > 0.0:
             return Velocity(0.0)

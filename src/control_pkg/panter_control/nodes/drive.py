@@ -22,7 +22,7 @@ from panter_common.topics import (
     TWIST,
     TWIST_STAMPED,
 )
-from panter_control.control.commands import Course
+from panter_control.control.commands import MeasuredMotion
 from panter_control.control.health import command_health
 from panter_control.control.watchdog import Watchdog
 from panter_control.nodes.diagnostics import reporter
@@ -143,7 +143,9 @@ class Drive:
             self._heartbeat.publish(Float64(data=0.0))
             return
         motion = self._motion
-        course = None if motion is None else Course(motion.linear.x, motion.angular.z, *steering)
+        course = (
+            None if motion is None else MeasuredMotion(motion.linear.x, motion.angular.z, *steering)
+        )
         request = self._watchdog.request(wheel_speeds, course)
         self._efforts.publish(Float64MultiArray(data=[float(t) for t in request.torques]))
         self._steering.publish(Float64MultiArray(data=[float(a) for a in request.steering]))

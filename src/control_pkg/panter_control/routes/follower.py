@@ -1,11 +1,9 @@
 """Follows a route by pure pursuit. `panter follow` and the route node both use this."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar
 
-from panter_driver import Pursuit
+from panter_driver import PurePursuit
 
 from panter_common.errors import InputError, warn
 from panter_common.names import DEFAULT_SURFACE
@@ -19,8 +17,6 @@ DEFAULT_SPEED = 3.0
 MIN_SPEED = 0.1
 GOAL_RADIUS = 2.0
 """A vehicle that misses the goal by more than this distance (m) turns round and tries again."""
-
-Result = TypeVar("Result")
 
 
 class Follower:
@@ -48,69 +44,62 @@ class Follower:
         self.route, self.speed = route, speed
         self.turning_radius = 1 / SteeringGeometry.of(vehicle).max_curvature
         self.plan = plan_route(route, vehicle, speed, friction)
-        self._state: tuple[float, float, bool, tuple[complex, float] | None]
-        self.reset()
+        self.state = PurePursuit.initial_state()
         self._warn_of_tight_corners(" on a route" * (vehicle.steering.mode != "ackermann"))
 
     def reset(self) -> None:
         """Starts the route again."""
-        self._state = (0.0, 0.0, False, None)
+        self.state = PurePursuit.initial_state()
 
     @property
     def progress(self) -> float:
         """The distance (m) that the vehicle has come along the route. It never decreases."""
-        return self._state[0]
+        return self.state["progress"]
 
     @property
     def error(self) -> float:
         """The cross-track error: the distance (m) from the vehicle to its part of the route."""
-        return self._state[1]
+        return self.state["error"]
 
     @property
     def finished(self) -> bool:
-        return self._state[2]
+        return self.state["finished"]
 
     def command(self, x: float, y: float, yaw: float, speed: float) -> Velocity:
         """Returns the command for this pose and speed of base_footprint.
 
         Call it at 20 Hz or more.
         """
-        twist, self._state = self._pursuit.command(self._state, x, y, yaw, speed)
+        twist, self.state = self.pursuit.command(self.state, x, y, yaw, speed)
         return Velocity(*twist)
-
-    def hand_over(self, follow: Callable[[Pursuit, Any], tuple[Result, Any]]) -> Result:
-        """Lets an engine follow the route in C++ for a while, and returns the engine's result.
-
-        `follow` takes the controller and its state. It returns its result and the new state.
-        """
-        result, self._state = follow(self._pursuit, self._state)
-        return result
 
     def __copy__(self) -> "Follower":
         """Returns a copy that shares the route, so that many vehicles can follow a long one."""
         duplicate = object.__new__(type(self))
-        vars(duplicate).update(vars(self), _pursuit=self._pursuit)
+        vars(duplicate).update(vars(self), pursuit=self.pursuit)
         return duplicate
 
     def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_pursuit"}
+        return {name: value for name, value in vars(self).items() if name != "pursuit"}
 
     @cached_property
-    def _pursuit(self) -> Pursuit:
+    def pursuit(self) -> PurePursuit:
+        """The C++ controller. An engine may run it directly, and must then update `state`."""
         route, plan = self.route, self.plan
-        arrays = (route.points, route.stations, plan.speeds, plan.look_aheads)
-        points, stations, speeds, look_aheads = (array.tolist() for array in arrays)
-        return Pursuit(
-            *(
-                points,
-                stations,
-                speeds,
-                look_aheads,
-                plan.stations[1],
-                plan.lateral_acceleration,
-                plan.longitudinal_acceleration,
-            ),
-            *(self.turning_radius, CORNER_SPEED, GOAL_RADIUS, route.final_bearing),
+        return PurePursuit(
+            {
+                "points": route.points.tolist(),
+                "stations": route.stations.tolist(),
+                "speeds": plan.speeds.tolist(),
+                "look_aheads": plan.look_aheads.tolist(),
+                "spacing": plan.stations[1],
+                "max_lateral_acceleration": plan.lateral_acceleration,
+                "max_acceleration": plan.longitudinal_acceleration,
+                "turning_radius": self.turning_radius,
+                "corner_speed": CORNER_SPEED,
+                "goal_radius": GOAL_RADIUS,
+                "final_bearing": route.final_bearing,
+            }
         )
 
     def _warn_of_tight_corners(self, qualifier: str) -> None:

@@ -7,16 +7,18 @@ from panter_control.control.odometry import WheelOdometry
 from panter_description.vehicle_file.reader import load_vehicle
 
 VEHICLE = load_vehicle()
+# A tyre's effective radius loses a third of its deflection under a quarter of the weight.
+ROLLING_RADIUS = 0.343 - 842.55 * 9.81 / 4 / 83_000 / 3
 
 
 def drive_arc(odometry, radius, distance):
-    """Roll without slip round a centre `radius` to the left, from the triangle's own geometry."""
+    """Rolls without slip round a centre that is `radius` to the left of the rear axle."""
     geometry = VEHICLE.geometry
     steering = [
         math.atan(geometry.wheelbase / (radius - side * geometry.kingpin_width / 2))
         for side in (1, -1)
     ]
-    rates = [(1 - side * geometry.track / 2 / radius) / VEHICLE.rolling_radius for side in (1, -1)]
+    rates = [(1 - side * geometry.track / 2 / radius) / ROLLING_RADIUS for side in (1, -1)]
     for driven in np.linspace(0, distance, 500):
         speeds = [0, 0, *(math.copysign(rate, distance) for rate in rates)]
         odometry.update([0, 0, *(driven * rate for rate in rates)], speeds, steering)

@@ -1,21 +1,41 @@
-"""What the force laws are told of the vehicle: its file's keys, and what follows from them."""
+"""Turns a Vehicle into the settings of the C++ models.
+
+Each dict here fills one struct of panter_dynamics' parameters/ folder, which gives the units. A
+section of the vehicle file is passed whole, and the struct takes the keys that it names.
+"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
 from panter_common import names
 from panter_common.errors import warn
-from panter_common.values import as_text
+from panter_common.settings_text import Settings
+from panter_description import sections
+from panter_description.components.tir import TyreFile
 from panter_description.mechanics.model_limits import check_rotors, check_stability, check_surfaces
-from panter_description.mechanics.tyre import camber_slip, formula_values, tyre_of
+from panter_description.mechanics.tyre import camber_slip, tyre_of
 from panter_description.mechanics.wishbones import kinematics_of
-from panter_description.vehicle import Body, Vehicle
-from panter_description.vehicle_file.reader import FILE_KEYS, with_overrides
+from panter_description.schema import Vector
+from panter_description.vehicle import Body, Corner, Vehicle
+from panter_description.vehicle_file.reader import with_overrides
+
+MODEL_NAMES: Settings = {
+    "wheel_links": names.WHEEL_LINKS,
+    "knuckle_links": names.KNUCKLE_LINKS[:2],
+    "wheel_joints": names.WHEEL_JOINTS,
+    "strut_joints": names.STRUT_JOINTS,
+    "steering_joints": names.STEERING_JOINTS,
+}
+"""The `ModelNames`, by which the Gazebo adapter finds the links and the joints."""
 
 
 def vehicle_for(vehicle: Vehicle, unknown_ground: str | None) -> Vehicle:
-    """The vehicle as it can run. `unknown_ground` says why force tyres cannot, if so."""
+    """Returns the vehicle for a world: with `contact` tyres, if only Gazebo knows the ground.
+
+    `unknown_ground` is the sentence that says why the tyre models cannot know it, or None.
+    """
     if unknown_ground is None or vehicle.tyres.model == "contact":
         return vehicle
     warn(
@@ -25,88 +45,149 @@ def vehicle_for(vehicle: Vehicle, unknown_ground: str | None) -> Vehicle:
     return with_overrides(vehicle, {"tyres.model": "contact"})
 
 
-def plant_values(vehicle: Vehicle, surfaces: Iterable[str], step: float) -> dict[str, str]:
-    """For a run on these surfaces. A vehicle that the model cannot simulate is refused."""
+def vehicle_settings(vehicle: Vehicle, surfaces: Iterable[str], step: float) -> Settings:
+    """Returns the `VehicleSettings` for a run on these surfaces, with this time step (s).
+
+    Raises InputError if the model cannot simulate the vehicle.
+    """
     check_rotors(vehicle)
     check_surfaces(vehicle, surfaces)
     check_stability(vehicle, step)
-    stepping = {
-        "step": step,
-        "steps_per_period": round(names.CONTROL_PERIOD / step),
-        "periods_a_second": round(1 / names.CONTROL_PERIOD),
-        "steering_gain": names.STEERING_GAIN / names.CONTROL_PERIOD,
-    }
-    return vehicle_values(vehicle) | as_text(stepping)
-
-
-def vehicle_values(vehicle: Vehicle) -> dict[str, str]:
-    """Those that are the same in any run, which are all that the driver needs."""
-    tyre, motors, corners = tyre_of(vehicle), vehicle.motors, vehicle.corners
-    to_footprint = np.array([0, 0, vehicle.footprint_height])
-    linkages = [kinematics_of(corner) for corner in corners]
-    derived = {
-        "gravity": names.GRAVITY,
-        "air_density": vehicle.air.density,
-        "wheel_links": names.WHEEL_LINKS,
-        "knuckle_links": names.KNUCKLE_LINKS,
-        "wheel_joints": names.WHEEL_JOINTS,
-        "strut_joints": names.STRUT_JOINTS,
-        "steering_joints": names.STEERING_JOINTS,
+    tyre = tyre_of(vehicle)
+    # The settings have the files' contents. The paths are left out, as they may not be valid XML.
+    tyres, motors = replace(vehicle.tyres, file=None), _motor_settings(vehicle)
+    corners = [
+        {
+            "wheel": _wheel_settings(vehicle, corner, tyres, tyre),
+            "driveline": _driveline_settings(vehicle, corner, motors),
+            "strut": corner.strut,
+            "wishbones": _wishbone_settings(corner),
+            # Each spring is preloaded to carry the unladen vehicle level, at ride height.
+            "preload": preload,
+            "kingpin": _from_footprint(vehicle, corner.knuckle.position),
+        }
+        for corner, preload in zip(vehicle.corners, vehicle.unladen_strut_loads, strict=True)
+    ]
+    return {
+        "corners": corners,
+        "chassis": vehicle.chassis,
+        "battery": vehicle.battery,
+        "driver": driver_settings(vehicle),
+        "surfaces": {name: _surface_settings(vehicle, name) for name in vehicle.surfaces},
+        "timing": {
+            "step": step,
+            "steps_per_period": round(names.CONTROL_PERIOD / step),
+            "periods_per_second": round(1 / names.CONTROL_PERIOD),
+            "steering_gain": names.STEERING_GAIN / names.CONTROL_PERIOD,
+        },
         "footprint_height": vehicle.footprint_height,
+        "traction_control_in_torque_mode": vehicle.uses_traction_control(velocity_mode=False),
+        "traction_control_in_velocity_mode": vehicle.uses_traction_control(velocity_mode=True),
+    }
+
+
+def driver_settings(vehicle: Vehicle) -> Settings:
+    """Returns the `DriverSettings`, which are the same in every run."""
+    return {
+        "geometry": vehicle.geometry,
+        "steering": vehicle.steering,
+        "motor": _motor_settings(vehicle),
+        "driven": vehicle.driven,
+        "wheel_inertias": vehicle.wheel_inertias,
+        "mass": vehicle.mass,
+        "gravity": names.GRAVITY,
+        "drag_factor": vehicle.air.density * vehicle.chassis.drag_area / 2,
         "rolling_radius": vehicle.rolling_radius,
         "max_wheel_torque": vehicle.max_wheel_torque,
-        "max_wheel_speed": vehicle.max_wheel_speed,
-        "driven": vehicle.driven,
-        "mass": vehicle.mass,
-        "wheel_inertias": vehicle.wheel_inertias,
+        "max_motor_power": vehicle.motors.power,
+        "total_brake_torque": 2 * (vehicle.brakes.front + vehicle.brakes.rear),
         "skid_track": vehicle.skid_track,
-        "limits_slip": [
-            vehicle.uses_traction_control(velocity_mode=mode) for mode in (False, True)
-        ],
-        # Each spring is wound up to carry the unladen vehicle level, at ride height.
-        "preloads": vehicle.unladen_strut_loads,
-        "kingpins": [corner.knuckle.position - to_footprint for corner in corners],
-        "wheel_offsets": [np.subtract(c.wheel.position, c.knuckle.position) for c in corners],
-        "tyres_mirrored": [(corner.side < 0) != tyre.measured_on_right for corner in corners],
-        "motors.power": motors.power,
-        "motors.excess_inertia": motors.rotor_inertia * motors.gear_ratio * (motors.gear_ratio - 1),
-        "battery.capacity": vehicle.battery.capacity,
-        "camber_slip": camber_slip(vehicle),
-        "wishbones.reach": [each.reach for each in linkages],
     }
-    for row, power in enumerate(("linear", "square", "cube")):
-        derived[f"wishbones.{power}"] = [each.coefficients[row] for each in linkages]
-    for name, surface in vehicle.surfaces.items():
-        derived[f"surfaces.{name}.peak_friction"] = surface.peak_friction
-        derived[f"surfaces.{name}.sliding_friction"] = surface.sliding_friction
-    if efficiency_map := vehicle.efficiency_map:
-        derived |= {f"map.{name}": value for name, value in vars(efficiency_map).items()}
-    # The laws have what the files hold, and a user's path need not be fit for XML.
-    given = {key: each.value for key, each in vehicle.parameters.items() if key not in FILE_KEYS}
-    return as_text(given | derived) | formula_values(tyre)
 
 
-def body_values(vehicle: Vehicle) -> dict[str, str]:
-    """The masses that Gazebo would take from the URDF."""
-    corners, to_footprint = vehicle.corners, np.array([0, 0, vehicle.footprint_height])
-    points = [Body(vehicle.payload.mass, vehicle.payload.position)]
-    points += [corner.inner_links for corner in corners]
-    groups = {
+def mass_settings(vehicle: Vehicle) -> Settings:
+    """Returns the fast engine's `MassSettings`. Gazebo takes the same masses from the URDF."""
+
+    def part(body: Body, inertia: Vector = (0, 0, 0)) -> Settings:
+        centre = _from_footprint(vehicle, body.position)
+        return {"mass": body.mass, "centre": centre, "inertia": inertia}
+
+    corners = vehicle.corners
+    return {
         "chassis": [
-            (vehicle.chassis_body, vehicle.chassis.inertia),
-            *((point, (0, 0, 0)) for point in points),
+            part(vehicle.chassis_body, vehicle.chassis.inertia),
+            part(Body(vehicle.payload.mass, vehicle.payload.position)),
+            *(part(corner.inner_links) for corner in corners),
         ],
-        **{
-            f"carrier{i}": [(c.outer_links, c.links_inertia), (c.knuckle, c.knuckle_inertia)]
-            for i, c in enumerate(corners)
-        },
+        "carriers": [
+            [
+                part(corner.outer_links, corner.links_inertia),
+                part(corner.knuckle, corner.knuckle_inertia),
+            ]
+            for corner in corners
+        ],
+        "wheel_inertias": [corner.wheel_inertia for corner in corners],
+        "knuckle_inertias": [corner.knuckle_inertia for corner in corners],
     }
-    values: dict[str, object] = {
-        "bodies.wheel_inertias": [corner.wheel_inertia for corner in corners],
-        "bodies.knuckle_inertias": [corner.knuckle_inertia for corner in corners],
+
+
+def magic_formula_settings(tyre: TyreFile) -> Settings:
+    return {"version": tyre.version, "coefficients": tyre.coefficients}
+
+
+def _wheel_settings(
+    vehicle: Vehicle, corner: Corner, tyres: sections.Tyres, tyre: TyreFile
+) -> Settings:
+    ratio = vehicle.motors.gear_ratio
+    return {
+        "axle": getattr(vehicle.wheels, corner.axle),
+        "tyre": tyres,
+        "magic_formula": magic_formula_settings(tyre),
+        "is_mirrored": (corner.side < 0) != tyre.measured_on_right,
+        "radius": vehicle.wheels.radius,
+        "camber_slip": camber_slip(vehicle),
+        "excess_inertia": vehicle.motors.rotor_inertia * ratio * (ratio - 1),
+        "hub_offset": np.subtract(corner.wheel.position, corner.knuckle.position).tolist(),
+        "wheelbase": vehicle.geometry.wheelbase,
     }
-    for name, parts in groups.items():
-        values[f"bodies.{name}.masses"] = [body.mass for body, _ in parts]
-        values[f"bodies.{name}.centres"] = [body.position - to_footprint for body, _ in parts]
-        values[f"bodies.{name}.inertias"] = [inertia for _, inertia in parts]
-    return as_text(values)
+
+
+def _motor_settings(vehicle: Vehicle) -> sections.Motors:
+    return replace(vehicle.motors, efficiency_map=None)
+
+
+def _driveline_settings(vehicle: Vehicle, corner: Corner, motors: sections.Motors) -> Settings:
+    return {
+        "motor": motors,
+        "efficiency_map": vehicle.efficiency_map,
+        "friction": vehicle.driveline,
+        "max_torque": vehicle.max_wheel_torque if corner.driven else 0.0,
+        "max_power": motors.power,
+        "max_speed": vehicle.max_wheel_speed,
+        "brake_torque": getattr(vehicle.brakes, corner.axle),
+    }
+
+
+def _wishbone_settings(corner: Corner) -> Settings:
+    kinematics = kinematics_of(corner)
+    linear, quadratic, cubic = kinematics.coefficients.tolist()
+    return {
+        "linear": linear,
+        "quadratic": quadratic,
+        "cubic": cubic,
+        "max_travel": kinematics.reach,
+    }
+
+
+def _surface_settings(vehicle: Vehicle, name: str) -> sections.Surface:
+    surface = vehicle.surfaces[name]
+    if surface.soil is None:
+        return surface
+    # The soil model computes the soil's own resistance, so only the tyre's part is given.
+    return replace(surface, rolling_resistance=vehicle.tyres.rolling_resistance)
+
+
+def _from_footprint(vehicle: Vehicle, point: Vector) -> Vector:
+    """Returns a point of the CAD frame in the frame of base_footprint."""
+    x, y, z = point
+    return x, y, z - vehicle.footprint_height

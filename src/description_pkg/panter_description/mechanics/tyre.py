@@ -2,7 +2,6 @@
 
 import math
 
-from panter_common.values import as_text
 from panter_description.components.tir import TyreFile
 from panter_description.vehicle import Vehicle
 
@@ -36,8 +35,3 @@ def camber_slip(vehicle: Vehicle) -> float:
     """The slip angle that pushes as hard as a radian of camber. A tyre file has its own thrust."""
     tyres = vehicle.tyres
     return 0.0 if vehicle.tyre_file else tyres.camber_stiffness / tyres.cornering_stiffness
-
-
-def formula_values(tyre: TyreFile) -> dict[str, str]:
-    """The tyre as the C++ Magic Formula reads it."""
-    return as_text({"tyre_version": tyre.version, **tyre.coefficients})

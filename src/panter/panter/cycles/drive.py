@@ -12,7 +12,6 @@ from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending, Verdict
 from panter.reporting.units import kmh
-from panter.simulation.script import LEDGER
 from panter.simulation.simulation import Simulation
 from panter.state.vehicle_state import State
 from panter_common.arrays import Array
@@ -110,7 +109,7 @@ def drive_cycle(
         # The other modes would turn off the traction control and the heading control.
         steered = with_overrides(conditions.vehicle, {"steering.mode": "ackermann"})
         conditions = replace(conditions, vehicle=steered)
-    ledger = np.zeros(len(LEDGER))
+    spent: dict[str, float] = {}
     with conditions.simulation(world, record=record) as sim:
         start_on(sim, trace)
         first, judge = sim.state, Judge(sim, allowed=[Ending.WHEEL_LIFTED])
@@ -119,7 +118,8 @@ def drive_cycle(
             played = judge.play(
                 with_true_steering(script, sim.vehicle.steering.sensor_offset), _EVERY
             )
-            ledger += played.ledger
+            for name, energy in played.energy_balance.items():
+                spent[name] = spent.get(name, 0.0) + energy
             for name, kept in parts.items():
                 kept.append(getattr(played.states, name).copy())
             progress(int(sim.state.time), max(1, int(trace.duration)))
@@ -127,7 +127,6 @@ def drive_cycle(
                 break
         last, verdict = sim.state, judge.verdict
     vehicle = conditions.vehicle
-    spent = dict(zip(LEDGER, ledger.tolist(), strict=True))
     spent["height"] = vehicle.mass * GRAVITY * (last.position[2] - first.position[2])
     spent["motion"] = _kinetic(vehicle, last) - _kinetic(vehicle, first)
     samples = {name: np.concatenate(kept) for name, kept in parts.items()}

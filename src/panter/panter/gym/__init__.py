@@ -1,4 +1,4 @@
-"""Importing this registers PanterRoute-v0 with Gymnasium. See doc/python.md."""
+"""Importing this package registers PanterRoute-v0 with Gymnasium. See doc/python.md."""
 
 try:
     import gymnasium

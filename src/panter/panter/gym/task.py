@@ -1,4 +1,7 @@
-"""Follow a route by wheel torques and steering: what is seen, what is earned, and when it ends."""
+"""A learning task: follow a route by wheel torques and steering.
+
+This defines its observations, its rewards, and when an episode ends.
+"""
 
 import copy
 import math
@@ -26,20 +29,22 @@ from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
 from panter_worlds.ground.terrain import Terrain
 
-Flags = NDArray[np.bool_]
+Mask = NDArray[np.bool_]
 
 PERIOD = 0.1
-AHEAD = np.array([0.0, 2.0, 5.0, 10.0])
-"""The route is seen at so many metres beyond the vehicle's progress."""
-MOST_ERROR = 3.0
-FAILURE_COST, COST_OF_A_JOULE = 10.0, 1e-4
+"""Each action holds for this time (s)."""
+PREVIEW_DISTANCES = np.array([0.0, 2.0, 5.0, 10.0])
+"""The observation has the route's points at these distances (m) beyond the vehicle's progress."""
+MAX_PATH_ERROR = 3.0
+"""An episode fails when the vehicle is this far (m) from the route."""
+FAILURE_COST, COST_PER_JOULE = 10.0, 1e-4
 
-_OBSERVED, _MOST_OBSERVED = 12 + 2 * len(AHEAD), 100.0
-_BENDS = [(x, 3 * (1 - math.cos(x * math.tau / 40))) for x in range(61)]
+_OBSERVATION_SIZE, _OBSERVATION_LIMIT = 12 + 2 * len(PREVIEW_DISTANCES), 100.0
+_DEFAULT_ROUTE = [(x, 3 * (1 - math.cos(x * math.tau / 40))) for x in range(61)]
 
 
 class RouteTask:
-    """For `count` vehicles at once. Each array has a row a vehicle."""
+    """The task for `count` vehicles at once. Each array has one row for each vehicle."""
 
     def __init__(
         self,
@@ -48,7 +53,7 @@ class RouteTask:
         vehicle: Vehicle | None = None,
         world: str | os.PathLike[str] | Terrain = "rough",
         surface: str | None = None,
-        route: str | os.PathLike[str] | Route | ArrayLike = _BENDS,
+        route: str | os.PathLike[str] | Route | ArrayLike = _DEFAULT_ROUTE,
         speed: float = 3.0,
         world_seed: int = 0,
         threads: int | None = None,
@@ -59,12 +64,12 @@ class RouteTask:
         if isinstance(route, str | os.PathLike):
             route = read_route(str(Path(route)), ground)
         self._route = route if isinstance(route, Route) else Route(route)
-        first = follower_for(self._route, Conditions(vehicle, surface, ground), speed)
-        self._followers = [copy.copy(first) for _ in range(count)]
-        self._plan, self._most_torque = first.plan, vehicle.max_wheel_torque
-        self._lock = SteeringGeometry.of(vehicle).max_centre_angle
-        # Three times as long as the plan takes, and time to start.
-        self._time_limit = 10 + 3 * self._route.length * np.mean(1 / first.plan.speeds)
+        follower = follower_for(self._route, Conditions(vehicle, surface, ground), speed)
+        self._followers = [copy.copy(follower) for _ in range(count)]
+        self._plan, self._max_torque = follower.plan, vehicle.max_wheel_torque
+        self._max_steering = SteeringGeometry.of(vehicle).max_centre_angle
+        # The limit is three times as long as the plan takes, plus 10 s to start.
+        self._time_limit = 10 + 3 * self._route.length * np.mean(1 / follower.plan.speeds)
         self.batch = Batch(
             [vehicle] * count,
             world=ground,
@@ -82,61 +87,79 @@ class RouteTask:
 
     @staticmethod
     def observation_space() -> spaces.Space[Any]:
-        return spaces.Box(-_MOST_OBSERVED, _MOST_OBSERVED, (_OBSERVED,), np.float32)
+        return spaces.Box(-_OBSERVATION_LIMIT, _OBSERVATION_LIMIT, (_OBSERVATION_SIZE,), np.float32)
 
-    def reset(self, mask: Flags) -> None:
+    def reset(self, mask: Mask) -> None:
         self.batch.reset(mask)
         for index in np.flatnonzero(mask):
             self._followers[index].reset()
-        self._locate(mask)
+        self._update_progress(mask)
 
-    def step(self, actions: ArrayLike) -> tuple[NDArray[np.float64], Flags, Flags]:
-        """The rewards, and whose episode has ended, or has run out of time."""
+    def step(self, actions: ArrayLike) -> tuple[NDArray[np.float64], Mask, Mask]:
+        """Returns the rewards, and which episodes have terminated or have run out of time."""
         rows = np.asarray(actions, float)
         if rows.shape != (len(self.batch), 5) or not np.isfinite(rows).all():
             raise InputError(
                 f"The action is {np.array2string(rows.squeeze(), threshold=20)}. Give five finite "
-                "numbers a vehicle, from -1 to 1: four wheel torques, then the steering."
+                "numbers for each vehicle, from -1 to 1: four wheel torques, then the steering."
             )
         rows = rows.clip(-1, 1)
-        before, progress = self.batch.state, self._progress.copy()
-        command = Torque(rows[:, :4] * self._most_torque, rows[:, 4] * self._lock)
+        before, last_progress = self.batch.state, self._progress.copy()
+        command = Torque(rows[:, :4] * self._max_torque, rows[:, 4] * self._max_steering)
         state = self.batch.run(command, PERIOD)
-        self._locate(state.running)
+        self._update_progress(state.running)
 
         is_upright = np.cos(state.roll) * np.cos(state.pitch) > math.cos(OVERTURNED)
-        has_failed = ~(state.running & is_upright & (self._error < MOST_ERROR))
-        excess = np.maximum(0, state.speed - self._planned_speeds())
-        rewards = self._progress - progress - COST_OF_A_JOULE * (state.energy - before.energy)
-        rewards -= PERIOD * (self._error**2 + 2 * excess)
+        has_failed = ~(state.running & is_upright & (self._error < MAX_PATH_ERROR))
+        overspeed = np.maximum(0, state.speed - self._planned_speeds())
+        rewards = self._progress - last_progress - COST_PER_JOULE * (state.energy - before.energy)
+        rewards -= PERIOD * (self._error**2 + 2 * overspeed)
         self._arrived &= ~has_failed
-        is_over = has_failed | self._arrived
-        is_late = ~is_over & (state.time > self._time_limit)
-        return np.where(has_failed, -FAILURE_COST, rewards), is_over, is_late
+        terminated = has_failed | self._arrived
+        truncated = ~terminated & (state.time > self._time_limit)
+        return np.where(has_failed, -FAILURE_COST, rewards), terminated, truncated
 
     def observations(self) -> NDArray[np.float32]:
         state = self.batch.state
-        place = state.position[:, 0] + 1j * state.position[:, 1]
-        to_own = np.exp(-1j * state.yaw)
-        ahead = (self._route.at(self._progress[:, None] + AHEAD) - place[:, None]) * to_own[:, None]
-        sideways = ((state.velocity[:, 0] + 1j * state.velocity[:, 1]) * to_own).imag
-        own = (state.speed, sideways, state.yaw_rate, state.steering.mean(axis=1))
-        columns = (*own, state.roll, state.pitch, self._planned_speeds(), state.state_of_charge)
-        rows = np.column_stack([*columns, state.wheel_slips, ahead.real, ahead.imag])
-        return np.asarray(np.nan_to_num(rows).clip(-_MOST_OBSERVED, _MOST_OBSERVED), np.float32)
+        # Points are complex numbers x + iy, so a product rotates them into the vehicle's axes.
+        position = state.position[:, 0] + 1j * state.position[:, 1]
+        velocity = state.velocity[:, 0] + 1j * state.velocity[:, 1]
+        to_vehicle = np.exp(-1j * state.yaw)
+        route_points = self._route.at(self._progress[:, None] + PREVIEW_DISTANCES)
+        preview = (route_points - position[:, None]) * to_vehicle[:, None]
+        lateral_speed = (velocity * to_vehicle).imag
+        rows = np.column_stack(
+            [
+                state.speed,
+                lateral_speed,
+                state.yaw_rate,
+                state.steering.mean(axis=1),
+                state.roll,
+                state.pitch,
+                self._planned_speeds(),
+                state.state_of_charge,
+                state.wheel_slips,
+                preview.real,
+                preview.imag,
+            ]
+        )
+        return np.asarray(
+            np.nan_to_num(rows).clip(-_OBSERVATION_LIMIT, _OBSERVATION_LIMIT), np.float32
+        )
 
-    def details(self) -> dict[str, Any]:
-        found = {"progress": self._progress, "error": self._error, "is_success": self._arrived}
-        return {name: rows.copy() for name, rows in found.items()}
+    def info(self) -> dict[str, Any]:
+        values = {"progress": self._progress, "error": self._error, "is_success": self._arrived}
+        return {name: rows.copy() for name, rows in values.items()}
 
     def _planned_speeds(self) -> NDArray[np.float64]:
         return np.asarray(np.interp(self._progress, self._plan.stations, self._plan.speeds))
 
-    def _locate(self, mask: Flags) -> None:
+    def _update_progress(self, mask: Mask) -> None:
+        """Finds where the vehicles are on the route. The followers' commands are not used."""
         state = self.batch.state
-        seen = np.column_stack([state.position[:, :2], state.yaw, state.speed])
+        motions = np.column_stack([state.position[:, :2], state.yaw, state.speed])
         for index in np.flatnonzero(mask).tolist():
             follower = self._followers[index]
-            follower.command(*seen[index].tolist())
+            follower.command(*motions[index].tolist())
             self._progress[index], self._error[index] = follower.progress, follower.error
             self._arrived[index] = follower.finished

@@ -95,7 +95,7 @@ class Judge:
 
     def play(self, script: Script, every: int) -> Played:
         """Play a speed trace to its end, and judge the state after each `every` of its lines."""
-        played = play(self._sim, script, every, ledger=True)
+        played = play(self._sim, script, every, with_energy=True)
         speeds = np.r_[script["speed"][every - 1 :: every], script["speed"][-1]].tolist()
         for state, speed in zip(played.states.each(), speeds, strict=False):
             self._command = Velocity(speed if abs(speed) > _CREEP else 0.0)
@@ -111,8 +111,9 @@ class Judge:
 
         `until` is given that, the progress and the error. The run may be some way further on.
         """
-        states, rows = follow(self._sim, follower, _FOLLOWED // every, every)
-        for state, (speed, progress, error) in zip(states.each(), rows.tolist(), strict=True):
+        states, records = follow(self._sim, follower, _FOLLOWED // every, every)
+        rows = records[["commanded_speed", "progress", "error"]].tolist()
+        for state, (speed, progress, error) in zip(states.each(), rows, strict=True):
             self._command = self._driving = Velocity(speed)
             self._look(state, every * CONTROL_PERIOD)
             if until(state, progress, error) or self.is_over:

@@ -11,7 +11,7 @@ import numpy as np
 from panter.manoeuvres.conditions import Conditions
 from panter_common.errors import InputError, PanterWarning, unknown_choice
 from panter_common.files.text import parse_number
-from panter_description.export.model_settings import plant_values
+from panter_description.export.model_settings import vehicle_settings
 from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle_file.reader import vehicle_keys, with_overrides
 
@@ -118,7 +118,7 @@ def check(conditions: Conditions, values: Mapping[str, float], *, quietly: bool 
             warnings.simplefilter("ignore", PanterWarning)
         vehicle = with_values(conditions, values).vehicle
         surfaces = conditions.world.surfaces(conditions.surface)
-        plant_values(vehicle, surfaces, longest_stable_step(vehicle) or 0.005)
+        vehicle_settings(vehicle, surfaces, longest_stable_step(vehicle) or 0.005)
 
 
 def _range(text: str, conditions: Conditions) -> Range:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from panter.state.vehicle_state import PARTS, State
+from panter_dynamics import PARTS
+
+from panter.state.vehicle_state import State
 from panter_common.names import WHEELS
 from panter_control.control.commands import Command, Torque
 

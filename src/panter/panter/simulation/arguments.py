@@ -1,37 +1,38 @@
-"""What `Simulation` and `Batch` both ask of their callers."""
+"""Checks the arguments that `Simulation` and `Batch` both take."""
 
 import math
 import numbers
 
-from panter.state.vehicle_state import PARTS
+from panter_dynamics import PARTS
+
 from panter_common.errors import InputError, unknown_choice
 from panter_common.names import CONTROL_PERIOD
 from panter_control.control.commands import Command, Torque, Velocity
 from panter_description.vehicle import Vehicle
 
-PERIODS_A_SECOND = round(1 / CONTROL_PERIOD)
+PERIODS_PER_SECOND = round(1 / CONTROL_PERIOD)
 # A difference of two times may be wrong by this many periods, from floating-point rounding.
 _TOLERANCE = 1e-6
 
 
-def periods_in(seconds: float, owed: float) -> tuple[int, float]:
+def periods_in(seconds: float, leftover: float) -> tuple[int, float]:
     """Returns the whole control periods to run, and the fraction of a period that is left over.
 
-    That fraction is `owed` in the next run, so the durations of a loop add up to the right time.
+    Pass that fraction as `leftover` next time, so that a loop's durations add up to the right time.
     """
     is_number = type(seconds) is float or isinstance(seconds, numbers.Real)
     if not (is_number and 0 <= seconds < math.inf):
         raise InputError(f"seconds is {seconds!r}. Give a finite number, zero or more.")
-    periods = float(seconds) * PERIODS_A_SECOND
+    periods = float(seconds) * PERIODS_PER_SECOND
     if periods < _TOLERANCE:
-        return 0, owed
+        return 0, leftover
     if periods < 1 - _TOLERANCE:
         raise InputError(
             f"seconds is {seconds:g}, but a command holds for at least one control period. Give "
             f"{CONTROL_PERIOD:g} or more. For a shorter physics step, give step= at the start."
         )
-    whole = max(1, round(periods + owed))
-    return whole, periods + owed - whole
+    count = max(1, round(periods + leftover))
+    return count, periods + leftover - count
 
 
 def check_command(command: object) -> Command:
@@ -47,6 +48,7 @@ def check_vehicle(vehicle: object, name: str = "The vehicle") -> Vehicle:
 
 
 def part_number(part: str) -> int:
+    """Returns the index by which C++ knows a part that can fail."""
     if not isinstance(part, str) or part not in PARTS:
         raise InputError(unknown_choice("part", str(part), PARTS))
     return PARTS.index(part)

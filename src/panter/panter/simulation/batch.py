@@ -1,4 +1,4 @@
-"""Many vehicles at once, on the fast engine."""
+"""Simulates many vehicles at once, on the fast engine."""
 
 import functools
 import numbers
@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
+import panter_dynamics
 from numpy.typing import ArrayLike, NDArray
-from panter_dynamics import Fleet, Model
 
 from panter.simulation import arguments
 from panter.simulation.engines.choice import FAST, beyond_fast, choose_engine
@@ -26,12 +26,12 @@ from panter_worlds.ground.terrain import Terrain
 from panter_worlds.placement import start_pose
 from panter_worlds.world import World
 
-# Ctrl-C is heard between calls into C++, each of about so many periods of one vehicle.
-_WORK_A_CALL = 50_000
+# Python handles Ctrl-C only between calls into C++, so each call is kept short.
+_VEHICLE_PERIODS_PER_CALL = 50_000
 
 
 class Batch:
-    """Vehicles in one world, which do not meet. Each runs as it would in a `Simulation` alone."""
+    """Vehicles in one world, which never collide. Each runs as it would in its own `Simulation`."""
 
     engine = FAST
 
@@ -57,10 +57,12 @@ class Batch:
         self.world: World = resolve_world(world, self.seed)
         surface = self.world.default_surface if surface is None else surface
         self.surface: str = names.check_surface_name(surface)
-        models, places, imus = self._parts(poses)
+        models, starts, imus = self._prepare_vehicles(poses)
         self._imus: list[OnboardImu] = imus
-        self._fleet: Fleet = Fleet(models, places, min(self.threads, len(self)))
-        self._owed: float = 0.0
+        self._batch: panter_dynamics.Batch = panter_dynamics.Batch(
+            models, starts, min(self.threads, len(self))
+        )
+        self._leftover_periods: float = 0.0
         self._state: BatchState | None = None
 
     def __len__(self) -> int:
@@ -69,7 +71,7 @@ class Batch:
     @property
     def state(self) -> BatchState:
         if self._state is None:
-            self._state = BatchState(self._fleet.read(), self._imus)
+            self._state = BatchState(self._batch.read(), self._imus)
         return self._state
 
     def run(
@@ -78,75 +80,85 @@ class Batch:
         seconds: float,
         until: Callable[[BatchState], bool] | None = None,
     ) -> BatchState:
-        """As `Simulation.run`. A vehicle that is marked stays as it is, and the rest go on."""
-        left, owed = arguments.periods_in(seconds, self._owed)
-        is_watched = callable(command) or until is not None
-        drive = None if callable(command) else self._driving(command)
-        while left > 0:
-            periods = 1 if is_watched else min(left, 1 + _WORK_A_CALL // len(self))
-            now = drive or self._driving(command(self.state))  # type: ignore[operator]
+        """Works as `Simulation.run`. A vehicle with a fault stops, and the others go on."""
+        remaining, leftover = arguments.periods_in(seconds, self._leftover_periods)
+        needs_every_period = callable(command) or until is not None
+        constant_drive = None if callable(command) else self._bind_command(command)
+        while remaining > 0:
+            periods = (
+                1
+                if needs_every_period
+                else min(remaining, 1 + _VEHICLE_PERIODS_PER_CALL // len(self))
+            )
+            drive = constant_drive or self._bind_command(command(self.state))  # type: ignore[operator]
             self._state = None
-            now(periods)
-            left -= periods
+            drive(periods)
+            remaining -= periods
             if until is not None and np.all(until(self.state)):
                 break
-        self._owed = owed
+        self._leftover_periods = leftover
         return self.state
 
     def reset(self, mask: ArrayLike | None = None) -> BatchState:
-        """Put back, as newly made, all the vehicles or those where `mask` is true."""
-        chosen = self._mask(mask)
-        self._fleet.reset(chosen)
-        self._owed, self._state = 0.0 if chosen.all() else self._owed, None
+        """Resets all the vehicles, or those where `mask` is true, to their initial state."""
+        selected = self._mask(mask)
+        self._batch.reset(selected)
+        self._state = None
+        if selected.all():
+            self._leftover_periods = 0.0
         return self.state
 
     def fail(self, part: str, mask: ArrayLike | None = None) -> None:
-        """As `Simulation.fail`, in all the vehicles or those where `mask` is true."""
-        self._fleet.fail(arguments.part_number(part), self._mask(mask))
+        """Works as `Simulation.fail`, on all the vehicles or those where `mask` is true."""
+        self._batch.fail(arguments.part_number(part), self._mask(mask))
 
     def __enter__(self) -> "Batch":
         return self
 
     def __exit__(self, *_: object) -> None:
-        """It holds nothing but memory."""
+        """A batch holds only memory, so there is nothing to close."""
 
-    def _parts(self, poses: Any) -> tuple[list[Model], list[Pose], list[OnboardImu]]:
-        """Whatever like vehicles can share is made once."""
-        given = [None] * len(self) if poses is None else poses
-        if not isinstance(given, Sequence | np.ndarray) or len(given) != len(self):
+    def _prepare_vehicles(
+        self, poses: Any
+    ) -> tuple[list[panter_dynamics.Model], list[Pose], list[OnboardImu]]:
+        """Returns each vehicle's model, start and IMU. A vehicle that is repeated is made once."""
+        poses = [None] * len(self) if poses is None else poses
+        if not isinstance(poses, Sequence | np.ndarray) or len(poses) != len(self):
             raise InputError(f"poses needs one (x, y, yaw) for each of the {len(self)} vehicles.")
-        made: dict[int, tuple[Model, OnboardImu]] = {}
-        placed: dict[tuple[int, str], Pose] = {}
-        parts = []
-        for index, (vehicle, pose) in enumerate(zip(self.vehicles, given, strict=True)):
+        model_cache: dict[int, tuple[panter_dynamics.Model, OnboardImu]] = {}
+        start_cache: dict[tuple[int, str], Pose] = {}
+        models, starts, imus = [], [], []
+        for index, (vehicle, pose) in enumerate(zip(self.vehicles, poses, strict=True)):
             arguments.check_vehicle(vehicle, f"vehicles[{index}]")
-            key = id(vehicle), repr(pose.tolist() if isinstance(pose, np.ndarray) else pose)
+            start_key = id(vehicle), repr(pose.tolist() if isinstance(pose, np.ndarray) else pose)
             with prefix_errors(f"vehicles[{index}]", InputError):
-                if id(vehicle) not in made:
+                if id(vehicle) not in model_cache:
                     choose_engine(FAST, beyond_fast(vehicle, self.world))
                     model = fast_model(Setup(vehicle, self.world, self.surface, self.step))
-                    made[id(vehicle)] = model, OnboardImu(vehicle, self.seed)
-                if key not in placed:
-                    placed[key] = start_pose(vehicle.stance, self.world, pose)
-            parts.append((*made[id(vehicle)], placed[key]))
-        models, imus, places = zip(*parts, strict=True)
-        return list(models), list(places), list(imus)
+                    model_cache[id(vehicle)] = model, OnboardImu(vehicle, self.seed)
+                if start_key not in start_cache:
+                    start_cache[start_key] = start_pose(vehicle.stance, self.world, pose)
+            model, imu = model_cache[id(vehicle)]
+            models.append(model)
+            starts.append(start_cache[start_key])
+            imus.append(imu)
+        return models, starts, imus
 
-    def _driving(self, given: object) -> Callable[[int], None]:
-        """What drives every vehicle by this command, for so many periods."""
-        command, rows = arguments.check_command(given), self._rows
+    def _bind_command(self, argument: object) -> Callable[[int], None]:
+        """Returns a function that drives every vehicle by this command, for a number of periods."""
+        command = arguments.check_command(argument)
         if isinstance(command, Velocity):
-            twist = rows("speed", command.speed, 1), rows("yaw_rate", command.yaw_rate, 1)
-            return functools.partial(self._fleet.drive_velocity, *twist)
-        steering = command.steering
-        is_pair = isinstance(steering, tuple) or np.shape(steering)[1:] == (2,)
-        return functools.partial(
-            self._fleet.drive_torque,
-            *(rows("wheels", command.wheels, 4), rows("steering", steering, 2)),
-            *(not is_pair, rows("brake", command.brake, 4)),
-        )
+            speeds = self._rows("speed", command.speed, 1)
+            yaw_rates = self._rows("yaw_rate", command.yaw_rate, 1)
+            return functools.partial(self._batch.drive_velocity, speeds, yaw_rates)
+        torques = self._rows("wheels", command.wheels, 4)
+        steering = self._rows("steering", command.steering, 2)
+        brakes = self._rows("brake", command.brake, 4)
+        is_pair = isinstance(command.steering, tuple) or np.shape(command.steering)[1:] == (2,)
+        return functools.partial(self._batch.drive_torque, torques, steering, not is_pair, brakes)
 
     def _rows(self, name: str, value: Any, width: int) -> NDArray[np.float64]:
+        """Returns the value as an array with one row for each vehicle, and `width` columns."""
         if isinstance(value, np.ndarray):
             if len(value) != len(self):
                 raise InputError(
@@ -159,10 +171,11 @@ class Batch:
         return rows
 
     def _mask(self, mask: ArrayLike | None) -> NDArray[np.bool_]:
-        chosen = np.ones(len(self), bool) if mask is None else np.asarray(mask)
-        if chosen.dtype != bool or chosen.shape != (len(self),):
+        selected = np.ones(len(self), bool) if mask is None else np.asarray(mask)
+        if selected.dtype != bool or selected.shape != (len(self),):
             raise InputError(
-                f"The mask has the shape {chosen.shape} and the type {chosen.dtype}. Give True or "
-                f"False for each of the {len(self)} vehicles, as in ~batch.state.running."
+                f"The mask has the shape {selected.shape} and the type {selected.dtype}. Give "
+                f"True or False for each of the {len(self)} vehicles, as in "
+                "~batch.state.running."
             )
-        return chosen
+        return selected

@@ -91,7 +91,7 @@ class Rule:
 
     patterns: str
     applies: Callable[[Run, str], object]
-    """It is given the run, and the key's second part: the axle, the surface or the sensor."""
+    """This takes the run, and the key's second part: the axle, the surface or the sensor."""
     reason: str
 
 
@@ -264,7 +264,7 @@ def _reason(key: str, run: Run) -> str | None:
     for rule in RULES:
         matches = any(fnmatchcase(key, pattern) for pattern in rule.patterns.split())
         if matches and rule.applies(run, name):
-            hard = (each for each in run.surfaces if each not in run.soils)
+            hard = (surface for surface in run.surfaces if surface not in run.soils)
             surfaces = " and ".join(run.surfaces) or "a stand"
             return rule.reason.format(name=name, surfaces=surfaces, surface=next(hard, "NAME"))
     return None

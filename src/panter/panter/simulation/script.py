@@ -1,93 +1,103 @@
-"""Commands that are all known beforehand, which the engine plays with no call to Python."""
+"""Runs many control periods in C++, with no call to Python between them.
 
-from collections.abc import Sequence
+A script is a NumPy array with one command for each period. Its fields are those of `ScriptLine` in
+panter_dynamics' engine/script.hh.
+"""
+
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from panter_dynamics import SCRIPT_LINE, TORQUE, TRACE, VELOCITY
 
 from panter.simulation.simulation import Simulation
-from panter.state.batch_state import BatchState
+from panter.state.batch_state import BatchState, Records
 from panter.state.vehicle_state import State
-from panter_common.arrays import Array
 from panter_control.control.commands import Request, Torque
 from panter_control.routes.follower import Follower
 
-Script = NDArray[np.void]
+__all__ = [
+    "TORQUE",
+    "TRACE",
+    "VELOCITY",
+    "Played",
+    "Script",
+    "blank_script",
+    "check",
+    "follow",
+    "play",
+    "present",
+]
 
-VELOCITY, TORQUE, TRACE = range(3)
-# One control period, as `Line` in engine/script.hh has it. A steering angle on the left alone, with
-# NaN on the right, is the centre angle. The slope is in rad.
-LINE = np.dtype(
-    [
-        *((name, float) for name in ("kind", "speed", "yaw_rate", "acceleration")),
-        ("torques", float, 4),
-        ("steering", float, 2),
-        ("brakes", float, 4),
-        ("slope", float),
-    ]
-)
-# As vehicle/ledger.hh has them.
-LEDGER = ("auxiliary", "motors", "driveline", "brakes", "rolling", "tyres", "dampers", "air")
-_DEMAND, _TRIP = 10, 3
+Script = NDArray[np.void]
 
 
 @dataclass(frozen=True)
 class Played:
+    """The result of playing a script."""
+
     states: BatchState
-    """With a row for each moment, and not for each vehicle."""
-    ledger: Array
-    """Where the energy went (J), if that was asked for."""
+    """It has a row for each moment, and not for each vehicle."""
+    energy_balance: dict[str, float]
+    """Where the energy went (J), by the names in vehicle/energy_balance.hh."""
 
 
 def blank_script(periods: int, kind: int) -> Script:
-    script = np.zeros(periods, LINE)
+    """Returns commands of one kind (VELOCITY, TORQUE or TRACE): all zero, with no steering."""
+    script = np.zeros(periods, SCRIPT_LINE)
     script["kind"], script["steering"] = kind, np.nan
     return script
 
 
-def play(sim: Simulation, script: Script, every: int = 1, *, ledger: bool = False) -> Played:
-    """The state after each `every` lines, and after the last.
+def play(sim: Simulation, script: Script, every: int = 1, *, with_energy: bool = False) -> Played:
+    """Returns the state after each `every` lines, and after the last line.
 
-    A run that cannot go on ends early, and `check` then says why.
+    A run that cannot go on ends early, and `check` then raises the error. The energy balance is
+    computed only `with_energy`, and is otherwise zero.
     """
-    first, kept = sim.state, 1 if sim._recorder is not None else every
-    lines = np.ascontiguousarray(script).view(float).reshape(len(script), -1)
-    rows = sim._rig().play(lines, kept, ledger)
-    width = rows.shape[1] - _DEMAND - len(LEDGER)
-    if sim._recorder is not None:
-        before = [first, *BatchState(rows[:-1, :width], [sim._imu] * len(rows)).each()]
-        _record(sim, script, before, rows[:, width : width + _DEMAND].tolist())
-        rows = rows[np.union1d(np.arange(every - 1, len(rows), every), [len(rows) - 1])]
-    return Played(BatchState(rows[:, :width], [sim._imu] * len(rows)), rows[-1, -len(LEDGER) :])
+    first_state = sim.state
+    # A recording needs every period.
+    interval = every if sim.recorder is None else 1
+    records = sim.stepper().play(np.asarray(script, SCRIPT_LINE), interval, with_energy)
+    if sim.recorder is not None:
+        _record(sim, script, first_state, records)
+        records = records[np.union1d(np.arange(every - 1, len(records), every), [len(records) - 1])]
+    energy = records["energy"][-1]
+    return Played(_states(sim, records), dict(zip(energy.dtype.names, energy.item(), strict=True)))
 
 
-def follow(sim: Simulation, follower: Follower, count: int, every: int) -> tuple[BatchState, Array]:
-    """Up to `count` states, one for each `every` periods. With each are the speed that was asked
-    for, the progress and the error. It ends early at the goal, or as `play` does."""
-    rows = follower.hand_over(
-        lambda pursuit, memory: sim._rig().follow(pursuit, memory, count, every)
-    )
-    return BatchState(rows[:, :-_TRIP], [sim._imu] * len(rows)), rows[:, -_TRIP:]
+def follow(
+    sim: Simulation, follower: Follower, count: int, every: int
+) -> tuple[BatchState, Records]:
+    """Follows a route. Returns up to `count` states, one after each `every` periods.
+
+    For each state, the records have the `commanded_speed`, and the follower's `progress` and
+    `error`. The run ends early at the goal, or as in `play`.
+    """
+    records, follower.state = sim.stepper().follow(follower.pursuit, follower.state, count, every)
+    return _states(sim, records), records
 
 
 def present(sim: Simulation) -> BatchState:
-    """`sim.state`, as one row."""
-    return BatchState(np.hstack([*sim._stepper.read(), 0.0])[None], [sim._imu])
+    """Returns `sim.state` as a BatchState with one row."""
+    return _states(sim, sim.stepper().read_record())
 
 
 def check(sim: Simulation) -> None:
-    """Raise what `Simulation.run` would have."""
-    sim._check_fault(sim._stepper.fault())
+    """Raises the error that `Simulation.run` would have raised, if the last run ended early."""
+    sim.raise_if_faulted()
 
 
-def _record(
-    sim: Simulation, script: Script, states: Sequence[State], demands: Sequence[Sequence[float]]
-) -> None:
-    """What the driver did stands for the command."""
-    assert sim._recorder is not None
+def _states(sim: Simulation, records: Records) -> BatchState:
+    return BatchState(records, [sim.onboard_imu] * len(records))
+
+
+def _record(sim: Simulation, script: Script, first_state: State, records: Records) -> None:
+    """Records the driver's demand as if it were the user's command."""
+    assert sim.recorder is not None
+    states = [first_state, *_states(sim, records[:-1]).each()]
+    demands = [records["demand"][name].tolist() for name in ("torques", "steering", "brakes")]
     grades = (100 * np.tan(script["slope"])).tolist()
-    for state, demand, grade in zip(states, demands, grades, strict=False):
-        request = Request(tuple(demand[:4]), tuple(demand[4:6]), max(demand[6:]))
-        command = Torque(request.torques, request.steering, demand[6:])
-        sim._recorder.write(command, request, state, grade)
+    for state, torques, steering, brakes, grade in zip(states, *demands, grades, strict=False):
+        request = Request(tuple(torques), tuple(steering), max(brakes))
+        sim.recorder.write(Torque(torques, steering, brakes), request, state, grade)

@@ -1,4 +1,4 @@
-"""The simulator in lockstep with a Python program."""
+"""Simulates one vehicle in lockstep with a Python program: time passes only inside `run`."""
 
 import functools
 import os
@@ -21,7 +21,7 @@ from panter.simulation.engines.fast import fast_stepper
 from panter.simulation.engines.setup import Setup
 from panter.simulation.worlds import resolve_world
 from panter.state.imu import OnboardImu
-from panter.state.vehicle_state import DIVERGED, State
+from panter.state.vehicle_state import State
 from panter.version import version
 from panter_common import names
 from panter_common.errors import InputError
@@ -37,32 +37,32 @@ from panter_worlds.world import World, is_generated
 if TYPE_CHECKING:
     from panter_dynamics import _AnyStepper
 
-# Ctrl-C is heard between calls into C++.
-_MOST_PERIODS_A_CALL = 100
-# A vehicle that ends this far (m) above or below its start has fallen, or been thrown.
-_ADRIFT = 3.0
+# Python handles Ctrl-C only between calls into C++, so each call is kept short.
+_MAX_PERIODS_PER_CALL = 100
+# A vehicle that settles this far (m) above or below its start has fallen, or has been thrown.
+_MAX_SETTLING_HEIGHT = 3.0
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A moment of a run, for `Simulation.restore`."""
+    """The complete state of a run at one moment, for `Simulation.restore`."""
 
     time: float
     seed: int
-    _owed: float = field(repr=False)
-    _made_from: str = field(repr=False)
-    _memory: bytes = field(repr=False)
+    leftover_periods: float = field(repr=False)
+    setup_digest: str = field(repr=False)
+    stepper_state: bytes = field(repr=False)
 
 
 class Simulation:
     """One vehicle in one world. It starts at rest, and moves only inside `run`."""
 
-    # Overridden by the rig that holds the wheels in the air.
+    # panter.rigs.on_stand overrides this, to hold the wheels in the air.
     _ON_STAND = False
 
-    _open_stepper: "_AnyStepper | None"
+    _stepper: "_AnyStepper | None"
     _state: State | None
-    _owed: float
+    _leftover_periods: float
 
     def __init__(
         self,
@@ -85,10 +85,13 @@ class Simulation:
         self.surface = names.check_surface(surface, vehicle.surfaces)
         self.engine = choose_engine(engine, beyond_fast(vehicle, self.world, gui))
         self.vehicle = vehicle_for(vehicle, self.world.unknown_ground)
-        self._generated = world if isinstance(world, str) and is_generated(world) else None
-        self._first = (pose, self.seed)
-        self._record, self._gui = record, gui
-        self._recorder: Recorder | None = None
+        # A generated world is made again when the seed changes.
+        self._generated_world_name = (
+            world if isinstance(world, str) and is_generated(world) else None
+        )
+        self._first_pose, self._first_seed = pose, self.seed
+        self._recording_path, self._gui = record, gui
+        self.recorder: Recorder | None = None
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
         self._begin(self.world, pose, self.seed)
@@ -96,7 +99,7 @@ class Simulation:
     @property
     def state(self) -> State:
         if self._state is None:
-            self._state = State.of(self._stepper.read(), self._imu)
+            self._state = State.from_fields(self._checked_stepper().read(), self.onboard_imu)
         return self._state
 
     def run(
@@ -110,66 +113,72 @@ class Simulation:
         Time advances in periods of 10 ms. What is left over counts in the next call.
         `command` may be a function of the state. It and `until` are called at 100 Hz.
         """
-        left, owed = arguments.periods_in(seconds, self._owed)
-        is_watched = callable(command) or until is not None or self._recorder is not None
-        now = command if callable(command) else _for_one(command)
-        self._check_open()
-        while left > 0:
-            periods = 1 if is_watched else min(left, _MOST_PERIODS_A_CALL)
-            self._drive(_for_one(now(self.state)) if callable(now) else now, periods)
-            left -= periods
+        remaining, leftover = arguments.periods_in(seconds, self._leftover_periods)
+        needs_every_period = callable(command) or until is not None or self.recorder is not None
+        command = command if callable(command) else _single_command(command)
+        self._checked_stepper()
+        while remaining > 0:
+            periods = 1 if needs_every_period else min(remaining, _MAX_PERIODS_PER_CALL)
+            self._drive(
+                _single_command(command(self.state)) if callable(command) else command, periods
+            )
+            remaining -= periods
             if until is not None and until(self.state):
                 break
-        self._owed = owed
+        self._leftover_periods = leftover
         return self.state
 
     def reset(self, pose: Sequence[float] | None = None, seed: int | None = None) -> State:
-        """Start again, as if newly made. Each argument is by default the one it was made with."""
-        self._check_open()
-        if self._recorder is not None and self.state.time > 0:
+        """Returns to the initial state. Each argument defaults to its original value."""
+        self._checked_stepper()
+        if self.recorder is not None and self.state.time > 0:
             raise self._recording_error("reset")
-        first_pose, first_seed = self._first
-        seed = first_seed if seed is None else names.check_seed(seed)
-        self._begin(self._world_of(seed), first_pose if pose is None else pose, seed)
+        seed = self._first_seed if seed is None else names.check_seed(seed)
+        self._begin(self._world_with_seed(seed), self._first_pose if pose is None else pose, seed)
         return self.state
 
     def fail(self, part: str) -> None:
-        """From now until `reset`, a motor turns freely, a brake holds nothing, or the steering
-        sticks where it is. The driver is not told."""
-        self._stepper.fail(arguments.part_number(part))
-        if self._recorder is not None:
-            self._recorder.add_failure(part)
+        """Makes a part fail until the next `reset`. The driver does not know of the failure.
+
+        A failed motor turns freely, a failed brake gives no torque, and failed steering sticks.
+        """
+        self._checked_stepper().fail(arguments.part_number(part))
+        if self.recorder is not None:
+            self.recorder.add_failure(part)
 
     def snapshot(self) -> Snapshot:
-        memory = self._fast("take a snapshot").save()
-        return Snapshot(self.state.time, self.seed, self._owed, _digest(self._setup), memory)
+        """Returns the present moment, for `restore`. Only the fast engine can do this."""
+        saved = self._fast_stepper("take a snapshot").save()
+        return Snapshot(
+            self.state.time, self.seed, self._leftover_periods, _digest(self._setup), saved
+        )
 
     def restore(self, snapshot: Snapshot) -> State:
-        """Go back, or on, to a snapshot of this simulation or of one that was made alike."""
-        self._fast("restore a snapshot")
+        """Goes to a snapshot of this simulation, or of one with the same vehicle and ground."""
+        self._fast_stepper("restore a snapshot")
         if not isinstance(snapshot, Snapshot):
             raise InputError(f"The snapshot is {snapshot!r}. Give what sim.snapshot() returns.")
-        if self._recorder is not None:
+        if self.recorder is not None:
             raise self._recording_error("restored")
         is_reseeded = snapshot.seed != self.seed
         setup = self._setup
         if is_reseeded:
-            setup = replace(setup, world=self._world_of(snapshot.seed))
-        if snapshot._made_from != _digest(setup):
+            setup = replace(setup, world=self._world_with_seed(snapshot.seed))
+        if snapshot.setup_digest != _digest(setup):
             raise InputError(
                 "The snapshot is of another vehicle, world, surface or step, or from another "
-                "version. Restore it in a Simulation that was made as its own was."
+                "version. Restore it in a Simulation that was made with the same arguments."
             )
         if is_reseeded:
-            self._begin(setup.world, self._first[0], snapshot.seed)
-        self._fast("restore a snapshot").load(snapshot._memory)
-        self._owed, self._state = snapshot._owed, None
+            self._begin(setup.world, self._first_pose, snapshot.seed)
+        self._fast_stepper("restore a snapshot").load(snapshot.stepper_state)
+        self._leftover_periods, self._state = snapshot.leftover_periods, None
         return self.state
 
     def close(self) -> None:
-        """Free the world and finish the recording. `state` keeps its last value."""
-        if self._open_stepper is not None:
-            self._state, self._open_stepper = self.state, None
+        """Frees the world and finishes the recording. `state` keeps its last value."""
+        if self._stepper is not None:
+            self._state, self._stepper = self.state, None
         self._resources.close()
 
     def __enter__(self) -> "Simulation":
@@ -178,79 +187,84 @@ class Simulation:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @property
-    def _stepper(self) -> "_AnyStepper":
-        return self._check_open()
+    # The next two methods are for panter.rigs and panter.simulation.script.
 
-    def _check_open(self) -> "_AnyStepper":
-        if self._open_stepper is None:
-            raise InputError("This Simulation is closed. Make a new one.")
-        return self._open_stepper
-
-    def _rig(self) -> "_AnyStepper":
-        """The stepper, for `rigs` to change the state through."""
+    def stepper(self) -> "_AnyStepper":
+        """Returns the C++ stepper, to be changed or run at once. `state` is then read again."""
+        stepper = self._checked_stepper()
         self._state = None
-        return self._stepper
-
-    def _fast(self, deed: str) -> panter_dynamics.Stepper:
-        if not isinstance(stepper := self._stepper, panter_dynamics.Stepper):
-            raise InputError(f'Gazebo cannot {deed}. Make the Simulation with engine="fast".')
         return stepper
 
-    def _world_of(self, seed: int) -> World:
-        return resolve_world(self._generated, seed) if self._generated else self.world
+    def raise_if_faulted(self) -> None:
+        """Raises SimulationError if the stepper's last run diverged or left the terrain."""
+        if fault := self._checked_stepper().fault():
+            raise _fault_error(self._setup, fault, self.state)
+
+    def _checked_stepper(self) -> "_AnyStepper":
+        if self._stepper is None:
+            raise InputError("This Simulation is closed. Make a new one.")
+        return self._stepper
+
+    def _fast_stepper(self, action: str) -> panter_dynamics.Stepper:
+        if not isinstance(stepper := self._checked_stepper(), panter_dynamics.Stepper):
+            raise InputError(f'Gazebo cannot {action}. Make the Simulation with engine="fast".')
+        return stepper
+
+    def _world_with_seed(self, seed: int) -> World:
+        return (
+            resolve_world(self._generated_world_name, seed)
+            if self._generated_world_name
+            else self.world
+        )
 
     def _begin(self, world: World, pose: Sequence[float] | None, seed: int) -> None:
-        """Nothing changes unless the new start succeeds."""
+        """Starts the vehicle, and lets it settle. If that fails, the simulation is unchanged."""
         setup = Setup(self.vehicle, world, self.surface, self.step, self._ON_STAND)
-        place, imu = start_pose(self.vehicle.stance, world, pose), OnboardImu(self.vehicle, seed)
+        start, imu = start_pose(self.vehicle.stance, world, pose), OnboardImu(self.vehicle, seed)
         with ExitStack() as resources:
             stepper: _AnyStepper
             if self.engine == FAST:
-                stepper = fast_stepper(setup, place)
+                stepper = fast_stepper(setup, start)
             else:
-                from panter.simulation.engines.gazebo_start import (
-                    gazebo_stepper,  # It loads Gazebo.
-                )
+                # This import loads Gazebo, which is slow.
+                from panter.simulation.engines.gazebo_start import gazebo_stepper
 
-                stepper = gazebo_stepper(setup, place, self._gui, resources)
-            if not stepper.settle(place):
-                _check_start(setup, place[2], stepper.fault(), State.of(stepper.read(), imu))
-            if self._record is not None:
+                stepper = gazebo_stepper(setup, start, self._gui, resources)
+            if not stepper.settle(start):
+                state = State.from_fields(stepper.read(), imu)
+                _check_start(setup, start.z, stepper.fault(), state)
+            if self._recording_path is not None:
                 rig = "stand" if self._ON_STAND else "none"
-                about = RunSetup(
+                run_setup = RunSetup(
                     FORMAT_VERSION, None, self.surface, self.step, seed, rig, self.engine
                 )
-                recorder = Recorder(Path(self._record), about, self.vehicle, world)
+                recorder = Recorder(Path(self._recording_path), run_setup, self.vehicle, world)
                 resources.callback(recorder.close)
-                if self._recorder is not None:
-                    self._recorder.discard()  # After a reset, the first recording has no rows.
-                self._recorder = recorder
+                if self.recorder is not None:
+                    self.recorder.discard()  # After a reset, the first recording has no rows.
+                self.recorder = recorder
             self._resources.close()
             self._resources.push(resources.pop_all())
-        self.world, self.seed, self._setup, self._imu = world, seed, setup, imu
-        self._open_stepper, self._state = stepper, None
-        self._owed = 0.0
+        self.world, self.seed, self._setup, self.onboard_imu = world, seed, setup, imu
+        self._stepper, self._state = stepper, None
+        self._leftover_periods = 0.0
 
     def _drive(self, command: Command, periods: int) -> None:
-        stepper = self._stepper
-        before = self.state if self._recorder is not None else None
+        stepper = self._checked_stepper()
+        state_before = self.state if self.recorder is not None else None
         self._state = None
         if isinstance(command, Velocity):
             fault = stepper.drive_velocity(command.speed, command.yaw_rate, periods)
         else:
             fault = stepper.drive_torque(*command.spelt_out(), periods)
-        if self._recorder is not None and before is not None:
-            self._recorder.write(command, Request(*stepper.demand(), self.state.brake), before)
-        self._check_fault(fault)
-
-    def _check_fault(self, fault: int) -> None:
+        if self.recorder is not None and state_before is not None:
+            self.recorder.write(command, Request.from_demand(**stepper.demand()), state_before)
         if fault:
-            raise _failure(self._setup, fault, self.state)
+            raise _fault_error(self._setup, fault, self.state)
 
-    def _recording_error(self, deed: str) -> InputError:
+    def _recording_error(self, action: str) -> InputError:
         return InputError(
-            f"A recording holds one run, so this Simulation cannot be {deed}. Make a new one for "
+            f"A recording holds one run, so this Simulation cannot be {action}. Make a new one for "
             "each recording."
         )
 
@@ -260,10 +274,11 @@ def _digest(setup: Setup) -> str:
     return fingerprint((setup, version()))
 
 
-def _for_one(given: object) -> Command:
-    command = arguments.check_command(given)
+def _single_command(argument: object) -> Command:
+    """Returns the checked command for one vehicle, with no arrays in it."""
+    command = arguments.check_command(argument)
     if command.has_rows:
-        # An array of one number is a number, and a column of four is one vehicle's wheels.
+        # An array with one number counts as a number, and a column of four as the four wheels.
         command = type(command)(*map(np.squeeze, vars(command).values()))
     if command.has_rows:
         raise InputError(
@@ -274,18 +289,19 @@ def _for_one(given: object) -> Command:
 
 
 def _check_start(setup: Setup, z: float, fault: int, state: State) -> None:
+    """Raises an error if a vehicle that did not settle has a fault, or has no ground under it."""
     if fault:
-        raise _failure(setup, fault, state)
-    is_adrift = max(state.wheel_loads) < 1 or abs(state.position[2] - z) > _ADRIFT
-    if setup.world.unknown_ground and is_adrift:
+        raise _fault_error(setup, fault, state)
+    has_no_ground = max(state.wheel_loads) < 1 or abs(state.position[2] - z) > _MAX_SETTLING_HEIGHT
+    if setup.world.unknown_ground and has_no_ground:
         raise InputError(
             f"{setup.world.sdf_file} has no ground just under the start. Add a static model as "
             "ground or, if it has one, give its height as z in the pose (x, y, yaw, z)."
         )
 
 
-def _failure(setup: Setup, fault: int, state: State) -> SimulationError:
-    if fault == DIVERGED:
+def _fault_error(setup: Setup, fault: int, state: State) -> SimulationError:
+    if fault == panter_dynamics.DIVERGED:
         return DivergedError(
             f"The simulation diverged at {state.time:.2f} s. Take a smaller step than "
             f"{setup.step:g} s, or check the vehicle's values."

@@ -1,4 +1,4 @@
-"""Every kind of world, including those that only the importers can read."""
+"""Loads any kind of world, including an elevation file that needs the terrain importer."""
 
 import functools
 import glob
@@ -14,8 +14,8 @@ _version = operator.attrgetter("st_ino", "st_mtime_ns", "st_size")
 
 
 def resolve_world(spec: str | os.PathLike[str] | Terrain | World, seed: int = 0) -> World:
-    """`load_world`, and elevation files too."""
-    return load_world(spec, seed, lambda path: _imported(path, _versions(path)))
+    """Returns the world as `load_world` does, but also accepts the path of an elevation file."""
+    return load_world(spec, seed, lambda path: _import_terrain(path, _versions(path)))
 
 
 def _versions(path: Path) -> object:
@@ -25,6 +25,6 @@ def _versions(path: Path) -> object:
 
 
 @functools.lru_cache(maxsize=1)
-def _imported(path: Path, version: object) -> Terrain:
-    """An experiment makes many simulations on one file."""
+def _import_terrain(path: Path, version: object) -> Terrain:
+    """The result is cached, because an experiment makes many simulations on one file."""
     return load_terrain(path)

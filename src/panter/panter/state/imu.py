@@ -1,4 +1,4 @@
-"""The IMU of a lockstep run, worked out only when it is read."""
+"""Simulates the IMU of a lockstep run. A reading is computed only when it is asked for."""
 
 import functools
 import math
@@ -13,7 +13,7 @@ from panter_description.components.sensors import Imu
 from panter_description.schema import Vector
 from panter_description.vehicle import Vehicle
 
-# A Batch's vehicles share the noise that has been drawn ahead.
+# The noise is generated in advance, and equal IMUs in a Batch share it.
 _noise = functools.lru_cache(maxsize=16)(SensorNoise.for_imu)
 
 
@@ -42,31 +42,46 @@ class OnboardImu:
         self._rpy = imu.rpy
         self._noise = _noise(imu, seed, name)
 
-    def read(self, time: float, force: Vector, rate: Vector) -> ImuReading:
-        true = (*self._in_own_axes(force), *self._in_own_axes(rate))
-        ax, ay, az, wx, wy, wz = (a + b for a, b in zip(true, self._noise.at(time), strict=True))
+    def read(self, time: float, force: Vector, angular_velocity: Vector) -> ImuReading:
+        """Returns the reading, from the true motion at the IMU in the chassis' axes."""
+        exact = (*self._in_sensor_axes(force), *self._in_sensor_axes(angular_velocity))
+        ax, ay, az, wx, wy, wz = (a + b for a, b in zip(exact, self._noise.at(time), strict=True))
         return ImuReading((ax, ay, az), (wx, wy, wz))
 
-    def read_all(self, times: Any, force: Any, rate: Any, rate_change: Any) -> NDArray[np.float64]:
-        """Six rows, from the chassis' motion with a row an axis and a column a time."""
-        x, y, z = self.position
-        here = specific_force_at((x, y, z - self.footprint_height), force, rate, rate_change)
-        true = np.array([*self._in_own_axes(here), *self._in_own_axes(rate)])
-        if any(self._noise.variances):
-            true += np.transpose([self._noise.at(time) for time in times.tolist()])
-        return true
+    def read_all(
+        self, times: Any, force: Any, angular_velocity: Any, angular_acceleration: Any
+    ) -> NDArray[np.float64]:
+        """Returns the six readings at many times, from the motion of base_footprint.
 
-    def _in_own_axes(self, vector: Vector) -> Vector:
+        The inputs and the result have one row for each axis, and one column for each time.
+        """
+        x, y, z = self.position
+        force_at_imu = specific_force_at(
+            (x, y, z - self.footprint_height), force, angular_velocity, angular_acceleration
+        )
+        readings = np.array(
+            [*self._in_sensor_axes(force_at_imu), *self._in_sensor_axes(angular_velocity)]
+        )
+        if any(self._noise.variances):
+            readings += np.transpose([self._noise.at(time) for time in times.tolist()])
+        return readings
+
+    def _in_sensor_axes(self, vector: Vector) -> Vector:
         (x, y, z), (roll, pitch, yaw) = vector, self._rpy
-        x, y = _turned_back(x, y, yaw)
-        z, x = _turned_back(z, x, pitch)
-        y, z = _turned_back(y, z, roll)
+        x, y = _in_rotated_axes(x, y, yaw)
+        z, x = _in_rotated_axes(z, x, pitch)
+        y, z = _in_rotated_axes(y, z, roll)
         return x, y, z
 
 
-def specific_force_at(lever: Vector, force: Vector, rate: Vector, rate_change: Vector) -> Vector:
-    """Carry a rigid body's specific force along `lever`."""
-    tangential, centripetal = _cross(rate_change, lever), _cross(rate, _cross(rate, lever))
+def specific_force_at(
+    lever: Vector, force: Vector, angular_velocity: Vector, angular_acceleration: Vector
+) -> Vector:
+    """Returns the specific force at `lever` (m) from the point of a rigid body that has `force`."""
+    tangential, centripetal = (
+        _cross(angular_acceleration, lever),
+        _cross(angular_velocity, _cross(angular_velocity, lever)),
+    )
     x, y, z = map(sum, zip(force, tangential, centripetal, strict=True))
     return x, y, z
 
@@ -75,5 +90,6 @@ def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-def _turned_back(a: float, b: float, angle: float) -> tuple[float, float]:
+def _in_rotated_axes(a: float, b: float, angle: float) -> tuple[float, float]:
+    """Returns the components of (a, b) in axes that are rotated by `angle`."""
     return a * math.cos(angle) + b * math.sin(angle), b * math.cos(angle) - a * math.sin(angle)

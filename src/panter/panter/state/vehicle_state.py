@@ -1,25 +1,21 @@
-"""The vehicle at one moment."""
+"""The state of one vehicle at one moment, which `Simulation` returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from panter.state.imu import ImuReading, OnboardImu, specific_force_at
-from panter_common.names import WHEELS
 from panter_description.schema import Vector
-
-# These two are in the order of the C++.
-PARTS = (*(f"{kind}.{wheel}" for kind in ("motor", "brake") for wheel in WHEELS), "steering")
-DIVERGED, LEFT_TERRAIN = 1, 2
 
 PerWheel = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
 class State:
-    """In SI units and REP-103 axes. Wheels are front-left, front-right, rear-left, rear-right.
+    """The vehicle's state, in SI units and REP-103 axes. doc/python.md explains each field.
 
-    Position, velocity and speed are those of base_footprint. doc/python.md explains each field.
+    The wheels' order is front-left, front-right, rear-left, rear-right. The position, velocity and
+    speed are those of base_footprint. C++ fills the fields by name: see its engine/outputs.hh.
     """
 
     time: float
@@ -56,28 +52,29 @@ class State:
     _imu: OnboardImu = field(repr=False, compare=False)
 
     @classmethod
-    def of(cls, values: Sequence[Any], imu: OnboardImu) -> "State":
-        """From its fields in order. A frozen `__init__` costs as much as the fast engine's step."""
+    def from_fields(cls, values: Mapping[str, Any], imu: OnboardImu) -> "State":
+        """Returns the state that has these fields, by name, as C++ gives them."""
+        # A frozen dataclass's __init__ would take as long as a step of the fast engine.
         state = object.__new__(cls)
-        vars(state).update(zip(FIELDS, values, strict=True), _imu=imu)
+        vars(state).update(values, _imu=imu)
         return state
 
     def as_dict(self) -> dict[str, Any]:
-        """Every field, and the IMU's reading, ready for `json.dumps`."""
+        """Returns every field, and the IMU's reading, ready for `json.dumps`."""
         return {name: getattr(self, name) for name in FIELDS} | {"imu": asdict(self.imu)}
 
     @property
     def imu(self) -> ImuReading:
-        """What the vehicle's IMU reads, in its own axes, with its noise and bias."""
+        """The reading of the vehicle's IMU, in its own axes, with its noise and bias."""
         force = self.specific_force_at(self._imu.position)
         return self._imu.read(self.time, force, self.angular_velocity)
 
     def specific_force_at(self, point: Sequence[float]) -> Vector:
-        """What a perfect accelerometer reads at a point of the CAD frame, in that frame's axes."""
+        """Returns a perfect accelerometer's reading (m/s²) at a point of the CAD frame."""
         lever = (point[0], point[1], point[2] - self._imu.footprint_height)
         return specific_force_at(
             lever, self.specific_force, self.angular_velocity, self.angular_acceleration
         )
 
 
-FIELDS = tuple(each.name for each in fields(State) if each.compare)
+FIELDS = tuple(item.name for item in fields(State) if item.compare)

@@ -3,7 +3,7 @@ from any_vehicle import examine
 from trial_engine import ENGINE
 
 
-# Beyond the first few: quick motors on light wheels, and a tumble down a hill.
+# The later seeds give quick motors on light wheels, and a tumble down a hill.
 @pytest.mark.parametrize("seed", [*range(20), 462, 1748, 1286])
 def test_a_drawn_vehicle_does_nothing_impossible_and_nothing_unnamed(seed):
     outcome, faults = examine(seed, ENGINE if seed % 4 else "gazebo")

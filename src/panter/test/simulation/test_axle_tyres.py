@@ -1,4 +1,4 @@
-"""Each axle's own cornering stiffness and side grip."""
+"""Tests each axle's own cornering stiffness and side grip."""
 
 import math
 
@@ -18,9 +18,10 @@ def test_softer_front_tyres_add_their_slip_angle_to_the_steering():
         return min(rows, key=lambda row: abs(row["lateral_acceleration"] - 1.5))
 
     stock, soft = gentle_turn(1), gentle_turn(0.5)
-    more = math.degrees(stock["lateral_acceleration"] / 9.81 / 14)
-    assert soft["steering"] - stock["steering"] == approx(more, rel=0.12)
-    assert soft["theory_steering"] == approx(soft["steering"], rel=0.02)
+    extra_slip_angle = math.degrees(stock["lateral_acceleration"] / 9.81 / 14)
+    assert soft["steering"] - stock["steering"] == approx(extra_slip_angle, rel=0.12)
+    # The report's own theory must know of the factor too.
+    assert soft["theory_steering"] - stock["theory_steering"] == approx(extra_slip_angle, rel=0.12)
 
 
 def test_the_side_grip_factor_sets_where_it_slides_on_a_tilting_table():

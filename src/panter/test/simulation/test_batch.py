@@ -1,12 +1,18 @@
 import json
+import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import panter_dynamics
 import pytest
 
 import panter
 from panter import Batch, InputError, Simulation, Torque, Velocity
+from panter.simulation.engines.fast import fast_model
+from panter.simulation.engines.setup import Setup
+from panter_worlds.world import load_world
 
 STOCK = panter.load_vehicle()
 VEHICLES = [
@@ -95,20 +101,34 @@ def test_bad_input_is_named_and_leaves_the_batch_as_it_was(bad, message):
     assert batch.run(Velocity(2), 0.1).as_dict() == twin.run(Velocity(2), 0.1).as_dict()
 
 
-def test_python_goes_on_while_a_batch_runs():
-    batch, has_begun, turns = Batch([STOCK] * 100, threads=1), threading.Event(), 0
+def test_other_python_threads_run_while_a_batch_does():
+    model = fast_model(Setup(STOCK, load_world("flat"), "dry_dirt", 0.005))
+    batch = panter_dynamics.Batch([model] * 20, [[0] * 6] * 20, 1)
+    speeds, turns, is_done = np.zeros(20), 0, False
 
-    def drive():
-        has_begun.set()
-        batch._fleet.drive_velocity(np.ones(100), np.zeros(100), 500)
+    def count_turns():
+        nonlocal turns
+        while not is_done:
+            turns += 1
+            time.sleep(0.0001)
 
-    thread = threading.Thread(target=drive)
+    # Python is never made to switch threads in this test, so the other thread gets a turn only when
+    # this one releases the global lock.
+    thread, interval = threading.Thread(target=count_turns), sys.getswitchinterval()
+    sys.setswitchinterval(1000)
     thread.start()
-    has_begun.wait()
-    while thread.is_alive():
-        thread.join(0.001)
-        turns += 1
-    assert turns > 5
+    try:
+        # The operating system need not wake the other thread during any one call.
+        for _ in range(1000):
+            turns_before = turns
+            batch.drive_velocity(speeds, speeds, 100)
+            if has_run := turns > turns_before:
+                break
+    finally:
+        is_done = True
+        thread.join()
+        sys.setswitchinterval(interval)
+    assert has_run
 
 
 def test_what_unlike_vehicles_share_changes_none_of_them():
@@ -126,7 +146,7 @@ def test_what_unlike_vehicles_share_changes_none_of_them():
         return Batch(some, world="log:0.15").run(Velocity(4, 0.05), 4).position.tolist()
 
     def alone(vehicle):
-        # Laws are shared only within the thread that made them.
+        # Force models are shared only within the thread that made them.
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(ends, [vehicle]).result()[0]
 

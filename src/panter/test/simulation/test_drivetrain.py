@@ -1,4 +1,4 @@
-"""Motors and battery, as a program that drives a Simulation sees them."""
+"""Tests the motors and the battery, through a Simulation."""
 
 import math
 
@@ -13,7 +13,7 @@ from panter.manoeuvres.trace import trace_run
 
 STALL = Torque(1e4, brake=1)
 # One stock motor's copper loss at its nominal torque, and its iron loss at its nominal speed (W).
-COPPER, IRON = (share * 15_000 * (1 / 0.88 - 1) for share in (0.6, 0.1))
+COPPER, IRON = (fraction * 15_000 * (1 / 0.88 - 1) for fraction in (0.6, 0.1))
 
 
 def simulation(changes=None, engine="fast", **settings):
@@ -31,15 +31,15 @@ def test_the_gear_ratio_sets_the_top_speed(ratio):
 def test_a_small_pack_gives_no_more_than_its_current_limit(engine):
     with simulation({"battery.capacity_kwh": 1}, engine, surface="dry_asphalt") as sim:
         states = trace_run(sim, Torque(480), 10)
-    most = 6 * 1000 / 48
-    assert max(state.current for state in states) == approx(most, rel=0.01)
-    assert max(state.power for state in states) < most * 48 * 1.09
+    max_current = 6 * 1000 / 48
+    assert max(state.current for state in states) == approx(max_current, rel=0.01)
+    assert max(state.power for state in states) < max_current * 48 * 1.09
     assert [s.power for s in states] == approx([s.voltage * s.current for s in states])
 
 
 def test_the_voltage_falls_with_charge_and_its_mean_is_the_nominal_one():
     charges = (np.arange(40) + 0.5) / 40
-    vehicles = [load_vehicle(overrides={"battery.state_of_charge": each}) for each in charges]
+    vehicles = [load_vehicle(overrides={"battery.state_of_charge": charge}) for charge in charges]
     voltages = Batch(vehicles).state.voltage
     assert (np.diff(voltages) > 0).all()
     assert voltages.mean() == approx(48, rel=1e-3)
@@ -75,7 +75,7 @@ def test_the_brakes_give_what_the_charging_limit_does_not_allow():
     assert (limited.current, limited.speed) == approx((-0.1 * 15_000 / 48, 5), rel=0.01)
 
 
-def test_a_stalled_motor_heats_by_the_closed_form_and_holds_its_nominal_torque_for_good():
+def test_a_stalled_motor_heats_by_the_closed_form_and_holds_its_nominal_torque_for_ever():
     rise = (130 - 40) * COPPER / (COPPER + IRON)
     with simulation() as sim:
         for seconds in (60, 300, 3000):
@@ -129,11 +129,11 @@ def test_the_experiments_name_a_weak_battery():
     assert "50 % fails for lack of battery power" in climb.run(on(0.15), grades=(10, 50)).answer
 
 
-@pytest.mark.parametrize("share", [0, 0.1])
-def test_the_brakes_give_the_slowing_beyond_the_motors_share(share):
-    with simulation({"motors.regeneration": share}, world="slope:-25") as sim:
+@pytest.mark.parametrize("fraction", [0, 0.1])
+def test_the_brakes_give_the_slowing_beyond_the_motors_fraction(fraction):
+    with simulation({"motors.regeneration": fraction}, world="slope:-25") as sim:
         state = sim.run(Velocity(5), 15)
-    assert state.wheel_torques == approx((-480 * share,) * 4, abs=0.01)
+    assert state.wheel_torques == approx((-480 * fraction,) * 4, abs=0.01)
     assert state.speed == approx(5, rel=0.01)
 
 

@@ -1,4 +1,4 @@
-"""The vehicle does as it is told, in real Fortress."""
+"""Tests that the vehicle follows its commands, in real Fortress."""
 
 import math
 
@@ -19,7 +19,7 @@ def vehicle_with(**overrides):
 
 
 def driven_radius(sim, command):
-    """From where the vehicle went, not from what it says of its speed and yaw rate."""
+    """Returns the radius from the vehicle's positions, not from its reported speed and yaw rate."""
     start = sim.run(command, 5)
     end = sim.run(command, 3)
     turned = math.remainder(end.yaw - start.yaw, math.tau)
@@ -104,7 +104,7 @@ def test_the_speed_loop_does_not_wind_up_while_the_torque_is_at_its_limit():
 
 
 @pytest.mark.parametrize("surface, speed", [("ice", 2), ("wet_dirt", 5)])
-def test_nor_while_traction_control_holds_the_torque_back(surface, speed):
+def test_the_speed_loop_does_not_wind_up_while_traction_control_limits_the_torque(surface, speed):
     with Simulation(vehicle_with(motors__rating="peak"), surface=surface) as sim:
         assert max(s.speed for s in trace_run(sim, Velocity(speed), 6)) == approx(speed, rel=0.05)
 
@@ -144,11 +144,11 @@ def test_only_the_driven_axle_gives_torque(layout, driven):
         assert sim.run(Velocity(3), 6).speed == approx(3, rel=0.02)
 
 
-@pytest.mark.parametrize("rating, most", [("nominal", 480), ("peak", 1800)])
-def test_a_motor_gives_no_more_than_its_rating(rating, most):
+@pytest.mark.parametrize("rating, max_torque", [("nominal", 480), ("peak", 1800)])
+def test_a_motor_gives_no_more_than_its_rating(rating, max_torque):
     vehicle = vehicle_with(motors__rating=rating, brakes__front=5000, brakes__rear=5000)
     with Simulation(vehicle) as sim:
-        assert sim.run(Torque(1e6, brake=1), 0.5).wheel_torques == approx((most,) * 4)
+        assert sim.run(Torque(1e6, brake=1), 0.5).wheel_torques == approx((max_torque,) * 4)
 
 
 def test_traction_control_is_on_for_velocity_and_off_for_torque_unless_set():

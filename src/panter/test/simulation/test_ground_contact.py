@@ -27,7 +27,7 @@ def test_the_tyre_rolls_over_the_foot_of_a_ramp_with_no_jump_in_load():
         states = trace_run(sim, Velocity(0.5), 12)
     loads = np.array([state.wheel_loads for state in states])
     assert states[-1].pitch == approx(-math.atan(0.4), abs=0.05)
-    # No faster than the slope can press the tyre's spring.
+    # The load changes no faster than the slope can compress the tyre's spring.
     assert np.abs(np.diff(loads, axis=0)).max() < 83_000 * (0.5 * 0.01) * 0.4
 
 
@@ -45,7 +45,7 @@ def test_each_tyre_slides_on_the_surface_under_it():
 
 def test_the_chassis_grounds_on_a_ridge_higher_than_its_clearance():
     heights = np.zeros((41, 5))
-    heights[20, 3:] = 0.5  # Between the wheels, and 0.325 m is the loaded clearance.
+    heights[20, 3:] = 0.5  # The ridge is between the wheels. The loaded clearance is 0.325 m.
     ground = Terrain(heights, origin=(-20, -5), cell=(10, 0.25))
     with Simulation(world=ground, pose=(-10, 0, 0)) as sim:
         touch = sim.run(Velocity(1), 30, until=lambda state: state.chassis_contact > 0)

@@ -1,4 +1,4 @@
-"""What the model accepts it gets right, and the rest it refuses by name."""
+"""Tests that the model simulates what it accepts, and refuses the rest with the key's name."""
 
 import math
 import pickle

@@ -49,12 +49,12 @@ def test_the_tyre_meets_an_edge_where_its_circle_does():
     assert 10 - WHEELBASE - state.position[0] == approx(reach, abs=0.02)
 
 
-@pytest.mark.parametrize(("aside", "is_felt"), [(0, True), (0.14, True), (0.26, False)])
-def test_a_stone_is_felt_under_the_tyres_shoulder_and_not_beside_it(aside, is_felt):
-    stone = Obstacle("rock", (6, HALF_TRACK + aside, 0.05), (0.2, 0.2, 0.2))
+@pytest.mark.parametrize(("offset", "touches"), [(0, True), (0.14, True), (0.26, False)])
+def test_a_stone_loads_the_tyre_under_its_shoulder_and_not_beside_it(offset, touches):
+    stone = Obstacle("rock", (6, HALF_TRACK + offset, 0.05), (0.2, 0.2, 0.2))
     loads = []
     fast(yard(stone)).run(Velocity(2), 6, until=lambda state: loads.append(state.wheel_loads))
-    assert (np.max(loads[150:]) > 2700) == is_felt
+    assert (np.max(loads[150:]) > 2700) == touches
 
 
 def test_the_chassis_grounds_on_a_rock_between_the_wheels():
@@ -100,7 +100,7 @@ def test_rubble_is_seeded_and_gives_no_energy():
         ("split:ice,mudd", 'Did you mean "mud"'),
     ],
 )
-def test_a_world_with_no_sense_is_refused(world, message):
+def test_a_badly_written_world_is_refused(world, message):
     with pytest.raises(InputError, match=message):
         fast(world)
 

@@ -78,7 +78,7 @@ def test_a_mesh_with_no_normals_stops_the_vehicle_in_gazebo(world, tmp_path, nam
 
 
 def hill(folder, bits, place="0 0 0"):
-    """Level, and from x = 6 m rising by 10 %."""
+    """The ground is level up to x = 6 m, and then rises by 10 %."""
     shades = np.tile(np.clip(np.arange(65) - 38, 0, None) / 26, (65, 1)) * (2**bits - 1)
     Image.fromarray(shades.round().astype(f"uint{bits}")).save(folder / "hill.png")
     shape = f"<heightmap><uri>hill.png</uri><size>64 64 2.6</size><pos>{place}</pos></heightmap>"

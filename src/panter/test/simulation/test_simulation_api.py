@@ -1,4 +1,4 @@
-"""What a program can count on from `Simulation`."""
+"""Tests the guarantees that `Simulation` gives to a program."""
 
 import math
 import os

@@ -40,7 +40,7 @@ def test_parked_it_does_not_creep(surface, world, brake):
     )
     start = sim.state.position
     first, second = (sim.run(Torque(0, brake=brake), 60).position for _ in range(2))
-    # It beds in once, as the brake lets go.
+    # It settles a little once, when the brake is released.
     assert math.dist(start, first) < (0.001 if brake else 0.01)
     assert math.dist(first, second) < (0.001 if sim.state.chassis_contact else 0.0001)
 
@@ -119,12 +119,12 @@ def test_two_surfaces_meet_along_the_x_axis():
         ({"surfaces.mud.soil.kfi": 1}, 'Did you mean "surfaces.mud.soil.kphi"'),
     ],
 )
-def test_a_soil_that_cannot_be_is_refused_with_the_cause(keys, message):
+def test_an_impossible_soil_is_refused_with_the_cause(keys, message):
     with pytest.raises(InputError, match=message):
         load_vehicle(overrides=keys)
 
 
-def test_what_would_be_ignored_or_is_in_the_wrong_unit_is_said():
+def test_an_ignored_key_or_a_wrong_unit_is_reported():
     with pytest.warns(panter.PanterWarning, match="peak_friction is not used"):
         load_vehicle(overrides={"surfaces.mud.peak_friction": 0.3})
     in_kilonewtons = {"surfaces.dry_sand.soil.kphi": 1528, "surfaces.dry_sand.soil.kc": 1}
@@ -150,8 +150,8 @@ def test_the_engines_agree_on_soil_and_obstacles(world, surface):
     for engine in ENGINES:
         with Simulation(world=world, surface=surface, pose=(4, 0, 0.2), engine=engine) as sim:
             ends.append(sim.run(Velocity(2, -0.05), 7))
-    gazebo, own = ends
-    assert own.distance > 10
-    assert math.dist(gazebo.position, own.position) < 0.01 * own.distance
-    assert own.energy == approx(gazebo.energy, rel=0.01)
-    assert own.sinkage == approx(gazebo.sinkage, rel=0.02, abs=1e-4)
+    gazebo, fast_end = ends
+    assert fast_end.distance > 10
+    assert math.dist(gazebo.position, fast_end.position) < 0.01 * fast_end.distance
+    assert fast_end.energy == approx(gazebo.energy, rel=0.01)
+    assert fast_end.sinkage == approx(gazebo.sinkage, rel=0.02, abs=1e-4)

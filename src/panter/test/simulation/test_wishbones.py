@@ -13,7 +13,7 @@ HALF_TRACK = 0.68178
 
 
 def with_arms(lower_inner, upper_inner, **more):
-    """Both axles, with the outer joints 0.2 and 0.45 m high."""
+    """Returns a vehicle with these inner pivots (y, z), and outer joints 0.2 and 0.45 m high."""
     points = {"lower_outer": (0.58, 0.2), "upper_outer": (0.58, 0.45)}
     points |= {"lower_inner": lower_inner, "upper_inner": upper_inner}
     keys = {f"suspension.{a}.{k}": (0, *p) for a in ("front", "rear") for k, p in points.items()}
@@ -32,7 +32,7 @@ def test_parallel_equal_wishbones_keep_the_wheels_upright_to_the_body():
 
 
 def test_a_swing_axle_turns_its_wheel_by_its_travel_over_its_length():
-    # Both inner pivots at one place make the wheel swing about that.
+    # If both inner pivots are at one point, the wheel swings about that point.
     laden = with_arms((0.1, 0.343), (0.1, 0.3431), payload__mass=250, payload__position=(1.1, 0, 1))
     state = fast(laden).state
     swung = -np.arcsin(np.divide(state.suspension_travel, HALF_TRACK - 0.1))
@@ -69,7 +69,7 @@ def test_a_tie_rod_that_is_off_its_line_steers_the_rear_axle_in_a_turn():
         return np.mean(state.steering), np.diff(state.suspension_travel[2:])[0] / 2
 
     (low, travel), (high, _) = steering(-0.005), steering(0.005)
-    # A rod 0.365 m across that is 0.01 m out of line, on a steering arm of 0.12 m.
+    # The tie rod is 0.365 m long and 0.01 m out of line, and the steering arm is 0.12 m long.
     assert abs(high - low) == approx(travel * 0.01 / 0.365 / 0.12, rel=0.2)
 
 

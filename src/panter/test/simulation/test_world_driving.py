@@ -1,4 +1,4 @@
-"""The worlds, as Gazebo itself takes them."""
+"""Tests the worlds as Gazebo itself loads them."""
 
 import dataclasses
 import math

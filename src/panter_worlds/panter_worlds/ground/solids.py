@@ -16,7 +16,7 @@ from panter_common.meshes.mesh import Mesh
 @dataclass(frozen=True, eq=False)
 class Solids:
     rows: Array = field(repr=False)
-    """As ground/solids.hh has them: three corners, the most friction, and 1 if it stays hard."""
+    """As ground/obstacles.hh has them: three corners, the most friction, and 1 if it stays hard."""
 
     @classmethod
     def from_mesh(cls, mesh: Mesh, *, friction: float = math.inf, is_rigid: bool = False) -> Solids:

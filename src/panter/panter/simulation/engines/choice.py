@@ -1,4 +1,4 @@
-"""Which engine runs a simulation."""
+"""Chooses the engine that runs a simulation."""
 
 import importlib.util
 
@@ -14,12 +14,12 @@ INSTALL_GAZEBO = (
 
 
 def has_gazebo() -> bool:
-    """Without loading it, which takes longer than most runs on the fast engine."""
+    """Returns whether Gazebo is installed. It is not loaded, because that is slow."""
     return importlib.util.find_spec("panter_gazebo") is not None
 
 
 def beyond_fast(vehicle: Vehicle, world: World, gui: bool = False) -> str | None:
-    """What this run needs that only Gazebo has."""
+    """Returns what this run needs that only Gazebo can do, such as "open a window", or None."""
     if gui:
         return "open a window"
     if world.sdf_ground.gazebo_only_shape:
@@ -32,7 +32,10 @@ def beyond_fast(vehicle: Vehicle, world: World, gui: bool = False) -> str | None
 
 
 def choose_engine(name: str | None, need: str | None = None, *, prefer: str = GAZEBO) -> str:
-    """`name`, or else the one that is preferred if it can serve. `need` is from `beyond_fast`."""
+    """Returns the engine `name`, or by default the preferred one if that can do the run.
+
+    `need` is the result of `beyond_fast`. Raises InputError if the engine cannot be used.
+    """
     if name is not None and name not in ENGINES:
         raise InputError(unknown_choice("engine", name, ENGINES))
     if name is None:

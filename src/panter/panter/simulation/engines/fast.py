@@ -1,44 +1,46 @@
-"""Set the vehicle down on the fast engine."""
+"""Starts a vehicle on the fast engine."""
 
 import functools
 
-from panter_dynamics import Model, Scenery, Stepper
+from panter_dynamics import Model, Stepper, WorldData
 
 from panter.simulation.engines.setup import Setup
 from panter_common.geometry import Pose
-from panter_common.values import as_text
-from panter_description.export.model_settings import body_values
+from panter_common.settings_text import Settings
+from panter_description.export.model_settings import mass_settings
 from panter_worlds.ground.terrain import Terrain
-from panter_worlds.ground_settings import ground_values
+from panter_worlds.ground_settings import ground_settings
 from panter_worlds.world import World
 
+# Many vehicles run on one terrain, and preparing that can take far longer than preparing a vehicle.
+_cached_ground_settings = functools.lru_cache(maxsize=2)(ground_settings)
 
-def fast_values(setup: Setup) -> dict[str, str]:
-    values = setup.plant_values() | body_values(setup.vehicle)
-    values |= _ground_values(setup.world, setup.surface)
-    return values | as_text({"on_stand": setup.on_stand})
+
+def fast_engine_settings(setup: Setup) -> Settings:
+    """Returns the C++ `FastEngineSettings`."""
+    return {
+        "vehicle": setup.vehicle_settings(),
+        "masses": mass_settings(setup.vehicle),
+        "ground": _cached_ground_settings(setup.world, setup.surface),
+        "is_on_stand": setup.on_stand,
+    }
 
 
 def fast_model(setup: Setup) -> Model:
-    return Model(fast_values(setup), _scenery(setup.world))
+    """Returns all that is constant in a run. Many steppers can share it."""
+    return Model(fast_engine_settings(setup), _world_data(setup.world))
 
 
-def fast_stepper(setup: Setup, place: Pose) -> Stepper:
-    """Lowered for one period."""
-    stepper = Stepper(fast_model(setup), place)
-    stepper.lower()
+def fast_stepper(setup: Setup, pose: Pose) -> Stepper:
+    """Returns a stepper that has run the first control period of its settling."""
+    stepper = Stepper(fast_model(setup), pose)
+    stepper.settle_one_period()
     return stepper
 
 
-# Many vehicles take turns on one terrain, which can be far more work than any of them.
 @functools.lru_cache(maxsize=2)
-def _ground_values(world: World, surface: str) -> dict[str, str]:
-    return ground_values(world, surface, None)
-
-
-@functools.lru_cache(maxsize=2)
-def _scenery(world: World) -> Scenery:
+def _world_data(world: World) -> WorldData:
     ground, triangles = world.ground, world.solids.rows if world.solids else ()
     if not isinstance(ground, Terrain):
-        return Scenery((), (), triangles)
-    return Scenery(ground.heights, () if ground.surfaces is None else ground.surfaces, triangles)
+        return WorldData((), (), triangles)
+    return WorldData(ground.heights, () if ground.surfaces is None else ground.surfaces, triangles)

@@ -1,4 +1,4 @@
-"""The embedded Gazebo: importing it, and keeping each server to itself."""
+"""Imports the embedded Gazebo, and isolates each of its servers from other programs."""
 
 import functools
 import os
@@ -31,26 +31,26 @@ def server_environment(
     paths = [*map(str, resource_paths), os.environ.get("IGN_GAZEBO_RESOURCE_PATH", "")]
     settings = dict(os.environ)
     environment.configure(settings)
-    shared = settings.get("IGN_PARTITION") if has_window and environment.is_open() else None
+    user_partition = settings.get("IGN_PARTITION") if has_window and environment.is_open() else None
     return {
         "IGN_IP": settings.get("IGN_IP", ""),
         "IGN_RELAY": settings.get("IGN_RELAY", ""),
-        "IGN_PARTITION": shared or f"panter-{uuid.uuid4().hex}",
+        "IGN_PARTITION": user_partition or f"panter-{uuid.uuid4().hex}",
         "IGN_GAZEBO_RESOURCE_PATH": os.pathsep.join(filter(None, paths)),
     }
 
 
 @contextmanager
 def private_network(variables: Mapping[str, str] | None = None) -> Iterator[None]:
-    """Gazebo takes these settings only from the environment, so set them while it starts."""
+    """Sets the server's variables while it starts. Gazebo reads them only from the environment."""
     variables = variables or server_environment()
     # A server adds its resource paths to these two as well.
-    before = {name: os.environ.get(name) for name in (*variables, "SDF_PATH", "IGN_FILE_PATH")}
+    previous = {name: os.environ.get(name) for name in (*variables, "SDF_PATH", "IGN_FILE_PATH")}
     os.environ.update(variables)
     try:
         yield
     finally:
-        for name, value in before.items():
+        for name, value in previous.items():
             if value is None:
                 os.environ.pop(name, None)
                 os.unsetenv(name)
@@ -60,6 +60,9 @@ def private_network(variables: Mapping[str, str] | None = None) -> Iterator[None
 
 @functools.cache
 def wait_for_discovery() -> None:
-    """Call after making a server. The first in a process will not step until two seconds after it
-    opened its sockets. Most of that is spent here instead, where Ctrl-C works."""
+    """Waits for Gazebo's network discovery. Call this after making a server.
+
+    The first server in a process does not step until two seconds after it has opened its sockets.
+    Most of that wait is spent here instead, where Ctrl-C works.
+    """
     time.sleep(1.5)

@@ -1,4 +1,4 @@
-"""The SDF of a lockstep run: the world, with the vehicle in it."""
+"""Makes the SDF of a lockstep run in Gazebo: the world, with the vehicle in it."""
 
 import functools
 import tempfile
@@ -24,7 +24,7 @@ def scene_sdf(
     gui: bool = False,
     on_stand: bool = False,
 ) -> str:
-    """With no window the world has nothing but the physics system, and no visuals."""
+    """Returns the SDF text. With no window, it has only the physics system, and no visuals."""
     x, y, z, _, _, yaw = pose
     root = world_sdf(
         world,
@@ -38,7 +38,11 @@ def scene_sdf(
         systems=("physics", "scene_broadcaster") if gui else ("physics",),
         pose=(x, y, yaw, z),
     )
-    text = _model(vehicle, surface, folder, visuals=True) if gui else _bare_model(vehicle, surface)
+    text = (
+        _model_sdf(vehicle, surface, folder, visuals=True)
+        if gui
+        else _model_sdf_without_visuals(vehicle, surface)
+    )
     model = ET.fromstring(text).findall("model")[0]
     ET.SubElement(model, "pose").text = " ".join(map(repr, pose))
     if on_stand:
@@ -49,16 +53,16 @@ def scene_sdf(
     return ET.tostring(root, encoding="unicode")
 
 
-def _model(vehicle: Vehicle, surface: str, folder: Path, *, visuals: bool) -> str:
+def _model_sdf(vehicle: Vehicle, surface: str, folder: Path, *, visuals: bool) -> str:
     urdf = robot_urdf(vehicle, folder, visuals=visuals, surface=surface)
-    return _converted(ET.tostring(urdf, encoding="unicode"))
+    return _cached_urdf_to_sdf(ET.tostring(urdf, encoding="unicode"))
 
 
 @functools.lru_cache(maxsize=16)
-def _bare_model(vehicle: Vehicle, surface: str) -> str:
+def _model_sdf_without_visuals(vehicle: Vehicle, surface: str) -> str:
     with tempfile.TemporaryDirectory(prefix="panter-") as folder:
-        return _model(vehicle, surface, Path(folder), visuals=False)
+        return _model_sdf(vehicle, surface, Path(folder), visuals=False)
 
 
-# Many values, such as the springs', leave the URDF as it was.
-_converted = functools.lru_cache(maxsize=16)(engine.urdf_to_sdf)
+# Many keys, such as the spring rates, do not change the URDF, so a sweep can reuse the conversion.
+_cached_urdf_to_sdf = functools.lru_cache(maxsize=16)(engine.urdf_to_sdf)

@@ -1,4 +1,4 @@
-"""Gazebo's window on a lockstep run."""
+"""Opens and closes Gazebo's window for a lockstep run."""
 
 import os
 import shutil
@@ -39,7 +39,7 @@ def open_window(server_variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
 
 
 def close_window(window: subprocess.Popen[bytes]) -> None:
-    # It holds nothing worth saving, and takes seconds to end of its own accord.
+    # The window has nothing to save, and a normal exit would take seconds.
     with suppress(ProcessLookupError):
         os.killpg(window.pid, signal.SIGKILL)
     window.wait()

@@ -1,4 +1,4 @@
-"""The two engines give one answer."""
+"""Tests that the two engines give the same results."""
 
 import json
 import math
@@ -44,7 +44,7 @@ def drawn_command(random):
 
 
 def differences(seed):
-    """Of the end's place, the energy and the wheel loads, each as a share."""
+    """Returns the relative differences in the final position, the energy and the wheel loads."""
     random = np.random.default_rng(seed)
     vehicle, surface = drawn_vehicle(random), str(random.choice(SURFACES))
     world = str(random.choice(["flat", "rough", "rough", f"slope:{random.uniform(-25, 25):.0f}"]))
@@ -58,7 +58,7 @@ def differences(seed):
                 sim.run(command, 2, until=states.append)
     first, second = (states[-1] for states in runs)
     loads, others = (np.array([state.wheel_loads for state in states]) for states in runs)
-    # What is drawn and then given back would leave a net energy of nothing to measure by.
+    # Regeneration can bring the net energy near zero, so that cannot be the scale.
     through = np.abs(np.diff([0, *(state.energy for state in runs[0])])).sum()
     return (
         math.dist(first.position, second.position) / first.distance,

@@ -1,0 +1,147 @@
+// Many independent vehicles, stepped on several threads. The vehicles share nothing that changes,
+// so the number and the order of the threads do not affect the results.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "panter_dynamics/engine/fast_engine.hh"
+
+namespace panter {
+
+class Batch {
+ public:
+  Batch(const std::vector<std::shared_ptr<const FastModel>>& models, const std::vector<Pose>& poses,
+        std::size_t threads)
+      : threads_(threads), models_(models), records_(models.size()) {
+    for (std::size_t i = 0; i < models.size(); ++i) {
+      initial_.push_back(MakeFastStepper(models[i], poses.at(i)));
+    }
+    ParallelFor([&](std::size_t i) {
+      initial_[i].SettleOnePeriod();
+      initial_[i].Settle(poses[i]);
+    });
+    vehicles_ = initial_;
+    ParallelFor([&](std::size_t i) { UpdateRecord(i); });
+  }
+
+  std::size_t Size() const { return initial_.size(); }
+
+  /// `command_of(i)` gives the command for vehicle i. A vehicle with a fault does not move.
+  template <typename CommandOf>
+  void Drive(CommandOf command_of, long periods) {
+    const auto drive = [&](std::size_t i) {
+      if (vehicles_[i].state.fault) return;
+      vehicles_[i].Drive(command_of(i), periods);
+      UpdateRecord(i);
+    };
+    ParallelFor(drive, periods < kMaxPeriodsToPrefetch);
+  }
+
+  /// `mask` has one flag for each vehicle.
+  void Reset(const bool* mask) {
+    ForEachMasked(mask, [&](std::size_t i) {
+      vehicles_[i] = initial_[i];
+      UpdateRecord(i);
+    });
+  }
+
+  void Fail(std::size_t part, const bool* mask) {
+    ForEachMasked(mask, [&](std::size_t i) { vehicles_[i].Fail(part); });
+  }
+
+  /// Writes one record for each vehicle.
+  void Read(StateRecord* records) {
+    const std::lock_guard lock(mutex_);
+    std::copy(records_.begin(), records_.end(), records);
+  }
+
+ private:
+  /// A shorter drive spends most of its time waiting for memory, unless that is prefetched.
+  static constexpr long kMaxPeriodsToPrefetch = 20;
+
+  /// The vehicles that one thread has still to step. Each queue has a cache line of its own.
+  struct alignas(64) WorkQueue {
+    std::atomic<std::size_t> next;
+    std::size_t end;
+  };
+
+  void UpdateRecord(std::size_t i) {
+    records_[i] = {vehicles_[i].Read(), vehicles_[i].state.fault};
+  }
+
+  /// Prefetches the parts of vehicle `i` that vehicle `last` does not share. It also prefetches the
+  /// vehicle after `i`, but reads nothing of it, because another thread may be stepping it.
+  void PrefetchVehicle(std::size_t i, std::size_t last) const {
+    if (i + 1 < Size()) Prefetch(vehicles_[i + 1], *models_[i + 1]);
+    for (int wheel = 0; wheel < 4; ++wheel) {
+      const Corner& own = models_[i]->vehicle.corners[wheel];
+      const Corner& other = models_[last]->vehicle.corners[wheel];
+      if (own.wheel != other.wheel) Prefetch(*own.wheel);
+      if (own.driveline != other.driveline) Prefetch(*own.driveline);
+      models_[i]->ground.Prefetch(vehicles_[i].state.vehicle.wheels[wheel].hub.position);
+    }
+  }
+
+  template <typename... Objects>
+  static void Prefetch(const Objects&... objects) {
+    for (const auto& [start, size] :
+         {std::pair<const void*, std::size_t>(&objects, sizeof objects)...}) {
+      for (std::size_t offset = 0; offset < size; offset += 64) {
+        __builtin_prefetch(static_cast<const char*>(start) + offset, 0, 2);
+      }
+    }
+  }
+
+  template <typename Work>
+  void ForEachMasked(const bool* mask, Work work) {
+    const std::lock_guard lock(mutex_);
+    for (std::size_t i = 0; i < Size(); ++i) {
+      if (mask[i]) work(i);
+    }
+  }
+
+  /// Calls `work(i)` for each vehicle. With `prefetch`, a thread claims its next vehicle early, so
+  /// that its memory is loaded during the present one's work.
+  template <typename Work>
+  void ParallelFor(Work work, bool prefetch = false) {
+    const std::lock_guard lock(mutex_);
+    const std::size_t count = std::min(threads_, Size());
+    std::vector<WorkQueue> queues(count);
+    for (std::size_t t = 0; t < count; ++t) {
+      queues[t].next = t * Size() / count;
+      queues[t].end = (t + 1) * Size() / count;
+    }
+    // A thread starts with the same vehicles as last time, which may still be in its core's cache.
+    // Then it steals work from the others, because a vehicle that crashes takes much longer.
+    const auto run_thread = [&](std::size_t own) {
+      for (std::size_t t = own; t < own + count; ++t) {
+        WorkQueue& queue = queues[t % count];
+        for (std::size_t i = queue.next++; i < queue.end;) {
+          const std::size_t next = prefetch ? queue.next++ : queue.end;
+          if (next < queue.end) PrefetchVehicle(next, i);
+          work(i);
+          i = prefetch ? next : queue.next++;
+        }
+      }
+    };
+    std::vector<std::thread> workers;
+    try {
+      while (workers.size() + 1 < count) workers.emplace_back(run_thread, workers.size() + 1);
+    } catch (const std::system_error&) {
+      // The system has no more threads to give, so those that did start do all the work.
+    }
+    run_thread(0);
+    for (std::thread& worker : workers) worker.join();
+  }
+
+  std::size_t threads_;
+  std::vector<std::shared_ptr<const FastModel>> models_;
+  std::vector<StateRecord> records_;
+  std::vector<FastStepper> initial_, vehicles_;
+  /// Python's global lock is released during a call, so this keeps two calls apart.
+  std::mutex mutex_;
+};
+
+}  // namespace panter

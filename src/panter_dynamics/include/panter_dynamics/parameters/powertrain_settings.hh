@@ -1,0 +1,75 @@
+// The settings of the motors, the drivelines and the battery.
+#pragma once
+
+#include "panter_dynamics/parameters/fields.hh"
+
+namespace panter {
+
+// clang-format off
+/// The vehicle file's section `motors.losses`: fractions of the loss at the nominal point.
+#define PANTER_LOSS_FIELDS(X) \
+  X(double, copper)           \
+  X(double, iron)
+PANTER_STRUCT(LossSettings, PANTER_LOSS_FIELDS);
+
+/// The vehicle file's section `motors.thermal`.
+#define PANTER_THERMAL_FIELDS(X)    \
+  X(double, ambient)       /* °C */ \
+  X(double, rated_ambient) /* °C */ \
+  X(double, derate_from)   /* °C */ \
+  X(double, cut_off)       /* °C */ \
+  X(double, time_constant) /* s */
+PANTER_STRUCT(ThermalSettings, PANTER_THERMAL_FIELDS);
+
+/// The vehicle file's section `motors`.
+#define PANTER_MOTOR_FIELDS(X)                                                           \
+  X(double, nominal_torque) /* At the motor's shaft, Nm */                               \
+  X(double, nominal_power)  /* W */                                                      \
+  X(double, gear_ratio)                                                                  \
+  X(double, top_speed)      /* Of the vehicle, m/s */                                    \
+  X(double, lag)            /* The time constant of the torque, s */                     \
+  X(double, efficiency)     /* At the nominal point */                                   \
+  X(double, regeneration)   /* The fraction of the torque limit that slows the vehicle */ \
+  X(LossSettings, losses)                                                                \
+  X(ThermalSettings, thermal)
+PANTER_STRUCT(MotorSettings, PANTER_MOTOR_FIELDS);
+
+/// A table of efficiencies, at the motor's shaft.
+#define PANTER_EFFICIENCY_MAP_FIELDS(X)                                               \
+  X(std::vector<double>, speeds)                    /* rad/s */                       \
+  X(std::vector<double>, torques)                   /* Nm; negative when braking */   \
+  X(std::vector<std::vector<double>>, efficiencies) /* One row for each torque */     \
+  X(double, copper)                                 /* The least loss, W/Nm² */
+PANTER_STRUCT(EfficiencyMapSettings, PANTER_EFFICIENCY_MAP_FIELDS);
+
+/// The vehicle file's section `driveline`.
+#define PANTER_FRICTION_FIELDS(X)             \
+  X(double, viscous_friction) /* Nm s/rad */  \
+  X(double, coulomb_friction) /* Nm */
+PANTER_STRUCT(FrictionSettings, PANTER_FRICTION_FIELDS);
+
+/// One wheel's motor, gearbox and brake. The limits are at the wheel.
+#define PANTER_DRIVELINE_FIELDS(X)                              \
+  X(MotorSettings, motor)                                       \
+  X(std::optional<EfficiencyMapSettings>, efficiency_map)       \
+  X(FrictionSettings, friction)                                 \
+  X(double, max_torque)   /* Nm; 0 if the wheel is not driven */ \
+  X(double, max_power)    /* W */                               \
+  X(double, max_speed)    /* rad/s */                           \
+  X(double, brake_torque) /* At full brake, Nm */
+PANTER_STRUCT(DrivelineSettings, PANTER_DRIVELINE_FIELDS);
+
+/// The vehicle file's section `battery`.
+#define PANTER_BATTERY_FIELDS(X)                                                        \
+  X(double, capacity_kwh)                                                               \
+  X(double, state_of_charge)   /* At the start, from 0 to 1 */                          \
+  X(double, voltage)           /* Nominal, V */                                         \
+  X(double, voltage_swing)     /* From full to empty, as a fraction of `voltage` */     \
+  X(double, resistance)        /* Ω */                                                  \
+  X(double, max_c_rate)        /* 1/h */                                                \
+  X(double, max_charge_c_rate) /* 1/h */                                                \
+  X(double, auxiliary_power)   /* W */
+PANTER_STRUCT(BatterySettings, PANTER_BATTERY_FIELDS);
+// clang-format on
+
+}  // namespace panter

@@ -1,0 +1,102 @@
+// One motor with its gearbox. Torques and speeds are at the wheel.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "panter_dynamics/powertrain/winding.hh"
+
+namespace panter {
+
+struct TorqueRange {
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+};
+
+struct Motor {
+  Motor(const DrivelineSettings& settings, double step);
+
+  double max_torque, max_power, max_speed;  // Nm, W, rad/s
+  double lag;                               // s
+  /// The usual time step, and `LagResponse` for it. This saves an exponential at each step.
+  double step, step_response;
+  Losses losses;
+  Winding winding;
+
+  /// The values at the end of the last step (Nm, °C).
+  struct State {
+    double torque, temperature;
+  };
+
+  State InitialState() const { return {0, winding.ambient}; }
+
+  /// Returns the fraction of its error that the first-order lag removes in `dt` seconds.
+  double LagResponse(double dt) const { return lag > 0 ? -std::expm1(-dt / lag) : 1.0; }
+
+  /// Returns the torques that the motor can give at this speed and temperature.
+  TorqueRange Envelope(double speed, double temperature) const {
+    const double limit = winding.Derating(temperature) *
+                         std::min(max_torque, max_power / std::max(std::abs(speed), 1e-9));
+    // The torque tapers off above top speed. A joint velocity limit cannot be used, because DART
+    // treats it as a brake of unlimited strength.
+    const double taper = std::clamp(1 - (std::abs(speed) / max_speed - 1) / kTaperSpan, 0.0, 1.0);
+    return speed > 0 ? TorqueRange{-limit, limit * taper} : TorqueRange{-limit * taper, limit};
+  }
+
+  /// Returns the mean torque of the next `dt` seconds. The torque follows `request` with a lag, but
+  /// the envelope and `allowed` limit it at once.
+  double Step(State& state, double request, double speed, double dt,
+              TorqueRange allowed = {}) const {
+    double& torque = state.torque;
+    const TorqueRange envelope = Envelope(speed, state.temperature);
+    const double target = std::clamp(request, envelope.min, envelope.max);
+    const double min = std::max(envelope.min, allowed.min);
+    const double max = std::min(envelope.max, allowed.max);
+    const double response = dt == step ? step_response : LagResponse(dt);
+    // The value at the end of the step would be half a step early, so the mean is used.
+    const double mean = target + (torque - target) * response * lag / dt;
+    torque = std::clamp(torque + (target - torque) * response, min, max);
+    return std::clamp(mean, min, max);
+  }
+
+  /// Returns the power (W) drawn from the battery. It is negative when the motor regenerates.
+  double ElectricalPower(double torque, double speed) const {
+    const auto [heat, gears] = losses.At(torque, speed);
+    return torque * speed + heat + gears;
+  }
+
+  /// Returns the electrical power of a step that has been taken, and heats the winding.
+  double DrawPower(State& state, double torque, double speed, double dt) const {
+    const auto [heat, gears] = losses.At(torque, speed);
+    winding.Heat(state.temperature, heat, dt);
+    return torque * speed + heat + gears;
+  }
+
+  /// Returns the largest part of `torque` that draws, or regenerates, no more than `power`.
+  [[gnu::noinline]] double TorqueWithinPower(double power, double torque, double speed) const {
+    if (power == 0) return 0;
+    double low = 0, high = torque;
+    for (int i = 0; i < kBisections; ++i) {
+      const double middle = (low + high) / 2;
+      (ElectricalPower(middle, speed) / power <= 1 ? low : high) = middle;
+    }
+    return low;
+  }
+
+  static constexpr int kBisections = 16;
+  /// The torque reaches zero at this fraction above `max_speed`.
+  static constexpr double kTaperSpan = 0.05;
+};
+
+/// Traction control. Returns the torques that keep a wheel's slip speed within `allowed_slip`
+/// (m/s). `resisting` is the torque that the ground and friction now take. The range always
+/// includes zero, so it can only reduce a torque.
+inline TorqueRange SlipLimit(double slip, double allowed_slip, double resisting,
+                             double inertia_over_radius, double dt) {
+  const double gain = inertia_over_radius / std::max(0.02, 3 * dt);
+  return {std::min(0.0, resisting - gain * (allowed_slip + slip)),
+          std::max(0.0, resisting + gain * (allowed_slip - slip))};
+}
+
+}  // namespace panter

@@ -1,0 +1,57 @@
+// The whole vehicle: its constant model, and its state, which changes at each step.
+#pragma once
+
+#include <memory>
+
+#include "panter_dynamics/ground/chassis_contact.hh"
+#include "panter_dynamics/powertrain/driveline.hh"
+#include "panter_dynamics/suspension/strut.hh"
+#include "panter_dynamics/vehicle/wheel.hh"
+
+namespace panter {
+
+/// Keeps alive the parts that vehicles share. Parts with equal settings are one object, so a batch
+/// of similar vehicles fits better in the processor's cache.
+using SharedParts = std::vector<std::shared_ptr<const void>>;
+
+struct Corner {
+  const Wheel* wheel;
+  const Driveline* driveline;
+  Strut strut;
+  Wishbones wishbones;
+  /// From base_footprint, at ride height (m).
+  Eigen::Vector3d kingpin;
+};
+
+/// The force models of one vehicle. Nothing in it changes after it is made.
+struct VehicleModel {
+  /// The masses come from the engine, so that the force models and the engine cannot disagree.
+  VehicleModel(const VehicleSettings& settings, const MassProperties& chassis,
+               const PerWheel<MassProperties>& wheels);
+
+  SharedParts shared_parts;
+  MassProperties chassis;
+  PerWheel<Corner> corners;
+  ChassisContact chassis_contact;
+  Battery battery;
+  double drag_factor;        // N s²/m²
+  double mass;               // kg
+  double max_steering_rate;  // rad/s
+  /// The whole vehicle is within this distance (m) of base_footprint.
+  double bounding_radius;
+};
+
+/// The state of the force models. It has no pointers, so a copy is a snapshot.
+struct VehicleState {
+  explicit VehicleState(const VehicleModel& model);
+
+  PerWheel<Wheel::State> wheels;
+  PerWheel<Driveline::State> drivelines;
+  ChassisContact::State chassis_contact;
+  Battery::State battery;
+  bool steering_is_stuck = false;
+  Obstacles::BroadPhaseCache broad_phase;
+  PerWheel<Rut> ruts;
+};
+
+}  // namespace panter

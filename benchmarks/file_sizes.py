@@ -1,9 +1,10 @@
-"""What a file of ten times the usual size costs, and one that would unpack to a gigabyte.
+"""Measures the time and memory to read a file of ten times the usual size, and to refuse a bomb.
 
 ./run python benchmarks/file_sizes.py
 
-Each figure is the least of three fresh processes. A read is timed in CPU seconds, after a first one
-has done the imports. A refusal is the whole command.
+A bomb is a small archive that would unpack to a gigabyte. Each result is the minimum of three fresh
+processes. A read is timed in CPU seconds, after a first read has done the imports. A refusal is
+timed as the whole command.
 """
 
 import json
@@ -21,10 +22,10 @@ from mcap.writer import Writer as McapWriter
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Writer
 from rosbags.typesys import Stores, get_typestore
 
-MOST_TIMES, REFUSAL_SECONDS, REFUSAL_MB = 12, 2.0, 500
+MAX_RATIO, REFUSAL_SECONDS, REFUSAL_MB = 12, 2.0, 500
 # ru_maxrss would start from the parent's peak.
-PEAK = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 1024"
-READ = f"""
+PEAK_MB = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 1024"
+READ_SCRIPT = f"""
 import json, pathlib, sys, time
 import panter
 from panter.logs import read_logs
@@ -38,19 +39,19 @@ read = dict(
 read(pathlib.Path(sys.argv[2]))
 began = time.process_time()
 read(pathlib.Path(sys.argv[3]))
-print(json.dumps([time.process_time() - began, {PEAK}]))
+print(json.dumps([time.process_time() - began, {PEAK_MB}]))
 """
-REFUSE = f"""
+REFUSE_SCRIPT = f"""
 import json, runpy, time
 try:
     runpy.run_module("panter", run_name="__main__")
 except SystemExit as end:
     assert end.code == 2
-    print(json.dumps([time.process_time(), {PEAK}]))
+    print(json.dumps([time.process_time(), {PEAK_MB}]))
 """
 
 
-def table(path: Path, header: str, rows: Iterable[Iterable[float]]) -> None:
+def write_table(path: Path, header: str, rows: Iterable[Iterable[float]]) -> None:
     if path.suffix != ".xlsx":
         np.savetxt(path, list(rows), "%.9g", ",", header=header, comments="")
         return
@@ -61,11 +62,13 @@ def table(path: Path, header: str, rows: Iterable[Iterable[float]]) -> None:
     book.save(path)
 
 
-def log(path: Path, count: int) -> None:
-    table(path, "time,speed,yaw_rate", ((n / 100, np.sin(n), np.cos(n)) for n in range(count)))
+def write_log(path: Path, count: int) -> None:
+    write_table(
+        path, "time,speed,yaw_rate", ((n / 100, np.sin(n), np.cos(n)) for n in range(count))
+    )
 
 
-def bag(path: Path, count: int) -> None:
+def write_bag(path: Path, count: int) -> None:
     store, kind = get_typestore(Stores.ROS2_HUMBLE), "std_msgs/msg/Float64"
     writer = Writer(path, version=8)
     writer.set_compression(CompressionMode.FILE, CompressionFormat.ZSTD)
@@ -75,44 +78,44 @@ def bag(path: Path, count: int) -> None:
             writer.write(brake, n * 10**7, store.serialize_cdr(store.types[kind](n % 2), kind))
 
 
-def route(path: Path, count: int) -> None:
+def write_route(path: Path, count: int) -> None:
     latitudes = [f"{36.7 + n * 2e-5:.5f}" for n in range(count)]
     if path.suffix == ".yaml":
-        points = (f"- latitude: {each}\n  longitude: -4.49\n" for each in latitudes)
+        points = (f"- latitude: {latitude}\n  longitude: -4.49\n" for latitude in latitudes)
         path.write_text("waypoints:\n" + "".join(points))
     elif path.suffix == ".gpx":
-        points = (f'<trkpt lat="{each}" lon="-4.49"/>\n' for each in latitudes)
+        points = (f'<trkpt lat="{latitude}" lon="-4.49"/>\n' for latitude in latitudes)
         path.write_text(f"<gpx><trk><trkseg>{''.join(points)}</trkseg></trk></gpx>")
     else:
-        line = " ".join(f"-4.49,{each},0" for each in latitudes)
+        line = " ".join(f"-4.49,{latitude},0" for latitude in latitudes)
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as kmz:
             shape = f"<LineString><coordinates>{line}</coordinates></LineString>"
             kmz.writestr("doc.kml", f"<kml><Placemark>{shape}</Placemark></kml>")
 
 
-def ground(path: Path, count: int) -> None:
+def write_ground(path: Path, count: int) -> None:
     heights = 100 + np.random.default_rng(0).normal(0, 0.01, (count // 250, 250))
     if path.suffix == ".xyz":
-        table(path, "x,y,z", ((x, y, z) for (y, x), z in np.ndenumerate(heights)))
+        write_table(path, "x,y,z", ((x, y, z) for (y, x), z in np.ndenumerate(heights)))
     else:
         header = f"ncols 250\nnrows {len(heights)}\nxllcorner 0\nyllcorner 0\ncellsize 1"
         np.savetxt(path, heights, "%.2f", header=header, comments="")
 
 
-USUAL: dict[str, tuple[str, Callable[[Path, int], None], int]] = {
-    "log.csv": ("log", log, 60_000),
-    "log.xlsx": ("log", log, 10_000),
-    "bag": ("log", bag, 20_000),
-    "route.gpx": ("route", route, 2000),
-    "route.kmz": ("route", route, 2000),
-    "route.yaml": ("route", route, 500),
-    "ground.xyz": ("ground", ground, 100_000),
-    "ground.asc": ("ground", ground, 100_000),
+USUAL_SIZES: dict[str, tuple[str, Callable[[Path, int], None], int]] = {
+    "log.csv": ("log", write_log, 60_000),
+    "log.xlsx": ("log", write_log, 10_000),
+    "bag": ("log", write_bag, 20_000),
+    "route.gpx": ("route", write_route, 2000),
+    "route.kmz": ("route", write_route, 2000),
+    "route.yaml": ("route", write_route, 500),
+    "ground.xyz": ("ground", write_ground, 100_000),
+    "ground.asc": ("ground", write_ground, 100_000),
 }
 
 
-def bombs(folder: Path) -> dict[Path, str]:
-    """Each file, and the command that reads it."""
+def write_bombs(folder: Path) -> dict[Path, str]:
+    """Returns each file, with the command that reads it."""
     blanks = b" " * 10**9
     for name, member in (("bomb.xlsx", "xl/worksheets/sheet1.xml"), ("bomb.kmz", "doc.kml")):
         with zipfile.ZipFile(folder / name, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -127,11 +130,11 @@ def bombs(folder: Path) -> dict[Path, str]:
     return {path: "follow" if path.suffix == ".kmz" else "compare" for path in folder.glob("bomb*")}
 
 
-def measured(script: str, *arguments: object, saying: str = "") -> tuple[float, float]:
-    """CPU seconds, and peak megabytes."""
+def measure(script: str, *arguments: object, expected_error: str = "") -> tuple[float, float]:
+    """Returns the CPU seconds and the peak memory (MB) of a script."""
     command = [sys.executable, "-c", script, *map(str, arguments)]
     runs = [subprocess.run(command, capture_output=True, text=True) for _ in range(3)]
-    if runs[0].returncode or saying not in runs[0].stderr:
+    if runs[0].returncode or expected_error not in runs[0].stderr:
         raise SystemExit(runs[0].stderr)
     seconds, megabytes = np.min([json.loads(run.stdout) for run in runs], axis=0)
     return seconds, megabytes
@@ -140,20 +143,22 @@ def measured(script: str, *arguments: object, saying: str = "") -> tuple[float, 
 def main() -> int:
     is_met = True
     with tempfile.TemporaryDirectory() as folder:
-        for name, (reader, write, usual) in USUAL.items():
+        for name, (reader, write, usual) in USUAL_SIZES.items():
             files = {count: Path(folder, f"{count}-{name}") for count in (usual, 10 * usual)}
             write(first := Path(folder, name), usual // 20)
             for count, path in files.items():
                 write(path, count)
-            small, large = (measured(READ, reader, first, path) for path in files.values())
+            small, large = (measure(READ_SCRIPT, reader, first, path) for path in files.values())
             time, memory = np.divide(large, small)
-            is_met &= max(time, memory) <= MOST_TIMES
+            is_met &= max(time, memory) <= MAX_RATIO
             print(
                 f"{name} of {usual}: {small[0]:.2f} s and {small[1]:.0f} MB. Ten times that takes "
                 f"{time:.1f} times as long and {memory:.1f} times the memory."
             )
-        for path, command in bombs(Path(folder)).items():
-            seconds, megabytes = measured(REFUSE, command, path, saying="unpacks to more")
+        for path, command in write_bombs(Path(folder)).items():
+            seconds, megabytes = measure(
+                REFUSE_SCRIPT, command, path, expected_error="unpacks to more"
+            )
             is_met &= seconds <= REFUSAL_SECONDS and megabytes <= REFUSAL_MB
             print(f"Refusing {path.name}: {seconds:.2f} s and {megabytes:.0f} MB.")
     return int(not is_met)

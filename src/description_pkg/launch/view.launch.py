@@ -1,4 +1,4 @@
-"""The model in RViz, with a slider for each joint, and no Gazebo."""
+"""Shows the vehicle in RViz, with a slider for each joint. It does not start Gazebo."""
 
 import tempfile
 import xml.etree.ElementTree as ET
@@ -23,6 +23,7 @@ from panter_description.vehicle_file.reader import load_vehicle
 
 
 def _can_open(package: str) -> bool:
+    """Returns whether this package's window can open, and warns if it cannot."""
     if package not in get_packages_with_prefixes():
         name = package.replace("_", "-")
         get_logger("panter").warning(f"{package} is missing: sudo apt install ros-humble-{name}")

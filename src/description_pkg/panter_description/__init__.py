@@ -1,1 +1,5 @@
-"""The vehicle: its file, derived values, sensors, URDF and looks."""
+"""The vehicle: its file, the values that follow from it, its sensors, its URDF and its looks.
+
+Its keys are declared in `sections.py`. Their stock values, with the surfaces and soils, are in
+`data/vehicle.yaml`.
+"""

@@ -1,4 +1,8 @@
-"""The sections of the vehicle file: each key's type, unit and range."""
+"""Declares the keys of the vehicle file, with a dataclass for each section.
+
+To add a key, add a field with its unit and range here, and its stock value in `data/vehicle.yaml`.
+`doc/vehicle-file.md` says what each key means.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -19,7 +23,7 @@ from panter_description.schema import (
 Size = Annotated[Vector, vector(number("m", 0.01, 20))]
 Torque = Annotated[float, number("Nm", 0, 100_000)]
 Damping = Annotated[float, number("N s/m", 0, 100_000)]
-Share = Annotated[float, number("", 0, 1)]
+Fraction = Annotated[float, number("", 0, 1)]
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,8 @@ class Wheels:
 
 @dataclass(frozen=True)
 class Strut:
+    """The suspension of one wheel: its spring, damper, bump stop, wishbones and tie rod."""
+
     spring_rate: Annotated[float, positive("N/m", 2e6)]
     bump_damping: Damping
     rebound_damping: Damping
@@ -102,7 +108,7 @@ class Strut:
 
     @property
     def wheel_rate(self) -> float:
-        """The spring's rate as the wheel feels it (N/m)."""
+        """The spring's rate at the wheel (N/m), which is less by the motion ratio squared."""
         return self.spring_rate * self.motion_ratio**2
 
 
@@ -146,8 +152,10 @@ class Tyres:
 
 @dataclass(frozen=True)
 class Losses:
-    copper: Share
-    iron: Share
+    """The fractions of a motor's loss at its rated point. The rest is friction in the gears."""
+
+    copper: Fraction
+    iron: Fraction
 
 
 @dataclass(frozen=True)
@@ -175,13 +183,13 @@ class Motors:
     efficiency: Annotated[float, number("", 0.05, 1)]
     max_rpm: Annotated[float, positive("rpm", 1e6)]
     efficiency_map: Annotated[str | None, FILE]
-    regeneration: Share
+    regeneration: Fraction
     losses: Losses
     thermal: Thermal
 
     @property
     def power(self) -> float:
-        """The most that one motor gives at its wheel (W)."""
+        """The maximum power of one motor at its wheel (W)."""
         return self.peak_power if self.rating == "peak" else self.nominal_power
 
 
@@ -212,7 +220,7 @@ class Battery:
 
     @property
     def capacity(self) -> float:
-        """In joules."""
+        """The energy of a full battery (J)."""
         return self.capacity_kwh * 3.6e6
 
     @property
@@ -221,8 +229,9 @@ class Battery:
 
     @property
     def peak_power(self) -> float:
-        """The most that it gives at its nominal voltage (W)."""
+        """The maximum power that the battery gives at its nominal voltage (W)."""
         current = self.max_c_rate * self.ampere_hours
+        # A battery gives the most power when its resistance takes half of its voltage.
         current = min(current, self.voltage / (2 * self.resistance or 1e-12))
         return current * (self.voltage - self.resistance * current)
 
@@ -234,6 +243,12 @@ class Air:
 
 @dataclass(frozen=True)
 class Soil:
+    """A soft ground: Bekker's pressure-sinkage law, and Janosi and Hanamoto's shear law.
+
+    The pressure under a tyre of width b at a sinkage z is (kc / b + kphi) z^n. To add a stock soil,
+    follow the steps above `surfaces` in `data/vehicle.yaml`.
+    """
+
     n: Annotated[float, number("", 0.05, 2)]
     kc: Annotated[float, number("N/m^(n+1)", -1e7, 1e8)]
     kphi: Annotated[float, number("N/m^(n+2)", 0, 1e9)]
@@ -244,7 +259,7 @@ class Soil:
 
 @dataclass(frozen=True)
 class Surface:
-    """On a soil the three numbers are no keys, but what the vehicle finds there at rest."""
+    """A kind of ground. On a soil the three numbers are not keys, but are computed from `soil`."""
 
     peak_friction: Annotated[float, number("", 0.01, 10)]
     sliding_friction: Annotated[float, number("", 0.01, 10)]

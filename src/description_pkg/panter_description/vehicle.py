@@ -1,4 +1,4 @@
-"""The vehicle: its parameters, and what follows from them at rest."""
+"""The `Vehicle`: the sections of its file, and the masses and loads that follow from them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from panter_description.schema import Parameter, Vector
 
 @dataclass(frozen=True)
 class Body:
-    """A mass (kg) and its centre in the CAD frame."""
+    """A mass (kg), and the position of its centre in the CAD frame (m)."""
 
     mass: float
     position: Vector
@@ -23,7 +23,7 @@ class Body:
 
 @dataclass(frozen=True)
 class Corner:
-    """One wheel and what carries it. `side` is +1 on the left and -1 on the right."""
+    """One wheel with its suspension. `side` is +1 on the left and -1 on the right."""
 
     axle: str
     side: int
@@ -32,30 +32,38 @@ class Corner:
     driven: bool
     wheel: Body
     knuckle: Body
-    # Half of the wishbones and the damper moves with the wheel, and half with the chassis.
+    # Half the mass of the wishbones and the damper moves with the wheel (`outer_links`), and half
+    # with the chassis (`inner_links`).
     outer_links: Body
     inner_links: Body
     spin_inertia: float
-    """About the axle (kg m²): the wheel as a cylinder, and its rotor through the gears."""
+    """The inertia about the axle (kg m²) of the wheel, as a cylinder, and the geared rotor."""
 
     @property
     def wheel_inertia(self) -> Vector:
-        """SDF refuses a link whose other two moments sum to less than the third, so each is half
-        of the spin's, and the wheel's width besides."""
+        """The wheel's moments of inertia about x, y and z (kg m²).
+
+        SDF refuses a link if two of its moments sum to less than the third. So the moments about x
+        and z include half of the rotor's inertia.
+        """
         across = self.spin_inertia / 2 + self.wheel.mass * self.width**2 / 12
         return across, self.spin_inertia, across
 
     @property
     def knuckle_inertia(self) -> Vector:
-        return _prism(self.knuckle.mass, self._upright / 2, self._upright)
+        return _square_prism_inertia(
+            self.knuckle.mass, self._knuckle_height / 2, self._knuckle_height
+        )
 
     @property
     def links_inertia(self) -> Vector:
-        """Of `outer_links`."""
-        return _prism(self.outer_links.mass, self.strut.lower_span, self._upright)
+        """The moments of inertia of `outer_links` (kg m²)."""
+        return _square_prism_inertia(
+            self.outer_links.mass, self.strut.lower_span, self._knuckle_height
+        )
 
     @property
-    def _upright(self) -> float:
+    def _knuckle_height(self) -> float:
         return self.strut.upper_outer[2] - self.strut.lower_outer[2]
 
     @property
@@ -65,7 +73,10 @@ class Corner:
 
 @dataclass(frozen=True)
 class Vehicle:
-    """Panter, or a variant of it. Make one with `load_vehicle`. Wheels are in the usual order."""
+    """Panter, or a variant of it. Make one with `load_vehicle`.
+
+    Values for each wheel are in the order front left, front right, rear left, rear right.
+    """
 
     geometry: sections.Geometry
     chassis: sections.Chassis
@@ -87,31 +98,33 @@ class Vehicle:
 
     @cached_property
     def corners(self) -> tuple[Corner, ...]:
-        return tuple(self._corner(axle, side) for axle in ("front", "rear") for side in (1, -1))
+        return tuple(
+            self._build_corner(axle, side) for axle in ("front", "rear") for side in (1, -1)
+        )
 
     @property
     def mass(self) -> float:
-        """With the payload (kg)."""
+        """The whole mass, with the payload (kg)."""
         return self._laden.mass
 
     @property
     def centre_of_mass(self) -> Vector:
-        """With the payload, in the CAD frame. At rest it sits lower by the tyres' deflection."""
+        """The centre of mass with the payload, in the CAD frame, where no tyre is deflected (m)."""
         return self._laden.position
 
     @cached_property
     def static_loads(self) -> tuple[float, ...]:
-        """The ground's force on each wheel (N), level and at rest, with the payload."""
-        return self._loads(self._laden)
+        """The ground's force on each wheel (N), at rest on level ground, with the payload."""
+        return self._wheel_loads(self._laden)
 
     @cached_property
     def unladen_loads(self) -> tuple[float, ...]:
-        """The same with no payload."""
-        return self._loads(self._unladen)
+        """The ground's force on each wheel (N), at rest on level ground, with no payload."""
+        return self._wheel_loads(self._unladen)
 
     @property
     def unladen_strut_loads(self) -> tuple[float, ...]:
-        """What each strut carries then (N)."""
+        """The force that each suspension carries at its wheel (N), with no payload."""
         loads = zip(self.unladen_loads, self.corners, strict=True)
         return tuple(load - corner.unsprung_mass * GRAVITY for load, corner in loads)
 
@@ -139,15 +152,17 @@ class Vehicle:
 
     @property
     def max_wheel_torque(self) -> float:
+        """The maximum torque of one motor at its wheel (Nm)."""
         motors = self.motors
         rated = motors.peak_torque if motors.rating == "peak" else motors.nominal_torque
         return rated * motors.gear_ratio
 
     @property
     def max_wheel_speed(self) -> float:
-        """Where the torque starts to taper (rad/s).
+        """The wheel speed above which a motor's torque starts to fall to zero (rad/s).
 
-        A top speed that was given holds at any load, and so does that of rigid `contact` tyres.
+        If the top speed follows from motors.max_rpm, the payload does not change this. If it was
+        given, or the tyres are rigid (`contact`), the vehicle reaches it at any load.
         """
         radius, tyres = self.rolling_radius, self.tyres
         if self.parameters["motors.top_speed"].is_derived and tyres.model != "contact":
@@ -162,12 +177,15 @@ class Vehicle:
 
     @property
     def footprint_height(self) -> float:
-        """How far `base_footprint`, on the ground at ride height, lies above the CAD origin."""
+        """The height (m) of `base_footprint` above the CAD origin: the rear tyres' deflection."""
         return self.tyre_deflection(sum(self.unladen_loads[2:]) / 2)
 
     @property
     def stance(self) -> tuple[list[Vector], float, bool]:
-        """What a world needs to set it down."""
+        """The hubs' positions, the wheel radius, and whether the tyres are Gazebo's contacts.
+
+        `panter_worlds.placement` needs these to put the vehicle on the ground.
+        """
         hubs = [corner.wheel.position for corner in self.corners]
         return hubs, self.wheels.radius, self.tyres.model == "contact"
 
@@ -177,20 +195,25 @@ class Vehicle:
 
     @property
     def skid_track(self) -> float:
-        """The track that its wheels' speeds would tell of in a skid turn (m).
+        """The effective track in a skid turn (m): the sides' speed difference over the yaw rate.
 
-        Each tyre must slip forward as far as it takes to drag the others sideways.
+        It is wider than the real track, because the tyres must slip lengthwise to drag each other
+        sideways.
         """
         return self.geometry.track + self.geometry.wheelbase**2 / self.geometry.track
 
     def uses_traction_control(self, *, velocity_mode: bool) -> bool:
-        """`auto` leaves traction control off in torque mode, where a command means what it says,
-        and on a vehicle that skids to turn."""
+        """Returns whether the motors limit the wheels' slip.
+
+        With `auto` they do so only in velocity mode with Ackermann steering. A torque command is
+        then applied unchanged, and a skid turn gets the slip that it needs.
+        """
         if self.motors.traction_control == "auto":
             return velocity_mode and self.steering.mode == "ackermann"
         return bool(self.motors.traction_control)
 
     def tyre_deflection(self, load: float) -> float:
+        """Returns how far a tyre flattens (m) under this load (N)."""
         return 0.0 if self.tyres.model == "contact" else load / self.tyres.vertical_stiffness
 
     @cached_property
@@ -202,23 +225,32 @@ class Vehicle:
     def _laden(self) -> Body:
         return _combined(self._unladen, Body(self.payload.mass, self.payload.position))
 
-    def _loads(self, body: Body) -> tuple[float, ...]:
+    def _wheel_loads(self, body: Body) -> tuple[float, ...]:
+        """Returns the static load on each wheel (N), by the lever rule along and across."""
         x, y, _ = body.position
         front, left = x / self.geometry.wheelbase, 0.5 + y / self.geometry.track
         weight = body.mass * GRAVITY
-        return tuple(weight * a * b for a in (front, 1 - front) for b in (left, 1 - left))
+        return tuple(
+            weight * axle_fraction * side_fraction
+            for axle_fraction in (front, 1 - front)
+            for side_fraction in (left, 1 - left)
+        )
 
-    def _corner(self, axle: str, side: int) -> Corner:
+    def _build_corner(self, axle: str, side: int) -> Corner:
         strut: sections.Strut = getattr(self.suspension, axle)
         wheel: sections.Wheel = getattr(self.wheels, axle)
         x = self.geometry.wheelbase if axle == "front" else 0.0
         masses = (strut.upper_wishbone_mass, strut.lower_wishbone_mass, strut.damper_mass)
 
         def half_of_links(*points: Vector) -> Body:
-            ends = zip(masses, points, strict=True)
-            return _combined(*(Body(m / 2, (x + p[0], side * p[1], p[2])) for m, p in ends))
+            halves = [
+                Body(mass / 2, (x + point[0], side * point[1], point[2]))
+                for mass, point in zip(masses, points, strict=True)
+            ]
+            return _combined(*halves)
 
-        radius, rotor = self.wheels.radius, self.motors.rotor_inertia * self.motors.gear_ratio**2
+        radius = self.wheels.radius
+        reflected_inertia = self.motors.rotor_inertia * self.motors.gear_ratio**2
         return Corner(
             axle=axle,
             side=side,
@@ -229,17 +261,18 @@ class Vehicle:
             knuckle=Body(strut.knuckle_mass, (x, side * self.geometry.kingpin_width / 2, radius)),
             outer_links=half_of_links(strut.upper_outer, strut.lower_outer, strut.damper_bottom),
             inner_links=half_of_links(strut.upper_inner, strut.lower_inner, strut.damper_top),
-            spin_inertia=wheel.mass * radius**2 / 2 + rotor,
+            spin_inertia=wheel.mass * radius**2 / 2 + reflected_inertia,
         )
 
 
 def _combined(*bodies: Body) -> Body:
+    """Returns the bodies' total mass, at their common centre of mass."""
     mass = sum(body.mass for body in bodies)
     x, y, z = (sum(b.mass * b.position[axis] for b in bodies) / mass for axis in range(3))
     return Body(mass, (x, y, z))
 
 
-def _prism(mass: float, side: float, height: float) -> Vector:
-    """The inertia of an upright one with a square base."""
-    level = mass * (side * side + height * height) / 12
-    return level, level, mass * (side * side + side * side) / 12
+def _square_prism_inertia(mass: float, side: float, height: float) -> Vector:
+    """Returns the moments of inertia (kg m²) of an upright box with a square base."""
+    transverse = mass * (side * side + height * height) / 12
+    return transverse, transverse, mass * (side * side + side * side) / 12

@@ -1,4 +1,4 @@
-"""Whether windows can open, and whether Gazebo can render, asked before either is tried."""
+"""Tells whether windows can open, and whether Gazebo can render, before either is tried."""
 
 import ctypes
 from collections.abc import Iterator
@@ -12,14 +12,14 @@ _GLX_RGBA = 4
 
 
 def has_display() -> bool:
-    """True if DISPLAY names an X server that lets us in."""
-    with _display() as display:
+    """Returns whether DISPLAY names an X server that accepts a connection."""
+    with _open_display() as display:
         return bool(display)
 
 
 def can_render() -> bool:
-    """True if that server has OpenGL too. Without it Gazebo aborts at the first camera."""
-    with _display() as display:
+    """Returns whether the X server has OpenGL too. Without it Gazebo aborts at the first camera."""
+    with _open_display() as display:
         if not display:
             return False
         try:
@@ -31,7 +31,8 @@ def can_render() -> bool:
 
 
 @contextmanager
-def _display() -> Iterator[ctypes.c_void_p | None]:
+def _open_display() -> Iterator[ctypes.c_void_p | None]:
+    """Yields a connection to the X server, or a false value if there is none."""
     try:
         x11 = ctypes.CDLL("libX11.so.6")
     except OSError:

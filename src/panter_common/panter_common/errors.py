@@ -1,4 +1,4 @@
-"""How bad input is reported."""
+"""The error and the warning for bad input, and helpers that write their messages."""
 
 import contextlib
 import warnings
@@ -21,7 +21,7 @@ def warn(message: str) -> None:
 
 @contextlib.contextmanager
 def explain_os_error(failure: str, fix: str) -> Iterator[None]:
-    """Make an InputError of what the file system refuses."""
+    """Turns an OSError in the block into an InputError that reads "failure: cause. fix"."""
     try:
         yield
     except OSError as error:
@@ -30,19 +30,19 @@ def explain_os_error(failure: str, fix: str) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def prefix_errors(place: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
-    """Make an InputError that starts with `place` of an error that gives only the cause."""
+def prefix_errors(location: str, kind: type[ValueError] = ValueError) -> Iterator[None]:
+    """Turns an error of this `kind` in the block into an InputError that starts with `location`."""
     try:
         yield
     except kind as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{location}: {error}") from None
 
 
 @contextlib.contextmanager
 def importing(library: str) -> Iterator[None]:
-    """Makes an ImportError of any failure to import `library`, so that no file is blamed for it.
+    """Turns any failure to import `library` into an ImportError, so that no file is blamed for it.
 
-    A library that was made for another NumPy may raise an AttributeError or a ValueError.
+    A library that was built for another NumPy may raise an AttributeError or a ValueError.
     """
     try:
         yield
@@ -55,14 +55,14 @@ def importing(library: str) -> Iterator[None]:
 
 
 def unknown_choice(kind: str, name: object, choices: Iterable[str]) -> str:
-    """The message for a `kind` of thing called `name` that is none of `choices`."""
+    """Returns the message for a `kind` of thing whose `name` is none of `choices`."""
     choices = list(choices)
     guess = did_you_mean(name, choices)
     return f'unknown {kind} "{name}".{guess} The choices are: {", ".join(choices)}.'
 
 
 def newer_format(version: object, known: int) -> str:
-    """The message for a stored file of a format that came after this release."""
+    """Returns the message for a stored file whose format is newer than this release."""
     return (
         f"format_version {version} is newer than this release reads ({known}). "
         "Update the Panter simulator."

@@ -1,4 +1,4 @@
-"""A mapping that cannot be changed. Unlike MappingProxyType, it pickles."""
+"""A dictionary that cannot be changed. Unlike MappingProxyType, it can be pickled."""
 
 from collections.abc import Iterator, Mapping
 from typing import TypeVar

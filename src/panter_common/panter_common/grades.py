@@ -1,4 +1,4 @@
-"""The one rule for a grade that a user writes: with no unit, it is in percent."""
+"""Reads a grade (the steepness of a slope) that a user wrote. With no unit, it is in percent."""
 
 import math
 import re

@@ -7,13 +7,13 @@ _MAX_LENGTH = 100
 _MAX_SUGGESTIONS = 3
 # Two words are spellings of one word if their similarity (difflib's ratio) is at least this.
 _MIN_SIMILARITY = 0.78
-# Less is enough if they start and end with the same letters, and are about equally long.
+# A lower similarity is enough if their first and last letters and their lengths agree.
 _MIN_SIMILARITY_WITH_SAME_ENDS = 0.55
 
 
 def did_you_mean(name: object, choices: Iterable[str]) -> str:
     """Returns a question to add to a message, with a space before it, or an empty string."""
-    names = " or ".join(f'"{each}"' for each in similar_names(str(name), choices))
+    names = " or ".join(f'"{other}"' for other in similar_names(str(name), choices))
     return f" Did you mean {names}?" if names else ""
 
 
@@ -29,11 +29,11 @@ def similar_names(name: str, choices: Iterable[str]) -> list[str]:
     if any(scores.values()):
         return [max(scores, key=scores.__getitem__)]
     words = _words(parts)
-    longer = [choice for choice, other in known.items() if words <= _words(other)]
-    elsewhere = [choice for choice, other in known.items() if other[-1] == parts[-1]]
-    if longer:
-        return longer if len(longer) <= _MAX_SUGGESTIONS else []
-    return elsewhere if len(elsewhere) == 1 else []
+    with_all_words = [choice for choice, other in known.items() if words <= _words(other)]
+    in_other_section = [choice for choice, other in known.items() if other[-1] == parts[-1]]
+    if with_all_words:
+        return with_all_words if len(with_all_words) <= _MAX_SUGGESTIONS else []
+    return in_other_section if len(in_other_section) == 1 else []
 
 
 def _words(parts: list[str]) -> set[str]:

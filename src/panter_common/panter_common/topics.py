@@ -3,7 +3,7 @@
 from panter_common.names import WHEEL_JOINTS
 
 MODES = ("velocity", "torque", "ideal")
-COMMAND_TIMEOUT = 0.5
+COMMAND_TIMEOUT = 0.5  # s
 
 TWIST = "cmd_vel"
 TWIST_STAMPED = "cmd_vel_stamped"
@@ -20,16 +20,19 @@ FORCE_TORQUE = tuple(
 )
 
 
-# The controllers' own joint states, and the drivetrain's as the bridge gives them.
+# Topics under _plant/ are internal: they connect our nodes to the simulated vehicle (the plant).
+# These carry ros2_control's joint states, and the battery and the motors from Gazebo.
 PLANT_JOINT_STATES = "_plant/joint_states"
 PLANT_BATTERY = "_plant/battery"
 PLANT_TEMPERATURES = "_plant/motor_temperatures"
-# Where a service has put a vehicle, and the same if that was a reset. The frame is its name.
+# These give the pose at which a service has put a vehicle, or to which it has reset one. The
+# message's frame is the vehicle's name.
 PLACED, RESET = "/_plant/placed", "/_plant/reset"
-# The IMU's reading with its orientation in the map's axes, where those are not east and north.
+# This carries the IMU's reading with its orientation in the map's axes, for a map whose axes are
+# not east and north.
 IMU_IN_MAP = "_plant/imu_in_map"
 
 
 def exact_topic(sensor: str) -> str:
-    """Where Gazebo's noiseless readings of an IMU or a GNSS receiver wait for their noise."""
+    """Returns the topic of an IMU's or a GNSS receiver's readings before noise is added."""
     return f"_plant/sensors/{sensor}"

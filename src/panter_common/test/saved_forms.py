@@ -56,14 +56,14 @@ letter_cases = st.sampled_from([str, str.lower, str.upper, str.title])
 number_styles = st.sampled_from(["{!r}", "{:.6f}", "{:.12e}", "{:+.12E}"])
 
 
-def hundredths(least, most):
-    """Numbers that every style writes exactly, and none as the doubtful 1,234."""
-    return st.integers(round(100 * least), round(100 * most)).map(lambda count: count / 100)
+def hundredths(minimum, maximum):
+    """Draws numbers that every style writes exactly, and never as the ambiguous 1,234."""
+    return st.integers(round(100 * minimum), round(100 * maximum)).map(lambda count: count / 100)
 
 
 @st.composite
 def damaged(draw, data):
-    """`data` with a few pieces removed, repeated or replaced, or with its end lost."""
+    """Draws `data` with a few pieces removed, repeated or replaced, or with its end lost."""
     for _ in range(draw(st.integers(1, 4))):
         start = draw(st.integers(0, len(data)))
         end = start + draw(st.sampled_from([0, 1, 1, 3, 20, len(data)]))

@@ -1,1 +1,4 @@
-"""The ground: terrains, surfaces, generated worlds, scenery and users' worlds."""
+"""The worlds that the vehicle drives in. Start at `load_world`, in `world.py`.
+
+A world only names its surfaces. Their friction and their soil values are in the vehicle file.
+"""

@@ -1,4 +1,4 @@
-"""Worlds by name or by path."""
+"""The `World`, and `load_world`, which makes one from a name or from a path."""
 
 import functools
 import math
@@ -11,6 +11,7 @@ from pathlib import Path
 from panter_common.errors import InputError, prefix_errors, unknown_choice
 from panter_common.files.text import user_path
 from panter_common.geodesy.geography import MALAGA, GeoOrigin
+from panter_common.geometry import PlanarPose
 from panter_common.grades import parse_grade
 from panter_common.meshes.mesh import Mesh
 from panter_common.names import DEFAULT_SURFACE, check_seed, check_surface_name
@@ -41,21 +42,26 @@ WORLD_NAMES = (
 )
 
 _SDF_SUFFIXES = (".sdf", ".world")
-_STEEPEST_SLOPE = 1000.0
+_MAX_GRADE = 1000.0
 _BARRIERS = {
-    each.__name__: each for each in (barriers.step, barriers.ditch, barriers.log, barriers.rubble)
+    "step": barriers.step,
+    "ditch": barriers.ditch,
+    "log": barriers.log,
+    "rubble": barriers.rubble,
 }
-_LEAST_BARRIER, _LARGEST_BARRIER = 0.001, 10.0
-# A floor has this much room (m) over it.
+_MIN_BARRIER_SIZE, _MAX_BARRIER_SIZE = 0.001, 10.0
+# A surface counts as a floor only if it has this much free height (m) above it.
 _HEADROOM = 2.0
 
 
 @dataclass(frozen=True)
 class World:
+    """The ground and everything that stands on it."""
+
     name: str
     ground: Plane | Terrain | None
-    """What lies under the solids. A user's SDF world may have none."""
-    start: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The plane or the height grid under any solids. A user's SDF world may have neither."""
+    start: PlanarPose = (0.0, 0.0, 0.0)
     """The vehicle's default x, y and yaw."""
     geo: GeoOrigin = MALAGA
     obstacles: tuple[Obstacle, ...] = ()
@@ -63,7 +69,7 @@ class World:
     """White paint on the ground."""
     sdf_file: Path | None = None
     sdf_ground: SdfGround = SdfGround()  # noqa: RUF009
-    """What that file's shapes come to."""
+    """The collision shapes of `sdf_file`."""
     is_random: bool = False
     """Whether another seed would give another world."""
     sdf_digest: str = ""
@@ -71,14 +77,16 @@ class World:
 
     @functools.cached_property
     def solids(self) -> Solids | None:
-        standing = (
-            Solids.from_mesh(each.mesh, is_rigid=each.kind != "earth") for each in self.obstacles
+        """All fixed triangles: those of the obstacles, and those of a user's SDF world."""
+        obstacles = (
+            Solids.from_mesh(obstacle.mesh, is_rigid=obstacle.kind != "earth")
+            for obstacle in self.obstacles
         )
-        return Solids.joined([self.sdf_ground.solids, *standing])
+        return Solids.joined([self.sdf_ground.solids, *obstacles])
 
     @property
     def is_plane(self) -> bool:
-        """Whether it is the same everywhere."""
+        """Whether the world is one plane with nothing on it."""
         return isinstance(self.ground, Plane) and not (self.obstacles or self.sdf_ground.solids)
 
     @property
@@ -93,28 +101,31 @@ class World:
 
     @property
     def unknown_ground(self) -> str | None:
-        """Why only Gazebo knows its ground, if that is so."""
+        """The reason why only Gazebo knows the ground's shape, or None if we know it too."""
         if self.ground is not None or self.sdf_ground.solids is not None:
             return None
         shape = self.sdf_ground.gazebo_only_shape
         return f"{self.sdf_file} has no ground at its origin, unless in {shape}."
 
     def floors(self, x: float, y: float, solids: Solids | None = None) -> list[float]:
-        """Each height at which a wheel could stand there, from the lowest.
+        """Returns each height at which a wheel could stand at x and y, from the lowest.
 
-        For many points, `solids` can be only those that are near.
+        To be quicker for many points, pass only the `solids` that are near them.
         """
         solids = solids or self.solids
         crossings = solids.crossings(x, y) if solids else []
         if self.ground is not None:
             level = self.ground.height(x, y)
-            # What begins below the ground and ends above it has the ground inside it.
-            crossings = [(level, True), *(each for each in crossings if each[0] >= level)]
+            # A solid's faces below the ground do not count.
+            crossings = [
+                (level, True),
+                *(crossing for crossing in crossings if crossing[0] >= level),
+            ]
         return floors(crossings, _HEADROOM)
 
     @property
     def is_above_sea_level(self) -> bool:
-        """Whether z is a real place's height above the sea, and not above the ellipsoid."""
+        """Whether z is the height above sea level of a real place."""
         if self.geo.map is not None:
             return not self.geo.map.has_ellipsoidal_heights
         return isinstance(self.ground, Terrain) and self.geo != MALAGA and not self.geo.elevation
@@ -125,19 +136,19 @@ class World:
         return self.ground.default_surface if isinstance(self.ground, Terrain) else DEFAULT_SURFACE
 
     def surfaces(self, run_surface: str) -> list[str]:
-        """Those that its ground has, in a run on `run_surface`."""
+        """Returns the names of the surfaces that the ground has, in a run on `run_surface`."""
         if not isinstance(self.ground, Terrain):
             return [run_surface]
         names = self.ground.surface_names(run_surface)
         return sorted({names[code] for code in surface_codes(self.ground)})
 
     def to_xy(self, latitude: float, longitude: float) -> tuple[float, float]:
-        """x and y of the point on the ground that has this latitude and longitude (degrees)."""
+        """Returns the x and y of the ground at this latitude and longitude (degrees)."""
         height = self._height(*self.geo.to_xy(latitude, longitude))
         return self.geo.to_xy(latitude, longitude, height)
 
     def to_geographic(self, x: float, y: float) -> tuple[float, float]:
-        """The latitude and longitude (degrees) that GNSS reads on the ground at x, y."""
+        """Returns the latitude and longitude (degrees) that GNSS reads on the ground at x, y."""
         return self.geo.to_geographic(x, y, self._height(x, y))
 
     def _height(self, x: float, y: float) -> float:
@@ -149,7 +160,7 @@ def load_world(
     seed: int = 0,
     importer: Callable[[Path], Terrain] | None = None,
 ) -> World:
-    """The world that `spec` names. A generated world's name wins over a file called the same.
+    """Returns the world that `spec` names. A generated world comes before a file of that name.
 
     `importer` reads the files that are neither SDF nor a world folder.
     """
@@ -162,12 +173,12 @@ def load_world(
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"A world is a name, a path or a terrain, not {spec!r}.")
     if isinstance(spec, str) and is_generated(spec):
-        return _generated(spec, check_seed(seed))
+        return _generate(spec, check_seed(seed))
     return _from_path(os.fspath(spec), importer)
 
 
 def is_generated(name: str) -> bool:
-    """Whether it is, or is meant to be, one of WORLD_NAMES."""
+    """Returns whether the name is one of WORLD_NAMES, even if its size or grade is wrong."""
     kind, colon, _ = name.partition(":")
     if kind in _BARRIERS or kind == "split":
         return bool(colon) or not os.access(name, os.F_OK)
@@ -175,7 +186,7 @@ def is_generated(name: str) -> bool:
 
 
 @functools.lru_cache(maxsize=8)
-def _generated(name: str, seed: int) -> World:
+def _generate(name: str, seed: int) -> World:
     if name == "flat":
         return World(name, Plane())
     if name == "rough":
@@ -186,39 +197,39 @@ def _generated(name: str, seed: int) -> World:
     if name in ("ramps", "steep_ramps"):
         ramps = RAMPS if name == "ramps" else STEEP_RAMPS
         return World(name, ramps.terrain(name), markings=ramps.markings())
-    kind, _, given = name.partition(":")
+    kind, _, argument = name.partition(":")
     if kind in _BARRIERS:
-        plane, obstacles = _BARRIERS[kind](_size(name), seed)
+        plane, obstacles = _BARRIERS[kind](_barrier_size(name), seed)
         return World(name, plane, obstacles=obstacles, is_random=kind == "rubble")
     if kind == "split":
-        sides = [side.strip() for side in given.split(",")]
+        sides = [side.strip() for side in argument.split(",")]
         if len(sides) != 2:
             raise InputError(f'World "{name}" needs two surfaces, as in "split:ice,dry_asphalt".')
         return World(name, barriers.split(*map(check_surface_name, sides)))
-    return World(name, Plane(_grade(name)))
+    return World(name, Plane(_slope_grade(name)))
 
 
-def _size(name: str) -> float:
+def _barrier_size(name: str) -> float:
     try:
         size = float(name.partition(":")[2].replace(",", ".").strip().removesuffix("m"))
     except ValueError:
         size = math.nan
-    if not _LEAST_BARRIER <= size <= _LARGEST_BARRIER:
+    if not _MIN_BARRIER_SIZE <= size <= _MAX_BARRIER_SIZE:
         raise InputError(
-            f'World "{name}" needs a size in metres, from {_LEAST_BARRIER:g} to '
-            f'{_LARGEST_BARRIER:g}, as in "{name.partition(":")[0]}:0.15".'
+            f'World "{name}" needs a size in metres, from {_MIN_BARRIER_SIZE:g} to '
+            f'{_MAX_BARRIER_SIZE:g}, as in "{name.partition(":")[0]}:0.15".'
         )
     return size
 
 
-def _grade(name: str) -> float:
+def _slope_grade(name: str) -> float:
     text = name.partition(":")[2]
     with prefix_errors(f'World "{name}" needs a grade in percent'):
         grade = parse_grade(text) if text else math.nan
-    if not abs(grade) <= _STEEPEST_SLOPE:
+    if not abs(grade) <= _MAX_GRADE:
         raise InputError(
-            f'World "{name}" needs a grade in percent, from -{_STEEPEST_SLOPE:g} to '
-            f'{_STEEPEST_SLOPE:g}, as in "slope:30".'
+            f'World "{name}" needs a grade in percent, from -{_MAX_GRADE:g} to '
+            f'{_MAX_GRADE:g}, as in "slope:30".'
         )
     return grade
 
@@ -237,13 +248,20 @@ def _from_path(text: str, importer: Callable[[Path], Terrain] | None) -> World:
         )
     if path.suffix.lower() in _SDF_SUFFIXES:
         document = read_user_world(path)
-        geo, (ground, own) = geo_origin(document.root, path), user_ground(document)
+        geo, (ground, sdf_ground) = geo_origin(document.root, path), user_ground(document)
         digest = content_digest(document)
         return World(
-            path.stem, ground, geo=geo, sdf_file=path.absolute(), sdf_ground=own, sdf_digest=digest
+            path.stem,
+            ground,
+            geo=geo,
+            sdf_file=path.absolute(),
+            sdf_ground=sdf_ground,
+            sdf_digest=digest,
         )
-    if read := read_world_folder if is_world_folder(path) else importer:
-        return load_world(read(path))
+    if is_world_folder(path):
+        return load_world(read_world_folder(path))
+    if importer:
+        return load_world(importer(path))
     raise InputError(
         f"{text} is neither an SDF world nor a world folder. If it is an elevation file or a mesh, "
         f"make a world folder of it: panter terrain {shlex.quote(text)} --out FOLDER"

@@ -1,1 +1,1 @@
-"""How the vehicle looks. Nothing here has mass or collides."""
+"""Draws the vehicle's meshes. They are only seen: nothing here has mass or collides."""

@@ -1,4 +1,4 @@
-"""Frame, cage, panels and equipment of a rescue vehicle, in the CAD frame.
+"""Draws the frame, cage, panels and equipment of a rescue vehicle, in the CAD frame (m).
 
 The layout is the usual one: the driver and an attendant on the left, a stretcher on the right.
 """
@@ -10,43 +10,47 @@ import numpy as np
 
 from panter_common.geometry import rotation_matrix
 from panter_common.meshes.mesh import Mesh
-from panter_common.meshes.paint import Painted
+from panter_common.meshes.paint import MeshesByColour
 from panter_common.meshes.shapes import bent_tube, box, lettering, loft, plate, pod, tube
 
 # The drawing is made at this size, and stretched to the vehicle's.
 _DRAWN_WHEELBASE, _DRAWN_TRACK, _DRAWN_FLOOR, _DRAWN_ROOF = 2.2, 1.36, 0.351, 1.899
-_CAGE, _RAIL = 0.028, 0.02
+_CAGE_RADIUS, _RAIL_RADIUS = 0.028, 0.02
 
 
-def body(wheelbase: float, track: float, floor: float, roof: float) -> Painted:
-    tall = (roof - floor) / (_DRAWN_ROOF - _DRAWN_FLOOR)
-    stretch = np.diag([wheelbase / _DRAWN_WHEELBASE, track / _DRAWN_TRACK, tall])
-    lift = (0, 0, floor - tall * _DRAWN_FLOOR)
-    painted: dict[str, list[Mesh]] = {}
-    for group in (_frame(), _cage(), _nose(), _sides(), _bed(), _cockpit(), _stretcher()):
+def body(wheelbase: float, track: float, floor: float, roof: float) -> MeshesByColour:
+    """Returns the body's meshes, stretched to these dimensions. `floor` and `roof` are heights."""
+    height_ratio = (roof - floor) / (_DRAWN_ROOF - _DRAWN_FLOOR)
+    stretch = np.diag([wheelbase / _DRAWN_WHEELBASE, track / _DRAWN_TRACK, height_ratio])
+    lift = (0, 0, floor - height_ratio * _DRAWN_FLOOR)
+    drawing: dict[str, list[Mesh]] = {}
+    for group in (_frame(), _cage(), _nose(), _sides(), _cargo_bed(), _cockpit(), _stretcher()):
         for colour, meshes in group.items():
-            painted.setdefault(colour, []).extend(
+            drawing.setdefault(colour, []).extend(
                 mesh.transformed(stretch, lift) for mesh in meshes
             )
-    return painted
+    return drawing
 
 
-def _pair(*left: Mesh) -> list[Mesh]:
+def _both_sides(*left: Mesh) -> list[Mesh]:
+    """Returns these meshes of the left side, and their mirror images."""
     return [*left, *(mesh.transformed(np.diag([1, -1, 1])) for mesh in left)]
 
 
-def _frame() -> Painted:
-    rails = _pair(
+def _frame() -> MeshesByColour:
+    rails = _both_sides(
         bent_tube(
-            [(-0.42, 0.17, 0.88), (-0.3, 0.17, 0.38), (2.4, 0.15, 0.38), (2.55, 0.15, 0.75)], _CAGE
+            [(-0.42, 0.17, 0.88), (-0.3, 0.17, 0.38), (2.4, 0.15, 0.38), (2.55, 0.15, 0.75)],
+            _CAGE_RADIUS,
         ),
         bent_tube(
-            [(0.46, 0.6, 0.4), (0.58, 0.79, 0.42), (1.58, 0.79, 0.42), (1.7, 0.6, 0.4)], _CAGE
+            [(0.46, 0.6, 0.4), (0.58, 0.79, 0.42), (1.58, 0.79, 0.42), (1.7, 0.6, 0.4)],
+            _CAGE_RADIUS,
         ),
-        tube([(-0.25, 0.19, 0.5), (0.5, 0.19, 0.5)], _RAIL),
-        tube([(1.7, 0.19, 0.53), (2.42, 0.19, 0.57)], _RAIL),
-        tube([(0.0, 0.19, 0.5), (0.0, 0.33, 0.9)], _RAIL),
-        tube([(2.12, 0.19, 0.55), (2.12, 0.36, 0.92)], _RAIL),
+        tube([(-0.25, 0.19, 0.5), (0.5, 0.19, 0.5)], _RAIL_RADIUS),
+        tube([(1.7, 0.19, 0.53), (2.42, 0.19, 0.57)], _RAIL_RADIUS),
+        tube([(0.0, 0.19, 0.5), (0.0, 0.33, 0.9)], _RAIL_RADIUS),
+        tube([(2.12, 0.19, 0.55), (2.12, 0.36, 0.92)], _RAIL_RADIUS),
     )
     battery_floor = pod(
         (0.46, 0.66, 0.4, 0.58),
@@ -63,8 +67,8 @@ def _frame() -> Painted:
     return {"frame": [*rails, battery_floor, *bulkheads], "steel": motors}
 
 
-def _cage() -> Painted:
-    hoops = _pair(
+def _cage() -> MeshesByColour:
+    hoops = _both_sides(
         bent_tube(
             [
                 (1.7, 0.66, 0.95),
@@ -73,14 +77,16 @@ def _cage() -> Painted:
                 (0.0, 0.58, 1.83),
                 (-0.45, 0.67, 1.1),
             ],
-            _CAGE,
+            _CAGE_RADIUS,
             0.16,
         ),
-        bent_tube([(0.56, 0.68, 0.5), (0.52, 0.68, 1.2), (0.56, 0.58, 1.83)], _CAGE),
-        tube([(0.52, 0.675, 1.25), (-0.16, 0.61, 1.6)], _RAIL),
+        bent_tube([(0.56, 0.68, 0.5), (0.52, 0.68, 1.2), (0.56, 0.58, 1.83)], _CAGE_RADIUS),
+        tube([(0.52, 0.675, 1.25), (-0.16, 0.61, 1.6)], _RAIL_RADIUS),
     )
-    crossbars = [tube([(x, -0.58, 1.83), (x, 0.58, 1.83)], _CAGE) for x in (0.15, 0.56, 1.18)]
-    mirrors = _pair(
+    crossbars = [
+        tube([(x, -0.58, 1.83), (x, 0.58, 1.83)], _CAGE_RADIUS) for x in (0.15, 0.56, 1.18)
+    ]
+    mirrors = _both_sides(
         tube([(1.56, 0.635, 1.38), (1.58, 0.8, 1.4)], 0.01),
         pod((1.56, 0.07, 1.35, 1.46), (1.61, 0.055, 1.365, 1.445), bevel=0.025, y=0.84),
     )
@@ -92,7 +98,7 @@ def _cage() -> Painted:
         bevel=0.03,
     )
     lamps = [tube([(1.44, y, 1.8), (1.468, y, 1.8)], 0.036) for y in np.linspace(-0.4, 0.4, 8)]
-    beacons = _pair(
+    beacons = _both_sides(
         pod(
             (1.0, 0.14, 1.9, 1.95),
             (1.07, 0.15, 1.9, 1.96),
@@ -109,7 +115,7 @@ def _cage() -> Painted:
     }
 
 
-def _nose() -> Painted:
+def _nose() -> MeshesByColour:
     bonnet = pod(
         (1.62, 0.69, 0.88, 1.15),
         (2.25, 0.66, 0.88, 1.07),
@@ -117,7 +123,7 @@ def _nose() -> Painted:
         (2.6, 0.5, 0.76, 0.93),
         bevel=0.12,
     )
-    stripes = _pair(
+    stripes = _both_sides(
         loft(
             [
                 [(x, 0.04, z), (x, 0.16, z), (x, 0.16, z - 0.02), (x, 0.04, z - 0.02)]
@@ -127,15 +133,16 @@ def _nose() -> Painted:
     )
     grille = pod((2.42, 0.3, 0.5, 0.88), (2.612, 0.24, 0.66, 0.89), bevel=0.04)
     slats = [box((2.6, 2.62), (-0.19, 0.19), (z, z + 0.012)) for z in (0.76, 0.8, 0.84)]
-    housings = _pair(
+    housings = _both_sides(
         pod((2.55, 0.125, 0.785, 0.905), (2.61, 0.115, 0.79, 0.9), bevel=0.03, y=0.365)
     )
-    headlights = _pair(
+    headlights = _both_sides(
         *(tube([(2.6, y, 0.845), (2.622, y, 0.845)], 0.043, 16) for y in (0.315, 0.415))
     )
     bull_bar = [
         bent_tube(
-            [(2.58, -0.62, 0.68), (2.71, -0.4, 0.66), (2.71, 0.4, 0.66), (2.58, 0.62, 0.68)], _CAGE
+            [(2.58, -0.62, 0.68), (2.71, -0.4, 0.66), (2.71, 0.4, 0.66), (2.58, 0.62, 0.68)],
+            _CAGE_RADIUS,
         ),
         bent_tube(
             [
@@ -146,7 +153,7 @@ def _nose() -> Painted:
                 (2.71, 0.24, 0.55),
                 (2.42, 0.2, 0.38),
             ],
-            _RAIL,
+            _RAIL_RADIUS,
             0.08,
         ),
     ]
@@ -161,9 +168,9 @@ def _nose() -> Painted:
     }
 
 
-def _sides() -> Painted:
+def _sides() -> MeshesByColour:
     skin = (0.68, 0.715)
-    doors = _pair(
+    doors = _both_sides(
         plate([(0.56, 0.55), (1.64, 0.55), (1.69, 0.79), (0.47, 0.79)], skin),
         plate([(1.36, 0.79), (1.69, 0.79), (1.85, 0.93), (1.85, 1.03), (1.6, 1.08)], (0.66, 0.715)),
         plate([(0.47, 0.79), (0.86, 0.79), (0.6, 1.12), (0.47, 1.12)], skin),
@@ -177,7 +184,7 @@ def _sides() -> Painted:
         [(2.2 + x, z) for x, z in [*arch, (0.34, 0.83)]],
         [(-x, z) for x, z in [*arch, (0.44, 0.77)]],
     )
-    mudguards = _pair(
+    mudguards = _both_sides(
         *(
             plate(
                 [
@@ -195,8 +202,8 @@ def _sides() -> Painted:
     return {"orange": doors, "white": names, "frame": mudguards}
 
 
-def _bed() -> Painted:
-    walls = _pair(
+def _cargo_bed() -> MeshesByColour:
+    walls = _both_sides(
         pod(
             (-0.56, 0.04, 0.92, 1.08),
             (-0.48, 0.04, 0.88, 1.12),
@@ -217,18 +224,18 @@ def _bed() -> Painted:
     ]
     bumper = bent_tube(
         [(-0.35, -0.45, 0.88), (-0.58, -0.45, 0.68), (-0.58, 0.45, 0.68), (-0.35, 0.45, 0.88)],
-        _CAGE,
+        _CAGE_RADIUS,
     )
     return {
         "orange": [*walls, tailgate],
-        "white": [*_pair(*marks), *cross],
+        "white": [*_both_sides(*marks), *cross],
         "frame": [box((-0.54, 0.48), (-0.65, 0.65), (0.87, 0.93)), bumper],
-        "red": _pair(box((-0.585, -0.55), (0.44, 0.66), (0.9, 0.98))),
+        "red": _both_sides(box((-0.585, -0.55), (0.44, 0.66), (0.9, 0.98))),
     }
 
 
 def _seat(x: float, y: float, z: float, height: float) -> list[Mesh]:
-    """A seat whose cushion meets its back at x, z."""
+    """Returns a seat whose cushion meets its back at x and z."""
     cushion = pod(
         (x - 0.05, 0.23, z - 0.16, z),
         (x + 0.36, 0.24, z - 0.16, z + 0.04),
@@ -251,7 +258,7 @@ def _seat(x: float, y: float, z: float, height: float) -> list[Mesh]:
     return [cushion, back.transformed(reclined, (x - 0.03, 0, z - 0.03))]
 
 
-def _cockpit() -> Painted:
+def _cockpit() -> MeshesByColour:
     hub, towards_driver = np.array([1.36, 0.33, 1.2]), np.array([-0.88, 0.0, 0.47])
     left, up = np.array([0.0, 0.17, 0.0]), np.array([0.08, 0.0, 0.15])
     angles = np.linspace(0, 2 * math.pi, 25)[:, None]
@@ -269,7 +276,7 @@ def _cockpit() -> Painted:
     }
 
 
-def _stretcher() -> Painted:
+def _stretcher() -> MeshesByColour:
     y = -0.32
     basket = pod(
         (-0.6, 0.17, 1.08, 1.15),

@@ -1,4 +1,4 @@
-"""Read a maker's efficiency map: a row for each point, or a grid of torques and speeds."""
+"""Reads a motor's efficiency map from a table: a list of points, or a grid of torque and speed."""
 
 import math
 import re
@@ -16,58 +16,58 @@ from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
 from panter_description.components.efficiency_map import EfficiencyMap
 
-_SPEED = ("speed", "rpm", "motor_speed", "shaft_speed", "omega", "n", "velocidad")
-_TORQUE = ("torque", "motor_torque", "shaft_torque", "nm", "par")
-_EFFICIENCY = ("efficiency", "eta", "η", "eff", "rendimiento", "eficiencia")
-_FORMS = (
+_SPEED_NAMES = ("speed", "rpm", "motor_speed", "shaft_speed", "omega", "n", "velocidad")
+_TORQUE_NAMES = ("torque", "motor_torque", "shaft_torque", "nm", "par")
+_EFFICIENCY_NAMES = ("efficiency", "eta", "η", "eff", "rendimiento", "eficiencia")
+_FORMAT_HELP = (
     'Give the columns "speed (rpm)", "torque (Nm)" and "efficiency"; or a grid, with '
     '"torque (Nm)" and then the speeds in rpm as its header.'
 )
-_ALONG_AXIS = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?) ?\(?(rpm|n.?m)?\)?", re.IGNORECASE)
-_RPM = math.tau / 60
-# No motor turns faster than this in rad/s. The same number in rpm is slow.
-_FASTEST = 1500
-_LEAST_EFFICIENCY = 0.01
-_MOST_POINTS, _MOST_NODES = 100_000, 48
+_AXIS_LABEL = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?) ?\(?(rpm|n.?m)?\)?", re.IGNORECASE)
+_RPM = math.tau / 60  # rad/s
+# A speed with no unit that is above this is in rpm, because no motor reaches it in rad/s.
+_MAX_SPEED = 1500
+_MIN_EFFICIENCY = 0.01
+_MAX_POINTS, _MAX_NODES = 100_000, 48
 
 
 @dataclass(frozen=True)
 class _Points:
-    """`rows` are the table's, for the lines of messages."""
+    """The points of a map. `rows` has the table's row of each, so that a message can name it."""
 
     speeds: Array
     torques: Array
     efficiencies: Array
     rows: NDArray[np.intp]
 
-    def part(self, chosen: NDArray[np.bool_]) -> "_Points":
-        return _Points(*(each[chosen] for each in vars(self).values()))
+    def selected(self, chosen: NDArray[np.bool_]) -> "_Points":
+        return _Points(*(values[chosen] for values in vars(self).values()))
 
 
 def read_efficiency_map(path: Path) -> EfficiencyMap:
-    table = read_table(path, (*_SPEED, *_TORQUE, *_EFFICIENCY))
-    listed = table.find(*_EFFICIENCY, unit="1")
-    points = _list(table, listed) if listed else _grid(table)
-    if len(points.rows) > _MOST_POINTS:
-        raise InputError(f"{path}: more than {_MOST_POINTS} points. Thin the map.")
-    # A cell beyond the motor's reach is empty, and one with no power often holds a zero.
+    table = read_table(path, (*_SPEED_NAMES, *_TORQUE_NAMES, *_EFFICIENCY_NAMES))
+    efficiency_column = table.find(*_EFFICIENCY_NAMES, unit="1")
+    points = _read_list(table, efficiency_column) if efficiency_column else _read_grid(table)
+    if len(points.rows) > _MAX_POINTS:
+        raise InputError(f"{path}: more than {_MAX_POINTS} points. Thin the map.")
+    # A point that the motor cannot reach is empty, and a point with no power is often zero.
     is_idle = (points.speeds * points.torques == 0) & (points.efficiencies == 0)
-    points = points.part(np.isfinite(points.efficiencies) & ~is_idle)
-    points = replace(points, efficiencies=_fractions(table, points))
+    points = points.selected(np.isfinite(points.efficiencies) & ~is_idle)
+    points = replace(points, efficiencies=_as_fractions(table, points))
     _check_repeats(table, points)
-    return _gridded(table, points)
+    return _interpolate_to_grid(table, points)
 
 
-def _list(table: Table, efficiency: Column) -> _Points:
-    speed, torque = table.find(*_SPEED, unit="rad/s"), table.find(*_TORQUE, unit="Nm")
+def _read_list(table: Table, efficiency: Column) -> _Points:
+    speed, torque = table.find(*_SPEED_NAMES, unit="rad/s"), table.find(*_TORQUE_NAMES, unit="Nm")
     if speed is None or torque is None:
         missing = "speed" if speed is None else "torque"
-        raise InputError(f"{table.path}:{table.header_line}: there is no {missing}. {_FORMS}")
+        raise InputError(f"{table.path}:{table.header_line}: there is no {missing}. {_FORMAT_HELP}")
     if speed.name == "rpm" and not speed.unit:
         speed = replace(speed, unit="rpm")
     speeds = table.numbers(speed, "rad/s")
     if not speed.unit:
-        unit = "rpm" if np.abs(speeds).max(initial=0) > _FASTEST else "rad/s"
+        unit = "rpm" if np.abs(speeds).max(initial=0) > _MAX_SPEED else "rad/s"
         warn(
             f"{table.path}:{table.header_line}: {speed.label} has no unit, and is taken to be in "
             f'{unit}. Head it "speed (rpm)" or "speed (rad/s)".'
@@ -77,90 +77,98 @@ def _list(table: Table, efficiency: Column) -> _Points:
     return _Points(speeds, table.numbers(torque, "Nm"), efficiencies, np.arange(len(table)))
 
 
-def _grid(table: Table) -> _Points:
-    """The corner says which way round it is: its first word names what runs down the side."""
+def _read_grid(table: Table) -> _Points:
+    """Reads a grid. The first word of its corner cell names the quantity down its left side."""
     # Numbers alone do not look like a header, so the table may have taken it for its first row.
-    first = 0 if table.header_line else 1
-    corner, *titles = (table.texts(c)[0] if first else c.title for c in table.columns)
-    side = Column.parse(0, corner).name.partition("_")[0]
-    if side not in (*_TORQUE, *_SPEED) or not (titles and all(map(_ALONG_AXIS.fullmatch, titles))):
-        raise InputError(f"{table.path}:{table.header_line or 1}: this is no map. {_FORMS}")
-    top = [
-        _on_axis(title, f"{table.path}:{table.header_line or table.lines[0]}") for title in titles
-    ]
-    sides = enumerate(table.texts(table.columns[0])[first:], first)
-    down = np.array(
-        [math.nan] * first + [_on_axis(text, table.location(row)) for row, text in sides]
-    )
-    columns = (replace(each, unit="") for each in table.columns[1:])
-    cells = np.column_stack([table.numbers(each, "1", gaps=True) for each in columns])[first:]
-    across, rows = (each.ravel() for each in np.meshgrid(top, np.arange(first, len(table))))
-    speeds, torques = (across, down[rows]) if side in _TORQUE else (down[rows], across)
-    return _Points(speeds * (1 if "rad" in corner else _RPM), torques, cells.ravel(), rows)
+    first_row = 0 if table.header_line else 1
+    corner, *titles = (table.texts(c)[0] if first_row else c.title for c in table.columns)
+    left_quantity = Column.parse(0, corner).name.partition("_")[0]
+    has_axis_on_top = titles and all(map(_AXIS_LABEL.fullmatch, titles))
+    if left_quantity not in (*_TORQUE_NAMES, *_SPEED_NAMES) or not has_axis_on_top:
+        raise InputError(f"{table.path}:{table.header_line or 1}: this is no map. {_FORMAT_HELP}")
+    header_location = f"{table.path}:{table.header_line or table.lines[0]}"
+    top_axis = [_axis_value(title, header_location) for title in titles]
+    left_axis = np.full(len(table), math.nan)
+    for row, text in enumerate(table.texts(table.columns[0])[first_row:], first_row):
+        left_axis[row] = _axis_value(text, table.location(row))
+    columns = (replace(column, unit="") for column in table.columns[1:])
+    cells = np.column_stack([table.numbers(column, "1", gaps=True) for column in columns])
+    top, rows = (grid.ravel() for grid in np.meshgrid(top_axis, np.arange(first_row, len(table))))
+    left = left_axis[rows]
+    speeds, torques = (top, left) if left_quantity in _TORQUE_NAMES else (left, top)
+    speed_unit = 1 if "rad" in corner else _RPM
+    return _Points(speeds * speed_unit, torques, cells[first_row:].ravel(), rows)
 
 
-def _on_axis(text: str, place: str) -> float:
-    with prefix_errors(place):
-        return parse_number(match[1] if (match := _ALONG_AXIS.fullmatch(text)) else text)
+def _axis_value(text: str, location: str) -> float:
+    with prefix_errors(location):
+        return parse_number(match[1] if (match := _AXIS_LABEL.fullmatch(text)) else text)
 
 
-def _fractions(table: Table, points: _Points) -> Array:
+def _as_fractions(table: Table, points: _Points) -> Array:
+    """Returns the efficiencies from 0 to 1. A table may give them in percent."""
     values = points.efficiencies
-    full = 100 if len(values) and np.median(values) > 2 else 1
-    for at in np.flatnonzero(~((values > _LEAST_EFFICIENCY * full) & (values <= full)))[:1]:
+    scale = 100 if len(values) and np.median(values) > 2 else 1
+    is_possible = (values > _MIN_EFFICIENCY * scale) & (values <= scale)
+    for index in np.flatnonzero(~is_possible)[:1]:
         raise InputError(
-            f"{table.location(points.rows[at])}: no motor has an efficiency of "
-            f"{100 * values[at] / full:g} %, as at {points.speeds[at] / _RPM:.6g} rpm and "
-            f"{points.torques[at]:g} Nm. Give over 1 % and at most 100 %, all as fractions or all "
-            "in percent. Leave a point empty if the motor cannot reach it."
+            f"{table.location(points.rows[index])}: no motor has an efficiency of "
+            f"{100 * values[index] / scale:g} %, as at {points.speeds[index] / _RPM:.6g} rpm and "
+            f"{points.torques[index]:g} Nm. Give over 1 % and at most 100 %, all as fractions or "
+            "all in percent. Leave a point empty if the motor cannot reach it."
         )
-    return values / full
+    return values / scale
 
 
 def _check_repeats(table: Table, points: _Points) -> None:
     first: dict[tuple[float, float], int] = {}
-    for at, point in enumerate(zip(points.speeds, points.torques, strict=True)):
-        other = first.setdefault(point, at)
-        if points.efficiencies[other] != points.efficiencies[at]:
+    for index, point in enumerate(zip(points.speeds, points.torques, strict=True)):
+        other = first.setdefault(point, index)
+        if points.efficiencies[other] != points.efficiencies[index]:
             raise InputError(
-                f"{table.location(points.rows[at])}: {point[0] / _RPM:.6g} rpm and {point[1]:g} Nm "
-                f"has another efficiency on line {table.lines[points.rows[other]]}. Keep one."
+                f"{table.location(points.rows[index])}: {point[0] / _RPM:.6g} rpm and {point[1]:g} "
+                f"Nm has another efficiency on line {table.lines[points.rows[other]]}. Keep one."
             )
 
 
-def _gridded(table: Table, points: _Points) -> EfficiencyMap:
-    """A motor is the same in reverse. With no braking points it brakes as well as it drives."""
+def _interpolate_to_grid(table: Table, points: _Points) -> EfficiencyMap:
+    """Returns the map on a grid: linear between the points, and the nearest point outside them.
+
+    A motor is taken to be the same in reverse. If the table has no braking points, braking is as
+    efficient as driving.
+    """
     speeds, values = np.abs(points.speeds), points.efficiencies
     torques = np.where(points.speeds < 0, -points.torques, points.torques)
-    drives = torques >= 0
-    if min(len(set(speeds[drives])), len(set(torques[drives]))) < 2:
+    is_driving = torques >= 0
+    if min(len(set(speeds[is_driving])), len(set(torques[is_driving]))) < 2:
         raise InputError(
             f"{table.path}:{table.header_line}: a map needs efficiencies at two speeds and two "
             "driving torques at least. For one value, set motors.efficiency."
         )
     power, is_loaded = speeds * np.abs(torques), speeds * torques != 0
-    losses = power * np.where(drives, 1 / values - 1, 1 - values)
+    losses = power * np.where(is_driving, 1 / values - 1, 1 - values)
+    # The copper loss grows with the torque squared, and cannot exceed the whole loss anywhere.
     copper = min(losses[is_loaded] / torques[is_loaded] ** 2, default=0.0)
-    if drives.all():
+    if is_driving.all():
         speeds, torques, values = (
             np.r_[speeds, speeds],
             np.r_[torques, -torques],
             np.tile(values, 2),
         )
 
-    axes = _axis(speeds), _axis(torques)
+    axes = _grid_axis(speeds), _grid_axis(torques)
     known, nodes = np.column_stack([speeds, torques]), tuple(np.meshgrid(*axes))
     nearest = griddata(known, values, nodes, "nearest", rescale=True)
-    between = nearest
+    linear = nearest
     if np.linalg.matrix_rank(known - known[0]) == 2:
-        between = griddata(known, values, nodes, "linear", rescale=True)
-    grid = np.where(np.isnan(between), nearest, between).tolist()
+        linear = griddata(known, values, nodes, "linear", rescale=True)
+    grid = np.where(np.isnan(linear), nearest, linear).tolist()
     return EfficiencyMap(*axes, tuple(map(tuple, grid)), float(copper))
 
 
-def _axis(values: Array) -> tuple[float, ...]:
-    """The map's own values, unless a test bench has made each point's differ."""
+def _grid_axis(values: Array) -> tuple[float, ...]:
+    """Returns the distinct values, or their quantiles if a test bench made nearly all differ."""
     unique = np.unique(values + 0.0)
-    if len(unique) > 2 * _MOST_NODES:
-        return tuple(np.quantile(unique, np.linspace(0, 1, _MOST_NODES)).tolist())
+    if len(unique) > 2 * _MAX_NODES:
+        return tuple(np.quantile(unique, np.linspace(0, 1, _MAX_NODES)).tolist())
     return tuple(unique.tolist())

@@ -1,15 +1,15 @@
-"""A motor's efficiency by its speed and torque."""
+"""A motor's efficiency as a table over its speed and its torque."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class EfficiencyMap:
-    """At the motor's shaft, in rad/s and Nm. Braking torques are negative."""
+    """Speeds (rad/s) and torques (Nm) are at the motor's shaft. Braking torques are negative."""
 
     speeds: tuple[float, ...]
     torques: tuple[float, ...]
     efficiencies: tuple[tuple[float, ...], ...]
-    """A row for each torque."""
+    """There is a row for each torque, and a column for each speed."""
     copper: float
-    """The greatest loss for each Nm squared (W/Nm²) that no point of the map contradicts."""
+    """The copper loss over the torque squared (W/Nm²): the largest that fits every point."""

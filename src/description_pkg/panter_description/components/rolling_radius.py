@@ -1,4 +1,4 @@
-"""The effective rolling radius of a tyre."""
+"""Computes the effective rolling radius of a tyre."""
 
 
 def effective_rolling_radius(unloaded_radius: float, deflection: float) -> float:

@@ -1,4 +1,4 @@
-"""The sensors that a vehicle file can declare. Noise and bias are standard deviations."""
+"""Declares the keys of each type of sensor. Noise and bias are standard deviations."""
 
 from dataclasses import dataclass
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Read Magic Formula tyre property files (.tir): PAC2002, MF 5.2 and MF 6.1."""
+"""Reads Magic Formula tyre property files (.tir): PAC2002, MF 5.2 and MF 6.1."""
 
 import math
 import os
@@ -23,8 +23,8 @@ _FORCES |= {"kgf": 9.80665, "kg_force": 9.80665, "kilogram_force": 9.80665, "mil
 _TIMES = {"s": 1.0, "sec": 1.0, "second": 1.0, "ms": 1e-3, "millisecond": 1e-3, "minute": 60.0}
 _UNITS = {"LENGTH": _LENGTHS, "FORCE": _FORCES, "TIME": _TIMES}
 
-# Powers of length, force and time. The fitted coefficients have no dimension, whatever [UNITS]
-# says, and the pressures enter only as a ratio.
+# Each value's powers of length, force and time. The fitted coefficients have no dimension, whatever
+# [UNITS] says, and the pressures are used only as a ratio.
 _DIMENSIONS = {
     "UNLOADED_RADIUS": (1, 0, 0),
     "FNOMIN": (0, 1, 0),
@@ -34,11 +34,11 @@ _DIMENSIONS = {
     "NOMPRES": (0, 0, 0),
 }
 _COEFFICIENT = re.compile(r"[PR][A-Z][XY]\d|L(FZO|[CEKHV][XY]|MU[XY]|GA[XY]|XAL|V?YKA|KYC)")
-_ESSENTIAL = ("FNOMIN", "PCX1", "PDX1", "PKX1", "PCY1", "PDY1", "PKY1", "PKY2")
+_REQUIRED = ("FNOMIN", "PCX1", "PDX1", "PKX1", "PCY1", "PDY1", "PKY1", "PKY2")
 _FIT_TYPES = {5: 52, 6: 52, 21: 52, 52: 52, 61: 61}
 _FORMATS = {"PAC2002": 52, "MF_05": 52, "MF_52": 52, "MF_61": 61}
 _UNSPECIFIC_FORMATS = ("", "USER", "MF-TYRE", "MF_TYRE", "MFTYRE", "SWIFT-TYRE")
-_LARGEST = 1e12
+_MAX_VALUE = 1e12
 _SUPPORTED = "Give a PAC2002, MF 5.2 or MF 6.1 file."
 
 
@@ -53,39 +53,42 @@ class TyreFile:
 
 @dataclass(frozen=True)
 class _Line:
+    """The value of one NAME = VALUE line, and the file and line where it stands."""
+
     text: str
-    place: str
+    location: str
 
     def number(self, name: str) -> float:
-        with prefix_errors(f"{self.place}: {name}"):
+        with prefix_errors(f"{self.location}: {name}"):
             # Programs write these files, and never with thousands separators.
             number = parse_number(self.text.replace(",", "."))
-        if abs(number) > _LARGEST:
-            raise InputError(f"{self.place}: {name}: {number:g} is beyond any tyre's. Check it.")
+        if abs(number) > _MAX_VALUE:
+            raise InputError(f"{self.location}: {name}: {number:g} is beyond any tyre's. Check it.")
         return number
 
 
 def read_tir(path: str | os.PathLike[str]) -> TyreFile:
+    """Returns the tyre in a file, and warns of each setting in it that the model does not use."""
     path = Path(path)
     lines = _read_lines(path)
-    version = _version(lines)
-    scales = [_unit(lines, quantity) for quantity in _UNITS]
+    version = _read_version(lines)
+    scales = [_unit_factor(lines, quantity) for quantity in _UNITS]
     coefficients = {}
     for name, line in lines.items():
         if line.text and (name in _DIMENSIONS or _COEFFICIENT.fullmatch(name)):
             powers = _DIMENSIONS.get(name, (0, 0, 0))
             coefficients[name] = line.number(name) * math.prod(map(pow, scales, powers))
-    if missing := [name for name in _ESSENTIAL if not coefficients.get(name)]:
-        if set(missing) >= set(_ESSENTIAL[1:]):
+    if missing := [name for name in _REQUIRED if not coefficients.get(name)]:
+        if set(missing) >= set(_REQUIRED[1:]):
             refuse_other_kind(path, read_head(path), "a tyre file")
             raise InputError(f"{path}: the file has no force coefficients. {_SUPPORTED}")
         raise InputError(f"{path}: the file has no {', '.join(missing)}. {_SUPPORTED}")
-    _check_whole(lines, coefficients)
+    _check_not_truncated(lines, coefficients)
     for name in ("FNOMIN", "LFZO", "LMUX", "LMUY", "LCX", "LCY", "LKX", "LKY"):
         if coefficients.get(name, 1) <= 0:
-            raise InputError(f"{lines[name].place}: {name} must be above zero.")
+            raise InputError(f"{lines[name].location}: {name} must be above zero.")
     for line, message in _unused_settings(lines, version, coefficients):
-        warn(f"{line.place}: {message}")
+        warn(f"{line.location}: {message}")
     on_right = "TYRESIDE" in lines and lines["TYRESIDE"].text.upper() == "RIGHT"
     return TyreFile(version, on_right, FrozenDict(coefficients))
 
@@ -93,83 +96,87 @@ def read_tir(path: str | os.PathLike[str]) -> TyreFile:
 def _unused_settings(
     lines: Mapping[str, _Line], version: int, coefficients: Mapping[str, float]
 ) -> Iterator[tuple[_Line, str]]:
-    """What the file asks for that would change its forces, and that the model does not do."""
-    given = {name: line for name, line in lines.items() if line.text}
-    if "USE_MODE" in given:
-        mode = round(given["USE_MODE"].number("USE_MODE"))
+    """Yields each setting that would change the forces but is not modelled, with a message."""
+    filled = {name: line for name, line in lines.items() if line.text}
+    if "USE_MODE" in filled:
+        mode = round(filled["USE_MODE"].number("USE_MODE"))
         # The last digit chooses the forces, and 4 is combined slip. A minus sign mirrors the tyre.
         if mode < 0 or mode % 10 != 4:
             yield (
-                given["USE_MODE"],
+                filled["USE_MODE"],
                 f"USE_MODE {mode} is not used. The forces are those of USE_MODE 4 or 14: combined "
                 "slip, with the tyre on the side that TYRESIDE names.",
             )
     for name, nominal in (("INFLPRES", "NOMPRES"), ("IP", "IP_NOM")):
-        if name not in given:
+        if name not in filled:
             continue
-        if nominal in given and given[name].number(name) == given[nominal].number(nominal):
+        if nominal in filled and filled[name].number(name) == filled[nominal].number(nominal):
             continue
         has_terms = any(value for key, value in coefficients.items() if key.startswith("PP"))
         if not (version == 61 and has_terms and name == "INFLPRES" and coefficients.get(nominal)):
             yield (
-                given[name],
+                filled[name],
                 f"the inflation pressure {name} is not used, so the forces are those at the "
                 "pressure of the measurement. It takes an MF 6.1 file with INFLPRES, NOMPRES and "
                 "the PPX and PPY coefficients.",
             )
 
 
-def _check_whole(lines: Mapping[str, _Line], coefficients: Mapping[str, float]) -> None:
-    """A missing coefficient counts as zero, which would hide a file that stops among them."""
+def _check_not_truncated(lines: Mapping[str, _Line], coefficients: Mapping[str, float]) -> None:
+    """Refuses a file that stops among its coefficients, since a missing one counts as zero."""
     name, last = list(lines.items())[-1]
     for axis, other in ("XY", "YX"):
         has_other = coefficients.get(f"RB{other}1") and coefficients.get(f"RC{other}1")
         if re.fullmatch(rf"[PR].{axis}\d", name) and has_other and f"RC{axis}1" not in lines:
             raise InputError(
-                f"{last.place}: the file stops here, with RC{other}1 but no RC{axis}1, so it was "
-                f"cut short. Copy it again, or add RC{axis}1 = 0."
+                f"{last.location}: the file stops here, with RC{other}1 but no RC{axis}1, so it "
+                f"was cut short. Copy it again, or add RC{axis}1 = 0."
             )
 
 
 def _read_lines(path: Path) -> dict[str, _Line]:
-    """Each NAME = VALUE. Names are unique across sections, but for those of the units."""
+    """Returns each NAME = VALUE line by its name. Those under [UNITS] are named UNITS.NAME."""
     lines: dict[str, _Line] = {}
     section, content = "", read_text(path, limit=MAX_BYTES)
     refuse_zero_bytes(path, content)
     for number, text in enumerate(content.split("\n"), start=1):
-        text, place = re.split(r"[$!#]", text, maxsplit=1)[0].strip(), f"{path}:{number}"
+        text, location = re.split(r"[$!#]", text, maxsplit=1)[0].strip(), f"{path}:{number}"
         if text.startswith("["):
             section = text[1:].partition("]")[0].strip().upper()
             continue
         name, equals, value = text.upper().partition("=")
         name = ("UNITS." if section == "UNITS" else "") + name.strip()
-        line = _Line(value.strip(" \t\xa0;,").strip("'\"‘’“”").strip(), place)  # noqa: RUF001
+        line = _Line(value.strip(" \t\xa0;,").strip("'\"‘’“”").strip(), location)  # noqa: RUF001
         if not equals:
             if text and _COEFFICIENT.fullmatch(text.split()[0].upper()):
-                raise InputError(f'{place}: write this line as "NAME = VALUE".')
-            continue  # A row of a table.
+                raise InputError(f'{location}: write this line as "NAME = VALUE".')
+            continue  # This is a row of a table, such as [SHAPE].
         earlier = lines.setdefault(name, line)
         if earlier.text != line.text and (name in _DIMENSIONS or _COEFFICIENT.fullmatch(name)):
-            raise InputError(f"{place}: {name} has another value at {earlier.place}. Keep one.")
+            raise InputError(
+                f"{location}: {name} has another value at {earlier.location}. Keep one."
+            )
     return lines
 
 
-def _version(lines: Mapping[str, _Line]) -> int:
-    form = lines.get("PROPERTY_FILE_FORMAT", _Line("", ""))
-    if form.text not in _FORMATS and form.text not in _UNSPECIFIC_FORMATS:
+def _read_version(lines: Mapping[str, _Line]) -> int:
+    file_format = lines.get("PROPERTY_FILE_FORMAT", _Line("", ""))
+    if file_format.text not in _FORMATS and file_format.text not in _UNSPECIFIC_FORMATS:
         raise InputError(
-            f"{form.place}: the {form.text[:40]} format is not supported. {_SUPPORTED}"
+            f"{file_format.location}: the {file_format.text[:40]} format is not supported. "
+            f"{_SUPPORTED}"
         )
     if (fit := lines.get("FITTYP")) and fit.text:
         code = round(fit.number("FITTYP"))
         if code not in _FIT_TYPES:
             name = f" (MF {code / 10})" if code > 50 else ""
-            raise InputError(f"{fit.place}: FITTYP {code}{name} is not supported. {_SUPPORTED}")
+            raise InputError(f"{fit.location}: FITTYP {code}{name} is not supported. {_SUPPORTED}")
         return _FIT_TYPES[code]
-    return _FORMATS.get(form.text, 52)
+    return _FORMATS.get(file_format.text, 52)
 
 
-def _unit(lines: Mapping[str, _Line], quantity: str) -> float:
+def _unit_factor(lines: Mapping[str, _Line], quantity: str) -> float:
+    """Returns the factor from the file's unit of this quantity to the SI unit."""
     line, units = lines.get(f"UNITS.{quantity}"), _UNITS[quantity]
     if line is None or not line.text:
         return 1.0
@@ -177,4 +184,6 @@ def _unit(lines: Mapping[str, _Line], quantity: str) -> float:
     for spelling in (word, word.removesuffix("s")):
         if spelling in units:
             return units[spelling]
-    raise InputError(f"{line.place}: {unknown_choice(f'unit of {quantity.lower()}', word, units)}")
+    raise InputError(
+        f"{line.location}: {unknown_choice(f'unit of {quantity.lower()}', word, units)}"
+    )

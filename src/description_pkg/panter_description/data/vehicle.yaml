@@ -1,4 +1,5 @@
 # Panter, the University of Málaga's 4x4 rescue vehicle. doc/vehicle-file.md explains each key.
+# To add a key, declare it in ../sections.py, and give its stock value here.
 #
 # Each value names its source: measured (or specified by the maker), cad, or assumed. Measured and
 # CAD values are from J. Ávila Orero's thesis (2025). Units are SI unless a key says otherwise.
@@ -13,8 +14,8 @@ geometry:
   kingpin_width: {value: 1.166, source: cad}
 
 chassis:
-  # The frame, and four each of controller, gearbox, motor and fittings. With the batteries it
-  # weighs 700.85 kg, which is chassis.mass.
+  # This is the frame with the four controllers, gearboxes, motors and their fittings. With the
+  # batteries it weighs 700.85 kg, which is chassis.mass.
   mass_without_battery: {value: 520.85, source: measured}
   centre_of_mass:
     behind_front_axle: {value: 1.0449, source: measured}
@@ -50,7 +51,7 @@ wheels:
 # On rigid tyres the springs give 1.4 Hz at the front and 1.5 Hz at the rear, and the mean of bump
 # and rebound damping is 0.3 of critical. Hard points are those of the left side, with x from the
 # axle; an inner point is midway between the wishbone's two pivots. The wishbones' points are the
-# CAD's, but nobody has checked that the real ones stand so at ride height. It has no tie rods.
+# CAD's, but nobody has checked them on the real vehicle at ride height. The CAD has no tie rods.
 suspension:
   front:
     spring_rate: {value: 34600, source: assumed}
@@ -122,10 +123,10 @@ tyres:
   nominal_load: {value: 2100, source: assumed}
   contact_slip: {value: 0.05, source: assumed}
   camber_stiffness: {value: 0.9, source: assumed}
-  # These two act on soil alone.
+  # These two are used only on a soil.
   tread_depth: {value: 0.015, source: assumed}
   rolling_resistance: {value: 0.015, source: assumed}
-  # The rest are our own Magic Formula coefficients, which a file replaces.
+  # The rest give the Magic Formula coefficients, unless a tyre file is given.
   slip_stiffness: {value: 16, source: assumed}
   cornering_stiffness: {value: 14, source: assumed}
   stiffest_load: {value: 4200, source: assumed}
@@ -139,10 +140,10 @@ motors:
   layout: all
   traction_control: auto
   nominal_torque: {value: 32, source: measured}
-  # No more than a limit in the thesis's code.
+  # This is only a limit in the thesis's code, and not a figure of the maker's.
   peak_torque: {value: 120, source: assumed}
   gear_ratio: {value: 15, source: measured}
-  # It gives the specified 55 km/h, which is motors.top_speed.
+  # This gives the specified 55 km/h, which is motors.top_speed.
   max_rpm: {value: 6541.9, source: assumed}
   nominal_power: {value: 15000, source: assumed}
   peak_power: {value: 30000, source: assumed}
@@ -175,18 +176,24 @@ battery:
   voltage: {value: 48, source: assumed}
   voltage_swing: {value: 0.25, source: assumed}
   sag: {value: 0.015, source: assumed}
-  # Enough for the four motors at their nominal power.
+  # This is enough for the four motors at their nominal power.
   max_c_rate: {value: 6, source: assumed}
   max_charge_c_rate: {value: 3, source: assumed}
-  # A computer and four motor controllers.
+  # This supplies a computer and four motor controllers.
   auxiliary_power: {value: 200, source: assumed}
   # The four batteries were weighed, at 45 kg each, but their capacity is not known.
   mass_per_kwh: {value: 12, source: assumed}
 
-# At sea level and 15 °C.
+# This is the density at sea level and 15 °C.
 air:
   density: {value: 1.225, source: assumed}
 
+# The surfaces: first the hard grounds, and then the soils. To add one to the simulator:
+#   1. Add its values here.
+#   2. Add its name at the end of SURFACES, in panter_common/names.py.
+#   3. Add its look to APPEARANCES, in panter_worlds/sdf/textures.py.
+# To add one for your own runs, step 1 in your own vehicle file is enough.
+#
 # The friction values are the middle of the thesis's ranges, which come from tables for road
 # tyres: nobody has measured Panter's own tyres on these surfaces.
 surfaces:
@@ -226,8 +233,8 @@ surfaces:
     peak_friction: {value: 0.1, source: assumed}
     sliding_friction: {value: 0.07, source: assumed}
     rolling_resistance: {value: 0.01, source: assumed}
-  # From the table in Wong's Theory of Ground Vehicles, in SI units: dry sand, sandy loam, clayey
-  # soil, wet heavy clay and snow. The table has no shear modulus, so that is a usual value.
+  # The soils are from the table in Wong's Theory of Ground Vehicles, in SI units: dry sand, sandy
+  # loam, clayey soil, wet heavy clay and snow. It has no shear modulus, so those are typical values.
   dry_sand:
     soil:
       n: {value: 1.1, source: assumed}
@@ -269,7 +276,7 @@ surfaces:
       friction_angle: {value: 0.34383, source: assumed}
       shear_modulus: {value: 0.04, source: assumed}
 
-# A sensor under a new name starts from the one below of its type.
+# A sensor with a new name starts with the values of the sensor below that has its type.
 sensors:
   imu:
     type: imu

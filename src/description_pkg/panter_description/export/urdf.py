@@ -1,4 +1,4 @@
-"""Expand the xacro into the vehicle's URDF."""
+"""Builds the vehicle's URDF, by expanding the xacro files in `urdf/`."""
 
 import dataclasses
 import threading
@@ -19,7 +19,7 @@ RVIZ = Path(__file__).parents[1] / "rviz"
 _XACRO = Path(__file__).parents[1] / "urdf" / "panter.urdf.xacro"
 # xacro keeps its state in globals.
 _XACRO_LOCK = threading.Lock()
-_EVERYTHING = 0xFFFF
+_COLLIDE_WITH_ALL = 0xFFFF
 
 
 def robot_urdf(
@@ -32,31 +32,32 @@ def robot_urdf(
     surface: str = names.DEFAULT_SURFACE,
     xacro_settings: Mapping[str, Any] | None = None,
 ) -> ET.Element:
-    """The URDF, with no comments. With a `mode` it has the ROS plugins and sensors.
+    """Returns the URDF, without comments. With a `mode` it has the ROS plugins and sensors.
 
-    `folder` takes the files that it needs. `surface` sets the friction of the wheels' shapes.
+    The files that it needs are written to `folder`. `surface` sets the friction of the wheels'
+    collision shapes.
     """
-    contact = vehicle.tyres.model == "contact"
+    has_contact_tyres = vehicle.tyres.model == "contact"
     run = {
         "visuals": visuals,
         "parts": vehicle_parts(vehicle, folder) if visuals else None,
         "mode": mode,
         "namespace": namespace,
-        "collision_mask": _EVERYTHING if contact else names.FORCE_TYRE_MASK,
+        "collision_mask": _COLLIDE_WITH_ALL if has_contact_tyres else names.FORCE_TYRE_MASK,
         "friction": vehicle.surfaces[surface].peak_friction,
         **(xacro_settings or {}),
     }
     inputs = folder / "xacro_inputs.yaml"
     inputs.write_text(
-        yaml.dump({"vehicle": _resolved(vehicle), "run": run}, Dumper=yaml.CSafeDumper)
+        yaml.dump({"vehicle": _as_plain_data(vehicle), "run": run}, Dumper=yaml.CSafeDumper)
     )
     with _XACRO_LOCK:
         document = xacro.process_file(str(_XACRO), mappings={"inputs": str(inputs)})
     return ET.fromstring(document.toxml())
 
 
-def _resolved(vehicle: Vehicle) -> dict[str, Any]:
-    """The vehicle as plain data: every key but the files' paths, and what follows from them."""
+def _as_plain_data(vehicle: Vehicle) -> dict[str, Any]:
+    """Returns the vehicle's keys and derived values for xacro, without any user's file path."""
     tree = nested({key: parameter.value for key, parameter in vehicle.parameters.items()})
     del tree["tyres"]["file"], tree["motors"]["efficiency_map"], tree["surfaces"]
     tree["footprint_height"] = vehicle.footprint_height

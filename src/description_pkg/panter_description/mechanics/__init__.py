@@ -1,1 +1,1 @@
-"""Closed-form results for one vehicle: its tyre, its wishbones and its wheels on soil."""
+"""Formulas for one vehicle: its tyre, its wishbones, its wheels on soil, and the model's limits."""

@@ -1,4 +1,4 @@
-"""The Magic Formula coefficients of the tyre that a vehicle runs on."""
+"""Gives the Magic Formula coefficients of the tyre that a vehicle runs on."""
 
 import math
 
@@ -7,21 +7,25 @@ from panter_description.vehicle import Vehicle
 
 
 def tyre_of(vehicle: Vehicle) -> TyreFile:
-    """The vehicle's tyre file, or else a symmetric tyre from its own values."""
+    """Returns the vehicle's tyre file, or else a symmetric tyre made from its `tyres` keys.
+
+    The coefficients have the names of Pacejka's MF 5.2.
+    """
     if vehicle.tyre_file is not None:
         return vehicle.tyre_file
     tyres = vehicle.tyres
-    stiffest = tyres.stiffest_load / tyres.nominal_load
+    stiffest_load_ratio = tyres.stiffest_load / tyres.nominal_load
     coefficients = {
         "FNOMIN": tyres.nominal_load,
         "PKX1": tyres.slip_stiffness,
-        "PKY1": -tyres.cornering_stiffness / math.sin(2 * math.atan(1 / stiffest)),
-        "PKY2": stiffest,
+        # This gives the cornering stiffness at the nominal load. Its sign is ISO's.
+        "PKY1": -tyres.cornering_stiffness / math.sin(2 * math.atan(1 / stiffest_load_ratio)),
+        "PKY2": stiffest_load_ratio,
     }
     for axis in "XY":
         coefficients |= {
             f"PC{axis}1": tyres.shape,
-            f"PD{axis}1": 1.0,  # The surface scales this.
+            f"PD{axis}1": 1.0,  # The surface's friction multiplies this peak.
             f"PD{axis}2": -tyres.load_sensitivity,
             f"PE{axis}1": tyres.curvature,
             f"RB{axis}1": tyres.combined_slip,
@@ -32,6 +36,9 @@ def tyre_of(vehicle: Vehicle) -> TyreFile:
 
 
 def camber_slip(vehicle: Vehicle) -> float:
-    """The slip angle that pushes as hard as a radian of camber. A tyre file has its own thrust."""
+    """Returns the slip angle (rad) that gives the same side force as one radian of camber.
+
+    It is zero for a tyre file, whose own coefficients give the camber thrust.
+    """
     tyres = vehicle.tyres
     return 0.0 if vehicle.tyre_file else tyres.camber_stiffness / tyres.cornering_stiffness

@@ -1,13 +1,14 @@
 <?xml version="1.0"?>
+<!-- The chassis, its collision boxes and the payload. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <xacro:macro name="box_collision" params="name size p">
+  <xacro:macro name="box_collision" params="name size centre">
     <collision name="${name}">
-      <origin xyz="${p[0]} ${p[1]} ${p[2]}"/>
+      <origin xyz="${centre[0]} ${centre[1]} ${centre[2]}"/>
       <geometry><box size="${size[0]} ${size[1]} ${size[2]}"/></geometry>
     </collision>
   </xacro:macro>
 
-  <!-- base_link is the middle of the rear axle, and CH has the CAD frame. -->
+  <!-- base_link is the middle of the rear axle. CH is the chassis, and has the CAD frame. -->
   <xacro:macro name="chassis">
     <link name="base_footprint"/>
     <link name="base_link"/>
@@ -19,9 +20,10 @@
     <link name="CH">
       <xacro:inertial mass="${v.chassis.mass}" at="${centre[0]} ${centre[1]} ${centre[2]}"
         moments="${v.chassis.inertia}"/>
-      <!-- Gazebo drops the surface of a collision whose name lacks its link's. -->
-      <xacro:box_collision name="CH_body" size="${v.chassis.size}" p="${v.chassis.centre}"/>
-      <xacro:box_collision name="CH_cage" size="${v.chassis.cage_size}" p="${v.chassis.cage_centre}"/>
+      <!-- Gazebo ignores a collision's friction unless its name contains its link's name. -->
+      <xacro:box_collision name="CH_body" size="${v.chassis.size}" centre="${v.chassis.centre}"/>
+      <xacro:box_collision name="CH_cage" size="${v.chassis.cage_size}"
+        centre="${v.chassis.cage_centre}"/>
       <xacro:if value="${run.visuals}"><xacro:chassis_visuals/></xacro:if>
     </link>
     <gazebo reference="CH">
@@ -36,7 +38,8 @@
     </gazebo>
 
     <xacro:if value="${v.payload.mass > 0}">
-      <xacro:point_mass name="payload" parent="CH" mass="${v.payload.mass}" p="${v.payload.position}"/>
+      <xacro:point_mass name="payload" parent="CH" mass="${v.payload.mass}"
+        position="${v.payload.position}"/>
     </xacro:if>
   </xacro:macro>
 </robot>

@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <!-- One corner: a vertical strut, a knuckle that steers at the front, and the wheel. The springs,
+  <!-- Corner c has a vertical strut, a knuckle that steers at the front, and a wheel. The springs,
        dampers, motors and brakes are forces of the Gazebo system, not properties of the joints. -->
   <xacro:macro name="corner" params="c">
     <xacro:property name="kingpin" value="${c.knuckle.position}"/>
@@ -9,14 +9,14 @@
     <xacro:property name="r" value="${v.wheels.radius}"/>
 
     <xacro:point_mass name="${c.name}_mount" parent="CH" mass="${c.inner_links.mass}"
-      p="${c.inner_links.position}"/>
+      position="${c.inner_links.position}"/>
 
     <joint name="${c.strut_joint}" type="prismatic">
       <parent link="CH"/>
       <child link="${c.name}_strut"/>
       <origin xyz="${kingpin[0]} ${kingpin[1]} ${kingpin[2]}"/>
       <axis xyz="0 0 1"/>
-      <!-- URDF demands effort and velocity limits; these are out of reach. -->
+      <!-- URDF requires effort and velocity limits. These are too high to have any effect. -->
       <limit lower="${-c.strut.travel}" upper="${c.strut.travel}" effort="1e9" velocity="1e9"/>
     </joint>
     <link name="${c.name}_strut">
@@ -33,7 +33,8 @@
         <parent link="${c.name}_strut"/>
         <child link="${c.knuckle_link}"/>
         <axis xyz="0 0 1"/>
-        <!-- DART makes a velocity limit a brake of unlimited strength, so the system limits the rate. -->
+        <!-- DART would enforce a velocity limit with unlimited torque, so our Gazebo system
+             limits the steering rate instead. -->
         <limit lower="${-v.steering.max_angle}" upper="${v.steering.max_angle}"
           effort="${v.steering.max_torque}" velocity="1e9"/>
       </joint>
@@ -62,7 +63,7 @@
       <collision name="${c.wheel_link}_tyre">
         <origin rpy="${pi / 2} 0 0"/>
         <geometry>
-          <!-- A cylinder chatters on a mesh, so the shape that carries the load is a sphere. -->
+          <!-- A cylinder vibrates on a mesh, so a shape that carries the load is a sphere. -->
           <xacro:if value="${v.tyres.model == 'contact'}"><sphere radius="${r}"/></xacro:if>
           <xacro:unless value="${v.tyres.model == 'contact'}">
             <cylinder radius="${r}" length="${c.width}"/>
@@ -78,8 +79,8 @@
         <surface>
           <contact><collide_bitmask>${run.collision_mask}</collide_bitmask></contact>
           <friction>
-            <!-- DART's friction is a pyramid. With one edge along the axle it turns with the wheel,
-                 and is the same at every heading. -->
+            <!-- DART's friction limit is a pyramid and not a cone. fdir1 fixes one of its axes to
+                 the axle, so that the grip is the same at every heading. -->
             <ode><mu>${run.friction}</mu><mu2>${run.friction}</mu2><fdir1>0 0 1</fdir1></ode>
           </friction>
         </surface>

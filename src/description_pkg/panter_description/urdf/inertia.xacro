@@ -1,4 +1,5 @@
 <?xml version="1.0"?>
+<!-- Macros for masses and fixed joints. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:macro name="inertial" params="mass at:='0 0 0' moments">
     <inertial>
@@ -8,7 +9,7 @@
     </inertial>
   </xacro:macro>
 
-  <!-- A link on a fixed joint, which Gazebo merges into its parent. -->
+  <!-- Gazebo merges a link that is on a fixed joint into its parent. -->
   <xacro:macro name="fixed_joint" params="parent child at:='0 0 0'">
     <joint name="${child}_joint" type="fixed">
       <parent link="${parent}"/>
@@ -17,8 +18,9 @@
     </joint>
   </xacro:macro>
 
-  <xacro:macro name="point_mass" params="name parent mass p">
+  <xacro:macro name="point_mass" params="name parent mass position">
     <link name="${name}"><xacro:inertial mass="${mass}" moments="${[0, 0, 0]}"/></link>
-    <xacro:fixed_joint parent="${parent}" child="${name}" at="${p[0]} ${p[1]} ${p[2]}"/>
+    <xacro:fixed_joint parent="${parent}" child="${name}"
+      at="${position[0]} ${position[1]} ${position[2]}"/>
   </xacro:macro>
 </robot>

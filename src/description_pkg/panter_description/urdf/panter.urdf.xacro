@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
-<!-- Panter, for every mode. panter_description.robot expands this: it writes the resolved vehicle
-     (v) and the run's settings (run) to the file that the argument names. -->
+<!-- The vehicle's URDF. export/urdf.py expands this file. It writes the vehicle's values (v) and
+     the run's settings (run) to a YAML file, whose path is the argument "inputs". -->
 <robot name="panter" xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:arg name="inputs" default=""/>
   <xacro:property name="inputs" value="${xacro.load_yaml(xacro.arg('inputs'))}" lazy_eval="false"/>

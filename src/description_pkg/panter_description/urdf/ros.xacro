@@ -1,7 +1,8 @@
 <?xml version="1.0"?>
-<!-- What ROS adds to the vehicle. bringup_pkg.preparation.files sets these members of run. -->
+<!-- The controllers and sensors that the vehicle has under ROS. bringup_pkg sets the members of
+     run that are used here. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
-  <!-- No effort states: gz_ros2_control would report zeros, or the motor and the brake together.
+  <!-- Effort is not a state: gz_ros2_control would report zero, or the motor plus the brake.
        Our Gazebo system publishes the public joint states, which have the motors' torques. -->
   <xacro:macro name="controlled_joint" params="name command:=none">
     <joint name="${name}">
@@ -30,7 +31,7 @@
   </ros2_control>
 
   <gazebo>
-    <!-- One vehicle's file and remappings serve all of Gazebo, so they are alike for all. -->
+    <!-- Gazebo uses one vehicle's file and remappings for all, so all must have the same. -->
     <plugin filename="${run.control.library}" name="${run.control.plugin}">
       <parameters>${run.controllers}</parameters>
       <ros>
@@ -54,16 +55,16 @@
         <wheel_separation>${v.geometry.track}</wheel_separation>
         <kingpin_width>${v.geometry.kingpin_width}</kingpin_width>
         <wheel_radius>${v.rolling_radius}</wheel_radius>
-        <!-- The plugin takes its tightest radius to be the wheelbase over the sine of this. -->
-        <xacro:property name="tightest"
+        <!-- The plugin's smallest turning radius is the wheelbase / sin(steering_limit). -->
+        <xacro:property name="turning_radius"
           value="${v.geometry.wheelbase / tan(v.steering.max_angle) + v.geometry.kingpin_width / 2}"/>
-        <steering_limit>${asin(min(v.geometry.wheelbase / tightest, 1))}</steering_limit>
+        <steering_limit>${asin(min(v.geometry.wheelbase / turning_radius, 1))}</steering_limit>
       </plugin>
     </xacro:if>
   </gazebo>
 
-  <!-- As in the thesis: in the frame that spins with the wheel. Our Gazebo system passes the
-       readings on to the public topic, at a steady rate. -->
+  <!-- As in the thesis, each wheel's sensor measures in the frame that spins with the wheel. Our
+       Gazebo system passes the readings on to the public topic, at a steady rate. -->
   <xacro:macro name="force_torque" params="link">
     <gazebo reference="${link}_joint">
       <sensor name="force_torque_sensor" type="force_torque">

@@ -1,6 +1,6 @@
 <?xml version="1.0"?>
-<!-- Each sensor of the vehicle file: its frame, its housing and, under ROS, the Gazebo sensor.
-     IMU and GNSS are exact here: the sensors node adds their noise and covariances. -->
+<!-- Each sensor s of the vehicle file gets a frame, a housing and, under ROS, a Gazebo sensor.
+     The IMU and GNSS have no noise here: the sensors node adds their noise and covariances. -->
 <robot xmlns:xacro="http://www.ros.org/wiki/xacro">
   <xacro:macro name="sensor_frame" params="name s">
     <link name="${name}_link">
@@ -99,6 +99,7 @@
     </xacro:if>
   </xacro:macro>
 
+  <!-- xacro has no loops, so this macro calls itself for the rest of the names. -->
   <xacro:macro name="sensors" params="names">
     <xacro:if value="${len(names) > 0}">
       <xacro:property name="name" value="${names[0]}"/>

@@ -1,1 +1,1 @@
-"""Reads, checks and writes vehicle files."""
+"""Reads, checks and writes vehicle files. Start at `load_vehicle`, in `reader.py`."""

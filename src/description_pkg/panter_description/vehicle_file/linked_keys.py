@@ -1,4 +1,7 @@
-"""Pairs of keys that say one thing in two ways. One of each is given, and the other follows."""
+"""Pairs of keys that state one thing in two ways, such as the top speed and the motor's rpm.
+
+A user gives either key of a pair, and the other one is derived from it.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -13,16 +16,19 @@ DERIVED = "derived"
 
 
 @dataclass(frozen=True)
-class Twins:
-    """`whole` is `part` times a factor plus an offset, which `line` works out from other keys."""
+class LinkedKeys:
+    """Two keys that are related by total = base * factor + offset."""
 
     total: str
     base: str
-    line: Callable[[Mapping[str, float]], tuple[float, float]]
+    relation: Callable[[Mapping[str, float]], tuple[float, float]]
+    """Returns the factor and the offset, from the values of the other keys."""
     decimals: int
+    """A derived total is rounded to this many decimals."""
     stock_source: str
+    """The source of the stock vehicle's total."""
     depends_on: tuple[str, ...]
-    """The keys that a user would expect `whole` to change with."""
+    """The keys with which a user expects the total to change."""
 
 
 def _speed_per_rpm(values: Mapping[str, float]) -> tuple[float, float]:
@@ -40,48 +46,54 @@ def _ohms_per_sag(values: Mapping[str, float]) -> tuple[float, float]:
 
 
 LINKED_KEYS = (
-    Twins(
-        "motors.top_speed",
-        "motors.max_rpm",
-        _speed_per_rpm,
-        3,
-        "measured",
-        ("motors.gear_ratio", "wheels.radius"),
+    LinkedKeys(
+        total="motors.top_speed",
+        base="motors.max_rpm",
+        relation=_speed_per_rpm,
+        decimals=3,
+        stock_source="measured",
+        depends_on=("motors.gear_ratio", "wheels.radius"),
     ),
-    Twins(
-        "chassis.mass",
-        "chassis.mass_without_battery",
-        _with_battery,
-        9,
-        "measured",
-        ("battery.capacity_kwh", "battery.mass_per_kwh"),
+    LinkedKeys(
+        total="chassis.mass",
+        base="chassis.mass_without_battery",
+        relation=_with_battery,
+        decimals=9,
+        stock_source="measured",
+        depends_on=("battery.capacity_kwh", "battery.mass_per_kwh"),
     ),
-    Twins(
-        "battery.resistance", "battery.sag", _ohms_per_sag, 12, "assumed", ("battery.capacity_kwh",)
+    LinkedKeys(
+        total="battery.resistance",
+        base="battery.sag",
+        relation=_ohms_per_sag,
+        decimals=12,
+        stock_source="assumed",
+        depends_on=("battery.capacity_kwh",),
     ),
 )
 
 
-def derive_twins(
+def derive_linked_keys(
     parameters: dict[str, Parameter], keys: Mapping[str, Key], entries: Sequence[Entry]
 ) -> None:
-    """Fill in the one of each pair that was not given. `entries` are the keys just changed."""
-    values = {key: each.value for key, each in parameters.items()}
+    """Sets the key of each pair that was not given. `entries` are the keys that just changed."""
+    values = {key: parameter.value for key, parameter in parameters.items()}
     for link in LINKED_KEYS:
-        before = parameters.get(link.total)
         given = [entry for entry in entries if entry.key in (link.total, link.base)]
-        # An override comes after the file. Of two in one place, the whole is kept.
+        # The last one counts: an override beats the file, and otherwise the total beats the base.
         given.sort(key=lambda entry: (entry.is_override, entry.key == link.total))
-        is_whole = given[-1].key == link.total if given else before and not before.is_derived
-        factor, offset = link.line(values)
-        key = link.base if is_whole else link.total
-        if is_whole:
-            value = max(0.0, (values[link.total] - offset) / factor)
+        if given:
+            keeps_total = given[-1].key == link.total
+        else:
+            keeps_total = link.total in parameters and not parameters[link.total].is_derived
+        factor, offset = link.relation(values)
+        if keeps_total:
+            key, value = link.base, max(0.0, (values[link.total] - offset) / factor)
             _warn_if_ignored(given, values[key], value)
         else:
-            value = round(values[link.base] * factor + offset, link.decimals) or (
-                values[link.base] * factor + offset
-            )
+            total = values[link.base] * factor + offset
+            # A very small total is not rounded to zero.
+            key, value = link.total, round(total, link.decimals) or total
         old = parameters.get(key)
         if old is not None and old.value == value:
             parameters[key] = replace(old, is_derived=True)
@@ -91,10 +103,11 @@ def derive_twins(
 
 
 def _warn_if_ignored(given: Sequence[Entry], stated: float, implied: float) -> None:
+    """Warns if both keys of a pair were given together, and they disagree."""
     is_pair = len(given) > 1 and given[-2].is_override == given[-1].is_override
     if is_pair and not math.isclose(stated, implied, rel_tol=0.01):
-        part, whole = given[-2:]
+        base, total = given[-2:]
         warn(
-            f"{part.place}: {part.key} is {stated:g}, but {whole.key} is given too, and makes it "
-            f"{implied:g}. Remove one of them."
+            f"{base.location}: {base.key} is {stated:g}, but {total.key} is given too, and makes "
+            f"it {implied:g}. Remove one of them."
         )

@@ -1,4 +1,4 @@
-"""Checks that span several keys of the vehicle file."""
+"""Checks that a vehicle's keys agree with each other. `sections.py` has each key's own range."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -9,80 +9,90 @@ from panter_description.mechanics.wishbones import kinematics_of
 from panter_description.vehicle import Vehicle
 
 Faults = Iterator[tuple[tuple[str, ...], str]]
-"""Each fault, with the starts of the keys that may be its cause."""
+"""Each fault is the prefixes of the keys that may be its cause, and its message."""
 
-# A body is within these multiples of its wheelbase long, and of its track wide.
-_SMALLEST_BODY, _LARGEST_BODY = 0.4, 2.5
-# A spring that its load would compress by more than this (m) gives under 0.5 Hz, as no vehicle has.
-_MOST_DEFLECTION = 1.0
+# A body's length over the wheelbase, and its width over the track, are between these.
+_MIN_BODY_RATIO, _MAX_BODY_RATIO = 0.4, 2.5
+# A spring that its load compresses by more than this (m) has a frequency under 0.5 Hz, which no
+# vehicle has.
+_MAX_SPRING_DEFLECTION = 1.0
 
 
-# What a sprung mass follows from.
-_MASSES = ("chassis.mass", "battery.capacity_kwh", "battery.mass_per_kwh")
-# A map may stop this far short of the motor's torque or speed.
-_MAP_SLACK = 1.1
+# The sprung mass depends on these keys.
+_MASS_KEYS = ("chassis.mass", "battery.capacity_kwh", "battery.mass_per_kwh")
+# The motor's torque and speed may be this many times the largest in its efficiency map.
+_MAP_TOLERANCE = 1.1
 
 
 class OverloadError(InputError):
     """The vehicle is too heavy for its tyres or its springs."""
 
 
-def check_consistency(vehicle: Vehicle, places: Mapping[str, str]) -> None:
-    """Refuse parameters that cannot hold together. `places` says where the user set each key."""
-    for keys, message in _faults(vehicle):
-        blamed = [f"{place}: {key}" for key, place in places.items() if key.startswith(keys)]
+def check_consistency(vehicle: Vehicle, locations: Mapping[str, str]) -> None:
+    """Refuses keys that contradict each other. `locations` says where the user set each key."""
+    for keys, message in _all_faults(vehicle):
+        causes = [
+            f"{location}: {key}" for key, location in locations.items() if key.startswith(keys)
+        ]
         kind = OverloadError if "chassis.mass" in keys else InputError
-        raise kind(f"{blamed[-1] if blamed else keys[0]}: {message}")
+        raise kind(f"{causes[-1] if causes else keys[0]}: {message}")
 
 
-def check_auxiliary_load(vehicle: Vehicle, places: Mapping[str, str]) -> None:
+def check_auxiliary_load(vehicle: Vehicle, locations: Mapping[str, str]) -> None:
     """Refuses a given load that leaves the motors no power.
 
     The stock load is only assumed, so a file that does not state one still opens, with a warning.
     """
     battery = vehicle.battery
-    blamed = [f"{place}: {key}" for key, place in places.items() if key.startswith("battery")]
-    if not blamed or battery.auxiliary_power < battery.peak_power:
+    causes = [
+        f"{location}: {key}" for key, location in locations.items() if key.startswith("battery")
+    ]
+    if not causes or battery.auxiliary_power < battery.peak_power:
         return
     message = (
-        f"{blamed[-1]}: battery.auxiliary_power ({battery.auxiliary_power:g} W) takes all that "
+        f"{causes[-1]}: battery.auxiliary_power ({battery.auxiliary_power:g} W) takes all that "
         f"this battery can give ({battery.peak_power:.3g} W), so the vehicle cannot drive. Lower "
         "it, or check battery.capacity_kwh, battery.max_c_rate and battery.resistance."
     )
-    if "battery.auxiliary_power" in places:
+    if "battery.auxiliary_power" in locations:
         raise InputError(message)
     warn(message)
 
 
-def warn_of_map_edges(vehicle: Vehicle, places: Mapping[str, str]) -> None:
+def check_efficiency_map(vehicle: Vehicle, locations: Mapping[str, str]) -> None:
+    """Warns if the motors reach a torque or a speed that is beyond their efficiency map."""
     motors, grid = vehicle.motors, vehicle.efficiency_map
-    if grid is None or not any(key.startswith("motors.") for key in places):
+    if grid is None or not any(key.startswith("motors.") for key in locations):
         return
-    for reach, edge, unit in (
+    for motor_limit, edge, unit in (
         (vehicle.max_wheel_torque / motors.gear_ratio, grid.torques[-1], "Nm"),
         (motors.max_rpm, grid.speeds[-1] * 60 / math.tau, "rpm"),
     ):
-        if reach > _MAP_SLACK * edge:
+        if motor_limit > _MAP_TOLERANCE * edge:
             warn(
                 f"{motors.efficiency_map} ends at {edge:.6g} {unit}, but the motors reach "
-                f"{reach:.6g}. Beyond its edge the efficiency is taken to stay the same."
+                f"{motor_limit:.6g}. Beyond its edge the efficiency is taken to stay the same."
             )
 
 
-def warn_of_linkages(vehicle: Vehicle, places: Mapping[str, str]) -> None:
-    """Release 1.0 only drew the wishbones, so its files may have any hard points."""
+def check_linkages(vehicle: Vehicle, locations: Mapping[str, str]) -> None:
+    """Warns if the hard points cannot guide a wheel, which then slides straight up and down."""
     for corner in vehicle.corners[::2]:
         key = f"suspension.{corner.axle}"
-        blamed = [at for name, at in places.items() if name.startswith((key, "geometry", "wheels"))]
-        if blamed and not kinematics_of(corner).is_feasible:
+        causes = [
+            location
+            for name, location in locations.items()
+            if name.startswith((key, "geometry", "wheels"))
+        ]
+        if causes and not kinematics_of(corner).is_feasible:
             warn(
-                f"{blamed[-1]}: the wishbones and the tie rod of {key} cannot guide its wheels "
+                f"{causes[-1]}: the wishbones and the tie rod of {key} cannot guide its wheels "
                 "through their travel, so they slide straight up. Check the hard points, or set "
                 f"{key}.linkage to vertical."
             )
 
 
-def _faults(vehicle: Vehicle) -> Faults:
+def _all_faults(vehicle: Vehicle) -> Faults:
     if min(*vehicle.static_loads, *vehicle.unladen_loads) <= 0:
         yield (
             ("payload", "chassis.centre_of_mass", "geometry"),
@@ -101,7 +111,7 @@ def _faults(vehicle: Vehicle) -> Faults:
         )
     if vehicle.tyre_deflection(max(vehicle.static_loads)) > vehicle.tyres.sidewall:
         yield (
-            ("tyres", "payload", *_MASSES),
+            ("tyres", "payload", *_MASS_KEYS),
             f"the weight presses a tyre flat: the vehicle weighs {vehicle.mass:.0f} kg. Lighten it "
             "(payload.mass, battery.mass_per_kwh or chassis.mass), or raise "
             "tyres.vertical_stiffness.",
@@ -119,34 +129,34 @@ def _faults(vehicle: Vehicle) -> Faults:
                 f"the stop ({strut.stop_length:g} m) is longer than the travel. "
                 f"Shorten suspension.{axle}.stop_length.",
             )
-    yield from _ratings(vehicle)
-    yield from _drivetrain(vehicle)
-    yield from _proportions(vehicle)
-    yield from _springs(vehicle)
+    yield from _rating_faults(vehicle)
+    yield from _drivetrain_faults(vehicle)
+    yield from _proportion_faults(vehicle)
+    yield from _spring_faults(vehicle)
     for name, sensor in vehicle.sensors.items():
         if isinstance(sensor, Lidar) and sensor.min_range >= sensor.max_range:
             yield (f"sensors.{name}.m",), "min_range must be less than max_range."
 
 
-def _ratings(vehicle: Vehicle) -> Faults:
+def _rating_faults(vehicle: Vehicle) -> Faults:
     for quantity, unit in (("torque", "Nm"), ("power", "W")):
         keys = nominal, peak = f"motors.nominal_{quantity}", f"motors.peak_{quantity}"
-        lasting, brief = (vehicle.parameters[key].value for key in keys)
-        if lasting > brief:
+        nominal_value, peak_value = (vehicle.parameters[key].value for key in keys)
+        if nominal_value > peak_value:
             yield (
                 keys,
-                f"{nominal} ({lasting:g} {unit}) is above {peak} ({brief:g} {unit}). A motor's "
-                "peak is at least what it gives for good, so set both.",
+                f"{nominal} ({nominal_value:g} {unit}) is above {peak} ({peak_value:g} {unit}). "
+                "A motor's peak rating is at least its continuous one, so set both.",
             )
 
 
-def _drivetrain(vehicle: Vehicle) -> Faults:
+def _drivetrain_faults(vehicle: Vehicle) -> Faults:
     motors, thermal = vehicle.motors, vehicle.motors.thermal
-    if (shares := motors.losses.copper + motors.losses.iron) > 1 + 1e-9:
+    if (total := motors.losses.copper + motors.losses.iron) > 1 + 1e-9:
         yield (
             ("motors.losses",),
-            f"motors.losses.copper and motors.losses.iron are shares of one loss, but sum to "
-            f"{shares:g}. Make that 1 or less: the rest is the gears' friction.",
+            f"motors.losses.copper and motors.losses.iron are parts of one loss, but sum to "
+            f"{total:g}. Make that 1 or less: the rest is the gears' friction.",
         )
     if not thermal.rated_ambient < thermal.derate_from < thermal.cut_off:
         yield (
@@ -155,14 +165,14 @@ def _drivetrain(vehicle: Vehicle) -> Faults:
             f"({thermal.derate_from:g}) and cut_off ({thermal.cut_off:g}) must rise in that order.",
         )
     if vehicle.chassis.mass <= 0:
-        yield _MASSES, "the chassis and its battery weigh nothing. Give chassis.mass."
+        yield _MASS_KEYS, "the chassis and its battery weigh nothing. Give chassis.mass."
 
 
-def _proportions(vehicle: Vehicle) -> Faults:
+def _proportion_faults(vehicle: Vehicle) -> Faults:
     geometry, chassis, wheels = vehicle.geometry, vehicle.chassis, vehicle.wheels
     for axis, key, word in ((0, "wheelbase", "long"), (1, "track", "wide")):
         between_wheels, body = getattr(geometry, key), chassis.size[axis]
-        if not _SMALLEST_BODY <= body / between_wheels <= _LARGEST_BODY:
+        if not _MIN_BODY_RATIO <= body / between_wheels <= _MAX_BODY_RATIO:
             yield (
                 (f"geometry.{key}", "chassis.size"),
                 f"geometry.{key} ({between_wheels:g} m) does not fit a body that is {body:g} m "
@@ -195,12 +205,12 @@ def _proportions(vehicle: Vehicle) -> Faults:
             )
 
 
-def _springs(vehicle: Vehicle) -> Faults:
+def _spring_faults(vehicle: Vehicle) -> Faults:
     for corner, load in zip(vehicle.corners, vehicle.unladen_strut_loads, strict=True):
         key, strut = f"suspension.{corner.axle}", corner.strut
-        if load > _MOST_DEFLECTION * strut.wheel_rate:
+        if load > _MAX_SPRING_DEFLECTION * strut.wheel_rate:
             yield (
-                (f"{key}.spring_rate", f"{key}.motion_ratio", *_MASSES),
+                (f"{key}.spring_rate", f"{key}.motion_ratio", *_MASS_KEYS),
                 f"{key}.spring_rate ({strut.spring_rate:g} N/m) at {key}.motion_ratio "
                 f"{strut.motion_ratio:g} cannot carry chassis.mass ({vehicle.chassis.mass:g} kg): "
                 f"the spring would give {load / strut.wheel_rate:.1f} m at the wheel. Check that "

@@ -1,4 +1,4 @@
-"""Another four-wheeler from five numbers, with all else scaled from Panter."""
+"""Makes another four-wheeled vehicle from five numbers, by scaling the rest from Panter."""
 
 import math
 from dataclasses import dataclass
@@ -14,15 +14,16 @@ from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 
-_MOST_GEAR_RATIO = 100
+_MAX_GEAR_RATIO = 100
 # The motors have this many times the power that top speed takes on dirt.
-_SPARE_POWER = 1.5
-_SOFTENINGS = 1.15 ** np.arange(12)
+_POWER_MARGIN = 1.5
+# The springs and tyres are made softer by each of these in turn, until the vehicle is stable.
+_SOFTENING_FACTORS = 1.15 ** np.arange(12)
 
 
 @dataclass(frozen=True)
 class MainDimensions:
-    """The mass is the whole vehicle's, with its battery and no payload."""
+    """The five numbers, in SI units. The mass includes the battery, but no payload."""
 
     mass: float
     wheelbase: float
@@ -31,19 +32,20 @@ class MainDimensions:
     top_speed: float
 
 
-def scaled_vehicle(outline: MainDimensions) -> Vehicle:
-    """It climbs and rides as Panter does, for its size. Each value is assumed, but those given.
+def scaled_vehicle(dimensions: MainDimensions) -> Vehicle:
+    """Returns a vehicle that climbs and rides as Panter does, for its size.
 
-    A small vehicle's springs and tyres are softened until the default step can simulate them.
+    Every scaled value has the source "assumed". A small vehicle's springs and tyres are softened
+    until the default step can simulate them.
     """
-    if outline.wheelbase < 2 * outline.wheel_radius:
+    if dimensions.wheelbase < 2 * dimensions.wheel_radius:
         raise InputError(
-            f"Wheels with a radius of {outline.wheel_radius:g} m overlap on a wheelbase of "
-            f"{outline.wheelbase:g} m. Check the unit, and that it is not the diameter."
+            f"Wheels with a radius of {dimensions.wheel_radius:g} m overlap on a wheelbase of "
+            f"{dimensions.wheelbase:g} m. Check the unit, and that it is not the diameter."
         )
-    vehicles = (_scaled(outline, softer) for softer in _SOFTENINGS.tolist())
+    vehicles = (_scaled(dimensions, softening) for softening in _SOFTENING_FACTORS.tolist())
     try:
-        return next(each for each in vehicles if longest_stable_step(each) == DEFAULT_STEP)
+        return next(vehicle for vehicle in vehicles if longest_stable_step(vehicle) == DEFAULT_STEP)
     except InputError as error:
         cause = str(error).removeprefix("override: ")
     except StopIteration:
@@ -53,79 +55,90 @@ def scaled_vehicle(outline: MainDimensions) -> Vehicle:
     )
 
 
-def _scaled(outline: MainDimensions, softer: float) -> Vehicle:
+def _scaled(dimensions: MainDimensions, softening: float) -> Vehicle:
     stock = load_vehicle()
-    factors, values = _factors(outline, stock, softer), dict[str, Any]()
+    rules_by_pattern, values = _scaling_rules(dimensions, stock, softening), dict[str, Any]()
     for key, parameter in stock.parameters.items():
         if parameter.source and not parameter.is_derived:
-            rules = (rule for names, rule in factors.items() if _is_among(key, names))
+            rules = (rule for names, rule in rules_by_pattern.items() if _matches_any(key, names))
             rule = next(rules, 1.0)
             value = rule(parameter.value) if callable(rule) else np.multiply(parameter.value, rule)
             values[key] = _rounded(value)
 
-    x, y, z = np.square(values["chassis.size"])
-    values["chassis.inertia"] = _rounded(
-        stock.chassis.mass * outline.mass / stock.mass / 12 * np.array([y + z, x + z, x + y])
-    )
+    # The chassis has the moments of inertia of a solid box.
+    chassis_mass = stock.chassis.mass * dimensions.mass / stock.mass
+    x2, y2, z2 = np.square(values["chassis.size"])
+    values["chassis.inertia"] = _rounded(chassis_mass / 12 * np.array([y2 + z2, x2 + z2, x2 + y2]))
     tyre = values["tyres.nominal_load"], values["tyres.vertical_stiffness"]
-    turns = outline.top_speed / rated_radius(outline.wheel_radius, *tyre) * 60 / math.tau
-    values["motors.max_rpm"] = float(f"{turns * values['motors.gear_ratio']:.8g}")
-    sourced = {key: {"value": value, "source": "assumed"} for key, value in values.items()}
+    wheel_rpm = dimensions.top_speed / rated_radius(dimensions.wheel_radius, *tyre) * 60 / math.tau
+    values["motors.max_rpm"] = float(f"{wheel_rpm * values['motors.gear_ratio']:.8g}")
+    assumed = {key: {"value": value, "source": "assumed"} for key, value in values.items()}
     given = {
-        "geometry.wheelbase": outline.wheelbase,
-        "geometry.track": outline.track,
-        "wheels.radius": outline.wheel_radius,
+        "geometry.wheelbase": dimensions.wheelbase,
+        "geometry.track": dimensions.track,
+        "wheels.radius": dimensions.wheel_radius,
     }
-    return with_mass(with_overrides(stock, sourced | given), outline.mass)
+    return with_mass(with_overrides(stock, assumed | given), dimensions.mass)
 
 
 def with_mass(vehicle: Vehicle, unladen: float) -> Vehicle:
-    """The chassis takes up the difference."""
-    rest = vehicle.chassis.mass_without_battery + unladen - vehicle.mass + vehicle.payload.mass
-    if rest < 0:
+    """Returns the vehicle with this unladen mass (kg). Only the chassis' mass changes."""
+    chassis_mass = (
+        vehicle.chassis.mass_without_battery + unladen - vehicle.mass + vehicle.payload.mass
+    )
+    if chassis_mass < 0:
         raise InputError(f"Its battery, wheels and suspension alone weigh over {unladen:g} kg.")
-    mass = {"value": round(rest, 6), "source": "assumed"}
+    mass = {"value": round(chassis_mass, 6), "source": "assumed"}
     return with_overrides(vehicle, {"chassis.mass_without_battery": mass})
 
 
-def _factors(outline: MainDimensions, stock: Vehicle, softer: float) -> dict[str, Any]:
-    """What the keys that fit each pattern are multiplied by, or put through. The first holds."""
-    mass, wheel = outline.mass / stock.mass, outline.wheel_radius / stock.wheels.radius
-    long, wide = outline.wheelbase / stock.geometry.wheelbase, outline.track / stock.geometry.track
-    tall, speed = min(long, wide), outline.top_speed / stock.motors.top_speed
-    give = min(wheel, 1.2 * tall) * softer
-    gears = min(wheel / speed, _MOST_GEAR_RATIO / stock.motors.gear_ratio)
-    drag = AIR_DENSITY * stock.chassis.drag_area * wide * tall * outline.top_speed**2 / 2
-    rolling = stock.surfaces["dry_dirt"].rolling_resistance * outline.mass * GRAVITY
-    needed = _SPARE_POWER * (drag + rolling) * outline.top_speed / 4
-    power = max(mass * min(speed, 1), needed / stock.motors.nominal_power)
+def _scaling_rules(dimensions: MainDimensions, stock: Vehicle, softening: float) -> dict[str, Any]:
+    """Returns a factor or a function for each set of key patterns. A key takes its first match.
 
-    def height(z: float, scale: float = tall) -> float:
-        return outline.wheel_radius + (z - stock.wheels.radius) * scale
+    Variables such as `mass` and `power` are ratios of the new vehicle's value to Panter's.
+    """
+    mass = dimensions.mass / stock.mass
+    wheel = dimensions.wheel_radius / stock.wheels.radius
+    length = dimensions.wheelbase / stock.geometry.wheelbase
+    width = dimensions.track / stock.geometry.track
+    height = min(length, width)
+    speed = dimensions.top_speed / stock.motors.top_speed
+    deflection = min(wheel, 1.2 * height) * softening
+    gears = min(wheel / speed, _MAX_GEAR_RATIO / stock.motors.gear_ratio)
+    drag_force = (
+        AIR_DENSITY * stock.chassis.drag_area * width * height * dimensions.top_speed**2 / 2
+    )
+    rolling_force = stock.surfaces["dry_dirt"].rolling_resistance * dimensions.mass * GRAVITY
+    watts_per_motor = _POWER_MARGIN * (drag_force + rolling_force) * dimensions.top_speed / 4
+    power = max(mass * min(speed, 1), watts_per_motor / stock.motors.nominal_power)
 
-    def point(at: Any, scale: float = tall) -> list[float]:
-        return [at[0] * long, at[1] * wide, height(at[2], scale)]
+    def scale_z(z: float, ratio: float = height) -> float:
+        """Scales a height about the hubs."""
+        return dimensions.wheel_radius + (z - stock.wheels.radius) * ratio
+
+    def scale_point(point: Any, z_ratio: float = height) -> list[float]:
+        return [point[0] * length, point[1] * width, scale_z(point[2], z_ratio)]
 
     return {
-        "chassis.centre_of_mass.height": height,
-        "suspension.*_inner suspension.*_outer": lambda at: point(at, wheel),
-        "*centre *.seat *.stretcher *.position *.damper_top *.damper_bottom": point,
-        "chassis.*size": lambda size: np.multiply(size, (long, wide, tall)),
-        "*.wheelbase *.behind_front_axle *_span": long,
-        "*.track *.kingpin_width *.left": wide,
-        "*.min_range": max(long, wide),
-        "wheels.*.width": min(wheel, 1.5 * wide),
+        "chassis.centre_of_mass.height": scale_z,
+        "suspension.*_inner suspension.*_outer": lambda point: scale_point(point, wheel),
+        "*centre *.seat *.stretcher *.position *.damper_top *.damper_bottom": scale_point,
+        "chassis.*size": lambda size: np.multiply(size, (length, width, height)),
+        "*.wheelbase *.behind_front_axle *_span": length,
+        "*.track *.kingpin_width *.left": width,
+        "*.min_range": max(length, width),
+        "wheels.*.width": min(wheel, 1.5 * width),
         "wheels.radius tyres.sidewall tyres.tread_depth *.steering_arm": wheel,
-        "*.travel *.stop_length": min(give, 1.5 * wheel),
-        "tyres.relaxation_length": wheel * softer,
-        "chassis.drag_area": wide * tall,
+        "*.travel *.stop_length": min(deflection, 1.5 * wheel),
+        "tyres.relaxation_length": wheel * softening,
+        "chassis.drag_area": width * height,
         "*mass chassis.mass_without_battery *_load *.capacity_kwh": mass,
         "battery.auxiliary_power": mass,
-        "*.stop_force": mass / softer,
-        "*.spring_rate tyres.vertical_stiffness tyres.rim_stiffness": mass / give,
-        "*_damping": mass / math.sqrt(give),
-        "*.anti_roll": mass / give * wide**2,
-        "steering.max_torque": mass * max(wide, wheel),
+        "*.stop_force": mass / softening,
+        "*.spring_rate tyres.vertical_stiffness tyres.rim_stiffness": mass / deflection,
+        "*_damping": mass / math.sqrt(deflection),
+        "*.anti_roll": mass / deflection * width**2,
+        "steering.max_torque": mass * max(width, wheel),
         "brakes.* driveline.coulomb_friction": mass * wheel,
         "driveline.viscous_friction": mass * wheel**2,
         "motors.gear_ratio": gears,
@@ -136,9 +149,10 @@ def _factors(outline: MainDimensions, stock: Vehicle, softer: float) -> dict[str
     }
 
 
-def _is_among(key: str, patterns: str) -> bool:
+def _matches_any(key: str, patterns: str) -> bool:
     return any(fnmatchcase(key, pattern) for pattern in patterns.split())
 
 
 def _rounded(value: Any) -> Any:
-    return [_rounded(each) for each in value] if np.ndim(value) else float(f"{value:.4g}")
+    """Returns a number, or each number of a list, rounded to four significant digits."""
+    return [_rounded(number) for number in value] if np.ndim(value) else float(f"{value:.4g}")

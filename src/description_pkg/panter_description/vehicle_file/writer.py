@@ -1,4 +1,4 @@
-"""Write parameters as a vehicle file."""
+"""Writes a vehicle's parameters as a vehicle file. Every command that makes one uses this."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -25,8 +25,11 @@ _Dumper.add_representer(Parameter, _represent)
 
 
 def vehicle_text(parameters: Mapping[str, Parameter], heading: str) -> str:
-    """What follows from other keys is left out, so that it goes on following them."""
-    given = {key: each for key, each in parameters.items() if not each.is_derived}
-    tree = nested({"format_version": FORMAT_VERSION, **given})
+    """Returns the text of a vehicle file, with `heading` as a comment at its top.
+
+    Derived values are left out, so that they still change with the keys that they depend on.
+    """
+    stated = {key: parameter for key, parameter in parameters.items() if not parameter.is_derived}
+    tree = nested({"format_version": FORMAT_VERSION, **stated})
     comment = "".join(f"# {line}\n" for line in heading.splitlines())
     return comment + yaml.dump(tree, Dumper=_Dumper, sort_keys=False, width=200)

@@ -1,4 +1,4 @@
-"""Files that take the place of older ones only once they are whole."""
+"""Writes files so that an older file is replaced only when the new one is complete."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -7,21 +7,25 @@ from typing import BinaryIO
 
 
 def write_atomically(writers: Mapping[Path, Callable[[BinaryIO], object]]) -> None:
-    """Write every file or none: each takes its name, in order, only when all are on the disk."""
-    drafts = {path: path.with_name(f".{path.name}.partial") for path in writers}
+    """Writes every file or none. `writers` has a function for each path that writes its content.
+
+    Each is written under a temporary name, and they are renamed in order when all are on the disk.
+    """
+    temporary_paths = {path: path.with_name(f".{path.name}.partial") for path in writers}
     try:
         for path, write in writers.items():
-            with drafts[path].open("wb") as file:
+            with temporary_paths[path].open("wb") as file:
                 write(file)
                 file.flush()
                 os.fsync(file.fileno())
-        for path, draft in drafts.items():
-            draft.replace(path)
+        for path, temporary in temporary_paths.items():
+            temporary.replace(path)
     finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+        for temporary in temporary_paths.values():
+            temporary.unlink(missing_ok=True)
 
 
 def text_writer(text: str) -> Callable[[BinaryIO], object]:
-    # A file name that is not UTF-8 reaches us as lone surrogates.
+    # The text may hold a file name that is not UTF-8, which Python keeps as surrogate characters.
+    """Returns a writer of this text in UTF-8, for `write_atomically`."""
     return lambda file: file.write(text.encode(errors="backslashreplace"))

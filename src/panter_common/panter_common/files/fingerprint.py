@@ -1,4 +1,4 @@
-"""A digest of a command's inputs, which tells the same command from a different one."""
+"""Computes a digest of a command's inputs, to tell a repeated command from a different one."""
 
 import dataclasses
 import hashlib
@@ -9,23 +9,23 @@ import numpy as np
 
 
 def fingerprint(inputs: object) -> str:
-    """Equal for equal contents in any process, which a pickle's bytes are not."""
+    """Returns a SHA-256 digest. Unlike a pickle, it is the same for equal inputs in any process."""
     digest = hashlib.sha256()
-    for part in _parts(inputs):
+    for part in _serialised(inputs):
         digest.update(part + b"\0")
     return digest.hexdigest()
 
 
-def _parts(value: object) -> Iterator[bytes]:
+def _serialised(value: object) -> Iterator[bytes]:
     if dataclasses.is_dataclass(value):
         fields = (field.name for field in dataclasses.fields(value))
-        yield from _parts({name: getattr(value, name) for name in fields})
+        yield from _serialised({name: getattr(value, name) for name in fields})
     elif isinstance(value, Mapping):
-        yield from _parts(sorted(value.items(), key=lambda item: str(item[0])))
+        yield from _serialised(sorted(value.items(), key=lambda item: str(item[0])))
     elif isinstance(value, list | tuple):
         yield f"[{len(value)}".encode()
-        for each in value:
-            yield from _parts(each)
+        for element in value:
+            yield from _serialised(element)
     elif isinstance(value, np.ndarray):
         yield from (repr(value.shape).encode(), value.tobytes())
     else:

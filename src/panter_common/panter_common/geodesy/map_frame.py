@@ -1,4 +1,4 @@
-"""The coordinates of the map that a terrain came from."""
+"""Converts between a world's x and y and the coordinates of the map that it came from."""
 
 import functools
 from dataclasses import dataclass
@@ -12,37 +12,39 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class MapFrame:
-    """The world's x and y are the map's own, less those of `centre`, in metres."""
+    """A map's coordinate system. The world's x and y are measured from `centre`, in metres."""
 
     crs: str
     """The map's coordinate system, as WKT."""
     centre: tuple[float, float]
     metres: tuple[float, float]
-    """In one unit of the map's x, and of its y."""
+    """The metres in one unit of the map's x, and in one unit of its y."""
 
     def to_geographic(self, x: float, y: float) -> tuple[float, float]:
-        longitude, latitude = to_degrees(_system(self.crs)).transform(
+        """Returns the latitude and longitude (degrees) of the world's x and y."""
+        longitude, latitude = to_degrees(_parse_crs(self.crs)).transform(
             self.centre[0] + x / self.metres[0], self.centre[1] + y / self.metres[1]
         )
         return latitude, (longitude + 180) % 360 - 180
 
     def to_xy(self, latitude: float, longitude: float) -> tuple[float, float]:
-        x, y = to_degrees(_system(self.crs)).transform(longitude, latitude, direction="INVERSE")
+        """Returns the world's x and y of a latitude and longitude (degrees)."""
+        x, y = to_degrees(_parse_crs(self.crs)).transform(longitude, latitude, direction="INVERSE")
         east = x - self.centre[0]
-        if _system(self.crs).is_geographic:
+        if _parse_crs(self.crs).is_geographic:
             # A map in degrees may run across the date line, or from 0 to 360.
             east = (east + 180) % 360 - 180
         return east * self.metres[0], (y - self.centre[1]) * self.metres[1]
 
     @property
     def has_ellipsoidal_heights(self) -> bool:
-        """Few maps do. The rest give heights above sea level."""
-        return any("ellipsoidal" in axis.name.lower() for axis in _system(self.crs).axis_info)
+        """Whether heights are above the ellipsoid. Most maps give them above sea level."""
+        return any("ellipsoidal" in axis.name.lower() for axis in _parse_crs(self.crs).axis_info)
 
 
 @functools.lru_cache(maxsize=8)
-def _system(wkt: str) -> "pyproj.CRS":
-    import pyproj  # Slow to import, and a generated world needs none.
+def _parse_crs(wkt: str) -> "pyproj.CRS":
+    import pyproj  # It is slow to import, and a generated world does not need it.
 
     try:
         return pyproj.CRS.from_wkt(wkt)
@@ -55,7 +57,7 @@ def _system(wkt: str) -> "pyproj.CRS":
 
 @functools.lru_cache(maxsize=8)
 def to_degrees(crs: object) -> "pyproj.Transformer":
-    """From a map's x and y to WGS 84 longitude and latitude."""
+    """Returns a transformer from a map's x and y to WGS 84 longitude and latitude."""
     import pyproj
 
     return pyproj.Transformer.from_crs(crs, 4326, always_xy=True)

@@ -1,1 +1,1 @@
-"""Triangle meshes for Gazebo and RViz: their shapes, paint and files."""
+"""Triangle meshes for Gazebo and RViz: their shapes, colours and files."""

@@ -1,7 +1,7 @@
-"""Generated meshes and textures, kept between runs.
+"""Keeps generated meshes and textures on the disk between runs.
 
-Gazebo holds every mesh that a process has loaded, by its path. So a stable path also keeps a
-long series of simulations from growing in memory.
+Gazebo keeps every mesh that a process has loaded in memory, by its path. So a path that stays the
+same also stops a long series of simulations from using more and more memory.
 """
 
 import contextlib
@@ -12,27 +12,32 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-_CAPACITY = 1e9  # bytes
-_IN_USE = 3600.0  # s: a file this fresh may belong to a Gazebo that is still starting
+MAX_BYTES = 1e9
+# A file that is newer than this (s) may belong to a Gazebo that is still starting.
+_MAX_AGE_IN_USE = 3600.0
 
 
 def cached_file(name: str, key: bytes, write: Callable[[Path], object], fallback: Path) -> Path:
-    """The file that `write` makes from `key`; under `fallback` if the cache cannot be written."""
+    """Returns the path of a cached file. `write` makes the file if `key` is new.
+
+    The file goes in the folder `fallback` if the cache cannot be written.
+    """
     digest = hashlib.sha256(source_digest(Path(__file__).parent) + key).hexdigest()[:16]
-    unique = f"{Path(name).stem}-{digest}{Path(name).suffix}"
+    file_name = f"{Path(name).stem}-{digest}{Path(name).suffix}"
     try:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        path = cache.absolute() / "panter" / "scenery" / unique
-        if _ensure(path, write):
-            _trim(path.parent)
-    except (OSError, RuntimeError):  # Path.home() raises the second for a user with no home
-        path = fallback.absolute() / unique
-        _ensure(path, write)
+        path = cache.absolute() / "panter" / "scenery" / file_name
+        if _write_if_missing(path, write):
+            _remove_least_recently_used(path.parent)
+    # Path.home() raises RuntimeError for a user who has no home folder.
+    except (OSError, RuntimeError):
+        path = fallback.absolute() / file_name
+        _write_if_missing(path, write)
     return path
 
 
-def _ensure(path: Path, write: Callable[[Path], object]) -> bool:
-    """Whether the file had to be written."""
+def _write_if_missing(path: Path, write: Callable[[Path], object]) -> bool:
+    """Returns whether the file had to be written."""
     if path.exists():
         os.utime(path)
         return False
@@ -46,18 +51,18 @@ def _ensure(path: Path, write: Callable[[Path], object]) -> bool:
     return True
 
 
-def _trim(folder: Path) -> None:
-    # Another process may be trimming too.
+def _remove_least_recently_used(folder: Path) -> None:
+    # Another process may be removing files too.
     with contextlib.suppress(FileNotFoundError):
         total = 0
         for path in sorted(folder.iterdir(), key=os.path.getmtime, reverse=True):
             status = path.stat()
             total += status.st_size
-            if total > _CAPACITY and time.time() - status.st_mtime > _IN_USE:
+            if total > MAX_BYTES and time.time() - status.st_mtime > _MAX_AGE_IN_USE:
                 path.unlink()
 
 
 @functools.cache
 def source_digest(folder: Path) -> bytes:
-    """Changes with the code that makes the files, so that an edit never meets a stale one."""
+    """Returns a digest of the Python files in `folder`, so that edited code gets no stale file."""
     return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(folder.rglob("*.py"))))).digest()

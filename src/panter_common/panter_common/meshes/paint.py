@@ -1,4 +1,4 @@
-"""Plain colours, and meshes that are painted in one."""
+"""The colours of the vehicle and the scenery, and the files of meshes that have one colour."""
 
 import functools
 import xml.etree.ElementTree as ET
@@ -10,6 +10,7 @@ from panter_common.meshes.cache import cached_file
 from panter_common.meshes.elements import element
 from panter_common.meshes.mesh import Mesh
 
+# Each is red, green and blue, in linear light from 0 to 1.
 COLOURS = {
     "orange": (1.0, 0.17, 0.005),
     "white": (0.95, 0.95, 0.95),
@@ -30,17 +31,19 @@ COLOURS = {
 
 _GAMMA = 2.2
 
-Painted = Mapping[str, Sequence[Mesh]]
-"""Meshes by the name of their colour."""
+MeshesByColour = Mapping[str, Sequence[Mesh]]
 
 
 @dataclass(frozen=True)
 class Part:
+    """A mesh file that has one colour."""
+
     colour: str
     rgba: str
     path: Path
 
     def visual(self, *, shadows: bool = True) -> ET.Element:
+        """Returns the SDF <visual> that shows this part."""
         material = {"ambient": self.rgba, "diffuse": self.rgba}
         shape = {"geometry": {"mesh": {"uri": self.path}}, "material": material}
         return element("visual", {**shape, "cast_shadows": shadows}, name=self.path.stem)
@@ -49,23 +52,30 @@ class Part:
 def rviz_material(
     name: str, colour: tuple[float, float, float], folder: Path, texture: str = ""
 ) -> str:
-    """The name of an MTL file in the cache. It glows a little, since RViz has only a headlamp."""
-    lit, glow = (" ".join(f"{share * each:.3f}" for each in colour) for share in (0.7, 0.45))
-    text = f"newmtl paint\nKa 0 0 0\nKd {lit}\nKe {glow}\n" + f"map_Kd {texture}\n" * bool(texture)
+    """Writes an MTL file to the cache, and returns its name.
+
+    The material glows a little, because RViz has only one light, at the camera.
+    """
+    diffuse = " ".join(f"{0.7 * channel:.3f}" for channel in colour)
+    emissive = " ".join(f"{0.45 * channel:.3f}" for channel in colour)
+    text = f"newmtl paint\nKa 0 0 0\nKd {diffuse}\nKe {emissive}\n"
+    if texture:
+        text += f"map_Kd {texture}\n"
     write = functools.partial(Path.write_text, data=text)
     return cached_file(f"{name}.mtl", text.encode(), write, folder).name
 
 
-def write_parts(name: str, painted: Painted, folder: Path) -> list[Part]:
-    """One file a colour. Gazebo paints it as its visual says.
+def write_parts(name: str, meshes_by_colour: MeshesByColour, folder: Path) -> list[Part]:
+    """Writes one OBJ file for each colour, and returns them as parts.
 
-    Humble's RViz would give all a link's visuals the first one's colour, so each file has its own.
+    Gazebo takes the colour from the visual. Humble's RViz would give all the visuals of a link the
+    colour of the first, so each file also names a material of its own.
     """
     parts = []
-    for colour, meshes in painted.items():
+    for colour, meshes in meshes_by_colour.items():
         mesh = Mesh.joined(meshes)
-        # Gazebo takes a colour as light, and RViz as the screen's value.
-        red, green, blue = (round(share ** (1 / _GAMMA), 3) for share in COLOURS[colour])
+        # Gazebo takes a colour in linear light, and RViz takes it gamma-encoded.
+        red, green, blue = (round(channel ** (1 / _GAMMA), 3) for channel in COLOURS[colour])
         material = rviz_material(colour, (red, green, blue), folder)
         write = functools.partial(mesh.write_obj, tile=1.0, smooth=False, material=material)
         path = cached_file(f"{name}_{colour}.obj", mesh.vertices.tobytes(), write, folder)

@@ -15,9 +15,9 @@ from contextlib import suppress
 from pathlib import Path
 
 LOOPBACK = "127.0.0.1"
-# A setting of the user's own that would reach the network waits under this prefix.
+# A user's own setting that would reach the network is saved under this prefix.
 _SAVED = "PANTER_SAVED_"
-# On loopback, Cyclone DDS has room for only ten processes unless it is told otherwise.
+# On loopback, Cyclone DDS allows only ten processes by default.
 _MORE_PARTICIPANTS = "<Discovery><MaxAutoParticipantIndex>100</MaxAutoParticipantIndex></Discovery>"
 # These are the settings that can reach the network even with ROS_LOCALHOST_ONLY=1.
 _USER_SETTINGS = (

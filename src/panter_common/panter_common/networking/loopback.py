@@ -1,4 +1,4 @@
-"""Ties to the loopback interface the sockets that Gazebo and Cyclone DDS bind to all interfaces.
+"""Restricts to the loopback interface the sockets that Gazebo and Cyclone DDS open on all.
 
 Neither has a setting for that. Without this, another machine that names this one as its relay or
 its peer could reach the simulation.
@@ -18,7 +18,7 @@ LIBRARY = "libpanter_loopback.so"
 
 
 def preload_variables(folder: Path | None = None) -> dict[str, str]:
-    """Returns the variables that tie a child process's sockets. `folder` holds the library."""
+    """Returns the variables that restrict a child's sockets. `folder` holds the library."""
     if is_open():
         return {}
     # LD_PRELOAD cannot hold a path with a space in it, so it gets only the library's name.
@@ -31,14 +31,14 @@ def preload_variables(folder: Path | None = None) -> dict[str, str]:
 
 @contextmanager
 def new_sockets_on_loopback() -> Iterator[None]:
-    """Ties the UDP sockets that this process binds inside the block, when the block ends."""
+    """Restricts to loopback the UDP sockets that this process binds inside the block."""
     earlier = _open_sockets()
     try:
         yield
     finally:
         if not is_open():
             for descriptor, _ in _open_sockets() - earlier:
-                _tie(descriptor)
+                _bind_to_loopback(descriptor)
 
 
 def _open_sockets() -> set[tuple[int, Path]]:
@@ -51,7 +51,7 @@ def _open_sockets() -> set[tuple[int, Path]]:
     return sockets
 
 
-def _tie(descriptor: int) -> None:
+def _bind_to_loopback(descriptor: int) -> None:
     # Another thread may close the socket meanwhile, which gives an OSError.
     with suppress(OSError), socket.socket(fileno=os.dup(descriptor)) as copy:
         is_udp = copy.family in (socket.AF_INET, socket.AF_INET6) and copy.type == socket.SOCK_DGRAM

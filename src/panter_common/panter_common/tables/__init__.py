@@ -1,1 +1,1 @@
-"""The one reader of tables, for routes and logs. It needs only NumPy, so a ROS node can use it."""
+"""Reads tables (CSV and Excel) as people save them. Start at `table.py`."""

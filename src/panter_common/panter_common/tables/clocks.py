@@ -1,4 +1,4 @@
-"""A clock's reading written as one number, as a GNSS logger's 101559.5 for 10:15:59.5."""
+"""Reads a time of day that is one number, such as a GNSS logger's 101559.5 for 10:15:59.5."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ DAY = 86_400
 
 
 def read_clock(values: Array, form: str) -> Array:
-    """Seconds since the first midnight. `form` is hhmmss, mmss or hhmm."""
+    """Returns the seconds since the first midnight. `form` is hhmmss, mmss or hhmm."""
     for row in np.flatnonzero(_is_impossible(values))[:1]:
         raise CellError(int(row), f"{values[row]:.10g} is no time as {form}. Check the unit.")
     seconds = values // 10_000 * 3600 + values // 100 % 100 * 60 + values % 100
@@ -20,32 +20,32 @@ def read_clock(values: Array, form: str) -> Array:
 
 
 def is_clock(values: Array) -> bool:
-    """Whether numbers with no unit are hhmmss: they skip from 59 to 100, and else run evenly."""
+    """Returns whether numbers with no unit are hhmmss: evenly spaced, but going from 59 to 100."""
     rows = np.flatnonzero(~np.isnan(values))
     known = values[rows]
     if len(known) < 3 or known.max() >= 240_000 or _is_impossible(known).any():
         return False
-    as_seconds, as_clock = np.diff(known), np.diff(read_clock(known, "hhmmss"))
-    if as_clock.min() < 0 or _unevenness(as_clock) >= _unevenness(as_seconds) - 1e-3:
+    steps, clock_steps = np.diff(known), np.diff(read_clock(known, "hhmmss"))
+    if clock_steps.min() < 0 or _unevenness(clock_steps) >= _unevenness(steps) - 1e-3:
         return False
     # Round numbers that were typed, such as 0, 20, 100, 120, fit a clock by chance.
-    if known[0] < 10_000 and np.median(as_clock) > 5:
+    if known[0] < 10_000 and np.median(clock_steps) > 5:
         return False
-    skips = np.abs(as_seconds - as_clock) > 1
-    gaps = skips & (as_clock > 2 * as_clock[~skips].max(initial=np.median(as_clock)))
-    # A count from zero with a gap in it is no clock.
+    skips = np.abs(steps - clock_steps) > 1
+    gaps = skips & (clock_steps > 2 * clock_steps[~skips].max(initial=np.median(clock_steps)))
+    # Seconds that start near zero and have a gap are not a time of day.
     if gaps.any() and known[0] >= 100:
-        at = int(gaps.argmax())
+        gap = int(gaps.argmax())
         raise CellError(
-            int(rows[at + 1]),
-            f"from {known[at]:.10g} to {known[at + 1]:.10g} is {as_seconds[at]:.4g} s, or "
-            f'{as_clock[at]:.4g} s on a clock. Head the column "time (s)" or "time (hhmmss)".',
+            int(rows[gap + 1]),
+            f"from {known[gap]:.10g} to {known[gap + 1]:.10g} is {steps[gap]:.4g} s, or "
+            f'{clock_steps[gap]:.4g} s on a clock. Head the column "time (s)" or "time (hhmmss)".',
         )
     return not gaps.any()
 
 
 def unwrapped(times: Array, period: float) -> Array:
-    """A clock that starts again each `period` seconds, counted on."""
+    """Returns the times of a clock that restarts every `period` seconds, as a rising series."""
     known = np.flatnonzero(~np.isnan(times))
     times[known[1:]] += period * np.cumsum(np.diff(times[known]) < -0.9 * period)
     return times

@@ -1,4 +1,4 @@
-"""A column's header: its name and its unit, however they are spelt."""
+"""Parses a column's heading into a name and a unit, however they are spelt."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from panter_common.tables import units
 
 _BRACKETED = re.compile(r"(.+)[(\[{]([^()\[\]{}]*)[)\]}]+")
-_LONGEST_TITLE = 200
+_MAX_TITLE_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Column:
 
     @classmethod
     def parse(cls, index: int, title: str, unit: str = "") -> "Column":
-        """`unit` comes from a row of units, and gives way to one in the title."""
-        title = " ".join(title.split())[:_LONGEST_TITLE]
+        """Returns the column with this title. If it names no unit, it has `unit`."""
+        title = " ".join(title.split())[:_MAX_TITLE_LENGTH]
         plain = title.replace("\uff08", "(").replace("\uff09", ")")
         if match := _BRACKETED.fullmatch(plain):
             return cls(index, title, "_".join(_words(match[1])), match[2].strip())
@@ -30,13 +30,13 @@ class Column:
 
     @property
     def label(self) -> str:
-        """How a message names it."""
+        """The column's name in a message."""
         return f'column "{self.title}"' if self.title else f"column {self.index + 1}"
 
-    def called(self, name: str, unit: str | None) -> "Column | None":
-        """This column, if it has that name, perhaps followed by a bare unit as in "speed_kmh".
+    def matching(self, name: str, unit: str | None) -> "Column | None":
+        """Returns this column if it has that name, perhaps followed by a unit as in "speed_kmh".
 
-        Only the quantity tells a unit from the end of a name, so `unit` says which is expected.
+        The end of a name is taken for a unit only if it measures the same quantity as `unit`.
         """
         wanted, words = "".join(_words(name)), self.name.split("_")
         if not wanted:
@@ -59,7 +59,7 @@ def _words(text: str) -> list[str]:
 
 
 def _cased_words(text: str) -> list[str]:
-    """Without accents."""
+    """Returns the words of a text without their accents, in their own letter case."""
     text = re.sub("[°º]", " deg ", text).replace("%", " pct ")
     letters = unicodedata.normalize("NFKD", text)
     plain = "".join(letter for letter in letters if not unicodedata.combining(letter))

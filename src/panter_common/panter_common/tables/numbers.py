@@ -1,4 +1,4 @@
-"""A column's cells as numbers. The cells come as one text, a line each, to be read in bulk."""
+"""Reads a column's cells as numbers. For speed, they come as one text with a cell on each line."""
 
 import contextlib
 import math
@@ -6,48 +6,48 @@ import re
 from collections.abc import Callable, Container
 
 import numpy as np
-from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.tables.records import CellError
 
 MISSING = frozenset(("", "-", "--", "nan", "-nan", "na", "n/a", "#n/a", "#n/d", "null", "none"))
 
-_OTHER = {".": ",", ",": "."}
+_OTHER_MARK = {".": ",", ",": "."}
 _SPACE = "[ \xa0\u202f\u2009']"
 _SPACED = re.compile(rf"[+-]?\d{{1,3}}({_SPACE}\d{{3}})+(\.\d*)?")
 
 
-def _cells_like(pattern: str) -> dict[str, re.Pattern[str]]:
-    """For each mark, a pattern of a whole cell, with M for that mark and O for the other."""
+def _cell_patterns(pattern: str) -> dict[str, re.Pattern[str]]:
+    """Returns a cell's pattern for "." and for ",". In it, M is that mark and O is the other."""
     return {
         mark: re.compile(
             rf"^ *[+-]?(?:{pattern.replace('M', f'[{mark}]').replace('O', f'[{other}]')}) *$",
             re.MULTILINE,
         )
-        for mark, other in _OTHER.items()
+        for mark, other in _OTHER_MARK.items()
     }
 
 
-_LEAD = r"[1-9]\d{0,2}"
-_EITHER = _cells_like(rf"{_LEAD}M\d{{3}}")
-_DECIMAL = _cells_like(rf"(?!{_LEAD}M\d{{3}} *$)\d*(?:{_SPACE}\d{{3}})*M\d+(?:[eE][+-]?\d+)?")
-_GROUPED = _cells_like(rf"{_LEAD}(?:M\d{{3}})+(?:O\d+)?")
-_SURELY_GROUPED = _cells_like(rf"{_LEAD}(?:(?:M\d{{3}})+O\d+|(?:M\d{{3}}){{2,}})")
+_LEADING = r"[1-9]\d{0,2}"
+_AMBIGUOUS = _cell_patterns(rf"{_LEADING}M\d{{3}}")
+_DECIMAL = _cell_patterns(rf"(?!{_LEADING}M\d{{3}} *$)\d*(?:{_SPACE}\d{{3}})*M\d+(?:[eE][+-]?\d+)?")
+_GROUPED = _cell_patterns(rf"{_LEADING}(?:M\d{{3}})+(?:O\d+)?")
+_SURELY_GROUPED = _cell_patterns(rf"{_LEADING}(?:(?:M\d{{3}})+O\d+|(?:M\d{{3}}){{2,}})")
 
 
 def shows_decimal(cells: str, mark: str) -> bool:
-    """Whether some cell has `mark` where it can only be the decimal mark."""
+    """Returns whether some cell has `mark` where it can only be the decimal mark."""
     return mark in cells and _DECIMAL[mark].search(cells) is not None
 
 
 def read_numbers(
     cells: str, is_decimal: Callable[[str], bool], missing: Container[str] = MISSING
-) -> NDArray[np.float64]:
-    """NaN for a missing value. `is_decimal(mark)` settles 1,234 where the column itself cannot."""
+) -> Array:
+    """Returns the numbers, or NaN. `is_decimal(mark)` decides 1,234 if the column cannot."""
     plain = cells.replace("−", "-")
-    marks = [mark for mark in _OTHER if mark in plain]
+    marks = [mark for mark in _OTHER_MARK if mark in plain]
     if len(marks) == 2 or (marks and not shows_decimal(plain, marks[0])):
-        plain = _ungrouped(plain, is_decimal)
+        plain = _remove_thousands(plain, is_decimal)
     words = plain.replace(",", ".").split("\n")
     if "_" not in plain:  # Python would read 1_0 as ten.
         with contextlib.suppress(ValueError):
@@ -57,7 +57,7 @@ def read_numbers(
     values = np.empty(len(words))
     for row, word in enumerate(words):
         try:
-            values[row] = math.nan if word.strip().lower() in missing else _number(word.strip())
+            values[row] = math.nan if word.strip().lower() in missing else _parse_cell(word.strip())
         except ValueError:
             written = cells.split("\n")[row].strip()[:40]
             raise CellError(
@@ -66,26 +66,26 @@ def read_numbers(
     return values
 
 
-def _ungrouped(cells: str, is_decimal: Callable[[str], bool]) -> str:
-    """The cells without thousands separators."""
-    for mark in _OTHER:
+def _remove_thousands(cells: str, is_decimal: Callable[[str], bool]) -> str:
+    """Returns the cells without thousands separators."""
+    for mark in _OTHER_MARK:
         if _SURELY_GROUPED[mark].search(cells) and not shows_decimal(cells, mark):
             return _GROUPED[mark].sub(lambda cell, m=mark: cell[0].replace(m, ""), cells)  # type: ignore[misc]
-    for mark, other in _OTHER.items():
-        doubtful = _EITHER[mark].search(cells)
-        if not doubtful or shows_decimal(cells, mark):
+    for mark, other in _OTHER_MARK.items():
+        ambiguous = _AMBIGUOUS[mark].search(cells)
+        if not ambiguous or shows_decimal(cells, mark):
             continue
         if shows_decimal(cells, other) or not is_decimal(mark):
-            cell = doubtful[0].strip()
+            cell = ambiguous[0].strip()
             raise CellError(
-                cells.count("\n", 0, doubtful.start()),
+                cells.count("\n", 0, ambiguous.start()),
                 f'in "{cell}", the "{mark}" could mark decimals or thousands. Write '
                 f"{cell}0 or {cell.replace(mark, '')}, and use one decimal mark throughout.",
             )
     return cells
 
 
-def _number(word: str) -> float:
+def _parse_cell(word: str) -> float:
     if _SPACED.fullmatch(word):
         word = re.sub(_SPACE, "", word)
     if "_" in word or math.isinf(value := float(word)):

@@ -1,11 +1,11 @@
-"""Split a table's text into rows of cells, leaving out blank rows and sure comments."""
+"""Splits a table's text into rows of cells, and leaves out blank rows and comments."""
 
 import csv
 import re
 from collections.abc import Iterator
 
 SPACES = " "
-"""As a separator: any run of spaces."""
+"""As a separator, this means any run of spaces."""
 
 Record = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
@@ -13,26 +13,26 @@ Record = tuple[int, list[str]]
 # A spreadsheet's errors, such as #N/A, #¡DIV/0! and ####, are cells and not comments.
 _ERROR_CELL = r"#(N/[AD]|[¡¿]?[A-ZÚ/0]+[!?]|##+)\"?\s*[,;\t]"
 COMMENT = re.compile(rf"[ \t]*\"?(?!{_ERROR_CELL})(#+|//|%|```)")
-# It may be a row that is named "#2". Only the table's first column can tell.
-_HASHED_ROW = re.compile(r'(#[^\s#"][^"]*|"#[^\s#"][^"]*"[^"]*)("[^"]*"[^"]*)*')
+# This matches a comment that may instead be a row named "#2". `rows.py` decides.
+_ROW_WITH_HASH = re.compile(r'(#[^\s#"][^"]*|"#[^\s#"][^"]*"[^"]*)("[^"]*"[^"]*)*')
 _END_COMMENT = re.compile(r"[ \t](#|//) ")
 _SPACED_CELL = re.compile(r'"[^"]*"|\S+(?: [(\[][^()\[\]]{0,20}[)\]])?')
 
 
 class CellError(ValueError):
-    """What is wrong at one place: a line while the text is split, and a row after that."""
+    """A fault in a table. `position` is a line while the text is split, and a row after that."""
 
     def __init__(self, position: int, problem: str) -> None:
         super().__init__(problem)
         self.position = position
 
 
-def is_hashed(cell: str) -> bool:
+def starts_with_hash(cell: str) -> bool:
     return cell.startswith("#") and COMMENT.match(f"{cell},") is not None
 
 
 def lines_of(text: str) -> Iterator[str]:
-    """One at a time, since a list of them would double the memory."""
+    """Yields the lines one at a time, because a list of them would double the memory."""
     start = 0
     while start < len(text):
         end = text.find("\n", start)
@@ -41,14 +41,15 @@ def lines_of(text: str) -> Iterator[str]:
         start = end + 1
 
 
-def records(text: str, separator: str) -> Iterator[Record]:
+def split_rows(text: str, separator: str) -> Iterator[Record]:
+    """Yields each row that is neither blank nor a comment, with the line on which it starts."""
     last_line, ended = 0, False
 
     def source() -> Iterator[str]:
         nonlocal ended
         for number, line in enumerate(lines_of(text), start=1):
             # Inside a quoted cell, nothing is a comment.
-            yield (_uncommented(line, separator) if number == last_line + 1 else line) + " "
+            yield (_remove_comment(line, separator) if number == last_line + 1 else line) + " "
         ended = True
 
     delimiter = "\t" if separator == SPACES else separator
@@ -66,20 +67,20 @@ def records(text: str, separator: str) -> Iterator[Record]:
         ) from None
 
 
-def _uncommented(line: str, separator: str) -> str:
+def _remove_comment(line: str, separator: str) -> str:
     if COMMENT.match(line):
         named = line.lstrip("\t") if separator == "\t" else line
-        is_row = _HASHED_ROW.fullmatch(named) and _has_number(line.replace(separator, ";"))
+        is_row = _ROW_WITH_HASH.fullmatch(named) and _has_number(line.replace(separator, ";"))
         if not is_row:
             return ""
     if ("#" in line or "//" in line) and '"' not in line:
         match = _END_COMMENT.search(line)
-        # Before the first separator it is a part of a name, as in "Gate # 2".
+        # Before the first separator, a "#" is a part of a name, as in "Gate # 2".
         if match and separator in line[: match.start()] and not _has_number(line[match.end() :]):
             line = line[: match.start()]
     return "\t".join(_SPACED_CELL.findall(line)) if separator == SPACES else line
 
 
 def _has_number(comment: str) -> bool:
-    """Whether more cells seem to follow, so that what looked like a comment is none."""
+    """Returns whether cells with numbers follow, so that the text is not a comment after all."""
     return re.search(r"[,;\t] ?\"?[-+]?\d[\d.,]*\"? ?([,;\t]|$)", comment) is not None

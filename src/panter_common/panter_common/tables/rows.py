@@ -1,4 +1,4 @@
-"""A table's rows of data, apart from its comments, totals and notes."""
+"""Picks out a table's rows of data from among its comments, totals and notes."""
 
 import itertools
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from panter_common.errors import warn
 from panter_common.tables.layout import HEADER_WITHIN, Layout, is_value
-from panter_common.tables.records import CellError, Record, is_hashed, records
+from panter_common.tables.records import CellError, Record, split_rows, starts_with_hash
 
 MAX_LINE = 100_000
 
@@ -26,34 +26,35 @@ def check_line_lengths(text: str) -> None:
         start = end + 1
 
 
-def check_last_row(text: str, layout: Layout, count: int) -> None:
-    """A file that stops within a row may stop within a number, which would still be read."""
-    if text.endswith("\n") or count <= layout.data_from:
+def check_last_row(text: str, layout: Layout, line_count: int) -> None:
+    """Refuses a file that stops within a row, because its last number may be cut short."""
+    if text.endswith("\n") or line_count <= layout.first_data_line:
         return
     ending = "\n".join(text[-2 * MAX_LINE - 2 :].split("\n")[-2:])
     try:
-        (_, before), (_, last) = records(ending, layout.separator)
+        (_, before), (_, last) = split_rows(ending, layout.separator)
     except ValueError:
         return  # Those two lines are not two rows.
-    if any(map(is_value, before[len(last) :])) and not (_is_footer(last) or is_hashed(last[0])):
+    is_note = _is_footer(last) or starts_with_hash(last[0])
+    if any(map(is_value, before[len(last) :])) and not is_note:
         raise CellError(
-            count,
+            line_count,
             f"the file stops after {len(last)} of this row's {len(layout.columns)} cells, so it "
             "was cut short. Save it again, or remove this line.",
         )
 
 
 def data_rows(path: Path, text: str, layout: Layout) -> Iterator[Record]:
-    """The rows, all as wide as the header, without the totals and notes under the last."""
+    """Yields the rows, all as wide as the header, without the totals and notes at the end."""
     width = len(layout.columns)
     footer: list[Record] = []
-    is_named = "#" in text and _starts_with_names(text, layout)
-    for line, row in records(text, layout.separator):
-        if line < layout.data_from:
+    has_names = "#" in text and _starts_with_names(text, layout)
+    for line, row in split_rows(text, layout.separator):
+        if line < layout.first_data_line:
             continue
-        if is_hashed(row[0]) and not (is_named and _is_hashed_name(path, line, row, width)):
+        if starts_with_hash(row[0]) and not (has_names and _is_hashed_name(path, line, row, width)):
             continue
-        cells = row if len(row) == width else _fitted(line, row, layout)
+        cells = row if len(row) == width else _fit_to_header(line, row, layout)
         if _is_footer(cells):
             footer.append((line, cells))
             continue
@@ -63,10 +64,11 @@ def data_rows(path: Path, text: str, layout: Layout) -> Iterator[Record]:
 
 
 def _starts_with_names(text: str, layout: Layout) -> bool:
-    """Whether the first column holds names. Only then can a "#" begin one, and not a comment."""
-    rows = itertools.islice(records(text, layout.separator), 2 * HEADER_WITHIN)
-    firsts = (row[0] for line, row in rows if line >= layout.data_from and not is_hashed(row[0]))
-    return layout.header_line > 0 and not is_value(next(firsts, ""))
+    """Returns whether the first column holds names. Only a name may start with "#"."""
+    rows = itertools.islice(split_rows(text, layout.separator), 2 * HEADER_WITHIN)
+    cells = (row[0] for line, row in rows if line >= layout.first_data_line)
+    first_cells = itertools.filterfalse(starts_with_hash, cells)
+    return layout.header_line > 0 and not is_value(next(first_cells, ""))
 
 
 def _is_hashed_name(path: Path, line: int, row: list[str], width: int) -> bool:
@@ -81,17 +83,18 @@ def _is_hashed_name(path: Path, line: int, row: list[str], width: int) -> bool:
     return name[1].isdigit()
 
 
-def _fitted(line: int, cells: list[str], layout: Layout) -> list[str]:
+def _fit_to_header(line: int, cells: list[str], layout: Layout) -> list[str]:
     width = len(layout.columns)
     by_commas = layout.separator == ","
-    # A spreadsheet leaves room in the header for notes that are written beside the table.
-    if "".join(cells[layout.room :]).strip() or (by_commas and any(map(is_value, cells[width:]))):
+    # A spreadsheet adds empty cells to the header above notes that stand beside the table.
+    is_too_wide = "".join(cells[layout.header_width :]).strip()
+    if is_too_wide or (by_commas and any(map(is_value, cells[width:]))):
         cause = (
             "If its numbers have decimal commas, separate the columns with semicolons."
             if by_commas
             else "Name every column, or remove the extra cells."
         )
-        above = f"line {layout.header_line or layout.data_from}"
+        above = f"line {layout.header_line or layout.first_data_line}"
         raise CellError(line, f"this row has more cells than the {width} of {above}. {cause}")
     return cells[:width] + [""] * (width - len(cells))
 

@@ -1,4 +1,4 @@
-"""Read a CSV file or a workbook as people save it. doc/files.md lists the forms.
+"""Reads a CSV file or a workbook as people save it. doc/files.md lists the forms.
 
 The csv module splits the cells. pandas would not find the header, tell 1,234 from 1.234, or name
 the line of a bad cell.
@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.errors import InputError, warn
 from panter_common.files.archives import is_zipped, unzipped
 from panter_common.files.file_kinds import HEAD_BYTES, refuse_other_kind, refuse_zero_bytes
@@ -25,48 +26,48 @@ from panter_common.tables.clocks import is_clock, read_clock
 from panter_common.tables.columns import Column
 from panter_common.tables.layout import MAX_COLUMNS, find_layout
 from panter_common.tables.numbers import read_numbers, shows_decimal
-from panter_common.tables.records import CellError, records
+from panter_common.tables.records import CellError, split_rows
 from panter_common.tables.rows import check_last_row, check_line_lengths, data_rows
-from panter_common.tables.times import is_stamps, read_times
+from panter_common.tables.times import has_timestamps, read_times
 from panter_common.tables.workbook import MAX_UNPACKED, workbook_text
 
 MAX_BYTES = 400_000_000
 MAX_LINES = 1_000_000
 MAX_CELLS = 50_000_000
 
-# Few enough rows at a time that their cells stay in the processor's cache.
-_BATCH = 256
+# This many rows are handled at a time, so that their cells stay in the processor's cache.
+_BATCH_ROWS = 256
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A column is converted only when it is asked for, so the others may hold anything."""
+    """A table as text. A column is converted only when asked for, so others may hold anything."""
 
     path: Path
     columns: tuple[Column, ...]
     lines: NDArray[np.int64]
     """The line of the file on which each row starts."""
     header_line: int
-    """0 where there is no header, and the columns have no names."""
+    """This is 0 if there is no header, and then the columns have no names."""
     separator: str
     _cells: tuple[str, ...] = field(repr=False)
-    """Each column as one text, a line a cell: a tenth of the memory that a list would take."""
+    """Each column is one text with a cell on each line. A list would take ten times the memory."""
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def location(self, row: int) -> str:
-        """The file and the line, to start a message."""
+        """Returns the file and the line of a row, as the start of a message."""
         return f"{self.path}:{self.lines[row]}"
 
     def find(self, *names: str, unit: str | None = None) -> Column | None:
-        """The column with the first of these names that any has.
+        """Returns the column that has the first of these names, or else the second, and so on.
 
         Case, accents, spaces and punctuation do not count. With `unit`, the name may end in a
         unit of the same quantity, as "speed_kmh" does for "m/s".
         """
         for name in names:
-            found = [match for column in self.columns if (match := column.called(name, unit))]
+            found = [match for column in self.columns if (match := column.matching(name, unit))]
             if len(found) > 1:
                 first, second = found[:2]
                 raise InputError(
@@ -80,10 +81,8 @@ class Table:
     def texts(self, column: Column) -> list[str]:
         return [cell.strip() for cell in self._cells[column.index].split("\n")][: len(self)]
 
-    def numbers(
-        self, column: Column, unit: str | None = None, *, gaps: bool = False
-    ) -> NDArray[np.float64]:
-        """The column in `unit`, which a header that names none is taken to have; else as written.
+    def numbers(self, column: Column, unit: str | None = None, *, gaps: bool = False) -> Array:
+        """Returns the column converted to `unit`, or as written if it or the header has none.
 
         With `gaps` a missing value is NaN, and without it an error.
         """
@@ -95,18 +94,18 @@ class Table:
         if unit in (None, "1") and self.has_percent_signs(column):
             factor = np.where([cell.endswith("%") for cell in self.texts(column)], 0.01, factor)
             cells = re.sub(r"%(?= *$)", "", cells, flags=re.MULTILINE)
-        with self._reporting(column), np.errstate(over="ignore"):
-            return _checked(read_numbers(cells, self._is_decimal)[: len(self)] * factor, gaps)
+        with self._locating_errors(column), np.errstate(over="ignore"):
+            return _check_finite(read_numbers(cells, self._is_decimal)[: len(self)] * factor, gaps)
 
     def has_percent_signs(self, column: Column) -> bool:
         return "%" in self._cells[column.index]
 
-    def seconds(self, column: Column, *, gaps: bool = False) -> NDArray[np.float64]:
-        """A time column: numbers in any unit of time, dates (counted from 1970) or times of day."""
+    def seconds(self, column: Column, *, gaps: bool = False) -> Array:
+        """Returns a column of numbers, dates (counted from 1970) or times of day in seconds."""
         cells, form = self._cells[column.index], units.clock_form(column.unit)
-        with self._reporting(column):
-            if is_stamps(cells):
-                return _checked(read_times(self.texts(column), form), gaps)
+        with self._locating_errors(column):
+            if has_timestamps(cells):
+                return _check_finite(read_times(self.texts(column), form), gaps)
             values = self.numbers(column, "s", gaps=gaps)
             if form in ("hhmmss", "mmss", "hhmm"):
                 return read_clock(values, form)
@@ -119,18 +118,18 @@ class Table:
             return values
 
     def _is_decimal(self, mark: str) -> bool:
-        """What `mark` is in a number like 1,234, by the rest of the table."""
-        shown = {each for each in ".," if any(shows_decimal(cells, each) for cells in self._cells)}
-        if not shown and mark == "." and self.separator == ";":
+        """Returns whether `mark` is the decimal mark in 1,234, by the rest of the table."""
+        marks = {m for m in ".," if any(shows_decimal(cells, m) for cells in self._cells)}
+        if not marks and mark == "." and self.separator == ";":
             warn(
                 f'{self.path}: the "." in numbers like 1.234 is taken to mark decimals. If it '
                 "marks thousands, save the file without it."
             )
         # Spreadsheets separate with semicolons because their decimal mark is the comma.
-        return shown == {mark} or (not shown and (mark == "." or self.separator == ";"))
+        return marks == {mark} or (not marks and (mark == "." or self.separator == ";"))
 
     @contextlib.contextmanager
-    def _reporting(self, column: Column) -> Iterator[None]:
+    def _locating_errors(self, column: Column) -> Iterator[None]:
         try:
             yield
         except CellError as error:
@@ -138,7 +137,7 @@ class Table:
 
 
 def read_table(path: str | os.PathLike[str], expected: Collection[str] = ()) -> Table:
-    """`expected` are names that the header may have. They tell it from the titles above it."""
+    """Returns the table in a file. `expected` names tell its header from the titles above it."""
     return parse_table(Path(path), table_text(Path(path), expected), expected)
 
 
@@ -152,7 +151,7 @@ def table_text(path: Path, expected: Collection[str] = ()) -> str:
 def parse_table(
     path: Path, text: str, expected: Collection[str] = (), max_lines: int = MAX_LINES
 ) -> Table:
-    """`read_table`, for a text that has been read already."""
+    """Does what `read_table` does, for a text that has been read already."""
     refuse_other_kind(path, text[:HEAD_BYTES].encode(errors="replace"), "a table")
     refuse_zero_bytes(path, text)
     count = text.count("\n") + (not text.endswith("\n"))
@@ -161,19 +160,19 @@ def parse_table(
             f"{path}: {count} lines is more than the limit of {max_lines}. Split or thin the file."
         )
     try:
-        return _table(path, text, expected, count)
+        return _split_table(path, text, expected, count)
     except CellError as error:
         raise InputError(f"{path}:{error.position}: {error}") from None
 
 
-def _table(path: Path, text: str, expected: Collection[str], count: int) -> Table:
+def _split_table(path: Path, text: str, expected: Collection[str], count: int) -> Table:
     check_line_lengths(text)
     layout = None if text.isspace() else find_layout(text, expected)
     if layout is None:
-        next(records(text, ","), None)  # If an open quotation mark hides every row, this says so.
+        next(split_rows(text, ","), None)  # This raises if an open quotation mark hides all rows.
         raise CellError(1, "the file is empty. Give a header, and one row a line under it.")
     check_last_row(text, layout, count)
-    width, top = len(layout.columns), layout.header_line or layout.data_from
+    width, top = len(layout.columns), layout.header_line or layout.first_data_line
     if width > MAX_COLUMNS or width * count > MAX_CELLS:
         raise CellError(
             top,
@@ -183,7 +182,7 @@ def _table(path: Path, text: str, expected: Collection[str], count: int) -> Tabl
     lines: list[int] = []
     parts: list[list[str]] = [[] for _ in range(width)]
     rows = data_rows(path, text, layout)
-    while batch := list(itertools.islice(rows, _BATCH)):
+    while batch := list(itertools.islice(rows, _BATCH_ROWS)):
         numbers, cells = zip(*batch, strict=True)
         lines += numbers
         for part, column in zip(parts, zip(*cells, strict=True), strict=True):
@@ -193,7 +192,7 @@ def _table(path: Path, text: str, expected: Collection[str], count: int) -> Tabl
     return Table(path, layout.columns, starts, layout.header_line, layout.separator, columns)
 
 
-def _checked(values: NDArray[np.float64], gaps: bool) -> NDArray[np.float64]:
+def _check_finite(values: Array, gaps: bool) -> Array:
     for row in np.flatnonzero(np.isinf(values))[:1]:
         raise CellError(int(row), "the number is too large. Check it, and the column's unit.")
     for row in np.flatnonzero(np.isnan(values) & (not gaps))[:1]:

@@ -1,4 +1,4 @@
-"""A column of dates, or of times of day, as seconds."""
+"""Reads a column of dates, or of times of day, as seconds."""
 
 import datetime
 import math
@@ -7,25 +7,25 @@ from collections.abc import Sequence
 
 import numpy as np
 from dateutil import parser
-from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.tables.clocks import DAY, unwrapped
 from panter_common.tables.numbers import MISSING
 from panter_common.tables.records import CellError
 
 _EPOCH = datetime.date(1970, 1, 1)
-_LONGEST = 80
-_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2}
-_STAMP = re.compile(
+_MAX_LENGTH = 80
+_UTC_OFFSETS = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2}
+_TIMESTAMP = re.compile(
     r"(?:(?P<date>.*?\d.*?)(?:T|[ ,_]+(?:- |at )?))??"
     r"(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>(?:[0-5]\d|60)(?:[.,]\d+|:\d{3})?))?"
-    rf"\s?(?:(?P<half>[AP])\.?\s?M\.?)? ?(?P<zone>{'|'.join(_ZONES)})?"
+    rf"\s?(?:(?P<half>[AP])\.?\s?M\.?)? ?(?P<zone>{'|'.join(_UTC_OFFSETS)})?"
     r"(?:(?P<east>[+-]\d\d):?(?P<east_minutes>[0-5]\d)?)?(?P<year> ?\d{4})?",
     re.IGNORECASE,
 )
-# As 20250304100000 or 20250304T100000.5.
+# This matches 20250304100000 and 20250304T100000.5.
 _COMPACT = re.compile(r" *(20\d\d)([01]\d)([0-3]\d)[T_ -]?([0-2]\d)([0-5]\d)(?=[0-5]\d(?!\d))")
-# With a fraction it is minutes and seconds: a spreadsheet's default look for such a time.
+# This matches 10:15. With a fraction it is minutes and seconds, as spreadsheets show them.
 _TWO_PARTS = re.compile(r"(\d{1,4}):([0-5]\d)([.,]\d+)?")
 _SPANISH_MONTHS = (
     *("enero", "febrero", "marzo", "abril", "mayo", "junio"),
@@ -33,8 +33,8 @@ _SPANISH_MONTHS = (
 )
 
 
-class _Words(parser.parserinfo):
-    """English and Spanish dates."""
+class _EnglishAndSpanish(parser.parserinfo):
+    """The words of a date, for dateutil's parser."""
 
     JUMP = [*parser.parserinfo.JUMP, "de", "del"]  # noqa: RUF012
     MONTHS = [  # noqa: RUF012
@@ -43,29 +43,29 @@ class _Words(parser.parserinfo):
     ]
 
 
-_WORDS = _Words()
+_DATE_WORDS = _EnglishAndSpanish()
 
 
-def is_stamps(cells: str) -> bool:
-    """Whether a column, given a line a cell, holds dates or times of day and not numbers."""
+def has_timestamps(cells: str) -> bool:
+    """Returns whether a column's text holds dates or times of day, and not numbers."""
     return ":" in cells or _COMPACT.match(cells) is not None
 
 
-def read_times(cells: Sequence[str], form: str = "") -> NDArray[np.float64]:
-    """Seconds since 1970 (in UTC, unless a cell gives its zone) or since the first midnight.
+def read_times(cells: Sequence[str], form: str = "") -> Array:
+    """Returns the seconds since 1970 (in UTC, unless a cell names its zone) or since midnight.
 
-    `form` is the column's `clock_form`.
+    `form` is the column's `units.clock_form`.
     """
-    stamps = [_stamp(row, cell, form) for row, cell in enumerate(cells)]
+    stamps = [_parse_timestamp(row, cell, form) for row, cell in enumerate(cells)]
     dates: dict[str | None, int] = {}
     for row, stamp in enumerate(stamps):
         if stamp is not None:
             dates.setdefault(stamp[0], row)
     if None in dates and len(dates) > 1:
         raise CellError(dates[None], "this time has no date, and others have. Give it one.")
-    days = _days({date: row for date, row in dates.items() if date is not None})
+    days = _days_since_1970({date: row for date, row in dates.items() if date is not None})
     times = np.array(
-        [math.nan if each is None else days.get(each[0], 0) * DAY + each[1] for each in stamps]
+        [math.nan if stamp is None else days.get(stamp[0], 0) * DAY + stamp[1] for stamp in stamps]
     )
     if None not in dates:
         return times
@@ -73,8 +73,8 @@ def read_times(cells: Sequence[str], form: str = "") -> NDArray[np.float64]:
     return unwrapped(times, 3600 if has_no_hours else DAY)
 
 
-def _stamp(row: int, cell: str, form: str) -> tuple[str | None, float] | None:
-    """The date as written, and the seconds since its midnight."""
+def _parse_timestamp(row: int, cell: str, form: str) -> tuple[str | None, float] | None:
+    """Returns the date as it is written, and the seconds since its midnight."""
     if cell.lower() in MISSING:
         return None
     if short := _TWO_PARTS.fullmatch(cell):
@@ -88,28 +88,28 @@ def _stamp(row: int, cell: str, form: str) -> tuple[str | None, float] | None:
             f'"{cell}" could be minutes and seconds, or hours and minutes. Head the column '
             '"time (mm:ss)" or "time (hh:mm)".',
         )
-    match = _STAMP.fullmatch(_COMPACT.sub(r"\1-\2-\3T\4:\5:", cell[:_LONGEST]))
+    match = _TIMESTAMP.fullmatch(_COMPACT.sub(r"\1-\2-\3T\4:\5:", cell[:_MAX_LENGTH]))
     if not match or (int(match["hour"]) > 24 if match["date"] else match["year"]):
         raise CellError(
             row,
             f'"{cell[:40]}" is not a time. Write seconds, or a date like 2025-03-01T10:00:00.5.',
         )
-    date, hour, minute, second, half, zone, east, east_minutes, year = match.groups()
-    hours = int(hour) % 12 + 12 * (half.upper() == "P") if half else int(hour)
+    date, hour, minute, second, am_or_pm, zone, offset_hours, offset_minutes, year = match.groups()
+    hours = int(hour) % 12 + 12 * (am_or_pm.upper() == "P") if am_or_pm else int(hour)
     minutes = 60 * hours + int(minute)
-    if east:
-        minutes -= 60 * int(east) + int(east[0] + (east_minutes or "0"))
+    if offset_hours:
+        minutes -= 60 * int(offset_hours) + int(offset_hours[0] + (offset_minutes or "0"))
     elif zone:
-        minutes -= 60 * _ZONES[zone.upper()]
+        minutes -= 60 * _UTC_OFFSETS[zone.upper()]
     seconds = float((second or "0").replace(",", ".").replace(":", "."))
     return f"{date} {year.strip()}" if year else date, 60 * minutes + seconds
 
 
-def _days(dates: dict[str, int]) -> dict[str | None, int]:
-    """Days since 1970. Day and month may be either way round if the column can be read just one."""
+def _days_since_1970(dates: dict[str, int]) -> dict[str | None, int]:
+    """Returns each date's day. Day and month may be in either order, if only one order fits."""
     readings, failures = [], []
     for day_first in (True, False):
-        days = {date: _day(date, day_first) for date in dates}
+        days = {date: _parse_date(date, day_first) for date in dates}
         failures += [date for date, day in days.items() if day is None]
         if None not in days.values():
             readings.append({date: day or 0 for date, day in days.items()})
@@ -124,14 +124,15 @@ def _days(dates: dict[str, int]) -> dict[str | None, int]:
     return dict(readings[0].items())
 
 
-def _day(date: str, day_first: bool) -> int | None:
+def _parse_date(date: str, day_first: bool) -> int | None:
     leading = re.fullmatch(r"(\d{1,2})[-/.]\d+[-/.]\d+", date)
     try:
         # A date with no year may be 29 February.
         start = datetime.datetime(2000, 1, 1)
-        day = parser.parse(date, _WORDS, default=start, dayfirst=day_first and bool(leading)).date()
+        is_day_first = day_first and bool(leading)
+        day = parser.parse(date, _DATE_WORDS, default=start, dayfirst=is_day_first).date()
     except (ValueError, OverflowError):
         return None
-    # dateutil swaps a day and a month that are impossible as asked, with no word of it.
+    # dateutil silently swaps a day and a month that are impossible in the order asked for.
     is_swapped = leading and int(leading[1]) != (day.day if day_first else day.month)
     return None if is_swapped else (day - _EPOCH).days

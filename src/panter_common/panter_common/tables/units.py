@@ -1,5 +1,6 @@
-"""The units that a column's header may name."""
+"""The units that a column's heading may name, and the factors between them."""
 
+import itertools
 import math
 import re
 import unicodedata
@@ -10,8 +11,8 @@ _DEGREE = math.pi / 180
 _DEGREES = "deg degree degrees grado grados"
 _RADIANS = "rad radian radians radianes"
 
-# For each unit that a caller may ask for: the factor to it, and the spellings that have it. The
-# same letters mean different things by quantity: "ms" is a time, or a speed with its "/" lost.
+# Each target unit has the factors to it, and the spellings that have each factor. The same letters
+# can differ by quantity: "ms" is a time, or a speed that has lost its "/".
 _SPELLINGS: dict[str, dict[float, str]] = {
     "s": {
         1: "s sec secs second seconds seg segundo segundos UTC",
@@ -73,43 +74,41 @@ def _letters(unit: str) -> str:
 
 
 def _spelling(unit: str) -> str:
-    """The same for "N·m" and "nm", or for "m/s²" and "m_s2"."""
+    """Returns the same text for "N·m" and "nm", or for "m/s²" and "m_s2"."""
     return _letters(unit).casefold()
 
 
 _FACTORS = {
-    target: {_spelling(word): size for size, words in sizes.items() for word in words.split()}
-    for target, sizes in _SPELLINGS.items()
+    target: {_spelling(word): scale for scale, words in scales.items() for word in words.split()}
+    for target, scales in _SPELLINGS.items()
 }
 _CASED_FACTORS = {
     target: {
-        prefix + unit: size * _FACTORS[target][_spelling(unit)]
+        prefix + unit: scale * _FACTORS[target][_spelling(unit)]
         for unit in units
-        for prefix, size in (("m", 1e-3), ("M", 1e6))
+        for prefix, scale in (("m", 1e-3), ("M", 1e6))
     }
     for target, units in _MILLI_AND_MEGA.items()
 }
-_KNOWN = frozenset(
-    _spelling(word) for each in (*_FACTORS.values(), *_CASED_FACTORS.values()) for word in each
-)
+_KNOWN = frozenset(map(_spelling, itertools.chain(*_FACTORS.values(), *_CASED_FACTORS.values())))
 
 
 def factor(unit: str, target: str) -> float | None:
-    """What turns a value in `unit` into `target`; None if it is not surely a unit of that kind."""
+    """Returns the factor from `unit` to `target`, or None if they measure different things."""
     if not _spelling(unit) or (target == "s" and clock_form(unit) in _CLOCK_FORMS):
         return 1.0
     return _CASED_FACTORS.get(target, {}).get(_letters(unit), _FACTORS[target].get(_spelling(unit)))
 
 
 def is_unit(text: str, target: str | None = None) -> bool:
-    """Whether it names a unit, or one of the kind of `target`, in whatever letter case."""
+    """Returns whether the text names any unit, or one like `target`, in any letter case."""
     if target is None:
         return _spelling(text) in _KNOWN or clock_form(text) in _CLOCK_FORMS
-    return factor(text, target) is not None or bool(_namesakes(text, target))
+    return factor(text, target) is not None or bool(_case_variants(text, target))
 
 
 def quantity(unit: str) -> str | None:
-    """The SI unit of the same kind. "m/s" is a speed and "kN" a force, though ms and kn exist."""
+    """Returns the SI unit of the same quantity. If several fit, the closest spelling is taken."""
     fitting = [target for target in _SPELLINGS if _spelling(unit) and factor(unit, target)]
 
     def rank(target: str) -> tuple[bool, bool]:
@@ -120,19 +119,19 @@ def quantity(unit: str) -> str | None:
 
 
 def clock_form(unit: str) -> str:
-    """One of hhmmss, mmss and hhmm if the unit names it, or else the unit, in lower case."""
+    """Returns hhmmss, mmss or hhmm if the unit names one, or else the unit in lower case."""
     spelling = _spelling(unit).removeprefix("utc").removesuffix("utc")
     return next((name for name, form in _CLOCK_FORMS.items() if form.fullmatch(spelling)), spelling)
 
 
 def mismatch_message(unit: str, target: str) -> str:
-    """Why `factor` has none for it, and the fix."""
-    if namesakes := _namesakes(unit, target):
-        return f'"{unit}" could be {" or ".join(namesakes)}. Write it in the right letter case.'
+    """Returns why `unit` cannot be converted to `target`, and the fix."""
+    if variants := _case_variants(unit, target):
+        return f'"{unit}" could be {" or ".join(variants)}. Write it in the right letter case.'
     usual = [words.split()[0] for words in _SPELLINGS[target].values()]
     choices = ", ".join([*usual, *_CASED_FACTORS.get(target, {})])
     return f'"{unit}" is not a unit that it can have. Use one of: {choices}.'
 
 
-def _namesakes(unit: str, target: str) -> list[str]:
+def _case_variants(unit: str, target: str) -> list[str]:
     return [word for word in _CASED_FACTORS.get(target, {}) if _spelling(word) == _spelling(unit)]

@@ -1,4 +1,4 @@
-"""An Excel workbook's table as text, a line a row, so that it is read as a CSV file is."""
+"""Turns an Excel workbook's table into text, so that it can be read as a CSV file is."""
 
 import csv
 import datetime
@@ -20,7 +20,7 @@ _THREE_DECIMALS = re.compile(r".*\.\d{3}")
 
 
 def workbook_text(path: Path, files: Mapping[str, bytes], expected: Collection[str]) -> str:
-    """`files` are the workbook's, unzipped. The sheet is the one that has the `expected` names."""
+    """Returns the sheet that has the `expected` names. `files` is the unzipped workbook."""
     if "[Content_Types].xml" not in files:
         if "mimetype" in files:
             raise InputError(f"{path}: this is an OpenDocument file. Save it as .xlsx or CSV.")
@@ -33,12 +33,12 @@ def workbook_text(path: Path, files: Mapping[str, bytes], expected: Collection[s
         raise InputError(
             f"{path}: this is a Word, PowerPoint or .xlsb file. Save the table as .xlsx or CSV."
         )
-    sheets, merits = _sheets(path, files), {}
+    sheets, scores = _sheet_texts(path, files), {}
     for name, text in sheets.items():
         if layout := find_layout(text, expected):
-            names, values, _ = layout.merit
-            merits[name] = min(names, 2), min(values, 2)
-    best = [name for name, merit in merits.items() if merit == max(merits.values())]
+            names, values, _ = layout.score
+            scores[name] = min(names, 2), min(values, 2)
+    best = [name for name, score in scores.items() if score == max(scores.values())]
     if len(best) > 1:
         raise InputError(
             f'{path}: the sheets "{best[0]}" and "{best[1]}" could each be the table. Hide all '
@@ -47,31 +47,31 @@ def workbook_text(path: Path, files: Mapping[str, bytes], expected: Collection[s
     return sheets[best[0]] if best else ""
 
 
-def _sheets(path: Path, files: Mapping[str, bytes]) -> dict[str, str]:
+def _sheet_texts(path: Path, files: Mapping[str, bytes]) -> dict[str, str]:
     with importing("openpyxl"):
-        import openpyxl  # Slow to import, and most tables are CSV.
+        import openpyxl  # It is slow to import, and most tables are CSV.
 
-    # Zipped anew, so that openpyxl never unpacks more than was counted.
+    # The files are zipped again, so that openpyxl cannot unpack more than the limit allowed.
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as stored:
         for name, data in files.items():
             stored.writestr(name, data)
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Of styles and extensions, which are not wanted.
+            warnings.simplefilter("ignore")  # They are about styles, which are not read.
             book = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
-            shown = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
-            return {sheet.title: _text(path, sheet) for sheet in shown}
+            visible = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+            return {sheet.title: _sheet_text(path, sheet) for sheet in visible}
     except (InputError, ImportError):
         raise
-    except Exception as error:  # openpyxl has no one error for a bad file.
+    except Exception as error:  # openpyxl raises many kinds of error for a bad file.
         raise InputError(
             f"{path}: damaged, or not a workbook ({error}). Save it again as .xlsx or CSV."
         ) from None
 
 
-def _text(path: Path, sheet: Any) -> str:
-    sheet.reset_dimensions()  # Many programs write them wrong.
+def _sheet_text(path: Path, sheet: Any) -> str:
+    sheet.reset_dimensions()  # Many programs store the wrong size for a sheet.
     text, count = io.StringIO(), 0
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     for row in sheet.iter_rows():
@@ -82,11 +82,11 @@ def _text(path: Path, sheet: Any) -> str:
                 "Save it as CSV."
             )
         # A tab in every row leaves no doubt about the separator.
-        writer.writerow([*map(_written, row), *[""] * (2 - len(row))])
+        writer.writerow([*map(_cell_text, row), *[""] * (2 - len(row))])
     return text.getvalue()
 
 
-def _written(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, datetime.timedelta):
         minutes, seconds = divmod(value.total_seconds(), 60)
@@ -95,5 +95,5 @@ def _written(cell: Any) -> str:
         return "" if value is None else " ".join(str(value).split())
     is_percent = "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "")
     number = f"{100 * value:.15g}" if is_percent else repr(value)
-    # 1.234 alone could be taken for thousands.
+    # In 1.234 the point could be taken for a thousands separator, so a zero is added.
     return number + "0" * bool(_THREE_DECIMALS.fullmatch(number)) + "%" * is_percent

@@ -1,1 +1,1 @@
-"""The worlds that are generated from a seed, with one module for each."""
+"""The worlds that are generated, such as `rough` and `ramps`. `world.py` gives them their names."""

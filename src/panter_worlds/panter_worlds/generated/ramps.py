@@ -1,4 +1,4 @@
-"""Ramps side by side, as in the thesis's climbing tests."""
+"""Generates ramps of several grades side by side, as in the thesis's climbing tests."""
 
 from dataclasses import dataclass
 
@@ -9,17 +9,18 @@ from panter_common.meshes.shapes import box, lettering
 from panter_worlds.ground.terrain import Terrain
 
 RUN = 12.5
-"""The level length (m) of every ramp's slope, and the spacing of the grid along x."""
+"""The horizontal length (m) of every ramp's slope. It is also the grid's spacing along x."""
 
-_SIDE = 175.0
-_WALL = 0.25  # a grid cannot hold a vertical face, so a ramp's side is one narrow cell wide
+_MIN_SIZE = 175.0
+# A grid cannot hold a vertical face, so a ramp's side is one narrow cell of this width (m).
+_WALL_WIDTH = 0.25
 
 
 @dataclass(frozen=True)
 class Ramps:
     """Ramps that rise along +x to a plateau and come down again. The first lies along y = 0.
 
-    `approach` and `plateau` are multiples of RUN.
+    `grades` are in percent. `approach` and `plateau` are lengths (m), and multiples of RUN.
     """
 
     grades: tuple[float, ...]
@@ -29,15 +30,15 @@ class Ramps:
     run: float = RUN
 
     def foot(self, grade: float) -> tuple[float, float]:
-        """x and y of the middle of the line where the ramp of this grade starts to rise."""
+        """Returns the x and y of the middle of the line where this grade's ramp starts to rise."""
         return self.approach, self.grades.index(grade) * self.width
 
     def terrain(self, name: str = "ramps") -> Terrain:
-        length = max(_SIDE, self.approach + self.plateau + 5 * self.run)
-        breadth = max(_SIDE, (len(self.grades) + 2) * self.width)
+        length = max(_MIN_SIZE, self.approach + self.plateau + 5 * self.run)
+        breadth = max(_MIN_SIZE, (len(self.grades) + 2) * self.width)
         south = ((len(self.grades) - 1) * self.width - breadth) / 2
         x = self.run * np.arange(-1, round(length / self.run))
-        y = south + _WALL * np.arange(round(breadth / _WALL) + 1)
+        y = south + _WALL_WIDTH * np.arange(round(breadth / _WALL_WIDTH) + 1)
         corners = self.approach + np.cumsum([0.0, self.run, self.plateau, self.run])
         rise = np.interp(x, corners, [0.0, self.run, self.run, 0.0])
         slope = np.zeros_like(y)
@@ -46,20 +47,20 @@ class Ramps:
         return Terrain(
             slope[:, None] * rise,
             origin=(float(x[0]), south),
-            cell=(self.run, _WALL),
+            cell=(self.run, _WALL_WIDTH),
             name=name,
             start=(0.0, 0.0, 0.0),
         )
 
     def markings(self) -> tuple[Mesh, ...]:
-        """Paint on each ramp: its grade, and a line up either side."""
-        thin = 0.02
+        """Returns the paint on each ramp: its grade, and a line along each side."""
+        paint_thickness = 0.02
         marks = []
         for grade in self.grades:
             label = lettering(f"{grade:g}%", (self.run * 0.7, 0, 0), (0, -3, 0), (4, 0, 0))
             edge = self.width / 2 - 0.4
             lines = [box((0, self.run), (y - 0.12, y + 0.12), (0, 0.3)) for y in (-edge, edge)]
-            onto_slope = np.array([[1, 0, 0], [0, 1, 0], [grade / 100, 0, thin / 0.3]])
+            onto_slope = np.array([[1, 0, 0], [0, 1, 0], [grade / 100, 0, paint_thickness / 0.3]])
             marks.append(
                 Mesh.joined([label, *lines]).transformed(onto_slope, (*self.foot(grade), 0))
             )

@@ -1,4 +1,4 @@
-"""A gravel track through rough, wooded ground, and a last stretch off it to a collapsed house."""
+"""Generates the `rescue` world: a gravel track through woods, and a collapsed house beyond it."""
 
 import dataclasses
 import math
@@ -7,8 +7,8 @@ from importlib import resources
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.names import SURFACES
 from panter_worlds.generated.noise import smoothstep
 from panter_worlds.generated.rough import rough_terrain
@@ -16,17 +16,19 @@ from panter_worlds.ground.obstacle import Obstacle
 from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
 
 ROUTE_FILE = Path(str(resources.files("panter_worlds"))) / "data" / "rescue_route.csv"
-"""The world is built round this route, so it can be driven whatever the seed."""
+"""The world is built round this route, so that it can be driven with any seed."""
 
 _CLEARANCE = 3.5
-"""No obstacle comes nearer (m) to the route."""
+"""No obstacle is nearer to the route than this (m)."""
 
 _TRACK_HALF_WIDTH = 2.2
-_OFF_TRACK = 44.0
-_HOUSE = (8.0, 6.0)
+# The last part of the route, of this length (m), has no track.
+_OFF_TRACK_LENGTH = 44.0
+_HOUSE_SIZE = (8.0, 6.0)
 
 
 def rescue_landscape(seed: int) -> tuple[Terrain, tuple[Obstacle, ...]]:
+    """Returns the world's terrain and its obstacles."""
     route = _route()
     terrain = _terrain(seed, route)
     random = np.random.RandomState(seed)
@@ -39,26 +41,26 @@ def rescue_landscape(seed: int) -> tuple[Terrain, tuple[Obstacle, ...]]:
     return terrain, tuple(obstacles)
 
 
-def _route() -> NDArray[np.float64]:
-    """A point every metre."""
+def _route() -> Array:
+    """Returns the route's x and y at every metre."""
     points = np.loadtxt(ROUTE_FILE, delimiter=",", skiprows=1)
     along = np.hstack([0.0, np.cumsum(np.hypot(*np.diff(points, axis=0).T))])
     metres = np.linspace(0, along[-1], round(along[-1]) + 1)
     return np.column_stack([np.interp(metres, along, axis) for axis in points.T])
 
 
-def _terrain(seed: int, route: NDArray[np.float64]) -> Terrain:
+def _terrain(seed: int, route: Array) -> Terrain:
     rough = rough_terrain(seed)
     x, y = rough.nodes()
     behind_start = np.column_stack([np.arange(x[0], 0.0), np.zeros(math.ceil(-x[0]))])
     squared = np.full(rough.heights.shape, np.inf)
-    for east, north in np.vstack([behind_start, route[: -round(_OFF_TRACK)]]):
+    for east, north in np.vstack([behind_start, route[: -round(_OFF_TRACK_LENGTH)]]):
         np.minimum(squared, (x - east) ** 2 + ((y - north) ** 2)[:, None], out=squared)
     from_track = np.sqrt(squared)
-    # The track has been graded: its bumps are averaged away.
+    # The track is smoothed with a moving average.
     graded = np.lib.stride_tricks.sliding_window_view(np.pad(rough.heights, 3, "edge"), (7, 7))
-    wild = smoothstep(from_track, _TRACK_HALF_WIDTH, 2 * _TRACK_HALF_WIDTH)
-    heights = wild * rough.heights + (1 - wild) * graded.mean(axis=(2, 3))
+    roughness = smoothstep(from_track, _TRACK_HALF_WIDTH, 2 * _TRACK_HALF_WIDTH)
+    heights = roughness * rough.heights + (1 - roughness) * graded.mean(axis=(2, 3))
     surfaces = np.where(from_track <= _TRACK_HALF_WIDTH, SURFACES.index("gravel"), RUN_SURFACE)
     return dataclasses.replace(
         rough, heights=np.round(heights, 4), surfaces=surfaces.astype(np.uint8), name="rescue"
@@ -66,32 +68,34 @@ def _terrain(seed: int, route: NDArray[np.float64]) -> Terrain:
 
 
 def _ruin(
-    terrain: Terrain, centre: NDArray[np.float64], yaw: float, random: np.random.RandomState
+    terrain: Terrain, centre: Array, yaw: float, random: np.random.RandomState
 ) -> Iterator[Obstacle]:
+    """Yields the walls, the fallen slabs and the rubble of the house."""
     cos, sin = math.cos(yaw), math.sin(yaw)
 
-    def placed(ahead: float, left: float, up: float) -> tuple[float, float, float]:
+    def position(ahead: float, left: float, up: float) -> tuple[float, float, float]:
         x, y = (centre + np.array([ahead * cos - left * sin, ahead * sin + left * cos])).tolist()
         return x, y, terrain.height(x, y) + up
 
-    # Walls stand in lengths of 2 m, each broken off at its own height and sunk for its footing.
-    width, depth = _HOUSE
+    # Each piece of wall is 2 m long, has a random height, and goes 0.5 m into the ground. It is
+    # listed by its position ahead and to the left, its yaw and its maximum height.
+    width, depth = _HOUSE_SIZE
     walls: list[tuple[float, float, float, float]]
     walls = [(depth / 2, left, 0.0, 3.2) for left in (-3, -1, 1, 3)]
     walls += [(-depth / 2, left, 0.0, 1.4) for left in (-3, 3)]
     walls += [(a, s * width / 2, math.pi / 2, 2.4 + a / 3) for a in (-2, 0, 2) for s in (-1, 1)]
-    for ahead, left, turn, tallest in walls:
+    for ahead, left, wall_yaw, tallest in walls:
         height = tallest * random.uniform(0.6, 1.0) + 0.5
-        middle = placed(ahead, left, height / 2 - 0.5)
-        yield Obstacle("brick", middle, (0.3, 2.0, height), (0.0, 0.0, yaw + turn))
-    yield Obstacle("concrete", placed(0.2, -1.4, 1.1), (5.4, 3.6, 0.2), (0.1, -0.4, yaw))
-    yield Obstacle("concrete", placed(-0.8, 2.0, 0.6), (4.0, 2.6, 0.2), (0.35, -0.15, yaw + 0.3))
+        middle = position(ahead, left, height / 2 - 0.5)
+        yield Obstacle("brick", middle, (0.3, 2.0, height), (0.0, 0.0, yaw + wall_yaw))
+    yield Obstacle("concrete", position(0.2, -1.4, 1.1), (5.4, 3.6, 0.2), (0.1, -0.4, yaw))
+    yield Obstacle("concrete", position(-0.8, 2.0, 0.6), (4.0, 2.6, 0.2), (0.35, -0.15, yaw + 0.3))
     for piece in range(26):
         length = random.uniform(0.4, 1.3)
         roll, pitch = random.uniform(-0.4, 0.4, 2).tolist()
         yield Obstacle(
             "brick" if piece % 2 else "concrete",
-            placed(random.uniform(-7.5, -2), random.uniform(-6, 6), 0.08),
+            position(random.uniform(-7.5, -2), random.uniform(-6, 6), 0.08),
             (length, length * random.uniform(0.4, 0.8), random.uniform(0.2, 0.4)),
             (roll, pitch, random.uniform(0, math.pi)),
         )
@@ -99,32 +103,34 @@ def _ruin(
 
 def _woods_and_rocks(
     terrain: Terrain,
-    route: NDArray[np.float64],
-    house: NDArray[np.float64],
+    route: Array,
+    house: Array,
     random: np.random.RandomState,
 ) -> Iterator[Obstacle]:
-    placed = 0
-    while placed < 110:
-        # Most stand near the route, where a lidar sees them.
+    count = 0
+    while count < 110:
+        # Most obstacles stand near the route, where a lidar sees them.
         point = route[random.randint(len(route))] + random.normal(0, 13, 2)
         x, y = point.tolist()
-        is_rock = placed % 5 < 2
-        across = random.uniform(0.6, 2.0) if is_rock else random.uniform(0.3, 0.5)
-        # A crown needs more room than its trunk, and the window's camera stands behind the start.
-        room = _CLEARANCE + (across / 2 if is_rock else 2.0)
+        is_rock = count % 5 < 2
+        diameter = random.uniform(0.6, 2.0) if is_rock else random.uniform(0.3, 0.5)
+        # A tree's crown is wider than its trunk. The window's camera is behind the start.
+        clearance = _CLEARANCE + (diameter / 2 if is_rock else 2.0)
         if (
-            np.hypot(*(route - point).T).min() < room
+            np.hypot(*(route - point).T).min() < clearance
             or (x < 0 and abs(y) < 7)
             or math.dist(point, house) < 11
             or not terrain.contains(1.05 * x, 1.05 * y)
         ):
             continue
-        ground, turned = terrain.height(x, y), (0.0, 0.0, random.uniform(0, math.pi))
+        ground, rpy = terrain.height(x, y), (0.0, 0.0, random.uniform(0, math.pi))
         if is_rock:
-            yield Obstacle("rock", (x, y, ground + across / 10), (across, across, across), turned)
-        else:
-            trunk = (across, across, 8 * across)
             yield Obstacle(
-                "oak" if placed % 5 == 2 else "pine", (x, y, ground + 3.5 * across), trunk, turned
+                "rock", (x, y, ground + diameter / 10), (diameter, diameter, diameter), rpy
             )
-        placed += 1
+        else:
+            trunk = (diameter, diameter, 8 * diameter)
+            yield Obstacle(
+                "oak" if count % 5 == 2 else "pine", (x, y, ground + 3.5 * diameter), trunk, rpy
+            )
+        count += 1

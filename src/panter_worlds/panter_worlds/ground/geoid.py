@@ -1,8 +1,8 @@
-"""How far sea level lies above the WGS 84 ellipsoid.
+"""Gives the geoid height: how far sea level lies above the WGS 84 ellipsoid.
 
 data/egm96.npz is the EGM96 geoid of NASA and the US National Geospatial-Intelligence Agency, in the
 public domain: their 15-minute grid from 90° S and 180° W, in whole decimetres. Each node is stored
-as its step from the one to its west, which packs smaller.
+as its difference from the node to its west, which compresses better.
 """
 
 import functools
@@ -14,7 +14,7 @@ from panter_worlds.ground.terrain import Terrain
 
 
 def geoid_height(latitude: float, longitude: float) -> float:
-    """In metres, at a place in degrees."""
+    """Returns the geoid height (m) at a latitude and longitude (degrees)."""
     return _geoid().height((longitude + 180) % 360 - 180, latitude)
 
 

@@ -1,4 +1,4 @@
-"""Triangles as a grid of their highest points."""
+"""Turns triangles into a grid of heights, as seen from above."""
 
 import math
 
@@ -8,54 +8,55 @@ from numpy.typing import NDArray
 from panter_common.arrays import Array
 from panter_common.errors import InputError
 
-_MOST_SAMPLES = 200_000_000
-_SAMPLES_AT_ONCE = 2_000_000
-_ON_THE_EDGE = 1e-4  # of a cell: files round their vertices
+_MAX_SAMPLES = 200_000_000
+_SAMPLES_PER_BATCH = 2_000_000
+# A node within this fraction of a cell counts as on an edge, because files round their vertices.
+_EDGE_TOLERANCE = 1e-4
 
 
 def rasterize_heights(source: object, triangles: Array, rows: range, columns: range) -> Array:
-    """Scan conversion: each triangle is cut into rows, and each row into points.
+    """Returns the height of the highest triangle at each node, or NaN where there is none.
 
-    x and y are in cells. A point that no triangle covers is NaN.
+    The method is scan conversion: each triangle is cut into rows, and each row into nodes. The
+    triangles' x and y are in cells. `source` names them in a message.
     """
     triangles = (triangles - (columns[0], rows[0], 0)) / (columns.step, rows.step, 1)
     sides = triangles[:, 1:] - triangles[:, :1]
     normals = np.cross(sides[:, 0], sides[:, 1])
     has_area = np.abs(normals[:, 2]) > 1e-9
     triangles, normals = triangles[has_area], normals[has_area]
-    first_rows, row_counts = _whole_numbers(triangles[..., 1], len(rows))
-    work = row_counts + np.minimum(np.abs(normals[:, 2]) / 2, len(rows) * len(columns))
-    if work.sum() > _MOST_SAMPLES:
+    first_rows, row_counts = _spanned_indices(triangles[..., 1], len(rows))
+    samples = row_counts + np.minimum(np.abs(normals[:, 2]) / 2, len(rows) * len(columns))
+    if samples.sum() > _MAX_SAMPLES:
         raise InputError(f"{source}: too many of its triangles overlap. Export only the ground.")
 
     heights = np.full(len(rows) * len(columns), -np.inf)
-    batches = np.cumsum(work) // _SAMPLES_AT_ONCE
-    for batch in np.split(np.arange(len(work)), np.flatnonzero(np.diff(batches)) + 1):
-        line, y = _counted_from(first_rows[batch], row_counts[batch])
-        crossings = _crossings(triangles[batch[line]], y)
-        point, x = _counted_from(*_whole_numbers(crossings, len(columns)))
+    batches = np.cumsum(samples) // _SAMPLES_PER_BATCH
+    for batch in np.split(np.arange(len(samples)), np.flatnonzero(np.diff(batches)) + 1):
+        line, y = _concatenated_ranges(first_rows[batch], row_counts[batch])
+        crossings = _edge_crossings(triangles[batch[line]], y)
+        point, x = _concatenated_ranges(*_spanned_indices(crossings, len(columns)))
         owner, y = batch[line[point]], y[point]
         corner, normal, z = triangles[owner, 0], normals[owner], triangles[owner, :, 2]
         rise = normal[:, 0] * (x - corner[:, 0]) + normal[:, 1] * (y - corner[:, 1])
-        # A point just outside a near-vertical face would otherwise be thrown far above it.
+        # Without the clip, a node just outside a nearly vertical face would get a huge height.
         on_face = np.clip(corner[:, 2] - rise / normal[:, 2], z.min(axis=1), z.max(axis=1))
         np.maximum.at(heights, y * len(columns) + x, on_face)
     return np.where(heights > -math.inf, heights, np.nan).reshape(len(rows), len(columns))
 
 
 def raise_to_edges(heights: Array, triangles: Array) -> None:
-    """Lift each node to the edges that pass it, or a wall that is thinner than a cell is missed."""
-    starts, steps = (
-        triangles.reshape(-1, 3),
-        (np.roll(triangles, -1, axis=1) - triangles).reshape(-1, 3),
-    )
+    """Raises each node to the edges that pass it, so that no wall thinner than a cell is missed."""
+    starts = triangles.reshape(-1, 3)
+    steps = (np.roll(triangles, -1, axis=1) - triangles).reshape(-1, 3)
+    # Each edge is clipped to the grid (Liang-Barsky), and then sampled 1.5 times in each cell.
     last = np.array(heights.shape[::-1]) - 1
     with np.errstate(divide="ignore", invalid="ignore"):
-        shares = (np.array([[[0, 0]], [last]]) - starts[:, :2]) / steps[:, :2]
-    enters = np.clip(np.nan_to_num(np.fmin(*shares), nan=0).max(axis=1), 0, 1)
-    leaves = np.clip(np.nan_to_num(np.fmax(*shares), nan=1).min(axis=1), 0, 1)
+        fractions = (np.array([[[0, 0]], [last]]) - starts[:, :2]) / steps[:, :2]
+    enters = np.clip(np.nan_to_num(np.fmin(*fractions), nan=0).max(axis=1), 0, 1)
+    leaves = np.clip(np.nan_to_num(np.fmax(*fractions), nan=1).min(axis=1), 0, 1)
     counts = np.ceil(1.5 * (leaves - enters) * np.abs(steps[:, :2]).max(axis=1)) + (leaves > enters)
-    edge, number = _counted_from(
+    edge, number = _concatenated_ranges(
         np.zeros(len(starts), np.intp), np.maximum(counts, 0).astype(np.intp)
     )
     along = enters[edge] + (leaves - enters)[edge] * number / np.maximum(counts[edge] - 1, 1)
@@ -65,28 +66,28 @@ def raise_to_edges(heights: Array, triangles: Array) -> None:
     np.fmax.at(heights, (nodes[inside, 1], nodes[inside, 0]), points[inside, 2])
 
 
-def _crossings(triangles: Array, y: NDArray[np.intp]) -> Array:
-    """The x at which each of a triangle's edges meets the row y, or NaN."""
+def _edge_crossings(triangles: Array, y: NDArray[np.intp]) -> Array:
+    """Returns the x at which each edge of each triangle meets its row y, or NaN."""
     start, end = triangles, np.roll(triangles, -1, axis=1)
     level = np.clip(y, start[..., 1].min(axis=1), start[..., 1].max(axis=1))[:, None]
     with np.errstate(divide="ignore", invalid="ignore"):
         along = (level - start[..., 1]) / (end[..., 1] - start[..., 1])
         along[(along < 0) | (along > 1)] = np.nan
-    along[np.abs(start[..., 1] - level) <= _ON_THE_EDGE] = 0.0
+    along[np.abs(start[..., 1] - level) <= _EDGE_TOLERANCE] = 0.0
     crossings: Array = start[..., 0] + along * (end[..., 0] - start[..., 0])
     return crossings
 
 
-def _whole_numbers(values: Array, limit: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The first and the count of the indices below `limit` that each row of values spans."""
-    first = np.clip(np.ceil(np.nanmin(values, axis=1) - _ON_THE_EDGE), 0, limit)
-    stop = np.clip(np.floor(np.nanmax(values, axis=1) + _ON_THE_EDGE) + 1, 0, limit)
+def _spanned_indices(values: Array, limit: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Returns the first integer, and the count of those below `limit`, that each row spans."""
+    first = np.clip(np.ceil(np.nanmin(values, axis=1) - _EDGE_TOLERANCE), 0, limit)
+    stop = np.clip(np.floor(np.nanmax(values, axis=1) + _EDGE_TOLERANCE) + 1, 0, limit)
     return first.astype(np.intp), np.maximum(stop - first, 0).astype(np.intp)
 
 
-def _counted_from(
+def _concatenated_ranges(
     firsts: NDArray[np.intp], counts: NDArray[np.intp]
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Many ranges end to end: which range each number belongs to, and the numbers."""
+    """Returns many ranges end to end: the range that each number is in, and the numbers."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) + (firsts - np.cumsum(counts) + counts)[owners]

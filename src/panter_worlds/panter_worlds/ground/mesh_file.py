@@ -68,7 +68,7 @@ def _read_stl(data: bytes) -> Array:
 
 
 def _read_obj(data: bytes) -> Array:
-    """A face of more than three vertices becomes a fan of triangles around its first vertex."""
+    """Returns the triangles. A larger face becomes a fan of them round its first vertex."""
     coordinates, indices = array("d"), array("q")
     continued = ""
     for number, line in enumerate(decode_text(data).split("\n"), start=1):
@@ -116,5 +116,5 @@ def _read_collada(data: bytes) -> tuple[Array, str]:
             return np.vstack(pieces) * (asset.unitmeter or 1.0), asset.upaxis
     except ImportError:
         raise
-    except Exception as error:  # pycollada has no one error for a bad file.
+    except Exception as error:  # pycollada raises many kinds of error for a bad file.
         raise ValueError(error) from None

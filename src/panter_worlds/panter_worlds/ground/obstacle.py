@@ -1,4 +1,4 @@
-"""Fixed things that stand on the ground."""
+"""The fixed obstacles of generated worlds, such as rocks, logs, walls and trees."""
 
 import functools
 from dataclasses import dataclass
@@ -13,9 +13,9 @@ from panter_common.meshes.shapes import ball, box, tube
 
 @dataclass(frozen=True)
 class Obstacle:
-    """A rock is a ball, a log lies along y, and a tree's trunk, like everything else, is a box.
+    """One obstacle. A rock is a ball, a log is a cylinder along y, and all else is a box.
 
-    Earth has the ground's own surface, and is soft where that is.
+    The kind "earth" has the same surface as the ground, so it is soft where the ground is a soil.
     """
 
     kind: Literal["rock", "concrete", "brick", "pine", "oak", "log", "earth"]
@@ -25,15 +25,17 @@ class Obstacle:
 
     @property
     def mesh(self) -> Mesh:
-        """What the vehicle meets."""
+        """The shape that the vehicle collides with."""
         return self.placed(unit_shape(self.kind))
 
     def placed(self, unit: Mesh) -> Mesh:
+        """Returns a mesh of size 1, scaled, rotated and moved to this obstacle's pose."""
         return unit.transformed(rotation_matrix(*self.rpy) @ np.diag(self.size), self.centre)
 
 
 @functools.cache
 def unit_shape(kind: str) -> Mesh:
+    """Returns the collision shape of an obstacle of this kind whose size is 1."""
     if kind == "rock":
         return ball(0.5, 8)
     if kind == "log":

@@ -1,4 +1,4 @@
-"""Fixed triangles, for what a grid of heights cannot hold: steps, stones, walls, bridges."""
+"""Fixed triangles, for shapes that a height grid cannot hold: steps, stones, walls and bridges."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from panter_common.meshes.mesh import Mesh
 @dataclass(frozen=True, eq=False)
 class Solids:
     rows: Array = field(repr=False)
-    """As ground/obstacles.hh has them: three corners, the most friction, and 1 if it stays hard."""
+    """Each row is a triangle: three corners, its maximum friction, and 1 if it is never soft."""
 
     @classmethod
     def from_mesh(cls, mesh: Mesh, *, friction: float = math.inf, is_rigid: bool = False) -> Solids:
@@ -34,34 +34,38 @@ class Solids:
 
     @property
     def bounds(self) -> tuple[Array, Array]:
-        """The least x, y and z, and the greatest."""
+        """The minimum x, y and z, and the maximum."""
         return self.triangles.min(axis=(0, 1)), self.triangles.max(axis=(0, 1))
 
-    def near(self, x: float, y: float, reach: float) -> Solids:
-        """Those that may lie so near, seen from above."""
+    def near(self, x: float, y: float, distance: float) -> Solids:
+        """Returns the triangles whose bounding boxes are within `distance` (m) of x and y."""
         offsets = self.triangles[..., :2] - (x, y)
-        is_near = (offsets.min(axis=1) <= reach) & (offsets.max(axis=1) >= -reach)
+        is_near = (offsets.min(axis=1) <= distance) & (offsets.max(axis=1) >= -distance)
         return Solids(self.rows[is_near.all(axis=1)])
 
     def crossings(self, x: float, y: float) -> list[tuple[float, bool]]:
-        """The heights at which an upright line meets them, and whether each faces up."""
+        """Returns each height at which a vertical line meets a triangle, and if that faces up."""
         corners = self.triangles - (x, y, 0)
         after = np.roll(corners, -1, axis=1)
+        # These signed areas, over their sum, are the line's barycentric coordinates in a triangle.
         areas = corners[..., 0] * after[..., 1] - corners[..., 1] * after[..., 0]
-        whole = areas.sum(axis=1)
-        met = (np.abs(whole) > 1e-12) & (areas * np.sign(whole)[:, None] >= 0).all(axis=1)
-        heights = (np.roll(areas, -1, axis=1) * corners[..., 2]).sum(axis=1)[met] / whole[met]
-        return list(zip(heights.tolist(), (whole[met] > 0).tolist(), strict=True))
+        total_area = areas.sum(axis=1)
+        is_hit = (np.abs(total_area) > 1e-12) & (areas * np.sign(total_area)[:, None] >= 0).all(
+            axis=1
+        )
+        weighted_heights = (np.roll(areas, -1, axis=1) * corners[..., 2]).sum(axis=1)
+        heights = weighted_heights[is_hit] / total_area[is_hit]
+        return list(zip(heights.tolist(), (total_area[is_hit] > 0).tolist(), strict=True))
 
 
 def floors(crossings: list[tuple[float, bool]], headroom: float) -> list[float]:
-    """From the lowest: each height that is neither inside a solid nor close under one."""
+    """Returns the heights of the upward faces with `headroom` (m) above them, from the lowest."""
     distinct = {(round(height, 6), faces_up) for height, faces_up in crossings}
-    ordered = sorted(distinct, key=lambda each: (each[0], not each[1]))
+    ordered = sorted(distinct, key=lambda crossing: (crossing[0], not crossing[1]))
     lower = [
         height
         for (height, faces_up), (above, is_top) in itertools.pairwise(ordered)
         if faces_up and not is_top and above - height > headroom
     ]
-    # The highest is a floor whichever way its mesh was wound.
+    # The highest face is always a floor, even if its mesh is inside out.
     return [*lower, max(crossings)[0]] if crossings else []

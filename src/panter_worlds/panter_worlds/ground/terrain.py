@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.geodesy.geography import MALAGA, GeoOrigin
+from panter_common.geometry import PlanarPose
 from panter_common.names import DEFAULT_SURFACE, SURFACES
 
 MAX_CELLS = 2049**2
-"""The largest grid that is read from a file."""
+"""A grid that is read from a file has at most this many nodes."""
 
 RUN_SURFACE = 255
-"""In a surface grid: whichever surface the run was given."""
+"""In a surface grid, this code means the surface that the run was given."""
 OWN_SURFACES = 128
-"""The code of a terrain's first `own_surfaces`."""
+"""The surfaces in a terrain's `own_surfaces` have the codes from this one up."""
 
 
 @dataclass(frozen=True)
@@ -41,20 +43,21 @@ class Terrain:
     chassis and the drawn mesh all use those triangles.
     """
 
-    heights: NDArray[np.float64] = field(repr=False)
+    heights: Array = field(repr=False)
     origin: tuple[float, float]
-    """x and y of node [0, 0]."""
+    """The x and y of node [0, 0]."""
     cell: tuple[float, float]
+    """The spacing of the nodes along x and y (m)."""
     surfaces: NDArray[np.uint8] | None = field(default=None, repr=False)
-    """One of `surface_names` at each node. The nearest node wins."""
+    """The surface code at each node: see `surface_names`. A point has that of its nearest node."""
     margin: tuple[float, float] = (0.0, 0.0)
-    """Ground beyond the outer nodes. A raster's nodes are pixel centres, so it has half a cell."""
+    """The ground beyond the outer nodes (m). It is half a cell if the nodes are pixel centres."""
     name: str = "terrain"
-    start: tuple[float, float, float] | None = None
-    """The default x, y and yaw of the vehicle; the centre, facing east, if None."""
+    start: PlanarPose | None = None
+    """The vehicle's default x, y and yaw. With None it starts at the centre, facing east."""
     geo: GeoOrigin = MALAGA
     own_surfaces: tuple[str, ...] = ()
-    """Those that only a vehicle file can define."""
+    """The names of its surfaces that are not stock ones, and so must be in the vehicle file."""
     voids: NDArray[np.bool_] | None = field(default=None, repr=False)
     """The nodes whose heights were not measured, but filled in."""
     default_surface: str = DEFAULT_SURFACE
@@ -71,27 +74,27 @@ class Terrain:
         heights.flags.writeable = False
         object.__setattr__(self, "heights", heights)
         if self.surfaces is not None:
-            object.__setattr__(self, "surfaces", self._checked(self.surfaces))
+            object.__setattr__(self, "surfaces", self._check_surfaces(self.surfaces))
         if self.voids is not None:
             if np.shape(self.voids) != heights.shape:
                 raise InputError(f"The voids are {np.shape(self.voids)}, and not {heights.shape}.")
             object.__setattr__(self, "voids", np.array(self.voids, dtype=bool))
 
     def surface_names(self, run_surface: str) -> dict[int, str]:
-        """What each code stands for, in a run on `run_surface`."""
+        """Returns the surface's name for each code, in a run on `run_surface`."""
         own = dict(enumerate(self.own_surfaces, OWN_SURFACES))
         return dict(enumerate(SURFACES)) | own | {RUN_SURFACE: run_surface}
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
-        """The least x and y, then the greatest."""
+        """The west, south, east and north edges (m)."""
         (x, y), (east, north) = self.origin, self.size
         x, y = x - self.margin[0], y - self.margin[1]
         return x, y, x + east, y + north
 
     @property
     def size(self) -> tuple[float, float]:
-        """Metres east and north, from edge to edge."""
+        """The lengths (m) from west to east and from south to north."""
         rows, columns = self.heights.shape
         return (
             (columns - 1) * self.cell[0] + 2 * self.margin[0],
@@ -103,18 +106,18 @@ class Terrain:
         return west <= x <= east and south <= y <= north
 
     def height(self, x: float, y: float) -> float:
-        """The ground's height; beyond the edge, that of the nearest point on it."""
+        """Returns the ground's height (m). Beyond the edge it is that of the nearest edge."""
         return float(self.heights_at(x, y))
 
-    def heights_at(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
-        """`height` for arrays of points."""
+    def heights_at(self, x: ArrayLike, y: ArrayLike) -> Array:
+        """Returns the heights at arrays of points, by linear interpolation on the triangles."""
         row, north = self._locate(y, axis=1)
         column, east = self._locate(x, axis=0)
         south_west, north_east = self.heights[row, column], self.heights[row + 1, column + 1]
         corner = np.where(
             east >= north, self.heights[row, column + 1], self.heights[row + 1, column]
         )
-        heights: NDArray[np.float64] = (
+        heights: Array = (
             south_west
             + np.maximum(east, north) * (corner - south_west)
             + np.minimum(east, north) * (north_east - corner)
@@ -127,8 +130,8 @@ class Terrain:
             return np.zeros(np.broadcast(x, y).shape, dtype=bool)
         return np.asarray(self.voids[self.nearest_node(x, y)])
 
-    def nodes(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The x of each column and the y of each row."""
+    def nodes(self) -> tuple[Array, Array]:
+        """Returns the x of each column and the y of each row."""
         rows, columns = self.heights.shape
         return (
             self.origin[0] + self.cell[0] * np.arange(columns, dtype=np.float64),
@@ -136,18 +139,18 @@ class Terrain:
         )
 
     def nearest_node(self, x: ArrayLike, y: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The row and the column."""
+        """Returns the row and the column of the node that is nearest to each point."""
         (row, north), (column, east) = self._locate(y, axis=1), self._locate(x, axis=0)
         return row + (north >= 0.5), column + (east >= 0.5)
 
-    def _locate(self, value: ArrayLike, axis: int) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        """The cell that holds a coordinate, and the fraction of the way across it."""
+    def _locate(self, value: ArrayLike, axis: int) -> tuple[NDArray[np.intp], Array]:
+        """Returns the cell that holds a coordinate, and the fraction of the way across it."""
         cells = self.heights.shape[1 - axis] - 1
         position = np.clip((np.asarray(value) - self.origin[axis]) / self.cell[axis], 0, cells)
         index = np.minimum(position.astype(np.intp), cells - 1)
         return index, position - index
 
-    def _checked(self, codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    def _check_surfaces(self, codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
         if np.shape(codes) != (shape := self.heights.shape):
             raise InputError(f"The surface grid is {np.shape(codes)}, but the heights are {shape}.")
         if not np.isin(codes, list(self.surface_names(""))).all():
@@ -160,7 +163,7 @@ class Terrain:
 
 
 def surface_legend(names: Iterable[str]) -> tuple[dict[str, int], tuple[str, ...]]:
-    """The code of each name, and a terrain's `own_surfaces` for those."""
+    """Returns each surface's code, and the `own_surfaces` of a terrain with these names."""
     own = tuple(dict.fromkeys(name for name in names if name not in SURFACES))
     if len(own) > RUN_SURFACE - OWN_SURFACES:
         raise InputError(

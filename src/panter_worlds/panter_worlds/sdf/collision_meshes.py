@@ -1,6 +1,6 @@
 """Replaces the collision meshes that would crash Gazebo.
 
-Its physics engine leaves out any part of a mesh that has no normals, and then reads that part.
+Gazebo's physics engine does not load a part of a mesh that has no normals, but then uses it.
 """
 
 import re
@@ -41,7 +41,7 @@ def replace_meshes_without_normals(document: Document, folder: Path) -> set[int]
 
 
 def _collision_mesh_uris(document: Document) -> Iterator[tuple[Document, ET.Element]]:
-    for model in world_of(document).family():
+    for model in world_of(document).with_descendants():
         for _, collision in model.collisions():
             if (uri := collision.find("geometry/mesh/uri")) is not None:
                 yield model.document, uri

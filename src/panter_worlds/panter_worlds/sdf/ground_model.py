@@ -1,4 +1,4 @@
-"""The ground as an SDF model."""
+"""Builds the ground's collisions and visuals for Gazebo, and its meshes for RViz."""
 
 import dataclasses
 import functools
@@ -17,24 +17,26 @@ from panter_common.names import DEFAULT_SURFACE, GROUND_MASK
 from panter_worlds.ground.obstacle import Obstacle
 from panter_worlds.ground.terrain import RUN_SURFACE, Plane, Terrain
 from panter_worlds.ground.terrain_mesh import ground_mesh, surface_codes
-from panter_worlds.sdf.textures import LOOKS, TILE, write_texture
+from panter_worlds.sdf.textures import APPEARANCES, TILE, write_texture
 
-# SDF's <plane> is only 2.1 km wide in DART, which the vehicle leaves in about a minute.
-_SLAB = (200_000.0, 200_000.0, 100.0)
+# A plane is a box of this size (m). SDF's own <plane> is only 2.1 km wide in DART, and the vehicle
+# would leave it in about a minute.
+_SLAB_SIZE = (200_000.0, 200_000.0, 100.0)
 _PACKAGE = Path(__file__).parents[1]
-_DRAWN_PLANE = 10_000.0
-_MOST_VIEWED_NODES = 300_000
-_FACETED = 1000  # ground of so few triangles is made of planes, and is shaded as such
+_DRAWN_HALF_WIDTH = 10_000.0
+_MAX_RVIZ_NODES = 300_000
+# Ground with no more triangles than this is shaded flat, and not smoothly.
+_MAX_FLAT_SHADED_FACES = 1000
 
 
 def ground_collisions(
     ground: Plane | Terrain, surface: str, friction: Mapping[str, float], folder: Path
 ) -> list[ET.Element]:
-    """One collision a surface, with that surface's entry of `friction`."""
+    """Returns a <collision> for each surface, with that surface's `friction`."""
     if isinstance(ground, Plane):
-        angle, depth = math.atan(ground.grade / 100), _SLAB[2] / 2
+        angle, depth = math.atan(ground.grade / 100), _SLAB_SIZE[2] / 2
         pose = (depth * math.sin(angle), 0, ground.level - depth * math.cos(angle), 0, -angle, 0)
-        slab = {"pose": pose, "geometry": {"box": {"size": _SLAB}}}
+        slab = {"pose": pose, "geometry": {"box": {"size": _SLAB_SIZE}}}
         return [_collision("ground", slab, friction[surface])]
     return [
         _collision(
@@ -49,45 +51,49 @@ def ground_collisions(
 def ground_visuals(
     ground: Plane | Terrain, obstacles: Sequence[Obstacle], surface: str, folder: Path
 ) -> list[ET.Element]:
-    terrain = ground if isinstance(ground, Terrain) else _drawn_part(ground)
+    """Returns a textured <visual> for each surface."""
+    terrain = ground if isinstance(ground, Terrain) else _plane_as_terrain(ground)
     return [
         element(
             "visual",
             {
                 "geometry": {"mesh": {"uri": write("")}},
                 "material": _material(name, folder),
-                # Each shadow map draws the mesh again, and this is the largest by far.
+                # A shadow needs the mesh to be drawn again, and this is by far the largest mesh.
                 "cast_shadows": False,
             },
             name=f"ground_{number}_visual",
         )
-        for number, (name, write) in enumerate(_pieces(terrain, obstacles, surface, folder))
+        for number, (name, write) in enumerate(_surface_meshes(terrain, obstacles, surface, folder))
     ]
 
 
 def textured_meshes(
     ground: Plane | Terrain, obstacles: Sequence[Obstacle], surface: str, folder: Path
 ) -> list[Path]:
-    """OBJ files that name their own textures, as RViz needs, of at most so many nodes together."""
-    terrain = _thinned(ground) if isinstance(ground, Terrain) else _drawn_part(ground)
+    """Returns OBJ files that name their own textures, as RViz needs. Large ones are thinned."""
+    terrain = _downsampled(ground) if isinstance(ground, Terrain) else _plane_as_terrain(ground)
     return [
         write(rviz_material(name, (1, 1, 1), folder, _texture(name, folder).name))
-        for name, write in _pieces(terrain, obstacles, surface, folder)
+        for name, write in _surface_meshes(terrain, obstacles, surface, folder)
     ]
 
 
-def _pieces(
+def _surface_meshes(
     terrain: Terrain, obstacles: Sequence[Obstacle], surface: str, folder: Path
 ) -> Iterator[tuple[str, Callable[[str], Path]]]:
-    """Each one's look, and what writes its OBJ file with a material."""
-    looks = {
-        code: name if name in LOOKS else DEFAULT_SURFACE
+    """Yields each surface's name, and a function that writes its OBJ file with a material.
+
+    A surface of the user's own is drawn as the default one.
+    """
+    appearances = {
+        code: name if name in APPEARANCES else DEFAULT_SURFACE
         for code, name in terrain.surface_names(surface).items()
     }
     for code in surface_codes(terrain):
-        yield looks[code], functools.partial(mesh_file, terrain, code, ".obj", folder)
-    if earth := [each.mesh for each in obstacles if each.kind == "earth"]:
-        yield looks[RUN_SURFACE], functools.partial(_earth_file, Mesh.joined(earth), folder)
+        yield appearances[code], functools.partial(mesh_file, terrain, code, ".obj", folder)
+    if earth := [obstacle.mesh for obstacle in obstacles if obstacle.kind == "earth"]:
+        yield appearances[RUN_SURFACE], functools.partial(_earth_file, Mesh.joined(earth), folder)
 
 
 def _earth_file(mesh: Mesh, folder: Path, material: str) -> Path:
@@ -95,8 +101,8 @@ def _earth_file(mesh: Mesh, folder: Path, material: str) -> Path:
     return cached_file("earth.obj", mesh.vertices.tobytes() + material.encode(), write, folder)
 
 
-def _thinned(terrain: Terrain) -> Terrain:
-    stride = math.ceil(math.sqrt(terrain.heights.size / _MOST_VIEWED_NODES))
+def _downsampled(terrain: Terrain) -> Terrain:
+    stride = math.ceil(math.sqrt(terrain.heights.size / _MAX_RVIZ_NODES))
     if stride == 1:
         return terrain
     x, y = (np.linspace(a[0], a[-1], max(len(a) // stride, 2)) for a in terrain.nodes())
@@ -117,19 +123,25 @@ def _collision(name: str, shape: Mapping[str, object], friction: float) -> ET.El
     return element("collision", {**shape, "surface": surface}, name=name)
 
 
-def _drawn_part(plane: Plane) -> Terrain:
-    x = np.linspace(-_DRAWN_PLANE, _DRAWN_PLANE, 3)
+def _plane_as_terrain(plane: Plane) -> Terrain:
+    x = np.linspace(-_DRAWN_HALF_WIDTH, _DRAWN_HALF_WIDTH, 3)
     heights = np.tile(plane.level + x * plane.grade / 100, (3, 1))
-    return Terrain(heights, (-_DRAWN_PLANE, -_DRAWN_PLANE), (_DRAWN_PLANE, _DRAWN_PLANE))
+    return Terrain(
+        heights, (-_DRAWN_HALF_WIDTH, -_DRAWN_HALF_WIDTH), (_DRAWN_HALF_WIDTH, _DRAWN_HALF_WIDTH)
+    )
 
 
 def mesh_file(terrain: Terrain, code: int, suffix: str, folder: Path, material: str = "") -> Path:
+    """Returns the cached STL or OBJ file of the part of the terrain that has this surface code."""
+
     def write(path: Path) -> None:
         mesh = ground_mesh(terrain, code)
         if suffix == ".stl":
             mesh.write_stl(path)
         else:
-            mesh.write_obj(path, TILE, smooth=len(mesh.faces) > _FACETED, material=material)
+            mesh.write_obj(
+                path, TILE, smooth=len(mesh.faces) > _MAX_FLAT_SHADED_FACES, material=material
+            )
 
     layout = (terrain.heights.shape, terrain.origin, terrain.cell, terrain.margin, code, material)
     surfaces = b"" if terrain.surfaces is None else terrain.surfaces.tobytes()
@@ -144,7 +156,7 @@ def _texture(surface: str, folder: Path) -> Path:
 
 def _material(surface: str, folder: Path) -> dict[str, object]:
     texture = _texture(surface, folder)
-    finish = {"albedo_map": texture, "roughness": LOOKS[surface].roughness, "metalness": 0}
+    finish = {"albedo_map": texture, "roughness": APPEARANCES[surface].roughness, "metalness": 0}
     return {
         "ambient": (1, 1, 1, 1),
         "diffuse": (1, 1, 1, 1),

@@ -1,4 +1,4 @@
-"""Obstacles as SDF: a simple shape each to collide with, and one mesh a colour to look at."""
+"""Builds obstacles for Gazebo: a simple shape to collide with, and coloured meshes to look at."""
 
 import math
 import xml.etree.ElementTree as ET
@@ -16,6 +16,7 @@ from panter_worlds.ground.obstacle import Obstacle, unit_shape
 
 
 def obstacle_collisions(obstacles: Sequence[Obstacle]) -> list[ET.Element]:
+    """Returns a <collision> for each obstacle."""
     collisions = []
     for number, obstacle in enumerate(obstacles):
         (x, y, z), (roll, pitch, yaw) = obstacle.size, obstacle.rpy
@@ -34,16 +35,17 @@ def obstacle_collisions(obstacles: Sequence[Obstacle]) -> list[ET.Element]:
 
 
 def obstacle_parts(obstacles: Sequence[Obstacle], folder: Path) -> list[Part]:
+    """Writes the obstacles' meshes, one file for each colour, and returns them."""
     random = np.random.RandomState(0)
-    painted: dict[str, list[Mesh]] = {}
+    meshes_by_colour: dict[str, list[Mesh]] = {}
     for obstacle in obstacles:
         for colour, mesh in _drawing(obstacle.kind, random):
-            painted.setdefault(colour, []).append(obstacle.placed(mesh))
-    return write_parts("obstacles", painted, folder)
+            meshes_by_colour.setdefault(colour, []).append(obstacle.placed(mesh))
+    return write_parts("obstacles", meshes_by_colour, folder)
 
 
 def _drawing(kind: str, random: np.random.RandomState) -> Iterator[tuple[str, Mesh]]:
-    """Drawn for an obstacle of unit size. A trunk is 8 times as tall as it is wide."""
+    """Yields the colours and meshes of an obstacle of size 1. A trunk is 8 widths tall."""
     if kind == "rock":
         yield "stone", unit_shape(kind)
     elif kind in ("concrete", "brick", "log"):
@@ -56,14 +58,16 @@ def _drawing(kind: str, random: np.random.RandomState) -> Iterator[tuple[str, Me
             yield "needles", _roughened(cone, (0.25, 0.25, 0.03), random)
     if kind == "oak":
         for x, y, z in ((0, 0, 1.05), (2.4, 0.5, 0.72), (-1.6, 2.0, 0.76), (-1.2, -2.2, 0.7)):
-            yield "leaves", _lump(random).transformed(np.diag([6.5, 6.5, 0.66]), (x, y, z))
+            yield "leaves", _foliage(random).transformed(np.diag([6.5, 6.5, 0.66]), (x, y, z))
 
 
-def _lump(random: np.random.RandomState) -> Mesh:
+def _foliage(random: np.random.RandomState) -> Mesh:
     latitudes = np.linspace(-1.35, 1.35, 6)
     ball = tube([(0, 0, z) for z in np.sin(latitudes) / 2], np.cos(latitudes) / 2, 8)
     return _roughened(ball, (0.06, 0.06, 0.05), random)
 
 
-def _roughened(mesh: Mesh, by: tuple[float, float, float], random: np.random.RandomState) -> Mesh:
-    return Mesh(mesh.vertices + random.uniform(-1, 1, mesh.vertices.shape) * by, mesh.faces)
+def _roughened(
+    mesh: Mesh, amplitudes: tuple[float, float, float], random: np.random.RandomState
+) -> Mesh:
+    return Mesh(mesh.vertices + random.uniform(-1, 1, mesh.vertices.shape) * amplitudes, mesh.faces)

@@ -1,4 +1,4 @@
-"""Daylight, and the layout of the Gazebo window."""
+"""Builds the daylight, and the layout of the Gazebo window."""
 
 import math
 import xml.etree.ElementTree as ET
@@ -11,13 +11,14 @@ Floors = Callable[[float, float], list[float]]
 
 _AMBIENT = (0.45, 0.46, 0.5)
 _SKY = (0.62, 0.76, 0.92)
-# From the vehicle's rear axle, which the camera looks at: behind it and to its right.
-_EYE = (-3.6, -3.0, 2.2)
-# The share of its way to that place that the camera goes in each frame.
+# The camera's position (m) from the rear axle, at which it looks: behind, to the right and above.
+_CAMERA_OFFSET = (-3.6, -3.0, 2.2)
+# In each frame the camera moves this fraction of the way to that position.
 _FOLLOW_GAIN = 0.15
 
 
 def daylight() -> list[ET.Element]:
+    """Returns the <scene> and its <light> elements."""
     scene = {"ambient": (*_AMBIENT, 1), "background": (*_SKY, 1), "grid": False, "sky": None}
     return [
         element("scene", scene),
@@ -28,7 +29,8 @@ def daylight() -> list[ET.Element]:
 
 def _light(name: str, colour: Point, direction: Point, *, shadows: bool) -> ET.Element:
     settings = {
-        "pose": (0, 0, -20_000, 0, 0, 0),  # the window draws a marker there
+        # The window draws a marker at the light, so it is put far out of sight.
+        "pose": (0, 0, -20_000, 0, 0, 0),
         "cast_shadows": shadows,
         "intensity": 1.4 if shadows else 0.8,
         "diffuse": (*colour, 1),
@@ -39,8 +41,10 @@ def _light(name: str, colour: Point, direction: Point, *, shadows: bool) -> ET.E
 
 
 def window(floors: Floors, pose: tuple[float, ...], model: str) -> ET.Element:
-    """A window that is all 3D view. It looks at `pose` (x, y, yaw and perhaps z) until `model`
-    appears, and follows that."""
+    """Returns the <gui> of a window that holds only the 3D view.
+
+    The camera looks at `pose` (x, y, yaw and perhaps z) until `model` appears, and then follows it.
+    """
     view = {
         "engine": "ogre2",
         "scene": "scene",
@@ -48,15 +52,16 @@ def window(floors: Floors, pose: tuple[float, ...], model: str) -> ET.Element:
         "background_color": _SKY,
         "camera_pose": _camera_pose(floors, pose),
         "sky": None,
-        "camera_follow": {"target": model, "p_gain": _FOLLOW_GAIN, "offset": _EYE},
+        "camera_follow": {"target": model, "p_gain": _FOLLOW_GAIN, "offset": _CAMERA_OFFSET},
     }
     control = {"play_pause": True, "step": True, "start_paused": True, "use_event": True}
     statistics = {"sim_time": True, "real_time_factor": True}
     gui = element("gui", fullscreen="false")
-    # Fortress's other view, MinimalScene, follows only when a service asks it, and far behind.
+    # Fortress's other 3D view, MinimalScene, follows only from far behind, and needs a service
+    # call.
     gui.append(_plugin("GzScene3D", view, title="3D View", state="docked"))
-    gui.append(_floating("WorldControl", control, 121, 72, corner="left"))
-    gui.append(_floating("WorldStats", statistics, 290, 110, corner="right"))
+    gui.append(_floating_panel("WorldControl", control, 121, 72, corner="left"))
+    gui.append(_floating_panel("WorldStats", statistics, 290, 110, corner="right"))
     return gui
 
 
@@ -64,12 +69,12 @@ def _camera_pose(floors: Floors, pose: tuple[float, ...]) -> tuple[float, ...]:
     x, y, yaw = pose[:3]
     level = pose[3] if len(pose) > 3 else min(floors(x, y), default=0.0)
 
-    def placed(ahead: float, left: float, up: float) -> tuple[float, float, float]:
+    def position(ahead: float, left: float, up: float) -> tuple[float, float, float]:
         east = x + ahead * math.cos(yaw) - left * math.sin(yaw)
         north = y + ahead * math.sin(yaw) + left * math.cos(yaw)
         return east, north, up + max([level, *floors(east, north)[:1]])
 
-    eye, target = placed(*_EYE), placed(0, 0, 0)
+    eye, target = position(*_CAMERA_OFFSET), position(0, 0, 0)
     east, north, up = (to - start for to, start in zip(target, eye, strict=True))
     return (*eye, 0.0, math.atan2(-up, math.hypot(east, north)), math.atan2(north, east))
 
@@ -83,7 +88,9 @@ def _plugin(name: str, settings: object, *, title: str, state: str) -> ET.Elemen
     return plugin
 
 
-def _floating(name: str, settings: object, width: int, height: int, corner: str) -> ET.Element:
+def _floating_panel(
+    name: str, settings: object, width: int, height: int, corner: str
+) -> ET.Element:
     plugin = _plugin(name, settings, title=name, state="floating")
     frame = plugin[0]
     frame.append(element("property", False, key="resizable", type="bool"))

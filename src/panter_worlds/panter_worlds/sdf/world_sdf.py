@@ -1,4 +1,4 @@
-"""A world as the SDF that Gazebo loads."""
+"""Builds the SDF of a world, which Gazebo loads."""
 
 import math
 import os
@@ -21,7 +21,7 @@ from panter_worlds.world import World
 
 _GAZEBO_WORLD_NAME = "PanterWorld"
 
-# Short name: the library's middle name, and the class.
+# Each of Gazebo's systems has the middle part of its library's name, and its class.
 _SYSTEMS = {
     "physics": ("physics", "Physics"),
     "user_commands": ("user-commands", "UserCommands"),
@@ -47,12 +47,12 @@ def world_sdf(
     pose: Sequence[float] | None = None,
     model: str = MODEL,
 ) -> ET.Element:
-    """An <sdf> with one <world>, and no vehicle in it yet.
+    """Returns an <sdf> with one <world>, and no vehicle in it yet.
 
-    A `real_time_factor` of 0 is as fast as possible. `scenery` adds what is only seen, with the
-    window's camera on `pose` (x, y, yaw and perhaps z; by default the world's start) and
-    then on `model`. `solid_ground` gives the physics engine the ground, which force tyres do not
-    need, with each surface's `friction`.
+    A `real_time_factor` of 0 means as fast as possible. `scenery` adds the visuals and the window.
+    Its camera looks at `pose` (x, y, yaw and perhaps z; by default the world's start), and then
+    follows `model`. `solid_ground` adds the ground's collisions, with each surface's `friction`.
+    Force tyres do not need them.
     """
     if world.sdf_file is None:
         root = element("sdf", version="1.9")
@@ -60,42 +60,42 @@ def world_sdf(
     else:
         is_needed = solid_ground or bool(world.sdf_ground.gazebo_only_shape)
         root = world_copy(world.sdf_file, folder, solid_ground=is_needed)
-    body = root.findall("world")[0]
-    _set_step(body, step, real_time_factor)
-    _add_systems(body, systems)
-    if body.find("spherical_coordinates") is None:
-        body.append(_spherical_coordinates(world.geo))
-    if scenery and body.find("gui/plugin") is None:
-        for camera_only in body.findall("gui"):
-            body.remove(camera_only)
-        body.append(window(world.floors, tuple(pose or world.start), model))
+    world_element = root.findall("world")[0]
+    _set_step(world_element, step, real_time_factor)
+    _add_systems(world_element, systems)
+    if world_element.find("spherical_coordinates") is None:
+        world_element.append(_spherical_coordinates(world.geo))
+    if scenery and world_element.find("gui/plugin") is None:
+        for camera_only in world_element.findall("gui"):
+            world_element.remove(camera_only)
+        world_element.append(window(world.floors, tuple(pose or world.start), model))
     if world.sdf_file is not None or world.ground is None:
         return root
 
     parts = ground_collisions(world.ground, surface, friction, folder) if solid_ground else []
     if scenery:
-        body.extend(daylight())
+        world_element.extend(daylight())
         parts += ground_visuals(world.ground, world.obstacles, surface, folder)
         if world.markings:
             (paint,) = write_parts("markings", {"white": world.markings}, folder)
             parts.append(paint.visual(shadows=False))
     if parts:
-        body.append(static_model("ground", parts))
-    standing = obstacle_collisions(world.obstacles) if solid_ground else []
+        world_element.append(static_model("ground", parts))
+    obstacles = obstacle_collisions(world.obstacles) if solid_ground else []
     if scenery:
-        standing += [part.visual() for part in obstacle_parts(world.obstacles, folder)]
-    if standing:
-        body.append(static_model("obstacles", standing))
+        obstacles += [part.visual() for part in obstacle_parts(world.obstacles, folder)]
+    if obstacles:
+        world_element.append(static_model("obstacles", obstacles))
     return root
 
 
 def resource_paths(world: World) -> list[Path]:
-    """What IGN_GAZEBO_RESOURCE_PATH must hold for the world's models to find their own files."""
+    """Returns the folders that IGN_GAZEBO_RESOURCE_PATH needs for the world's models."""
     return [] if world.sdf_file is None else search_paths(world.sdf_file)
 
 
 def gui_environment() -> dict[str, str]:
-    """The variables without which conda's Gazebo window cannot find its own QML."""
+    """Returns the variables that conda's Gazebo window needs to find its own QML files."""
     program = shutil.which("ign")
     if program is None:
         return {}
@@ -106,28 +106,29 @@ def gui_environment() -> dict[str, str]:
     return {"QML2_IMPORT_PATH": os.pathsep.join(filter(None, paths))}
 
 
-def _set_step(body: ET.Element, step: float, real_time_factor: float) -> None:
-    # Gazebo runs the first profile, and the rest of a user's (a solver, say) is theirs to keep.
-    physics = body.find("physics")
+def _set_step(world_element: ET.Element, step: float, real_time_factor: float) -> None:
+    # Gazebo uses the first <physics>. A user's other settings in it, such as the solver, are kept.
+    physics = world_element.find("physics")
     if physics is None:
-        physics = ET.SubElement(body, "physics", name="default", type="dart")
+        physics = ET.SubElement(world_element, "physics", name="default", type="dart")
     for tag, value in (("max_step_size", step), ("real_time_factor", real_time_factor)):
         for old in physics.findall(tag):
             physics.remove(old)
         physics.append(element(tag, value))
 
 
-def _add_systems(body: ET.Element, systems: Sequence[str]) -> None:
+def _add_systems(world_element: ET.Element, systems: Sequence[str]) -> None:
     present = {
-        plugin.get("name", "").rpartition("::")[2]: plugin for plugin in body.findall("plugin")
+        plugin.get("name", "").rpartition("::")[2]: plugin
+        for plugin in world_element.findall("plugin")
     }
-    # With no display it would abort Gazebo.
+    # With no display, the Sensors system would abort Gazebo.
     if "Sensors" in present and "sensors" not in systems and not can_render():
-        body.remove(present["Sensors"])
+        world_element.remove(present["Sensors"])
     for system in systems:
         library, name = _SYSTEMS[system]
         if name not in present:
-            body.append(
+            world_element.append(
                 element(
                     "plugin",
                     {"render_engine": "ogre2"} if system == "sensors" else None,

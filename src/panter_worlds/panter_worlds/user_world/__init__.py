@@ -1,1 +1,1 @@
-"""A user's own SDF world."""
+"""Reads a user's own SDF world: its files, its models and their collision shapes."""

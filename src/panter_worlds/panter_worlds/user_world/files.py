@@ -1,4 +1,4 @@
-"""Read a user's own SDF world, and check everything it refers to before Gazebo tries."""
+"""Reads the files of a user's SDF world, and checks that all it refers to exists."""
 
 import hashlib
 import math
@@ -29,13 +29,13 @@ _URI_TAGS = frozenset(
         for kind in ("albedo", "normal", "roughness", "metalness", "emissive", "light")
     }
 )
-# Fortress ignores material scripts, and a plugin gives its own meaning to what it holds.
+# URIs under these tags are left alone: Fortress ignores scripts, and plugins read their own.
 _UNREAD_TAGS = frozenset({"script", "plugin", "gui"})
-# Gazebo's parser takes anything in a comment, and a bare ampersand.
-_LOOSE = re.compile(
+# Gazebo's parser accepts anything in a comment, and a bare "&". A strict XML parser does not.
+_LENIENT_XML = re.compile(
     r"<!\[CDATA\[.*?]]>|<!--.*?(?:-->|\Z)|&(?!#|(?:amp|lt|gt|quot|apos);)", re.DOTALL
 )
-_FUEL = re.compile(
+_FUEL_URI = re.compile(
     r"https?://([^/]+)/[\d.]+/([^/]+)/models/([^/]+)(?:/(\d+|tip))?(?:/files/(.*)|/?)"
 )
 
@@ -47,11 +47,11 @@ class Document:
     path: Path
     root: ET.Element
     included: dict[ET.Element, "Document"] = field(default_factory=dict)
-    """By each <include>, but for those that Gazebo has yet to download."""
+    """The document of each <include>, except those that Gazebo has not downloaded yet."""
 
 
 def search_paths(world_file: Path) -> list[Path]:
-    """The folders in which `model://` is looked for, in order."""
+    """Returns the folders in which a `model://` URI is looked for, in order."""
     beside = world_file.absolute().parent
     listed = [
         Path(entry).absolute()
@@ -63,7 +63,7 @@ def search_paths(world_file: Path) -> list[Path]:
 
 
 def read_user_world(path: Path) -> Document:
-    """A model that Gazebo cannot find crashes it, so included models are checked too."""
+    """Returns the world with all that it includes. A missing file would crash Gazebo."""
     root = _parse(path)
     worlds = len(root.findall("world"))
     if root.tag != "sdf" or worlds != 1:
@@ -71,7 +71,7 @@ def read_user_world(path: Path) -> Document:
             f"{path}: expected <sdf> with one <world>, but found <{root.tag}> with {worlds}. "
             "To drive on a model, <include> it in a world."
         )
-    return _resolved(root, (path.absolute(),), search_paths(path))
+    return _resolve_uris(root, (path.absolute(),), search_paths(path))
 
 
 def content_digest(document: Document) -> str:
@@ -96,7 +96,7 @@ def is_remote(uri: str) -> bool:
 
 
 def geo_origin(root: ET.Element, path: Path) -> GeoOrigin:
-    """Where the world says that it lies; at Málaga if it does not say."""
+    """Returns the world's <spherical_coordinates>, or Málaga if it has none."""
     element = root.find("world/spherical_coordinates")
     if element is None:
         return MALAGA
@@ -113,9 +113,9 @@ def geo_origin(root: ET.Element, path: Path) -> GeoOrigin:
 
 
 def _parse(path: Path) -> ET.Element:
-    text = _LOOSE.sub(_strict, read_text(path, limit=MAX_BYTES))
-    # Gazebo's own parser takes blank lines before the declaration, and undeclared prefixes such
-    # as ignition:, so this one must.
+    text = _LENIENT_XML.sub(_to_strict_xml, read_text(path, limit=MAX_BYTES))
+    # Gazebo accepts blank lines before the declaration, and undeclared prefixes such as
+    # "ignition:". expat is used directly so that this parser accepts them too.
     skipped = text[: len(text) - len(text.lstrip())].count("\n")
     builder = ET.TreeBuilder()
     parser = expat.ParserCreate()
@@ -133,21 +133,21 @@ def _parse(path: Path) -> ET.Element:
     return builder.close()
 
 
-def _strict(loose: re.Match[str]) -> str:
-    """The lines keep their numbers."""
-    if loose[0].startswith("<!--") and loose[0].endswith("-->"):
-        return "\n" * loose[0].count("\n")
-    return "&amp;" if loose[0] == "&" else loose[0]
+def _to_strict_xml(match: re.Match[str]) -> str:
+    """Removes a comment or escapes a "&", and keeps the line numbers the same."""
+    if match[0].startswith("<!--") and match[0].endswith("-->"):
+        return "\n" * match[0].count("\n")
+    return "&amp;" if match[0] == "&" else match[0]
 
 
-def _resolved(root: ET.Element, files: tuple[Path, ...], folders: list[Path]) -> Document:
-    """`root` is that of `files[-1]`, which the files before it include."""
+def _resolve_uris(root: ET.Element, files: tuple[Path, ...], folders: list[Path]) -> Document:
+    """Makes each URI absolute. `root` is the content of `files[-1]`, which the others include."""
     document = Document(files[-1], root)
     for parent, element in _uris(root):
         uri = element.text = (element.text or "").strip()
         if uri in ("", "__default__"):
             continue
-        target = _downloaded(uri) if is_remote(uri) else _find(uri, files[-1], folders)
+        target = _fuel_cache_path(uri) if is_remote(uri) else _find_file(uri, files[-1], folders)
         if target is None:
             continue
         element.text = str(target)
@@ -155,27 +155,28 @@ def _resolved(root: ET.Element, files: tuple[Path, ...], folders: list[Path]) ->
             model = _model_file(target)
             if model in files:
                 raise InputError(f'{files[-1]}: "{uri}" includes itself. Remove that <include>.')
-            document.included[parent] = _resolved(_parse(model), (*files, model), folders)
+            document.included[parent] = _resolve_uris(_parse(model), (*files, model), folders)
     return document
 
 
-def _downloaded(address: str) -> Path | None:
-    """Gazebo's own copy of what is at a Fuel address, if it has one yet."""
-    if not (match := _FUEL.fullmatch(unquote(address))):
+def _fuel_cache_path(address: str) -> Path | None:
+    """Returns Gazebo's downloaded copy of a model from the Fuel website, if it has one."""
+    if not (match := _FUEL_URI.fullmatch(unquote(address))):
         return None
     server, owner, name, version, file = match.groups("")
     cache = Path(os.environ.get("IGN_FUEL_CACHE_PATH") or Path.home() / ".ignition" / "fuel")
     model = cache / server / owner.lower() / "models" / name.lower()
     versions = [
-        each
-        for each in model.glob("*")
-        if each.name.isdigit() and version in ("", "tip", each.name)
+        folder
+        for folder in model.glob("*")
+        if folder.name.isdigit() and version in ("", "tip", folder.name)
     ]
-    newest = max(versions, key=lambda each: int(each.name), default=None)
+    newest = max(versions, key=lambda folder: int(folder.name), default=None)
     return newest / file if newest and (newest / file).exists() else None
 
 
 def _uris(parent: ET.Element) -> Iterator[tuple[ET.Element, ET.Element]]:
+    """Yields each element that holds a URI, after its parent."""
     for child in parent:
         if child.tag in _URI_TAGS:
             yield parent, child
@@ -183,19 +184,20 @@ def _uris(parent: ET.Element) -> Iterator[tuple[ET.Element, ET.Element]]:
             yield from _uris(child)
 
 
-def _find(uri: str, source: Path, folders: list[Path]) -> Path:
+def _find_file(uri: str, source: Path, folders: list[Path]) -> Path:
     scheme, _, name = uri.rpartition("://")
-    places = folders if scheme in ("model", "package") else [source.parent, *folders]
-    for place in places:
-        if os.access(place / name, os.R_OK):
-            return Path(os.path.normpath(place / name))
+    search_folders = folders if scheme in ("model", "package") else [source.parent, *folders]
+    for folder in search_folders:
+        if os.access(folder / name, os.R_OK):
+            return Path(os.path.normpath(folder / name))
     raise InputError(
-        f'{source}: cannot find "{uri}". Looked in {", ".join(map(str, places))}. '
+        f'{source}: cannot find "{uri}". Looked in {", ".join(map(str, search_folders))}. '
         "Put it in one of those, or add its folder to IGN_GAZEBO_RESOURCE_PATH."
     )
 
 
 def _model_file(target: Path) -> Path:
+    """Returns the SDF file of a model, which may be given as its folder."""
     if not target.is_dir():
         return target
     config = target / "model.config"

@@ -1,8 +1,10 @@
-"""The models of a world: which of them are fixed, and where their collision shapes lie."""
+"""Finds the models of a user's world, and the poses of their collision shapes.
+
+An SDF pose may be relative to another named frame, so poses are resolved recursively.
+"""
 
 from __future__ import annotations
 
-import math
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,18 +12,17 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from panter_common.arrays import Array
 from panter_common.errors import InputError
-from panter_common.geometry import rotation_matrix
 from panter_worlds.user_world.files import Document
 
-Matrix = NDArray[np.float64]
-"""A pose, as 4 by 4."""
+Matrix = Array
+"""A pose, as a 4 by 4 homogeneous transform."""
 
 
-def numbers(parent: ET.Element, tag: str, default: str, file: Path) -> NDArray[np.float64]:
-    """As many as the default has."""
+def read_numbers(parent: ET.Element, tag: str, default: str, file: Path) -> Array:
+    """Returns the numbers in a child element, or those of `default`. Both have the same count."""
     text, count = (parent.findtext(tag) or "").strip() or default, len(default.split())
     try:
         values = np.array(text.split()[:count], dtype=float)
@@ -41,88 +42,106 @@ def _is_true(text: str | None) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """The world is one too. `entry` is its element in its parent: itself, or an <include>."""
+    """An SDF <model>, or the <world> itself.
+
+    `entry` is the model's element in its parent: an <include>, or else the same as `element`.
+    """
 
     document: Document
-    body: ET.Element
+    element: ET.Element
     entry: ET.Element
     parent: Model | None = None
 
     @property
     def name(self) -> str:
-        return (self.entry.findtext("name") or "").strip() or self.body.get("name", "")
+        return (self.entry.findtext("name") or "").strip() or self.element.get("name", "")
 
     @property
     def is_static(self) -> bool:
         if self.parent is not None and self.parent.is_static:
             return True
-        return _is_true(self.entry.findtext("static") or self.body.findtext("static"))
+        return _is_true(self.entry.findtext("static") or self.element.findtext("static"))
 
     @cached_property
     def children(self) -> list[Model]:
-        found = [Model(self.document, each, each, self) for each in self.body.findall("model")]
-        for entry in self.body.findall("include"):
+        found = [
+            Model(self.document, child, child, self) for child in self.element.findall("model")
+        ]
+        for entry in self.element.findall("include"):
             if document := self.document.included.get(entry):
                 found += [Model(document, m, entry, self) for m in document.root.findall("model")]
         return found
 
-    def family(self) -> Iterator[Model]:
+    def with_descendants(self) -> Iterator[Model]:
         yield self
         for child in self.children:
-            yield from child.family()
+            yield from child.with_descendants()
 
     def collisions(self) -> Iterator[tuple[ET.Element, ET.Element]]:
-        """Each with its link."""
-        for link in self.body.findall("link"):
-            yield from ((link, each) for each in link.findall("collision"))
+        """Yields each of the model's links with each of its collisions."""
+        for link in self.element.findall("link"):
+            yield from ((link, collision) for collision in link.findall("collision"))
 
-    def place(self, link: ET.Element, collision: ET.Element) -> Matrix:
-        """In the world."""
-        return self._in_world @ self._posed(collision, self.document, link.get("name", ""), ())
+    def collision_pose(self, link: ET.Element, collision: ET.Element) -> Matrix:
+        """Returns a collision's pose in the world."""
+        return self.pose_in_world @ self.pose_in_model(
+            collision, self.document, link.get("name", ""), ()
+        )
 
     @cached_property
-    def _in_world(self) -> Matrix:
-        return np.eye(4) if self.parent is None else self.parent._in_world @ self._in_parent(())
+    def pose_in_world(self) -> Matrix:
+        return (
+            np.eye(4)
+            if self.parent is None
+            else self.parent.pose_in_world @ self.pose_in_parent(())
+        )
 
-    def _in_parent(self, seen: tuple[str, ...]) -> Matrix:
+    def pose_in_parent(self, seen: tuple[str, ...]) -> Matrix:
+        """Returns this model's pose in its parent model."""
         assert self.parent is not None
-        holder = self.entry if self.entry.find("pose") is not None else self.body
-        pose = self.parent._posed(holder, self.document, "", seen)
-        anchor = self.entry.findtext("placement_frame") or self.body.get("placement_frame", "")
-        return np.asarray(pose @ np.linalg.inv(self._frame(anchor.strip(), ())))
+        holder = self.entry if self.entry.find("pose") is not None else self.element
+        pose = self.parent.pose_in_model(holder, self.document, "", seen)
+        placement_frame = self.entry.findtext("placement_frame") or self.element.get(
+            "placement_frame", ""
+        )
+        return np.asarray(pose @ np.linalg.inv(self.frame_pose(placement_frame.strip(), ())))
 
-    def _posed(
-        self, part: ET.Element, document: Document, usual: str, seen: tuple[str, ...]
+    def pose_in_model(
+        self, part: ET.Element, document: Document, default_frame: str, seen: tuple[str, ...]
     ) -> Matrix:
-        """`usual` is the frame of a pose that names none."""
+        """Returns a part's pose in this model. `default_frame` is used if its <pose> names none."""
         pose = part.find("pose")
         relative_to = "" if pose is None else pose.get("relative_to", "")
-        return self._frame(relative_to or usual, seen) @ _pose(part, document.path)
+        return self.frame_pose(relative_to or default_frame, seen) @ _parse_pose(
+            part, document.path
+        )
 
-    def _frame(self, name: str, seen: tuple[str, ...]) -> Matrix:
-        """In this model."""
+    def frame_pose(self, name: str, seen: tuple[str, ...]) -> Matrix:
+        """Returns a named frame's pose in this model. `seen` detects a circle of references."""
         if name in ("", "__model__", "world"):
             return np.eye(4)
         if name in seen:
             raise InputError(f'{self.document.path}: the pose of "{name}" is relative to itself.')
         seen = (*seen, name)
-        if (part := self._parts.get(name)) is not None:
-            usual = part.get("attached_to") or (part.findtext("child") or "").strip()
-            return self._posed(part, self.document, usual, seen)
+        if (part := self.named_frames.get(name)) is not None:
+            default_frame = part.get("attached_to") or (part.findtext("child") or "").strip()
+            return self.pose_in_model(part, self.document, default_frame, seen)
         first, _, rest = name.partition("::")
         for child in self.children:
-            is_merged = _is_true(child.entry.get("merge")) and name in child._parts
+            is_merged = _is_true(child.entry.get("merge")) and name in child.named_frames
             if child.name == first or is_merged:
-                return child._in_parent(seen) @ child._frame(name if is_merged else rest, ())
+                return child.pose_in_parent(seen) @ child.frame_pose(
+                    name if is_merged else rest, ()
+                )
         raise InputError(
             f'{self.document.path}: a pose is relative to "{name}", but "{self.name}" has no '
             "link, joint, frame or model of that name."
         )
 
     @cached_property
-    def _parts(self) -> dict[str, ET.Element]:
+    def named_frames(self) -> dict[str, ET.Element]:
         kinds = ("joint", "frame", "link")
-        return {part.get("name", ""): part for kind in kinds for part in self.body.findall(kind)}
+        return {part.get("name", ""): part for kind in kinds for part in self.element.findall(kind)}
 
 
 def world_of(document: Document) -> Model:
@@ -130,19 +149,17 @@ def world_of(document: Document) -> Model:
     return Model(document, world, world)
 
 
-def _pose(part: ET.Element, file: Path) -> Matrix:
+def _parse_pose(part: ET.Element, file: Path) -> Matrix:
     matrix, pose = np.eye(4), part.find("pose")
     if pose is None:
         return matrix
+    from scipy.spatial.transform import Rotation  # It is slow to import, and few worlds need it.
+
     if pose.get("rotation_format") == "quat_xyzw":
-        values = numbers(part, "pose", "0 0 0 0 0 0 1", file)
-        x, y, z, w = values[3:] / (np.linalg.norm(values[3:]) or 1)
-        cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
-        matrix[:3, :3] += 2 * w * cross + 2 * cross @ cross
+        values = read_numbers(part, "pose", "0 0 0 0 0 0 1", file)
+        rotation = Rotation.from_quat(values[3:]) if values[3:].any() else Rotation.identity()
     else:
-        values = numbers(part, "pose", "0 0 0 0 0 0", file)
-        matrix[:3, :3] = rotation_matrix(
-            *values[3:] * (math.pi / 180 if _is_true(pose.get("degrees")) else 1)
-        )
-    matrix[:3, 3] = values[:3]
+        values = read_numbers(part, "pose", "0 0 0 0 0 0", file)
+        rotation = Rotation.from_euler("xyz", values[3:], degrees=_is_true(pose.get("degrees")))
+    matrix[:3, :3], matrix[:3, 3] = rotation.as_matrix(), values[:3]
     return matrix

@@ -11,7 +11,7 @@ from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 pytestmark = pytest.mark.filterwarnings("error::panter_common.errors.PanterWarning")
 
 
-def from_text(tmp_path, text, overrides=None):
+def load_text(tmp_path, text, overrides=None):
     (tmp_path / "mine.yaml").write_text(text)
     return load_vehicle(tmp_path / "mine.yaml", overrides)
 
@@ -46,28 +46,30 @@ chassis: {mass: 600}
 motors: {top_speed: 12, gear_ratio: 9}
 battery: {capacity_kwh: 40}
 """
-    vehicle = from_text(tmp_path, text)
+    vehicle = load_text(tmp_path, text)
     changed = with_overrides(vehicle, {"motors.gear_ratio": 20, "battery.capacity_kwh": 5})
-    for each in (vehicle, changed):
-        assert (each.chassis.mass, each.motors.top_speed) == (600, 12)
-        assert each.max_wheel_speed * each.rolling_radius == approx(12)
+    # The other parts weigh 842.55 - 700.85 kg. A tyre rolls on its radius less a third of its sag.
+    rolling_radius = 0.343 - (600 + 141.7) * 9.81 / 4 / 83_000 / 3
+    for variant in (vehicle, changed):
+        assert (variant.chassis.mass, variant.motors.top_speed) == (600, 12)
+        assert variant.max_wheel_speed == approx(12 / rolling_radius)
 
 
-def test_a_later_value_of_either_twin_wins(tmp_path):
-    vehicle = from_text(tmp_path, "motors.top_speed: 5", {"motors.max_rpm": 6541.9})
+def test_a_later_value_of_either_linked_key_wins(tmp_path):
+    vehicle = load_text(tmp_path, "motors.top_speed: 5", {"motors.max_rpm": 6541.9})
     assert vehicle.motors.top_speed == 15.28
     assert with_overrides(vehicle, {"motors.gear_ratio": 30}).motors.top_speed == 7.64
 
 
-def test_twins_that_disagree_in_one_file_keep_the_released_key_and_say_so(tmp_path):
+def test_linked_keys_that_disagree_in_one_file_keep_the_total_and_warn(tmp_path):
     with pytest.warns(PanterWarning, match="mine.yaml:2: motors.max_rpm is 3000, but motors.top"):
-        vehicle = from_text(tmp_path, "motors.top_speed: 10\nmotors.max_rpm: 3000\n")
+        vehicle = load_text(tmp_path, "motors.top_speed: 10\nmotors.max_rpm: 3000\n")
     assert vehicle.motors.top_speed == 10
 
 
-def test_a_file_of_version_1_with_an_endless_battery_keeps_its_mass(tmp_path):
+def test_a_file_of_version_1_with_a_battery_too_heavy_to_carry_keeps_its_mass(tmp_path):
     with pytest.warns(PanterWarning, match="mine.yaml:2: the vehicle cannot carry"):
-        vehicle = from_text(tmp_path, "format_version: 1\nbattery.capacity_kwh: 1000")
+        vehicle = load_text(tmp_path, "format_version: 1\nbattery.capacity_kwh: 1000")
     assert (vehicle.mass, vehicle.battery.capacity_kwh) == approx((842.55, 1000))
 
 
@@ -80,14 +82,14 @@ def test_a_battery_in_new_input_is_weighed_or_refused(tmp_path):
         ("battery.capacity_kwh: 300", None),
     ]:
         with pytest.raises(InputError, match=refusal):
-            from_text(tmp_path, text, overrides)
+            load_text(tmp_path, text, overrides)
     with pytest.raises(InputError, match=refusal):
         load_vehicle(overrides={"battery.capacity_kwh": 300})
 
 
 def test_a_file_whose_battery_is_too_small_for_the_stock_auxiliary_load_still_opens(tmp_path):
     with pytest.warns(PanterWarning, match="mine.yaml:1: .*takes all that this battery"):
-        assert from_text(tmp_path, "battery.capacity_kwh: 0.02").battery.capacity_kwh == 0.02
+        assert load_text(tmp_path, "battery.capacity_kwh: 0.02").battery.capacity_kwh == 0.02
 
 
 @pytest.mark.parametrize(
@@ -100,4 +102,4 @@ def test_a_file_whose_battery_is_too_small_for_the_stock_auxiliary_load_still_op
 )
 def test_a_drivetrain_that_makes_no_sense_is_refused(tmp_path, text, message):
     with pytest.raises(InputError, match=f"mine.yaml:1: .*{message}"):
-        from_text(tmp_path, text)
+        load_text(tmp_path, text)

@@ -28,7 +28,7 @@ FILLERS = ["", "  ", "{0}{0}", '# 1,5; a "comment', "// another"]
 
 @st.composite
 def tables(draw):
-    """The lines of a table, the SI values of its columns, and the line of each row."""
+    """Draws the lines of a table, the SI values of its columns, and the line of each row."""
     names = draw(st.lists(st.sampled_from(list(QUANTITIES)), min_size=2, unique=True))
     headers = [draw(st.sampled_from(list(QUANTITIES[name][1].items()))) for name in names]
     row = st.tuples(*[hundredths(-5000, 5000)] * len(names))
@@ -162,7 +162,7 @@ def test_a_point_that_could_mark_thousands_among_semicolons_gets_a_warning(table
         ("x,y\n1,2\n".encode("utf-16")[:-1], r"its save did not finish"),
     ],
 )
-def test_a_doubtful_or_broken_table_is_refused_with_its_line_and_cause(table_of, text, message):
+def test_an_ambiguous_or_broken_table_is_refused_with_its_line_and_cause(table_of, text, message):
     with pytest.raises(InputError, match=message):
         values(table_of(text), "x", "m")
 
@@ -228,7 +228,7 @@ def test_a_spreadsheet_s_dates_and_times_keep_their_interval(table_of, first, se
         ("10:00", "could be minutes and seconds"),
     ],
 )
-def test_a_doubtful_date_is_refused(table_of, second, message):
+def test_an_ambiguous_date_is_refused(table_of, second, message):
     table = table_of(f"time,x\n01/03/2025 23:59,1\n{second},2\n")
     with pytest.raises(InputError, match=message):
         table.seconds(table.find("time"))

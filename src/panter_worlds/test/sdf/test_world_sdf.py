@@ -9,6 +9,7 @@ from panter_common.errors import InputError
 from panter_common.meshes import cache
 from panter_common.names import SURFACES
 from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
+from panter_worlds.sdf.textures import APPEARANCES
 from panter_worlds.sdf.world_sdf import resource_paths, world_sdf
 from panter_worlds.world import load_world
 
@@ -27,7 +28,7 @@ def build(spec, folder, surface="dry_dirt", **changes):
 
 
 def triangles(shape):
-    """The corners of each triangle in the mesh file of a <collision> or a <visual>."""
+    """Returns the corners of each triangle in the mesh file of a <collision> or a <visual>."""
     path = Path(shape.findtext("geometry/mesh/uri"))
     if path.suffix == ".stl":
         record = [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")]
@@ -39,7 +40,7 @@ def triangles(shape):
 
 
 def plan_areas(corners):
-    """Positive for a triangle that faces up."""
+    """Returns each triangle's area as seen from above. It is negative if it faces down."""
     return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2] / 2
 
 
@@ -51,7 +52,7 @@ def patchwork():
 
 @pytest.mark.parametrize("spec", ["ramps", patchwork()])
 @pytest.mark.parametrize("kind", ["collision", "visual"])
-def test_the_ground_that_is_drawn_and_hit_is_the_one_that_tyres_feel(spec, kind, tmp_path):
+def test_the_ground_that_is_drawn_and_hit_is_the_one_that_the_tyres_touch(spec, kind, tmp_path):
     ground = load_world(spec).ground
     shapes = [s for s in build(spec, tmp_path).iter(kind) if s.get("name").startswith("ground")]
     corners = np.vstack([triangles(shape) for shape in shapes])
@@ -73,6 +74,10 @@ def test_each_cell_has_the_friction_and_the_look_of_its_surface(tmp_path):
             centres = triangles(shape).mean(axis=1)[:, :2]
             column, row = np.rint((centres - terrain.origin) / terrain.cell).astype(int).T
             assert (terrain.surfaces[row, column] == code).all()
+
+
+def test_every_stock_surface_has_a_texture():
+    assert set(APPEARANCES) == set(SURFACES)
 
 
 def test_the_slab_under_a_slope_has_its_top_on_the_slope(tmp_path):
@@ -112,7 +117,7 @@ def test_a_cache_that_cannot_be_written_gives_way_to_the_runs_folder(tmp_path):
 
 
 def test_a_full_cache_drops_what_has_gone_unused(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "_CAPACITY", 150)
+    monkeypatch.setattr(cache, "MAX_BYTES", 150)
     paths = []
     for age, key in ((9, b"old"), (5, b"newer"), (None, b"newest")):
         paths.append(cache.cached_file("a.stl", key, lambda p: p.write_bytes(bytes(60)), tmp_path))

@@ -27,7 +27,7 @@ KEYS = {
 
 @st.composite
 def vehicle_files(draw):
-    """The lines of a vehicle file, and its values."""
+    """Draws the lines of a vehicle file, and its values."""
     values = draw(st.fixed_dictionaries({}, optional=KEYS).filter(len))
     style, mark = draw(number_styles), draw(st.sampled_from(".,"))
     indent = draw(st.sampled_from(["", "  ", "    ", "\t", "\xa0\xa0"]))
@@ -139,24 +139,24 @@ def test_a_mistake_is_refused_with_its_line(vehicle_of, text, message):
         vehicle_of(text)
 
 
-def bomb(first, level):
-    """Nine levels, each of which names the one before it nine times."""
+def alias_bomb(first, level):
+    """Returns nine levels of YAML, each of which has nine aliases of the level before it."""
     levels = (
         f"a{depth}: &a{depth} " + level([f"*a{depth - 1}"] * 9) + "\n" for depth in range(1, 10)
     )
     return f"a0: &a0 {first}\n" + "".join(levels)
 
 
-def keyed(aliases):
+def as_mapping(aliases):
     return "{" + ", ".join(f"k{index}: {alias}" for index, alias in enumerate(aliases)) + "}"
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (bomb("[x, x]", lambda aliases: f"[{', '.join(aliases)}]"), "aliases"),
-        (bomb("{k: 1}", keyed), "aliases"),
-        (bomb("{}", lambda aliases: f"{{<<: [{', '.join(aliases)}]}}"), 'unknown key "a0"'),
+        (alias_bomb("[x, x]", lambda aliases: f"[{', '.join(aliases)}]"), "aliases"),
+        (alias_bomb("{k: 1}", as_mapping), "aliases"),
+        (alias_bomb("{}", lambda aliases: f"{{<<: [{', '.join(aliases)}]}}"), 'unknown key "a0"'),
         ("a: &a {b: *a}\n", "aliases"),
         ("a: &a {<<: *a}\n", "aliases"),
         ("a: " + "[" * 100_000, "nested more than 8 deep"),

@@ -1,4 +1,4 @@
-"""The vehicle file's keys and rules, and the URDF made from them."""
+"""Tests the vehicle file's keys and rules."""
 
 import dataclasses
 import pickle
@@ -9,10 +9,9 @@ from pytest import approx
 
 from panter_common import names
 from panter_common.errors import InputError, PanterWarning
-from panter_description.export.urdf import robot_urdf
 from panter_description.vehicle_file.reader import load_vehicle, vehicle_keys, with_overrides
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 def test_panter_has_its_measured_mass_and_balance():
@@ -91,20 +90,18 @@ def test_sliding_friction_is_never_above_the_peak():
         load_vehicle(overrides={"surfaces.ice.sliding_friction": 0.5})
 
 
-def test_the_urdf_is_one_tree_with_the_originals_names_and_the_whole_mass(tmp_path):
-    urdf = robot_urdf(load_vehicle(overrides={"payload.mass": 100}), tmp_path, visuals=False)
-    links = {link.get("name") for link in urdf.findall("link")}
-    joints = {joint.get("name"): joint for joint in urdf.findall("joint")}
-    assert links - {joint.find("child").get("link") for joint in joints.values()} == {
-        "base_footprint"
-    }
-    assert {"CH", "base_link", "ED_IZQ", "ET_DCH", "MGD_IZQ", "MGD_DCH"} <= links
-    assert {joints[name].get("type") for name in names.WHEEL_JOINTS} == {"continuous"}
-    assert sum(float(mass.get("value")) for mass in urdf.iter("mass")) == approx(942.55)
+def test_the_stock_vehicle_has_every_stock_surface():
+    assert set(load_vehicle().surfaces) == set(names.SURFACES)
 
 
-def test_a_folders_name_never_reaches_a_xacro_expression(tmp_path):
-    folder = tmp_path / "año ${1+1} $(find x)"
-    folder.mkdir()
-    urdf = robot_urdf(load_vehicle(), folder, visuals=False)
-    assert urdf.get("name") == "panter"
+@pytest.mark.parametrize(
+    "key, value, message",
+    [
+        ("motors.gear_ratio", 0, "above 0 and at most 200"),
+        ("sensors.lidar.rows", 1.5, "a whole number of at least 1"),
+        ("payload.position", [0, 0, 21], "three numbers of at least -20 and at most 20 m"),
+    ],
+)
+def test_a_value_outside_its_range_is_refused_with_the_range(key, value, message):
+    with pytest.raises(InputError, match=message):
+        load_vehicle(overrides={key: value})

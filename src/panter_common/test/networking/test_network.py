@@ -11,7 +11,7 @@ import pytest
 from panter_common.networking.environment import configure
 from panter_common.networking.loopback import new_sockets_on_loopback
 
-HOOK = Path(__file__).parents[2] / "panter_network/hooks/network.sh"
+HOOK = Path(__file__).parents[3] / "panter_network/hooks/network.sh"
 TUNING = "<Internal><SocketReceiveBufferSize min='10MB'/></Internal>"
 INTERFACE = "<General><Interfaces><NetworkInterface name='eth0'/></Interfaces></General>"
 TRANSPORT = "<transport_descriptor><type>UDPv4</type></transport_descriptor>"

@@ -30,7 +30,7 @@ TIMES = {"second": 1, "millisecond": 1e-3}
 TABLE = ["[SHAPE]", "{radial width}", " 1.0    0.0", " 0.9    1.0"]
 
 
-def plain(model="", **changes):
+def tyre_text(model="", **changes):
     parameters = {name: value for name, value in (VALUES | changes).items() if value is not None}
     return f"[MODEL]\n{model}\n" + "".join(
         f"{name} = {value}\n" for name, value in parameters.items()
@@ -39,7 +39,7 @@ def plain(model="", **changes):
 
 @st.composite
 def tyre_files(draw):
-    """The lines of a tyre file, and its parameters in SI units."""
+    """Draws the lines of a tyre file, and its parameters in SI units."""
     case, mark = draw(letter_cases), draw(st.sampled_from(".,"))
     style, equals = draw(number_styles), draw(st.sampled_from(["=", "   = ", "\t=\t"]))
     comment = draw(st.sampled_from(["", "   $Coefficient Fx = µ·Fz", " ! año 2"]))
@@ -106,35 +106,35 @@ def test_a_damaged_tyre_file_gives_finite_values_or_is_refused(tmp_path, written
     ],
 )
 def test_the_version_comes_from_the_format_or_the_fit_type(tyre_of, model, version):
-    assert tyre_of(plain(model)).version == version
+    assert tyre_of(tyre_text(model)).version == version
 
 
 def test_the_side_on_which_it_was_measured_is_left_unless_it_says_right(tyre_of):
-    assert tyre_of(plain("TYRESIDE = 'Right'")).measured_on_right
-    assert not tyre_of(plain()).measured_on_right
+    assert tyre_of(tyre_text("TYRESIDE = 'Right'")).measured_on_right
+    assert not tyre_of(tyre_text()).measured_on_right
 
 
 def test_only_the_pure_slip_coefficients_and_the_nominal_load_are_needed(tyre_of):
     needed = {name for name in VALUES if name[0] == "P"} | {"FNOMIN"}
-    assert set(tyre_of(plain(**dict.fromkeys(VALUES.keys() - needed))).coefficients) == needed
+    assert set(tyre_of(tyre_text(**dict.fromkeys(VALUES.keys() - needed))).coefficients) == needed
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (plain("PROPERTY_FILE_FORMAT = 'PAC89'"), ":2: the PAC89 format is not supported"),
-        (plain("PROPERTY_FILE_FORMAT = 'Fiala'"), ":2: the FIALA format is not supported"),
-        (plain("FITTYP = 62"), r":2: FITTYP 62 \(MF 6.2\) is not supported"),
+        (tyre_text("PROPERTY_FILE_FORMAT = 'PAC89'"), ":2: the PAC89 format is not supported"),
+        (tyre_text("PROPERTY_FILE_FORMAT = 'Fiala'"), ":2: the FIALA format is not supported"),
+        (tyre_text("FITTYP = 62"), r":2: FITTYP 62 \(MF 6.2\) is not supported"),
         ("[DIMENSION]\nUNLOADED_RADIUS = 0.3\n", "no force coefficients"),
         ("", "no force coefficients"),
-        (plain(FNOMIN=None), "no FNOMIN"),
-        (plain(FNOMIN=-1), ":4: FNOMIN must be above zero"),
-        (plain(FNOMIN="2 kN"), ':4: FNOMIN: "2 KN" is not a number'),
-        (plain(FNOMIN=1e300), ":4: FNOMIN: .* beyond"),
-        (plain("PCX1 = 1.5"), r"PCX1 has another value at .*t.tir:2"),
-        (plain("PEX1 0.5"), ':2: write this line as "NAME = VALUE"'),
-        ("[UNITS]\nLENGTH = 'furlong'\n" + plain(), ':2: unknown unit of length "furlong"'),
-        (plain(RBY1=None, RCY1=None), ":17: .*cut short"),
+        (tyre_text(FNOMIN=None), "no FNOMIN"),
+        (tyre_text(FNOMIN=-1), ":4: FNOMIN must be above zero"),
+        (tyre_text(FNOMIN="2 kN"), ':4: FNOMIN: "2 KN" is not a number'),
+        (tyre_text(FNOMIN=1e300), ":4: FNOMIN: .* beyond"),
+        (tyre_text("PCX1 = 1.5"), r"PCX1 has another value at .*t.tir:2"),
+        (tyre_text("PEX1 0.5"), ':2: write this line as "NAME = VALUE"'),
+        ("[UNITS]\nLENGTH = 'furlong'\n" + tyre_text(), ':2: unknown unit of length "furlong"'),
+        (tyre_text(RBY1=None, RCY1=None), ":17: .*cut short"),
         ("$" * (tir.MAX_BYTES + 1), "larger than the limit of 0.5 MB"),
     ],
     ids=lambda value: value[:30].replace("\n", " "),
@@ -148,13 +148,13 @@ def test_another_format_or_a_mistake_is_refused_by_name(tyre_of, text, message):
 def test_a_tyre_file_is_found_from_the_vehicle_file_that_names_it(tmp_path, named):
     for folder in ("Neumáticos 2", "vehicles"):
         (tmp_path / folder).mkdir()
-    (tmp_path / "Neumáticos 2/t.tir").write_text(plain())
+    (tmp_path / "Neumáticos 2/t.tir").write_text(tyre_text())
     (tmp_path / "vehicles/v.yaml").write_text(f"tyres:\n  file: {named}\n", encoding="cp1252")
     assert load_vehicle(tmp_path / "vehicles/v.yaml").tyres.vertical_stiffness == 90_000
 
 
 def test_a_tyre_of_another_radius_gets_a_warning(tmp_path):
-    (tmp_path / "t.tir").write_text(plain(UNLOADED_RADIUS=0.4))
+    (tmp_path / "t.tir").write_text(tyre_text(UNLOADED_RADIUS=0.4))
     with pytest.warns(PanterWarning, match=r"radius is 0\.4 m, but the wheel's 0\.343 m"):
         load_vehicle(overrides={"tyres.file": tmp_path / "t.tir"})
 

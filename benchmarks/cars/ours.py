@@ -8,8 +8,8 @@ import panter
 from cars import GRADE, RADIUS, SPEED, Run
 from panter.simulation.engines.gazebo import engine, private_network
 from panter.simulation.engines.scene import scene_sdf
-from panter.theory.point_mass import PointMass
 from panter.verification.bench import Bench
+from panter.verification.reference_vehicle import ReferenceVehicle
 from panter.verification.tyres import locked_stop
 from panter_common.names import DEFAULT_STEP, DEFAULT_SURFACE, MODEL
 from panter_control.control.commands import Command
@@ -37,7 +37,8 @@ class Ours:
         return self._running(f"slope:{GRADE}", panter.Torque(torque))
 
     def statics(self) -> float:
-        return PointMass.of(self._vehicle, DEFAULT_SURFACE).climbing_torque(GRADE)
+        reference = ReferenceVehicle({"tyres.model": self._vehicle.tyres.model})
+        return reference.resistance(DEFAULT_SURFACE, 0.0, GRADE) * reference.rolling_radius / 4
 
     def _running(self, world: str, command: Command) -> Run:
         sim = panter.Simulation(self._vehicle, world=world)

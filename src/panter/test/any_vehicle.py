@@ -82,17 +82,19 @@ def examine(seed, engine=None):
             vehicle = load_vehicle(overrides=changes)
             # The longest step that it accepts is the likeliest to be unstable.
             step = longest_stable_step(vehicle, random.choice([0.01, 0.005]))
-            conditions, sheet = (
+            conditions, reference = (
                 Conditions(vehicle, surface, step=step, engine=engine),
                 ReferenceVehicle(changes),
             )
-            outcome, faults = _drive(random, conditions, sheet)
-            return outcome, faults + _climb(random, conditions, sheet) + _cruise(random, conditions)
+            outcome, faults = _drive(random, conditions, reference)
+            return outcome, faults + _climb(random, conditions, reference) + _cruise(
+                random, conditions
+            )
     except InputError:
         return "refused", []
 
 
-def _drive(random, conditions, sheet):
+def _drive(random, conditions, reference):
     grade = random.choice([0, 0, 10, 30, 60])
     world = "rough" if random.random() < 0.15 else f"slope:{grade}%"
     with conditions.simulation(world, (0, 0, random.uniform(-math.pi, math.pi))) as sim:
@@ -109,10 +111,12 @@ def _drive(random, conditions, sheet):
     if verdict.ending is Ending.DIVERGED or not np.isfinite(numbers).all():
         return "diverged", ["it diverged, or gave NaN"]
 
-    faults, energy = [], energies(sheet, states)
+    faults, energy = [], energies(reference, states)
     # The sum leaves out the treads' own springs, so it may rise by what those held before.
-    gain = (energy - np.minimum.accumulate(energy + _in_treads(sheet, conditions, states))).max()
-    if gain > 0.01 * (energy[0] - energy.min()) + 0.002 * sheet.wheelbase * sheet.weight:
+    gain = (
+        energy - np.minimum.accumulate(energy + _in_treads(reference, conditions, states))
+    ).max()
+    if gain > 0.01 * (energy[0] - energy.min()) + 0.002 * reference.wheelbase * reference.weight:
         faults.append(f"{gain:.0f} J from nowhere, beside {energy[0] - energy.min():.0f} J lost")
     evident = {
         Ending.OVERTURNED: any(math.cos(s.roll) * math.cos(s.pitch) < 0 for s in states),
@@ -127,13 +131,13 @@ def _drive(random, conditions, sheet):
     return named[0].value if named else "ended well", faults
 
 
-def _in_treads(sheet, conditions, states):
+def _in_treads(reference, conditions, states):
     """At most half the force times the deflection, which is up to three times a linear tyre's.
 
     Dugoff's curve is flatter, and has an integral of its own.
     """
-    friction = sheet[f"surfaces.{conditions.surface}.peak_friction"]
-    stiffness = min(sheet["tyres.slip_stiffness"], sheet["tyres.cornering_stiffness"])
+    friction = reference[f"surfaces.{conditions.surface}.peak_friction"]
+    stiffness = min(reference["tyres.slip_stiffness"], reference["tyres.cornering_stiffness"])
     used = np.array([state.grip_used for state in states])
     stored = 3 * used**2 / 2
     if conditions.vehicle.tyres.model == "hsri":
@@ -142,17 +146,19 @@ def _in_treads(sheet, conditions, states):
         x = limit**2 / 4 / (limit - np.maximum(used, limit / 2))
         stored = np.minimum(used, limit / 2) ** 2 / 2 + limit * (x - limit / 2)
         stored -= limit**2 / 4 * np.log(2 * x / limit)
-    unit = friction**2 * sheet["tyres.relaxation_length"] / stiffness
+    unit = friction**2 * reference["tyres.relaxation_length"] / stiffness
     return (unit * stored * [state.wheel_loads for state in states]).sum(axis=1)
 
 
-def _climb(random, conditions, sheet):
+def _climb(random, conditions, reference):
     """With less torque than statics asks, or on a grade above the friction, it cannot climb."""
-    friction = sheet[f"surfaces.{conditions.surface}.peak_friction"]
+    friction = reference[f"surfaces.{conditions.surface}.peak_friction"]
     grade, driven = 100 * friction * random.uniform(0.1, 0.6), sum(conditions.vehicle.driven)
     # On the smallest radius that load transfer can leave the driven tyres.
-    radius = sheet["wheels.radius"] - 0.5 * sheet.weight / sheet["tyres.vertical_stiffness"]
-    torque = sheet.resistance(conditions.surface, 0, grade) * radius / driven
+    radius = (
+        reference["wheels.radius"] - 0.5 * reference.weight / reference["tyres.vertical_stiffness"]
+    )
+    torque = reference.resistance(conditions.surface, 0, grade) * radius / driven
     if random.random() < 0.3:
         grade, torque = 105 * friction, conditions.vehicle.max_wheel_torque * random.uniform(0.2, 1)
     try:

@@ -1,4 +1,4 @@
-"""The `panter` command: its exit statuses, and how it ends."""
+"""The `panter` command line. `main` is its entry point."""
 
 import os
 import signal
@@ -9,13 +9,14 @@ _BAD_INPUT = 2
 
 
 def main() -> None:
+    """Runs the command, and turns errors and signals into a message and an exit status."""
     # Many small solves gain nothing from a BLAS thread pool in each worker.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
-            # Leave through every `with`, so that workers end and the terminal is restored.
+            # SystemExit runs the cleanup code that stops workers and restores the terminal.
             signal.signal(number, lambda caught, _: sys.exit(128 + caught))
-    # Imported only now, so that an early Ctrl-C is as quiet as a late one.
+    # These imports come after the handlers, so that Ctrl-C during them prints no traceback.
     from panter.cli.app import app
     from panter.cli.messages import plain_warnings, print_message
     from panter.errors import SimulationError

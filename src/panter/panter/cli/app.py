@@ -1,4 +1,4 @@
-"""The root of the command line."""
+"""Builds the `panter` group of commands from the files in experiments/ and cli/commands/."""
 
 from types import ModuleType
 
@@ -14,7 +14,8 @@ def app() -> None:
 
 
 def _experiment(module: ModuleType) -> click.Command:
-    from panter.cli.experiment import Experiment  # It brings in Gazebo, which --help can spare.
+    # This import loads the simulator, which is slow and which `panter --help` does not need.
+    from panter.cli.experiment import Experiment
 
     return Experiment(module).command()
 

@@ -1,4 +1,4 @@
-"""What `sweep`, `size` and `mission` share: cases that run on cores or a cluster, and resume."""
+"""Runs the cases of `sweep`, `size` and `mission` on this machine's cores or on a Dask cluster."""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -20,26 +20,30 @@ scheduler = option("--scheduler", "ADDRESS", "Run on this dask.distributed clust
 
 
 def vary(*, required: bool) -> Decorator:
+    """Returns the --vary option."""
     text = "A vehicle key, surface or seed, and its values. May be repeated."
     return option("--vary", "KEY=A,B,…", text, multiple=True, required=required)
 
 
 def inputs_of(plan: Plan, settings: object) -> object:
-    # Cases are saved by their place, so the order of the keys matters.
+    """Returns everything that the cases' results depend on, for `Output`'s `inputs`."""
+    # Cases are saved by their index, so the order of the keys matters.
     return plan.base, list(plan.varied.items()), plan.files_read(), settings
 
 
 def run(
-    work: Callable[[Conditions, Mapper], Result], plan: Plan, given: Arguments, output: Output
+    work: Callable[[Conditions, Mapper], Result], plan: Plan, arguments: Arguments, output: Output
 ) -> list[Case]:
-    with pool_for(plan.base, given, output) as pool:
+    """Calls `work` for each case of the plan that is not saved yet, and returns all the cases."""
+    with pool_for(plan.base, arguments, output) as pool:
         return run_cases(work, plan, pool, output.folder, output.progress)
 
 
 @contextlib.contextmanager
-def pool_for(conditions: Conditions, given: Arguments, output: Output) -> Iterator[Pool]:
+def pool_for(conditions: Conditions, arguments: Arguments, output: Output) -> Iterator[Pool]:
+    """Yields the workers that the options ask for. If interrupted, it says how to resume."""
     try:
-        with _pool(given["scheduler"], given["jobs"], conditions) as pool:
+        with _pool(arguments["scheduler"], arguments["jobs"], conditions) as pool:
             yield pool
     except SystemExit:
         if output.folder.has_results():

@@ -1,4 +1,4 @@
-"""Each file in panter/experiments/ or panter/cli/commands/ is a command of that name."""
+"""Finds the commands. Each file in experiments/ or cli/commands/ is a command of that name."""
 
 import importlib
 import pydoc
@@ -20,11 +20,11 @@ QUESTIONS = {
     "Can I trust the answers?": "verify compare fit doctor",
 }
 """The groups of `panter --help`."""
-_MORE = "Other commands"
+_OTHER_COMMANDS = "Other commands"
 
 
 def command_files(package: str) -> dict[str, Path]:
-    """By the names of their commands."""
+    """Returns the files of a package, by the names of their commands."""
     folder = Path(__file__).parents[2].joinpath(*package.split("."))
     return {path.stem.replace("_", "-"): path for path in sorted(folder.glob("[a-z]*.py"))}
 
@@ -32,18 +32,29 @@ def command_files(package: str) -> dict[str, Path]:
 class LazyGroup(click.RichGroup):
     """Lists its commands, and imports only the one that is run."""
 
-    def add_commands_from(self, package: str, make: Callable[[ModuleType], click.Command]) -> None:
+    def add_commands_from(
+        self, package: str, make_command: Callable[[ModuleType], click.Command]
+    ) -> None:
+        """Adds a placeholder for each file of the package, without importing the file.
+
+        The placeholder has the help text. Its callback imports the module and returns the real
+        command.
+        """
         for name, path in command_files(package).items():
 
             def load(module: str = f"{package}.{path.stem}") -> click.Command:
-                return make(importlib.import_module(module))
+                return make_command(importlib.import_module(module))
 
             summary = pydoc.synopsis(str(path))
             panel = next(
-                (each for each, names in QUESTIONS.items() if name in names.split()), _MORE
+                (question for question, names in QUESTIONS.items() if name in names.split()),
+                _OTHER_COMMANDS,
             )
             self.add_command(click.RichCommand(name=name, callback=load, help=summary, panel=panel))
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        name, listed, rest = super().resolve_command(ctx, args)
-        return name, listed and listed.callback and listed.callback(), rest
+        """Returns the real command in place of its placeholder."""
+        name, placeholder, remaining = super().resolve_command(ctx, args)
+        if placeholder is None or placeholder.callback is None:
+            return name, None, remaining
+        return name, placeholder.callback(), remaining

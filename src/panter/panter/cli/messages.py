@@ -1,4 +1,4 @@
-"""What the command line says on stderr: errors, warnings and progress."""
+"""Prints errors, warnings and progress on stderr, so that stdout holds only the result."""
 
 import contextlib
 import sys
@@ -8,32 +8,32 @@ from typing import Any
 
 from panter_common.errors import PanterWarning
 
-_warned: list[str] = []
+_shown_warnings: list[str] = []
 
 
 def print_message(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def warned() -> tuple[str, ...]:
-    """Every warning shown so far, for the report to repeat."""
-    return tuple(_warned)
+def shown_warnings() -> tuple[str, ...]:
+    """Returns every warning shown so far, so that the report can repeat them."""
+    return tuple(_shown_warnings)
 
 
 @contextlib.contextmanager
 def plain_warnings() -> Iterator[None]:
-    """Show each PanterWarning once, as one line with no source code."""
+    """Shows each PanterWarning once, as one line with no source code."""
     show_others = warnings.showwarning
 
-    def show(message: Warning | str, category: type[Warning], *rest: Any, **named: Any) -> None:
+    def show(message: Warning | str, category: type[Warning], *rest: Any, **keywords: Any) -> None:
         text = " ".join(str(message).split())
         if not issubclass(category, PanterWarning):
-            show_others(message, category, *rest, **named)
-        elif text not in _warned:
-            _warned.append(text)
+            show_others(message, category, *rest, **keywords)
+        elif text not in _shown_warnings:
+            _shown_warnings.append(text)
             print_message(f"warning: {text}")
 
-    _warned.clear()
+    _shown_warnings.clear()
     with warnings.catch_warnings():
         warnings.simplefilter("always", PanterWarning)
         warnings.showwarning = show
@@ -42,7 +42,7 @@ def plain_warnings() -> Iterator[None]:
 
 @contextlib.contextmanager
 def progress_display(label: str) -> Iterator[Callable[[int, int], None]]:
-    """A function of (done, total): a bar on a terminal, and a line for each tenth in a log."""
+    """Yields a function of (done, total) that shows a bar, or a line every 10 % in a log."""
     if not sys.stderr.isatty():
         yield _progress_lines(label)
         return

@@ -1,4 +1,4 @@
-"""The options that commands share, so that each is spelt and explained once."""
+"""Defines the options that several commands have, and reads their values."""
 
 import functools
 from collections.abc import Callable, Mapping
@@ -19,56 +19,67 @@ from panter_description.vehicle_file.reader import load_vehicle, parse_setting
 from panter_worlds.world import World, load_world
 
 Arguments = Mapping[str, Any]
-"""A command's options, by name."""
+"""The values of a command's options, by name, as Click has parsed them."""
 Decorator = Callable[[Any], Any]
 
 
 def option(names: str, metavar: str | None, text: str, **details: Any) -> Decorator:
-    """With no `metavar` it is a flag."""
+    """Returns the decorator of one Click option. With no `metavar`, the option is a flag."""
     details = {"show_default": True, **details} if metavar else {"is_flag": True, **details}
     return click.option(*names.split(), metavar=metavar, help=text, **details)
 
 
 def bundle(*options: Decorator) -> Decorator:
-    return lambda command: functools.reduce(lambda made, add: add(made), options[::-1], command)
+    """Returns one decorator that adds all of these options to a command, in this order."""
+
+    def add_options(command: Any) -> Any:
+        for add_option in reversed(options):
+            command = add_option(command)
+        return command
+
+    return add_options
 
 
-_ground = functools.partial(option, panel="Vehicle and ground")
-_output = functools.partial(option, panel="Running and output")
+_vehicle_option = functools.partial(option, panel="Vehicle and ground")
+_output_option = functools.partial(option, panel="Running and output")
 
-changes = _ground(
+changes = _vehicle_option(
     "--set", "KEY=VALUE", "Change a key: payload.mass=150. May be repeated.", multiple=True
 )
 vehicle = bundle(
-    _ground("--vehicle", "FILE", "A file with the keys that differ from the stock Panter."), changes
+    _vehicle_option("--vehicle", "FILE", "A file with the keys that differ from the stock Panter."),
+    changes,
 )
-surface = _ground(
+surface = _vehicle_option(
     "--surface",
     "NAME",
     f"{', '.join(SURFACES)}. By default a world folder's own, or else {DEFAULT_SURFACE}.",
     default=DEFAULT_SURFACE,
     show_default=False,
 )
-seed = _ground(
+seed = _vehicle_option(
     "--seed", "N", "Seeds generated ground and noise.", type=click.IntRange(0), default=0
 )
-record = _output("--record", "FILE", "Record at 100 Hz, as .csv or .mcap.", type=Path)
-jobs = _output("--jobs", "N", "The most cores to use. By default, all.", type=click.IntRange(1))
-engine = _output(
+record = _output_option("--record", "FILE", "Record at 100 Hz, as .csv or .mcap.", type=Path)
+jobs = _output_option(
+    "--jobs", "N", "The most cores to use. By default, all.", type=click.IntRange(1)
+)
+engine = _output_option(
     "--engine",
     "|".join(ENGINES),
     "The same vehicle in Gazebo, or on the fast engine.",
     type=click.Choice(ENGINES, case_sensitive=False),
 )
 report = bundle(
-    _output("--out", "DIR", "Where the results go. By default, under results/.", type=Path),
-    _output("--json", None, "Print one JSON object, not a table."),
+    _output_option("--out", "DIR", "Where the results go. By default, under results/.", type=Path),
+    _output_option("--json", None, "Print one JSON object, not a table."),
 )
 
 
 def world(default: str) -> Decorator:
+    """Returns the --world and --seed options."""
     text = "A world's name, such as flat, slope:30 or rough, or a terrain or SDF file."
-    return bundle(_ground("--world", "WORLD", text, default=default), seed)
+    return bundle(_vehicle_option("--world", "WORLD", text, default=default), seed)
 
 
 def was_typed(name: str) -> bool:
@@ -76,10 +87,10 @@ def was_typed(name: str) -> bool:
     return get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
 
 
-def chosen_changes(given: Arguments) -> dict[str, str]:
+def chosen_changes(arguments: Arguments) -> dict[str, str]:
     """Returns the value of each key that --set gives."""
     changes: dict[str, str] = {}
-    for key, value in map(parse_setting, given["set"]):
+    for key, value in map(parse_setting, arguments["set"]):
         if changes.setdefault(key, value) != value:
             raise InputError(
                 f"--set {key} is given twice, so its first value would do nothing. Give one, or "
@@ -88,26 +99,31 @@ def chosen_changes(given: Arguments) -> dict[str, str]:
     return changes
 
 
-def chosen_vehicle(given: Arguments) -> Vehicle:
-    """The vehicle that --vehicle and --set describe."""
-    return load_vehicle(given["vehicle"], chosen_changes(given))
+def chosen_vehicle(arguments: Arguments) -> Vehicle:
+    """Returns the vehicle that --vehicle and --set describe."""
+    return load_vehicle(arguments["vehicle"], chosen_changes(arguments))
 
 
-def chosen_surface(given: Arguments, world: World) -> str:
+def chosen_surface(arguments: Arguments, world: World) -> str:
     """Returns the surface that the user typed, or else the world's default."""
-    return str(given["surface"]) if was_typed("surface") else world.default_surface
+    return str(arguments["surface"]) if was_typed("surface") else world.default_surface
 
 
-def chosen_engine(given: Arguments, vehicle: Vehicle, world: World) -> str:
-    return choose_engine(given["engine"], beyond_fast(vehicle, world))
+def chosen_engine(arguments: Arguments, vehicle: Vehicle, world: World) -> str:
+    """Returns the engine that the user typed, or else the default for this vehicle and world."""
+    return choose_engine(arguments["engine"], beyond_fast(vehicle, world))
 
 
-def recording_features(given: Arguments) -> Feature:
-    return Feature.RECORDING if given.get("record") else Feature.NONE
+def recording_features(arguments: Arguments) -> Feature:
+    """Returns the feature that --record adds to a run, if it was typed."""
+    return Feature.RECORDING if arguments.get("record") else Feature.NONE
 
 
-def level_conditions(given: Arguments) -> Conditions:
-    """For a command that makes its own hills. It prefers the fast engine."""
-    vehicle, world = chosen_vehicle(given), load_world("flat")
-    engine = choose_engine(given["engine"], beyond_fast(vehicle, world), prefer=FAST)
-    return Conditions(vehicle, given["surface"], world, given.get("seed", 0), engine=engine)
+def level_conditions(arguments: Arguments) -> Conditions:
+    """Returns conditions on flat ground, for a command that applies slopes itself.
+
+    The default engine is the fast one.
+    """
+    vehicle, world = chosen_vehicle(arguments), load_world("flat")
+    engine = choose_engine(arguments["engine"], beyond_fast(vehicle, world), prefer=FAST)
+    return Conditions(vehicle, arguments["surface"], world, arguments.get("seed", 0), engine=engine)

@@ -1,4 +1,4 @@
-"""What every reporting command does around its work: claim a folder, show progress, publish."""
+"""Opens a command's results folder, shows its progress, and writes and prints its result."""
 
 import contextlib
 import os
@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from rich.console import Console
 
-from panter.cli.messages import print_message, progress_display, warned
+from panter.cli.messages import print_message, progress_display, shown_warnings
 from panter.cli.options import Arguments
 from panter.reporting import formats
 from panter.reporting.circumstances import with_circumstances, without_unused_keys
@@ -22,7 +22,9 @@ from panter_description.vehicle import Vehicle
 
 
 class Output:
-    """Enter it before the work, so that a bad --out is found first, and `publish` inside it.
+    """The context in which a command does its work and then calls `publish`.
+
+    Enter it before the work, so that a bad --out is refused at once.
 
     `inputs` is whatever the results depend on. Only a command with the same name and inputs may
     write to the same folder again. `files` names what the command writes there besides its report,
@@ -33,7 +35,7 @@ class Output:
     def __init__(
         self,
         name: str,
-        given: Arguments,
+        arguments: Arguments,
         *,
         inputs: object,
         engine: str | None = None,
@@ -41,43 +43,45 @@ class Output:
         runs: Sequence[Run] = (),
     ) -> None:
         self._runs = runs
-        self._name, self._given, self._engine, self._files = name, given, engine, files
-        self._claim = Manifest(shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs)))
-        self._whole_run = contextlib.ExitStack()
-        self._work = contextlib.ExitStack()
+        self._name, self._arguments, self._engine, self._files = name, arguments, engine, files
+        self._manifest = Manifest(
+            shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs))
+        )
+        self._command_stack = contextlib.ExitStack()
+        self._work_stack = contextlib.ExitStack()
 
     def __enter__(self) -> "Output":
         with contextlib.ExitStack() as stack:
             self.folder = stack.enter_context(
-                open_result_folder(self._given["out"], self._name, self._claim, self._files)
+                open_result_folder(self._arguments["out"], self._name, self._manifest, self._files)
             )
-            stack.enter_context(self._work)
-            self._work.enter_context(_stdout_to_stderr())
-            self.progress = self._work.enter_context(progress_display(self._name))
-            # Its processes start when it is first used, and end with the work.
-            workers = Workers(self._given.get("jobs"), self.progress)
-            self.map_trials = self._work.enter_context(workers).map
-            self._whole_run = stack.pop_all()
+            stack.enter_context(self._work_stack)
+            self._work_stack.enter_context(_stdout_to_stderr())
+            self.progress = self._work_stack.enter_context(progress_display(self._name))
+            # The worker processes start at their first use, and end when `publish` is called.
+            workers = Workers(self._arguments.get("jobs"), self.progress)
+            self.map_trials = self._work_stack.enter_context(workers).map
+            self._command_stack = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._whole_run.close()
+        self._command_stack.close()
 
     def publish(
         self, result: Result, vehicle: Vehicle | None = None, surfaces: Sequence[str] = ()
     ) -> None:
-        """Write the files and print the result. A failed result exits with status 1.
+        """Writes the files and prints the result. A failed result exits with status 1.
 
-        The answer is made to say what `vehicle` and `surfaces` it holds for.
+        With a `vehicle`, the answer also names its payload, its changed keys and the `surfaces`.
         """
-        self._work.close()
+        self._work_stack.close()
         result = without_unused_keys(result, self._runs)
         if vehicle is not None:
             result = with_circumstances(result, vehicle, surfaces, runs=self._runs)
-        # Matplotlib is slow to import, and neither --help nor a refusal needs it.
+        # Matplotlib is slow to import, and it is not needed until there is a result.
         from panter.reporting.html_report import as_html
 
-        origin = formats.Origin(self._claim.command, version(), warned(), self._engine)
+        origin = formats.Origin(self._manifest.command, version(), shown_warnings(), self._engine)
         document = formats.as_json(result, origin)
         try:
             self.folder.write(
@@ -89,7 +93,7 @@ class Output:
             )
         finally:
             # Even if the disk has filled meanwhile, the answer is not lost.
-            if self._given["json"]:
+            if self._arguments["json"]:
                 print(document, end="", flush=True)
             else:
                 formats.print_result(result, Console(highlight=False), self._engine)
@@ -100,7 +104,7 @@ class Output:
 
 @contextlib.contextmanager
 def _stdout_to_stderr() -> Iterator[None]:
-    """Keep stdout for the result, whatever Gazebo's libraries print, here or in a worker."""
+    """Sends stdout to stderr, so that text from Gazebo's libraries cannot mix with the result."""
     sys.stdout.flush()
     saved = os.dup(1)
     os.dup2(2, 1)

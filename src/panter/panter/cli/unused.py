@@ -15,7 +15,7 @@ _HEIGHT_TOLERANCE = 0.01  # m
 
 
 def check_options(
-    given: Arguments,
+    arguments: Arguments,
     runs: Sequence[Run],
     *,
     varied: Collection[str] = (),
@@ -29,14 +29,14 @@ def check_options(
     key, or "surface" or "seed", whose value the command would replace. `has_own_seed` says
     that the command draws random numbers itself.
     """
-    if given.get("scheduler") and given.get("jobs"):
+    if arguments.get("scheduler") and arguments.get("jobs"):
         raise InputError(
             "--jobs would do nothing: with --scheduler, the cluster's workers run the cases. "
             "Leave out one of the two."
         )
     if not runs:
         return  # No case can be run, and each will give its own reason.
-    typed = [(f"--set {key}", key) for key in chosen_changes(given)]
+    typed = [(f"--set {key}", key) for key in chosen_changes(arguments)]
     typed += [(f"--{name}", name) for name in ("surface", "seed") if was_typed(name)]
     for label, key in [*typed, *((f"{flag} {key}", key) for key in varied)]:
         is_typed = (label, key) in typed
@@ -50,9 +50,9 @@ def check_options(
         elif key == "seed":
             reason = None if has_own_seed else _why_no_seed(runs)
         else:
-            whole_key = re.sub(r"\.[xyz]$", "", key)  # One axis of a point may be varied.
-            reason = _why_derived(key, runs) or why_unused(whole_key, runs)
-            if reason and is_typed and _is_needed_to_load(key, given, runs):
+            vector_key = re.sub(r"\.[xyz]$", "", key)  # One axis of a point may be varied.
+            reason = _why_derived(key, runs) or why_unused(vector_key, runs)
+            if reason and is_typed and _is_needed_to_load(key, arguments, runs):
                 continue
         if reason:
             raise InputError(f"{label} would do nothing: {reason}, or leave it out.")
@@ -69,6 +69,7 @@ def check_start_height(z: float | None, world: World, start: Sequence[float]) ->
 
 
 def _why_no_surface(runs: Sequence[Run]) -> str | None:
+    """Returns why --surface would do nothing, or None if a run uses it."""
     if any(run.world and run.world.uses_run_surface for run in runs):
         return None
     if (world := runs[0].world) is None:
@@ -78,6 +79,7 @@ def _why_no_surface(runs: Sequence[Run]) -> str | None:
 
 
 def _why_no_seed(runs: Sequence[Run]) -> str | None:
+    """Returns why --seed would do nothing, or None if a run uses it."""
     if any(run.has(Feature.IMU_NOISE) or (run.world and run.world.is_random) for run in runs):
         return None
     return (
@@ -95,18 +97,18 @@ def _why_derived(key: str, runs: Sequence[Run]) -> str | None:
     return None
 
 
-def _is_needed_to_load(key: str, given: Arguments, runs: Sequence[Run]) -> bool:
+def _is_needed_to_load(key: str, arguments: Arguments, runs: Sequence[Run]) -> bool:
     """Returns whether the vehicle would contradict itself without this typed key.
 
     For example, a nominal torque above the stock peak torque needs a higher peak torque too.
     """
     if key.startswith(("surfaces.", "sensors.")) or _why_derived(key, runs):
         return False
-    others = {name: value for name, value in chosen_changes(given).items() if name != key}
+    others = {name: value for name, value in chosen_changes(arguments).items() if name != key}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PanterWarning)
         try:
-            value = load_vehicle(given["vehicle"], others).parameters[key].value
+            value = load_vehicle(arguments["vehicle"], others).parameters[key].value
             for run in runs:
                 with_overrides(run.vehicle, {key: value})
         except InputError:

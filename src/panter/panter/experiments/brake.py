@@ -16,7 +16,7 @@ from panter import rigs
 from panter.errors import SimulationError
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.judge import Judge
-from panter.manoeuvres.trace import axles, ground_speed, thinned
+from panter.manoeuvres.trace import axle_names, downsample, ground_speed
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.reporting.units import KMH
@@ -48,10 +48,10 @@ SUMMARY = (
     Column("full_brake_distance", "Stop with full brake", "m", ".2f"),
 )
 
-# Shares of the torque that would use all the tyres' grip, were it split perfectly.
-_EFFORTS = (0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 1.1, 1.4, 2.0)
-_LONGEST = 600.0
-_STOPPED = 0.05
+# The brake torques to try, as fractions of the torque that would just lock equally loaded wheels.
+_BRAKE_EFFORTS = (0.2, 0.35, 0.5, 0.65, 0.8, 0.95, 1.1, 1.4, 2.0)
+_MAX_SECONDS = 600.0
+_STOPPED_SPEED = 0.05  # m/s
 _NOTES = (
     "Each stop is on the level, with the brake applied at once, no motor torque and the steering "
     "straight. It has no reaction time: add the speed times the driver's. Brake is the command, "
@@ -74,11 +74,11 @@ def run(
 ) -> Result:
     vehicle = conditions.vehicle
     theory = PointMass.of(vehicle, conditions.surface)
-    full = (vehicle.brakes.front + vehicle.brakes.rear) / 2
-    if full == 0:
+    full_torque = (vehicle.brakes.front + vehicle.brakes.rear) / 2
+    if full_torque == 0:
         raise InputError("brakes.front and brakes.rear are both 0. Give the vehicle a brake.")
-    grip = theory.surface.peak_friction * theory.weight * vehicle.rolling_radius / 4
-    brakes = [effort * min(grip / full, 1.0) for effort in _EFFORTS]
+    locking_torque = theory.surface.peak_friction * theory.weight * vehicle.rolling_radius / 4
+    brakes = [effort * min(locking_torque / full_torque, 1.0) for effort in _BRAKE_EFFORTS]
     jobs = [*((brake, None) for brake in brakes if brake < 1), (1.0, record)]
     stops = map_trials(functools.partial(_stop, conditions, speed), jobs)
     rows, verdicts, traces = zip(*stops, strict=True)
@@ -110,66 +110,78 @@ def run(
 def _stop(
     conditions: Conditions, speed: float, job: tuple[float, Path | None]
 ) -> tuple[Row, Verdict, Series]:
+    """Makes one stop. `job` is the brake command, and the file to record to, if any."""
     brake, record = job
     vehicle = conditions.vehicle
 
     def has_stopped(state: State) -> bool:
         # The body rocks back on its springs, so the speed may cross zero between two states.
-        return ground_speed(state) < _STOPPED or state.velocity[0] < 0
+        return ground_speed(state) < _STOPPED_SPEED or state.velocity[0] < 0
 
     with conditions.simulation("flat", record=record) as sim:
         rigs.set_motion(sim, speed)
         judge = Judge(sim)
-        states = judge.trace(Torque(0.0, brake=brake), _LONGEST, until=has_stopped)
+        states = judge.trace(Torque(0.0, brake=brake), _MAX_SECONDS, until=has_stopped)
         verdict = judge.finish()
     first, last = states[0], states[-1]
     if not (verdict.ending or has_stopped(last)):
-        raise SimulationError(f"with the brake at {brake:g}, it has not stopped in {_LONGEST:g} s.")
-    # Every wheel stands still at the very end; a locked one does so with speed to spare.
-    still = [[abs(spin) < 0.1 for spin in s.wheel_speeds] for s in states if s.speed > speed / 5]
-    locked = np.any(still, axis=0).tolist()
+        raise SimulationError(
+            f"with the brake at {brake:g}, it has not stopped in {_MAX_SECONDS:g} s."
+        )
+    # A wheel is locked if it stops turning while the vehicle still has a fifth of its speed.
+    stationary = [
+        [abs(spin) < 0.1 for spin in s.wheel_speeds] for s in states if s.speed > speed / 5
+    ]
+    locked = np.any(stationary, axis=0).tolist()
     theory = PointMass.of(vehicle, conditions.surface)
     torques = (-brake * vehicle.brakes.front, -brake * vehicle.brakes.rear)
-    speeds = (np.arange(100) + 0.5) * speed / 100
+    sliding_deceleration = (theory.surface.sliding_friction + theory.soil_resistance) * GRAVITY
     row = {
         "brake": brake,
         "brake_torque": -sum(torques) / 2,
         "distance": None if verdict.ending else last.distance - first.distance,
-        "theory_distance": sum(-v / theory.acceleration(v, torques) for v in speeds) * speed / 100,
-        "sliding_distance": speed**2
-        / (2 * (theory.surface.sliding_friction + theory.soil_drag) * GRAVITY),
+        "theory_distance": _point_mass_distance(theory, speed, torques),
+        "sliding_distance": speed**2 / (2 * sliding_deceleration),
         "time": None if verdict.ending else last.time - first.time,
         "locked": all(locked),
-        "locked_axle": axles(locked),
+        "locked_axle": axle_names(locked),
         "heading_change": math.degrees(abs(np.unwrap([state.yaw for state in states])[-1])),
         **verdict.row,
     }
-    drawn = [*thinned(states), last]
-    along = [state.distance - first.distance for state in drawn]
+    plotted = [*downsample(states), last]
+    travelled = [state.distance - first.distance for state in plotted]
     label = f"{row['brake_torque']:.0f} Nm" + (f": {row['ending']}" if verdict.ending else "")
-    return row, verdict, Series(label, along, [ground_speed(state) for state in drawn])
+    return row, verdict, Series(label, travelled, [ground_speed(state) for state in plotted])
+
+
+def _point_mass_distance(theory: PointMass, speed: float, torques: tuple[float, float]) -> float:
+    """Returns the stopping distance (m): the integral of v / deceleration, by the midpoint rule."""
+    intervals = 100
+    speeds = (np.arange(intervals) + 0.5) * speed / intervals
+    return float(sum(-v / theory.acceleration(v, torques) for v in speeds) * speed / intervals)
 
 
 def _answer(
     conditions: Conditions, speed: float, rows: Sequence[Row], verdicts: Sequence[Verdict]
 ) -> str:
-    start, full = f"From {speed * KMH:.0f} km/h on {conditions.ground} the vehicle", rows[-1]
-    # A driver passes through every gentler effort, so the first bad stop is the limit.
-    good = list(itertools.takewhile(lambda row: not row["ending"], rows))
+    start, full_brake = f"From {speed * KMH:.0f} km/h on {conditions.ground} the vehicle", rows[-1]
+    # A driver passes through every gentler brake torque, so the first failed stop is the limit.
+    successful = list(itertools.takewhile(lambda row: not row["ending"], rows))
     if ending := verdicts[-1].ending:
         answer = f"{start} {ending.phrase} with full brake"
-        if not good:
+        if not successful:
             return f"{answer}, and no gentler stop ends well either."
+        margins = verdicts[len(successful) - 1].margins_phrase
         return (
-            f"{answer}. With the brake at {good[-1]['brake']:.2f} it stops in "
-            f"{good[-1]['distance']:.1f} m, and {verdicts[len(good) - 1].margins_phrase}."
+            f"{answer}. With the brake at {successful[-1]['brake']:.2f} it stops in "
+            f"{successful[-1]['distance']:.1f} m, and {margins}."
         )
-    answer = f"{start} stops in {full['distance']:.1f} m with full brake"
-    answer += ", its wheels locked" if full["locked"] else ""
-    rolling = [row for row in good if row["locked_axle"] == "none"]
-    if rolling and rolling[-1] is not full:
-        answer += f", and in {rolling[-1]['distance']:.1f} m in the hardest stop that locks none"
+    answer = f"{start} stops in {full_brake['distance']:.1f} m with full brake"
+    answer += ", its wheels locked" if full_brake["locked"] else ""
+    unlocked = [row for row in successful if row["locked_axle"] == "none"]
+    if unlocked and unlocked[-1] is not full_brake:
+        answer += f", and in {unlocked[-1]['distance']:.1f} m in the hardest stop that locks none"
     answer += f". With full brake it {verdicts[-1].margins_phrase}."
-    if len(good) < len(rows) and (ending := verdicts[len(good)].ending):
-        answer += f" With the brake at {rows[len(good)]['brake']:.2f} it {ending.phrase}."
+    if len(successful) < len(rows) and (ending := verdicts[len(successful)].ending):
+        answer += f" With the brake at {rows[len(successful)]['brake']:.2f} it {ending.phrase}."
     return answer

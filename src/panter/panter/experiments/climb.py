@@ -35,7 +35,7 @@ from panter_control.control.commands import Torque, Velocity
 from panter_worlds.generated.ramps import RAMPS
 
 # Table 9 of the thesis: the least torque from the bottom, on dry dirt. It fails at 60 %.
-THESIS = {25.0: 200, 30.0: 210, 35.0: 230, 40.0: 310, 45.0: 380, 50.0: 420, 55.0: 470}
+THESIS_TORQUES = {25.0: 200, 30.0: 210, 35.0: 230, 40.0: 310, 45.0: 380, 50.0: 420, 55.0: 470}
 
 FEATURES = Feature.VELOCITY_MODE
 
@@ -59,10 +59,10 @@ _NOTES = (
     "from rest on the slope and keeps gaining speed, with a driver who steers up the fall line. "
     f"The steepest grade is the same test, to {GRADE_STEP:g} %.",
     "Statics is m g r (sin θ + rolling resistance × cos θ) shared among the driven wheels, with "
-    "the loaded radius and the driveline's friction. It holds until the unloaded front wheels "
-    "spin; then the rear ones need more. A grade fails for torque if even statics asks more than "
-    "the motors give and a driven wheel still grips, and for grip if spinning wheels cannot use "
-    "what they do give.",
+    "the effective rolling radius r and the driveline's friction. It holds until the unloaded "
+    "front wheels spin; then the rear ones need more. A grade fails for torque if even statics "
+    "asks more than the motors give and a driven wheel still grips, and for grip if spinning "
+    "wheels cannot use what they do give.",
     f"With a run-up is the least that reaches the plateau of a ramp with a {RAMPS.run:g} m run, "
     "from rest with the front wheels at its foot. It is lower because the vehicle gathers speed "
     "while its rear wheels are still on the level. Velocity mode drives the same ramp with the "
@@ -85,8 +85,8 @@ def run(
     speed: Annotated[float, Setting("The speed asked for in velocity mode", "m/s", 0.5)] = 2.0,
     record: Path | None = None,
 ) -> Result:
-    # None asks for the steepest grade: the longest job, so it goes first.
-    steepest, *climbs = map_trials(functools.partial(_job, conditions, speed), [None, *grades])
+    # The job None searches for the steepest grade. It takes longest, so it starts first.
+    steepest, *climbs = map_trials(functools.partial(_run_job, conditions, speed), [None, *grades])
     rows, verdicts, plots = zip(*climbs, strict=True)
     if record:
         reached = [row for row in rows if row["torque_from_foot"] is not None]
@@ -110,12 +110,13 @@ def run(
             Plot("Least torque that climbs", "Grade (%)", "Torque per wheel (Nm)", curves),
             *plots,
         ],
-        notes=[*_NOTES, *[_THESIS_NOTE] * conditions.is_as_in_thesis],
+        notes=[*_NOTES, _THESIS_NOTE] if conditions.is_thesis_setup else _NOTES,
         parameters=conditions.parameters("motors", "driveline", "battery"),
     )
 
 
-def _job(conditions: Conditions, speed: float, grade: float | None) -> Any:
+def _run_job(conditions: Conditions, speed: float, grade: float | None) -> Any:
+    """Tests one grade. With no grade, returns the steepest one, or the ending that prevents it."""
     if grade is not None:
         return _climb(conditions, speed, grade)
     try:
@@ -125,7 +126,8 @@ def _job(conditions: Conditions, speed: float, grade: float | None) -> Any:
 
 
 def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Verdict, Plot]:
-    most = conditions.vehicle.max_wheel_torque
+    """Finds the minimum torque for one grade, both starting on the slope and from its foot."""
+    max_torque = conditions.vehicle.max_wheel_torque
     try:
         on_slope = minimum_climbing_torque(conditions, grade)
     except InconclusiveError as error:
@@ -135,9 +137,10 @@ def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Ver
     try:
         from_foot = find_threshold(
             lambda torque: gets_up(ascent(torque)),
-            guess=0.92 * on_slope.torque if on_slope.torque else most,
+            # The start on the level saves a little torque.
+            guess=0.92 * on_slope.torque if on_slope.torque else max_torque,
             step=TORQUE_STEP,
-            maximum=most,
+            maximum=max_torque,
         )
     except InconclusiveError:
         from_foot = None
@@ -149,18 +152,18 @@ def _climb(conditions: Conditions, speed: float, grade: float) -> tuple[Row, Ver
             grade
         ),
         "torque_from_foot": from_foot,
-        "thesis_torque": THESIS.get(grade) if conditions.is_as_in_thesis else None,
+        "thesis_torque": THESIS_TORQUES.get(grade) if conditions.is_thesis_setup else None,
         "climbs_in_velocity_mode": ascend(conditions, grade, Velocity(speed)).reached_plateau,
         "spinning_axle": on_slope.spinning,
         "limit": on_slope.limit,
         **on_slope.verdict.row,
     }
-    shown = most if from_foot is None else from_foot
+    plotted_torque = max_torque if from_foot is None else from_foot
     plot = Plot(
-        f"{grade:g} % from the bottom with {shown:g} Nm{': fails' * (from_foot is None)}",
+        f"{grade:g} % from the bottom with {plotted_torque:g} Nm{': fails' * (from_foot is None)}",
         "Time (s)",
         "Wheel torque (Nm)",
-        wheel_curves(ascent(shown).states, lambda state: state.wheel_torques),
+        wheel_curves(ascent(plotted_torque).states, lambda state: state.wheel_torques),
         small=True,
     )
     return row, on_slope.verdict, plot
@@ -185,12 +188,14 @@ def _answer(
         ending = next((verdict.ending for _, verdict in runs if verdict.ending), Ending.STALLED)
         return f"{start} cannot start, even on the level: it {ending.phrase}."
     answer = f"{start} starts on slopes of up to {steepest:g} %"
-    for row, verdict in [run for run in runs if run[0]["climbs"]][-1:]:
+    if climbed := [(row, verdict) for row, verdict in runs if row["climbs"]]:
+        row, verdict = climbed[-1]
         answer += (
             f"; {row['grade']:g} % takes {row['torque']:g} Nm per wheel, "
             f"and it {verdict.margins_phrase}"
         )
-    for row, ending in [(row, verdict.ending) for row, verdict in runs if verdict.ending][:1]:
+    if failed := [(row, verdict.ending) for row, verdict in runs if verdict.ending]:
+        row, ending = failed[0]
         cause = f" for lack of {row['limit']}" if row["limit"] not in (None, "tipping") else ""
         answer += f"; {row['grade']:g} % fails{cause}, and it {ending.phrase}"
     return answer + "."

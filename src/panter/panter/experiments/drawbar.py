@@ -44,8 +44,8 @@ SUMMARY = (
 )
 
 _SLIPS = (0.0, 0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
-_RIM_SPEED = 2.0
-_SLIP = "Slip (%)"
+_RIM_SPEED = 2.0  # m/s
+_SLIP_LABEL = "Slip (%)"
 _NOTES = (
     "Slip is 1 − the vehicle's speed over that of its driven wheels' rims. The motors hold every "
     f"driven rim at {kmh(_RIM_SPEED)}, or half the top speed if that is less, and a level drawbar "
@@ -71,12 +71,12 @@ def run(
     pulling = [row for row in rows if row["pull"] is not None]
     best = max(pulling, key=lambda row: round(row["pull"]), default=None)
     plots = [
-        Plot("Drawbar pull", _SLIP, "Pull (N)", _curves(rows, "pull")),
-        Plot("Torque", _SLIP, "Torque per wheel (Nm)", _curves(rows, "torque"), small=True),
+        Plot("Drawbar pull", _SLIP_LABEL, "Pull (N)", _curves(rows, "pull")),
+        Plot("Torque", _SLIP_LABEL, "Torque per wheel (Nm)", _curves(rows, "torque"), small=True),
     ]
     if conditions.soil:
-        sinking = [*_curves(rows, "sinkage"), _curve("rear wheels", rows, "rear_sinkage")]
-        plots.append(Plot("Sinkage", _SLIP, "Sinkage (m)", sinking, small=True))
+        sinkage_curves = [*_curves(rows, "sinkage"), _curve("rear wheels", rows, "rear_sinkage")]
+        plots.append(Plot("Sinkage", _SLIP_LABEL, "Sinkage (m)", sinkage_curves, small=True))
     return Result(
         title=f"Drawbar pull on {conditions.ground}",
         answer=_answer(conditions, rows, best),
@@ -86,7 +86,7 @@ def run(
         summary={
             "greatest_pull": best and best["pull"],
             "slip": best and best["slip"],
-            "coulomb_bound": _bound(conditions),
+            "coulomb_bound": _coulomb_bound(conditions),
         },
         plots=plots,
         notes=_NOTES,
@@ -95,10 +95,11 @@ def run(
 
 
 def _row(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
+    """Measures the pull at one slip. `job` is the slip ratio, and the file to record to, if any."""
     slip, record = job
     vehicle, soil = conditions.vehicle, conditions.soil
-    found = pull_at(conditions, min(_RIM_SPEED, vehicle.motors.top_speed / 2), slip, record)
-    states, ending = found.states, found.verdict.ending
+    measurement = pull_at(conditions, min(_RIM_SPEED, vehicle.motors.top_speed / 2), slip, record)
+    states, ending = measurement.states, measurement.verdict.ending
     row = dict.fromkeys(column.key for column in COLUMNS) | {
         "slip": slip,
         "theory_pull": PointMass.of(vehicle, conditions.surface).pull(slip),
@@ -108,22 +109,25 @@ def _row(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
     }
     if ending:
         return row | {"ending": ending.value}
-    spent = fmean(np.dot(state.wheel_torques, state.wheel_speeds) for state in states)
-    useful = found.pull * fmean(state.speed for state in states)
+    input_power = fmean(np.dot(state.wheel_torques, state.wheel_speeds) for state in states)
+    drawbar_power = measurement.pull * fmean(state.speed for state in states)
     return row | {
-        "pull": found.pull,
+        "pull": measurement.pull,
         "torque": fmean(sum(state.wheel_torques) for state in states) / sum(vehicle.driven),
-        "efficiency": 100 * useful / spent if 0 < useful < spent else None,
-        "limit": None if found.keeps_slip else drive_limit(vehicle, states[-1]) or "torque",
+        "efficiency": 100 * drawbar_power / input_power
+        if 0 < drawbar_power < input_power
+        else None,
+        "limit": None if measurement.keeps_slip else drive_limit(vehicle, states[-1]) or "torque",
     }
 
 
-def _bound(conditions: Conditions) -> float:
+def _coulomb_bound(conditions: Conditions) -> float:
+    """Returns the greatest possible thrust (N): c A + W tan φ on a soil, and μ W on hard ground."""
     vehicle, soil = conditions.vehicle, conditions.soil
     if soil is None:
         return vehicle.surfaces[conditions.surface].peak_friction * sum(vehicle.static_loads)
     axles = zip(soil_contacts(vehicle, soil), vehicle.driven[::2], strict=True)
-    return 2 * sum(each.max_thrust for each, driven in axles if driven)
+    return 2 * sum(contact.max_thrust for contact, driven in axles if driven)
 
 
 def _curve(label: str, rows: Sequence[Row], key: str) -> Series:
@@ -131,6 +135,7 @@ def _curve(label: str, rows: Sequence[Row], key: str) -> Series:
 
 
 def _curves(rows: Sequence[Row], key: str) -> list[Series]:
+    """Returns the simulated curve of `key` against slip, and the theory's if there is one."""
     curves = [_curve("simulated", rows, key)]
     if rows[0].get(f"theory_{key}") is not None:
         curves.append(replace(_curve("theory", rows, f"theory_{key}"), style="dashed"))
@@ -141,19 +146,19 @@ def _answer(conditions: Conditions, rows: Sequence[Row], best: Row | None) -> st
     start = f"On {conditions.ground} the vehicle"
     if best is None:
         return f"{start} pulls nothing: it {Ending(rows[0]['ending']).phrase}."
-    sunk = f", its front wheels {best['sinkage']:.3f} m deep" if conditions.soil else ""
+    sinkage_text = f", its front wheels {best['sinkage']:.3f} m deep" if conditions.soil else ""
     if best["pull"] <= 0:
         return (
             f"{start} is stuck at every slip tried: the ground resists more than it lets the "
-            f"wheels push. At best it needs a push of {-best['pull']:.0f} N{sunk}."
+            f"wheels push. At best it needs a push of {-best['pull']:.0f} N{sinkage_text}."
         )
-    share = 100 * best["pull"] / sum(conditions.vehicle.static_loads)
+    percent_of_weight = 100 * best["pull"] / sum(conditions.vehicle.static_loads)
     answer = (
-        f"{start} pulls up to {best['pull']:.0f} N, {share:.0f} % of its weight, at "
-        f"{'less than ' * bool(best['limit'])}"
-        f"{100 * best['slip']:g} % slip and {best['torque']:.0f} Nm per wheel{sunk}"
+        f"{start} pulls up to {best['pull']:.0f} N, {percent_of_weight:.0f} % of its weight, at "
+        f"{'less than ' if best['limit'] else ''}"
+        f"{100 * best['slip']:g} % slip and {best['torque']:.0f} Nm per wheel{sinkage_text}"
     )
     answer += f"; its motors are then limited by {best['limit']}" if best["limit"] else ""
-    for row in [row for row in rows if row["ending"]][:1]:
+    if row := next((row for row in rows if row["ending"]), None):
         answer += f". At {100 * row['slip']:g} % slip it {Ending(row['ending']).phrase}"
     return answer + "."

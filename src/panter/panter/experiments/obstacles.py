@@ -36,14 +36,14 @@ COLUMNS = (
     Column("axle", "Axle that stops"),
     ENDING,
 )
-_WORDS = {"step": "a step {} high", "ditch": "a ditch {} wide", "log": "a log {} thick"}
-SUMMARY = tuple(Column(kind, kind.capitalize(), "m", ".3f") for kind in _WORDS)
+_PHRASES = {"step": "a step {} high", "ditch": "a ditch {} wide", "log": "a log {} thick"}
+SUMMARY = tuple(Column(kind, kind.capitalize(), "m", ".3f") for kind in _PHRASES)
 
-_SIZE_STEP = 0.005
-_LARGEST = 4.0  # wheel radii
-# Seconds for each obstacle, beyond those that the way takes.
-_PATIENCE = 20.0
-_NEAR = 0.95
+_SIZE_STEP = 0.005  # m
+_MAX_SIZE = 4.0  # wheel radii
+# An attempt may take this much longer than the same distance on level ground.
+_EXTRA_SECONDS = 20.0
+_SATURATED_TORQUE = 0.95  # of the greatest torque
 _NOTES = (
     "The vehicle meets each obstacle square on, in velocity mode, and has crossed when its rear "
     f"wheels are past. Each size is to {1000 * _SIZE_STEP:g} mm. The edges are sharp and have the "
@@ -69,9 +69,9 @@ def run(
     record: Path | None = None,
 ) -> Result:
     conditions.check_speed("--speed", speed)
-    jobs = [(kind, record if kind == "step" else None) for kind in _WORDS]
+    jobs = [(kind, record if kind == "step" else None) for kind in _PHRASES]
     rows, plots = zip(
-        *map_trials(functools.partial(_largest, conditions, speed), jobs), strict=True
+        *map_trials(functools.partial(_find_largest, conditions, speed), jobs), strict=True
     )
     return Result(
         title=f"Obstacles on {conditions.ground}",
@@ -86,28 +86,29 @@ def run(
     )
 
 
-def _largest(
+def _find_largest(
     conditions: Conditions, speed: float, job: tuple[str, Path | None]
 ) -> tuple[Row, Plot | None]:
+    """Searches for the largest obstacle of one kind. `job` is the kind and the recording."""
     kind, record = job
     theory = getattr(EdgeLimits.of(PointMass.of(conditions.vehicle, conditions.surface)), kind)
     row = {"obstacle": kind, "size": None, "theory_size": theory, "limit": None, "axle": None}
     attempt = functools.cache(functools.partial(_attempt, conditions, speed, kind))
-    most = _LARGEST * conditions.vehicle.wheels.radius
+    max_size = _MAX_SIZE * conditions.vehicle.wheels.radius
     try:
-        fails = find_threshold(
+        failing_size = find_threshold(
             lambda size: attempt(size).verdict.ending is not None,
             guess=theory,
             step=_SIZE_STEP,
-            maximum=most,
+            maximum=max_size,
         )
     except InconclusiveError as error:
         return row | {"ending": error.ending.value}, None
-    if fails is not None:
-        row |= _cause(conditions, attempt(fails))
-    if fails == 0:
+    if failing_size is not None:
+        row |= _failure_cause(conditions, attempt(failing_size))
+    if failing_size == 0:
         return row, None
-    size = most if fails is None else round(fails - _SIZE_STEP, 6)
+    size = max_size if failing_size is None else round(failing_size - _SIZE_STEP, 6)
     states = (attempt(size, record) if record else attempt(size)).states
     curves = wheel_curves(states, lambda state: state.wheel_torques)
     plot = Plot(
@@ -119,29 +120,33 @@ def _largest(
 def _attempt(
     conditions: Conditions, speed: float, kind: str, size: float, record: Path | None = None
 ) -> _Attempt:
+    """Drives at one obstacle of this size (m)."""
     vehicle = conditions.vehicle
     wheelbase, radius = vehicle.geometry.wheelbase, vehicle.wheels.radius
-    nose = max(wheelbase + radius, vehicle.chassis.centre[0] + vehicle.chassis.size[0] / 2)
-    start = BARRIER_X - nose - radius - speed * (1 + speed)
-    past = BARRIER_X + (kind != "step") * size + radius
+    front_x = max(wheelbase + radius, vehicle.chassis.centre[0] + vehicle.chassis.size[0] / 2)
+    # The faster it is to go, the more room the vehicle needs to reach its speed.
+    start_x = BARRIER_X - front_x - radius - speed * (1 + speed)
+    length = 0.0 if kind == "step" else size
+    finish_x = BARRIER_X + length + radius
     world = f"{kind}:{size:.4f}" if size else "flat"
-    with conditions.simulation(world, (start, 0.0, 0.0), record) as sim:
+    with conditions.simulation(world, (start_x, 0.0, 0.0), record) as sim:
         judge = Judge(sim, ALLOWED_ON_BUMPS)
         straight = steered_straight(Velocity(speed), wheelbase)
-        seconds = (past - start) / speed + _PATIENCE
-        states = judge.trace(straight, seconds, until=lambda state: state.position[0] > past)
+        seconds = (finish_x - start_x) / speed + _EXTRA_SECONDS
+        states = judge.trace(straight, seconds, until=lambda state: state.position[0] > finish_x)
         verdict = judge.finish()
     InconclusiveError.check(verdict)
-    if verdict.ending is None and states[-1].position[0] <= past:
+    if verdict.ending is None and states[-1].position[0] <= finish_x:
         verdict = replace(verdict, ending=stall_cause(states[-1]))
     return _Attempt(verdict, states)
 
 
-def _cause(conditions: Conditions, attempt: _Attempt) -> Row:
+def _failure_cause(conditions: Conditions, attempt: _Attempt) -> Row:
+    """Returns what stopped the vehicle, and at which axle, from the last three seconds."""
     vehicle, ending, states = conditions.vehicle, attempt.verdict.ending, attempt.states[-300:]
     assert ending is not None
     torques = np.mean([state.wheel_torques for state in states], axis=0)[list(vehicle.driven)]
-    at_limit = torques > _NEAR * vehicle.max_wheel_torque
+    at_limit = torques > _SATURATED_TORQUE * vehicle.max_wheel_torque
     limit = "torque" if at_limit.all() else "torque and grip" if at_limit.any() else "grip"
     if ending is Ending.OVERTURNED:
         limit = "tipping"
@@ -149,15 +154,13 @@ def _cause(conditions: Conditions, attempt: _Attempt) -> Row:
         limit = "ground clearance"
     elif not at_limit.any():
         limit = drive_limit(vehicle, states[-1]) or limit
-    behind = BARRIER_X - states[-1].position[0]
+    distance_to_obstacle = BARRIER_X - states[-1].position[0]
     reach = 1.5 * vehicle.wheels.radius
-    axle = (
-        "rear"
-        if behind < reach
-        else "front"
-        if behind < vehicle.geometry.wheelbase + reach
-        else None
-    )
+    axle = None
+    if distance_to_obstacle < reach:
+        axle = "rear"
+    elif distance_to_obstacle < vehicle.geometry.wheelbase + reach:
+        axle = "front"
     return {
         "limit": limit,
         "axle": None if limit == "ground clearance" else axle,
@@ -167,10 +170,10 @@ def _cause(conditions: Conditions, attempt: _Attempt) -> Row:
 
 def _answer(conditions: Conditions, speed: float, rows: tuple[Row, ...]) -> str:
     start = f"On {conditions.ground}, at {speed * KMH:.2g} km/h, the vehicle"
-    for row in [row for row in rows if row["size"] is None][:1]:
+    if row := next((row for row in rows if row["size"] is None), None):
         return f"{start} crosses nothing: even on the level it {Ending(row['ending']).phrase}."
     parts = [
-        _WORDS[row["obstacle"]].format(f"{row['size']:.3g} m")
+        _PHRASES[row["obstacle"]].format(f"{row['size']:.3g} m")
         + (f" (limited by {row['limit']})" if row["limit"] else " or more")
         for row in rows
     ]

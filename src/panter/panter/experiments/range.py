@@ -12,7 +12,7 @@ from typing import Annotated
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.crossing import line_across
 from panter.manoeuvres.discharge import drive_until_empty
-from panter.manoeuvres.line_report import line_plots, line_words
+from panter.manoeuvres.line_report import describe_line, line_plots
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, curve
 from panter.reporting.units import KMH
@@ -42,8 +42,8 @@ SUMMARY = (
     Column("least_range", "Least range", "km", ".1f"),
 )
 
-_SPEEDS = (2.0, 4.0, 6.0, 8.0, 10.0, 12.0)
-_JOULES_A_METRE_IN_WH_A_KM = 3.6
+_SPEEDS = (2.0, 4.0, 6.0, 8.0, 10.0, 12.0)  # m/s
+_J_PER_M_IN_WH_PER_KM = 3.6  # 1 Wh/km is 3.6 J/m.
 _NOTES = (
     "Energy is what leaves the battery's cells, less what they take back, on a straight line from "
     "the world's start. A terrain is crossed there and back, so that no net climb counts; a slope "
@@ -91,6 +91,7 @@ def run(
 
 
 def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> tuple[Row, Verdict]:
+    """Drives until the battery is empty. `job` is the speed, and the file to record to, if any."""
     speed, record = job
     drive = drive_until_empty(conditions, speed, record)
     row = dict.fromkeys(column.key for column in COLUMNS)
@@ -100,25 +101,27 @@ def _cruise(conditions: Conditions, job: tuple[float, Path | None]) -> tuple[Row
     if drive.seconds:
         mean_speed = drive.distance / drive.seconds
         row |= {"mean_speed": mean_speed, "power": drive.energy / drive.seconds}
-        row["consumption"] = drive.energy / drive.distance / _JOULES_A_METRE_IN_WH_A_KM
+        row["consumption"] = drive.energy / drive.distance / _J_PER_M_IN_WH_PER_KM
         if not drive.problem:
             row |= _steady_state(conditions, mean_speed)
     return row, drive.verdict
 
 
 def _steady_state(conditions: Conditions, speed: float) -> Row:
-    """Returns the consumption and the range in theory, which knows only one surface."""
+    """Returns the consumption and the range from the road load. It needs a single surface."""
     vehicle, ground = conditions.vehicle, conditions.world.ground
     if len(conditions.surfaces) > 1:
         return {}
     theory = PointMass.of(vehicle, conditions.surfaces[0])
     force = theory.resistance(speed, ground.grade if isinstance(ground, Plane) else 0.0)
-    slip = theory.slip(force - theory.soil_drag * theory.weight)
-    per_metre = math.nan if slip is None else cell_power(vehicle, force, speed / (1 - slip)) / speed
+    slip = theory.slip(force - theory.soil_resistance * theory.weight)
+    energy_per_metre = (
+        math.nan if slip is None else cell_power(vehicle, force, speed / (1 - slip)) / speed
+    )
     energy = vehicle.battery.capacity * vehicle.battery.state_of_charge
     return {
-        "theory_consumption": per_metre / _JOULES_A_METRE_IN_WH_A_KM,
-        "theory_range": energy / per_metre / 1000 if per_metre > 0 else None,
+        "theory_consumption": energy_per_metre / _J_PER_M_IN_WH_PER_KM,
+        "theory_range": energy / energy_per_metre / 1000 if energy_per_metre > 0 else None,
     }
 
 
@@ -132,21 +135,21 @@ def _plot(rows: Sequence[Row], key: str, title: str, unit: str) -> Plot:
 
 def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verdict]) -> str:
     world, is_plane = conditions.world, conditions.world.is_plane
-    where = f"On {line_words(world, line_across(world, 1.0))}, on {conditions.ground},"
+    where = f"On {describe_line(world, line_across(world, 1.0))}, on {conditions.ground},"
     failed = [row for row in rows if row["problem"]]
-    lasting = [row for row in rows if row["range"] is not None and not row["problem"]]
-    if not lasting and len(failed) < len(rows):
+    completed = [row for row in rows if row["range"] is not None and not row["problem"]]
+    if not completed and len(failed) < len(rows):
         answer = f"{where} the battery does not run down, since the slope charges it."
-    elif not lasting:
+    elif not completed:
         first = failed.pop(0)
         answer = f"{where} at {first['speed'] * KMH:.0f} km/h the vehicle {first['problem']}."
     else:
-        best = max(lasting, key=lambda row: row["range"])
+        best = max(completed, key=lambda row: row["range"])
         parts = [
             f"{row['range']:.{0 if row['range'] >= 10 else 1}f} km at "
             f"{row['mean_speed'] * KMH:.0f} km/h ({row['consumption']:.0f} Wh/km)"
-            for row in lasting
-            if row is best or row is lasting[-1]
+            for row in completed
+            if row is best or row is completed[-1]
         ]
         charge = 100 * conditions.vehicle.battery.state_of_charge
         answer = f"{where} a charge of {charge:g} % gives a range of {' and '.join(parts)}"
@@ -157,6 +160,6 @@ def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verd
             )
         worst = Verdict.worst_margins(verdict for verdict in verdicts if not verdict.ending)
         answer += f". At worst it {worst.margins_phrase}."
-    return answer + "".join(
-        f" At {row['speed'] * KMH:.0f} km/h it {row['problem']}." for row in failed[:1]
-    )
+    if failed:
+        answer += f" At {failed[0]['speed'] * KMH:.0f} km/h it {failed[0]['problem']}."
+    return answer

@@ -13,14 +13,14 @@ import numpy as np
 
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.crossing import cross, line_across
-from panter.manoeuvres.line_report import line_plots, line_words
+from panter.manoeuvres.line_report import describe_line, line_plots
 from panter.manoeuvres.trace import wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, Ending, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Table, curve
 from panter.reporting.units import KMH, kmh
 from panter.simulation.key_usage import Feature
 from panter.state.vehicle_state import State
-from panter.theory.comfort import reaction, weighted_acceleration
+from panter.theory.comfort import comfort_reaction, weighted_acceleration
 from panter.workers import Mapper
 from panter_common.names import CONTROL_PERIOD, WHEELS
 from panter_description.vehicle import Vehicle
@@ -48,8 +48,8 @@ SUMMARY = (
     Column("torque_rms", "Greatest RMS torque", "Nm", ".0f"),
 )
 
-# A ride at less than this share of its speed would be gentler than the one that it stands for.
-_LEAST_SHARE = 0.9
+# A crossing below this fraction of its commanded speed fails, since it would understate vibration.
+_MIN_SPEED_FRACTION = 0.9
 _WHEEL_COLUMNS = [
     Column(f"{key}_{wheel}", f"{title}, {wheel.replace('_', ' ')}", "Nm", ".0f")
     for key, title in (("torque_rms", "RMS"), ("torque_peak", "Peak"))
@@ -90,7 +90,10 @@ def run(
         columns=COLUMNS,
         rows=rows,
         summary_columns=SUMMARY,
-        summary={c.key: max((row[c.key] for row in crossed), default=None) for c in SUMMARY},
+        summary={
+            column.key: max((row[column.key] for row in crossed), default=None)
+            for column in SUMMARY
+        },
         tables=[Table("Motor torque at each wheel", [_SPEED, *_WHEEL_COLUMNS], rows)],
         plots=[
             Plot("Weighted acceleration", "Speed (m/s)", "Acceleration (m/s² RMS)", comfort),
@@ -105,18 +108,19 @@ def run(
 def _ride(
     conditions: Conditions, job: tuple[float, Path | None]
 ) -> tuple[Row, Verdict, list[Plot]]:
+    """Makes one crossing. `job` is the speed, and the file to record to, if any."""
     speed, record = job
     crossing = cross(conditions, line_across(conditions.world, speed), speed, record)
     row = dict.fromkeys(column.key for column in (*COLUMNS, *_WHEEL_COLUMNS))
     problem, verdict = crossing.problem, crossing.verdict
     if problem is None:
-        kept = fmean(state.speed for state in crossing.states)
-        if kept < _LEAST_SHARE * speed:
-            problem = f"cannot keep the speed, and makes {kept * KMH:.0f} km/h"
+        mean_speed = fmean(state.speed for state in crossing.states)
+        if mean_speed < _MIN_SPEED_FRACTION * speed:
+            problem = f"cannot keep the speed, and makes {mean_speed * KMH:.0f} km/h"
             verdict = Verdict(Ending.STALLED)
     row |= {"speed": speed, "problem": problem, **verdict.row}
     if problem is None:
-        row |= _measures(conditions.vehicle, crossing.states)
+        row |= _metrics(conditions.vehicle, crossing.states)
     loads = wheel_curves(crossing.states, lambda state: state.wheel_loads)
     strokes = wheel_curves(crossing.states, lambda state: state.suspension_travel)
     return (
@@ -129,7 +133,8 @@ def _ride(
     )
 
 
-def _measures(vehicle: Vehicle, states: Sequence[State]) -> dict[str, Any]:
+def _metrics(vehicle: Vehicle, states: Sequence[State]) -> dict[str, Any]:
+    """Returns the vibration, load, travel and torque values of one crossing."""
     seat, stretcher = (
         weighted_acceleration([state.specific_force_at(point) for state in states], CONTROL_PERIOD)
         for point in (vehicle.chassis.seat, vehicle.chassis.stretcher)
@@ -145,21 +150,22 @@ def _measures(vehicle: Vehicle, states: Sequence[State]) -> dict[str, Any]:
         "travel_used": 100 * max(strokes / [corner.strut.travel for corner in vehicle.corners]),
         "torque_rms": rms.max(),
         "torque_peak": peak.max(),
-        "comfort": reaction(stretcher),
+        "comfort": comfort_reaction(stretcher),
         **{column.key: value for column, value in zip(_WHEEL_COLUMNS, [*rms, *peak], strict=True)},
     }
 
 
 def _answer(conditions: Conditions, rows: Sequence[Row], verdicts: Sequence[Verdict]) -> str:
     crossed = [(row, v) for row, v in zip(rows, verdicts, strict=True) if not row["problem"]]
+    slowest_and_fastest = [crossed[0], crossed[-1]] if len(crossed) > 1 else crossed
     parts = [
         f"at {row['speed'] * KMH:.0f} km/h the stretcher's vibration is "
         f"{row['stretcher_acceleration']:.2f} m/s² ({row['comfort']})"
-        for row, _ in [*crossed[:1], *crossed[1:][-1:]]
+        for row, _ in slowest_and_fastest
     ]
     problems = [row for row in rows if row["problem"]][:1]
     parts += [f"at {row['speed'] * KMH:.0f} km/h the vehicle {row['problem']}" for row in problems]
-    where = line_words(conditions.world, line_across(conditions.world, 1.0))
+    where = describe_line(conditions.world, line_across(conditions.world, 1.0))
     answer = f"On {where}, on {conditions.ground}, {'; '.join(parts)}."
     if crossed:
         worst = Verdict.worst_margins(verdict for _, verdict in crossed)

@@ -13,7 +13,7 @@ from typing import Annotated
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.ramp import ascend, gets_up
 from panter.manoeuvres.threshold_search import find_threshold
-from panter.manoeuvres.trace import ground_speed, thinned, wheel_curves
+from panter.manoeuvres.trace import downsample, ground_speed, wheel_curves
 from panter.manoeuvres.verdict import ENDING, MARGINS, MARGINS_NOTE, InconclusiveError, Verdict
 from panter.reporting.result import Column, Plot, Result, Row, Series, curve
 from panter.reporting.units import KMH
@@ -23,7 +23,7 @@ from panter.workers import Mapper
 from panter_control.control.commands import Torque
 from panter_worlds.generated.ramps import RUN, STEEP_RAMPS
 
-SPEED_STEP = 0.1
+SPEED_STEP = 0.1  # m/s, the resolution of the search
 
 FEATURES = Feature.NONE
 
@@ -78,7 +78,7 @@ def run(
     peaks = [row["peak_wheel_load"] for row in rows if row["gets_up"]]
     ordered = sorted(rows, key=lambda row: row["grade"])
     speeds = [row["least_speed"] for row in rows]
-    least = [
+    speed_curves = [
         curve("simulated", ordered, "grade", "least_speed"),
         curve("energy bound", ordered, "grade", "theory_speed", "dashed"),
     ]
@@ -93,27 +93,31 @@ def run(
             "peak_wheel_load": max(peaks, default=None),
         },
         plots=[
-            Plot("Least entry speed", "Grade (%)", "Speed (m/s)", least, small=True),
+            Plot("Least entry speed", "Grade (%)", "Speed (m/s)", speed_curves, small=True),
             Plot("Speed up the ramp", "Height (m)", "Speed (m/s)", traces, small=True),
             *loads,
         ],
-        notes=[*_NOTES, *[_THESIS_NOTE] * conditions.is_as_in_thesis],
+        notes=[*_NOTES, _THESIS_NOTE] if conditions.is_thesis_setup else _NOTES,
         parameters=conditions.parameters("chassis", "suspension", "motors", "driveline"),
     )
 
 
 def energy_bound(theory: PointMass, grade: float) -> float:
-    """The least entry speed (m/s) with no impact, no spin and no drag."""
+    """Returns the minimum entry speed (m/s) by the work-energy theorem.
+
+    It leaves out the impact at the foot, wheel spin and drag, so it is a lower bound.
+    """
     wheelbase, length = theory.vehicle.geometry.wheelbase, math.hypot(RUN, RUN * grade / 100)
-    level, slope = theory.climbing_reserve(0.0), theory.climbing_reserve(grade)
-    # The share of the weight that is on the slope: the front axle's, all, then the rear axle's.
+    level, slope = theory.surplus_force(0.0), theory.surplus_force(grade)
+    # Each stage has the fraction of the weight that is on the slope, and a length (m). First the
+    # front axle is on the slope, then both axles, and then only the rear one.
     stages = (
-        (theory.front_share, wheelbase),
+        (theory.front_weight_fraction, wheelbase),
         (1.0, length - wheelbase),
-        (1 - theory.front_share, wheelbase),
+        (1 - theory.front_weight_fraction, wheelbase),
     )
     energies = itertools.accumulate(
-        -(share * slope + (1 - share) * level) * metres for share, metres in stages
+        -(fraction * slope + (1 - fraction) * level) * metres for fraction, metres in stages
     )
     return math.sqrt(2 * max(0.0, *energies) / theory.effective_mass)
 
@@ -121,6 +125,7 @@ def energy_bound(theory: PointMass, grade: float) -> float:
 def _ramp(
     conditions: Conditions, speed: float, job: tuple[float, Path | None]
 ) -> tuple[Row, Verdict, Series, Plot]:
+    """Tests one ramp at `speed`, and searches for its minimum entry speed."""
     grade, record = job
     vehicle = conditions.vehicle
     at_full_torque = functools.partial(ascend, conditions, grade, Torque(vehicle.max_wheel_torque))
@@ -128,33 +133,35 @@ def _ramp(
     states = ascent.states
     bound = energy_bound(PointMass.of(vehicle, conditions.surface), grade)
     try:
-        least = find_threshold(
+        min_speed = find_threshold(
             lambda entry: gets_up(at_full_torque(entry_speed=entry)),
             guess=bound,
             step=SPEED_STEP,
             maximum=vehicle.motors.top_speed,
         )
     except InconclusiveError:
-        least = None
+        min_speed = None
     peak = max(max(state.wheel_loads) for state in states)
-    strike = max(state.chassis_contact for state in states)
-    # With `contact` tyres the engine holds the chassis up, and does not say how hard.
+    chassis_force = max(state.chassis_contact for state in states)
+    # With `contact` tyres Gazebo computes the chassis' contact, and does not report its force.
     is_measured = vehicle.tyres.model != "contact" and ascent.reached_plateau
-    in_thesis = conditions.is_as_in_thesis and grade in STEEP_RAMPS.grades
+    in_thesis = conditions.is_thesis_setup and grade in STEEP_RAMPS.grades
     row = {
         "grade": grade,
         "gets_up": ascent.reached_plateau,
         "thesis_gets_up": False if in_thesis else None,
-        "least_speed": least,
+        "least_speed": min_speed,
         "theory_speed": bound,
         "crest_speed": ground_speed(states[-1]) if ascent.reached_plateau else None,
         "peak_wheel_load": peak if ascent.reached_plateau else None,
-        "chassis_strikes": strike > 0 if is_measured else None,
-        "peak_chassis_force": strike if is_measured else None,
+        "chassis_strikes": chassis_force > 0 if is_measured else None,
+        "peak_chassis_force": chassis_force if is_measured else None,
         **ascent.verdict.row,
     }
-    drawn = thinned(states)
-    trace = Series(f"{grade:g} %", [s.position[2] for s in drawn], [ground_speed(s) for s in drawn])
+    plotted = downsample(states)
+    trace = Series(
+        f"{grade:g} %", [s.position[2] for s in plotted], [ground_speed(s) for s in plotted]
+    )
     loads = wheel_curves(states, lambda state: state.wheel_loads)
     plot = Plot(f"Loads on {grade:g} %", "Time (s)", "Load (N)", loads, small=True)
     return row, ascent.verdict, trace, plot
@@ -171,11 +178,12 @@ def _answer(
         answer += f"; the peak load per wheel is {round(peak, -2):.0f} N"
     else:
         answer += "no ramp"
-    for row, ending in [(row, verdict.ending) for row, verdict in runs if verdict.ending][:1]:
+    if failed := [(row, verdict.ending) for row, verdict in runs if verdict.ending]:
+        row, ending = failed[0]
         answer += f"; on {row['grade']:g} % it {ending.phrase}"
     if possible := [row for row, _ in runs if row["least_speed"] is not None]:
-        least = possible[-1]["least_speed"]
-        needs = f"{least * KMH:.0f} km/h" if least else "no run-up"
+        min_speed = possible[-1]["least_speed"]
+        needs = f"{min_speed * KMH:.0f} km/h" if min_speed else "no run-up"
         answer += f"; {possible[-1]['grade']:g} % needs {needs}"
     if climbed:
         worst = Verdict.worst_margins(verdict for verdict in verdicts if not verdict.ending)

@@ -1,1 +1,1 @@
-"""What the experiments share: their conditions, drives, searches and the judge."""
+"""The test drives that experiments are built from, and the `Judge` that detects how a run fails."""

@@ -1,4 +1,4 @@
-"""What an experiment is given."""
+"""The inputs of an experiment: its `Conditions`, and the `Setting`s that a user may choose."""
 
 import math
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ from panter_description.vehicle_file.reader import load_vehicle
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World, load_world
 
-_ALWAYS = (
+_ALWAYS_REPORTED = (
     "geometry",
     "chassis.mass",
     "chassis.centre_of_mass",
@@ -27,20 +27,23 @@ _ALWAYS = (
     "wheels.radius",
     "tyres",
 )
-# These are drawn and weighed, but move nothing.
-_ONLY_DRAWN = ("_span", "damper_top", "damper_bottom")
+# These keys place parts that have mass and are drawn, but that apply no force.
+_VISUAL_KEYS = ("_span", "damper_top", "damper_bottom")
 
 
 @dataclass(frozen=True)
 class Conditions:
-    """Self-contained, so that a worker on another machine needs no file."""
+    """The vehicle, the ground and the engine of an experiment.
+
+    It holds the data and not file names, so that it can be sent to a worker on another machine.
+    """
 
     vehicle: Vehicle
     surface: str = DEFAULT_SURFACE
     world: World = field(default_factory=lambda: load_world("flat"))
     seed: int = 0
     step: float | None = None
-    """By default the usual one, or a shorter one if the vehicle needs that."""
+    """The physics step (s). None means the default, or a shorter step if the vehicle needs it."""
     engine: str | None = None
 
     def __post_init__(self) -> None:
@@ -49,7 +52,7 @@ class Conditions:
 
     @property
     def ground(self) -> str:
-        """The names of the world's surfaces, for a sentence."""
+        """The names of the world's surfaces as text, such as "gravel and wet dirt"."""
         return " and ".join(self.surfaces).replace("_", " ")
 
     @property
@@ -65,14 +68,24 @@ class Conditions:
         return self.vehicle.surfaces[self.surface].soil
 
     @property
-    def is_as_in_thesis(self) -> bool:
+    def is_thesis_setup(self) -> bool:
+        """Whether the vehicle and the surface are those of the thesis, so that results compare."""
         return self.surface == "dry_dirt" and self.vehicle == load_vehicle()
 
     def parameters(self, *sections: str) -> dict[str, Parameter]:
-        """The parameters of the masses, the tyres and the surface, and those under these keys."""
+        """Returns the vehicle parameters for a report to list.
+
+        They are those of the named `sections`, and always the masses, the tyres and the surfaces.
+        """
         surfaces = (f"surfaces.{name}" for name in self.surfaces)
-        found = parameters_under(self.vehicle, self.surface, *_ALWAYS, *sections, *surfaces)
-        return {key: each for key, each in found.items() if not key.endswith(_ONLY_DRAWN)}
+        parameters = parameters_under(
+            self.vehicle, self.surface, *_ALWAYS_REPORTED, *sections, *surfaces
+        )
+        return {
+            key: parameter
+            for key, parameter in parameters.items()
+            if not key.endswith(_VISUAL_KEYS)
+        }
 
     def simulation(
         self,
@@ -80,6 +93,7 @@ class Conditions:
         pose: tuple[float, ...] | None = None,
         record: Path | None = None,
     ) -> Simulation:
+        """Starts a simulation in these conditions. `world` replaces the conditions' own world."""
         return Simulation(
             self.vehicle,
             world=world or self.world,
@@ -92,6 +106,7 @@ class Conditions:
         )
 
     def check_speed(self, option: str, speed: float) -> None:
+        """Refuses a speed (m/s) above the vehicle's top speed. The error names the `option`."""
         top_speed = self.vehicle.motors.top_speed
         if speed > top_speed:
             raise InputError(
@@ -102,7 +117,10 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Setting:
-    """Annotates a number, or a sequence of numbers, that the user may choose."""
+    """Annotates an argument of an experiment's `run`, so that it becomes a command-line option.
+
+    The argument is a number or a sequence of numbers.
+    """
 
     help: str
     unit: str
@@ -110,6 +128,7 @@ class Setting:
     maximum: float = math.inf
 
     def parse(self, option: str, text: str) -> float:
+        """Returns the number in `text`, or refuses it if it is out of range."""
         try:
             is_grade = self.unit == "%"
             number = parse_grade(text) if is_grade else parse_number(text.removesuffix(self.unit))

@@ -1,4 +1,4 @@
-"""Driving at one speed until the battery is empty, or until the vehicle cannot go on.
+"""Drives at one speed until the battery is empty, or until the vehicle cannot go on.
 
 A whole discharge takes hours, but the charge and the motors' temperatures change slowly. So only
 short laps are simulated, and those two are extrapolated from one lap to the next. This is
@@ -56,19 +56,24 @@ class _Lap:
     def has_failed(self) -> bool:
         return self.legs[-1].problem is not None
 
-    def is_like(self, other: "_Lap") -> bool:
+    def is_similar_to(self, other: "_Lap") -> bool:
         pairs = (self.speed, other.speed), (self.power, other.power)
-        return not other.has_failed and all(math.isclose(*p, rel_tol=_TOLERANCE) for p in pairs)
+        return not other.has_failed and all(
+            math.isclose(a, b, rel_tol=_TOLERANCE) for a, b in pairs
+        )
 
 
 def drive_until_empty(
     conditions: Conditions, speed: float, record: Path | None = None
 ) -> Discharge:
-    """Starts with the vehicle's own charge and with cool motors. `record` keeps the first lap."""
+    """Returns the totals of a drive at `speed` (m/s). `record` keeps the first lap.
+
+    The drive starts with the vehicle's own charge and with cool motors.
+    """
     vehicle = conditions.vehicle
-    capacity, cool = vehicle.battery.capacity, (vehicle.motors.thermal.ambient,) * 4
+    capacity, ambient = vehicle.battery.capacity, (vehicle.motors.thermal.ambient,) * 4
     lap = _drive_lap(
-        conditions, speed, WarmStart(speed, vehicle.battery.state_of_charge, cool), record
+        conditions, speed, WarmStart(speed, vehicle.battery.state_of_charge, ambient), record
     )
     if lap.has_failed:
         return _failed_in_first_lap(lap)
@@ -84,23 +89,23 @@ def drive_until_empty(
                 distance, seconds, energy + lap.power * time_left, Verdict.worst_margins(verdicts)
             )
         step = max(lap.seconds, min(longest_step, time_left - reserve))
-        following = _drive_lap(conditions, speed, _extrapolated(conditions, lap, step))
-        is_smooth = lap.is_like(following)
+        next_lap = _drive_lap(conditions, speed, _extrapolated(conditions, lap, step))
+        is_smooth = lap.is_similar_to(next_lap)
         if not is_smooth and step > lap.seconds:
             longest_step = step / 2
             continue
         # The charge of the next lap is fixed, so the trapezoidal rule gives the time to reach it.
-        ends = (lap,) if following.has_failed else (lap, following)
+        ends = (lap,) if next_lap.has_failed else (lap, next_lap)
         used = lap.power * step
-        duration = used / max(np.mean([each.power for each in ends]).item(), lap.power / 2)
-        distance += duration * np.mean([each.speed for each in ends]).item()
+        duration = used / max(np.mean([end.power for end in ends]).item(), lap.power / 2)
+        distance += duration * np.mean([end.speed for end in ends]).item()
         seconds, energy = seconds + duration, energy + used
-        if following.has_failed:
+        if next_lap.has_failed:
             return _failed_later(
-                conditions, following, Discharge(distance, seconds, energy, Verdict())
+                conditions, next_lap, Discharge(distance, seconds, energy, Verdict())
             )
-        verdicts += [leg.verdict for leg in following.legs]
-        lap, longest_step = following, step * (1.5 if is_smooth else 1)
+        verdicts += [leg.verdict for leg in next_lap.legs]
+        lap, longest_step = next_lap, step * (1.5 if is_smooth else 1)
     totals = (lap.speed * lap.seconds, lap.seconds, lap.power * lap.seconds)
     return Discharge(*totals, Verdict.worst_margins(verdicts), is_endless=True)
 
@@ -108,6 +113,7 @@ def drive_until_empty(
 def _drive_lap(
     conditions: Conditions, speed: float, start: WarmStart, record: Path | None = None
 ) -> _Lap:
+    """Simulates one lap, and measures its mean speed, power and heating."""
     vehicle, is_plane = conditions.vehicle, conditions.world.is_plane
     line = line_across(conditions.world, speed)
     legs = [cross(conditions, line, speed, record, start)]
@@ -135,7 +141,7 @@ def _drive_lap(
 
 
 def _settled_fraction(conditions: Conditions, seconds: float) -> float:
-    """Returns how much of the way to its steady temperature a winding goes in this time."""
+    """Returns 1 − exp(−t/τ): how far a winding moves towards its steady temperature."""
     return -math.expm1(-seconds / conditions.vehicle.motors.thermal.time_constant)
 
 
@@ -144,7 +150,7 @@ def _extrapolated(conditions: Conditions, lap: _Lap, seconds: float) -> WarmStar
     start = lap.start
     rise = np.subtract(lap.steady_temperatures, start.motor_temperatures)
     temperatures = start.motor_temperatures + rise * _settled_fraction(conditions, seconds)
-    # On a plane a vehicle that is slowing down must not get its speed back for nothing.
+    # On a plane a vehicle that is slowing down keeps its lower speed, and gains no energy.
     speed = lap.legs[-1].states[-1].speed if conditions.world.is_plane else start.speed
     charge = start.state_of_charge - lap.power * seconds / conditions.vehicle.battery.capacity
     return WarmStart(speed, charge, tuple(temperatures.tolist()))
@@ -159,11 +165,13 @@ def _failed_in_first_lap(lap: _Lap) -> Discharge:
 def _failed_later(conditions: Conditions, lap: _Lap, totals: Discharge) -> Discharge:
     verdict, start = lap.legs[-1].verdict, lap.start
     assert verdict.ending is not None
-    place = f"after {totals.distance / 1000:.1f} km"
+    distance_text = f"after {totals.distance / 1000:.1f} km"
     if verdict.ending is Ending.BATTERY_EMPTY:
-        problem = f"{verdict.ending.phrase} {place}"
+        problem = f"{verdict.ending.phrase} {distance_text}"
     elif max(start.motor_temperatures) > conditions.vehicle.motors.thermal.derate_from:
-        problem = f"overheats and {verdict.ending.phrase} {place}"
+        problem = f"overheats and {verdict.ending.phrase} {distance_text}"
     else:
-        problem = f"{verdict.ending.phrase} {place}, with {start.state_of_charge:.0%} charge left"
+        problem = (
+            f"{verdict.ending.phrase} {distance_text}, with {start.state_of_charge:.0%} charge left"
+        )
     return replace(totals, verdict=verdict, problem=problem)

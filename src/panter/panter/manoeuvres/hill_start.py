@@ -1,4 +1,4 @@
-"""Starting from rest on an endless slope: the least torque, and the steepest grade."""
+"""The hill start on an endless slope: finds the minimum torque and the steepest grade."""
 
 import functools
 import math
@@ -10,32 +10,40 @@ from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.failure_detection import BATTERY_POWER, drive_limit, stall_cause
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.threshold_search import find_threshold
-from panter.manoeuvres.trace import axles, steered_straight
+from panter.manoeuvres.trace import axle_names, steered_straight
 from panter.manoeuvres.verdict import Ending, InconclusiveError, Verdict
 from panter.state.vehicle_state import State
 from panter.theory.point_mass import PointMass
 from panter_control.control.commands import Torque
 
-TORQUE_STEP = 5.0
-GRADE_STEP = 0.5
+# The resolutions of the two searches.
+TORQUE_STEP = 5.0  # Nm
+GRADE_STEP = 0.5  # %
 
 _HOLD_SECONDS = 0.2
-_SPELL_SECONDS = 1.5
-# A climb gains at least this (m/s²), which takes it half a metre in ten seconds.
-_LEAST_ACCELERATION = 0.01
-_CRAWL = 0.05  # m/s
-_CLEARLY_CLIMBING = 1.5
-_CLEARLY_FALLING = -0.5
-_SPINNING_SPEED = 0.5
-_SLEWED = math.radians(15)
+_INTERVAL_SECONDS = 1.5
+# A vehicle climbs if it accelerates by at least this (m/s²), or half a metre in ten seconds.
+_MIN_ACCELERATION = 0.01
+_MIN_CLIMBING_SPEED = 0.05  # m/s
+# A trial ends early when the uphill speed (m/s) passes one of these.
+_CLIMBING_SPEED = 1.5
+_ROLLING_BACK_SPEED = -0.5
+# A wheel spins when its rim is this much (m/s) faster than the vehicle.
+_WHEEL_SPIN_SPEED = 0.5
+_MAX_HEADING_ERROR = math.radians(15)
 _TIPPING = (Ending.OVERTURNED, Ending.WHEEL_LIFTED, Ending.AGROUND)
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The outcome of one hill start. `spinning` has a value for each wheel.
+
+    `drive_limit` names what kept the motors below their rated torque, if anything did.
+    """
+
     verdict: Verdict
     spinning: tuple[bool, ...]
-    lack: str | None = None
+    drive_limit: str | None = None
 
     @property
     def climbs(self) -> bool:
@@ -44,7 +52,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Threshold:
-    """The least torque (Nm per wheel) that climbs, or else what prevents it."""
+    """The minimum torque (Nm per wheel) that climbs. If none does, `limit` names the reason."""
 
     torque: float | None
     verdict: Verdict
@@ -53,95 +61,108 @@ class Threshold:
 
 
 def start_on_slope(conditions: Conditions, grade: float, torque: float) -> Trial:
-    """Build up the torque against the brake, let go, and see whether the speed keeps rising."""
+    """Tests whether `torque` (Nm per wheel) starts the vehicle up `grade` (%).
+
+    The torque builds up against the brake. Then the brake is released, and the speed must keep
+    rising.
+    """
     vehicle = conditions.vehicle
     drive = steered_straight(Torque(torque), vehicle.geometry.wheelbase)
 
-    def is_known(state: State) -> bool:
-        return not _CLEARLY_FALLING < _rise(state) < _CLEARLY_CLIMBING
+    def is_decided(state: State) -> bool:
+        return not _ROLLING_BACK_SPEED < _uphill_speed(state) < _CLIMBING_SPEED
 
     with conditions.simulation(f"slope:{grade}%") as sim:
         judge = Judge(sim)
         held = judge.run(Torque(torque, brake=1.0), _HOLD_SECONDS + 5 * vehicle.motors.lag)
-        places = []
+        positions = []
         for _ in range(3):
-            state = judge.run(drive, _SPELL_SECONDS, until=is_known)
-            places.append(state.position[0])
-            if is_known(state) or judge.is_over:
-                climbs = _rise(state) > 0
+            state = judge.run(drive, _INTERVAL_SECONDS, until=is_decided)
+            positions.append(state.position[0])
+            if is_decided(state) or judge.is_over:
+                climbs = _uphill_speed(state) > 0
                 break
         else:
-            # Mean speeds, after a spell to settle: at a standstill it still rocks on its tyres.
-            earlier, later = np.diff(places) / _SPELL_SECONDS
-            climbs = bool(later > max(earlier, 0.0) + _LEAST_ACCELERATION * _SPELL_SECONDS)
-            # A battery at its limit lets it gain no more speed, but it does climb.
-            climbs |= bool(later > _CRAWL and drive_limit(vehicle, state) == BATTERY_POWER)
+            # Mean speeds are compared, because a vehicle at rest still rocks on its tyres.
+            earlier_speed, later_speed = np.diff(positions) / _INTERVAL_SECONDS
+            gained_speed = later_speed - max(earlier_speed, 0.0)
+            climbs = bool(gained_speed > _MIN_ACCELERATION * _INTERVAL_SECONDS)
+            # At the battery's power limit the vehicle gains no more speed, but it does climb.
+            if later_speed > _MIN_CLIMBING_SPEED and drive_limit(vehicle, state) == BATTERY_POWER:
+                climbs = True
         verdict = judge.finish()
     InconclusiveError.check(verdict)
-    rims = zip(state.wheel_speeds, state.rolling_radii, strict=True)
-    spinning = tuple(spin * radius - state.speed > _SPINNING_SPEED for spin, radius in rims)
+    wheels = zip(state.wheel_speeds, state.rolling_radii, strict=True)
+    spinning = tuple(spin * radius - state.speed > _WHEEL_SPIN_SPEED for spin, radius in wheels)
     if verdict.ending is None and not climbs:
-        has_slid = any(spinning) and _rise(state) <= _CLEARLY_FALLING
+        has_slid = any(spinning) and _uphill_speed(state) <= _ROLLING_BACK_SPEED
         verdict = replace(verdict, ending=Ending.SLID if has_slid else stall_cause(state))
     return Trial(verdict, spinning, drive_limit(vehicle, held))
 
 
 def minimum_climbing_torque(conditions: Conditions, grade: float) -> Threshold:
+    """Searches for the lowest torque that starts up `grade` (%), beginning at the static value."""
     vehicle = conditions.vehicle
     theory = PointMass.of(vehicle, conditions.surface)
-    statics, most = theory.climbing_torque(grade), vehicle.max_wheel_torque
+    static_torque, maximum = theory.climbing_torque(grade), vehicle.max_wheel_torque
     trial = functools.cache(functools.partial(start_on_slope, conditions, grade))
 
     def is_enough(torque: float) -> bool:
-        return trial(torque).climbs or _is_too_much(conditions, trial(torque))
+        return trial(torque).climbs or _is_excess_torque(conditions, trial(torque))
 
-    torque = find_threshold(is_enough, guess=statics, step=TORQUE_STEP, maximum=most)
-    last = trial(most if torque is None else torque)
+    torque = find_threshold(is_enough, guess=static_torque, step=TORQUE_STEP, maximum=maximum)
+    last = trial(maximum if torque is None else torque)
     if last.climbs:
-        return Threshold(torque, last.verdict, spinning=axles(last.spinning))
+        return Threshold(torque, last.verdict, spinning=axle_names(last.spinning))
     if last.verdict.ending in _TIPPING:
         limit = "tipping"
     elif last.verdict.ending is Ending.BOGGED:
         limit = "ground clearance"
-    elif last.lack and grade / 100 < theory.traction and not any(last.spinning):
-        limit = last.lack
-    elif grade / 100 < theory.traction and statics > most:
-        limit = "grip" if _is_too_much(conditions, last) else "torque"
+    elif last.drive_limit and grade / 100 < theory.net_traction and not any(last.spinning):
+        limit = last.drive_limit
+    elif grade / 100 < theory.net_traction and static_torque > maximum:
+        limit = "grip" if _is_excess_torque(conditions, last) else "torque"
     else:
-        # Traction control hides the spin, but with torque to spare only grip can be short.
-        is_slippery = any(last.spinning) or grade / 100 >= theory.traction
-        limit = "grip" if is_slippery or statics < most - TORQUE_STEP else "torque"
-    return Threshold(None, last.verdict, limit, axles(last.spinning))
+        # Traction control prevents wheel spin. But if there is enough torque, grip is the limit.
+        is_slippery = any(last.spinning) or grade / 100 >= theory.net_traction
+        limit = "grip" if is_slippery or static_torque < maximum - TORQUE_STEP else "torque"
+    return Threshold(None, last.verdict, limit, axle_names(last.spinning))
 
 
 def steepest_grade(conditions: Conditions) -> float | None:
-    """The steepest grade (%) that some equal torque climbs; None if not even the flat."""
+    """Returns the steepest grade (%) that equal torques climb, or None if it cannot move at all."""
     vehicle = conditions.vehicle
     theory = PointMass.of(vehicle, conditions.surface)
 
     def is_too_steep(grade: float) -> bool:
         trial = start_on_slope(conditions, grade, vehicle.max_wheel_torque)
-        if trial.climbs or not _is_too_much(conditions, trial):
+        if trial.climbs or not _is_excess_torque(conditions, trial):
             return not trial.climbs
         return minimum_climbing_torque(conditions, grade).torque is None
 
-    pull = vehicle.max_wheel_torque * sum(vehicle.driven) / vehicle.rolling_radius / theory.weight
-    by_torque = math.tan(math.asin(min(pull, 0.99))) - theory.surface.rolling_resistance
-    guess = 100 * min(by_torque, theory.surface.sliding_friction - theory.soil_drag)
-    most = 100 * min(theory.surface.peak_friction + 0.1, 3.0)
-    too_steep = find_threshold(is_too_steep, guess=guess, step=GRADE_STEP, maximum=most)
+    thrust_to_weight = (
+        vehicle.max_wheel_torque * sum(vehicle.driven) / vehicle.rolling_radius / theory.weight
+    )
+    torque_limited_grade = (
+        math.tan(math.asin(min(thrust_to_weight, 0.99))) - theory.surface.rolling_resistance
+    )
+    guess = 100 * min(
+        torque_limited_grade, theory.surface.sliding_friction - theory.soil_resistance
+    )
+    maximum = 100 * min(theory.surface.peak_friction + 0.1, 3.0)
+    too_steep = find_threshold(is_too_steep, guess=guess, step=GRADE_STEP, maximum=maximum)
     if too_steep is None:
-        return most
+        return maximum
     return too_steep - GRADE_STEP if too_steep > 0 else None
 
 
-def _is_too_much(conditions: Conditions, trial: Trial) -> bool:
-    """Once every driven wheel spins, or the nose lifts, more torque cannot help but less may."""
+def _is_excess_torque(conditions: Conditions, trial: Trial) -> bool:
+    """Returns whether less torque might do better: all driven wheels spin, or the front lifts."""
     wheels = zip(trial.spinning, conditions.vehicle.driven, strict=True)
     is_tipping = trial.verdict.ending in (*_TIPPING, Ending.BOGGED)
     return is_tipping or all(spins for spins, driven in wheels if driven)
 
 
-def _rise(state: State) -> float:
-    """The speed up the fall line. A vehicle that has slewed away from it is falling."""
-    return state.velocity[0] if abs(state.yaw) < _SLEWED else -math.inf
+def _uphill_speed(state: State) -> float:
+    """Returns the speed up the slope (m/s), or −∞ if the vehicle has turned away from it."""
+    return state.velocity[0] if abs(state.yaw) < _MAX_HEADING_ERROR else -math.inf

@@ -1,4 +1,7 @@
-"""The one judge of how a run ended. Every experiment, and `follow`, drives through it."""
+"""Watches a run for failures such as overturning, sliding and stalling.
+
+Every experiment drives through a `Judge`, so that all of them use the same criteria.
+"""
 
 import contextlib
 import math
@@ -8,12 +11,12 @@ import numpy as np
 
 from panter.errors import DivergedError, LeftTerrainError
 from panter.manoeuvres.failure_detection import (
-    Loads,
-    Slides,
-    Stalls,
+    SlideDetector,
+    StallDetector,
+    WheelLoadMonitor,
+    commanded_direction,
     is_bogged,
     stall_cause,
-    way_driven,
 )
 from panter.manoeuvres.verdict import Ending, Verdict
 from panter.simulation.script import Played, Script, check, follow, play
@@ -24,15 +27,17 @@ from panter_control.control.commands import Command, Torque, Velocity
 from panter_control.routes.follower import Follower
 
 Driving = Command | Callable[[State], Command]
+"""A constant command, or a controller that returns a command for each state."""
 Until = Callable[[State], bool]
 
 OVERTURNED = math.radians(75)
-_FINAL = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
-# A vehicle that is in trouble at the end gets this long (s) to show what comes of it.
-_AFTERMATH = 4.0
-# A trace that is slower than this (m/s) stands still, but for its sensor's noise.
-_CREEP = 0.05
-_FOLLOWED = 400  # periods
+"""A vehicle that leans further than this from the vertical has overturned."""
+_FINAL_ENDINGS = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
+# If the vehicle is tipping or sliding when a run ends, the run continues for up to this long.
+_EXTRA_SECONDS = 4.0
+# A speed (m/s) below this in a speed trace is sensor noise, and means standing still.
+_STANDSTILL_SPEED = 0.05
+_FOLLOW_PERIODS = 400  # control periods in one call of `Judge.follow`
 
 
 def is_upright(state: State) -> bool:
@@ -40,37 +45,37 @@ def is_upright(state: State) -> bool:
 
 
 class Judge:
-    """Drives a simulation, and stops it when it goes wrong in a way that is not `allowed`."""
+    """Drives a simulation, and stops it at the first failure that is not in `allowed`."""
 
     def __init__(self, sim: Simulation, allowed: Collection[Ending] = ()) -> None:
         self._sim, self._allowed = sim, allowed
-        self._loads = Loads(sim.vehicle, sim.state)
-        self._slides = Slides(sim.vehicle)
-        self._stalls = Stalls(sim.state)
-        self._seen: dict[Ending, float] = {}
+        self._loads = WheelLoadMonitor(sim.vehicle, sim.state)
+        self._slides = SlideDetector(sim.vehicle)
+        self._stalls = StallDetector(sim.state)
+        self._first_times: dict[Ending, float] = {}
         self._driving: Driving = Torque(0.0)
         self._command: Command = Torque(0.0)
         self.is_over = self._was_bogged = False
 
     @property
     def verdict(self) -> Verdict:
-        """So far. Of several endings, the gravest."""
-        seen = [each for each in Ending if each in self._seen]
-        ending = next((each for each in seen if each not in self._allowed), None)
-        time = self._seen[ending] if ending else 0.0
+        """The verdict so far. If several failures occurred, it names the most serious."""
+        occurred = [kind for kind in Ending if kind in self._first_times]
+        ending = next((kind for kind in occurred if kind not in self._allowed), None)
+        time = self._first_times[ending] if ending else 0.0
         if ending is Ending.STALLED:
             ending = stall_cause(self._sim.state)
         elif ending is Ending.AGROUND and self._was_bogged:
             ending = Ending.BOGGED
-        incidents = tuple(each for each in seen if each in self._allowed)
+        incidents = tuple(kind for kind in occurred if kind in self._allowed)
         return Verdict(ending, time, incidents, self._loads.load_transfer, self._loads.grip_used)
 
     def time_of(self, ending: Ending) -> float:
-        """When that first happened."""
-        return self._seen[ending]
+        """Returns the time (s) at which this failure first occurred."""
+        return self._first_times[ending]
 
     def run(self, command: Driving, seconds: float, until: Until = lambda state: False) -> State:
-        """As `Simulation.run`. Once the run has gone wrong, this does nothing more."""
+        """Runs like `Simulation.run`, but stops at a failure. After that, it does nothing."""
         if self.is_over:
             return self._sim.state
         self._driving = command
@@ -83,7 +88,7 @@ class Judge:
     def trace(
         self, command: Driving, seconds: float, until: Until = lambda state: False
     ) -> list[State]:
-        """Run, and keep the state before and after each control period."""
+        """Runs like `run`, and returns the first state and the state after each control period."""
         states = [self._sim.state]
 
         def keep(state: State) -> bool:
@@ -94,42 +99,46 @@ class Judge:
         return states
 
     def play(self, script: Script, every: int) -> Played:
-        """Play a speed trace to its end, and judge the state after each `every` of its lines."""
+        """Plays a speed trace to its end, and inspects one state in `every` control periods."""
         played = play(self._sim, script, every, with_energy=True)
         speeds = np.r_[script["speed"][every - 1 :: every], script["speed"][-1]].tolist()
         for state, speed in zip(played.states.each(), speeds, strict=False):
-            self._command = Velocity(speed if abs(speed) > _CREEP else 0.0)
-            self._look(state, every * CONTROL_PERIOD)
-        with self._noting_errors():
+            self._command = Velocity(speed if abs(speed) > _STANDSTILL_SPEED else 0.0)
+            self._inspect(state, every * CONTROL_PERIOD)
+        with self._errors_as_endings():
             check(self._sim)
         return played
 
     def follow(
         self, follower: Follower, every: int, until: Callable[[State, float, float], bool]
     ) -> None:
-        """Follow a route for a few seconds, and judge the state after each `every` periods.
+        """Follows a route for a few seconds, and inspects one state in `every` control periods.
 
-        `until` is given that, the progress and the error. The run may be some way further on.
+        `until` receives each such state, the progress along the route and the distance from it (m).
+        When it returns true, the simulation may already have run further.
         """
-        states, records = follow(self._sim, follower, _FOLLOWED // every, every)
+        states, records = follow(self._sim, follower, _FOLLOW_PERIODS // every, every)
         rows = records[["commanded_speed", "progress", "error"]].tolist()
         for state, (speed, progress, error) in zip(states.each(), rows, strict=True):
             self._command = self._driving = Velocity(speed)
-            self._look(state, every * CONTROL_PERIOD)
+            self._inspect(state, every * CONTROL_PERIOD)
             if until(state, progress, error) or self.is_over:
                 break
-        with self._noting_errors():
+        with self._errors_as_endings():
             check(self._sim)
 
     def finish(self) -> Verdict:
-        """The verdict, once a vehicle that is tipping or sliding has shown where that leads."""
+        """Returns the final verdict.
 
-        def is_known(state: State) -> bool:
-            is_calm = self._loads.is_on_four_wheels(state) and not self._slides.is_sideways
-            return is_calm or not _FINAL.isdisjoint(self._seen)
+        A vehicle that is tipping or sliding first runs on, until it has recovered or overturned.
+        """
 
-        if not is_known(self._sim.state):
-            self._drive(_AFTERMATH, is_known)
+        def is_decided(state: State) -> bool:
+            has_recovered = self._loads.is_on_four_wheels(state) and not self._slides.is_sideways
+            return has_recovered or not _FINAL_ENDINGS.isdisjoint(self._first_times)
+
+        if not is_decided(self._sim.state):
+            self._drive(_EXTRA_SECONDS, is_decided)
         return self.verdict
 
     def _drive(self, seconds: float, until: Until) -> None:
@@ -139,39 +148,42 @@ class Judge:
             self._command = driving(state) if callable(driving) else driving
             return self._command
 
-        def look(state: State) -> bool:
-            self._look(state)
+        def inspect(state: State) -> bool:
+            self._inspect(state)
             return until(state)
 
-        with self._noting_errors():
-            self._sim.run(command, seconds, look)
+        with self._errors_as_endings():
+            self._sim.run(command, seconds, inspect)
 
     @contextlib.contextmanager
-    def _noting_errors(self) -> Iterator[None]:
+    def _errors_as_endings(self) -> Iterator[None]:
         try:
             yield
         except LeftTerrainError:
-            self._note(Ending.LEFT_THE_MAP, self._sim.state)
+            self._record_ending(Ending.LEFT_THE_MAP, self._sim.state)
         except DivergedError:
-            self._note(Ending.DIVERGED, self._sim.state)
+            self._record_ending(Ending.DIVERGED, self._sim.state)
 
-    def _look(self, state: State, interval: float = CONTROL_PERIOD) -> None:
+    def _inspect(self, state: State, interval: float = CONTROL_PERIOD) -> None:
+        """Checks one state for every kind of failure. `interval` is the time since the last (s)."""
         if not is_upright(state):
-            self._note(Ending.OVERTURNED, state)
-        way = way_driven(self._command) if state.battery_empty else 0
-        # Downhill it may go where it is told, and charge as it does.
-        if way and not (state.power < 0 and way * state.speed > _CREEP * 10):
-            self._note(Ending.BATTERY_EMPTY, state)
+            self._record_ending(Ending.OVERTURNED, state)
+        direction = commanded_direction(self._command) if state.battery_empty else 0
+        # An empty battery is no failure while the vehicle rolls downhill as commanded, and charges.
+        is_regenerating = state.power < 0 and direction * state.speed > 10 * _STANDSTILL_SPEED
+        if direction and not is_regenerating:
+            self._record_ending(Ending.BATTERY_EMPTY, state)
         if slide := self._slides.ending(state, interval):
-            self._note(slide, state)
+            self._record_ending(slide, state)
         if state.chassis_contact > 0:
-            self._note(Ending.AGROUND, state)
+            self._record_ending(Ending.AGROUND, state)
             self._was_bogged = is_bogged(state)
-        if self._loads.has_lifted(state, interval):
-            self._note(Ending.WHEEL_LIFTED, state)
+        self._loads.update(state, interval)
+        if self._loads.has_lifted_wheel(state):
+            self._record_ending(Ending.WHEEL_LIFTED, state)
         if self._stalls.has_stalled(state, self._command, interval):
-            self._note(Ending.STALLED, state)
+            self._record_ending(Ending.STALLED, state)
 
-    def _note(self, ending: Ending, state: State) -> None:
-        self._seen.setdefault(ending, state.time)
+    def _record_ending(self, ending: Ending, state: State) -> None:
+        self._first_times.setdefault(ending, state.time)
         self.is_over |= ending not in self._allowed

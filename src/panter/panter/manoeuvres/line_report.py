@@ -1,4 +1,4 @@
-"""Where a crossing's line lies, so that an answer claims that line and no more."""
+"""Describes and plots the line that `ride` and `range` drive. Their results hold only there."""
 
 import functools
 import math
@@ -14,20 +14,20 @@ from panter_worlds.world import World
 _SPACING = 2.0  # m, about a wheelbase
 
 
-def line_words(world: World, line: Line) -> str:
-    """What follows "on" in a sentence."""
+def describe_line(world: World, line: Line) -> str:
+    """Returns a phrase that names the line, to follow the word "on" in a sentence."""
     if world.is_plane:
         return "level ground" if world.name == "flat" else world.name
-    words = f"one straight line of {line.length:.0f} m across the world {world.name}"
+    text = f"one straight line of {line.length:.0f} m across the world {world.name}"
     if not isinstance(world.ground, Terrain):
-        return words
+        return text
     along, heights = _profile(world.ground, line)
-    return (
-        f"{words}, with grades up to {100 * np.abs(np.diff(heights) / np.diff(along)).max():.0f} %"
-    )
+    steepest = 100 * np.abs(np.diff(heights) / np.diff(along)).max()
+    return f"{text}, with grades up to {steepest:.0f} %"
 
 
 def line_plots(world: World, line: Line) -> list[Plot]:
+    """Returns a map of the line and its height profile. Only a terrain has them."""
     if not isinstance(world.ground, Terrain):
         return []
     x, y = zip(line.point(0), line.point(line.length), strict=True)
@@ -41,5 +41,6 @@ def line_plots(world: World, line: Line) -> list[Plot]:
 
 
 def _profile(ground: Terrain, line: Line) -> tuple[list[float], list[float]]:
+    """Returns distances along the line, and the ground's height at each (m)."""
     along = np.linspace(0, line.length, math.ceil(line.length / _SPACING) + 1).tolist()
     return along, [ground.height(*line.point(metres)) for metres in along]

@@ -1,4 +1,4 @@
-"""One run at a ramp: from its foot to its plateau, or as far as the vehicle gets."""
+"""Drives up a ramp, from its foot to the plateau on top, or as far as the vehicle gets."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,9 +14,10 @@ from panter.state.vehicle_state import State
 from panter_control.control.commands import Torque, Velocity
 from panter_worlds.generated.ramps import RAMPS
 
-_LONGEST = 60.0
-# It has stalled when it gains less than this (m) in this long (s), or loses this much (m).
-_LEAST_GAIN, _STALL_SECONDS, _MOST_LOSS = 0.05, 2.0, 0.3
+_MAX_SECONDS = 60.0
+# The vehicle has stalled if it makes less than this progress (m) in this time, or rolls back this
+# far (m).
+_MIN_PROGRESS, _STALL_SECONDS, _MAX_ROLLBACK = 0.05, 2.0, 0.3
 
 
 @dataclass(frozen=True)
@@ -37,23 +38,26 @@ def ascend(
     entry_speed: float = 0.0,
     record: Path | None = None,
 ) -> Ascent:
-    """Start with the front tyres just short of the slope. The rear axle must pass the crest."""
+    """Drives at a ramp of this grade (%). The climb succeeds if the rear axle passes the crest.
+
+    The vehicle starts with its front tyres just before the slope, at `entry_speed` (m/s).
+    """
     vehicle = conditions.vehicle
     ramp = replace(RAMPS, grades=(grade,))
     foot, y = ramp.foot(grade)
     crest = foot + ramp.run
     gap = vehicle.wheels.radius * math.tan(math.atan(grade / 100) / 2) + 0.05
     pose = (foot - gap - vehicle.geometry.wheelbase, y, 0.0)
-    furthest, gained_at = pose[0], 0.0
+    furthest, progress_time = pose[0], 0.0
 
     def is_over(state: State) -> bool:
-        nonlocal furthest, gained_at
-        if state.position[0] > furthest + _LEAST_GAIN:
-            furthest, gained_at = state.position[0], state.time
+        nonlocal furthest, progress_time
+        if state.position[0] > furthest + _MIN_PROGRESS:
+            furthest, progress_time = state.position[0], state.time
         return (
             state.position[0] > crest
-            or state.position[0] < furthest - _MOST_LOSS
-            or state.time - gained_at > _STALL_SECONDS
+            or state.position[0] < furthest - _MAX_ROLLBACK
+            or state.time - progress_time > _STALL_SECONDS
             or abs(state.position[1] - y) > ramp.width / 2
         )
 
@@ -62,7 +66,7 @@ def ascend(
             rigs.set_motion(sim, entry_speed)
         judge = Judge(sim, ALLOWED_ON_BUMPS)
         straight = steered_straight(command, vehicle.geometry.wheelbase)
-        states = judge.trace(straight, _LONGEST, until=is_over)
+        states = judge.trace(straight, _MAX_SECONDS, until=is_over)
         last = states[-1]
         # The landing is not judged, but a fall back down the ramp is.
         verdict = judge.verdict if last.position[0] > crest else judge.finish()
@@ -76,6 +80,10 @@ def ascend(
 
 
 def gets_up(ascent: Ascent) -> bool:
-    """For a search, which must not take an empty battery for a slope that is too steep."""
+    """Returns whether it reached the plateau, for a search.
+
+    It raises InconclusiveError if the battery ran out or the run diverged, since that does not show
+    that the ramp is too steep.
+    """
     InconclusiveError.check(ascent.verdict)
     return ascent.reached_plateau

@@ -1,4 +1,4 @@
-"""Finds a threshold in few trials."""
+"""Finds the value at which a trial starts to pass, by exponential search and bisection."""
 
 import math
 from collections.abc import Callable
@@ -7,10 +7,11 @@ from collections.abc import Callable
 def find_threshold(
     passes: Callable[[float], bool], *, guess: float, step: float, maximum: float
 ) -> float | None:
-    """The least multiple of `step`, or else `maximum`, that passes; None if even `maximum` fails.
+    """Returns the lowest value that passes, or None if even `maximum` fails.
 
-    Everything above a value that passes is taken to pass. Strides that double from `guess` find a
-    bracket, and bisection closes it, so a good guess saves trials and a bad one costs only time.
+    The values tried are the multiples of `step`, and `maximum`. Every value above a passing one is
+    assumed to pass. Strides that double from `guess` find a bracket, and bisection closes it. So a
+    good guess saves trials, and a bad one costs only time.
     """
     last = math.ceil(maximum / step - 1e-9)
 

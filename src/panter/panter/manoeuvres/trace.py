@@ -1,4 +1,4 @@
-"""Every state of a run, and what can be read from one."""
+"""Collects the states of a run, and turns them into values and curves for a report."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,7 +9,8 @@ from panter.state.vehicle_state import State
 from panter_common.names import WHEELS
 from panter_control.control.commands import Command, Torque, Velocity
 
-_MOST_POINTS = 400
+_MAX_PLOT_POINTS = 400
+# The gains of the PD controller that holds the heading. Both are halved at this speed (m/s).
 _HEADING_GAIN, _YAW_DAMPING, _HALF_GAIN_SPEED = 3.0, 1.0, 2.0
 
 
@@ -19,7 +20,7 @@ def trace_run(
     seconds: float,
     until: Callable[[State], bool] = lambda state: False,
 ) -> list[State]:
-    """Run, and keep the state before and after each control period."""
+    """Runs the simulation, and returns the first state and the state after each control period."""
     states = [sim.state]
 
     def keep(state: State) -> bool:
@@ -31,9 +32,9 @@ def trace_run(
 
 
 def steered_straight(command: Command, wheelbase: float) -> Callable[[State], Command]:
-    """The command, with a driver who keeps the nose along +x.
+    """Returns a controller that applies the command, and steers to keep the heading along +x.
 
-    Left alone, a vehicle whose wheels spin slews round, above all on a slope.
+    Without steering, a vehicle whose wheels spin turns away, above all on a slope.
     """
 
     def steer(state: State) -> Command:
@@ -47,24 +48,24 @@ def steered_straight(command: Command, wheelbase: float) -> Callable[[State], Co
 
 
 def ground_speed(state: State) -> float:
-    """Whichever way the vehicle points, as in a skid."""
+    """Returns the speed over the ground in any direction (m/s), also in a sideways slide."""
     return math.hypot(*state.velocity)
 
 
-def axles(wheels: Sequence[bool]) -> str:
-    """In a word, the axles on which something is true of a wheel."""
+def axle_names(wheels: Sequence[bool]) -> str:
+    """Returns "front", "rear", "both" or "none": the axles that have a wheel marked true."""
     front, rear = any(wheels[:2]), any(wheels[2:])
     return "both" if front and rear else "front" if front else "rear" if rear else "none"
 
 
-def thinned(states: Sequence[State]) -> Sequence[State]:
-    """Enough of the states to draw a smooth curve."""
-    return states[:: 1 + len(states) // _MOST_POINTS]
+def downsample(states: Sequence[State]) -> Sequence[State]:
+    """Returns evenly spaced states, few enough for a plot."""
+    return states[:: 1 + len(states) // _MAX_PLOT_POINTS]
 
 
 def wheel_curves(states: Sequence[State], read: Callable[[State], Sequence[float]]) -> list[Series]:
-    """One curve per wheel, against time."""
-    states = thinned(states)
+    """Returns a curve against time for each wheel. `read` gives a state's four values."""
+    states = downsample(states)
     times = [state.time for state in states]
     return [
         Series(name.replace("_", " "), times, [read(state)[wheel] for state in states])

@@ -1,4 +1,4 @@
-"""How a run ended, and the words and columns that say so."""
+"""The outcome of a run: how it failed, or else how close it came to tipping and sliding."""
 
 import enum
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from panter.reporting.result import Column, Row
 
 
 class Ending(enum.Enum):
-    """The ways in which a run ends badly, from the gravest."""
+    """The ways in which a run can fail, with the most serious first."""
 
     DIVERGED = "diverged"
     OVERTURNED = "overturned"
@@ -31,7 +31,7 @@ class Ending(enum.Enum):
 
     @property
     def phrase(self) -> str:
-        """What follows "the vehicle" in a sentence."""
+        """The words that follow "the vehicle" in a sentence, such as "overturns"."""
         return _PHRASES[self]
 
 
@@ -55,10 +55,11 @@ _PHRASES = {
     Ending.ENTERED_A_VOID: "enters a void of the map",
 }
 STUCK = (Ending.BOGGED, Ending.DUG_IN, Ending.HELD_BY_SOIL)
-"""What a stall is in soil."""
+"""The kinds of stall in soil."""
 ALLOWED_ON_BUMPS = (Ending.AGROUND, Ending.WHEEL_LIFTED)
-"""What uneven ground can do to a vehicle that goes on all the same."""
+"""The events that are normal on uneven ground, and need not end a run there."""
 
+# The columns that most experiments add to their tables. `Verdict.row` has their values.
 ENDING = Column("ending", "Ending")
 MARGINS = (
     Column("load_transfer", "Load transfer", "%", ".0f"),
@@ -73,45 +74,51 @@ MARGINS_NOTE = (
 
 @dataclass(frozen=True)
 class Verdict:
+    """What a `Judge` found in one run."""
+
     ending: Ending | None = None
     """None if the run ended well."""
     time: float = 0.0
-    """When it went wrong."""
+    """The time (s) of the failure."""
     incidents: tuple[Ending, ...] = ()
-    """What happened that the test allows."""
+    """The failures that occurred, but that this test allows."""
     load_transfer: float = 0.0
+    """The peak load transfer ratio. At 1, one side or one axle carries nothing."""
     grip_used: float = 0.0
+    """The peak fraction of its friction that an axle used."""
 
     @classmethod
     def worst_margins(cls, verdicts: Iterable["Verdict"]) -> "Verdict":
-        """Of several runs, the nearest to tipping and the nearest to sliding."""
+        """Returns a verdict with the highest load transfer and grip use of several runs."""
         runs = list(verdicts)
         return cls(
-            incidents=tuple(each for each in Ending if any(each in r.incidents for r in runs)),
+            incidents=tuple(
+                ending for ending in Ending if any(ending in run.incidents for run in runs)
+            ),
             load_transfer=max((run.load_transfer for run in runs), default=0.0),
             grip_used=max((run.grip_used for run in runs), default=0.0),
         )
 
     @property
     def row(self) -> Row:
-        """The values of ENDING and MARGINS."""
+        """The values for the columns ENDING and MARGINS."""
         if self.ending is not None:
             return {"ending": self.ending.value, "load_transfer": None, "grip_used": None}
-        shares = {"load_transfer": self.load_transfer, "grip_used": self.grip_used}
-        return {"ending": None, **{key: 100 * share for key, share in shares.items()}}
+        fractions = {"load_transfer": self.load_transfer, "grip_used": self.grip_used}
+        return {"ending": None, **{key: 100 * fraction for key, fraction in fractions.items()}}
 
     @property
     def margins_phrase(self) -> str:
-        """For the answer of a run that ended well, to follow "it"."""
-        margins_phrase = (
+        """The margins of a successful run, as words that follow "it" in a sentence."""
+        margins = (
             f"reaches {100 * self.load_transfer:.0f} % load transfer (it tips at 100 %) and "
             f"uses {100 * self.grip_used:.0f} % of its grip"
         )
-        return ", ".join([*(each.phrase for each in self.incidents), margins_phrase])
+        return ", ".join([*(ending.phrase for ending in self.incidents), margins])
 
 
 class InconclusiveError(Exception):
-    """A trial ended in a way that says nothing of what is searched for, so the search must end."""
+    """Ends a search, because a trial failed for a reason that the search is not about."""
 
     def __init__(self, ending: Ending) -> None:
         super().__init__(ending)
@@ -119,5 +126,6 @@ class InconclusiveError(Exception):
 
     @classmethod
     def check(cls, verdict: Verdict) -> None:
+        """Raises this error if the battery ran out or the simulation diverged."""
         if verdict.ending in (Ending.BATTERY_EMPTY, Ending.DIVERGED):
             raise cls(verdict.ending)

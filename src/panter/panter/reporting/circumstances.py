@@ -1,4 +1,4 @@
-"""What an answer holds for: the load, the ground, and whatever else is not as stock."""
+"""Adds to an answer the conditions that it holds for: payload, surface and changed vehicle keys."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -9,7 +9,7 @@ from panter.simulation.key_usage import Run, why_unused
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
 
-_MOST_NAMED = 3
+_MAX_NAMED_KEYS = 3
 
 
 def with_circumstances(
@@ -28,35 +28,42 @@ def with_circumstances(
     left out. `settings` are the experiment's own options, as text. The `varied` keys have no single
     value. `loads` (kg) are carried in place of the vehicle's own.
     """
-    first, *rest = re.split(r"\.(?= |$)", result.answer, maxsplit=1)
+    first_sentence, *rest = re.split(r"\.(?= |$)", result.answer, maxsplit=1)
     stock = load_vehicle().parameters
     changed = [
-        f"{key} = {_text(each.value)} {each.unit}".rstrip()
-        for key, each in vehicle.parameters.items()
+        f"{key} = {_value_text(parameter.value)} {parameter.unit}".rstrip()
+        for key, parameter in vehicle.parameters.items()
         if key not in ("payload.mass", *varied)
-        and not each.is_derived
-        and (key not in stock or each.value != stock[key].value)
+        and not parameter.is_derived
+        and (key not in stock or parameter.value != stock[key].value)
         and not why_unused(key, runs)
     ]
-    if len(changed) > _MOST_NAMED:
+    if len(changed) > _MAX_NAMED_KEYS:
         changed = [f"{len(changed)} values that differ from stock"]
-    ground = [text for name in surfaces if (text := name.replace("_", " ")) not in first]
-    loads = loads or [vehicle.payload.mass] * ("payload.mass" not in varied)
-    span = " to ".join(f"{load:g}" for load in sorted({min(loads), max(loads)})) if loads else ""
-    parts = [*settings, *[f"a load of {span} kg"] * any(loads)]
-    parts += [f"on {' and '.join(ground)}"] * bool(ground) + changed
+    parts = list(settings)
+    if not loads and "payload.mass" not in varied:
+        loads = [vehicle.payload.mass]
+    if any(loads):
+        load_range = " to ".join(f"{load:g}" for load in sorted({min(loads), max(loads)}))
+        parts.append(f"a load of {load_range} kg")
+    surface_names = [name.replace("_", " ") for name in surfaces]
+    if unnamed := [name for name in surface_names if name not in first_sentence]:
+        parts.append(f"on {' and '.join(unnamed)}")
+    parts += changed
     if not parts:
         return result
-    return replace(result, answer=".".join([f"{first} ({'; '.join(parts)})", *rest]))
+    return replace(result, answer=".".join([f"{first_sentence} ({'; '.join(parts)})", *rest]))
 
 
 def without_unused_keys(result: Result, runs: Sequence[Run]) -> Result:
-    """Returns the result with only those values in its report that one of the runs uses."""
-    used = {key: each for key, each in result.parameters.items() if not why_unused(key, runs)}
+    """Returns the result without the vehicle parameters that none of the runs uses."""
+    used = {
+        key: parameter for key, parameter in result.parameters.items() if not why_unused(key, runs)
+    }
     return replace(result, parameters=used)
 
 
-def _text(value: object) -> str:
+def _value_text(value: object) -> str:
     if isinstance(value, tuple):
-        return f"[{', '.join(map(_text, value))}]"
+        return f"[{', '.join(map(_value_text, value))}]"
     return f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,6 +1,6 @@
 """The folder that one command's results are kept in.
 
-command.json   the command that owns the folder, and a digest of each file that it wrote
+command.json   the manifest: the command that owns the folder, and a digest of each of its files
 cases.jsonl    a sweep's finished cases, or a mission's trials
 report.html, results.csv, results.json, and any files of the command's own
 """
@@ -25,15 +25,15 @@ from panter.version import version
 from panter_common.errors import InputError, explain_os_error, newer_format, warn
 from panter_common.files.atomic_write import write_atomically
 
-_CLAIM = "command.json"
+_MANIFEST = "command.json"
 _CASES = "cases.jsonl"
 _REPORTS = ("report.html", "results.csv", "results.json")
-_ROOM_NEEDED = 2**20
+_MIN_FREE_BYTES = 2**20
 
 
 @dataclass(frozen=True)
 class Manifest:
-    """The command as typed, and a digest of everything that its results depend on."""
+    """The content of command.json. `fingerprint` is a digest of all the command's inputs."""
 
     command: str
     fingerprint: str
@@ -48,11 +48,14 @@ class Manifest:
 
 @dataclass(frozen=True)
 class ResultFolder:
+    """Reads and writes the files of one results folder."""
+
     path: Path
     extra_files: Collection[str] = ()
     """The names of the files that the command writes besides its report and its cases."""
 
     def write(self, files: Mapping[str, str]) -> None:
+        """Writes text files, by name, as `write_bytes` does."""
         # A file name that is not UTF-8 reaches us as lone surrogates.
         self.write_bytes(
             {name: text.encode(errors="backslashreplace") for name, text in files.items()}
@@ -60,14 +63,14 @@ class ResultFolder:
 
     def write_bytes(self, files: Mapping[str, bytes]) -> None:
         """Writes all of the files or none. It refuses to replace a file of the user's."""
-        with _explained(self.path):
-            if claim := self.manifest():
-                # The claim is written first and lists both the old and the new content, so the
+        with _explain_write_errors(self.path):
+            if manifest := self.manifest():
+                # The manifest is written first and lists both the old and the new content, so the
                 # command still knows its own files if it is interrupted between two of them.
-                old = self.check_replaceable(files, claim)
+                old = self.check_replaceable(files, manifest)
                 digests = {name: [*old[name], _digest(data)] for name, data in files.items()}
-                claim = replace(claim, files={**claim.files, **digests})
-                files = {_CLAIM: claim.as_json(), **files}
+                manifest = replace(manifest, files={**manifest.files, **digests})
+                files = {_MANIFEST: manifest.as_json(), **files}
             write_atomically(
                 {
                     self.path / name: operator.methodcaller("write", data)
@@ -75,14 +78,16 @@ class ResultFolder:
                 }
             )
 
-    def check_replaceable(self, names: Iterable[str], claim: Manifest) -> dict[str, list[str]]:
+    def check_replaceable(self, names: Iterable[str], manifest: Manifest) -> dict[str, list[str]]:
         """Returns each file's present digest, if it exists. Refuses a file that is the user's."""
         digests: dict[str, list[str]] = {}
         for name in names:
             path = self.path / name
             digests[name] = [_digest(path.read_bytes())] if path.is_file() else []
-            if os.path.lexists(path) and not set(digests[name]) & set(claim.files.get(name, ())):
-                cause = "it has been edited" if name in claim.files else "Panter did not write it"
+            if os.path.lexists(path) and not set(digests[name]) & set(manifest.files.get(name, ())):
+                cause = (
+                    "it has been edited" if name in manifest.files else "Panter did not write it"
+                )
                 raise InputError(
                     f"{path} would be overwritten, and {cause}. Choose another --out, or move "
                     "that file."
@@ -90,27 +95,34 @@ class ResultFolder:
         return digests
 
     def manifest(self) -> Manifest | None:
-        path = self.path / _CLAIM
+        """Returns the folder's manifest, or None if it has none."""
+        path = self.path / _MANIFEST
         if not path.exists():
             return None
         try:
             stored = json.loads(path.read_bytes())
             if stored["format_version"] <= FORMAT_VERSION:
-                # Release 1.0 stored no release, and releases before 1.2 stored no digests.
-                release, files = stored.get("release", "1.0.0"), dict(stored.get("files", {}))
-                return Manifest(stored["command"], stored["fingerprint"], release, files)
+                stored = _upgrade_manifest(stored)
+                return Manifest(
+                    stored["command"],
+                    stored["fingerprint"],
+                    stored["release"],
+                    dict(stored["files"]),
+                )
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path} is damaged, or not Panter's. Choose another --out.") from None
         raise InputError(f"{path}: {newer_format(stored['format_version'], FORMAT_VERSION)}")
 
     def add_case(self, case: Mapping[str, Any]) -> None:
-        with _explained(self.path), (self.path / _CASES).open("ab") as file:
+        """Appends a finished case to cases.jsonl, and waits until it is on the disk."""
+        with _explain_write_errors(self.path), (self.path / _CASES).open("ab") as file:
             # The leading newline ends any line that a killed run left unfinished.
             file.write(b"\n" + json.dumps(case).encode())
             file.flush()
             os.fsync(file.fileno())
 
     def cases(self) -> Iterator[dict[str, Any]]:
+        """Yields the cases that were saved completely."""
         path = self.path / _CASES
         if path.exists():
             with path.open("rb") as lines:
@@ -120,45 +132,54 @@ class ResultFolder:
                         yield json.loads(line)
 
     def files(self) -> list[Path]:
-        """Every file that results are kept in."""
-        return [self.path / name for name in (_CLAIM, *_REPORTS, *self.extra_files, _CASES)]
+        """Returns the path of every file that the command may write."""
+        return [self.path / name for name in (_MANIFEST, *_REPORTS, *self.extra_files, _CASES)]
 
     def has_results(self) -> bool:
-        written = claim.files if (claim := self.manifest()) else {}
+        written = manifest.files if (manifest := self.manifest()) else {}
         return any((self.path / name).exists() for name in (*_REPORTS, _CASES, *written))
 
 
 @contextlib.contextmanager
 def open_result_folder(
-    path: Path | None, name: str, claim: Manifest, extra_files: Collection[str] = ()
+    path: Path | None, name: str, manifest: Manifest, extra_files: Collection[str] = ()
 ) -> Iterator[ResultFolder]:
-    """`path`, or a new folder under results/, proven writable and free for this command.
+    """Locks and yields the folder `path`, or a new folder under results/.
 
-    A run that ends with nothing to keep leaves nothing behind.
+    It refuses a folder that cannot be written, or that holds other results. If the run writes no
+    result, the manifest is removed again, and so is a folder that was created here.
     """
     with contextlib.ExitStack() as stack:
-        with _explained(path or Path("results")):
+        with _explain_write_errors(path or Path("results")):
             is_new = path is None or not path.exists()
-            folder = ResultFolder(path or _new_folder(Path("results"), _dated(name)), extra_files)
+            folder = ResultFolder(
+                path or _new_folder(Path("results"), _with_timestamp(name)), extra_files
+            )
             folder.path.mkdir(parents=True, exist_ok=True)
             stack.enter_context(_locked(folder.path))
-            claim = _take_over(folder, claim)
-            folder.check_replaceable([*_REPORTS, *extra_files], claim)
-            stack.callback(_tidy, folder, is_new)
+            manifest = _manifest_for_run(folder, manifest)
+            folder.check_replaceable([*_REPORTS, *extra_files], manifest)
+            stack.callback(_remove_if_empty, folder, is_new)
             with tempfile.TemporaryFile(dir=folder.path) as probe:
-                probe.write(os.urandom(_ROOM_NEEDED))
+                probe.write(os.urandom(_MIN_FREE_BYTES))
                 probe.flush()
             write_atomically(
-                {folder.path / _CLAIM: operator.methodcaller("write", claim.as_json())}
+                {folder.path / _MANIFEST: operator.methodcaller("write", manifest.as_json())}
             )
         yield folder
+
+
+def _upgrade_manifest(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns a stored command.json with the fields that older releases did not write."""
+    # Release 1.0 stored no release, and releases before 1.2 stored no digests.
+    return {"release": "1.0.0", "files": {}, **stored}
 
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _dated(name: str) -> str:
+def _with_timestamp(name: str) -> str:
     return f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
 
 
@@ -172,32 +193,32 @@ def _new_folder(parent: Path, stem: str) -> Path:
             return path
 
 
-def _take_over(folder: ResultFolder, claim: Manifest) -> Manifest:
-    """Returns the claim to store, or refuses a folder that holds other results."""
-    owner = folder.manifest()
+def _manifest_for_run(folder: ResultFolder, manifest: Manifest) -> Manifest:
+    """Returns the manifest to store, or refuses a folder that holds other results."""
+    existing = folder.manifest()
     if not folder.has_results():
-        return claim
-    if owner is None:
-        whose = "results that Panter did not write"
-    elif (owner.fingerprint, owner.release) == (claim.fingerprint, claim.release):
-        return replace(claim, files=owner.files)
-    elif owner.command != claim.command:
-        whose = f"the results of a different command: {owner.command}"
-    elif owner.release == claim.release:
-        whose = "this command's results from before its files changed"
+        return manifest
+    if existing is None:
+        contents = "results that Panter did not write"
+    elif (existing.fingerprint, existing.release) == (manifest.fingerprint, manifest.release):
+        return replace(manifest, files=existing.files)
+    elif existing.command != manifest.command:
+        contents = f"the results of a different command: {existing.command}"
+    elif existing.release == manifest.release:
+        contents = "this command's results from before its files changed"
     elif (folder.path / _CASES).exists():
-        _archive(folder, owner.release)
-        return claim
+        _archive(folder, existing.release)
+        return manifest
     else:
-        whose = f"this command's results from Panter {owner.release}"
-    raise InputError(f"--out {folder.path} holds {whose}. Choose another --out, or remove them.")
+        contents = f"this command's results from Panter {existing.release}"
+    raise InputError(f"--out {folder.path} holds {contents}. Choose another --out, or remove them.")
 
 
 def _archive(folder: ResultFolder, release: str) -> None:
     """Moves another release's results into a subfolder, since its cases may have cost hours."""
     archive = _new_folder(folder.path, Path(f"release-{release}").name)
-    claim, *results = folder.files()
-    shutil.copy(claim, archive)
+    manifest, *results = folder.files()
+    shutil.copy(manifest, archive)
     # The cases move last, so an interrupted move is finished by the next run.
     for path in filter(Path.exists, results):
         path.rename(archive / path.name)
@@ -207,16 +228,17 @@ def _archive(folder: ResultFolder, release: str) -> None:
     )
 
 
-def _tidy(folder: ResultFolder, is_new: bool) -> None:
+def _remove_if_empty(folder: ResultFolder, is_new: bool) -> None:
     with contextlib.suppress(OSError):
         if not folder.has_results():
-            (folder.path / _CLAIM).unlink(missing_ok=True)
+            (folder.path / _MANIFEST).unlink(missing_ok=True)
             if is_new:
                 folder.path.rmdir()
 
 
 @contextlib.contextmanager
 def _locked(path: Path) -> Iterator[None]:
+    """Holds an exclusive lock on the folder, so that two runs cannot write to it together."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         try:
@@ -226,12 +248,12 @@ def _locked(path: Path) -> Iterator[None]:
                 f"--out {path} is in use by another run. Wait for it, or choose another --out."
             ) from None
         except OSError:
-            pass  # Some network file systems cannot lock a folder, and are good for results.
+            pass  # Some network file systems cannot lock a folder. Results may still go there.
         yield
     finally:
         os.close(descriptor)
 
 
-def _explained(path: Path) -> contextlib.AbstractContextManager[None]:
+def _explain_write_errors(path: Path) -> contextlib.AbstractContextManager[None]:
     fix = "Give --out a folder that you can write to, on a disk with room."
     return explain_os_error(f"cannot write results in {path}", fix)

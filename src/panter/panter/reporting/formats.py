@@ -1,4 +1,4 @@
-"""A result as JSON, as CSV and as a table for the terminal."""
+"""Formats a result as JSON, as CSV and as a table for the terminal."""
 
 import csv
 import io
@@ -19,13 +19,13 @@ FORMAT_VERSION = 1
 
 # A spreadsheet runs a cell that starts with one of these as a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_MOST_PRINTED_ROWS = 200
-_LEAST_HEADING_WIDTH = 9
+_MAX_PRINTED_ROWS = 200
+_MIN_HEADING_WIDTH = 9
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a result came from, so that it can be made again."""
+    """The command and release that produced a result, so that it can be reproduced."""
 
     command: str
     version: str
@@ -35,6 +35,7 @@ class Origin:
 
 
 def as_json(result: Result, origin: Origin) -> str:
+    """Returns the text of results.json."""
     columns = (*result.columns, *result.summary_columns)
     document = {
         "format_version": FORMAT_VERSION,
@@ -51,6 +52,7 @@ def as_json(result: Result, origin: Origin) -> str:
 
 
 def as_csv(result: Result) -> str:
+    """Returns the text of results.csv. It has every key of the rows, also those with no column."""
     keys = dict.fromkeys(column.key for column in result.columns)
     for row in result.rows:
         keys.update(dict.fromkeys(row))
@@ -73,37 +75,38 @@ def _csv_cell(value: Any) -> str:
 
 
 def visible_columns(columns: Sequence[Column], rows: Sequence[Row]) -> list[Column]:
-    """The columns that have something to show. One with no title is for the files alone."""
+    """Returns the columns to display: those with a title, and a value in at least one row."""
     titled = [column for column in columns if column.title]
     return [column for column in titled if any(row.get(column.key) is not None for row in rows)]
 
 
 def print_result(result: Result, console: Console, engine: str | None = None) -> None:
-    first = result.first_table
-    rows = first.rows[:_MOST_PRINTED_ROWS]
+    """Prints the main table, the engine and the answer."""
+    main_table = result.main_table
+    rows = main_table.rows[:_MAX_PRINTED_ROWS]
     table = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    shown = visible_columns(first.columns, rows)
-    for column in shown:
+    columns = visible_columns(main_table.columns, rows)
+    for column in columns:
         table.add_column(
-            Text(_narrow_heading(column, rows)),
+            Text(_wrapped_heading(column, rows)),
             justify="right" if column.is_numeric(rows) else "left",
             overflow="fold",
         )
     for row in rows:
-        table.add_row(*(Text(column.text(row)) for column in shown))
+        table.add_row(*(Text(column.text(row)) for column in columns))
     if not console.is_terminal:
-        # A pipe has no width to fit, and a folded number cannot be searched for.
+        # In a pipe or a file, cells are not wrapped, so that tools such as grep find them.
         console.width = 1000
     console.print(table)
-    if len(rows) < len(first.rows):
+    if len(rows) < len(main_table.rows):
         console.print(f"These are the first {len(rows)} rows. All are in results.csv.")
     if engine:
         console.print(f"Engine: {engine}", style="dim")
     console.print(Text(result.answer, style="bold"))
 
 
-def _narrow_heading(column: Column, rows: Sequence[Row]) -> str:
-    """Folded to about the width of the cells, so that a wide table fits a terminal."""
-    width = max(_LEAST_HEADING_WIDTH, *(len(column.text(row)) for row in rows))
+def _wrapped_heading(column: Column, rows: Sequence[Row]) -> str:
+    """Returns the heading wrapped to the width of its cells, so that the table fits a terminal."""
+    width = max(_MIN_HEADING_WIDTH, *(len(column.text(row)) for row in rows))
     lines = textwrap.wrap(column.title, width, break_long_words=False)
-    return "\n".join([*lines, f"({column.shown_unit})" if column.shown_unit else ""])
+    return "\n".join([*lines, f"({column.display_unit})" if column.display_unit else ""])

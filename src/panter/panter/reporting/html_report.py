@@ -1,4 +1,7 @@
-"""A result as one HTML page that needs no other file and no network."""
+"""Renders a result as report.html: one page that needs no other file and no network.
+
+The sections of the page, and their order, are in `report.html.j2`.
+"""
 
 import jinja2
 from markupsafe import Markup
@@ -7,7 +10,7 @@ from panter.reporting.formats import FORMAT_VERSION, Origin, visible_columns
 from panter.reporting.plots import as_svg
 from panter.reporting.result import Column, Result, Table
 
-_MOST_ROWS = 2000
+_MAX_ROWS = 2000
 _PARAMETER_COLUMNS = (
     Column("key", "Key"),
     Column("value", "Value"),
@@ -32,14 +35,20 @@ def as_html(result: Result, origin: Origin) -> str:
         plots=[(plot, Markup(as_svg(plot, number))) for number, plot in enumerate(result.plots)],
         parameter_tables=_parameter_tables(result),
         visible_columns=visible_columns,
-        most_rows=_MOST_ROWS,
+        max_rows=_MAX_ROWS,
     )
 
 
 def _parameter_tables(result: Result) -> list[Table]:
+    """Returns the tables of vehicle parameters: first the assumed values, then the others."""
     rows = [
-        {"key": key, "value": _value_text(each.value), "unit": each.unit, "source": each.source}
-        for key, each in result.parameters.items()
+        {
+            "key": key,
+            "value": _value_text(parameter.value),
+            "unit": parameter.unit,
+            "source": parameter.source,
+        }
+        for key, parameter in result.parameters.items()
     ]
     assumed = [row for row in rows if row["source"] == "assumed"]
     others = [row for row in rows if row["source"] != "assumed"]
@@ -52,5 +61,5 @@ def _parameter_tables(result: Result) -> list[Table]:
 
 def _value_text(value: object) -> str:
     if isinstance(value, list | tuple):
-        return ", ".join(_value_text(each) for each in value)
+        return ", ".join(_value_text(item) for item in value)
     return Column("value", "").text({"value": value})

@@ -1,4 +1,8 @@
-"""A plot as SVG that can stand inside an HTML page."""
+"""Draws a `Plot` with Matplotlib, as SVG for the HTML report.
+
+This module decides how every plot looks. To add a plot to a report, add a `Plot` to the `plots` of
+that command's `Result`.
+"""
 
 import io
 import warnings
@@ -8,7 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from panter.reporting.result import Plot
-from panter.reporting.units import shown
+from panter.reporting.units import in_display_unit
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999")
@@ -16,7 +20,7 @@ _STYLES = {"line": "-", "marked": "o-", "dashed": "--", "points": "s"}
 
 
 def as_svg(plot: Plot, number: int) -> str:
-    """`number` keeps the identifiers of one page's plots apart."""
+    """Returns an <svg> element. Give each plot of a page its own `number`, for unique ids."""
     with (
         matplotlib.rc_context(
             {
@@ -44,7 +48,8 @@ def as_svg(plot: Plot, number: int) -> str:
 
 def _figure(plot: Plot) -> Figure:
     figure = Figure(figsize=(4.0, 2.7) if plot.small else (8.0, 3.8), layout="constrained")
-    (x_label, x_factor), (y_label, y_factor) = _shown(plot.x_label), _shown(plot.y_label)
+    (x_label, x_factor) = _display_label(plot.x_label)
+    (y_label, y_factor) = _display_label(plot.y_label)
     axes = figure.add_subplot(xlabel=x_label, ylabel=y_label)
     axes.set_prop_cycle(color=_COLOURS)
     if plot.draw is None:
@@ -54,14 +59,16 @@ def _figure(plot: Plot) -> Figure:
     for series in plot.series:
         x, y = np.asarray(series.x), y_factor * np.asarray(series.y, dtype=float)
         if np.isfinite(y).any():
-            x = x if x.dtype.kind == "U" else x_factor * x.astype(float)
+            is_categorical = x.dtype.kind == "U"
+            x = x if is_categorical else x_factor * x.astype(float)
             axes.plot(x, y, _STYLES[series.style], label=series.label, markersize=4, linewidth=1.4)
     if axes.get_legend_handles_labels()[0]:
         figure.legend(loc="outside upper center", ncols=2 if plot.small else 3, frameon=False)
     return figure
 
 
-def _shown(label: str) -> tuple[str, float]:
+def _display_label(label: str) -> tuple[str, float]:
+    """Returns an axis label in its display unit, and the factor that converts the data."""
     title, _, unit = label.removesuffix(")").rpartition(" (")
-    unit, factor = shown(title, unit)
+    unit, factor = in_display_unit(title, unit)
     return (label if factor == 1 else f"{title} ({unit})"), factor

@@ -1,4 +1,4 @@
-"""What a command found, as plain data. Every table, file and report is made from this."""
+"""The parts of a report, as plain data: a `Result` with its columns, tables and plots."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from panter.reporting.units import shown, three_digits
+from panter.reporting.units import in_display_unit, three_digits
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,11 +19,16 @@ if TYPE_CHECKING:
     from panter_description.vehicle import Vehicle
 
 Row = Mapping[str, Any]
+"""One row of results: its values, by the keys of the columns."""
+LineStyle = Literal["line", "marked", "dashed", "points"]
 
 
 @dataclass(frozen=True)
 class Column:
-    """One key of the rows. `format` rounds it for people; the files keep every digit."""
+    """Describes one key of the rows. `format` rounds the displayed value, but not the files.
+
+    A column with an empty title is written to the files, and is not displayed.
+    """
 
     key: str
     title: str
@@ -31,31 +36,32 @@ class Column:
     format: str = "g"
 
     @property
-    def shown_unit(self) -> str:
-        """That of `text`. A share is shown in percent if its `format` says so."""
-        return "%" if self.format.endswith("%") else shown(self.title, self.unit)[0]
+    def display_unit(self) -> str:
+        """The unit of `text`. A fraction is displayed in percent if `format` ends with "%"."""
+        return "%" if self.format.endswith("%") else in_display_unit(self.title, self.unit)[0]
 
     @property
     def heading(self) -> str:
-        """With the rows' own unit, as a plot's label has it."""
+        """The title with the unit of the stored values, in the form of a plot's axis label."""
         return f"{self.title} ({self.unit})" if self.unit else self.title
 
     def text(self, row: Row) -> str:
+        """Returns this column's value in the row as text, rounded and in the display unit."""
         value = to_json_types(row.get(self.key))
         if value is None:
             return "–"
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, int | float):
-            unit, factor = shown(self.title, self.unit)
+            unit, factor = in_display_unit(self.title, self.unit)
             if factor != 1:
                 return f"{factor * value:.1f}" if unit == "km/h" else three_digits(factor * value)
             return format(value, self.format).removesuffix("%")
-        return ", ".join(value) or "–" if _is_names(value) else str(value)
+        return ", ".join(value) or "–" if _is_list_of_text(value) else str(value)
 
     def quantity(self, row: Row) -> str:
-        """The value with its unit."""
-        return f"{self.text(row)} {self.shown_unit}".strip().replace(" °", "°")
+        """Returns `text` followed by its unit."""
+        return f"{self.text(row)} {self.display_unit}".strip().replace(" °", "°")
 
     def is_numeric(self, rows: Sequence[Row]) -> bool:
         return not any(isinstance(row.get(self.key), str | list) for row in rows)
@@ -63,6 +69,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
+    """A table with a title. In a `Result`'s `tables`, it becomes a section of the report."""
+
     title: str
     columns: Sequence[Column]
     rows: Sequence[Row]
@@ -70,17 +78,21 @@ class Table:
 
 @dataclass(frozen=True)
 class Series:
-    """One curve. None or NaN leaves a gap. Theory is drawn dashed, by convention."""
+    """One curve of a plot. None or NaN leaves a gap. Theory is drawn dashed, by convention."""
 
     label: str
     x: ArrayLike | Sequence[float | None]
     y: ArrayLike | Sequence[float | None]
-    style: Literal["line", "marked", "dashed", "points"] = "line"
+    style: LineStyle = "line"
 
 
 @dataclass(frozen=True)
 class Plot:
-    """A chart whose labels give its data's units. `draw` adds what curves cannot, like a map."""
+    """One plot of a report. Each label ends with the unit of its data, as in "Speed (m/s)".
+
+    `draw` can add what is not a curve, such as a map. A `small` plot takes half of the page's
+    width.
+    """
 
     title: str
     x_label: str
@@ -92,11 +104,16 @@ class Plot:
 
 @dataclass(frozen=True)
 class Result:
-    """The answer in a sentence, the rows behind it, and what a report shows around them.
+    """Everything that a command reports. The table, the files and the report are made from it.
 
-    `summary` holds the values that belong to no one row. Where the rows are too many to take
-    in, an `overview` is shown in their place, and they follow the plots. `parameters` are the
-    vehicle's parameters that it rests on. `failed` makes the exit status 1.
+    answer           The conclusion, in one or a few sentences.
+    columns, rows    The main table, and the content of results.csv.
+    summary          The values that belong to no single row. `summary_columns` describes them.
+    overview         A shorter table to show first, if there are too many rows to read.
+    plots, tables    The plots and the further tables of the report, in order.
+    notes            The points under "How to read this".
+    parameters       The vehicle's parameters that the result depends on.
+    failed           If true, the command exits with status 1.
     """
 
     title: str
@@ -113,12 +130,13 @@ class Result:
     failed: bool = False
 
     @property
-    def first_table(self) -> Table:
+    def main_table(self) -> Table:
+        """The table that is printed, and that comes first in the report."""
         return self.overview or Table(self.title, self.columns, self.rows)
 
 
-def _is_names(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+def _is_list_of_text(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def curve(
@@ -126,26 +144,30 @@ def curve(
     rows: Sequence[Row],
     x: str,
     y: str,
-    style: Literal["line", "marked", "dashed", "points"] = "marked",
+    style: LineStyle = "marked",
 ) -> Series:
-    """One key of the rows against another."""
+    """Returns the series of the rows' key `y` against their key `x`."""
     return Series(label, [row[x] for row in rows], [row[y] for row in rows], style)
 
 
 def parameters_under(vehicle: Vehicle, surface: str, *sections: str) -> dict[str, Parameter]:
-    """The values that a result rests on: the surface's, and those under the given keys."""
+    """Returns the vehicle's parameters in the named sections, and those of the surface."""
     prefixes = tuple(f"{name}." for name in (*sections, f"surfaces.{surface}"))
-    return {key: each for key, each in vehicle.parameters.items() if f"{key}.".startswith(prefixes)}
+    return {
+        key: parameter
+        for key, parameter in vehicle.parameters.items()
+        if f"{key}.".startswith(prefixes)
+    }
 
 
 def to_json_types(value: Any) -> Any:
-    """`value` in JSON's own types. JSON has no NaN or infinity, so those become None."""
+    """Returns `value` in JSON's types. JSON has no NaN or infinity, so those become None."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): to_json_types(each) for key, each in value.items()}
+        return {str(key): to_json_types(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [to_json_types(each) for each in value]
+        return [to_json_types(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None
     return value if isinstance(value, str | int | float | None) else str(value)

@@ -1,1 +1,1 @@
-"""Judge candidate vehicles against a file of requirements. See doc/sizing.md."""
+"""`panter size`: tests candidate vehicles against a file of requirements. See doc/sizing.md."""

@@ -1,4 +1,4 @@
-"""The result of `panter size`."""
+"""Builds the report of `panter size`."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from panter.reporting.circumstances import with_circumstances
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table
 from panter.simulation.engines.choice import GAZEBO, has_gazebo
 from panter.simulation.key_usage import Run
-from panter.sizing.candidates import Candidate, winner_of
+from panter.sizing.candidates import Candidate, winner_index
 from panter.sizing.requirements import Requirement
 from panter.sweeps.plan import Plan
 
@@ -30,23 +30,25 @@ def size_result(
     runs: Sequence[Run] = (),
     engine: str | None = None,
 ) -> Result:
-    """`engine` is the one that the user chose, if any. Then no other engine confirms the winner."""
+    """Returns the report. `engine` is the user's choice, if any; then Gazebo confirms nothing."""
     parameters = plan.base.vehicle.parameters
     varied = [
         Column(key, key, parameters[key].unit if key in parameters else "") for key in plan.varied
     ]
-    rows = [_row(each, requirements) for each in candidates]
-    place = winner_of(candidates)
-    winner = None if place is None else candidates[place]
+    rows = [_row(candidate, requirements) for candidate in candidates]
+    index = winner_index(candidates)
+    winner = None if index is None else candidates[index]
     texts = [row["text"] for row in winner.findings] if winner else [None] * len(requirements)
-    asked = [
-        {"name": each.name, "asks": each.describe(), "text": text}
-        for each, text in zip(requirements, texts, strict=True)
+    requirement_rows = [
+        {"name": requirement.name, "asks": requirement.describe(), "text": text}
+        for requirement, text in zip(requirements, texts, strict=True)
     ]
     sections = ("chassis.drag_area", "motors", "driveline", "battery")
-    rested_on = plan.base.parameters(*sections, *(f"surfaces.{r.surface}" for r in requirements))
+    used_parameters = plan.base.parameters(
+        *sections, *(f"surfaces.{requirement.surface}" for requirement in requirements)
+    )
     if winner:
-        rested_on |= plan.conditions(winner.values).parameters(*sections)
+        used_parameters |= plan.conditions(winner.values).parameters(*sections)
     columns = [*varied, _MASS, _FAILED, _WHY]
     order = sorted(range(len(rows)), key=lambda i: (len(rows[i]["failed"]), candidates[i].rank))
     result = Result(
@@ -54,17 +56,17 @@ def size_result(
         answer=_answer(plan, varied, candidates, rows, winner, engine),
         columns=columns,
         rows=rows,
-        overview=Table("Candidates, best first", columns, [rows[each] for each in order]),
+        overview=Table("Candidates, best first", columns, [rows[i] for i in order]),
         summary={
             "winner": winner and {**winner.values, "mass": winner.mass},
             "confirmed": winner and winner.confirmed,
-            "passing": sum(each.passes for each in candidates),
-            "findings": [each.findings for each in candidates],
+            "passing": sum(candidate.passes for candidate in candidates),
+            "findings": [candidate.findings for candidate in candidates],
         },
-        tables=[Table("Requirements", _FINDING_COLUMNS, asked)],
-        plots=[_plot(index, each, candidates) for index, each in enumerate(requirements)],
+        tables=[Table("Requirements", _FINDING_COLUMNS, requirement_rows)],
+        plots=[_plot(i, requirement, candidates) for i, requirement in enumerate(requirements)],
         notes=_NOTES,
-        parameters={key: each for key, each in rested_on.items() if key != "payload.mass"},
+        parameters={key: value for key, value in used_parameters.items() if key != "payload.mass"},
         failed=winner is None,
     )
     return _with_circumstances(result, plan, requirements, winner, runs)
@@ -77,11 +79,19 @@ def _with_circumstances(
     winner: Candidate | None,
     runs: Sequence[Run],
 ) -> Result:
-    """A requirement may have its own load and surface. Of a varied one, the winner's counts."""
+    """Adds the loads and surfaces that were tested to the answer.
+
+    A requirement may have its own. If the load or the surface is varied, the winner's is named.
+    """
     base = {"payload.mass": plan.base.vehicle.payload.mass, "surface": plan.base.surface}
-    usual: Row = {**base, **dict.fromkeys(plan.varied), **(winner.values if winner else {})}
-    loads = [usual["payload.mass"] if r.payload is None else r.payload for r in requirements]
-    surfaces = dict.fromkeys(r.surface or usual["surface"] for r in requirements)
+    defaults: Row = {**base, **dict.fromkeys(plan.varied), **(winner.values if winner else {})}
+    loads = [
+        defaults["payload.mass"] if requirement.payload is None else requirement.payload
+        for requirement in requirements
+    ]
+    surfaces = dict.fromkeys(
+        requirement.surface or defaults["surface"] for requirement in requirements
+    )
     return with_circumstances(
         result,
         plan.base.vehicle,
@@ -97,7 +107,8 @@ def _row(candidate: Candidate, requirements: Sequence[Requirement]) -> Row:
     why = "; ".join(f"{row['name']}: {row['text']}" for row in missed)
     failed = [row["name"] for row in missed]
     if candidate.reason is not None:
-        why, failed = f"cannot be run: {candidate.reason}", [each.name for each in requirements]
+        why = f"cannot be run: {candidate.reason}"
+        failed = [requirement.name for requirement in requirements]
     why = f"in Gazebo, {why}" if candidate.confirmed is False else why
     return {**candidate.values, "mass": candidate.mass, "failed": failed, "why": why or None}
 
@@ -113,8 +124,8 @@ def _answer(
     def label(values: Row) -> str:
         return ", ".join(f"{column.key} = {column.text(values)}" for column in varied)
 
-    count, unrun = len(candidates), sum(each.reason is not None for each in candidates)
-    tail = f" {unrun} could not be run." if unrun and count > 1 else ""
+    count, not_run = len(candidates), sum(candidate.reason is not None for candidate in candidates)
+    remark = f" {not_run} could not be run." if not_run and count > 1 else ""
     if winner is None and count == 1:
         return f"The vehicle does not meet the requirements. {rows[0]['why']}."
     if winner is None:
@@ -126,33 +137,38 @@ def _answer(
                 f"{number} fail{'s' * (number == 1)} {name}"
                 for name, number in misses.most_common()
             )
-            + f". One of the nearest is {label(nearest)}. {nearest['why']}.{tail}"
+            + f". One of the nearest is {label(nearest)}. {nearest['why']}.{remark}"
         )
     if winner.confirmed:
-        tail = f" Gazebo confirms it.{tail}"
+        remark = f" Gazebo confirms it.{remark}"
     elif engine is None and plan.base.engine != GAZEBO:
         cause = "which failed the better ones" if has_gazebo() else "which is not installed"
-        tail = f" It was not confirmed in Gazebo, {cause}.{tail}"
+        remark = f" It was not confirmed in Gazebo, {cause}.{remark}"
     if count == 1:
-        return f"The vehicle, of {winner.mass:.0f} kg, meets every requirement.{tail}"
-    passing = sum(each.passes for each in candidates)
+        return f"The vehicle, of {winner.mass:.0f} kg, meets every requirement.{remark}"
+    passing = sum(candidate.passes for candidate in candidates)
     return (
         f"The lightest that meets every requirement is {label(winner.values)}, at "
-        f"{winner.mass:.0f} kg. Candidates that pass: {passing} of {count}.{tail}"
+        f"{winner.mass:.0f} kg. Candidates that pass: {passing} of {count}.{remark}"
     )
 
 
 def _plot(index: int, requirement: Requirement, candidates: Sequence[Candidate]) -> Plot:
-    (title, unit), ran = requirement.task.measure, [each for each in candidates if each.findings]
+    """Plots what each candidate reached in one requirement against its mass."""
+    title, unit = requirement.task.measure
+    evaluated = [candidate for candidate in candidates if candidate.findings]
     series = [
         Series(
-            label, [c.mass for c in group], [c.findings[index]["value"] for c in group], "points"
+            label,
+            [candidate.mass for candidate in group],
+            [candidate.findings[index]["value"] for candidate in group],
+            "points",
         )
         for label, group in (
-            ("passes all", [each for each in ran if each.passes]),
-            ("fails one or more", [each for each in ran if not each.passes]),
+            ("passes all", [candidate for candidate in evaluated if candidate.passes]),
+            ("fails one or more", [candidate for candidate in evaluated if not candidate.passes]),
         )
     ]
-    masses = sorted(each.mass or 0 for each in ran)
+    masses = sorted(candidate.mass or 0 for candidate in evaluated)
     series.append(Series("asked", masses, [requirement.task.goal] * len(masses), "dashed"))
     return Plot(requirement.name, "Mass (kg)", f"{title} ({unit})", series, small=True)

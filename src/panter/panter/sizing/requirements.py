@@ -1,4 +1,8 @@
-"""What a vehicle must be able to do, and the run that shows whether it can."""
+"""The kinds of requirement, and the run that tests each.
+
+Each kind of task has a `measure` (a title and a unit) and a `goal` in that unit, for the report's
+plot. Its `evaluate` drives the vehicle.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -13,21 +17,25 @@ from panter.reporting.result import Row
 from panter.reporting.units import kmh
 from panter_description.vehicle_file.reader import with_overrides
 
-# A speed is held if its mean over the last so many seconds is within this share of it.
-_LAST_SECONDS, _HELD = 2.0, 0.005
-_OUT_OF_STRENGTH = (None, Ending.STALLED, Ending.SLID)
+# A speed is held if the mean over the last seconds of the run is at most this fraction below it.
+_AVERAGING_SECONDS, _SPEED_TOLERANCE = 2.0, 0.005
+_ENDINGS_FOR_LACK_OF_FORCE = (None, Ending.STALLED, Ending.SLID)
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The outcome of one requirement. `text` explains it, and follows "the vehicle"."""
+
     is_met: bool
     value: float | None
-    """How far it got, in the requirement's own measure."""
+    """What the vehicle reached, in the unit of the task's `measure`."""
     text: str
 
 
 @dataclass(frozen=True)
 class Climb:
+    """The task of holding a speed (m/s) up a grade (%) for some seconds."""
+
     grade: float
     speed: float
     seconds: float
@@ -41,25 +49,28 @@ class Climb:
     def describe(self) -> str:
         return f"hold {kmh(self.speed)} up {self.grade:g} % for {self.seconds:g} s"
 
-    def examine(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
+    def evaluate(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
         if self.speed > (top := _top_speed(conditions)):
-            return Finding(False, 0.0, _too_slow(top, self.speed)), None
+            return Finding(False, 0.0, _speed_limit_text(top, self.speed)), None
         trace = SpeedTrace.steady("climb", self.speed, self.seconds)
         cycle = drive_cycle(conditions, trace, world=f"slope:{self.grade}%")
-        if _holds(cycle, self.speed):
-            heat = cycle.samples["motor_temperatures"].max()
-            return Finding(True, self.seconds, f"holds it, with its motors at {heat:.0f} °C"), cycle
+        if _holds_speed(cycle, self.speed):
+            temperature = cycle.samples["motor_temperatures"].max()
+            text = f"holds it, with its motors at {temperature:.0f} °C"
+            return Finding(True, self.seconds, text), cycle
         last = last_sample_on_trace(cycle)
-        held = float(cycle.samples["time"][last])
+        seconds_held = float(cycle.samples["time"][last])
         text = describe_failure(conditions, cycle) if cycle.verdict.ending else ""
-        if cycle.verdict.ending in _OUT_OF_STRENGTH:
+        if cycle.verdict.ending in _ENDINGS_FOR_LACK_OF_FORCE:
             cause = failure_cause(conditions, cycle, last + 1, self.grade)
-            text = f"holds it for {held:.0f} of {self.seconds:g} s, {cause}"
-        return Finding(False, held, text), cycle
+            text = f"holds it for {seconds_held:.0f} of {self.seconds:g} s, {cause}"
+        return Finding(False, seconds_held, text), cycle
 
 
 @dataclass(frozen=True)
 class TopSpeed:
+    """The task of holding a speed (m/s) on level ground for some seconds."""
+
     speed: float
     seconds: float
 
@@ -72,25 +83,27 @@ class TopSpeed:
     def describe(self) -> str:
         return f"hold {kmh(self.speed)} on the level for {self.seconds:g} s"
 
-    def examine(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
+    def evaluate(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
         speed = min(self.speed, _top_speed(conditions))
         cycle = drive_cycle(conditions, SpeedTrace.steady("top speed", speed, self.seconds))
-        if _holds(cycle, speed):
-            text = "holds it" if speed == self.speed else _too_slow(speed, self.speed)
+        if _holds_speed(cycle, speed):
+            text = "holds it" if speed == self.speed else _speed_limit_text(speed, self.speed)
             return Finding(speed == self.speed, speed, text), cycle
         if cycle.verdict.ending:
             return Finding(False, None, describe_failure(conditions, cycle)), cycle
-        reached, cause = (
-            cycle.final_state.speed,
-            failure_cause(conditions, cycle, len(cycle.target_speeds) - 10),
-        )
-        return Finding(
-            False, reached, f"slows to {kmh(reached)} of {kmh(self.speed)}, {cause}"
-        ), cycle
+        reached = cycle.final_state.speed
+        cause = failure_cause(conditions, cycle, len(cycle.target_speeds) - 10)
+        text = f"slows to {kmh(reached)} of {kmh(self.speed)}, {cause}"
+        return Finding(False, reached, text), cycle
 
 
 @dataclass(frozen=True)
-class Sortie:
+class DriveCycle:
+    """The task of driving a speed trace, and ending with a `reserve` (a fraction) of charge.
+
+    With a `tolerance` (m/s), the speed must also stay that close to the trace.
+    """
+
     trace: SpeedTrace
     reserve: float
     tolerance: float | None = None
@@ -105,15 +118,15 @@ class Sortie:
         within = f" within {kmh(self.tolerance)}" if self.tolerance else ""
         return f"drive {self.trace.name}{within}, and end with {self.goal:g} % of its charge"
 
-    def examine(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
+    def evaluate(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
         cycle = drive_cycle(conditions, self.trace)
         if cycle.ending:
             return Finding(False, None, describe_failure(conditions, cycle)), cycle
-        left = cycle.final_state.state_of_charge
-        text = f"ends with {100 * left:.1f} % of its charge"
-        if left < self.reserve:
-            short = (self.reserve - left) * conditions.vehicle.battery.capacity_kwh
-            text += f", {short:.2g} kWh short of its reserve of {self.goal:g} %"
+        charge_left = cycle.final_state.state_of_charge
+        text = f"ends with {100 * charge_left:.1f} % of its charge"
+        if charge_left < self.reserve:
+            missing_kwh = (self.reserve - charge_left) * conditions.vehicle.battery.capacity_kwh
+            text += f", {missing_kwh:.2g} kWh short of its reserve of {self.goal:g} %"
         is_close = self.tolerance is None or cycle.peak_speed_error[0] <= self.tolerance
         if not is_close:
             error, time = cycle.peak_speed_error
@@ -121,15 +134,15 @@ class Sortie:
             text += f", of {kmh(self.tolerance or 0)}"
         elif cycle.speed_error_phrase:
             text += f", but {cycle.speed_error_phrase}"
-        return Finding(is_close and left >= self.reserve, 100 * left, text), cycle
+        return Finding(is_close and charge_left >= self.reserve, 100 * charge_left, text), cycle
 
 
 @dataclass(frozen=True)
 class Requirement:
-    """With no `surface` or `payload`, those of the conditions hold."""
+    """A named task. With no `surface` or `payload` (kg), it uses those of the command."""
 
     name: str
-    task: Climb | TopSpeed | Sortie
+    task: Climb | TopSpeed | DriveCycle
     surface: str | None = None
     payload: float | None = None
 
@@ -144,26 +157,23 @@ class Requirement:
             vehicle = with_overrides(vehicle, {"payload.mass": self.payload})
         return replace(base, vehicle=vehicle, surface=self.surface or base.surface)
 
-    def examine(self, base: Conditions) -> Row:
-        finding, cycle = self.task.examine(self.conditions(base))
-        return {
-            "name": self.name,
-            **vars(finding),
-            "energy": cycle.final_state.energy if cycle else 0.0,
-        }
+    def evaluate(self, base: Conditions) -> Row:
+        finding, cycle = self.task.evaluate(self.conditions(base))
+        energy = cycle.final_state.energy if cycle else 0.0
+        return {"name": self.name, **vars(finding), "energy": energy}
 
 
 def _top_speed(conditions: Conditions) -> float:
-    """At which the motors reach their limit, on tyres that this load has pressed down."""
+    """Returns the speed (m/s) at the motors' speed limit, with the rolling radius at this load."""
     vehicle = conditions.vehicle
     return min(vehicle.motors.top_speed, round(vehicle.max_wheel_speed * vehicle.rolling_radius, 3))
 
 
-def _too_slow(top: float, asked: float) -> str:
+def _speed_limit_text(top: float, asked: float) -> str:
     return f"the motors' speed limit allows {kmh(top)}, and {kmh(asked)} is needed"
 
 
-def _holds(cycle: Cycle, speed: float) -> bool:
+def _holds_speed(cycle: Cycle, speed: float) -> bool:
     times, speeds = cycle.samples["time"], cycle.samples["speed"]
-    last = np.mean(speeds[times > times[-1] - _LAST_SECONDS])
-    return cycle.ending is None and bool(last >= (1 - _HELD) * speed)
+    last = np.mean(speeds[times > times[-1] - _AVERAGING_SECONDS])
+    return cycle.ending is None and bool(last >= (1 - _SPEED_TOLERANCE) * speed)

@@ -1,4 +1,4 @@
-"""Read a file of requirements. Whatever makes no sense is refused, with its line."""
+"""Reads a YAML file of requirements. An error names the line that is wrong."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from panter.cycles.speed_trace import read_trace
-from panter.sizing.requirements import Climb, Requirement, Sortie, TopSpeed
+from panter.sizing.requirements import Climb, DriveCycle, Requirement, TopSpeed
 from panter_common.errors import InputError, newer_format, unknown_choice
 from panter_common.files.text import user_path
 from panter_common.files.yaml_text import line_of
@@ -18,10 +18,10 @@ from panter_description.schema import Key, number, positive
 from panter_description.vehicle_file.entries import read_tree
 
 FORMAT_VERSION = 1
-_MOST = 100
+_MAX_REQUIREMENTS = 100
 _EXAMPLE = "- {name: hill, climb: 40, surface: gravel, speed: 2, seconds: 120}"
-_SHARED = ("name", "surface", "payload")
-# Each kind's own keys, with their defaults.
+_COMMON_KEYS = ("name", "surface", "payload")
+# The further keys of each kind of requirement, with their defaults.
 _KINDS: dict[str, dict[str, Any]] = {
     "climb": {"speed": 1.0, "seconds": 60.0},
     "top_speed": {"seconds": 60.0},
@@ -41,13 +41,16 @@ _WITH_UNIT = re.compile(r"([-+\d.,]+) ?([%a-zA-Z/]+)")
 
 @dataclass(frozen=True)
 class _Section:
+    """One mapping of the file, with methods that read and check its values."""
+
     path: Path
     tree: Any
 
     def error(self, key: object, message: str) -> InputError:
         return InputError(f"{self.path}:{line_of(self.tree, key)}: {message}")
 
-    def allow(self, keys: Sequence[str]) -> None:
+    def check_keys(self, keys: Sequence[str]) -> None:
+        """Refuses any key that is not one of these."""
         for key in self.tree:
             if key not in keys:
                 raise self.error(key, unknown_choice("key", str(key)[:80], keys))
@@ -57,7 +60,7 @@ class _Section:
             return default
         key = _NUMBERS[name]
         try:
-            value = _in_own_unit(self._single(name), key)
+            value = _parse_quantity(self._single(name), key)
             key.check(value)
         except ValueError as error:
             hint = " A reserve of 20 % is 0.2." * (name == "reserve")
@@ -76,30 +79,32 @@ class _Section:
 
 
 def read_requirements(path: Path, surfaces: Collection[str] = SURFACES) -> list[Requirement]:
+    """Returns the file's requirements. `surfaces` are the names that it may use."""
     tree = read_tree(path)
     if tree is None:
         raise InputError(f'{path}:1: it is empty. Write "requirements:", and under it {_EXAMPLE}')
-    top = _Section(path, tree)
-    if "format_version" in tree and (version := top.text("format_version")) not in ("1", "1.0"):
-        raise top.error("format_version", newer_format(version, FORMAT_VERSION))
-    top.allow(("requirements", "payload", "format_version"))
-    items, payload = tree.get("requirements"), top.number("payload")
-    if not isinstance(items, list) or not 0 < len(items) <= _MOST:
-        raise top.error(
-            "requirements", f'"requirements" needs a list of 1 to {_MOST}, such as {_EXAMPLE}'
+    root = _Section(path, tree)
+    if "format_version" in tree and (version := root.text("format_version")) not in ("1", "1.0"):
+        raise root.error("format_version", newer_format(version, FORMAT_VERSION))
+    root.check_keys(("requirements", "payload", "format_version"))
+    items, payload = tree.get("requirements"), root.number("payload")
+    if not isinstance(items, list) or not 0 < len(items) <= _MAX_REQUIREMENTS:
+        raise root.error(
+            "requirements",
+            f'"requirements" needs a list of 1 to {_MAX_REQUIREMENTS}, such as {_EXAMPLE}',
         )
-    found: dict[str, Requirement] = {}
-    for place, item in enumerate(items):
+    requirements: dict[str, Requirement] = {}
+    for index, item in enumerate(items):
         if not isinstance(item, Mapping):
-            line = line_of(items, place)
+            line = line_of(items, index)
             raise InputError(f"{path}:{line}: this is no requirement. Write it like {_EXAMPLE}")
         section = _Section(path, item)
         requirement = _requirement(section, payload, surfaces)
-        if found.setdefault(requirement.name, requirement) is not requirement:
+        if requirements.setdefault(requirement.name, requirement) is not requirement:
             raise section.error(
                 "name", f'two requirements are called "{requirement.name}". Rename one.'
             )
-    return list(found.values())
+    return list(requirements.values())
 
 
 def _requirement(
@@ -107,14 +112,18 @@ def _requirement(
 ) -> Requirement:
     kinds = [kind for kind in _KINDS if kind in section.tree]
     if len(kinds) != 1:
-        section.allow(
-            [*_SHARED, *_KINDS, *dict.fromkeys(k for own in _KINDS.values() for k in own)]
+        section.check_keys(
+            [
+                *_COMMON_KEYS,
+                *_KINDS,
+                *dict.fromkeys(k for values in _KINDS.values() for k in values),
+            ]
         )
         has = f"has {' and '.join(kinds)}" if kinds else "asks for nothing"
         raise section.error(None, f"this requirement {has}. Give one of: {', '.join(_KINDS)}.")
     (kind,) = kinds
-    section.allow([*_SHARED, kind, *_KINDS[kind]])
-    own = {name: section.number(name, default) for name, default in _KINDS[kind].items()}
+    section.check_keys([*_COMMON_KEYS, kind, *_KINDS[kind]])
+    values = {name: section.number(name, default) for name, default in _KINDS[kind].items()}
     name = section.text("name") if "name" in section.tree else kind
     payload, surface = section.number("payload", payload), None
     if "surface" in section.tree:
@@ -125,16 +134,16 @@ def _requirement(
             raise section.error("surface", str(error)) from None
     if kind != "cycle":
         task = {"climb": Climb, "top_speed": TopSpeed}[kind]
-        return Requirement(name, task(section.number(kind), **own), surface, payload)
+        return Requirement(name, task(section.number(kind), **values), surface, payload)
     log = section.path.parent / user_path(section.text("cycle").replace("\\", "/"))
     try:
-        return Requirement(name, Sortie(read_trace(log), **own), surface, payload)
+        return Requirement(name, DriveCycle(read_trace(log), **values), surface, payload)
     except InputError as error:
         raise section.error("cycle", f"cycle: {error}") from None
 
 
-def _in_own_unit(raw: Any, key: Key) -> float:
-    """A number may carry its unit, as in 50 km/h or 20 %."""
+def _parse_quantity(raw: Any, key: Key) -> float:
+    """Returns a number in the key's unit. The text may have its own, as in 50 km/h or 20 %."""
     if key.unit == "%":
         return round(parse_grade(str(raw)), 9)
     if not (isinstance(raw, str) and (match := _WITH_UNIT.fullmatch(raw.strip()))):

@@ -1,11 +1,11 @@
-"""Whole-body vibration, weighted as in ISO 2631-1."""
+"""Ride comfort: the frequency weightings and the vibration total value of ISO 2631-1."""
 
 import math
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# The upper end (m/s²) of each of the standard's overlapping reactions, Annex C.
+# The comfort reactions of Annex C, each with the upper end of its range (m/s²).
 _REACTIONS = (
     (0.315, "not uncomfortable"),
     (0.63, "a little uncomfortable"),
@@ -17,19 +17,26 @@ _REACTIONS = (
 
 
 def vertical_weighting(frequencies: ArrayLike) -> NDArray[np.float64]:
-    """Wk, at frequencies in Hz."""
+    """Returns the gain of the weighting Wk at these frequencies (Hz)."""
     f = np.asarray(frequencies, dtype=float)
-    step = _resonance(f, 2.37, 0.91) / _resonance(f, 3.35, 0.91) * (2.37 / 3.35) ** 2
-    return _band(f, 12.5) * step
+    upward_step = (
+        _second_order_magnitude(f, 2.37, 0.91)
+        / _second_order_magnitude(f, 3.35, 0.91)
+        * (2.37 / 3.35) ** 2
+    )
+    return _band_and_transition(f, 12.5) * upward_step
 
 
 def horizontal_weighting(frequencies: ArrayLike) -> NDArray[np.float64]:
-    """Wd, at frequencies in Hz."""
-    return _band(np.asarray(frequencies, dtype=float), 2.0)
+    """Returns the gain of the weighting Wd at these frequencies (Hz)."""
+    return _band_and_transition(np.asarray(frequencies, dtype=float), 2.0)
 
 
 def weighted_acceleration(accelerations: ArrayLike, period: float) -> float:
-    """The vibration total value (m/s² RMS) of rows of (x, y, z), for someone seated or lying."""
+    """Returns the vibration total value (m/s² RMS) for a person who sits or lies.
+
+    `accelerations` has a row (x, y, z) for each sample, and the samples are `period` seconds apart.
+    """
     samples = np.asarray(accelerations, dtype=float)
     frequencies = np.fft.rfftfreq(len(samples), period)
     horizontal = horizontal_weighting(frequencies)
@@ -38,17 +45,30 @@ def weighted_acceleration(accelerations: ArrayLike, period: float) -> float:
     return math.sqrt(np.mean(weighted**2, axis=0).sum())
 
 
-def reaction(acceleration: float) -> str:
+def comfort_reaction(acceleration: float) -> str:
+    """Returns the standard's words for how a passenger feels this vibration total value (m/s²)."""
     return next(words for limit, words in _REACTIONS if acceleration < limit)
 
 
-def _band(f: NDArray[np.float64], transition: float) -> NDArray[np.float64]:
-    """The limits at 0.4 and 100 Hz, and the turn from acceleration to velocity."""
-    limits = (f / 0.4) ** 2 / _resonance(f, 0.4, 0.5**0.5) / _resonance(f, 100.0, 0.5**0.5)
-    turn: NDArray[np.float64] = np.hypot(1, f / transition) / _resonance(f, transition, 0.63)
-    return limits * turn
+def _band_and_transition(f: NDArray[np.float64], transition: float) -> NDArray[np.float64]:
+    """Returns the gain of two filters of Annex A, at the frequencies `f` (Hz).
+
+    They are the band limits at 0.4 and 100 Hz, and the acceleration-velocity transition.
+    """
+    band_limits = (
+        (f / 0.4) ** 2
+        / _second_order_magnitude(f, 0.4, 0.5**0.5)
+        / _second_order_magnitude(f, 100.0, 0.5**0.5)
+    )
+    transition_filter: NDArray[np.float64] = np.hypot(1, f / transition) / _second_order_magnitude(
+        f, transition, 0.63
+    )
+    return band_limits * transition_filter
 
 
-def _resonance(f: NDArray[np.float64], centre: float, quality: float) -> NDArray[np.float64]:
-    size: NDArray[np.float64] = np.hypot(1 - (f / centre) ** 2, f / (quality * centre))
-    return size
+def _second_order_magnitude(
+    f: NDArray[np.float64], centre: float, quality: float
+) -> NDArray[np.float64]:
+    """Returns |1 + s/(Qω) + (s/ω)²|, with ω at the `centre` frequency and Q the `quality`."""
+    magnitude: NDArray[np.float64] = np.hypot(1 - (f / centre) ** 2, f / (quality * centre))
+    return magnitude

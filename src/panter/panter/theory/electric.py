@@ -1,4 +1,4 @@
-"""What the battery gives up for a steady torque and speed."""
+"""The steady-state losses of the motors and the battery."""
 
 import math
 
@@ -9,39 +9,58 @@ from scipy.optimize import brentq
 from panter_description.vehicle import Vehicle
 
 
-def motor_loss(vehicle: Vehicle, torque: float, spin: float) -> float:
-    """One motor's (W), at its wheel's torque and speed."""
-    motors, power = vehicle.motors, torque * spin
-    torque, spin = math.copysign(torque, power) / motors.gear_ratio, abs(spin) * motors.gear_ratio
-    if grid := vehicle.efficiency_map:
-        axes = grid.torques, grid.speeds
-        at = [np.clip(x, axis[0], axis[-1]) for x, axis in zip((torque, spin), axes, strict=True)]
-        efficiency = float(interpn(axes, np.array(grid.efficiencies), at)[0])
+def motor_loss(vehicle: Vehicle, torque: float, wheel_speed: float) -> float:
+    """Returns one motor's loss (W), at its wheel's torque (Nm) and speed (rad/s).
+
+    With no efficiency map, it is the sum of the copper loss (∝ T²), the iron loss (hysteresis ∝ ω,
+    eddy currents ∝ ω²) and the gear loss (∝ Tω), scaled to the efficiency at the nominal point.
+    """
+    motors, power = vehicle.motors, torque * wheel_speed
+    # Positive torque drives and negative torque regenerates, in either direction of travel.
+    motor_torque = math.copysign(torque, power) / motors.gear_ratio
+    motor_speed = abs(wheel_speed) * motors.gear_ratio
+    if efficiency_map := vehicle.efficiency_map:
+        axes = efficiency_map.torques, efficiency_map.speeds
+        point = [
+            np.clip(value, axis[0], axis[-1])
+            for value, axis in zip((motor_torque, motor_speed), axes, strict=True)
+        ]
+        efficiency = float(interpn(axes, np.array(efficiency_map.efficiencies), point)[0])
         loss = power * (1 / efficiency - 1 if power > 0 else efficiency - 1)
-        return max(loss, grid.copper * torque**2)
-    top = vehicle.max_wheel_speed * motors.gear_ratio
-    base = min(motors.nominal_power / motors.nominal_torque, top)
-    load, rate, shares = abs(torque) / motors.nominal_torque, spin / base, motors.losses
-    gears = (1 - shares.copper - shares.iron) * load * rate
-    share = shares.copper * load**2 + shares.iron * (rate + rate**2) / 2 + gears
-    return share * motors.nominal_torque * base * (1 / motors.efficiency - 1)
+        return max(loss, efficiency_map.copper * motor_torque**2)
+    max_speed = vehicle.max_wheel_speed * motors.gear_ratio
+    base_speed = min(motors.nominal_power / motors.nominal_torque, max_speed)
+    torque_ratio, speed_ratio = abs(motor_torque) / motors.nominal_torque, motor_speed / base_speed
+    copper = motors.losses.copper * torque_ratio**2
+    iron = motors.losses.iron * (speed_ratio + speed_ratio**2) / 2
+    gears = (1 - motors.losses.copper - motors.losses.iron) * torque_ratio * speed_ratio
+    nominal_loss = motors.nominal_torque * base_speed * (1 / motors.efficiency - 1)
+    return (copper + iron + gears) * nominal_loss
 
 
-def within_battery(vehicle: Vehicle, torque: float, spin: float) -> float:
-    """The part of this driving torque that the battery can give to every driven wheel."""
+def battery_limited_torque(vehicle: Vehicle, torque: float, wheel_speed: float) -> float:
+    """Returns the torque (Nm), reduced until the battery can supply it to every driven wheel."""
     battery = vehicle.battery
-    spare = (battery.peak_power - battery.auxiliary_power) / sum(vehicle.driven)
+    power_per_motor = (battery.peak_power - battery.auxiliary_power) / sum(vehicle.driven)
 
-    def excess(part: float) -> float:
-        return part * spin + motor_loss(vehicle, part, spin) - spare
+    def excess_power(trial_torque: float) -> float:
+        return (
+            trial_torque * wheel_speed
+            + motor_loss(vehicle, trial_torque, wheel_speed)
+            - power_per_motor
+        )
 
-    if excess(torque) <= 0:
+    if excess_power(torque) <= 0:
         return torque
-    return float(brentq(excess, 0, torque)) if excess(0) < 0 else 0.0
+    return float(brentq(excess_power, 0, torque)) if excess_power(0) < 0 else 0.0
 
 
 def cell_power(vehicle: Vehicle, force: float, speed: float) -> float:
-    """What leaves the cells (W), at their nominal voltage, while the wheels give this force."""
+    """Returns the power (W) taken from the cells while the wheels give this force at this speed.
+
+    It includes the auxiliary load. The battery is a source of its nominal voltage V behind a
+    resistance R (the Rint model), so the current solves P = V I − R I².
+    """
     driven, radius, battery = sum(vehicle.driven), vehicle.rolling_radius, vehicle.battery
     power = force * speed + battery.auxiliary_power
     power += driven * motor_loss(vehicle, force * radius / driven, speed / radius)

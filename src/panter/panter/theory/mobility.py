@@ -1,4 +1,4 @@
-"""The steepest ground that a vehicle can use, from statics."""
+"""The gradeability and the side-slope limit of a rigid vehicle, from statics."""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ from panter_description.vehicle import Vehicle
 
 @dataclass(frozen=True)
 class GradeLimits:
-    """In percent. They are upper bounds: the vehicle is rigid, and uses all of its grip."""
+    """The steepest grades (%) that the vehicle can climb and drive across.
+
+    They are upper bounds, because the vehicle is taken to be rigid and to use all of its grip.
+    """
 
     climb: float
     traverse: float
@@ -20,12 +23,12 @@ class GradeLimits:
     @classmethod
     def of(cls, vehicle: Vehicle, surface: str) -> "GradeLimits":
         theory = PointMass.of(vehicle, surface)
-        # Beyond this the front wheels lift.
+        # On a steeper grade the front wheels lift.
         climb = 100 * vehicle.centre_of_mass[0] / theory.height
-        if theory.climbing_reserve(0.0) <= 0:
+        if theory.surplus_force(0.0) <= 0:
             climb = 0.0
-        elif theory.climbing_reserve(climb) < 0:
-            climb = brentq(theory.climbing_reserve, 0.0, climb)
+        elif theory.surplus_force(climb) < 0:
+            climb = brentq(theory.surplus_force, 0.0, climb)
         tipping = math.tan(min(rigid_tip_angle(vehicle, side) for side in (1, -1)))
-        # A slide that has started does not stop above the sliding friction.
+        # On a grade above the sliding friction, a slide that has started does not stop.
         return cls(climb, 100 * min(tipping, theory.surface.sliding_friction))

@@ -1,4 +1,4 @@
-"""The vehicle that is checked, and its tests' speeds and times, which go with its size."""
+"""The test bench: the vehicle to check, and the scale factors that fit each test to its size."""
 
 import math
 from collections.abc import Mapping
@@ -15,8 +15,8 @@ from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 
 PAVED = "dry_asphalt"
-# What the closed forms take for granted.
-PLAIN = {
+# The formulas assume these values, so the checks use them in place of the user's.
+ASSUMED_VALUES = {
     "payload.mass": 0.0,
     "steering.mode": "ackermann",
     "tyres.model": "magic_formula",
@@ -30,10 +30,10 @@ PLAIN = {
     "motors.efficiency_map": None,
     "battery.state_of_charge": 0.9,
 }
-ENDLESS_BATTERY = {"battery.max_c_rate": 1e6, "battery.max_charge_c_rate": 1e6, "battery.sag": 0}
+IDEAL_BATTERY = {"battery.max_c_rate": 1e6, "battery.max_charge_c_rate": 1e6, "battery.sag": 0}
 _STOCK = ReferenceVehicle()
-# To change one of these is to give up the other.
-_TWINS = {
+# A check that sets one of these keys must drop the user's value of the linked key.
+_LINKED_KEYS = {
     "battery.sag": "battery.resistance",
     "motors.top_speed": "motors.max_rpm",
     "chassis.mass": "chassis.mass_without_battery",
@@ -42,7 +42,7 @@ _TWINS = {
 
 @dataclass(frozen=True)
 class Bench:
-    """`changes` are the keys that differ from the stock vehicle's."""
+    """An engine and a vehicle. `changes` are the keys that differ from the stock vehicle's."""
 
     engine: str | None
     changes: Mapping[str, Any]
@@ -51,15 +51,16 @@ class Bench:
     def of(cls, conditions: Conditions) -> "Bench":
         stock, own = load_vehicle().parameters, conditions.vehicle.parameters
         changes = {
-            key: each.value
-            for key, each in own.items()
-            if each != stock.get(key) and not (each.is_derived or key in PLAIN)
+            key: parameter.value
+            for key, parameter in own.items()
+            if parameter != stock.get(key) and not (parameter.is_derived or key in ASSUMED_VALUES)
             if not key.startswith("sensors")
         }
         return cls(conditions.engine, changes)
 
     @cached_property
-    def sheet(self) -> ReferenceVehicle:
+    def reference(self) -> ReferenceVehicle:
+        """The same vehicle as the formulas see it. Every expected value comes from it."""
         return ReferenceVehicle(self.changes)
 
     @cached_property
@@ -71,36 +72,50 @@ class Bench:
         return longest_stable_step(self.conditions.vehicle) or DEFAULT_STEP
 
     @property
-    def size(self) -> float:
-        """Its length, over the stock vehicle's."""
-        return float(self.sheet.wheelbase / _STOCK.wheelbase)
+    def length_scale(self) -> float:
+        """The wheelbase divided by the stock vehicle's."""
+        return float(self.reference.wheelbase / _STOCK.wheelbase)
 
     @property
-    def pace(self) -> float:
-        """Speeds and times grow by this, so that accelerations stay the same."""
-        return math.sqrt(self.size)
+    def speed_scale(self) -> float:
+        """The factor for speeds and times that keeps accelerations the same (Froude scaling)."""
+        return math.sqrt(self.length_scale)
 
     @property
-    def leverage(self) -> float:
-        """And torques by this."""
-        return float(self.sheet.weight * self.sheet.radius / (_STOCK.weight * _STOCK.radius))
+    def torque_scale(self) -> float:
+        """The factor for torques: weight times wheel radius, relative to the stock vehicle."""
+        return float(
+            self.reference.weight
+            * self.reference.rolling_radius
+            / (_STOCK.weight * _STOCK.rolling_radius)
+        )
 
     def with_keys(self, changes: Mapping[str, Any]) -> "Bench":
-        twins = {_TWINS.get(key) for key in changes}
-        own = {key: value for key, value in self.changes.items() if key not in twins}
+        """Returns a bench whose vehicle has these further changes."""
+        replaced = {_LINKED_KEYS.get(key) for key in changes}
+        own = {key: value for key, value in self.changes.items() if key not in replaced}
         return replace(self, changes=own | dict(changes))
 
-    def strong(self, times: float = 1.0) -> "Bench":
-        """With motors that can do all that a test of the chassis asks, as the stock ones can."""
-        torque = times * _STOCK.wheel_torque * self.leverage / self.sheet["motors.gear_ratio"]
+    def with_ideal_drive(self, torque_factor: float = 1.0) -> "Bench":
+        """Returns a bench with lossless motors and an ideal battery, for a test of the chassis.
+
+        The motors have `torque_factor` times the stock torque, scaled to the vehicle.
+        """
+        torque = (
+            torque_factor
+            * _STOCK.wheel_torque
+            * self.torque_scale
+            / self.reference["motors.gear_ratio"]
+        )
         motors = {"motors.nominal_torque": torque, "motors.peak_torque": torque}
         motors |= {"motors.nominal_power": 1e6, "motors.peak_power": 1e6, "motors.efficiency": 1}
-        motors["motors.top_speed"] = _STOCK["motors.top_speed"] * max(1.0, self.pace)
-        return self.with_keys(motors | ENDLESS_BATTERY)
+        motors["motors.top_speed"] = _STOCK["motors.top_speed"] * max(1.0, self.speed_scale)
+        return self.with_keys(motors | IDEAL_BATTERY)
 
     def simulation(self, step: float | None = None, **settings: Any) -> Simulation:
         vehicle = self.conditions.vehicle
         return Simulation(vehicle, step=step or self.step, engine=self.engine, **settings)
 
     def on_stand(self) -> Simulation:
+        """Starts a simulation with the chassis fixed and the wheels in the air."""
         return rigs.on_stand(self.conditions.vehicle, self.step, engine=self.engine)

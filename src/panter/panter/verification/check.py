@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Check:
-    """`value` is an error, so less is better. `note` gives the values behind it."""
+    """A check passes if its error, `value`, is at most `limit`. `note` gives the raw values."""
 
     name: str
     value: float
@@ -19,7 +19,7 @@ class Check:
 
 
 def within(name: str, simulated: float, expected: float, percent: float, unit: str = "") -> Check:
-    """The check that `simulated` is within so many percent of `expected`."""
+    """Returns the check that `simulated` is within `percent` of `expected`."""
     error = 100 * abs(simulated / expected - 1)
     note = f"{simulated:.5g} against {expected:.5g} {unit}".rstrip()
     return Check(name, float(error), percent, "%", note)

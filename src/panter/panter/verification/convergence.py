@@ -1,4 +1,4 @@
-"""The default step is small enough: halving it changes little."""
+"""Checks time-step convergence: halving the step must change each result by less than 1 %."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from panter_control.control.commands import Torque, Velocity
 
 
 def step_checks(bench: Bench) -> list[Check]:
-    bench = bench.strong()
+    bench = bench.with_ideal_drive()
     measures = (
         ("climb_torque", _climb_torque, "Nm"),
         ("stopping_distance", _stopping_distance, "m"),
@@ -23,6 +23,7 @@ def step_checks(bench: Bench) -> list[Check]:
 
 
 def _climb_torque(bench: Bench, step: float) -> float:
+    """Returns the mean wheel torque (Nm) at a steady speed up 35 %."""
     with bench.simulation(step, world="slope:35") as sim:
         return float(np.mean(sim.run(Velocity(0.5), 8).wheel_torques))
 
@@ -36,5 +37,5 @@ def _stopping_distance(bench: Bench, step: float) -> float:
 
 def _turn_radius(bench: Bench, step: float) -> float:
     with bench.simulation(step) as sim:
-        state = sim.run(Velocity(6 * bench.pace, 0.6 / bench.pace), 10)
+        state = sim.run(Velocity(6 * bench.speed_scale, 0.6 / bench.speed_scale), 10)
         return state.speed / state.yaw_rate

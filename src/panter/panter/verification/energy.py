@@ -1,4 +1,4 @@
-"""Violent runs stay finite, and gain no energy from nowhere."""
+"""Checks the conservation of energy: in a crash, the vehicle must not gain any."""
 
 import dataclasses
 import math
@@ -19,82 +19,100 @@ from panter_worlds.generated.ramps import STEEP_RAMPS
 
 
 def crash_checks(bench: Bench) -> list[Check]:
-    sheet, checks = bench.sheet, []
-    # Upside down, its roof must clear the ground.
-    scale = (sheet["chassis.cage_centre"][2] + sheet["chassis.cage_size"][2] / 2) / 1.9
+    """Drops the vehicle, drops it upside down, and rolls it into a steep ramp."""
+    reference, checks = bench.reference, []
+    # The drop heights grow with the vehicle's height, so that its roof starts above the ground.
+    scale = (reference["chassis.cage_centre"][2] + reference["chassis.cage_size"][2] / 2) / 1.9
     for name, height, roll in (("dropped", 1.0, 0.0), ("flipped", 2.6, 0.9 * math.pi)):
         with bench.simulation() as sim:
             rigs.lift(sim, height * scale, roll)
-            checks.append(_no_gain(name, sheet, trace_run(sim, Torque(0), 8)))
+            checks.append(_energy_gain_check(name, reference, trace_run(sim, Torque(0), 8)))
     ramp = dataclasses.replace(STEEP_RAMPS, grades=(75,))
     x, y = ramp.foot(75)
-    with bench.simulation(world=ramp.terrain(), pose=(x - 8 * bench.size, y, 0)) as sim:
-        rigs.set_motion(sim, 15.28 * min(bench.pace, 1))
-        checks.append(_no_gain("into_a_ramp", sheet, trace_run(sim, Torque(0), 4)))
+    with bench.simulation(world=ramp.terrain(), pose=(x - 8 * bench.length_scale, y, 0)) as sim:
+        rigs.set_motion(sim, 15.28 * min(bench.speed_scale, 1))
+        checks.append(_energy_gain_check("into_a_ramp", reference, trace_run(sim, Torque(0), 4)))
     return checks
 
 
-def centre_heights(sheet: ReferenceVehicle, states: Sequence[State]) -> Array:
-    """Of the centre of mass, as if the struts were at ride height."""
-    above = _attitudes(states).apply(sheet.centre - sheet.reference)[:, 2]
-    return np.asarray(_field(states, "position")[:, 2] + above)
+def centre_heights(reference: ReferenceVehicle, states: Sequence[State]) -> Array:
+    """Returns the centre of mass's height (m) in each state, with the struts at ride height."""
+    height = _attitudes(states).apply(reference.centre_of_mass - reference.state_origin)[:, 2]
+    return np.asarray(_field(states, "position")[:, 2] + height)
 
 
-def energies(sheet: ReferenceVehicle, states: Sequence[State]) -> Array:
-    """The vehicle's energy (J) in each state, less what it has drawn from its battery.
+def energies(reference: ReferenceVehicle, states: Sequence[State]) -> Array:
+    """Returns the mechanical energy (J) in each state, minus the energy drawn from the battery.
 
-    A state's loads are a step older than its speeds, which upsets the sum at the height of an
-    impact. A median over 0.1 s takes that out, and leaves any lasting gain.
+    A state's loads are one step older than its speeds, which makes the sum wrong at the peak of an
+    impact. A median filter over 0.1 s removes that error, and keeps any real gain.
     """
     total = (
-        _of_motion_and_height(sheet, states) + _elastic(sheet, states) - _field(states, "energy")
+        _kinetic_and_potential(reference, states)
+        + _elastic_energy(reference, states)
+        - _field(states, "energy")
     )
     return np.asarray(median_filter(total, size=11, mode="nearest"))
 
 
-def _no_gain(name: str, sheet: ReferenceVehicle, states: Sequence[State]) -> Check:
-    """The most that the energy ever rises above an earlier low, as a share of all that is lost."""
-    energy = energies(sheet, states)
+def _energy_gain_check(name: str, reference: ReferenceVehicle, states: Sequence[State]) -> Check:
+    """Checks the energy's greatest rise above an earlier minimum, in percent of the total loss."""
+    energy = energies(reference, states)
     gain, loss = (energy - np.minimum.accumulate(energy)).max(), energy[0] - energy.min()
     note = f"{gain:.1f} J regained, of {loss:.0f} J lost"
     return Check(f"energy_{name}", float(100 * gain / loss), 1, "%", note)
 
 
-def _of_motion_and_height(sheet: ReferenceVehicle, states: Sequence[State]) -> Array:
-    """Small parts count as points."""
-    attitudes, spin = _attitudes(states), _field(states, "angular_velocity")
+def _kinetic_and_potential(reference: ReferenceVehicle, states: Sequence[State]) -> Array:
+    """Returns the kinetic and gravitational energy (J). Small parts count as point masses."""
+    attitudes, angular_velocity = _attitudes(states), _field(states, "angular_velocity")
     velocity = attitudes.inv().apply(_field(states, "velocity"))
     heights, travels = _field(states, "position")[:, 2], _field(states, "suspension_travel")
     rates = np.gradient(travels, _field(states, "time"), axis=0)
-    wheel_spins = _field(states, "wheel_speeds") + spin[:, [1]]
-    total = spin**2 @ sheet["chassis.inertia"] / 2 + wheel_spins**2 @ sheet.spin_inertias / 2
-    total += (spin[:, 0] ** 2 + spin[:, 2] ** 2) * sheet.spin_inertias.sum() / 4
-    for part in sheet.parts:
-        lever, own = np.tile(part.place - sheet.reference, (len(states), 1)), velocity.copy()
+    wheel_spins = _field(states, "wheel_speeds") + angular_velocity[:, [1]]
+    total = (
+        angular_velocity**2 @ reference["chassis.inertia"] / 2
+        + wheel_spins**2 @ reference.spin_inertias / 2
+    )
+    total += (
+        (angular_velocity[:, 0] ** 2 + angular_velocity[:, 2] ** 2)
+        * reference.spin_inertias.sum()
+        / 4
+    )
+    for part in reference.parts:
+        lever = np.tile(part.position - reference.state_origin, (len(states), 1))
+        part_velocity = velocity.copy()
         if part.wheel is not None:
             lever[:, 2] += travels[:, part.wheel]
-            own[:, 2] += rates[:, part.wheel]
-        own += np.cross(spin, lever)
-        above = heights + attitudes.apply(lever)[:, 2]
-        total += part.mass * ((own**2).sum(axis=1) / 2 + G * above)
+            part_velocity[:, 2] += rates[:, part.wheel]
+        part_velocity += np.cross(angular_velocity, lever)
+        height = heights + attitudes.apply(lever)[:, 2]
+        total += part.mass * ((part_velocity**2).sum(axis=1) / 2 + G * height)
     return np.asarray(total)
 
 
-def _elastic(sheet: ReferenceVehicle, states: Sequence[State]) -> Array:
+def _elastic_energy(reference: ReferenceVehicle, states: Sequence[State]) -> Array:
+    """Returns the energy (J) in the springs, anti-roll bars, bump stops and tyres."""
     travels, loads = _field(states, "suspension_travel"), _field(states, "wheel_loads")
-    # A spring that has come loose stores nothing more.
-    wound = np.maximum(travels, -sheet.preloads / sheet.rates)
-    total = (sheet.preloads + sheet.rates * wound / 2) * wound
-    twists = (travels - travels[:, [1, 0, 3, 2]]) / sheet.track
-    total += sheet.each("suspension", "anti_roll") * twists**2 / 4
-    stops = sheet.each("suspension", "stop_force") * sheet.each("suspension", "stop_length")
-    total += stops * sheet.stop_squeezes(travels) ** 3 / 3
-    stiffness = sheet["tyres.vertical_stiffness"]
+    # A spring that is fully extended stores no more energy.
+    spring_travels = np.maximum(travels, -reference.preloads / reference.wheel_rates)
+    total = (reference.preloads + reference.wheel_rates * spring_travels / 2) * spring_travels
+    twists = (travels - travels[:, [1, 0, 3, 2]]) / reference.track
+    total += reference.per_wheel("suspension", "anti_roll") * twists**2 / 4
+    stops = reference.per_wheel("suspension", "stop_force") * reference.per_wheel(
+        "suspension", "stop_length"
+    )
+    total += stops * reference.stop_compressions(travels) ** 3 / 3
+    stiffness = reference["tyres.vertical_stiffness"]
     # A tyre deflects three times as far as its effective rolling radius shrinks.
-    deflections = 3 * (sheet["wheels.radius"] - _field(states, "rolling_radii"))
-    depths = np.minimum(loads / stiffness, deflections)
-    total += stiffness * depths**2 / 2
-    total += sheet["tyres.rim_stiffness"] * np.maximum(0, depths - sheet["tyres.sidewall"]) ** 2 / 2
+    deflections = 3 * (reference["wheels.radius"] - _field(states, "rolling_radii"))
+    compressions = np.minimum(loads / stiffness, deflections)
+    total += stiffness * compressions**2 / 2
+    total += (
+        reference["tyres.rim_stiffness"]
+        * np.maximum(0, compressions - reference["tyres.sidewall"]) ** 2
+        / 2
+    )
     return np.asarray(total.sum(axis=1))
 
 

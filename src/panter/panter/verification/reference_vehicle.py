@@ -1,7 +1,7 @@
-"""The vehicle file's own values, and what mechanics makes of them.
+"""An independent calculation of the vehicle's mass, loads and rates, from the vehicle file.
 
-Every expected value comes from here. It reads the file for itself and imports nothing of the model,
-so that a fault in the model's own sums cannot also be in what they are checked against.
+Every expected value of `panter verify` comes from here. This module reads the file itself and
+imports nothing of the model, so that an error in the model cannot also be in the expected value.
 """
 
 import functools
@@ -24,58 +24,69 @@ Array = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Part:
+    """A point mass (kg), and its position in the CAD frame (m)."""
+
     mass: float
-    place: Array
+    position: Array
     wheel: int | None = None
-    """The wheel that it rises and falls with, if it is not fixed to the body."""
+    """The index of the wheel that the part moves with, or None if it is fixed to the body."""
 
 
 class ReferenceVehicle:
-    """`sheet["payload.mass"]` is a value of the stock file, or of `changes`."""
+    """The stock vehicle with `changes`. `reference["payload.mass"]` is the value of a key.
+
+    The attributes are in SI units. An array has a value for each wheel.
+    """
 
     def __init__(self, changes: Mapping[str, Any] | None = None) -> None:
         self.changes = dict(changes or {})
         self._values = _stock() | self.changes
-        self._add_twins()
+        self._add_linked_keys()
         self.wheelbase, self.track = self["geometry.wheelbase"], self["geometry.track"]
         self.parts = list(self._parts())
         self.mass = sum(part.mass for part in self.parts)
         self.weight = self.mass * G
-        self.centre = _centre(self.parts)
-        self.loads = self._loads(self.parts)
-        self.unsprung = np.array(
+        self.centre_of_mass = _centre(self.parts)
+        self.static_loads = self._loads(self.parts)
+        self.unsprung_masses = np.array(
             [sum(p.mass for p in self.parts if p.wheel == i) for i in range(4)]
         )
-        # The springs are wound up to carry the unladen vehicle.
-        unladen = self._loads(self.parts[1:])
-        self.preloads = unladen - self.unsprung * G
+        # The springs' preload carries the unladen vehicle.
+        unladen_loads = self._loads(self.parts[1:])
+        self.preloads = unladen_loads - self.unsprung_masses * G
 
-        give = 0.0 if self["tyres.model"] == "contact" else 1 / self["tyres.vertical_stiffness"]
-        self.loaded_radius = self["wheels.radius"] - give * self.weight / 4
+        tyre_compliance = (
+            0.0 if self["tyres.model"] == "contact" else 1 / self["tyres.vertical_stiffness"]
+        )
+        self.loaded_radius = self["wheels.radius"] - tyre_compliance * self.weight / 4
         # The effective rolling radius loses only a third of the tyre's deflection.
-        self.radius = self["wheels.radius"] - give * self.weight / 4 / 3
-        self.height = self.centre[2] - give * self.weight / 4
+        self.rolling_radius = self["wheels.radius"] - tyre_compliance * self.weight / 4 / 3
+        self.height = self.centre_of_mass[2] - tyre_compliance * self.weight / 4
         # The point that a State follows is on the ground under the unladen rear axle.
-        self.reference = np.array([0, 0, give * unladen[2:].mean()])
+        self.state_origin = np.array([0, 0, tyre_compliance * unladen_loads[2:].mean()])
 
-        self.discs = self.each("wheels", "mass") * self["wheels.radius"] ** 2 / 2
-        gears = self["motors.gear_ratio"]
-        self.spin_inertias = self.discs + self["motors.rotor_inertia"] * gears * gears
-        self.moving_mass = self.mass + self.spin_inertias.sum() / self.radius**2
+        self.wheel_inertias = self.per_wheel("wheels", "mass") * self["wheels.radius"] ** 2 / 2
+        gear_ratio = self["motors.gear_ratio"]
+        self.spin_inertias = (
+            self.wheel_inertias + self["motors.rotor_inertia"] * gear_ratio * gear_ratio
+        )
+        self.equivalent_mass = self.mass + self.spin_inertias.sum() / self.rolling_radius**2
 
-        self.wheel_torque = self["motors.nominal_torque"] * gears
-        self.top_spin = self["motors.max_rpm"] * math.tau / 60 / gears
+        self.wheel_torque = self["motors.nominal_torque"] * gear_ratio
+        self.max_wheel_speed = self["motors.max_rpm"] * math.tau / 60 / gear_ratio
         if "motors.top_speed" in self.changes:
-            self.top_spin = self["motors.top_speed"] / self.radius
-        self.nominal_spin = min(self["motors.nominal_power"] / self.wheel_torque, self.top_spin)
+            self.max_wheel_speed = self["motors.top_speed"] / self.rolling_radius
+        self.nominal_wheel_speed = min(
+            self["motors.nominal_power"] / self.wheel_torque, self.max_wheel_speed
+        )
 
-        # A lever passes on both the force and the travel in its ratio.
-        lever = self.each("suspension", "motion_ratio")
-        self.rates = self.each("suspension", "spring_rate") * lever * lever
-        dampings = self.each("suspension", "bump_damping") + self.each(
+        # The wheel rate is the spring rate times the square of the motion ratio.
+        motion_ratio = self.per_wheel("suspension", "motion_ratio")
+        self.wheel_rates = self.per_wheel("suspension", "spring_rate") * motion_ratio * motion_ratio
+        dampings = self.per_wheel("suspension", "bump_damping") + self.per_wheel(
             "suspension", "rebound_damping"
         )
-        self.mean_dampings = dampings / 2 * lever * lever
+        self.mean_dampings = dampings / 2 * motion_ratio * motion_ratio
 
     def __getitem__(self, key: str) -> Any:
         return self._values[key]
@@ -84,59 +95,77 @@ class ReferenceVehicle:
     def surfaces(self) -> list[str]:
         return [key.split(".")[1] for key in self._values if key.endswith(".peak_friction")]
 
-    def each(self, section: str, key: str) -> Array:
-        """One value per wheel, of a key that each axle has."""
+    def per_wheel(self, section: str, key: str) -> Array:
+        """Returns a value for each wheel, of a key that each axle has."""
         return np.array([self[f"{section}.{axle}.{key}"] for axle in AXLES], dtype=float)
 
     def instant_centres(self) -> Array:
-        """From the point where each wheel's wishbones' lines meet, seen from the front: one over
-        its distance inboard of the tyre, and the slope up to it from the ground under the tyre."""
+        """Returns two rows that describe each wheel's instant centre, in the front view.
+
+        The instant centre is where the lines of the two wishbones meet. The first row is one over
+        the swing arm's length (1/m), which is the camber gain. The second is the slope of the line
+        from the contact patch to the instant centre.
+        """
         rates = []
         for axle in AXLES:
             ends = (f"{arm}_{end}" for arm in ("lower", "upper") for end in ("inner", "outer"))
             a, b, c, d = ([*self[f"suspension.{axle}.{end}"][1:], 1.0] for end in ends)
+            # In homogeneous coordinates, a cross product gives the line through two points, and
+            # also the point where two lines meet.
             y, z, w = np.cross(np.cross(a, b), np.cross(c, d))
             is_guided = self[f"suspension.{axle}.linkage"] == "wishbones"
             rates.append(is_guided * np.array([w, z]) / (w * self.track / 2 - y))
         return np.array(rates).T
 
     def drag(self, speed: float) -> float:
+        """Returns the aerodynamic drag (N)."""
         return float(self["air.density"] * self["chassis.drag_area"] * speed * speed / 2)
 
     def resistance(self, surface: str, speed: float, grade: float = 0.0) -> float:
-        """The force (N) at the wheels that keeps a steady speed up a grade."""
+        """Returns the road load (N): grade and rolling resistance, drag and driveline friction."""
         slope, rolling = math.atan(grade / 100), self[f"surfaces.{surface}.rolling_resistance"]
-        shaft = self["driveline.coulomb_friction"]
-        shaft += self["driveline.viscous_friction"] * speed / self.radius
+        driveline_torque = self["driveline.coulomb_friction"]
+        driveline_torque += self["driveline.viscous_friction"] * speed / self.rolling_radius
         ground = self.weight * (math.sin(slope) + rolling * math.cos(slope))
-        return float(ground + self.drag(speed) + 4 * shaft / self.radius)
+        return float(ground + self.drag(speed) + 4 * driveline_torque / self.rolling_radius)
 
-    def motor_losses(self, torque: float, spin: float) -> tuple[float, float]:
-        """In one motor's winding and in its gears (W), at its wheel's torque and speed."""
-        load, rate = abs(torque) / self.wheel_torque, abs(spin) / self.nominal_spin
-        nominal = self.wheel_torque * self.nominal_spin * (1 / self["motors.efficiency"] - 1)
-        copper, iron = self["motors.losses.copper"], self["motors.losses.iron"]
-        winding = copper * load**2 + iron * (rate + rate**2) / 2
-        return nominal * winding, nominal * (1 - copper - iron) * load * rate
-
-    def warming(self, heat: float, seconds: float) -> float:
-        """How far (K) a winding rises above the air under a steady heat (W)."""
-        power, thermal = self.wheel_torque * self.nominal_spin, "motors.thermal"
-        lasting = max(
-            self.motor_losses(power / s, s)[0] for s in (self.nominal_spin, self.top_spin)
+    def motor_losses(self, torque: float, wheel_speed: float) -> tuple[float, float]:
+        """Returns one motor's copper and iron losses (W), and its gear loss (W)."""
+        torque_ratio = abs(torque) / self.wheel_torque
+        speed_ratio = abs(wheel_speed) / self.nominal_wheel_speed
+        nominal_loss = (
+            self.wheel_torque * self.nominal_wheel_speed * (1 / self["motors.efficiency"] - 1)
         )
-        span = self[f"{thermal}.derate_from"] - self[f"{thermal}.rated_ambient"]
-        risen = -math.expm1(-seconds / self[f"{thermal}.time_constant"])
-        return float(span * heat / lasting * risen) if lasting else 0.0
+        copper, iron = self["motors.losses.copper"], self["motors.losses.iron"]
+        winding = copper * torque_ratio**2 + iron * (speed_ratio + speed_ratio**2) / 2
+        return nominal_loss * winding, nominal_loss * (
+            1 - copper - iron
+        ) * torque_ratio * speed_ratio
 
-    def stop_squeezes(self, travels: Array) -> Array:
-        """The share of each bump stop's length that these travels take up."""
-        length = self.each("suspension", "stop_length")
-        into = np.abs(travels) - self.each("suspension", "travel") + length
-        return np.asarray(np.maximum(into, 0) / length)
+    def temperature_rise(self, heat: float, seconds: float) -> float:
+        """Returns a winding's rise above ambient (K) under a constant heat (W), of first order.
 
-    def _add_twins(self) -> None:
-        """The keys that follow from others, unless they are given."""
+        The thermal resistance is such that the nominal power just reaches the derating temperature.
+        """
+        power, thermal = self.wheel_torque * self.nominal_wheel_speed, "motors.thermal"
+        continuous_heat = max(
+            self.motor_losses(power / s, s)[0]
+            for s in (self.nominal_wheel_speed, self.max_wheel_speed)
+        )
+        rated_rise = self[f"{thermal}.derate_from"] - self[f"{thermal}.rated_ambient"]
+        step_response = -math.expm1(-seconds / self[f"{thermal}.time_constant"])
+        return (
+            float(rated_rise * heat / continuous_heat * step_response) if continuous_heat else 0.0
+        )
+
+    def stop_compressions(self, travels: Array) -> Array:
+        """Returns each bump stop's compression at these travels, as a fraction of its length."""
+        length = self.per_wheel("suspension", "stop_length")
+        compression = np.abs(travels) - self.per_wheel("suspension", "travel") + length
+        return np.asarray(np.maximum(compression, 0) / length)
+
+    def _add_linked_keys(self) -> None:
+        """Calculates the keys that follow from others, unless they are given."""
         kwh, volts = self["battery.capacity_kwh"], self["battery.voltage"]
         deflection = self["tyres.nominal_load"] / self["tyres.vertical_stiffness"]
         radius = self["wheels.radius"] - deflection / 3
@@ -149,7 +178,7 @@ class ReferenceVehicle:
         } | self._values
 
     def _parts(self) -> Iterator[Part]:
-        """The payload comes first."""
+        """Yields every mass of the vehicle, with the payload first."""
         yield Part(self["payload.mass"], np.array(self["payload.position"], dtype=float))
         keys = ("behind_front_axle", "left", "height")
         behind, left, height = (self[f"chassis.centre_of_mass.{key}"] for key in keys)
@@ -167,22 +196,25 @@ class ReferenceVehicle:
                 ("damper", "damper_top", "damper_bottom"),
             ):
                 for end, carrier in ((on_body, None), (on_wheel, wheel)):
-                    place = np.multiply(self[f"{key}.{end}"], (1, side, 1)) + np.array([x, 0, 0])
-                    yield Part(self[f"{key}.{link}_mass"] / 2, place, carrier)
+                    position = np.multiply(self[f"{key}.{end}"], (1, side, 1)) + np.array([x, 0, 0])
+                    yield Part(self[f"{key}.{link}_mass"] / 2, position, carrier)
 
     def _loads(self, parts: list[Part]) -> Array:
+        """Returns the static load on each wheel (N), by the lever rule."""
         x, y, _ = _centre(parts)
-        along = np.array([x, x, self.wheelbase - x, self.wheelbase - x]) / self.wheelbase
-        across = 0.5 + np.array(SIDES) * y / self.track
-        return np.asarray(sum(part.mass for part in parts) * G * along * across)
+        axle_fractions = np.array([x, x, self.wheelbase - x, self.wheelbase - x]) / self.wheelbase
+        side_fractions = 0.5 + np.array(SIDES) * y / self.track
+        return np.asarray(sum(part.mass for part in parts) * G * axle_fractions * side_fractions)
 
 
 def _centre(parts: list[Part]) -> Array:
-    return np.asarray(np.average([p.place for p in parts], 0, [p.mass for p in parts]))
+    return np.asarray(np.average([p.position for p in parts], 0, [p.mass for p in parts]))
 
 
 @functools.cache
 def _stock() -> dict[str, Any]:
+    """Returns the values of the stock vehicle file, by their dotted keys."""
+
     def flattened(tree: Any, prefix: str) -> Iterator[tuple[str, Any]]:
         if not isinstance(tree, dict) or "value" in tree:
             yield prefix[:-1], tree["value"] if isinstance(tree, dict) else tree

@@ -1,4 +1,4 @@
-"""Soil: how deep a stiff tyre sinks, what that costs, and that it stands still."""
+"""Checks the sinkage in soil against Bekker's formula, and that a braked vehicle does not creep."""
 
 import math
 
@@ -13,21 +13,29 @@ _STEP = 0.001
 
 
 def soil_checks(bench: Bench) -> list[Check]:
-    sheet = bench.sheet
-    # So stiff that it deflects by half a percent of its radius.
-    stiff = {"tyres.vertical_stiffness": min(1e7, 50 * sheet.weight / sheet["wheels.radius"])}
+    reference = bench.reference
+    # This tyre deflects by only half a percent of its radius, so it is nearly a rigid wheel.
+    stiff = {
+        "tyres.vertical_stiffness": min(1e7, 50 * reference.weight / reference["wheels.radius"])
+    }
     checks = []
     for name in SOILS:
-        n, kc, kphi = (sheet[f"surfaces.{name}.soil.{key}"] for key in ("n", "kc", "kphi"))
-        modulus, diameter = kc + sheet["wheels.front.width"] * kphi, 2 * sheet["wheels.radius"]
-        load = sheet.loads[:2].mean()
-        depth = (3 * load / ((3 - n) * modulus * math.sqrt(diameter))) ** (2 / (2 * n + 1))
+        n, kc, kphi = (reference[f"surfaces.{name}.soil.{key}"] for key in ("n", "kc", "kphi"))
+        modulus = kc + reference["wheels.front.width"] * kphi
+        diameter = 2 * reference["wheels.radius"]
+        load = reference.static_loads[:2].mean()
+        # Bekker's sinkage of a rigid wheel: z = (3W / ((3 − n)(kc + b kφ) √D))^(2 / (2n + 1)).
+        expected = (3 * load / ((3 - n) * modulus * math.sqrt(diameter))) ** (2 / (2 * n + 1))
         with bench.with_keys(stiff).simulation(min(_STEP, bench.step), surface=name) as sim:
-            sunk = sum(sim.state.sinkage[:2]) / 2
-        checks.append(within(f"sinkage_{name}", 1000 * sunk, 1000 * depth, 5, "mm"))
+            sinkage = sum(sim.state.sinkage[:2]) / 2
+        checks.append(within(f"sinkage_{name}", 1000 * sinkage, 1000 * expected, 5, "mm"))
 
     with bench.simulation(surface="dry_sand") as sim:
         rigs.tilt(sim, math.atan(0.25))
         before = sim.run(Torque(0, brake=1), 5).position
-        crept = math.dist(before, sim.run(Torque(0, brake=1), 20).position)
-    return [*checks, Check("creep_on_sand", 3000 * crept, 1, "mm", "in a minute, across 25 %")]
+        creep = math.dist(before, sim.run(Torque(0, brake=1), 20).position)
+    millimetres_per_minute = 1000 * creep * 60 / 20
+    return [
+        *checks,
+        Check("creep_on_sand", millimetres_per_minute, 1, "mm", "in a minute, across 25 %"),
+    ]

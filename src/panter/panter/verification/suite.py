@@ -1,4 +1,4 @@
-"""Every check, in groups that can run side by side."""
+"""Lists the groups of checks. To add a group, write its function and add it to GROUPS."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -71,6 +71,7 @@ def keys_replaced_by(groups: list[str]) -> dict[str, str]:
 
 
 def groups_on(engine: str) -> list[str]:
+    """Returns the groups that this engine can run. The pendulum needs Gazebo."""
     return [name for name in GROUPS if engine == GAZEBO or not name.startswith("pendulum")]
 
 
@@ -78,14 +79,14 @@ def runs_of(name: str, bench: Bench) -> list[Run]:
     """Returns how a group runs the vehicle. The pendulum and the reference tyre do not use it."""
     if name.startswith(("pendulum", "tyre_reference")):
         return []
-    special = {
-        "sliding": bench.sheet.surfaces,
+    surfaces_by_group = {
+        "sliding": bench.reference.surfaces,
         "soil": soil.SOILS,
         "traction_control": ["wet_dirt"],
     }
     return [
         replace(bench.conditions, surface=surface).usage(Feature.VELOCITY_MODE)
-        for surface in special.get(name, (DEFAULT_SURFACE, PAVED))
+        for surface in surfaces_by_group.get(name, (DEFAULT_SURFACE, PAVED))
     ]
 
 

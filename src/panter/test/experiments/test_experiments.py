@@ -70,8 +70,8 @@ def test_no_grade_steeper_than_the_friction_is_climbed(climbs):
 
 def test_the_thesis_is_shown_only_for_its_own_vehicle_and_surface(climbs):
     assert [row["thesis_torque"] for row in climbs.rows] == [200, 310, None]
-    assert not on("gravel").is_as_in_thesis
-    assert not on(payload__mass=1).is_as_in_thesis
+    assert not on("gravel").is_thesis_setup
+    assert not on(payload__mass=1).is_thesis_setup
 
 
 def test_weak_motors_fail_for_torque_at_the_grade_that_statics_gives():

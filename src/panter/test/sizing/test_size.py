@@ -6,7 +6,7 @@ from pytest import approx
 
 from panter import InputError, load_vehicle
 from panter.manoeuvres.conditions import Conditions
-from panter.sizing.candidates import Candidate, winner_of, with_confirmation
+from panter.sizing.candidates import Candidate, winner_index, with_confirmation
 from panter.sizing.requirements import Climb, Requirement, TopSpeed
 from panter.sizing.requirements_file import read_requirements
 from panter.sweeps.plan import make_plan
@@ -53,13 +53,13 @@ def test_the_lightest_that_passes_is_named_and_the_others_say_what_they_miss(pan
 
 
 def test_a_winner_that_fails_in_gazebo_gives_way_to_the_next(needs, monkeypatch):
-    examine = Requirement.examine
+    evaluate = Requirement.evaluate
 
     def weaker_in_gazebo(requirement, base):
         fails = base.engine == "gazebo" and base.vehicle.battery.capacity_kwh == 10
-        return examine(requirement, base) | ({"is_met": False} if fails else {})
+        return evaluate(requirement, base) | ({"is_met": False} if fails else {})
 
-    monkeypatch.setattr(Requirement, "examine", weaker_in_gazebo)
+    monkeypatch.setattr(Requirement, "evaluate", weaker_in_gazebo)
     base = Conditions(load_vehicle(), engine="fast")
     plan, asked = (
         make_plan(base, "flat", ["battery.capacity_kwh=30,10,20"]),
@@ -68,7 +68,7 @@ def test_a_winner_that_fails_in_gazebo_gives_way_to_the_next(needs, monkeypatch)
     found = [Candidate(case, case["battery.capacity_kwh"], []) for case in plan.cases()]
     judged = with_confirmation(found, plan, asked[:1], map)
     assert [each.confirmed for each in judged] == [None, False, True]
-    assert winner_of(judged) == 2
+    assert winner_index(judged) == 2
 
 
 def test_with_no_candidate_that_passes_the_status_is_1(panter_cli, needs):

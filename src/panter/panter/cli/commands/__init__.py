@@ -1,1 +1,4 @@
-"""One file per command. Its docstring is the help, and its `command` is Click's."""
+"""The commands that are not experiments. Each file is one command of that name.
+
+The file's docstring is the command's help, and its `command` is the Click command.
+"""

@@ -23,8 +23,8 @@ from panter.version import version
 from panter_common.display import can_render, has_display
 
 _ROS = Path("/opt/ros/humble")
-# In a process of its own, because a broken Gazebo may take the process with it.
-_TRIAL = """
+# This runs in a separate process, because a broken Gazebo can crash the process that loads it.
+_TRIAL_SCRIPT = """
 import panter
 with panter.Simulation(engine={engine!r}) as sim:
     print("drove %.1f m in a trial" % sim.run(panter.Velocity(1.0), seconds=2).distance)
@@ -33,6 +33,8 @@ with panter.Simulation(engine={engine!r}) as sim:
 
 @dataclass(frozen=True)
 class _Check:
+    """One part of the installation. `fix` is the shell command that installs it."""
+
     name: str
     needed_for: str
     found: bool
@@ -42,9 +44,9 @@ class _Check:
 
 @click.command(help=__doc__)
 def command() -> None:
-    fast = _engine("fast", "the fast engine", "everything")
-    gazebo = _engine("gazebo", "Gazebo Fortress", "--engine gazebo, SDF worlds")
-    checks = [fast, gazebo, *_windows(), *_extras(), *_ros()]
+    fast = _check_engine("fast", "the fast engine", "everything")
+    gazebo = _check_engine("gazebo", "Gazebo Fortress", "--engine gazebo, SDF worlds")
+    checks = [fast, gazebo, *_check_graphics(), *_check_extras(), *_check_ros()]
     table = Table("", "Part", "Needed for", Column(overflow="fold"), box=None, pad_edge=False)
     for check in checks:
         state = Text("ok", "green") if check.found else Text("missing", "yellow")
@@ -59,28 +61,29 @@ def command() -> None:
         sys.exit(1)
 
 
-def _engine(engine: str, name: str, needed_for: str) -> _Check:
-    script = _TRIAL.format(engine=engine)
+def _check_engine(engine: str, name: str, needed_for: str) -> _Check:
+    """Drives for two seconds on this engine, to show that it works."""
+    script = _TRIAL_SCRIPT.format(engine=engine)
     try:
         trial = subprocess.run(
             [sys.executable, "-c", script], capture_output=True, text=True, timeout=60
         )
     except subprocess.TimeoutExpired:
-        works, said = False, "a trial did not end in 60 s"
+        works, output = False, "a trial did not end in 60 s"
     else:
         works = trial.returncode == 0
-        said = (trial.stdout if works else trial.stderr) or f"exit status {trial.returncode}"
+        output = (trial.stdout if works else trial.stderr) or f"exit status {trial.returncode}"
     return _Check(
         name,
         needed_for,
         works,
-        said.strip().rpartition("\n")[2] if engine == "fast" or has_gazebo() else "not installed",
+        output.strip().rpartition("\n")[2] if engine == "fast" or has_gazebo() else "not installed",
         "./run panter doctor    # in the checkout: installs Fortress, and builds against it",
     )
 
 
-def _windows() -> Iterator[_Check]:
-    yield _program("ign", "drive --gui", "conda install -c conda-forge libignition-gazebo6")
+def _check_graphics() -> Iterator[_Check]:
+    yield _check_program("ign", "drive --gui", "conda install -c conda-forge libignition-gazebo6")
     yield _Check(
         "a display",
         "drive --gui",
@@ -97,7 +100,7 @@ def _windows() -> Iterator[_Check]:
     )
 
 
-def _extras() -> Iterator[_Check]:
+def _check_extras() -> Iterator[_Check]:
     for extra, needed_for, modules in (
         ("terrain", "elevation files, meshes", ("rasterio", "pyproj", "collada")),
         ("gym", "panter.gym", ("gymnasium",)),
@@ -110,7 +113,7 @@ def _extras() -> Iterator[_Check]:
         )
 
 
-def _ros() -> Iterator[_Check]:
+def _check_ros() -> Iterator[_Check]:
     sourced = os.environ.get("ROS_DISTRO") == "humble"
     yield _Check(
         "ROS 2 Humble",
@@ -119,9 +122,9 @@ def _ros() -> Iterator[_Check]:
         "sourced" if sourced else f"{'at' if _ROS.is_dir() else 'not at'} {_ROS}",
         "sudo apt install ros-humble-desktop    # Ubuntu 22.04, ROS's apt source",
     )
-    yield _program("xterm", "ros2 launch's teleop", "sudo apt install xterm")
+    yield _check_program("xterm", "ros2 launch's teleop", "sudo apt install xterm")
 
 
-def _program(name: str, needed_for: str, fix: str) -> _Check:
+def _check_program(name: str, needed_for: str, fix: str) -> _Check:
     path = shutil.which(name)
     return _Check(name, needed_for, path is not None, path or "not on PATH", fix)

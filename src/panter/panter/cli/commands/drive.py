@@ -22,10 +22,11 @@ from panter_control.teleop.panel import panel
 from panter_control.teleop.terminal import Terminal
 from panter_description.mechanics.model_limits import longest_stable_step
 
-_FRAME = 0.02
-_PANEL_FRAMES = 5
-# After a longer stall the clock moves on: racing to catch up would take the vehicle out of hand.
-_MOST_LAG = 0.25
+_FRAME_SECONDS = 0.02
+_FRAMES_PER_REDRAW = 5
+# The simulation catches up with real time by at most this much. To catch up after a long pause, it
+# would run faster than the driver can react.
+_MAX_LAG_SECONDS = 0.25
 
 
 @click.command(help=__doc__)
@@ -39,17 +40,17 @@ _MOST_LAG = 0.25
 @options.option("--gui", None, "Open the Gazebo window.")
 @options.bundle(options.vehicle, options.surface, options.world("rough"))
 @options.bundle(options.engine, options.record)
-def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
-    vehicle = options.chosen_vehicle(given)
-    setting = {name: given[name] for name in ("seed", "record", "gui", "engine")}
-    ground = resolve_world(given["world"], given["seed"])
-    setting["surface"] = check_surface(options.chosen_surface(given, ground), vehicle.surfaces)
-    features = options.recording_features(given)
+def command(mode: Literal["velocity", "torque"], **arguments: Any) -> None:
+    vehicle = options.chosen_vehicle(arguments)
+    settings = {name: arguments[name] for name in ("seed", "record", "gui", "engine")}
+    world = resolve_world(arguments["world"], arguments["seed"])
+    settings["surface"] = check_surface(options.chosen_surface(arguments, world), vehicle.surfaces)
+    features = options.recording_features(arguments)
     features |= Feature.VELOCITY_MODE if mode == "velocity" else Feature.NONE
-    features |= Feature.WINDOW if given["gui"] else Feature.NONE
-    check_options(given, [Run(vehicle, ground, setting["surface"], features)])
+    features |= Feature.WINDOW if arguments["gui"] else Feature.NONE
+    check_options(arguments, [Run(vehicle, world, settings["surface"], features)])
     terminal = Terminal()
-    with Simulation(vehicle, world=ground, step=longest_stable_step(vehicle), **setting) as sim:
+    with Simulation(vehicle, world=world, step=longest_stable_step(vehicle), **settings) as sim:
         with terminal:
             _drive(sim, terminal, Keys.of(vehicle, mode))
         state = sim.state
@@ -58,17 +59,22 @@ def command(mode: Literal["velocity", "torque"], **given: Any) -> None:
 
 
 def _drive(sim: Simulation, terminal: Terminal, keys: Keys) -> None:
-    due, frame = time.monotonic(), 0
+    """Runs the simulation in real time, with commands from the keyboard, until the user exits."""
+    deadline, frame = time.monotonic(), 0
     while not keys.finished:
-        state = sim.run(keys.command, _FRAME)
-        if frame % _PANEL_FRAMES == 0:
+        state = sim.run(keys.command, _FRAME_SECONDS)
+        if frame % _FRAMES_PER_REDRAW == 0:
             terminal.show(_panel(keys, state))
-        due, frame = max(due + _FRAME, time.monotonic() - _MOST_LAG), frame + 1
+        deadline, frame = (
+            max(deadline + _FRAME_SECONDS, time.monotonic() - _MAX_LAG_SECONDS),
+            frame + 1,
+        )
         keys = keys.press(terminal.read())
-        time.sleep(max(0.0, due - time.monotonic()))
+        time.sleep(max(0.0, deadline - time.monotonic()))
 
 
 def _panel(keys: Keys, state: State) -> list[str]:
+    """Returns the lines of the status display."""
     x, y, _ = state.position
     roll, pitch = (round(math.degrees(angle)) for angle in (state.roll, state.pitch))
     wheels = {

@@ -40,7 +40,7 @@ _COLUMNS = (
 )
 
 
-def _number(flag: str, setting: Setting) -> options.Decorator:
+def _number_option(flag: str, setting: Setting) -> options.Decorator:
     return options.option(
         flag,
         "NUMBER",
@@ -52,10 +52,14 @@ def _number(flag: str, setting: Setting) -> options.Decorator:
 
 @click.command(help=__doc__)
 @click.argument("file", type=Path, help="The vehicle file to write.")
-@options.bundle(*(_number(*each) for each in _SETTINGS.items()), options.changes, options.report)
-def command(file: Path, **given: Any) -> None:
-    outline = MainDimensions(*(given[field.name] for field in dataclasses.fields(MainDimensions)))
-    changes = options.chosen_changes(given)
+@options.bundle(
+    *(_number_option(*item) for item in _SETTINGS.items()), options.changes, options.report
+)
+def command(file: Path, **arguments: Any) -> None:
+    outline = MainDimensions(
+        *(arguments[field.name] for field in dataclasses.fields(MainDimensions))
+    )
+    changes = options.chosen_changes(arguments)
     vehicle = with_overrides(scaled_vehicle(outline), changes)
     if not any(key.startswith("chassis.mass") for key in changes):
         vehicle = with_mass(vehicle, outline.mass)
@@ -66,7 +70,7 @@ def command(file: Path, **given: Any) -> None:
         "you learn better."
     )
     text = vehicle_text(vehicle.parameters, heading)
-    with Output("new-vehicle", given, inputs=text) as output:
+    with Output("new-vehicle", arguments, inputs=text) as output:
         with explain_os_error(f"cannot write {file}", "Choose a folder that you can write to."):
             is_taken = file.resolve() in map(Path.resolve, output.folder.files())
             if is_taken or (file.exists() and file.read_bytes() != text.encode()):

@@ -16,11 +16,11 @@ from panter.cli.output import Output
 from panter.cli.unused import check_options
 from panter.sizing.candidates import (
     Candidate,
-    examine,
-    replaced_by,
+    evaluate,
+    replaced_keys,
     runs_of,
     with_confirmation,
-    with_following_keys,
+    with_linked_keys_derived,
 )
 from panter.sizing.report import size_result
 from panter.sizing.requirements_file import read_requirements
@@ -31,18 +31,20 @@ from panter.sweeps.plan import make_plan
 @click.argument("path", metavar="REQUIREMENTS", type=Path, help="A YAML file.")
 @options.bundle(cases.vary(required=False), cases.scheduler, options.vehicle, options.surface)
 @options.bundle(options.engine, options.jobs, options.report)
-def command(path: Path, **given: Any) -> None:
-    base = options.level_conditions(given)
+def command(path: Path, **arguments: Any) -> None:
+    base = options.level_conditions(arguments)
     requirements = read_requirements(path, base.vehicle.surfaces)
-    plan = make_plan(base, "flat", given["vary"])
+    plan = make_plan(base, "flat", arguments["vary"])
     runs = runs_of(plan, requirements)
-    check_options(given, runs, varied=plan.varied, replaced=replaced_by(requirements))
-    plan = with_following_keys(plan)
+    check_options(arguments, runs, varied=plan.varied, replaced=replaced_keys(requirements))
+    plan = with_linked_keys_derived(plan)
     runs = runs_of(plan, requirements)
     inputs = cases.inputs_of(plan, requirements)
-    with Output("size", given, inputs=inputs, engine=base.engine, runs=runs) as output:
-        found = cases.run(functools.partial(examine, requirements), plan, given, output)
-        candidates = [Candidate.of(case) for case in found]
-        if given["engine"] is None:
+    with Output("size", arguments, inputs=inputs, engine=base.engine, runs=runs) as output:
+        finished_cases = cases.run(
+            functools.partial(evaluate, requirements), plan, arguments, output
+        )
+        candidates = [Candidate.of(case) for case in finished_cases]
+        if arguments["engine"] is None:
             candidates = with_confirmation(candidates, plan, requirements, output.map_trials)
-        output.publish(size_result(plan, requirements, candidates, runs, given["engine"]))
+        output.publish(size_result(plan, requirements, candidates, runs, arguments["engine"]))

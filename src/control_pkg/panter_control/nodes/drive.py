@@ -36,6 +36,7 @@ class Drive:
     """Answers each joint state with a request, so it keeps simulated time without /clock."""
 
     def __init__(self, process: Process) -> None:
+        self._process = process
         self._node = node = process.node
         self._mode = process.parameter("mode", "velocity")
         if self._mode not in MODES:
@@ -96,7 +97,9 @@ class Drive:
                     quiet_until = monotonic() + _WARNING_PERIOD
                     self._node.get_logger().warning(f"Refused a message on {name}: {error}")
 
-        self._node.create_subscription(kind, topic, check, 10)
+        # The brake and the steering hold their values, and so does every command with no timeout.
+        is_repeated = self._timeout > 0 and topic not in (BRAKE, STEERING)
+        self._process.listen(kind, topic, check, is_repeated=is_repeated)
 
     def _on_twist(self, twist: Twist) -> None:
         self._watchdog.set_twist(twist.linear.x, twist.angular.z)

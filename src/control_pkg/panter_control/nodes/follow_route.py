@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Odometry, Path
+from rclpy.qos import QoSProfile, ReliabilityPolicy
 
 from panter_common.errors import InputError, PanterWarning
 from panter_common.names import DEFAULT_SURFACE, WORLD_FRAME, check_surface
@@ -23,6 +24,8 @@ from panter_worlds.world import World, load_world
 Points = list[tuple[float, float]]
 
 _DRAWN_SPACING, _MOST_DRAWN = 0.5, 4000
+# Best effort, because a user may remap the odometry to a publisher of either kind.
+_NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class FollowRoute:
@@ -57,8 +60,8 @@ class FollowRoute:
             self._start(route)
             self._points = [(point.real, point.imag) for point in route.points.tolist()]
             node.create_publisher(Path, "path", LATCHED).publish(self._path(route.points))
-        node.create_subscription(Path, "path", self._on_path, 1)
-        node.create_subscription(Odometry, GROUND_TRUTH, self._on_odometry, 1)
+        process.listen(Path, "path", self._on_path)
+        node.create_subscription(Odometry, GROUND_TRUTH, self._on_odometry, _NEWEST)
 
     def stop(self) -> None:
         if self._following is not None:

@@ -12,7 +12,8 @@ from geometry_msgs.msg import PoseStamped
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
+from rclpy.qos_event import SubscriptionEventCallbacks
 from rclpy.signals import SignalHandlerOptions
 
 from panter_common.errors import InputError
@@ -36,8 +37,7 @@ class Process:
             signal.signal(number, lambda *_: self.ending.set())
         # rclpy's own handlers would shut the publishers down before the last command is sent.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        # Parameters are read once, and rclpy would poll their six services at every message.
-        self.node = Node(name, start_parameter_services=False)
+        self.node = Node(name)
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
 
@@ -64,6 +64,28 @@ class Process:
     def model(self) -> str:
         """The vehicle's name in Gazebo."""
         return self.node.get_namespace().strip("/") or MODEL
+
+    def listen(
+        self, kind: Any, topic: str, callback: Callable[[Any], None], *, is_repeated: bool = False
+    ) -> None:
+        """Subscribes to a user's topic, whether its publishers are reliable or best effort.
+
+        A best-effort subscription hears both kinds, but it may lose a message. So it is used only
+        if the message `is_repeated`. Any other topic has a reliable subscription, and a best-effort
+        one is added when a publisher needs it.
+        """
+        best_effort = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
+        has_best_effort = False
+
+        def on_incompatible(event: Any) -> None:
+            nonlocal has_best_effort
+            if event.last_policy_kind == QoSPolicyKind.RELIABILITY and not has_best_effort:
+                has_best_effort = True
+                self.node.create_subscription(kind, topic, callback, best_effort)
+
+        events = SubscriptionEventCallbacks(incompatible_qos=on_incompatible)
+        qos = best_effort if is_repeated else 10
+        self.node.create_subscription(kind, topic, callback, qos, event_callbacks=events)
 
     def when_moved(self, topic: str, callback: Callable[[PoseStamped], None]) -> None:
         """`topic` is PLACED or RESET."""

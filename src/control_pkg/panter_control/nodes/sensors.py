@@ -83,7 +83,7 @@ def _outage(process: Process, name: str) -> Bool:
     def on_message(message: Bool) -> None:
         outage.data = message.data
 
-    process.node.create_subscription(Bool, f"{name}/outage", on_message, 1)
+    process.listen(Bool, f"{name}/outage", on_message)
     return outage
 
 

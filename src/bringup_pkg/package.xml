@@ -30,6 +30,7 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>rviz_imu_plugin</exec_depend>
   <exec_depend>tf2_ros</exec_depend>
+  <exec_depend>xdotool</exec_depend>
   <exec_depend>xterm</exec_depend>
 
   <test_depend>ackermann_msgs</test_depend>
@@ -49,6 +50,7 @@
   <test_depend>python3-yaml</test_depend>
   <test_depend>rclpy</test_depend>
   <test_depend>ros2bag</test_depend>
+  <test_depend>ros2param</test_depend>
   <test_depend>ros2pkg</test_depend>
   <test_depend>rosbag2_storage_mcap</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
@@ -58,7 +60,6 @@
   <test_depend>tf2_msgs</test_depend>
   <test_depend>tf2_ros_py</test_depend>
   <test_depend>util-linux</test_depend>
-  <test_depend>xdotool</test_depend>
   <test_depend>xvfb</test_depend>
 
   <export>

@@ -35,6 +35,8 @@
 #include <ignition/transport/Node.hh>
 #include <sdf/sdf.hh>
 #ifdef PANTER_IS_PLUGIN
+#include <ignition/common/SystemPaths.hh>
+#include <ignition/plugin/Loader.hh>
 #include <ignition/plugin/Register.hh>
 #endif
 
@@ -48,6 +50,7 @@ namespace components = gazebo::components;
 namespace common = ignition::common;
 namespace math = ignition::math;
 namespace msgs = ignition::msgs;
+namespace plugin = ignition::plugin;
 namespace transport = ignition::transport;
 using gazebo::Entity;
 using math::eigen3::convert;

@@ -44,6 +44,7 @@ VEHICLE: Table = {
     "odom_tf": ("true", "Publish the transform from odom to base_footprint"),
     "map_tf": ("true", "Publish the true transform from map to odom, unless another node does"),
     "rviz": ("true", "Open RViz"),
+    "rviz_config": ("", "An RViz view of your own; by default one that fits the vehicle"),
     "teleop": ("true", "Open the keyboard teleop in xterm"),
 }
 NAVIGATION: Table = {

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from launch.actions import EmitEvent, LogInfo
-from launch.events.process import ProcessExited, ShutdownProcess
+from launch.actions import LogInfo
+from launch.events.process import ProcessExited
 from launch.logging import get_logger
 
 from bringup_pkg.preparation.navigation import write_navigation
 from bringup_pkg.preparation.rviz import LEVEL_FRAME, is_high_up
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Arguments, Spawn, number
-from bringup_pkg.processes import installed, node, service, text
+from bringup_pkg.processes import installed, is_ending, node, service, stop, text
 from bringup_pkg.world import CONFIG
 from launch import Action, LaunchContext
 from panter_common.errors import InputError
@@ -52,19 +52,16 @@ def navigation_actions(
         )
     files = write_navigation(session, spawn, pose, speed, CONFIG)
     stack: list[Action] = []
-    has_ended = False
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
         """Without the rest, the controller would drive on along its last path."""
-        nonlocal has_ended
-        if context.is_shutdown or has_ended:
+        if is_ending(event, context):
             return []
-        has_ended = True
         get_logger("panter").error(
             f"{event.process_name.rpartition('-')[0]} has ended, so navigation stops and the "
             "vehicle brakes. The simulation goes on. To navigate, launch again."
         )
-        return [EmitEvent(event=ShutdownProcess(process_matcher=lambda action: action in stack))]
+        return [stop(stack)]
 
     def add(package: str, program: str, file: object, **options: Any) -> None:
         stack.append(

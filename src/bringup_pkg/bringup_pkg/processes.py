@@ -1,16 +1,26 @@
 """How the launch starts a node, and what follows when one of its processes ends."""
 
+import asyncio
 import shutil
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from ament_index_python.packages import get_packages_with_prefixes
-from launch.actions import LogInfo, Shutdown
-from launch.events.process import ProcessExited
+from launch.actions import (
+    EmitEvent,
+    ExecuteProcess,
+    LogInfo,
+    OpaqueCoroutine,
+    OpaqueFunction,
+    RegisterEventHandler,
+    Shutdown,
+)
+from launch.events.process import ProcessExited, ShutdownProcess
+from launch.logging import get_logger
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from launch import Action, LaunchContext
+from launch import Action, Event, EventHandler, LaunchContext
 from panter_common import launch_screen
 from panter_worlds.running import network_environment
 
@@ -18,6 +28,8 @@ OnExit = Callable[[ProcessExited, LaunchContext], Sequence[Action]]
 
 # A launch that is killed outright cannot end its processes, so the kernel is asked to.
 TIED_TO_LAUNCH = "setpriv --pdeathsig TERM" if shutil.which("setpriv") else ""
+_POLL_PERIOD = 0.2  # s
+_STOPPED: set[ExecuteProcess] = set()
 
 
 def installed(package: str) -> bool:
@@ -55,7 +67,7 @@ def then(name: str, *actions: Action) -> OnExit:
     """After a clean exit, run `actions`. After any other, end the launch and name the process."""
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
-        if context.is_shutdown:
+        if is_ending(event, context):
             return []
         if event.returncode != 0:
             raise launch_screen.death(name, event)
@@ -66,4 +78,59 @@ def then(name: str, *actions: Action) -> OnExit:
 
 def required(name: str) -> OnExit:
     """The launch does not go on without this process."""
-    return then(name, LogInfo(msg=f"{name} has ended, so the launch ends."), Shutdown())
+    return then(name, *ending_with(name))
+
+
+def ending_with(name: str) -> list[Action]:
+    return [LogInfo(msg=f"{name} has ended, so the launch ends."), Shutdown()]
+
+
+def optional(name: str, advice: str, *after_clean_exit: Action) -> OnExit:
+    """If this process dies, the launch reports that and goes on."""
+
+    def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
+        if is_ending(event, context):
+            return []
+        if event.returncode == 0:
+            return after_clean_exit
+        consequence = f". The simulation goes on. {advice}"
+        get_logger("panter").error(launch_screen.death_report(name, event, consequence))
+        return []
+
+    return on_exit
+
+
+def stop(processes: Sequence[ExecuteProcess]) -> Action:
+    """Ends these processes, and nothing follows from their ends. The rest of the launch goes on."""
+    _STOPPED.update(processes)
+    for process in processes:
+        launch_screen.mute(process)
+    return EmitEvent(event=ShutdownProcess(process_matcher=lambda action: action in processes))
+
+
+def was_stopped(process: ExecuteProcess) -> bool:
+    return process in _STOPPED
+
+
+def is_ending(event: ProcessExited, context: LaunchContext) -> bool:
+    """Returns whether the launch itself asked this process to end."""
+    return context.is_shutdown or was_stopped(event.action)
+
+
+def is_running(process: ExecuteProcess) -> bool:
+    future = process.get_asyncio_future()
+    return future is not None and not future.done()
+
+
+def when(condition: Callable[[], bool], actions: Callable[[], Sequence[Action]]) -> list[Action]:
+    """Polls `condition`, in a thread, and then runs what `actions` returns."""
+    event = Event()
+
+    async def poll(context: LaunchContext) -> None:
+        while not await asyncio.to_thread(condition):
+            await asyncio.sleep(_POLL_PERIOD)
+        await context.emit_event(event)
+
+    react = OpaqueFunction(function=lambda context: [] if context.is_shutdown else list(actions()))
+    handler = EventHandler(matcher=lambda each: each is event, entities=react, handle_once=True)
+    return [RegisterEventHandler(handler), OpaqueCoroutine(coroutine=poll)]

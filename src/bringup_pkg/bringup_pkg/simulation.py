@@ -4,7 +4,9 @@ from bringup_pkg.navigation import check_installed
 from bringup_pkg.preparation.navigation import check_navigable
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Arguments, Spawn, flag
-from bringup_pkg.spawn import rviz, spawn_actions
+from bringup_pkg.preparation.view_files import lasting_view, own_view
+from bringup_pkg.spawn import spawn_actions
+from bringup_pkg.windows import rviz
 from bringup_pkg.world import world_actions
 from launch import Action
 from panter_common.display import can_render
@@ -23,7 +25,9 @@ def spawn(arguments: Arguments) -> list[Action]:
 
 def view(arguments: Arguments) -> list[Action]:
     namespace = arguments["namespace"].strip("/")
-    return [rviz(namespace, Session.join().view_of(namespace or MODEL))]
+    model, own = namespace or MODEL, own_view(arguments)
+    fitted = Session.join().view_of(model).read_text("utf-8")
+    return [rviz(namespace, lambda: own or lasting_view(model, fitted))]
 
 
 def world_and_spawn(arguments: Arguments, mode: str, *, navigates: bool = False) -> list[Action]:

@@ -2,9 +2,6 @@
 
 import dataclasses
 import json
-import shutil
-from pathlib import Path
-from typing import Any
 
 from launch.actions import LogInfo
 from launch_ros.actions import Node
@@ -14,10 +11,11 @@ from bringup_pkg.preparation.files import VehicleFiles, write_vehicle
 from bringup_pkg.preparation.rviz import navigation_view
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Arguments, Spawn, flag
-from bringup_pkg.processes import TIED_TO_LAUNCH, installed, node, service, text, then
+from bringup_pkg.preparation.view_files import lasting_view, own_view
+from bringup_pkg.processes import is_running, node, service, stop, text, then, when
+from bringup_pkg.windows import open_in_front, rviz, teleop
 from bringup_pkg.world import CONFIG, bridge, control_package
 from launch import Action
-from panter_common.display import can_render, has_display
 from panter_common.errors import InputError, warn
 from panter_common.topics import PLANT_JOINT_STATES
 
@@ -30,8 +28,9 @@ def spawn_actions(
     *,
     navigates: bool = False,
 ) -> list[Action]:
-    # Read first, so that a bad one does not use up the vehicle's name in the session.
-    wants_rviz, teleop = flag(arguments, "rviz"), flag(arguments, "teleop")
+    wants_rviz, wants_teleop = flag(arguments, "rviz"), flag(arguments, "teleop")
+    if (view := own_view(arguments)) and not wants_rviz:
+        raise InputError("rviz_config:= needs RViz. Leave out rviz:=false.")
     files = write_vehicle(session, spawn, CONFIG, control_package())
     x, y, _, _, _, yaw = files.pose
     namespace, world = spawn.namespace, session.place.world
@@ -59,34 +58,58 @@ def spawn_actions(
     # On a private topic, so that a bag that plays /joint_states cannot upset the node's clock.
     own_joints = [("joint_states", PLANT_JOINT_STATES)]
     when_ready: list[Action] = [LogInfo(msg=f"{spawn.model} is ready, in {spawn.mode} mode.")]
+    fitted_view = files.rviz.read_text("utf-8")
     if navigates:
         when_ready += navigation_actions(arguments, session, spawn, files.pose)
-        files.rviz.write_text(
-            navigation_view(files.rviz.read_text("utf-8"), spawn, files.pose), "utf-8"
-        )
+        fitted_view = navigation_view(fitted_view, spawn, files.pose)
+        files.rviz.write_text(fitted_view, "utf-8")
+    nodes = [action for action in when_ready if isinstance(action, Node)]
+    windows = []
     if wants_rviz:
         try:
-            # Any sooner, and it would open on errors about the frames that are still to come.
-            when_ready.append(rviz(namespace, files.rviz))
+            windows.append(rviz(namespace, lambda: view or lasting_view(spawn.model, fitted_view)))
         except InputError as error:
             warn(str(error))
-    actions: list[Action] = [
+    # Any sooner, and RViz would open on errors about the frames that are still to come.
+    when_ready += windows
+    if wants_teleop and (terminal := teleop(spawn, vehicle)):
+        windows.append(terminal)
+        when_ready += open_in_front(terminal)
+    controllers = _controllers(spawn, maybe_paused, when_ready)
+    first = [
         service("robot_state_publisher", "robot_state_publisher", namespace, model),
-        _create(spawn, files, _controllers(spawn, maybe_paused, when_ready)),
+        _create(spawn, files, controllers[0]),
         bridge("vehicle_bridge", files.bridge, namespace),
         service("control_pkg", "drive", namespace, vehicle | drive, remappings=own_joints),
         service("control_pkg", "sensors", namespace, vehicle | sensors),
     ]
-    return actions + _teleop(spawn, vehicle) if teleop else actions
+    # The world's own launch keeps its windows, for the vehicle that may be spawned in its place.
+    nodes += [*first, *controllers, *([] if session.owns_world else windows)]
+    return [*first, *_end_with_model(session, spawn.model, nodes)]
 
 
-def rviz(namespace: str, view: Path) -> Node:
-    if not installed("rviz2"):
-        raise InputError("RViz is not installed. For it: sudo apt install ros-humble-rviz2")
-    if not can_render():
-        raise InputError("RViz cannot open: there is no display with OpenGL.")
-    options = {"arguments": ["-d", str(view)], "parameters": [{"use_sim_time": True}]}
-    return node("rviz2", "rviz2", namespace, on_exit=then("rviz2"), **options)
+def _end_with_model(session: Session, model: str, nodes: list[Node]) -> list[Action]:
+    """Stops the nodes when Gazebo no longer has the model, and then frees the vehicle's name."""
+    vehicle = session.vehicle(model)
+
+    def release() -> list[Action]:
+        session.release(model)
+        return []
+
+    def end() -> list[Action]:
+        if failure := vehicle.failure:
+            raise RuntimeError(
+                f"{failure}. Install what is missing, and build the workspace again: "
+                "rosdep install --from-paths src --ignore-src && colcon build"
+            )
+        cause = f"{model} has been removed" if vehicle.is_removed else "The simulation has ended"
+        return [
+            LogInfo(msg=f"{cause}, so the nodes of {model} end."),
+            stop(nodes),
+            *when(lambda: not any(map(is_running, nodes)), release),
+        ]
+
+    return when(lambda: vehicle.is_removed or session.has_lost(model), end)
 
 
 def _create(spawn: Spawn, files: VehicleFiles, afterwards: Action) -> Node:
@@ -101,7 +124,8 @@ def _create(spawn: Spawn, files: VehicleFiles, afterwards: Action) -> Node:
     )
 
 
-def _controllers(spawn: Spawn, maybe_paused: bool, afterwards: list[Action]) -> Node:
+def _controllers(spawn: Spawn, maybe_paused: bool, afterwards: list[Action]) -> list[Node]:
+    """Returns the nodes that start the controllers. The first of them starts the next."""
     names = ["joint_state_broadcaster"]
     if spawn.mode != "ideal":
         names += ["effort_controller", "steering_controller"]
@@ -113,31 +137,6 @@ def _controllers(spawn: Spawn, maybe_paused: bool, afterwards: list[Action]) -> 
         on_exit=then("start_controllers", *afterwards),
     )
     if not maybe_paused:
-        return start
+        return [start]
     on_exit = then("wait_for_clock", start)
-    return node("control_pkg", "wait_for_clock", spawn.namespace, on_exit=on_exit)
-
-
-def _teleop(spawn: Spawn, parameters: dict[str, Any]) -> list[Action]:
-    program = "teleop_torque" if spawn.mode == "torque" else "teleop_velocity"
-    by_hand = f"To drive, run this in another terminal: ros2 run control_pkg {program}"
-    if spawn.namespace:
-        by_hand += f" --ros-args -r __ns:=/{spawn.namespace}"
-    if not has_display():
-        warn(f"There is no display for the teleop's window. {by_hand}")
-        return []
-    if shutil.which("xterm") is None:
-        warn(f"The teleop's window needs xterm (sudo apt install xterm). {by_hand}")
-        return []
-    return [
-        node(
-            "control_pkg",
-            program,
-            spawn.namespace,
-            parameters=[parameters],
-            prefix=f"{TIED_TO_LAUNCH} xterm -T '{spawn.model} teleop' -geometry 76x21 -e",
-            on_exit=lambda _, context: (
-                [] if context.is_shutdown else [LogInfo(msg=f"{program} has ended. {by_hand}")]
-            ),
-        )
-    ]
+    return [node("control_pkg", "wait_for_clock", spawn.namespace, on_exit=on_exit), start]

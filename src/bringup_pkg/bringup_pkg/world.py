@@ -14,7 +14,17 @@ from bringup_pkg.preparation.files import write_world
 from bringup_pkg.preparation.rviz import ground_description
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Arguments, Spawn, flag, number
-from bringup_pkg.processes import TIED_TO_LAUNCH, installed, required, service, text
+from bringup_pkg.processes import (
+    TIED_TO_LAUNCH,
+    OnExit,
+    ending_with,
+    installed,
+    optional,
+    required,
+    service,
+    text,
+)
+from bringup_pkg.windows import register_viewer
 from launch import Action
 from panter_common import launch_screen
 from panter_common.display import RENDERING_HELP
@@ -24,6 +34,7 @@ from panter_worlds.running import network_environment
 from panter_worlds.sdf.world_sdf import gui_environment, resource_paths
 
 CONFIG = get_package_share_path("bringup_pkg") / "config"
+_SPAWN = "ros2 launch bringup_pkg spawn.launch.py rviz:=false teleop:=false"
 
 
 def control_package() -> str:
@@ -67,7 +78,7 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
         **_extended("IGN_GAZEBO_RESOURCE_PATH", resource_paths(session.place.world)),
     }
 
-    def gazebo(name: str, *options: str, **variables: str) -> ExecuteProcess:
+    def gazebo(name: str, on_exit: OnExit, *options: str, **variables: str) -> ExecuteProcess:
         # Not ros_gz_sim's own launch file: that goes through a shell, and Ctrl-C orphans Gazebo.
         process = ExecuteProcess(
             cmd=["ign", "gazebo", "--force-version", "6", *options],
@@ -75,7 +86,7 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
             additional_env={**environment, **variables},
             prefix=TIED_TO_LAUNCH,
             output="both",
-            on_exit=required(name),
+            on_exit=on_exit,
             # With gz_ros2_control in it Gazebo can hang on its way out, with nothing to save.
             sigterm_timeout="3",
             sigkill_timeout="1",
@@ -86,16 +97,25 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
     paused = flag(arguments, "paused")
     actions = [
         RegisterEventHandler(OnShutdown(on_shutdown=lambda *_: session.close())),
-        gazebo("gazebo_server", "-s", *([] if paused else ["-r"]), str(world_file)),
+        gazebo(
+            "gazebo_server",
+            required("gazebo_server"),
+            "-s",
+            *([] if paused else ["-r"]),
+            str(world_file),
+        ),
         bridge("clock_bridge", CONFIG / "clock_bridge.yaml"),
     ]
     if installed("simulation_interfaces"):
-        actions.append(service("control_pkg", "simulation", "", {}))
+        actions.append(service("control_pkg", "simulation", "", {"spawn_command": text(_SPAWN)}))
     if ground := ground_description(session.place, session.folder):
         actions.append(_ground_publisher(ground))
     if flag(arguments, "gui"):
         if session.renders:
-            actions.append(gazebo("gazebo_window", "-g", **gui_environment()))
+            name = "gazebo_window"
+            on_exit = optional(name, "Press Ctrl-C to end it.", *ending_with(name))
+            actions.append(window := gazebo(name, on_exit, "-g", **gui_environment()))
+            register_viewer(window, "^Gazebo$")
         else:
             message = f"The Gazebo window cannot open. {RENDERING_HELP}"
             warn(message)

@@ -5,5 +5,5 @@ from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    table = {"namespace": arguments.VEHICLE["namespace"]}
+    table = {name: arguments.VEHICLE[name] for name in ("namespace", "rviz_config")}
     return arguments.description(__file__, table, simulation.view)

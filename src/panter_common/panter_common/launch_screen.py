@@ -23,6 +23,7 @@ class _Screen(logging.Filter):
         self.context: LaunchContext | None = None
         self.speaks: dict[ExecuteProcess, bool] = {}
         self.hidden: dict[ExecuteProcess, deque[str]] = {}
+        self.stopped: set[ExecuteProcess] = set()
 
     def filter(self, record: logging.LogRecord) -> bool:
         name = record.name.removesuffix("-stdout").removesuffix("-stderr")
@@ -32,7 +33,7 @@ class _Screen(logging.Filter):
         if process is None or launch_config.level <= logging.DEBUG:
             return True
         # Whatever a process does on its way out changes nothing for the user.
-        if self.context is not None and self.context.is_shutdown:
+        if process in self.stopped or (self.context is not None and self.context.is_shutdown):
             return False
         if name == record.name:
             return False  # That it started or ended. An end that matters is reported by its cause.
@@ -56,11 +57,20 @@ def register(process: ExecuteProcess, speaks: bool = False) -> None:
     _SCREEN.hidden[process] = deque(maxlen=_LAST_LINES)
 
 
+def mute(process: ExecuteProcess) -> None:
+    """Show nothing more from a process that is being stopped."""
+    _SCREEN.stopped.add(process)
+
+
 def death(name: str, event: ProcessExited) -> RuntimeError:
     """What to raise, since only an exception gives `ros2 launch` a failing exit status."""
+    return RuntimeError(death_report(name, event, ", so the launch ends."))
+
+
+def death_report(name: str, event: ProcessExited, consequence: str) -> str:
     lines = [
-        f"{name} died with status {event.returncode}, so the launch ends.",
+        f"{name} died with status {event.returncode}{consequence}",
         *_SCREEN.hidden.get(event.action, ()),
         f"The whole log: {launch_config.get_log_file_path()}",
     ]
-    return RuntimeError("\n".join(lines))
+    return "\n".join(lines)

@@ -2,11 +2,14 @@
 
 import math
 import numbers
+import re
 from collections.abc import Collection
 
 from panter_common.errors import InputError, unknown_choice
 
 MODEL = "panter"
+# A vehicle's namespace is also a TF prefix, and the name of a Gazebo model and of a folder.
+NAMESPACE = re.compile(r"[A-Za-z](_?[A-Za-z0-9]){0,63}")
 WORLD_FRAME = "map"
 PLANAR_FRAME = "base_planar"
 """The vehicle as Nav2 sees it: level, and at height 0."""

@@ -1,5 +1,5 @@
-// The Gazebo system behind the simulation_interfaces services: it reads, places and resets models,
-// and pauses and steps the world.
+// The Gazebo system behind the simulation_interfaces services: it reads, places, removes and resets
+// models, and pauses and steps the world. It also carries out Gazebo's own reset.
 //
 // A request is a line of words, and its reply is another. Each begins with the same number.
 //
@@ -7,6 +7,8 @@
 //   N pause | play | step K  N ok
 //   N get NAME               N ok SECONDS, the place, the quaternion and the two velocities
 //   N set 13 NUMBERS NAME    the same, once it is there
+//   N list                   N ok, and each model's name after a tab
+//   N remove NAME            N ok, once it is gone
 //   N reset STATE SPAWNED    N ok. Each scope is 1 or 0.
 #include <deque>
 #include <iomanip>
@@ -28,6 +30,8 @@ class Director : public gazebo::System,
         "/world/" + ecm.Component<components::Name>(world)->Data() + "/control");
     replies_ = node_.Advertise<msgs::StringMsg>("/panter/director/replies");
     resets_ = node_.Advertise<msgs::StringMsg>("/panter/resets");
+    rewinds_ = node_.Advertise<msgs::StringMsg>("/panter/director/rewinds");
+    clock_ = node_.Advertise<msgs::Clock>("/panter/clock");
     node_.Subscribe("/panter/director/requests", &Director::OnRequest, this);
   }
 
@@ -38,6 +42,11 @@ class Director : public gazebo::System,
       ecm.RemoveComponent<components::LinearVelocityCmd>(model);
       ecm.RemoveComponent<components::AngularVelocityCmd>(model);
     }
+    if (UndoRewind(info)) {
+      Reset(true, true, ecm);
+      rewinds_.Publish(msgs::StringMsg());
+    }
+    PublishClock(info);
     if (!finish_) Begin(info, ecm);
     if (!finish_ || ++updates_ < kUpdatesToTakeEffect) return;
     if (const auto reply = finish_(info, ecm)) {
@@ -64,6 +73,30 @@ class Director : public gazebo::System,
     requests_.push_back(message.data());
   }
 
+  /// Fortress's own reset only sets the time back to zero. Its sensors and gz_ros2_control would
+  /// then stop until the old time came again, and the physics would take one large negative step.
+  /// `info` is the server's own clock, so this makes that update an ordinary step. It must run
+  /// before any other system uses the time. Returns whether the time had been set back.
+  bool UndoRewind(const gazebo::UpdateInfo& info) {
+    const bool is_rewound = info.dt.count() < 0;
+    if (is_rewound) {
+      auto& clock = const_cast<gazebo::UpdateInfo&>(info);
+      clock.dt = info.paused ? step_.zero() : step_;
+      clock.simTime = last_update_.simTime + clock.dt;
+      clock.iterations = last_update_.iterations + !info.paused;
+    }
+    if (!info.paused) step_ = info.dt;
+    last_update_ = info;
+    return is_rewound;
+  }
+
+  /// ROS gets this clock, because Gazebo's own topic shows zero for one update after its reset.
+  void PublishClock(const gazebo::UpdateInfo& info) {
+    msgs::Clock message;
+    *message.mutable_sim() = msgs::Convert(info.simTime);
+    clock_.Publish(message);
+  }
+
   void NoteStarts(const Ecm& ecm) {
     if (!ecm.HasNewEntities() && has_begun_) return;
     for (const Entity model : ecm.ChildrenByComponents(world_, components::Model())) {
@@ -84,6 +117,10 @@ class Director : public gazebo::System,
     updates_ = 0;
     if (verb == "get" || verb == "set") {
       finish_ = Locate(words, verb == "set", ecm);
+    } else if (verb == "list") {
+      finish_ = Saying("ok" + ModelNames(ecm));
+    } else if (verb == "remove") {
+      finish_ = Remove(NamedModel(words, ecm), ecm);
     } else if (verb == "reset") {
       bool state = false, spawned = false;
       words >> state >> spawned;
@@ -114,13 +151,34 @@ class Director : public gazebo::System,
     };
   }
 
+  /// Returns the model whose name is the rest of the line.
+  Entity NamedModel(std::istream& words, const Ecm& ecm) const {
+    std::string name;
+    std::getline(words >> std::ws, name);
+    return ecm.EntityByComponents(components::ParentEntity(world_), components::Model(),
+                                  components::Name(name));
+  }
+
+  std::string ModelNames(const Ecm& ecm) const {
+    std::string names;
+    for (const Entity model : ecm.ChildrenByComponents(world_, components::Model())) {
+      names += "\t" + gazebo::Model(model).Name(ecm);
+    }
+    return names;
+  }
+
+  Finish Remove(Entity model, Ecm& ecm) {
+    if (model == gazebo::kNullEntity) return Saying("unknown");
+    const bool was_spawned = !starts_.count(model) || starts_.at(model).was_spawned;
+    if (gazebo::Model(model).Static(ecm) && !was_spawned) return Saying("fixed");
+    ecm.RequestRemoveEntity(model);
+    return Saying("ok");
+  }
+
   Finish Locate(std::istream& words, bool moves, Ecm& ecm) {
     std::array<double, 13> v{};
     for (std::size_t i = 0; moves && i < v.size(); ++i) words >> v[i];
-    std::string name;
-    std::getline(words >> std::ws, name);
-    const Entity model = ecm.EntityByComponents(components::ParentEntity(world_),
-                                                components::Model(), components::Name(name));
+    const Entity model = NamedModel(words, ecm);
     if (model == gazebo::kNullEntity) return Saying("unknown");
     const Entity link = gazebo::Model(model).CanonicalLink(ecm);
     const bool is_fixed = gazebo::Model(model).Static(ecm) || link == gazebo::kNullEntity;
@@ -164,7 +222,7 @@ class Director : public gazebo::System,
     for (const auto& [entity, start] : starts_) {
       if (!ecm.HasEntity(entity)) continue;
       gazebo::Model model(entity);
-      // A vehicle's nodes and controllers would not outlive it.
+      // Every vehicle is spawned, the launch's own too, and a reset must leave it to drive.
       const bool is_vehicle = model.LinkByName(ecm, "base_footprint") != gazebo::kNullEntity;
       if (spawned && start.was_spawned && !is_vehicle) {
         ecm.RequestRemoveEntity(entity);
@@ -188,11 +246,13 @@ class Director : public gazebo::System,
   std::map<Entity, Probe> probes_;
   std::vector<Entity> pushed_;
   Finish finish_;
+  gazebo::UpdateInfo last_update_;
+  std::chrono::steady_clock::duration step_{};
   int updates_ = 0;
   bool has_begun_ = false;
   std::mutex mutex_;
   std::deque<std::string> requests_;
-  transport::Node::Publisher replies_, resets_;
+  transport::Node::Publisher replies_, resets_, rewinds_, clock_;
   // Last, so that its callbacks end before the rest goes.
   transport::Node node_;
 };

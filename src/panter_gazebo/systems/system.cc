@@ -31,8 +31,7 @@ class VehicleSystem : public gazebo::System,
   }
 
   void PreUpdate(const gazebo::UpdateInfo& info, Ecm& ecm) override {
-    // Fortress keeps a system running after its model has been removed.
-    if (info.paused || !ecm.HasEntity(model_)) return;
+    if (info.paused || info.dt.count() <= 0) return;
     // A spawned model gets its pose only after Configure.
     if (!plant_) {
       plant_.emplace(ecm, gazebo::Model(model_), plant_settings_);

@@ -18,8 +18,6 @@ from panter_common.errors import InputError
 from panter_common.networking.loopback import preload_variables
 
 RECORD = "session.json"
-STANCE = "stance.json"
-"""In a vehicle's folder, NAME.vehicle: what a world needs to set it down."""
 
 
 def network_environment() -> dict[str, str]:

@@ -1,7 +1,6 @@
 """Write the files that a launch's processes read."""
 
 import dataclasses
-import json
 import xml.etree.ElementTree as ET
 from pathlib import Path
 from string import Template
@@ -18,12 +17,13 @@ from panter_common.meshes.elements import element
 from panter_common.settings_text import settings_as_text
 from panter_description.export.model_settings import MODEL_NAMES, vehicle_for, vehicle_settings
 from panter_description.export.urdf import robot_urdf
+from panter_description.extent import extent_of
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.ground_settings import ground_settings
 from panter_worlds.placement import start_pose
-from panter_worlds.running import STANCE
+from panter_worlds.running_vehicles import BoundingBox
 from panter_worlds.sdf.world_sdf import world_sdf
 
 _SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
@@ -32,8 +32,8 @@ _SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "im
 _CATCHING_UP = 2**0.5
 # Beyond this many nodes the ground's meshes cost seconds and gigabytes. Force tyres need none.
 _LARGE_TERRAIN = 300_000
-# Empty files in the session's folder, that tell a later spawn what it must know.
-_NOT_SOLID, _AT_THE_START = "ground_is_not_solid", "at_the_start"
+# An empty file in the session's folder, which tells a later spawn that the ground has no mesh.
+_NOT_SOLID = "ground_is_not_solid"
 _CONTROL = {
     "gz_ros2_control": {
         "library": "gz_ros2_control-system",
@@ -100,13 +100,6 @@ def write_vehicle(session: Session, spawn: Spawn, config: Path, control: str) ->
             "torque.launch.py, and spawn the others."
         )
     with session.new_vehicle(spawn.model) as folder:
-        if spawn.pose[:2] == session.place.world.start[:2]:
-            if any(session.folder.glob(f"*/{_AT_THE_START}")):
-                raise InputError(
-                    "another vehicle was set down at this world's start. Give this one a place of "
-                    "its own, as with y:=5."
-                )
-            (folder / _AT_THE_START).touch()
         return _write_vehicle(session, spawn, config, control, folder)
 
 
@@ -118,7 +111,11 @@ def _write_vehicle(
     names.check_surface(place.surface, vehicle.surfaces)
     pose = start_pose(vehicle.stance, place.world, spawn.pose)
     feeds = sensor_feeds(spawn, session.renders)
-    _write(folder / STANCE, json.dumps(vehicle.stance))
+    # The start is written before it is checked, so two launches at once see each other's.
+    running = session.vehicle(spawn.model)
+    box = BoundingBox(*extent_of(vehicle), (*pose[:3], pose[5]))
+    running.write_start(vehicle.stance, box)
+    running.check_room(box, is_start=True)
 
     controllers = _filled(
         config / "controllers.yaml",
@@ -146,6 +143,7 @@ def _write_vehicle(
     description = ET.Element(urdf.tag, urdf.attrib)
     description.extend(element for element in urdf if element.tag != "gazebo")
     _add_system(urdf, vehicle, spawn, session, folder)
+    _host_systems(urdf, folder)
     return VehicleFiles(
         ET.tostring(description, encoding="unicode"),
         _write(folder / "panter.urdf", ET.tostring(urdf, encoding="unicode")),
@@ -181,6 +179,24 @@ def _add_system(
     plugin = element("plugin", filename="panter_system", name="panter::VehicleSystem")
     plugin.extend([element("value", text, name=key) for key, text in values.items()])
     ET.SubElement(urdf, "gazebo").append(plugin)
+
+
+def _host_systems(urdf: ET.Element, folder: Path) -> None:
+    """Moves the model's plugins into the one that unloads them when the model is removed."""
+    host = element(
+        "plugin",
+        {"folder": str(folder)},
+        filename="panter_vehicle_host",
+        name="panter::VehicleHost",
+    )
+    for block in urdf.findall("gazebo[plugin]"):
+        for plugin in block.findall("plugin"):
+            block.remove(plugin)
+            plugin.tag = "system"
+            host.append(plugin)
+        if len(block) == 0:
+            urdf.remove(block)
+    ET.SubElement(urdf, "gazebo").append(host)
 
 
 def _filled(template: Path, **values: object) -> str:

@@ -2,19 +2,23 @@
 
 import json
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
 from bringup_pkg.preparation.settings import Arguments, Place
 from panter_common.errors import InputError
 from panter_worlds.running import RECORD, locked, running_record, session_folder
+from panter_worlds.running_vehicles import RunningVehicle, is_locked, running_vehicles
 from panter_worlds.world import is_generated
 
 VIEW = "drive.rviz"
 """In a vehicle's folder: its RViz view."""
+# How long (s) a vehicle that is going may take to free its name.
+_REMOVAL_TIMEOUT = 30.0
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Session:
     renders: bool
     """Whether this Gazebo can run cameras and lidars."""
     lock: IO[str] | None = None
+    vehicle_locks: dict[str, IO[str]] = field(default_factory=dict)
 
     @classmethod
     def start(cls, arguments: Arguments, renders: bool) -> "Session":
@@ -49,8 +54,19 @@ class Session:
         record = running_record()
         return cls(session_folder(), Place.parse(record), record["renders"])
 
+    @property
+    def owns_world(self) -> bool:
+        return self.lock is not None
+
+    def vehicle(self, model: str) -> RunningVehicle:
+        return RunningVehicle(self.folder, model)
+
+    def has_lost(self, model: str) -> bool:
+        """Returns whether the world that this vehicle was spawned into has ended."""
+        return not (is_locked(self.folder) and self.vehicle(model).folder.exists())
+
     def view_of(self, model: str) -> Path:
-        views = {path.parent.stem: path for path in self.folder.glob(f"*.vehicle/{VIEW}")}
+        views = {each.name: each.folder / VIEW for each in running_vehicles(self.folder)}
         if model not in views:
             raise InputError(
                 f'this world has no vehicle called "{model}". Give namespace:= one of these: '
@@ -60,22 +76,39 @@ class Session:
 
     @contextmanager
     def new_vehicle(self, model: str) -> Iterator[Path]:
-        """A folder for its files. Once they are written, the name is taken until Gazebo ends."""
-        folder = self.folder / f"{model}.vehicle"
+        """Gives a folder for its files. The name is taken until `release`, or the launch's end."""
+        vehicle = self.vehicle(model)
+        self.vehicle_locks[model] = _claim(vehicle)
         try:
-            folder.mkdir()
-        except FileExistsError:
-            raise InputError(
-                f'this world has a vehicle called "{model}" already. '
-                "Give the new one a name of its own, as in namespace:=rover_2."
-            ) from None
-        try:
-            yield folder
+            shutil.rmtree(vehicle.folder, ignore_errors=True)
+            vehicle.folder.mkdir()
+            yield vehicle.folder
         except BaseException:
-            shutil.rmtree(folder)
+            shutil.rmtree(vehicle.folder, ignore_errors=True)
+            self.release(model)
             raise
+
+    def release(self, model: str) -> None:
+        """Frees the name. Gazebo then removes the model, if it still has it."""
+        if lock := self.vehicle_locks.pop(model, None):
+            lock.close()
 
     def close(self) -> None:
         if self.lock is not None and not self.lock.closed:
             shutil.rmtree(self.folder, ignore_errors=True)
             self.lock.close()
+        for model in list(self.vehicle_locks):
+            self.release(model)
+
+
+def _claim(vehicle: RunningVehicle) -> IO[str]:
+    """Returns the name's lock. It waits for an earlier vehicle of that name that is going."""
+    deadline = time.monotonic() + _REMOVAL_TIMEOUT
+    while not vehicle.is_present and time.monotonic() < deadline:
+        if not vehicle.is_in_gazebo and (lock := locked(vehicle.folder)):
+            return lock
+        time.sleep(0.1)
+    raise InputError(
+        f'this world has a vehicle called "{vehicle.name}" already. '
+        "Give the new one a name of its own, as in namespace:=rover_2."
+    )

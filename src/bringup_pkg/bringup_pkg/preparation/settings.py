@@ -1,13 +1,12 @@
 """Launch arguments, from text to checked values."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from panter_common.errors import InputError, prefix_errors, unknown_choice
 from panter_common.files.text import parse_number
-from panter_common.names import MODEL, check_seed, check_step, check_surface_name
+from panter_common.names import MODEL, NAMESPACE, check_seed, check_step, check_surface_name
 from panter_common.topics import MODES
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
@@ -16,8 +15,6 @@ from panter_worlds.world import World, load_world
 Arguments = Mapping[str, str]
 
 _FLAGS = {"true": True, "false": False, "1": True, "0": False}
-# It becomes a ROS namespace, a TF prefix, a Gazebo model's name and a folder's.
-_NAMESPACE = re.compile(r"[A-Za-z](_?[A-Za-z0-9]){0,63}")
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Spawn:
         if arguments["mode"] not in MODES:
             raise InputError(unknown_choice("mode", arguments["mode"], MODES))
         namespace = arguments["namespace"].strip("/")
-        if namespace and not _NAMESPACE.fullmatch(namespace):
+        if namespace and not NAMESPACE.fullmatch(namespace):
             raise InputError(
                 f"namespace:={arguments['namespace']} must start with a letter and hold only "
                 "letters, digits and single underscores, as in namespace:=rover_2."

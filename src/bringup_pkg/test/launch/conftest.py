@@ -2,7 +2,7 @@ import os
 import subprocess
 
 import pytest
-from rig import HEADLESS, Launch, Probe
+from rig import HEADLESS, Launch, Probe, SteppingProbe
 
 from panter_common.networking import environment
 
@@ -35,11 +35,11 @@ def start(tmp_path):
 
 @pytest.fixture
 def watch():
-    """Make a Probe."""
+    """Make a Probe or, to step the world so many steps at a time, a SteppingProbe."""
     probes = []
 
-    def watch(namespace="", domain=None):
-        probes.append(Probe(namespace, domain))
+    def watch(namespace="", domain=None, steps=None):
+        probes.append(SteppingProbe(namespace, steps) if steps else Probe(namespace, domain))
         return probes[-1]
 
     yield watch
@@ -53,5 +53,9 @@ def screen(tmp_path):
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1600x1000x24"]
     command += ["-fbdir", tmp_path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield {"DISPLAY": f":{server.stdout.readline().strip()}"}
+        # The views that the user has saved stay out of the tests.
+        yield {
+            "DISPLAY": f":{server.stdout.readline().strip()}",
+            "XDG_CONFIG_HOME": str(tmp_path / "config"),
+        }
         server.terminate()

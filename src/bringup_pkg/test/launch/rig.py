@@ -16,9 +16,13 @@ from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import JointState
+from simulation_interfaces.msg import Result, SimulationState
+from simulation_interfaces.srv import GetEntityState, SetSimulationState, StepSimulation
 from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
+from panter_common.names import DEFAULT_STEP
 from panter_worlds.running import network_environment
 
 # Only a hang should ever use this up (s). Everything that is measured is in simulated time.
@@ -159,7 +163,7 @@ class Probe:
         self.node = rclpy.create_node("probe", namespace=namespace, context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
-        self._publishers = {}
+        self._publishers, self._clients = {}, {}
         self.truths = self.listen(Odometry, "ground_truth/odom")
 
     def close(self):
@@ -212,22 +216,35 @@ class Probe:
         assert len(dict(edges)) == len(edges), "a frame has two parents"
         return dict(edges)
 
+    def advertise(self, kind, topic, qos=10):
+        publisher = self.node.create_publisher(kind, topic, qos)
+        self.wait(publisher.get_subscription_count)
+        self._publishers[topic] = publisher
+
     def publish(self, topic, message):
         if topic not in self._publishers:
-            publisher = self.node.create_publisher(type(message), topic, 10)
-            self.until(publisher.get_subscription_count)
-            self._publishers[topic] = publisher
+            self.advertise(type(message), topic)
         self._publishers[topic].publish(message)
 
     def call(self, kind, service, **fields):
-        client = self.node.create_client(kind, service)
-        self.until(client.service_is_ready)
-        reply = client.call_async(kind.Request(**fields))
-        self.until(reply.done)
-        self.node.destroy_client(client)
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, service)
+            self.wait(self._clients[service].service_is_ready)
+            # The server may find a new client later than the client finds it, and drop its reply.
+            self.catch_up()
+        reply = self._clients[service].call_async(kind.Request(**fields))
+        self.wait(reply.done)
         return reply.result()
 
+    def set_state(self, state):
+        wanted = SimulationState(state=state)
+        return self.call(SetSimulationState, "/set_simulation_state", state=wanted).result.result
+
     def until(self, condition, send=None):
+        """Let the simulation run until `condition` holds. `send` maps topics to commands."""
+        self.wait(condition, send)
+
+    def wait(self, condition, send=None):
         """Spin until `condition` holds, repeating the messages that `send` maps topics to."""
         deadline, due = time.monotonic() + PATIENCE, 0.0
         while not condition():
@@ -247,7 +264,7 @@ class Probe:
     def catch_up(self):
         """Drop what queued up while the test was not spinning."""
         deadline = time.monotonic() + 0.3
-        self.until(lambda: time.monotonic() > deadline)
+        self.wait(lambda: time.monotonic() > deadline)
 
     def run(self, seconds, send=None):
         end = stamp(self.truth) + seconds
@@ -258,3 +275,54 @@ class Probe:
         start = position(self.truth)
         self.run(seconds)
         return math.dist(start, position(self.truth))
+
+
+class SteppingProbe(Probe):
+    """A probe that pauses the world and steps it, so that no result depends on the machine's pace.
+
+    After each few steps it waits for the drive node and for its own subscriptions. So commands are
+    repeated in simulated time, and a node that is short of CPU time never falls far behind.
+    """
+
+    def __init__(self, namespace="", steps=20):
+        super().__init__(namespace)
+        self._steps = steps
+        # The drive node publishes the odometry after its commands.
+        self._streams = [
+            self.truths,
+            self.listen(JointState, "joint_states"),
+            self.listen(Odometry, "odom"),
+        ]
+        self.wait(lambda: all(self._streams))
+        self.set_state(SimulationState.STATE_PAUSED)
+        self._time = stamp(
+            self.call(GetEntityState, "/get_entity_state", entity=namespace or "panter").state
+        )
+
+    def close(self):
+        try:
+            self.set_state(SimulationState.STATE_PLAYING)
+        finally:
+            super().close()
+
+    def until(self, condition, send=None):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, "the simulation did not get there"
+            for topic, message in (send or {}).items():
+                self.publish(topic, message)
+            reply = self.call(StepSimulation, "/step_simulation", steps=self._steps)
+            assert reply.result.result == Result.RESULT_OK, reply.result.error_message
+            self._time += self._steps * DEFAULT_STEP
+            self._wait_for_streams()
+
+    def _wait_for_streams(self):
+        # The slowest stream has a period of 0.02 s. The controllers may skip a joint state, and
+        # none follows while the world is paused, so the wait has an end.
+        oldest, deadline = self._time - 0.0275, time.monotonic() + 2
+        self.wait(
+            lambda: (
+                all(stamp(each[-1]) > oldest for each in self._streams)
+                or time.monotonic() > deadline
+            )
+        )

@@ -11,7 +11,7 @@ from panter_common.errors import InputError
 
 WORLD = {"world", "surface", "gui", "paused", "step", "real_time_factor", "seed"}
 VEHICLE = {"vehicle", "x", "y", "z", "yaw", "rviz", "teleop", "namespace"}
-VEHICLE |= {"command_timeout", "odom_tf", "map_tf"}
+VEHICLE |= {"command_timeout", "odom_tf", "map_tf", "rviz_config"}
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ VEHICLE |= {"command_timeout", "odom_tf", "map_tf"}
         ("proyect", WORLD | VEHICLE),
         ("world", WORLD),
         ("spawn", VEHICLE | {"mode"}),
-        ("rviz", {"namespace"}),
+        ("rviz", {"namespace", "rviz_config"}),
     ],
 )
 def test_launch_arguments_keep_their_names_and_defaults(file, names):
@@ -56,6 +56,7 @@ def test_programs_keep_their_names():
         ({"teleop": "maybe"}, "teleop:=maybe must be true or false"),
         ({"namespace": "${1+1}"}, "must start with a letter"),
         ({"seed": "1.5"}, "whole number"),
+        ({"rviz": "true", "rviz_config": "lost.rviz"}, "lost.rviz: cannot read it"),
         ({"surfce": "ice"}, 'Did you mean "surface"?'),
     ],
 )

@@ -63,14 +63,6 @@ def test_a_process_that_dies_ends_the_launch_and_is_named(start, name, command_l
     assert launch.leftovers() == []
 
 
-def test_a_gazebo_window_that_dies_ends_the_launch(screen, start):
-    launch = start("velocity", screen, gui="true").ready()
-    launch.find("gazebo -g").kill()
-    assert launch.process.wait(PATIENCE) != 0
-    assert "gazebo_window died" in launch.log
-    assert launch.leftovers() == []
-
-
 @pytest.mark.parametrize("ideal", ["false", "true"])
 def test_the_vehicle_stops_when_the_drive_node_hangs(start, watch, ideal):
     launch, probe = start("velocity", ideal=ideal, command_timeout=0).ready(), watch()

@@ -13,7 +13,7 @@ from geometry_msgs.msg import Wrench, WrenchStamped
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
-from rig import EFFORTS, HEADLESS, LATCHED, PATIENCE, STEERING, Probe, array, stamp, twist
+from rig import EFFORTS, HEADLESS, LATCHED, PATIENCE, STEERING, SteppingProbe, array, stamp, twist
 from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Float64, Float64MultiArray, String
 
@@ -69,9 +69,8 @@ def generate_test_description(mode):
 
 class TestRunning(unittest.TestCase):
     def setUp(self):
-        self.probe = Probe()
+        self.probe = SteppingProbe()
         self.addCleanup(self.probe.close)
-        self.probe.record({"joint_states": JointState}, 0.1)
         self.probe.until(lambda: abs(self.probe.speed) < 0.001)
 
     def circle(self, mode, speed, radius):

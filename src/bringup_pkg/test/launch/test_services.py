@@ -1,12 +1,14 @@
 """The simulation_interfaces services, and /diagnostics."""
 
 import math
+import re
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
 from rig import ask_world, position, stamp, twist, yaw
-from sensor_msgs.msg import BatteryState
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import BatteryState, Imu
 from simulation_interfaces import srv
 from simulation_interfaces.msg import EntityState, Result, SimulationState
 
@@ -23,13 +25,6 @@ def at(x, y, z, heading=0.0):
     place.x, place.y, place.z = float(x), float(y), float(z)
     turn.z, turn.w = math.sin(heading / 2), math.cos(heading / 2)
     return state
-
-
-def set_state(probe, state):
-    reply = probe.call(
-        srv.SetSimulationState, "/set_simulation_state", state=SimulationState(state=state)
-    )
-    return reply.result.result
 
 
 def entity(probe, name):
@@ -50,8 +45,8 @@ def test_a_users_test_can_place_pause_step_and_reset(start, watch):
     step = {"kind": srv.StepSimulation, "service": "/step_simulation", "steps": 40}
     assert probe.call(**step).result.result == Result.RESULT_OPERATION_FAILED
 
-    assert set_state(probe, SimulationState.STATE_PAUSED) == Result.RESULT_OK
-    assert set_state(probe, SimulationState.STATE_PAUSED) == 101
+    assert probe.set_state(SimulationState.STATE_PAUSED) == Result.RESULT_OK
+    assert probe.set_state(SimulationState.STATE_PAUSED) == 101
     state = probe.call(srv.GetSimulationState, "/get_simulation_state").state.state
     assert state == SimulationState.STATE_PAUSED
     before = stamp(entity(probe, "alfa").state)
@@ -61,7 +56,7 @@ def test_a_users_test_can_place_pause_step_and_reset(start, watch):
     place = {"kind": srv.SetEntityState, "service": "/set_entity_state", "entity": "alfa"}
     assert "under the ground" in probe.call(**place, state=at(50, -7, 0, 1)).result.error_message
     assert probe.call(**place, state=at(math.nan, 0, 0)).result.result == 101
-    assert set_state(probe, SimulationState.STATE_PLAYING) == Result.RESULT_OK
+    assert probe.set_state(SimulationState.STATE_PLAYING) == Result.RESULT_OK
     probe.run(2)
     assert position(probe.truth) == pytest.approx((50, -7, 5), abs=0.4)
     assert yaw(probe.truth.pose.pose.orientation) == pytest.approx(1, abs=0.05)
@@ -99,3 +94,26 @@ def test_diagnostics_tell_of_a_low_battery_and_of_a_command_that_stops(start, wa
     )
     probe.run(2.5)
     assert levels()["panter: command"] == 1
+
+
+@pytest.mark.parametrize("paused", ["false", "true"])
+def test_gazebos_own_reset_puts_the_vehicle_back_and_it_drives_on_at_once(start, watch, paused):
+    launch, probe = start("velocity", x=2).ready(), watch()
+    odometry, battery = probe.listen(Odometry, "odom"), probe.listen(BatteryState, "battery")
+    clock, imu = probe.listen(Clock, "/clock", 1000), probe.listen(Imu, "imu")
+    probe.until(lambda: position(probe.truth)[0] > 15, {"cmd_vel": twist(4)})
+    assert battery[-1].percentage < 0.8999
+    ask_world("control", "WorldControl", f"reset: {{all: true}}, pause: {paused}")
+    launch.wait_for("Gazebo has been reset")
+    probe.set_state(SimulationState.STATE_PLAYING)
+    probe.catch_up()
+    probe.run(1)
+    assert position(probe.truth)[:2] == pytest.approx((2, 0), abs=0.1)
+    assert position(odometry[-1])[:2] == pytest.approx((2, 0), abs=0.1)
+    assert battery[-1].percentage == pytest.approx(0.9, abs=5e-5)
+    probe.run(4, {"cmd_vel": twist(2, 0.2)})
+    assert (probe.speed, probe.yaw_rate) == pytest.approx((2, 0.2), rel=0.03)
+    assert stamp(imu[-1]) == pytest.approx(stamp(probe.truth), abs=1)
+    times = [(each.clock.sec, each.clock.nanosec) for each in clock]
+    assert times == sorted(times)
+    assert not re.search(r"\bnan\b|jump back", launch.log_file, re.IGNORECASE)

@@ -9,8 +9,10 @@ import json
 import math
 import os
 import re
+import shutil
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,6 +60,7 @@ class Desk:
             "vehicle": (red > 150) & (green > red / 3) & (green < red / 1.8) & (blue < red / 5),
             "ground": (red > green) & (green > red / 1.5) & (green > 1.2 * blue) & (blue > 30),
             "forces": (red > 90) & (blue > 70) & (green < 30),
+            "odometry": (red > 100) & (green < 20) & (blue < 20),
             "route": (blue > 200) & (red < 30) & (green < 90),
         }
         return {name: np.count_nonzero(pixels) for name, pixels in shown.items()}
@@ -74,6 +77,15 @@ def desk(screen, tmp_path):
     return Desk(screen, tmp_path)
 
 
+@pytest.fixture
+def window_manager(desk):
+    if shutil.which("openbox") is None:
+        pytest.skip("this needs a window manager. Run: sudo apt install openbox")
+    with subprocess.Popen(["openbox"], env=desk.environment) as manager:
+        yield
+        manager.terminate()
+
+
 def until(condition, wait=lambda: time.sleep(0.5)):
     deadline = time.monotonic() + PATIENCE / 2
     while not condition():
@@ -87,7 +99,10 @@ def test_rviz_shows_the_vehicle_its_forces_and_the_ground_as_it_drives_away(
     launch, probe = start("velocity", screen, world="rough", rviz="true").ready(), watch()
     desk.move("RViz$", 0)
     probe.until(lambda: math.hypot(*position(probe.truth)[:2]) > 20, {"cmd_vel": twist(4, 0.1)})
-    until(lambda: desk.is_well(vehicle=2000, ground=100_000, forces=1000), lambda: probe.run(0.5))
+    until(
+        lambda: desk.is_well(vehicle=2000, ground=100_000, forces=1000, odometry=30),
+        lambda: probe.run(0.5),
+    )
     assert not COMPLAINT.search(launch.log_file)
 
 
@@ -158,3 +173,38 @@ def test_the_gazebo_window_follows_the_vehicle(screen, start, watch):
         return math.dist([camera[axis] for axis in "xyz"], position(probe.truth))
 
     until(lambda: distance() < 8, probe.catch_up)
+
+
+def test_the_teleop_opens_in_front_and_the_simulation_outlives_its_viewers(
+    screen, desk, window_manager, start, watch
+):
+    launch = start("velocity", screen, gui="true", rviz="true", teleop="true").ready()
+    probe = watch()
+    probe.until(lambda: probe.node.count_publishers("/cmd_vel"))
+    for title in ("^Gazebo$", "RViz$"):
+        desk.xdotool("search", "--sync", "--onlyvisible", "--name", title)
+    probe.run(2.0)
+    terminal = desk.xdotool("getactivewindow").strip()
+    assert desk.xdotool("getwindowname", terminal).strip() == "panter teleop"
+    desk.xdotool("mousemove", "--sync", "--window", terminal, 200, 120)
+    assert f"window:{terminal}" in desk.xdotool("getmouselocation"), "another window covers it"
+    desk.xdotool("mousemove", 1599, 999, "type", "w")
+    probe.until(lambda: probe.speed > 0.9)
+
+    rviz = launch.find("rviz2/rviz2")
+    saves_into = Path(rviz.cmdline()[rviz.cmdline().index("-d") + 1])
+    rviz.kill()
+    launch.find("gazebo -g").kill()
+    launch.wait_for("rviz2 died").wait_for("gazebo_window died")
+    desk.xdotool("type", "s")
+    probe.until(lambda: probe.speed < -0.9)
+    assert "To open it again: ros2 launch bringup_pkg rviz.launch.py" in launch.log
+    assert launch.ctrl_c() == 0
+    assert saves_into.exists() and saves_into.is_relative_to(screen["XDG_CONFIG_HOME"])
+
+
+def test_rviz_config_opens_the_users_own_view(screen, desk, start, tmp_path):
+    shutil.copy(RVIZ / "view.rviz", tmp_path / "mi vista.rviz")
+    start("velocity", screen, rviz="true", rviz_config="mi vista.rviz").ready()
+    desk.move("mi vista.rviz.*RViz$", 0)
+    until(lambda: desk.is_well(vehicle=5000))

@@ -1,6 +1,7 @@
 """What a launch reads and writes, checked with no ROS. bringup_pkg's tests run the launches."""
 
 import contextlib
+import math
 import tempfile
 import xml.etree.ElementTree as ET
 from dataclasses import replace
@@ -13,6 +14,7 @@ import yaml
 from bringup_pkg.preparation.files import write_vehicle, write_world
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Spawn
+from bringup_pkg.preparation.view_files import lasting_view, own_view
 from panter_common.display import can_render, has_display
 from panter_common.errors import InputError, PanterWarning
 from panter_worlds.ground.terrain import Terrain
@@ -150,10 +152,63 @@ def test_two_vehicles_share_no_gazebo_topic(session):
 
 @pytest.mark.parametrize("control", ["gz_ros2_control", "ign_ros2_control"])
 def test_our_system_comes_after_the_controllers_that_it_limits(session, control):
-    plugins = [p.get("filename") for p in ET.parse(written(session, control).model).iter("plugin")]
+    plugins = [p.get("filename") for p in ET.parse(written(session, control).model).iter("system")]
     assert plugins[-2:] == [f"{control}-system", "panter_system"]
 
 
 def test_the_description_survives_being_read_as_yaml_as_gz_ros2_control_does(session):
     description = written(session).description
     assert yaml.safe_load(description).split() == description.split()
+
+
+# The stock vehicle is about 1.7 m wide. It ends 0.35 m behind its rear axle, and 2.55 m ahead.
+@pytest.mark.parametrize(
+    ("pose", "is_inside"),
+    [
+        ({"y": 1.5}, True),
+        ({"y": 1.9}, False),
+        ({"x": 2.7}, True),
+        ({"x": 3.2}, False),
+        ({"x": 4.8, "yaw": math.pi}, True),
+        ({"x": -1, "yaw": math.pi}, False),
+        ({"x": 1, "y": -3, "yaw": math.pi / 2}, True),
+        ({"x": 1, "y": -3.6, "yaw": math.pi / 2}, False),
+        ({"z": 3}, False),
+    ],
+)
+def test_no_vehicle_starts_inside_another(session, pose, is_inside):
+    written(session)
+    arguments = {name: str(value) for name, value in pose.items()}
+    if is_inside:
+        with pytest.raises(InputError, match='"b" would be inside "panter"'):
+            written(session, namespace="b", **arguments)
+        arguments = {"y": "9"}
+    written(session, namespace="b", **arguments)
+    assert session.vehicle("b").is_present
+
+
+def test_a_name_and_a_place_are_free_again_once_the_launch_has_ended(session):
+    other_launch = Session.join()
+    written(other_launch, namespace="b")
+    with pytest.raises(InputError, match='called "b" already'):
+        written(session, namespace="b", y="9")
+    other_launch.close()
+    written(session, namespace="b")
+    assert not session.has_lost("b")
+    session.close()
+    assert other_launch.has_lost("b")
+
+
+def test_a_view_that_rviz_saved_is_kept_and_opened_for_that_vehicle_only(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    lasting_view("panter", "stock").write_text("saved by RViz")
+    with pytest.warns(PanterWarning, match="the view that you saved"):
+        assert lasting_view("panter", "stock").read_text() == "saved by RViz"
+    assert lasting_view("panter", "with a lidar").read_text() == "with a lidar"
+
+
+@pytest.mark.parametrize("text", ["", "payload: {mass: 5}", "- a list"])
+def test_a_file_that_is_not_an_rviz_view_is_refused(tmp_path, text):
+    (tmp_path / "view.rviz").write_text(text)
+    with pytest.raises(InputError, match="not an RViz view"):
+        own_view({"rviz_config": str(tmp_path / "view.rviz")})

@@ -61,6 +61,25 @@ def test_it_reaches_goals_ahead_behind_and_beyond_what_is_not_on_the_map(screen,
     assert np.maximum(np.abs(swept.real - 16) - 0.75, np.abs(swept.imag) - 2).min() > 0.1
 
 
+def test_a_short_lidar_marks_a_barrier_and_no_empty_bearing(screen, start, watch, tmp_path):
+    (tmp_path / "short.yaml").write_text("sensors: {lidar: {enabled: true, max_range: 11}}")
+    start("navigation", screen, vehicle="short.yaml", map_size=60).wait_for(READY)
+    probe = watch()
+    ask_world("create", "EntityFactory", f'sdf: "{BARRIER}"')
+    # The local costmap moves with the vehicle, and is then sent whole.
+    costmaps = probe.listen(OccupancyGrid, "local_costmap/costmap", LATCHED)
+
+    def obstacles():
+        info = costmaps[-1].info
+        rows, columns = np.nonzero(np.reshape(costmaps[-1].data, (info.height, info.width)) == 100)
+        corner = complex(info.origin.position.x, info.origin.position.y)
+        return corner + (columns + 1j * rows) * info.resolution
+
+    probe.until(lambda: position(probe.truth)[0] > 6, {"cmd_vel": twist(2)})
+    probe.until(lambda: costmaps and len(obstacles()))
+    assert np.abs(obstacles() - 16).max() < 4
+
+
 def test_the_lidar_takes_no_drivable_slope_for_an_obstacle(screen, start, watch):
     start("velocity", screen, world="ramps", vehicle="lidar", x=40, y=37.5).ready()
     probe = watch()

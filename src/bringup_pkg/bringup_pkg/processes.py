@@ -1,7 +1,6 @@
 """How the launch starts a node, and what follows when one of its processes ends."""
 
 import asyncio
-import shutil
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -27,7 +26,7 @@ from panter_worlds.running import network_environment
 OnExit = Callable[[ProcessExited, LaunchContext], Sequence[Action]]
 
 # A launch that is killed outright cannot end its processes, so the kernel is asked to.
-TIED_TO_LAUNCH = "setpriv --pdeathsig TERM" if shutil.which("setpriv") else ""
+TIED_TO_LAUNCH = "setpriv --pdeathsig TERM"
 _POLL_PERIOD = 0.2  # s
 _STOPPED: set[ExecuteProcess] = set()
 

@@ -14,7 +14,7 @@ from bringup_pkg.preparation.settings import Arguments, Spawn, flag
 from bringup_pkg.preparation.view_files import lasting_view, own_view
 from bringup_pkg.processes import is_running, node, service, stop, text, then, when
 from bringup_pkg.windows import open_in_front, rviz, teleop
-from bringup_pkg.world import CONFIG, bridge, control_package
+from bringup_pkg.world import CONFIG, bridge
 from launch import Action
 from panter_common.errors import InputError, warn
 from panter_common.topics import PLANT_JOINT_STATES
@@ -31,7 +31,7 @@ def spawn_actions(
     wants_rviz, wants_teleop = flag(arguments, "rviz"), flag(arguments, "teleop")
     if (view := own_view(arguments)) and not wants_rviz:
         raise InputError("rviz_config:= needs RViz. Leave out rviz:=false.")
-    files = write_vehicle(session, spawn, CONFIG, control_package())
+    files = write_vehicle(session, spawn, CONFIG)
     x, y, _, _, _, yaw = files.pose
     namespace, world = spawn.namespace, session.place.world
     vehicle = {"vehicle": text(spawn.vehicle_file)}

@@ -37,14 +37,6 @@ CONFIG = get_package_share_path("bringup_pkg") / "config"
 _SPAWN = "ros2 launch bringup_pkg spawn.launch.py rviz:=false teleop:=false"
 
 
-def control_package() -> str:
-    """gz_ros2_control, or what it was called before its version 0.7.13."""
-    for package in ("gz_ros2_control", "ign_ros2_control"):
-        if installed(package):
-            return package
-    raise InputError("gz_ros2_control is missing. Run: sudo apt install ros-humble-gz-ros2-control")
-
-
 def bridge(name: str, config: Path, namespace: str = "") -> Node:
     # The bridge reads its file at its first beat (ms).
     parameters = {"config_file": str(config), "subscription_heartbeat": 200}
@@ -70,8 +62,12 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
     """The window looks at the `first` vehicle, and solid ground has that one's frictions."""
     if shutil.which("ign") is None:
         raise InputError("Gazebo Fortress is missing. Run: sudo apt install ros-humble-ros-gz-sim")
+    for package in ("gz_ros2_control", "ackermann_msgs", "simulation_interfaces"):
+        if not installed(package):
+            name = package.replace("_", "-")
+            raise InputError(f"{package} is missing. Run: sudo apt install ros-humble-{name}")
     world_file = write_world(session, first, number(arguments, "real_time_factor", least=0.0))
-    libraries = [Path(get_package_prefix(control_package()), "lib")]
+    libraries = [Path(get_package_prefix("gz_ros2_control"), "lib")]
     environment = {
         **network_environment(),
         **_extended("IGN_GAZEBO_SYSTEM_PLUGIN_PATH", libraries),
@@ -105,9 +101,8 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
             str(world_file),
         ),
         bridge("clock_bridge", CONFIG / "clock_bridge.yaml"),
+        service("control_pkg", "simulation", "", {"spawn_command": text(_SPAWN)}),
     ]
-    if installed("simulation_interfaces"):
-        actions.append(service("control_pkg", "simulation", "", {"spawn_command": text(_SPAWN)}))
     if ground := ground_description(session.place, session.folder):
         actions.append(_ground_publisher(ground))
     if flag(arguments, "gui"):

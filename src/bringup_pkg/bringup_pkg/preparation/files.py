@@ -34,18 +34,6 @@ _CATCHING_UP = 2**0.5
 _LARGE_TERRAIN = 300_000
 # An empty file in the session's folder, which tells a later spawn that the ground has no mesh.
 _NOT_SOLID = "ground_is_not_solid"
-_CONTROL = {
-    "gz_ros2_control": {
-        "library": "gz_ros2_control-system",
-        "plugin": "gz_ros2_control::GazeboSimROS2ControlPlugin",
-        "hardware": "gz_ros2_control/GazeboSimSystem",
-    },
-    "ign_ros2_control": {
-        "library": "ign_ros2_control-system",
-        "plugin": "ign_ros2_control::IgnitionROS2ControlPlugin",
-        "hardware": "ign_ros2_control/IgnitionSystem",
-    },
-}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -91,8 +79,8 @@ def write_world(session: Session, first: Spawn | None, real_time_factor: float) 
     return _write(session.folder / "world.sdf", ET.tostring(root, encoding="unicode"))
 
 
-def write_vehicle(session: Session, spawn: Spawn, config: Path, control: str) -> VehicleFiles:
-    """`config` holds the templates, and `control` is the name that gz_ros2_control goes by."""
+def write_vehicle(session: Session, spawn: Spawn, config: Path) -> VehicleFiles:
+    """`config` is the folder of the templates."""
     if spawn.vehicle.tyres.model == "contact" and (session.folder / _NOT_SOLID).exists():
         raise InputError(
             f"{spawn.vehicle_file}: contact tyres would fall through this large terrain, which was "
@@ -100,12 +88,10 @@ def write_vehicle(session: Session, spawn: Spawn, config: Path, control: str) ->
             "torque.launch.py, and spawn the others."
         )
     with session.new_vehicle(spawn.model) as folder:
-        return _write_vehicle(session, spawn, config, control, folder)
+        return _write_vehicle(session, spawn, config, folder)
 
 
-def _write_vehicle(
-    session: Session, spawn: Spawn, config: Path, control: str, folder: Path
-) -> VehicleFiles:
+def _write_vehicle(session: Session, spawn: Spawn, config: Path, folder: Path) -> VehicleFiles:
     place = session.place
     vehicle = vehicle_for(spawn.vehicle, place.world.unknown_ground)
     names.check_surface(place.surface, vehicle.surfaces)
@@ -134,7 +120,6 @@ def _write_vehicle(
         surface=place.surface,
         xacro_settings={
             "model": spawn.model,
-            "control": _CONTROL[control],
             "controllers": str(_write(folder / "controllers.yaml", controllers)),
             "feeds": {name: dataclasses.asdict(feed) for name, feed in feeds.items()},
         },

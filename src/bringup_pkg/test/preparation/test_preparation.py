@@ -38,9 +38,9 @@ def session(tmp_path, monkeypatch):
     session.close()
 
 
-def written(session, control="gz_ros2_control", **arguments):
+def written(session, **arguments):
     spawn = Spawn.parse(VEHICLE | arguments, session.place.world)
-    return write_vehicle(session, spawn, CONFIG, control)
+    return write_vehicle(session, spawn, CONFIG)
 
 
 def bridged(files):
@@ -150,10 +150,9 @@ def test_two_vehicles_share_no_gazebo_topic(session):
     assert not set(first.values()) & set(second.values())
 
 
-@pytest.mark.parametrize("control", ["gz_ros2_control", "ign_ros2_control"])
-def test_our_system_comes_after_the_controllers_that_it_limits(session, control):
-    plugins = [p.get("filename") for p in ET.parse(written(session, control).model).iter("system")]
-    assert plugins[-2:] == [f"{control}-system", "panter_system"]
+def test_our_system_comes_after_the_controllers_that_it_limits(session):
+    plugins = [p.get("filename") for p in ET.parse(written(session).model).iter("system")]
+    assert plugins[-2:] == ["gz_ros2_control-system", "panter_system"]
 
 
 def test_the_description_survives_being_read_as_yaml_as_gz_ros2_control_does(session):

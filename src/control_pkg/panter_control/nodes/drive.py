@@ -5,6 +5,7 @@ from math import isfinite
 from time import monotonic
 from typing import Any
 
+from ackermann_msgs.msg import AckermannDriveStamped
 from geometry_msgs.msg import Twist, TwistStamped
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray
@@ -70,13 +71,6 @@ class Drive:
         self._listen(Float64MultiArray, EFFORTS, lambda _: _wrong_mode("torque"))
         self._listen(Twist, TWIST, self._on_twist)
         self._listen(TwistStamped, TWIST_STAMPED, lambda m: self._on_twist(m.twist))
-        try:
-            from ackermann_msgs.msg import AckermannDriveStamped
-        except ImportError:
-            self._node.get_logger().warning(
-                "ackermann_cmd is off. For it: sudo apt install ros-humble-ackermann-msgs"
-            )
-            return
         self._listen(
             AckermannDriveStamped,
             ACKERMANN,

@@ -1,5 +1,6 @@
 """Each node runs as a process of its own, and a test talks to it through real rclpy."""
 
+import importlib.util
 import os
 import subprocess
 import sys
@@ -65,6 +66,14 @@ def ros_context(tmp_path_factory):
         environment.setenv("ROS_LOCALHOST_ONLY", "1")
         environment.setenv("PANTER_NETWORK", "0")
         environment.setenv("ROS_LOG_DIR", str(tmp_path_factory.mktemp("ros_log")))
+        if importlib.util.find_spec("ackermann_msgs") is None:
+            # PyPI's rclpy has no ackermann_msgs. The launch tests send the real message.
+            folder = tmp_path_factory.mktemp("messages")
+            (folder / "ackermann_msgs").mkdir()
+            (folder / "ackermann_msgs/msg.py").write_text(
+                "from std_msgs.msg import Empty as AckermannDriveStamped"
+            )
+            environment.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
         context = rclpy.Context()
         context.init(args=[])
         yield context

@@ -23,7 +23,7 @@
   </xacro:macro>
 
   <ros2_control name="panter" type="system">
-    <hardware><plugin>${run.control.hardware}</plugin></hardware>
+    <hardware><plugin>gz_ros2_control/GazeboSimSystem</plugin></hardware>
     <xacro:corner_joints c="${v.corners[0]}"/>
     <xacro:corner_joints c="${v.corners[1]}"/>
     <xacro:corner_joints c="${v.corners[2]}"/>
@@ -32,7 +32,7 @@
 
   <gazebo>
     <!-- Gazebo uses one vehicle's file and remappings for all, so all must have the same. -->
-    <plugin filename="${run.control.library}" name="${run.control.plugin}">
+    <plugin filename="gz_ros2_control-system" name="gz_ros2_control::GazeboSimROS2ControlPlugin">
       <parameters>${run.controllers}</parameters>
       <ros>
         <xacro:if value="${run.namespace != ''}"><namespace>/${run.namespace}</namespace></xacro:if>

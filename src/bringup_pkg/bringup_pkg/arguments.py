@@ -1,4 +1,4 @@
-"""The launch arguments, and the description of a launch that checks them before it starts."""
+"""The launch arguments, and a launch description that checks them before any process starts."""
 
 import difflib
 import sys
@@ -18,10 +18,10 @@ from panter_common.networking import launch_actions
 from panter_common.topics import COMMAND_TIMEOUT, MODES
 from panter_worlds.world import WORLD_NAMES
 
-# Name: (default, description).
-Table = Mapping[str, tuple[object, str]]
+# It maps each argument's name to its default value and its description.
+ArgumentTable = Mapping[str, tuple[object, str]]
 
-WORLD: Table = {
+WORLD: ArgumentTable = {
     "world": ("rough", f"{', '.join(WORLD_NAMES)}, or the path of an SDF world or a world folder"),
     "surface": (
         "",
@@ -30,10 +30,10 @@ WORLD: Table = {
     "gui": ("true", "Open the Gazebo window"),
     "paused": ("false", "Start paused, and wait for Play"),
     "step": (DEFAULT_STEP, "Physics step (s); it must divide 0.01"),
-    "real_time_factor": (1, "Simulated seconds a second; 0 is as fast as possible"),
+    "real_time_factor": (1, "Simulated seconds per real second; 0 is as fast as possible"),
     "seed": (0, "Seed of the generated world and of the sensors' noise"),
 }
-VEHICLE: Table = {
+VEHICLE: ArgumentTable = {
     "vehicle": ("", "A vehicle file, or rescue; by default the stock Panter"),
     "x": ("", "Start position (m); by default the world's own"),
     "y": ("", "Start position (m); by default the world's own"),
@@ -47,29 +47,34 @@ VEHICLE: Table = {
     "rviz_config": ("", "An RViz view of your own; by default one that fits the vehicle"),
     "teleop": ("true", "Open the keyboard teleop in xterm"),
 }
-NAVIGATION: Table = {
+NAVIGATION: ArgumentTable = {
     "vehicle": (
         "lidar",
         "A vehicle file, or rescue; by default the stock Panter with its lidar on",
     ),
     "odom_tf": ("false", "The filter publishes this transform"),
     "map_tf": ("false", "The filter publishes this transform"),
-    "speed": ("", "The greatest speed (m/s); by default what its steering and its grip allow"),
-    "map_size": (200, "The side (m) of the square round the start that Nav2 has a map of"),
+    "speed": ("", "Maximum speed (m/s); by default what the steering and the grip allow"),
+    "map_size": (200, "Side (m) of Nav2's square map, which is centred on the start"),
 }
-IDEAL: Table = {"ideal": ("false", "Drive by Gazebo's AckermannSteering, with no motor model")}
-MODE: Table = {"mode": ("velocity", ", ".join(MODES))}
+IDEAL: ArgumentTable = {
+    "ideal": ("false", "Drive by Gazebo's AckermannSteering, with no motor model")
+}
+MODE: ArgumentTable = {"mode": ("velocity", ", ".join(MODES))}
 
 
 def description(
-    file: str, table: Table, actions: Callable[[Arguments], Sequence[Action]]
+    file: str, table: ArgumentTable, actions: Callable[[Arguments], Sequence[Action]]
 ) -> LaunchDescription:
-    """Declare `table`, then run `actions`, which either all start or raise before any does."""
+    """Returns a launch that declares the arguments in `table`, and starts what `actions` returns.
+
+    `file` is the launch file's path. If `actions` raises an error, no process starts.
+    """
 
     def start(context: LaunchContext) -> Sequence[Action]:
         launch_screen.quieten(context)
         launch_actions.configure()
-        # In a launch that includes this one, unknown names may well be that launch's own.
+        # If another launch file includes this one, an unknown argument may belong to that file.
         if any(Path(word).name == Path(file).name for word in sys.argv):
             _check_names(context.launch_configurations, table)
         with warnings.catch_warnings(record=True) as caught:
@@ -86,7 +91,8 @@ def description(
     return LaunchDescription([*declarations, OpaqueFunction(function=start)])
 
 
-def _check_names(given: Mapping[str, object], table: Table) -> None:
+def _check_names(given: Mapping[str, object], table: ArgumentTable) -> None:
+    """Refuses an unknown argument that looks like a typing mistake, and warns of any other."""
     typed = {word.partition(":=")[0] for word in sys.argv}
     for name in sorted(typed & given.keys() - table.keys()):
         message = unknown_choice("launch argument", name, table)

@@ -1,4 +1,4 @@
-"""robot_localization and Nav2, for one vehicle."""
+"""Starts robot_localization and Nav2 for one vehicle."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,10 +8,17 @@ from launch.events.process import ProcessExited
 from launch.logging import get_logger
 
 from bringup_pkg.preparation.navigation import write_navigation
-from bringup_pkg.preparation.rviz import LEVEL_FRAME, is_high_up
+from bringup_pkg.preparation.rviz import LEVEL_FRAME, needs_level_frame
 from bringup_pkg.preparation.session import Session
-from bringup_pkg.preparation.settings import Arguments, Spawn, number
-from bringup_pkg.processes import installed, is_ending, node, service, stop, text
+from bringup_pkg.preparation.settings import Arguments, SpawnSettings, number
+from bringup_pkg.processes import (
+    is_expected_exit,
+    is_installed,
+    node,
+    required_node,
+    stop,
+    string_parameter,
+)
 from bringup_pkg.world import CONFIG
 from launch import Action, LaunchContext
 from panter_common.errors import InputError
@@ -24,7 +31,7 @@ _NAV2 = {
     "nav2_bt_navigator": "bt_navigator",
     "nav2_lifecycle_manager": "lifecycle_manager",
 }
-_NEEDED = {
+_REQUIRED_PACKAGES = {
     "ros-humble-navigation2": (
         *_NAV2,
         "nav2_smac_planner",
@@ -35,7 +42,11 @@ _NEEDED = {
 
 
 def check_installed() -> None:
-    if missing := [name for name, packages in _NEEDED.items() if not all(map(installed, packages))]:
+    if missing := [
+        name
+        for name, packages in _REQUIRED_PACKAGES.items()
+        if not all(map(is_installed, packages))
+    ]:
         raise InputError(
             "navigation.launch.py needs Nav2 and robot_localization. Run: "
             f"sudo apt install {' '.join(missing)}"
@@ -43,9 +54,9 @@ def check_installed() -> None:
 
 
 def navigation_actions(
-    arguments: Arguments, session: Session, spawn: Spawn, pose: tuple[float, ...]
+    arguments: Arguments, session: Session, spawn: SpawnSettings, pose: tuple[float, ...]
 ) -> list[Action]:
-    speed = number(arguments, "speed", least=0.1) if arguments["speed"] else None
+    speed = number(arguments, "speed", minimum=0.1) if arguments["speed"] else None
     if speed and speed > spawn.vehicle.motors.top_speed:
         raise InputError(
             f"speed:={speed:g} is above the top speed, {spawn.vehicle.motors.top_speed:.3g} m/s."
@@ -54,8 +65,8 @@ def navigation_actions(
     stack: list[Action] = []
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
-        """Without the rest, the controller would drive on along its last path."""
-        if is_ending(event, context):
+        """Stops all of Nav2, or its controller would go on following the last path."""
+        if is_expected_exit(event, context):
             return []
         get_logger("panter").error(
             f"{event.process_name.rpartition('-')[0]} has ended, so navigation stops and the "
@@ -87,17 +98,17 @@ def navigation_actions(
     )
     for package, program in _NAV2.items():
         add(package, program, files.nav2)
-    size = number(arguments, "map_size", least=10.0)
+    size = number(arguments, "map_size", minimum=10.0)
     add(
         "control_pkg",
         "navigation",
-        {"vehicle": text(spawn.vehicle_file), "start": list(pose), "map_size": size},
+        {"vehicle": string_parameter(spawn.vehicle_file), "start": list(pose), "map_size": size},
     )
     actions = [*stack, LogInfo(msg="Starting Nav2.")]
-    if is_high_up(pose):
+    if needs_level_frame(pose):
         frames = ["--frame-id", WORLD_FRAME, "--child-frame-id", spawn.frame_prefix + LEVEL_FRAME]
         actions.append(
-            service(
+            required_node(
                 "tf2_ros",
                 "static_transform_publisher",
                 spawn.namespace,

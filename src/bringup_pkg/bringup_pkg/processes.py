@@ -25,48 +25,49 @@ from panter_worlds.running import network_environment
 
 OnExit = Callable[[ProcessExited, LaunchContext], Sequence[Action]]
 
-# A launch that is killed outright cannot end its processes, so the kernel is asked to.
-TIED_TO_LAUNCH = "setpriv --pdeathsig TERM"
+# A launch that gets SIGKILL cannot stop its processes. With this prefix, the kernel stops them.
+STOP_WITH_LAUNCH = "setpriv --pdeathsig TERM"
 _POLL_PERIOD = 0.2  # s
 _STOPPED: set[ExecuteProcess] = set()
 
 
-def installed(package: str) -> bool:
+def is_installed(package: str) -> bool:
     return package in get_packages_with_prefixes()
 
 
-def text(value: str) -> ParameterValue:
-    """A parameter that is not read as YAML."""
+def string_parameter(value: str) -> ParameterValue:
+    """Returns a parameter value that ROS keeps as a string, and does not parse as YAML."""
     return ParameterValue(value, value_type=str)
 
 
 def node(package: str, executable: str, namespace: str = "", **options: Any) -> Node:
-    usual = {"exec_name": options.get("name", executable), "prefix": TIED_TO_LAUNCH}
+    """Returns a node with the launch's network settings. `options` go to launch_ros's Node."""
+    defaults = {"exec_name": options.get("name", executable), "prefix": STOP_WITH_LAUNCH}
     made = Node(
         package=package,
         executable=executable,
         namespace=f"/{namespace}",
         additional_env=network_environment(),
         output="both",
-        **usual | options,
+        **defaults | options,
     )
     launch_screen.register(made, speaks=package == "control_pkg")
     return made
 
 
-def service(
+def required_node(
     package: str, executable: str, namespace: str, parameters: dict[str, Any], **options: Any
 ) -> Node:
-    """A node that runs for as long as the launch does."""
+    """Returns a node that the launch needs: if the node ends, the launch ends."""
     on_exit = required(options.get("name", executable))
     return node(package, executable, namespace, parameters=[parameters], on_exit=on_exit, **options)
 
 
-def then(name: str, *actions: Action) -> OnExit:
-    """After a clean exit, run `actions`. After any other, end the launch and name the process."""
+def on_success(name: str, *actions: Action) -> OnExit:
+    """Returns an exit handler that runs `actions` on success, and ends the launch on failure."""
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
-        if is_ending(event, context):
+        if is_expected_exit(event, context):
             return []
         if event.returncode != 0:
             raise launch_screen.death(name, event)
@@ -76,19 +77,19 @@ def then(name: str, *actions: Action) -> OnExit:
 
 
 def required(name: str) -> OnExit:
-    """The launch does not go on without this process."""
-    return then(name, *ending_with(name))
+    """Returns an exit handler that ends the launch, whatever the exit status is."""
+    return on_success(name, *end_launch(name))
 
 
-def ending_with(name: str) -> list[Action]:
+def end_launch(name: str) -> list[Action]:
     return [LogInfo(msg=f"{name} has ended, so the launch ends."), Shutdown()]
 
 
 def optional(name: str, advice: str, *after_clean_exit: Action) -> OnExit:
-    """If this process dies, the launch reports that and goes on."""
+    """Returns an exit handler that reports a failure, with `advice`, and lets the launch go on."""
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
-        if is_ending(event, context):
+        if is_expected_exit(event, context):
             return []
         if event.returncode == 0:
             return after_clean_exit
@@ -100,7 +101,7 @@ def optional(name: str, advice: str, *after_clean_exit: Action) -> OnExit:
 
 
 def stop(processes: Sequence[ExecuteProcess]) -> Action:
-    """Ends these processes, and nothing follows from their ends. The rest of the launch goes on."""
+    """Returns an action that stops these processes. Their exit handlers then do nothing."""
     _STOPPED.update(processes)
     for process in processes:
         launch_screen.mute(process)
@@ -111,7 +112,7 @@ def was_stopped(process: ExecuteProcess) -> bool:
     return process in _STOPPED
 
 
-def is_ending(event: ProcessExited, context: LaunchContext) -> bool:
+def is_expected_exit(event: ProcessExited, context: LaunchContext) -> bool:
     """Returns whether the launch itself asked this process to end."""
     return context.is_shutdown or was_stopped(event.action)
 
@@ -121,8 +122,10 @@ def is_running(process: ExecuteProcess) -> bool:
     return future is not None and not future.done()
 
 
-def when(condition: Callable[[], bool], actions: Callable[[], Sequence[Action]]) -> list[Action]:
-    """Polls `condition`, in a thread, and then runs what `actions` returns."""
+def run_when(
+    condition: Callable[[], bool], actions: Callable[[], Sequence[Action]]
+) -> list[Action]:
+    """Polls `condition` in a thread until it is true, and then runs what `actions` returns."""
     event = Event()
 
     async def poll(context: LaunchContext) -> None:

@@ -1,10 +1,10 @@
-"""What there is to launch: a world, a vehicle in a running world, both, or a view of one."""
+"""The actions of each launch file. Each function takes that file's launch arguments."""
 
 from bringup_pkg.navigation import check_installed
 from bringup_pkg.preparation.navigation import check_navigable
 from bringup_pkg.preparation.session import Session
-from bringup_pkg.preparation.settings import Arguments, Spawn, flag
-from bringup_pkg.preparation.view_files import lasting_view, own_view
+from bringup_pkg.preparation.settings import Arguments, SpawnSettings, flag
+from bringup_pkg.preparation.view_files import persistent_view, user_view
 from bringup_pkg.spawn import spawn_actions
 from bringup_pkg.windows import rviz
 from bringup_pkg.world import world_actions
@@ -19,21 +19,21 @@ def world(arguments: Arguments) -> list[Action]:
 
 def spawn(arguments: Arguments) -> list[Action]:
     session = Session.join()
-    vehicle = Spawn.parse(arguments, session.place.world)
+    vehicle = SpawnSettings.parse(arguments, session.world_settings.world)
     return spawn_actions(arguments, session, vehicle, maybe_paused=True)
 
 
 def view(arguments: Arguments) -> list[Action]:
     namespace = arguments["namespace"].strip("/")
-    model, own = namespace or MODEL, own_view(arguments)
+    model, own = namespace or MODEL, user_view(arguments)
     fitted = Session.join().view_of(model).read_text("utf-8")
-    return [rviz(namespace, lambda: own or lasting_view(model, fitted))]
+    return [rviz(namespace, lambda: own or persistent_view(model, fitted))]
 
 
 def world_and_spawn(arguments: Arguments, mode: str, *, navigates: bool = False) -> list[Action]:
     session = Session.start(arguments, can_render())
     try:
-        vehicle = Spawn.parse({**arguments, "mode": mode}, session.place.world)
+        vehicle = SpawnSettings.parse({**arguments, "mode": mode}, session.world_settings.world)
         if navigates:
             check_navigable(vehicle, session.renders)
         return [

@@ -1,4 +1,4 @@
-"""One vehicle in a running world: its model, controllers, bridge and nodes, RViz and teleop."""
+"""Starts one vehicle in a running world: its model, controllers, bridge, nodes and windows."""
 
 import dataclasses
 import json
@@ -10,9 +10,17 @@ from bringup_pkg.navigation import navigation_actions
 from bringup_pkg.preparation.files import VehicleFiles, write_vehicle
 from bringup_pkg.preparation.rviz import navigation_view
 from bringup_pkg.preparation.session import Session
-from bringup_pkg.preparation.settings import Arguments, Spawn, flag
-from bringup_pkg.preparation.view_files import lasting_view, own_view
-from bringup_pkg.processes import is_running, node, service, stop, text, then, when
+from bringup_pkg.preparation.settings import Arguments, SpawnSettings, flag
+from bringup_pkg.preparation.view_files import persistent_view, user_view
+from bringup_pkg.processes import (
+    is_running,
+    node,
+    on_success,
+    required_node,
+    run_when,
+    stop,
+    string_parameter,
+)
 from bringup_pkg.windows import open_in_front, rviz, teleop
 from bringup_pkg.world import CONFIG, bridge
 from launch import Action
@@ -23,22 +31,22 @@ from panter_common.topics import PLANT_JOINT_STATES
 def spawn_actions(
     arguments: Arguments,
     session: Session,
-    spawn: Spawn,
+    spawn: SpawnSettings,
     maybe_paused: bool,
     *,
     navigates: bool = False,
 ) -> list[Action]:
     wants_rviz, wants_teleop = flag(arguments, "rviz"), flag(arguments, "teleop")
-    if (view := own_view(arguments)) and not wants_rviz:
+    if (view := user_view(arguments)) and not wants_rviz:
         raise InputError("rviz_config:= needs RViz. Leave out rviz:=false.")
     files = write_vehicle(session, spawn, CONFIG)
     x, y, _, _, _, yaw = files.pose
-    namespace, world = spawn.namespace, session.place.world
-    vehicle = {"vehicle": text(spawn.vehicle_file)}
+    namespace, world = spawn.namespace, session.world_settings.world
+    vehicle = {"vehicle": string_parameter(spawn.vehicle_file)}
     model = {
-        "robot_description": text(files.description),
-        "frame_prefix": text(spawn.frame_prefix),
-        # Every second joint state, in step with the odometry.
+        "robot_description": string_parameter(files.description),
+        "frame_prefix": string_parameter(spawn.frame_prefix),
+        # This passes every second joint state, so the transforms have the odometry's 50 Hz.
         "publish_frequency": 60.0,
     }
     drive = {
@@ -49,14 +57,15 @@ def spawn_actions(
         "diagnostics": True,
     }
     sensors = {
-        "seed": session.place.seed,
-        "geo": text(json.dumps(dataclasses.asdict(world.geo))),
+        "seed": session.world_settings.seed,
+        "geo": string_parameter(json.dumps(dataclasses.asdict(world.geo))),
         "above_sea_level": world.is_above_sea_level,
         "map_tf": spawn.map_tf,
         "diagnostics": True,
     }
-    # On a private topic, so that a bag that plays /joint_states cannot upset the node's clock.
-    own_joints = [("joint_states", PLANT_JOINT_STATES)]
+    # The drive node takes its time from the joint states. It reads them on a private topic, so
+    # that a bag that plays /joint_states cannot disturb that time.
+    joint_remappings = [("joint_states", PLANT_JOINT_STATES)]
     when_ready: list[Action] = [LogInfo(msg=f"{spawn.model} is ready, in {spawn.mode} mode.")]
     fitted_view = files.rviz.read_text("utf-8")
     if navigates:
@@ -67,21 +76,25 @@ def spawn_actions(
     windows = []
     if wants_rviz:
         try:
-            windows.append(rviz(namespace, lambda: view or lasting_view(spawn.model, fitted_view)))
+            windows.append(
+                rviz(namespace, lambda: view or persistent_view(spawn.model, fitted_view))
+            )
         except InputError as error:
             warn(str(error))
-    # Any sooner, and RViz would open on errors about the frames that are still to come.
+    # If RViz started earlier, it would show errors about frames that are not published yet.
     when_ready += windows
     if wants_teleop and (terminal := teleop(spawn, vehicle)):
         windows.append(terminal)
         when_ready += open_in_front(terminal)
     controllers = _controllers(spawn, maybe_paused, when_ready)
     first = [
-        service("robot_state_publisher", "robot_state_publisher", namespace, model),
+        required_node("robot_state_publisher", "robot_state_publisher", namespace, model),
         _create(spawn, files, controllers[0]),
         bridge("vehicle_bridge", files.bridge, namespace),
-        service("control_pkg", "drive", namespace, vehicle | drive, remappings=own_joints),
-        service("control_pkg", "sensors", namespace, vehicle | sensors),
+        required_node(
+            "control_pkg", "drive", namespace, vehicle | drive, remappings=joint_remappings
+        ),
+        required_node("control_pkg", "sensors", namespace, vehicle | sensors),
     ]
     # The world's own launch keeps its windows, for the vehicle that may be spawned in its place.
     nodes += [*first, *controllers, *([] if session.owns_world else windows)]
@@ -106,25 +119,28 @@ def _end_with_model(session: Session, model: str, nodes: list[Node]) -> list[Act
         return [
             LogInfo(msg=f"{cause}, so the nodes of {model} end."),
             stop(nodes),
-            *when(lambda: not any(map(is_running, nodes)), release),
+            *run_when(lambda: not any(map(is_running, nodes)), release),
         ]
 
-    return when(lambda: vehicle.is_removed or session.has_lost(model), end)
+    return run_when(lambda: vehicle.is_removed or session.has_world_ended(model), end)
 
 
-def _create(spawn: Spawn, files: VehicleFiles, afterwards: Action) -> Node:
-    """`create` exits with 0 even when it fails. Then no controller starts, which is noticed."""
+def _create(spawn: SpawnSettings, files: VehicleFiles, afterwards: Action) -> Node:
+    """Returns the node that adds the model to Gazebo.
+
+    It exits with status 0 even when it fails. In that case start_controllers reports the failure.
+    """
     pose = [f"-{axis}={value!r}" for axis, value in zip("xyzRPY", files.pose, strict=True)]
     return node(
         "ros_gz_sim",
         "create",
         spawn.namespace,
         arguments=[f"-file={files.model}", f"-name={spawn.model}", *pose],
-        on_exit=then("create", afterwards),
+        on_exit=on_success("create", afterwards),
     )
 
 
-def _controllers(spawn: Spawn, maybe_paused: bool, afterwards: list[Action]) -> list[Node]:
+def _controllers(spawn: SpawnSettings, maybe_paused: bool, afterwards: list[Action]) -> list[Node]:
     """Returns the nodes that start the controllers. The first of them starts the next."""
     names = ["joint_state_broadcaster"]
     if spawn.mode != "ideal":
@@ -134,9 +150,9 @@ def _controllers(spawn: Spawn, maybe_paused: bool, afterwards: list[Action]) -> 
         "start_controllers",
         spawn.namespace,
         parameters=[{"controllers": " ".join(names)}],
-        on_exit=then("start_controllers", *afterwards),
+        on_exit=on_success("start_controllers", *afterwards),
     )
     if not maybe_paused:
         return [start]
-    on_exit = then("wait_for_clock", start)
+    on_exit = on_success("wait_for_clock", start)
     return [node("control_pkg", "wait_for_clock", spawn.namespace, on_exit=on_exit), start]

@@ -1,4 +1,4 @@
-"""RViz and the teleop's window. The simulation goes on without either."""
+"""Opens RViz and the teleop's window. The simulation goes on if either of them ends."""
 
 import shutil
 import subprocess
@@ -11,24 +11,24 @@ from launch.actions import ExecuteProcess, LogInfo
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 
-from bringup_pkg.preparation.settings import Spawn
+from bringup_pkg.preparation.settings import SpawnSettings
 from bringup_pkg.processes import (
-    TIED_TO_LAUNCH,
-    installed,
-    is_ending,
+    STOP_WITH_LAUNCH,
+    is_expected_exit,
+    is_installed,
     is_running,
     node,
     optional,
+    run_when,
     was_stopped,
-    when,
 )
 from launch import Action, LaunchContext
 from panter_common.display import can_render, has_display
 from panter_common.errors import InputError, warn
 
-# A window that has not appeared after this long (s) is no longer waited for.
+# The launch waits this long (s) for a window to appear.
 _WINDOW_TIMEOUT = 60.0
-# The pattern of the main window's title, for each process that could cover the teleop.
+# It maps each process that could cover the teleop to a regular expression of its window's title.
 _VIEWERS: dict[ExecuteProcess, str] = {}
 
 
@@ -37,8 +37,8 @@ def register_viewer(process: ExecuteProcess, title: str) -> None:
 
 
 def rviz(namespace: str, view: Callable[[], Path]) -> Node:
-    """`view` returns the file to open. It is called only if RViz can open."""
-    if not installed("rviz2"):
+    """Returns the RViz node. `view` gives its configuration file, if RViz is able to open."""
+    if not is_installed("rviz2"):
         raise InputError("RViz is not installed. For it: sudo apt install ros-humble-rviz2")
     if not can_render():
         raise InputError("RViz cannot open: there is no display with OpenGL.")
@@ -55,7 +55,7 @@ def rviz(namespace: str, view: Callable[[], Path]) -> Node:
     return process
 
 
-def teleop(spawn: Spawn, parameters: dict[str, Any]) -> Node | None:
+def teleop(spawn: SpawnSettings, parameters: dict[str, Any]) -> Node | None:
     """Returns the teleop in an xterm, or warns and returns None if that cannot open."""
     program = "teleop_torque" if spawn.mode == "torque" else "teleop_velocity"
     by_hand = f"To drive, run this in another terminal: ros2 run control_pkg {program}"
@@ -71,14 +71,18 @@ def teleop(spawn: Spawn, parameters: dict[str, Any]) -> Node | None:
         warn("Other windows may cover the teleop. To prevent that: sudo apt install xdotool")
 
     def on_exit(event: ProcessExited, context: LaunchContext) -> Sequence[Action]:
-        return [] if is_ending(event, context) else [LogInfo(msg=f"{program} has ended. {by_hand}")]
+        return (
+            []
+            if is_expected_exit(event, context)
+            else [LogInfo(msg=f"{program} has ended. {by_hand}")]
+        )
 
     return node(
         "control_pkg",
         program,
         spawn.namespace,
         parameters=[parameters],
-        prefix=f"{TIED_TO_LAUNCH} xterm -T '{spawn.model} teleop' -geometry 76x21 -e",
+        prefix=f"{STOP_WITH_LAUNCH} xterm -T '{spawn.model} teleop' -geometry 76x21 -e",
         on_exit=on_exit,
     )
 
@@ -103,13 +107,13 @@ def open_in_front(terminal: Node) -> list[Action]:
         return bool(window) or not is_running(terminal)
 
     def start() -> list[Action]:
-        return [] if was_stopped(terminal) else [terminal, *when(_with_timeout(activate), list)]
+        return [] if was_stopped(terminal) else [terminal, *run_when(_with_timeout(activate), list)]
 
-    return when(_with_timeout(viewers_are_open), start)
+    return run_when(_with_timeout(viewers_are_open), start)
 
 
 def _with_timeout(condition: Callable[[], bool]) -> Callable[[], bool]:
-    """The time counts from the first call."""
+    """Returns a condition that also becomes true _WINDOW_TIMEOUT after its first call."""
     first_call: list[float] = []
 
     def check() -> bool:

@@ -1,4 +1,4 @@
-"""Gazebo, its window, /clock, and the ground for RViz."""
+"""Starts a world: Gazebo, its window, /clock, the simulation services and the ground for RViz."""
 
 import os
 import shutil
@@ -13,16 +13,16 @@ from launch_ros.actions import Node
 from bringup_pkg.preparation.files import write_world
 from bringup_pkg.preparation.rviz import ground_description
 from bringup_pkg.preparation.session import Session
-from bringup_pkg.preparation.settings import Arguments, Spawn, flag, number
+from bringup_pkg.preparation.settings import Arguments, SpawnSettings, flag, number
 from bringup_pkg.processes import (
-    TIED_TO_LAUNCH,
+    STOP_WITH_LAUNCH,
     OnExit,
-    ending_with,
-    installed,
+    end_launch,
+    is_installed,
     optional,
     required,
-    service,
-    text,
+    required_node,
+    string_parameter,
 )
 from bringup_pkg.windows import register_viewer
 from launch import Action
@@ -34,23 +34,23 @@ from panter_worlds.running import network_environment
 from panter_worlds.sdf.world_sdf import gui_environment, resource_paths
 
 CONFIG = get_package_share_path("bringup_pkg") / "config"
-_SPAWN = "ros2 launch bringup_pkg spawn.launch.py rviz:=false teleop:=false"
+_SPAWN_COMMAND = "ros2 launch bringup_pkg spawn.launch.py rviz:=false teleop:=false"
 
 
 def bridge(name: str, config: Path, namespace: str = "") -> Node:
-    # The bridge reads its file at its first beat (ms).
+    # The bridge reads its file only after one heartbeat period (ms), so a short one starts sooner.
     parameters = {"config_file": str(config), "subscription_heartbeat": 200}
-    return service("ros_gz_bridge", "parameter_bridge", namespace, parameters, name=name)
+    return required_node("ros_gz_bridge", "parameter_bridge", namespace, parameters, name=name)
 
 
 def _ground_publisher(description: str) -> Node:
-    return service(
+    return required_node(
         "robot_state_publisher",
         "robot_state_publisher",
         "",
-        {"robot_description": text(description)},
+        {"robot_description": string_parameter(description)},
         name="world_publisher",
-        # The ground has no joints, and has no use for a vehicle's.
+        # The ground has no joints, so this node must not read a vehicle's joint states.
         remappings=[
             ("robot_description", WORLD_DESCRIPTION),
             ("joint_states", "_plant/no_joint_states"),
@@ -58,32 +58,38 @@ def _ground_publisher(description: str) -> Node:
     )
 
 
-def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -> list[Action]:
-    """The window looks at the `first` vehicle, and solid ground has that one's frictions."""
+def world_actions(
+    arguments: Arguments, session: Session, first: SpawnSettings | None
+) -> list[Action]:
+    """Returns the actions that start the world.
+
+    `first` is the vehicle that starts with it, if any. The window's camera looks at that vehicle,
+    and the ground's collision shapes take their friction from that vehicle's file.
+    """
     if shutil.which("ign") is None:
         raise InputError("Gazebo Fortress is missing. Run: sudo apt install ros-humble-ros-gz-sim")
     for package in ("gz_ros2_control", "ackermann_msgs", "simulation_interfaces"):
-        if not installed(package):
+        if not is_installed(package):
             name = package.replace("_", "-")
             raise InputError(f"{package} is missing. Run: sudo apt install ros-humble-{name}")
-    world_file = write_world(session, first, number(arguments, "real_time_factor", least=0.0))
+    world_file = write_world(session, first, number(arguments, "real_time_factor", minimum=0.0))
     libraries = [Path(get_package_prefix("gz_ros2_control"), "lib")]
     environment = {
         **network_environment(),
-        **_extended("IGN_GAZEBO_SYSTEM_PLUGIN_PATH", libraries),
-        **_extended("IGN_GAZEBO_RESOURCE_PATH", resource_paths(session.place.world)),
+        **_prepended("IGN_GAZEBO_SYSTEM_PLUGIN_PATH", libraries),
+        **_prepended("IGN_GAZEBO_RESOURCE_PATH", resource_paths(session.world_settings.world)),
     }
 
     def gazebo(name: str, on_exit: OnExit, *options: str, **variables: str) -> ExecuteProcess:
-        # Not ros_gz_sim's own launch file: that goes through a shell, and Ctrl-C orphans Gazebo.
+        # ros_gz_sim's own launch file uses a shell, which leaves Gazebo running after Ctrl-C.
         process = ExecuteProcess(
             cmd=["ign", "gazebo", "--force-version", "6", *options],
             name=name,
             additional_env={**environment, **variables},
-            prefix=TIED_TO_LAUNCH,
+            prefix=STOP_WITH_LAUNCH,
             output="both",
             on_exit=on_exit,
-            # With gz_ros2_control in it Gazebo can hang on its way out, with nothing to save.
+            # With gz_ros2_control, Gazebo can hang while it exits. It has no data to save.
             sigterm_timeout="3",
             sigkill_timeout="1",
         )
@@ -101,24 +107,25 @@ def world_actions(arguments: Arguments, session: Session, first: Spawn | None) -
             str(world_file),
         ),
         bridge("clock_bridge", CONFIG / "clock_bridge.yaml"),
-        service("control_pkg", "simulation", "", {"spawn_command": text(_SPAWN)}),
+        required_node(
+            "control_pkg", "simulation", "", {"spawn_command": string_parameter(_SPAWN_COMMAND)}
+        ),
     ]
-    if ground := ground_description(session.place, session.folder):
+    if ground := ground_description(session.world_settings, session.folder):
         actions.append(_ground_publisher(ground))
     if flag(arguments, "gui"):
         if session.renders:
             name = "gazebo_window"
-            on_exit = optional(name, "Press Ctrl-C to end it.", *ending_with(name))
+            on_exit = optional(name, "Press Ctrl-C to end it.", *end_launch(name))
             actions.append(window := gazebo(name, on_exit, "-g", **gui_environment()))
             register_viewer(window, "^Gazebo$")
         else:
-            message = f"The Gazebo window cannot open. {RENDERING_HELP}"
-            warn(message)
+            warn(f"The Gazebo window cannot open. {RENDERING_HELP}")
     if paused:
         actions.append(LogInfo(msg="The simulation is paused. Press Play in the Gazebo window."))
     return actions
 
 
-def _extended(variable: str, folders: Sequence[Path]) -> dict[str, str]:
+def _prepended(variable: str, folders: Sequence[Path]) -> dict[str, str]:
     paths = [*map(str, folders), os.environ.get(variable, "")]
     return {variable: os.pathsep.join(filter(None, paths))}

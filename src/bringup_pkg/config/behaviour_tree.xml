@@ -1,7 +1,7 @@
-<!-- A goal that has no path is refused at once. The path is kept until something
-     blocks it, so that the vehicle does not change its mind in the middle of a turn. It recovers by
-     waiting and by backing up: a car cannot spin, and wiping the costmap would forget what the
-     lidar can no longer see. The launch fills in $$names. -->
+<!-- A goal that has no path is refused at once. The path is planned again only when it is blocked,
+     so that it does not change in the middle of a turn. The recoveries are waiting and backing up.
+     A car cannot spin in place, and clearing the costmap would lose the obstacles that are too near
+     for the lidar. The launch fills in $$names. -->
 <root main_tree_to_execute="MainTree">
   <BehaviorTree ID="MainTree">
     <Sequence>

@@ -5,21 +5,21 @@
   gz_type_name: ignition.msgs.Clock
   direction: GZ_TO_ROS
 
-# For the simulation_interfaces services. panter_gazebo's director.cc has the words.
-- ros_topic_name: /_plant/director/requests
-  gz_topic_name: /panter/director/requests
+# These carry the simulation_interfaces services. simulation_control.cc describes the messages.
+- ros_topic_name: /_plant/control/requests
+  gz_topic_name: /panter/control/requests
   ros_type_name: std_msgs/msg/String
   gz_type_name: ignition.msgs.StringMsg
   direction: ROS_TO_GZ
 
-- ros_topic_name: /_plant/director/replies
-  gz_topic_name: /panter/director/replies
+- ros_topic_name: /_plant/control/replies
+  gz_topic_name: /panter/control/replies
   ros_type_name: std_msgs/msg/String
   gz_type_name: ignition.msgs.StringMsg
   direction: GZ_TO_ROS
 
-- ros_topic_name: /_plant/director/rewinds
-  gz_topic_name: /panter/director/rewinds
+- ros_topic_name: /_plant/control/gazebo_resets
+  gz_topic_name: /panter/control/gazebo_resets
   ros_type_name: std_msgs/msg/String
   gz_type_name: ignition.msgs.StringMsg
   direction: GZ_TO_ROS

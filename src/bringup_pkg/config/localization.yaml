@@ -1,4 +1,4 @@
-# robot_localization. The launch fills in $$names.
+# The parameters of robot_localization. The launch fills in $$names.
 #
 # Each list of fifteen is x, y, z; roll, pitch, yaw; their six rates; and three accelerations.
 /**/odom_filter:
@@ -10,10 +10,10 @@
     base_link_frame: $base_frame
     world_frame: $odom_frame
     initial_state: $initial_state
-    # The speed, and that the rear axle does not move sideways.
+    # The odometry gives the forward speed, and a lateral speed of zero at the rear axle.
     odom0: odom
     odom0_config: [false, false, false, false, false, false, true, true, false, false, false, false, false, false, false]
-    # The attitude lets it take out the slope, and the lean of the GNSS antenna.
+    # The roll and the pitch let the filter correct for the slope and for the GNSS antenna's tilt.
     imu0: $imu
     imu0_config: [false, false, false, true, true, true, false, false, false, true, true, true, false, false, false]
     process_noise_covariance: $process_noise
@@ -29,7 +29,7 @@
   ros__parameters:
     use_sim_time: true
     frequency: 30.0
-    # It needs the filters' first transforms.
+    # This node waits (s) for the filters' first transforms.
     delay: 3.0
     wait_for_datum: true
     datum: $datum

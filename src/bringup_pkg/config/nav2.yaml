@@ -1,4 +1,4 @@
-# Nav2, for a car that can reverse. The launch fills in $$names from the vehicle file.
+# The parameters of Nav2 for a car that can reverse. The launch fills in $$names.
 /**/lifecycle_manager:
   ros__parameters:
     autostart: true
@@ -45,14 +45,14 @@
       tolerance: 0.0
       max_planning_time: 15.0
       angle_quantization_bins: 72
-      analytic_expansion_max_length: $longest_expansion
+      analytic_expansion_max_length: $max_expansion_length
       lookup_table_size: $lookup_size
-      # Each change of direction costs a stop, and the steering takes time to swing.
+      # Each change of direction costs a stop, and the steering takes time to turn.
       reverse_penalty: 2.5
       change_penalty: 0.3
       non_straight_penalty: 1.1
       cost_penalty: 2.5
-      # Its smoother would bend the path tighter than it was planned.
+      # The smoother would make turns tighter than the minimum turning radius.
       smooth_path: false
 
 /**/controller_server:
@@ -81,7 +81,7 @@
       regulated_linear_scaling_min_speed: $slow_speed
       use_cost_regulated_linear_velocity_scaling: false
       approach_velocity_scaling_dist: $approach
-      min_approach_linear_velocity: $creep_speed
+      min_approach_linear_velocity: $approach_speed
       max_allowed_time_to_collision_up_to_carrot: 1.5
       transform_tolerance: 0.5
 
@@ -104,7 +104,7 @@
     update_frequency: 2.0
     publish_frequency: 1.0
     footprint: $footprint
-    footprint_padding: $planning_room
+    footprint_padding: $global_padding
     resolution: $resolution
     plugins: [static_layer, obstacle_layer, inflation_layer]
     static_layer:
@@ -115,7 +115,7 @@
     obstacle_layer:
       plugin: nav2_costmap_2d::ObstacleLayer
       enabled: $has_lidar
-      # The heights are the map's own, and the scan has only obstacles in it.
+      # The scan holds only obstacles, and the ground may be at any height, so no height is excluded.
       min_obstacle_height: -10000.0
       max_obstacle_height: 10000.0
       observation_sources: scan
@@ -127,9 +127,9 @@
         inf_is_valid: true
         min_obstacle_height: -10000.0
         max_obstacle_height: 10000.0
-        obstacle_max_range: $sight
-        raytrace_max_range: $sight
-        # The beams pass over a low thing that is nearer than this, so it must be remembered.
+        obstacle_max_range: $lidar_range
+        raytrace_max_range: $lidar_range
+        # The beams pass over a low obstacle that is nearer than this, so they must not clear it.
         raytrace_min_range: $blind_range
     inflation_layer:
       plugin: nav2_costmap_2d::InflationLayer
@@ -143,4 +143,4 @@
     rolling_window: true
     width: $local_size
     height: $local_size
-    footprint_padding: $driving_room
+    footprint_padding: $local_padding

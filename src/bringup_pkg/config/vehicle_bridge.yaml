@@ -36,7 +36,7 @@
   gz_type_name: ignition.msgs.BatteryState
   direction: GZ_TO_ROS
 
-# The bridge has no standard array, but a quaternion is four numbers.
+# The bridge cannot carry an array, so the four temperatures travel in a quaternion.
 - ros_topic_name: _plant/motor_temperatures
   gz_topic_name: /model/$model/motor_temperatures
   ros_type_name: geometry_msgs/msg/Quaternion

@@ -1,8 +1,8 @@
 // The Gazebo system that keeps a camera or a lidar from starting with a burst of frames.
 //
-// A Fortress sensor's frames are due one period apart from time zero, and it renders one at every
-// step until it has made up for all those before its spawn. So its first frame is given a period as
-// long as all that time.
+// Fortress schedules a sensor's frames from time zero, even if the sensor is spawned later. It then
+// renders a frame at every step until it has caught up. To skip those frames, this system sets a
+// very low rate for the first frame, so that one period covers all the time before the spawn.
 
 #include <atomic>
 #include <chrono>
@@ -20,7 +20,7 @@ class FirstFrame : public gazebo::System,
                  gazebo::EventManager& events) override {
     service_ = sdf->Get<std::string>("sensor_topic") + "/set_rate";
     rate_ = sdf->Get<double>("rate");
-    // A sensor also falls behind while nobody listens.
+    // A sensor with no subscriber renders nothing, and would fall behind its schedule again.
     node_.SubscribeRaw(sdf->Get<std::string>("frames_topic"), [](auto, auto, const auto&) {});
     before_ = events.Connect<gazebo::events::PreRender>([this] { BeforeFrame(); });
     after_ = events.Connect<gazebo::events::PostRender>([this] { AfterFrame(); });
@@ -28,14 +28,14 @@ class FirstFrame : public gazebo::System,
 
   void PreUpdate(const gazebo::UpdateInfo& info, Ecm&) override {
     time_ = std::chrono::duration<double>(info.simTime).count();
-    // Gazebo updates its scene at every step for as long as anything is connected.
+    // Gazebo updates its scene at every step while a render event is connected, which is slow.
     if (stage_ == Stage::kDone) before_ = after_ = nullptr;
   }
 
  private:
   enum class Stage { kNoSensor, kFirstFrame, kDone };
 
-  // These two run in the rendering thread, either side of the sensors' update.
+  // These two run in the rendering thread, before and after the sensors' update.
   void BeforeFrame() {
     std::vector<transport::ServicePublisher> servers;
     if (stage_ != Stage::kNoSensor || !node_.ServiceInfo(service_, servers)) return;
@@ -50,7 +50,7 @@ class FirstFrame : public gazebo::System,
     stage_ = Stage::kDone;
   }
 
-  /// The service is in this process, so it has been served when this returns.
+  /// The service is in this process, so the rate has been set when this returns.
   void SetRate(double rate) {
     msgs::Double message;
     message.set_data(rate);

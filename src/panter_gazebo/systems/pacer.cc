@@ -1,8 +1,8 @@
 // The Gazebo system that holds a world to its real-time factor.
 //
-// Fortress sleeps out the rest of each step and never makes up for one that overran, so it falls
-// behind even with time to spare. The world is therefore given a somewhat higher factor, at which
-// it catches up, and this keeps it from getting ahead.
+// Fortress sleeps after a fast step, but never recovers the time lost in a slow one. So it falls
+// behind even when the CPU is mostly idle. The launch therefore gives the world a higher factor,
+// at which it can catch up, and this system sleeps whenever the world would get ahead.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -20,36 +20,36 @@ class Pacer : public gazebo::System,
                  gazebo::EventManager&) override {
     world_ = world;
     factor_ = sdf->Get<double>("real_time_factor");
-    ceiling_ = WorldsFactor(ecm);
+    initial_world_factor_ = WorldFactor(ecm);
   }
 
-  /// After the step, so that /clock does not go out ahead of the readings.
+  /// The sleep comes after the step, so that it does not fall between /clock and the readings.
   void PostUpdate(const gazebo::UpdateInfo& info, const Ecm& ecm) override {
     const Clock::time_point now = Clock::now();
-    // A factor that is set later, from the window or by a service, is Gazebo's to keep. The window
-    // also sends ours back, rounded, with any other change to the physics.
-    const bool is_overruled = std::abs(WorldsFactor(ecm) / ceiling_ - 1) > 1e-3;
-    if (info.paused || info.dt.count() <= 0 || is_overruled) {
-      due_ = now;
+    // If a user sets another factor, this system stops acting. The comparison has a tolerance,
+    // because the window sends the factor back, rounded, with any other change to the physics.
+    const bool is_changed_by_user = std::abs(WorldFactor(ecm) / initial_world_factor_ - 1) > 1e-3;
+    if (info.paused || info.dt.count() <= 0 || is_changed_by_user) {
+      step_deadline_ = now;
       return;
     }
-    due_ += std::chrono::duration_cast<Clock::duration>(info.dt / factor_);
-    due_ = std::max(due_, now - kMostDebt);
-    std::this_thread::sleep_until(due_);
+    step_deadline_ += std::chrono::duration_cast<Clock::duration>(info.dt / factor_);
+    step_deadline_ = std::max(step_deadline_, now - kMaxCatchUp);
+    std::this_thread::sleep_until(step_deadline_);
   }
 
  private:
   using Clock = std::chrono::steady_clock;
-  /// The rest of a longer stall, such as a spawn, is not made up for.
-  static constexpr std::chrono::milliseconds kMostDebt{100};
+  /// At most this much lost time is recovered after a long stall, such as a spawn.
+  static constexpr std::chrono::milliseconds kMaxCatchUp{100};
 
-  double WorldsFactor(const Ecm& ecm) const {
+  double WorldFactor(const Ecm& ecm) const {
     return ecm.Component<components::Physics>(world_)->Data().RealTimeFactor();
   }
 
   Entity world_ = gazebo::kNullEntity;
-  double factor_ = 1, ceiling_ = 1;
-  Clock::time_point due_;
+  double factor_ = 1, initial_world_factor_ = 1;
+  Clock::time_point step_deadline_;
 };
 
 }  // namespace panter

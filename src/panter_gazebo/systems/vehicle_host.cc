@@ -28,7 +28,7 @@ class VehicleHost : public gazebo::System,
                  gazebo::EventManager& events) override {
     model_ = model;
     folder_ = sdf->Get<std::string>("folder");
-    // gz_ros2_control would block Gazebo for ever, waiting for that launch's robot description.
+    // With no launch, gz_ros2_control would block Gazebo for ever, waiting for the description.
     if (HasLaunchEnded()) return;
     for (auto each = sdf->FindElement("system"); each; each = each->GetNextElement("system")) {
       try {
@@ -96,7 +96,7 @@ class VehicleHost : public gazebo::System,
     is_unloaded_ = true;
   }
 
-  /// The launch holds this lock until it ends, even if it is killed.
+  /// The launch holds a file lock, which the kernel releases even if the launch is killed.
   bool HasLaunchEnded() const {
     const auto path = std::filesystem::path(folder_).replace_extension("lock");
     const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);

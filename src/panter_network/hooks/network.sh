@@ -3,7 +3,7 @@
 # Python starts in / because it would import the user's own files from the current folder.
 eval "$(env -C / python3 -m panter_common.networking.environment "$PWD")"
 
-# Gazebo's own command would pass another machine's messages on to the simulation, so its sockets
+# The ign command would relay another machine's messages to the simulation, so its sockets
 # are tied to loopback too. A user's alias of the same name is left alone.
 alias ign >/dev/null 2>&1 || eval 'ign() {
   if [ "${PANTER_NETWORK-}" = 1 ]; then

@@ -1,26 +1,26 @@
-"""The topics of each wheel and each sensor, in Gazebo and in ROS."""
+"""The entries of ros_gz_bridge's configuration for each wheel and each sensor."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from bringup_pkg.preparation.settings import Spawn
+from bringup_pkg.preparation.settings import SpawnSettings
 from panter_common.display import RENDERING_HELP
 from panter_common.errors import InputError, warn
 from panter_common.names import MODEL, WHEELS
 from panter_common.topics import FORCE_TORQUE, exact_topic
 from panter_description.components.sensors import Sensor
 
-_RENDERED = ("lidar", "camera")
-# A sensor's name becomes a topic, and with "_link" a frame.
-_TAKEN = {
+_RENDERED_TYPES = ("lidar", "camera")
+# A sensor's name gives its topic and its frame, NAME_link. So it cannot be one of these names.
+_RESERVED_NAMES = {
     *("ackermann_cmd", "base", "battery", "brake", "clock", "cmd_vel", "cmd_vel_stamped"),
     *("joint_states", "odom", "path", "points", "robot_description", "rosout", "tf", "tf_static"),
 }
 
 
 @dataclass(frozen=True)
-class Feed:
-    """How one sensor's readings leave Gazebo."""
+class SensorOutput:
+    """One sensor's type, topic and frame in Gazebo, and the bridge entries that take it to ROS."""
 
     gazebo_type: str
     gazebo_topic: str
@@ -28,27 +28,31 @@ class Feed:
     bridge: tuple[dict[str, Any], ...]
 
 
-def sensor_feeds(spawn: Spawn, renders: bool) -> dict[str, Feed]:
-    """A feed for each enabled sensor that this Gazebo can run."""
+def sensor_outputs(spawn: SpawnSettings, renders: bool) -> dict[str, SensorOutput]:
+    """Returns the output of each enabled sensor. Lidars and cameras need Gazebo to render."""
     sensors = {name: sensor for name, sensor in spawn.vehicle.sensors.items() if sensor.enabled}
-    for name in sorted(_TAKEN & sensors.keys()):
+    for name in sorted(_RESERVED_NAMES & sensors.keys()):
         raise InputError(
             f"{spawn.vehicle_file}: sensors.{name}: the vehicle has a topic or a frame of that "
             "name already. Give the sensor another name."
         )
-    blind = [name for name, sensor in sensors.items() if sensor.type in _RENDERED and not renders]
-    if blind:
-        message = f"These sensors are off: {', '.join(blind)}. {RENDERING_HELP}"
-        warn(message)
-    return {name: _feed(spawn, name, s) for name, s in sensors.items() if name not in blind}
+    disabled = [
+        name for name, sensor in sensors.items() if sensor.type in _RENDERED_TYPES and not renders
+    ]
+    if disabled:
+        warn(f"These sensors are off: {', '.join(disabled)}. {RENDERING_HELP}")
+    return {
+        name: _sensor_output(spawn, name, s) for name, s in sensors.items() if name not in disabled
+    }
 
 
 def wheel_entries(model: str) -> list[dict[str, Any]]:
-    spinning = [
+    """Returns the bridge entries of each wheel's wrench, in the wheel's and in the hub's frame."""
+    in_wheel_frame = [
         _entry(topic, f"/{topic}".replace(MODEL, model, 1), "geometry_msgs/msg/Wrench", "Wrench")
         for topic in FORCE_TORQUE
     ]
-    steady = [
+    in_hub_frame = [
         _entry(
             f"wheels/{topic}",
             f"/model/{model}/{topic}",
@@ -57,27 +61,27 @@ def wheel_entries(model: str) -> list[dict[str, Any]]:
         )
         for topic in (f"{wheel}/wrench" for wheel in WHEELS)
     ]
-    # Not lazy: the bridge then keeps asking ROS who listens, and aborts if Ctrl-C comes meanwhile.
-    return spinning + steady
+    # No entry has `lazy: true`. A lazy bridge polls for subscribers, and can abort on Ctrl-C.
+    return in_wheel_frame + in_hub_frame
 
 
-def _feed(spawn: Spawn, name: str, sensor: Sensor) -> Feed:
+def _sensor_output(spawn: SpawnSettings, name: str, sensor: Sensor) -> SensorOutput:
     topic, frame = f"/model/{spawn.model}/sensors/{name}", f"{spawn.frame_prefix}{name}"
     if sensor.type == "imu":
         entry = _entry(exact_topic(name), topic, "sensor_msgs/msg/Imu", "IMU")
-        return Feed("imu", topic, f"{frame}_link", (entry,))
+        return SensorOutput("imu", topic, f"{frame}_link", (entry,))
     if sensor.type == "gnss":
         entry = _entry(exact_topic(name), topic, "sensor_msgs/msg/NavSatFix", "NavSat")
-        return Feed("navsat", topic, f"{frame}_link", (entry,))
+        return SensorOutput("navsat", topic, f"{frame}_link", (entry,))
     if sensor.type == "lidar":
         points = "points" if name == "lidar" else f"{name}/points"
         entry = _entry(points, f"{topic}/points", "sensor_msgs/msg/PointCloud2", "PointCloudPacked")
-        return Feed("gpu_lidar", topic, f"{frame}_link", (entry,))
+        return SensorOutput("gpu_lidar", topic, f"{frame}_link", (entry,))
     entries = tuple(
         _entry(f"{name}/{part}", f"{topic}/{part}", f"sensor_msgs/msg/{kind}", kind)
         for part, kind in (("image", "Image"), ("camera_info", "CameraInfo"))
     )
-    return Feed("camera", f"{topic}/image", f"{frame}_optical_frame", entries)
+    return SensorOutput("camera", f"{topic}/image", f"{frame}_optical_frame", entries)
 
 
 def _entry(ros_topic: str, gazebo_topic: str, ros_type: str, gazebo_type: str) -> dict[str, Any]:

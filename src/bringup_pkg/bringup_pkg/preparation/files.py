@@ -1,4 +1,4 @@
-"""Write the files that a launch's processes read."""
+"""Writes the files that a launch's processes read."""
 
 import dataclasses
 import xml.etree.ElementTree as ET
@@ -7,10 +7,10 @@ from string import Template
 
 import yaml
 
-from bringup_pkg.preparation.bridge import sensor_feeds, wheel_entries
+from bringup_pkg.preparation.bridge import sensor_outputs, wheel_entries
 from bringup_pkg.preparation.rviz import drive_view
 from bringup_pkg.preparation.session import VIEW, Session
-from bringup_pkg.preparation.settings import Spawn
+from bringup_pkg.preparation.settings import SpawnSettings
 from panter_common import names
 from panter_common.errors import InputError
 from panter_common.meshes.elements import element
@@ -27,12 +27,14 @@ from panter_worlds.running_vehicles import BoundingBox
 from panter_worlds.sdf.world_sdf import world_sdf
 
 _SYSTEMS = ("physics", "user_commands", "scene_broadcaster", "force_torque", "imu", "navsat")
-# How much faster than asked Gazebo may run while it is behind. The pacer holds it back otherwise.
-# Not a round number, so that the pacer can tell it from any factor that a user sets later.
-_CATCHING_UP = 2**0.5
-# Beyond this many nodes the ground's meshes cost seconds and gigabytes. Force tyres need none.
+# Gazebo's real-time factor is the user's times this, so that it can catch up after a slow step.
+# The pacer system slows it down at other times. The number is not round, so that the pacer can
+# tell it from a factor that a user sets later.
+_CATCH_UP_FACTOR = 2**0.5
+# With more grid points than this, the ground's meshes cost seconds and gigabytes. They are then
+# left out where possible: the force tyre model reads the heights, and needs no collision mesh.
 _LARGE_TERRAIN = 300_000
-# An empty file in the session's folder, which tells a later spawn that the ground has no mesh.
+# This empty file in the session's folder tells a later spawn that the ground has no collision mesh.
 _NOT_SOLID = "ground_is_not_solid"
 
 
@@ -45,24 +47,24 @@ class VehicleFiles:
     pose: tuple[float, ...]  # x, y, z, roll, pitch, yaw
 
 
-def write_world(session: Session, first: Spawn | None, real_time_factor: float) -> Path:
-    place, vehicle = session.place, first.vehicle if first else load_vehicle()
-    ground, surfaces = place.world.ground, place.world.surfaces(place.surface)
+def write_world(session: Session, first: SpawnSettings | None, real_time_factor: float) -> Path:
+    settings, vehicle = session.world_settings, first.vehicle if first else load_vehicle()
+    ground, surfaces = settings.world.ground, settings.world.surfaces(settings.surface)
     for name in surfaces if first else ():
         names.check_surface(name, vehicle.surfaces)
-    # With no vehicle yet, a surface that only its file defines is as SDF's default.
+    # A surface that the stock vehicle does not define gets SDF's default friction, which is 1.
     frictions = dict.fromkeys(surfaces, 1.0) | vehicle.peak_frictions
     large = isinstance(ground, Terrain) and ground.heights.size > _LARGE_TERRAIN
     solid = not large or vehicle.tyres.model == "contact"
     if not solid:
         (session.folder / _NOT_SOLID).touch()
     root = world_sdf(
-        place.world,
+        settings.world,
         frictions,
-        place.surface,
+        settings.surface,
         session.folder,
-        step=place.step,
-        real_time_factor=real_time_factor * _CATCHING_UP,
+        step=settings.step,
+        real_time_factor=real_time_factor * _CATCH_UP_FACTOR,
         scenery=session.renders or not large,
         solid_ground=solid,
         systems=(*_SYSTEMS, "sensors") if session.renders else _SYSTEMS,
@@ -74,13 +76,13 @@ def write_world(session: Session, first: Spawn | None, real_time_factor: float) 
         pacer = element("plugin", pace, filename="panter_pacer", name="panter::Pacer")
         root.findall("world")[0].append(pacer)
     root.findall("world")[0].append(
-        element("plugin", filename="panter_director", name="panter::Director")
+        element("plugin", filename="panter_simulation_control", name="panter::SimulationControl")
     )
     return _write(session.folder / "world.sdf", ET.tostring(root, encoding="unicode"))
 
 
-def write_vehicle(session: Session, spawn: Spawn, config: Path) -> VehicleFiles:
-    """`config` is the folder of the templates."""
+def write_vehicle(session: Session, spawn: SpawnSettings, config: Path) -> VehicleFiles:
+    """Claims the vehicle's name and writes its files. `config` is the folder of the templates."""
     if spawn.vehicle.tyres.model == "contact" and (session.folder / _NOT_SOLID).exists():
         raise InputError(
             f"{spawn.vehicle_file}: contact tyres would fall through this large terrain, which was "
@@ -91,40 +93,43 @@ def write_vehicle(session: Session, spawn: Spawn, config: Path) -> VehicleFiles:
         return _write_vehicle(session, spawn, config, folder)
 
 
-def _write_vehicle(session: Session, spawn: Spawn, config: Path, folder: Path) -> VehicleFiles:
-    place = session.place
-    vehicle = vehicle_for(spawn.vehicle, place.world.unknown_ground)
-    names.check_surface(place.surface, vehicle.surfaces)
-    pose = start_pose(vehicle.stance, place.world, spawn.pose)
-    feeds = sensor_feeds(spawn, session.renders)
-    # The start is written before it is checked, so two launches at once see each other's.
+def _write_vehicle(
+    session: Session, spawn: SpawnSettings, config: Path, folder: Path
+) -> VehicleFiles:
+    settings = session.world_settings
+    vehicle = vehicle_for(spawn.vehicle, settings.world.unknown_ground)
+    names.check_surface(settings.surface, vehicle.surfaces)
+    pose = start_pose(vehicle.stance, settings.world, spawn.pose)
+    outputs = sensor_outputs(spawn, session.renders)
+    # The start pose is written before it is checked, so that two launches at once see each other.
     running = session.vehicle(spawn.model)
     box = BoundingBox(*extent_of(vehicle), (*pose[:3], pose[5]))
     running.write_start(vehicle.stance, box)
     running.check_room(box, is_start=True)
 
-    controllers = _filled(
+    controllers = _filled_template(
         config / "controllers.yaml",
         wheel_joints=list(names.WHEEL_JOINTS),
         steering_joints=list(names.STEERING_JOINTS),
     )
-    bridge = yaml.safe_load(_filled(config / "vehicle_bridge.yaml", model=spawn.model))
+    bridge = yaml.safe_load(_filled_template(config / "vehicle_bridge.yaml", model=spawn.model))
     bridge += wheel_entries(spawn.model)
-    bridge += [entry for feed in feeds.values() for entry in feed.bridge]
+    bridge += [entry for output in outputs.values() for entry in output.bridge]
 
     urdf = robot_urdf(
         vehicle,
         folder,
         mode=spawn.mode,
         namespace=spawn.namespace,
-        surface=place.surface,
+        surface=settings.surface,
         xacro_settings={
             "model": spawn.model,
             "controllers": str(_write(folder / "controllers.yaml", controllers)),
-            "feeds": {name: dataclasses.asdict(feed) for name, feed in feeds.items()},
+            "feeds": {name: dataclasses.asdict(output) for name, output in outputs.items()},
         },
     )
-    # gz_ros2_control may hand the description on as a YAML argument, so it gets no more than ROS's.
+    # gz_ros2_control parses the robot description as YAML, and the <gazebo> elements could break
+    # that. So the description for ROS leaves them out.
     description = ET.Element(urdf.tag, urdf.attrib)
     description.extend(element for element in urdf if element.tag != "gazebo")
     _add_system(urdf, vehicle, spawn, session, folder)
@@ -133,20 +138,20 @@ def _write_vehicle(session: Session, spawn: Spawn, config: Path, folder: Path) -
         ET.tostring(description, encoding="unicode"),
         _write(folder / "panter.urdf", ET.tostring(urdf, encoding="unicode")),
         _write(folder / "bridge.yaml", yaml.safe_dump(bridge)),
-        _write(folder / VIEW, drive_view(spawn, feeds, place.world.unknown_ground is None)),
+        _write(folder / VIEW, drive_view(spawn, outputs, settings.world.unknown_ground is None)),
         tuple(map(float, pose)),
     )
 
 
 def _add_system(
-    urdf: ET.Element, vehicle: Vehicle, spawn: Spawn, session: Session, folder: Path
+    urdf: ET.Element, vehicle: Vehicle, spawn: SpawnSettings, session: Session, folder: Path
 ) -> None:
-    """It must come after every system whose commands it limits."""
-    place = session.place
+    """Adds the vehicle system. It must follow gz_ros2_control, whose commands it limits."""
+    settings = session.world_settings
     ros = {
         "is_ideal": spawn.mode == "ideal",
         "traction_control": vehicle.uses_traction_control(velocity_mode=spawn.mode == "velocity"),
-        "seed": place.seed,
+        "seed": settings.seed,
         "steering_scale": names.STEERING_GAIN / names.ROS_CONTROL_GAIN,
         "topic_prefix": f"/model/{spawn.model}",
         "wheel_names": names.WHEELS,
@@ -156,8 +161,10 @@ def _add_system(
         "hub_frames": [spawn.frame_prefix + link for link in names.HUB_LINKS],
     }
     plant = {
-        "vehicle": vehicle_settings(vehicle, place.world.surfaces(place.surface), place.step),
-        "ground": ground_settings(place.world, place.surface, folder),
+        "vehicle": vehicle_settings(
+            vehicle, settings.world.surfaces(settings.surface), settings.step
+        ),
+        "ground": ground_settings(settings.world, settings.surface, folder),
         "names": MODEL_NAMES,
     }
     values = settings_as_text(plant, "plant") | settings_as_text(ros, "ros")
@@ -167,7 +174,7 @@ def _add_system(
 
 
 def _host_systems(urdf: ET.Element, folder: Path) -> None:
-    """Moves the model's plugins into the one that unloads them when the model is removed."""
+    """Moves the model's plugins into VehicleHost, which unloads them when the model is removed."""
     host = element(
         "plugin",
         {"folder": str(folder)},
@@ -184,7 +191,7 @@ def _host_systems(urdf: ET.Element, folder: Path) -> None:
     ET.SubElement(urdf, "gazebo").append(host)
 
 
-def _filled(template: Path, **values: object) -> str:
+def _filled_template(template: Path, **values: object) -> str:
     return Template(template.read_text(encoding="utf-8")).substitute(values)
 
 

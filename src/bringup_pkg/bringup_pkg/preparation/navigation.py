@@ -1,4 +1,4 @@
-"""The parameters of robot_localization and Nav2, from the vehicle file."""
+"""Computes the parameters of robot_localization and Nav2 from the vehicle file."""
 
 import json
 import math
@@ -11,7 +11,7 @@ import numpy as np
 import yaml
 
 from bringup_pkg.preparation.session import Session
-from bringup_pkg.preparation.settings import Spawn
+from bringup_pkg.preparation.settings import SpawnSettings
 from panter_common.errors import InputError, warn
 from panter_common.names import GRAVITY, PLANAR_FRAME
 from panter_common.topics import IMU_IN_MAP
@@ -21,14 +21,16 @@ from panter_planning.mobility.laser_scan import blind_range
 from panter_planning.mobility.occupancy import resolution_for
 from panter_planning.mobility.statics import static_ability
 
-# Plans curve this much more gently than the vehicle can, so that it has steering to spare.
-_WIDER = 1.3
-# Of the side slope that it can stand: the share for its tightest bend.
-_BEND_SHARE = 0.25
+# Paths have this many times the minimum turning radius, so that steering is left for corrections.
+_TURNING_RADIUS_MARGIN = 1.3
+# In the tightest turn, the lateral acceleration (in g) is this fraction of the side-slope limit.
+_LATERAL_FRACTION = 0.25
 # Nav2 turns a bearing with no return into a point 0.1 mm short of the lidar's range, to clear the
 # cells along it. It marks obstacles only within this fraction of that range, so not that point.
 _MARKING_FRACTION = 0.95
-# Variances a second. Those of the position are for wheel slip. Nothing tells of the upward speed.
+# These are the variances that the Kalman filters add each second, for x, y, z, roll, pitch, yaw,
+# their six rates, and three accelerations. The position's variance allows for wheel slip. No sensor
+# measures the vertical speed or acceleration, so theirs is almost zero.
 _PROCESS_NOISE = (
     0.004,
     0.004,
@@ -50,7 +52,7 @@ _PLANS = {
     "to_pose": '<ComputePathToPose goal="{goal}" path="{path}" planner_id="GridBased"/>',
     "through_poses": (
         '<Sequence><RemovePassedGoals input_goals="{goals}" output_goals="{goals}" '
-        'radius="$passed" robot_base_frame=$planar_frame/>'
+        'radius="$waypoint_radius" robot_base_frame=$planar_frame/>'
         '<ComputePathThroughPoses goals="{goals}" path="{path}" planner_id="GridBased"/></Sequence>'
     ),
 }
@@ -61,12 +63,12 @@ class NavigationFiles:
     localization: Path
     nav2: Path
     gnss: str
-    """The topic of the fixes that the filters read."""
+    """The GNSS topic that the filters read."""
 
 
-def check_navigable(spawn: Spawn, renders: bool) -> None:
+def check_navigable(spawn: SpawnSettings, renders: bool) -> None:
     for kind in ("imu", "gnss"):
-        if _first(spawn, kind) is None:
+        if _first_sensor(spawn, kind) is None:
             raise InputError(
                 f"{spawn.vehicle_file}: navigation fuses an IMU and GNSS, and this vehicle has no "
                 f"{kind}. Set sensors.{kind}.enabled to true."
@@ -77,20 +79,27 @@ def check_navigable(spawn: Spawn, renders: bool) -> None:
         )
     if spawn.odom_tf or spawn.map_tf:
         raise InputError("The filters publish the transforms here. Leave out odom_tf and map_tf.")
-    if _first(spawn, "lidar") is None or not renders:
+    if _first_sensor(spawn, "lidar") is None or not renders:
         fix = "Set sensors.lidar.enabled to true." if renders else "It needs a display."
         warn(f"With no lidar, Nav2 avoids only what is on its map. {fix}")
 
 
 def write_navigation(
-    session: Session, spawn: Spawn, pose: tuple[float, ...], speed: float | None, config: Path
+    session: Session,
+    spawn: SpawnSettings,
+    pose: tuple[float, ...],
+    speed: float | None,
+    config: Path,
 ) -> NavigationFiles:
-    """`config` holds the templates. `pose` is the start's x, y, z, roll, pitch and yaw."""
+    """Fills in the templates of the folder `config`, and writes them into the vehicle's folder.
+
+    `pose` is the start's x, y, z, roll, pitch and yaw. `speed` (m/s) replaces the default speed.
+    """
     folder, prefix = session.folder / f"{spawn.model}.vehicle", spawn.frame_prefix
-    geo = session.place.world.geo
-    imu = IMU_IN_MAP if geo.heading else _first(spawn, "imu")
-    lidar = _first(spawn, "lidar")
-    values = _driving(session, spawn, speed) | {
+    geo = session.world_settings.world.geo
+    imu = IMU_IN_MAP if geo.heading else _first_sensor(spawn, "imu")
+    lidar = _first_sensor(spawn, "lidar")
+    values = _nav2_values(session, spawn, speed) | {
         "odom_frame": f"{prefix}odom",
         "base_frame": f"{prefix}base_footprint",
         "planar_frame": f"{prefix}{PLANAR_FRAME}",
@@ -110,74 +119,85 @@ def write_navigation(
         (folder / f"{kind}.xml").write_text(filled, encoding="utf-8")
     for name in ("localization.yaml", "nav2.yaml"):
         filled = Template((config / name).read_text(encoding="utf-8")).substitute(texts)
-        # ROS reads no anchors, and JSON has none to give back.
+        # ROS cannot read YAML anchors. Converting to JSON and back expands them.
         plain = json.loads(json.dumps(yaml.safe_load(filled)))
         (folder / name).write_text(yaml.safe_dump(plain), encoding="utf-8")
     return NavigationFiles(
-        folder / "localization.yaml", folder / "nav2.yaml", str(_first(spawn, "gnss"))
+        folder / "localization.yaml", folder / "nav2.yaml", str(_first_sensor(spawn, "gnss"))
     )
 
 
-def _driving(session: Session, spawn: Spawn, speed: float | None) -> dict[str, Any]:
-    vehicle, place = spawn.vehicle, session.place
-    ability = static_ability(vehicle, place.world.surfaces(place.surface))
+def _nav2_values(session: Session, spawn: SpawnSettings, speed: float | None) -> dict[str, Any]:
+    """Returns the template values that depend on the vehicle's size, steering and grip."""
+    vehicle, settings = spawn.vehicle, session.world_settings
+    ability = static_ability(vehicle, settings.world.surfaces(settings.surface))
     wheelbase, radius = vehicle.geometry.wheelbase, 1 / SteeringGeometry.of(vehicle).max_curvature
-    grades = ability.side_slopes[ability.can_drive]
-    if not len(grades):
+    side_slopes = ability.side_slopes[ability.can_drive]
+    if not len(side_slopes):
         raise InputError(
             f"This vehicle cannot drive on {', '.join(ability.names)}, so no goal can be reached."
         )
-    # Its steering swings from straight to full lock within a wheelbase, at the most.
-    steered = wheelbase * vehicle.steering.max_rate / vehicle.steering.max_angle
-    cornered = math.sqrt(_BEND_SHARE * GRAVITY * grades.min() * radius)
-    speed = speed or min(vehicle.motors.top_speed, steered, cornered)
-    (middle, _, _), (length, _, _) = vehicle.chassis.centre, vehicle.chassis.size
-    rear = min(middle - length / 2, -vehicle.wheels.radius)
-    front = max(middle + length / 2, wheelbase + vehicle.wheels.radius)
-    side, room = ability.half_width, wheelbase / 5
+    # At this speed the vehicle covers one wheelbase while it steers from straight to full lock.
+    steering_speed = wheelbase * vehicle.steering.max_rate / vehicle.steering.max_angle
+    cornering_speed = math.sqrt(_LATERAL_FRACTION * GRAVITY * side_slopes.min() * radius)
+    speed = speed or min(vehicle.motors.top_speed, steering_speed, cornering_speed)
+    (centre, _, _), (length, _, _) = vehicle.chassis.centre, vehicle.chassis.size
+    rear = min(centre - length / 2, -vehicle.wheels.radius)
+    front = max(centre + length / 2, wheelbase + vehicle.wheels.radius)
+    half_width, padding = ability.half_width, wheelbase / 5
     corners = [
         [round(x, 3), round(y, 3)]
-        for x, y in ((front, side), (front, -side), (rear, -side), (rear, side))
+        for x, y in (
+            (front, half_width),
+            (front, -half_width),
+            (rear, -half_width),
+            (rear, half_width),
+        )
     ]
-    lidar = vehicle.sensors.get(_first(spawn, "lidar") or "")
-    sight = 1.0
+    lidar = vehicle.sensors.get(_first_sensor(spawn, "lidar") or "")
+    lidar_range = 1.0
     if isinstance(lidar, Lidar):
-        sight = min(_MARKING_FRACTION * lidar.max_range, 4 * radius + 2 * speed)
+        lidar_range = min(_MARKING_FRACTION * lidar.max_range, 4 * radius + 2 * speed)
     return {
         "footprint": str(corners),
-        "planning_room": room,
-        "driving_room": room / 4,
-        "inflation": math.hypot(front + room, side + room) + room,
+        "global_padding": padding,
+        "local_padding": padding / 4,
+        "inflation": math.hypot(front + padding, half_width + padding) + padding,
         "cost_scaling": 2.5 / wheelbase,
         "resolution": resolution_for(vehicle),
         "local_size": math.ceil(4 * radius),
-        "planned_radius": _WIDER * radius,
-        "longest_expansion": 5 * _WIDER * radius,
+        "planned_radius": _TURNING_RADIUS_MARGIN * radius,
+        "max_expansion_length": 5 * _TURNING_RADIUS_MARGIN * radius,
         "lookup_size": 4 * radius,
         "speed": float(speed),
-        "slow_speed": min(speed, steered / 4),
-        "creep_speed": min(speed, steered / 8),
+        "slow_speed": min(speed, steering_speed / 4),
+        "approach_speed": min(speed, steering_speed / 8),
         "slowing_radius": 3 * radius,
         "look_ahead": max(1.1 * wheelbase, speed),
         "search_distance": wheelbase / 2,
         "approach": min(
-            max(2 * wheelbase, speed**2 / (0.2 * GRAVITY * grades.min()) / 2), 1.9 * radius
+            max(2 * wheelbase, speed**2 / (0.2 * GRAVITY * side_slopes.min()) / 2), 1.9 * radius
         ),
         "goal_tolerance": max(wheelbase / 5, 0.3),
-        "passed": wheelbase,
+        "waypoint_radius": wheelbase,
         "backup": wheelbase,
-        "sight": sight,
+        "lidar_range": lidar_range,
         "blind_range": blind_range(lidar) if isinstance(lidar, Lidar) else 0.0,
     }
 
 
-def _first(spawn: Spawn, kind: str) -> str | None:
+def _first_sensor(spawn: SpawnSettings, kind: str) -> str | None:
+    """Returns the name of the first enabled sensor of this type, if there is one."""
     sensors = spawn.vehicle.sensors.items()
     return next((name for name, sensor in sensors if sensor.enabled and sensor.type == kind), None)
 
 
 def _as_yaml(value: Any) -> str:
-    """YAML takes 1e-09 for text, and ROS a number with no point for a whole one."""
+    """Returns the value as YAML text.
+
+    A float gets a decimal point and no exponent. YAML would read 1e-09 as a string, and ROS would
+    read 1 as an integer.
+    """
     if isinstance(value, list):
         return f"[{', '.join(map(_as_yaml, value))}]"
     return f"{value:.9f}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)

@@ -9,22 +9,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from bringup_pkg.preparation.settings import Arguments, Place
+from bringup_pkg.preparation.settings import Arguments, WorldSettings
 from panter_common.errors import InputError
 from panter_worlds.running import RECORD, locked, running_record, session_folder
 from panter_worlds.running_vehicles import RunningVehicle, is_locked, running_vehicles
 from panter_worlds.world import is_generated
 
 VIEW = "drive.rviz"
-"""In a vehicle's folder: its RViz view."""
-# How long (s) a vehicle that is going may take to free its name.
+"""The name of the RViz configuration file in each vehicle's folder."""
+# A spawn waits this long (s) for a removed vehicle to release its name.
 _REMOVAL_TIMEOUT = 30.0
 
 
 @dataclass(frozen=True)
 class Session:
+    """One launch's access to the running simulation. File locks show which launches still run."""
+
     folder: Path
-    place: Place
+    world_settings: WorldSettings
     renders: bool
     """Whether this Gazebo can run cameras and lidars."""
     lock: IO[str] | None = None
@@ -32,8 +34,8 @@ class Session:
 
     @classmethod
     def start(cls, arguments: Arguments, renders: bool) -> "Session":
-        """Claim this Gazebo partition, until `close` or the end of the process."""
-        place, folder = Place.parse(arguments), session_folder()
+        """Starts a simulation's folder, and locks it until `close` or the end of the process."""
+        settings, folder = WorldSettings.parse(arguments), session_folder()
         lock = locked(folder)
         if lock is None:
             raise InputError(
@@ -43,16 +45,17 @@ class Session:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         record = {name: arguments[name] for name in ("world", "surface", "seed", "step")}
-        record["surface"] = place.surface
+        record["surface"] = settings.surface
         if not is_generated(record["world"]):
             record["world"] = str(Path(record["world"]).expanduser().absolute())
         (folder / RECORD).write_text(json.dumps({**record, "renders": renders}))
-        return cls(folder, place, renders, lock)
+        return cls(folder, settings, renders, lock)
 
     @classmethod
     def join(cls) -> "Session":
+        """Returns the session of the simulation that another launch has started."""
         record = running_record()
-        return cls(session_folder(), Place.parse(record), record["renders"])
+        return cls(session_folder(), WorldSettings.parse(record), record["renders"])
 
     @property
     def owns_world(self) -> bool:
@@ -61,7 +64,7 @@ class Session:
     def vehicle(self, model: str) -> RunningVehicle:
         return RunningVehicle(self.folder, model)
 
-    def has_lost(self, model: str) -> bool:
+    def has_world_ended(self, model: str) -> bool:
         """Returns whether the world that this vehicle was spawned into has ended."""
         return not (is_locked(self.folder) and self.vehicle(model).folder.exists())
 
@@ -76,7 +79,7 @@ class Session:
 
     @contextmanager
     def new_vehicle(self, model: str) -> Iterator[Path]:
-        """Gives a folder for its files. The name is taken until `release`, or the launch's end."""
+        """Yields the vehicle's empty folder, and locks its name until `release` or `close`."""
         vehicle = self.vehicle(model)
         self.vehicle_locks[model] = _claim(vehicle)
         try:
@@ -102,7 +105,7 @@ class Session:
 
 
 def _claim(vehicle: RunningVehicle) -> IO[str]:
-    """Returns the name's lock. It waits for an earlier vehicle of that name that is going."""
+    """Returns the name's lock. If a vehicle of that name is being removed, it waits for that."""
     deadline = time.monotonic() + _REMOVAL_TIMEOUT
     while not vehicle.is_present and time.monotonic() < deadline:
         if not vehicle.is_in_gazebo and (lock := locked(vehicle.folder)):

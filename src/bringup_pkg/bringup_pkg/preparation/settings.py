@@ -1,4 +1,4 @@
-"""Launch arguments, from text to checked values."""
+"""Parses the text of the launch arguments into checked values."""
 
 import math
 from collections.abc import Mapping
@@ -18,8 +18,8 @@ _FLAGS = {"true": True, "false": False, "1": True, "0": False}
 
 
 @dataclass(frozen=True)
-class Place:
-    """What every vehicle in one simulation shares."""
+class WorldSettings:
+    """The settings that all the vehicles of one simulation share."""
 
     world: World
     surface: str
@@ -27,7 +27,7 @@ class Place:
     step: float
 
     @classmethod
-    def parse(cls, arguments: Arguments) -> "Place":
+    def parse(cls, arguments: Arguments) -> "WorldSettings":
         text = arguments["seed"]
         seed = check_seed(int(text) if text.isdecimal() else text)
         world = load_world(arguments["world"], seed)
@@ -40,20 +40,20 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Spawn:
-    """One vehicle in a simulation."""
+class SpawnSettings:
+    """The settings of one vehicle in a simulation."""
 
     vehicle: Vehicle
     vehicle_file: str
     mode: str
     namespace: str
-    pose: tuple[float, ...]  # x, y, yaw and perhaps z
+    pose: tuple[float, ...]  # x, y (m), yaw (rad), and z (m) if the user gave it
     command_timeout: float
     odom_tf: bool
     map_tf: bool = True
 
     @classmethod
-    def parse(cls, arguments: Arguments, world: World) -> "Spawn":
+    def parse(cls, arguments: Arguments, world: World) -> "SpawnSettings":
         if arguments["mode"] not in MODES:
             raise InputError(unknown_choice("mode", arguments["mode"], MODES))
         namespace = arguments["namespace"].strip("/")
@@ -74,7 +74,7 @@ class Spawn:
             arguments["mode"],
             namespace,
             tuple(pose),
-            number(arguments, "command_timeout", least=0.0),
+            number(arguments, "command_timeout", minimum=0.0),
             flag(arguments, "odom_tf"),
             flag({"map_tf": "true", **arguments}, "map_tf"),
         )
@@ -96,11 +96,11 @@ def flag(arguments: Arguments, name: str) -> bool:
     return _FLAGS[text.lower()]
 
 
-def number(arguments: Arguments, name: str, least: float = -math.inf) -> float:
-    """The argument as a finite number. A decimal comma is as good as a point."""
+def number(arguments: Arguments, name: str, minimum: float = -math.inf) -> float:
+    """Returns the argument as a finite number. It may have a decimal comma or a decimal point."""
     text = arguments[name]
     with prefix_errors(f"{name}:={text}"):
         value = parse_number(text)
-    if value < least:
-        raise InputError(f"{name}:={text} must be {least:g} or more.")
+    if value < minimum:
+        raise InputError(f"{name}:={text} must be {minimum:g} or more.")
     return value

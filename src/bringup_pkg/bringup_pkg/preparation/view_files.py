@@ -1,4 +1,4 @@
-"""The file that RViz opens, which is also the file that it saves into."""
+"""Chooses the configuration file that RViz opens. RViz saves the user's changes into that file."""
 
 import hashlib
 import os
@@ -9,22 +9,22 @@ from panter_common.errors import InputError, explained, warn
 from panter_common.files.text import read_text, user_path
 from panter_common.files.yaml_text import load_documents
 
-_LARGEST_VIEW = 10_000_000  # bytes
+_MAX_VIEW_BYTES = 10_000_000  # bytes
 
 
-def own_view(arguments: Arguments) -> Path | None:
-    """Returns the file of rviz_config:=. RViz would open a blank view in place of a bad one."""
+def user_view(arguments: Arguments) -> Path | None:
+    """Returns the file of rviz_config:=, checked, because RViz would ignore a bad one silently."""
     if not arguments["rviz_config"]:
         return None
     path = user_path(arguments["rviz_config"]).absolute()
     fix = "Give rviz_config:= a file that RViz has saved with File > Save Config As."
-    documents = load_documents(path, read_text(path, limit=_LARGEST_VIEW), fix)
+    documents = load_documents(path, read_text(path, limit=_MAX_VIEW_BYTES), fix)
     if not any(isinstance(each, dict) and "Visualization Manager" in each for each in documents):
         raise InputError(f"{path}: this is not an RViz view. {fix}")
     return path
 
 
-def lasting_view(model: str, view: str) -> Path:
+def persistent_view(model: str, view: str) -> Path:
     """Returns a file that holds the text `view`, or what the user has saved over it.
 
     The name holds a hash of `view`, so a view that was saved for one vehicle is not opened for

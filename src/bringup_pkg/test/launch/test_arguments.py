@@ -77,6 +77,6 @@ def test_a_spawn_with_no_world_says_what_to_start(start):
 
 
 def test_without_nav2_its_launch_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(navigation, "installed", lambda package: package != "nav2_smac_planner")
+    monkeypatch.setattr(navigation, "is_installed", lambda package: package != "nav2_smac_planner")
     with pytest.raises(InputError, match=r"sudo apt install ros-humble-navigation2$"):
         navigation.check_installed()

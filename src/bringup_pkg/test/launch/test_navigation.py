@@ -171,7 +171,7 @@ def test_two_vehicles_take_different_commands_and_neither_hears_the_other(start,
     assert shared - {"/_plant/no_joint_states"} == {
         *("/clock", "/parameter_events", "/rosout", "/tf", "/tf_static", "/world_description"),
         *("/diagnostics", "/_plant/placed", "/_plant/reset"),
-        *("/_plant/director/requests", "/_plant/director/replies", "/_plant/director/rewinds"),
+        *("/_plant/control/requests", "/_plant/control/replies", "/_plant/control/gazebo_resets"),
     }
 
     again = start("spawn", namespace="alfa")

@@ -12,7 +12,7 @@ import yaml
 from bringup_pkg.preparation.files import write_vehicle
 from bringup_pkg.preparation.navigation import check_navigable, write_navigation
 from bringup_pkg.preparation.session import Session
-from bringup_pkg.preparation.settings import Spawn
+from bringup_pkg.preparation.settings import SpawnSettings
 from panter_common.errors import InputError
 
 CONFIG = Path(__file__).parents[2] / "config"
@@ -34,7 +34,7 @@ def spawn_of(session, tmp_path):
     def spawn_of(text, **arguments):
         (tmp_path / "v.yaml").write_text(text)
         given = ARGUMENTS | {"vehicle": str(tmp_path / "v.yaml")} | arguments
-        return Spawn.parse(given, session.place.world)
+        return SpawnSettings.parse(given, session.world_settings.world)
 
     return spawn_of
 

@@ -13,8 +13,8 @@ import yaml
 
 from bringup_pkg.preparation.files import write_vehicle, write_world
 from bringup_pkg.preparation.session import Session
-from bringup_pkg.preparation.settings import Spawn
-from bringup_pkg.preparation.view_files import lasting_view, own_view
+from bringup_pkg.preparation.settings import SpawnSettings
+from bringup_pkg.preparation.view_files import persistent_view, user_view
 from panter_common.display import can_render, has_display
 from panter_common.errors import InputError, PanterWarning
 from panter_worlds.ground.terrain import Terrain
@@ -39,7 +39,7 @@ def session(tmp_path, monkeypatch):
 
 
 def written(session, **arguments):
-    spawn = Spawn.parse(VEHICLE | arguments, session.place.world)
+    spawn = SpawnSettings.parse(VEHICLE | arguments, session.world_settings.world)
     return write_vehicle(session, spawn, CONFIG)
 
 
@@ -56,11 +56,11 @@ def test_a_launch_has_its_world_folders_surface_by_default(session, tmp_path, gi
     write_world_folder(terrain, tmp_path / "site")
     arguments = WORLD | {"world": str(tmp_path / "site"), "surface": given}
     with contextlib.closing(Session.start(arguments, renders=False)):
-        assert running_record()["surface"] == Session.join().place.surface == surface
+        assert running_record()["surface"] == Session.join().world_settings.surface == surface
 
 
 def test_a_spawn_joins_the_running_world_and_no_other(session, monkeypatch):
-    assert Session.join().place == session.place
+    assert Session.join().world_settings == session.world_settings
     with pytest.raises(InputError, match="running already"):
         Session.start(WORLD, renders=True)
     monkeypatch.setenv("ROS_DOMAIN_ID", "8")
@@ -118,14 +118,18 @@ def test_a_sensor_cannot_take_a_topics_name(session, tmp_path):
 
 def test_without_rendering_only_the_sensors_that_need_it_are_left_out(session):
     with pytest.warns(PanterWarning, match="lidar, camera.*xvfb"):
-        files = written(Session(session.folder, session.place, renders=False), vehicle="rescue")
+        files = written(
+            Session(session.folder, session.world_settings, renders=False), vehicle="rescue"
+        )
     types = {sensor.get("type") for sensor in ET.parse(files.model).iter("sensor")}
     assert types == {"force_torque", "imu", "navsat"}
 
 
 def test_a_large_terrain_is_solid_only_for_contact_tyres(session, tmp_path):
     terrain = Terrain(np.zeros((600, 600)), origin=(-30.0, -30.0), cell=(0.1, 0.1))
-    large = Session(session.folder, replace(session.place, world=load_world(terrain)), False)
+    large = Session(
+        session.folder, replace(session.world_settings, world=load_world(terrain)), False
+    )
     assert ET.parse(write_world(large, None, 1.0)).find(".//collision") is None
     (tmp_path / "contact.yaml").write_text("tyres: {model: contact}")
     with pytest.raises(InputError, match="would fall through"):
@@ -193,21 +197,21 @@ def test_a_name_and_a_place_are_free_again_once_the_launch_has_ended(session):
         written(session, namespace="b", y="9")
     other_launch.close()
     written(session, namespace="b")
-    assert not session.has_lost("b")
+    assert not session.has_world_ended("b")
     session.close()
-    assert other_launch.has_lost("b")
+    assert other_launch.has_world_ended("b")
 
 
 def test_a_view_that_rviz_saved_is_kept_and_opened_for_that_vehicle_only(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
-    lasting_view("panter", "stock").write_text("saved by RViz")
+    persistent_view("panter", "stock").write_text("saved by RViz")
     with pytest.warns(PanterWarning, match="the view that you saved"):
-        assert lasting_view("panter", "stock").read_text() == "saved by RViz"
-    assert lasting_view("panter", "with a lidar").read_text() == "with a lidar"
+        assert persistent_view("panter", "stock").read_text() == "saved by RViz"
+    assert persistent_view("panter", "with a lidar").read_text() == "with a lidar"
 
 
 @pytest.mark.parametrize("text", ["", "payload: {mass: 5}", "- a list"])
 def test_a_file_that_is_not_an_rviz_view_is_refused(tmp_path, text):
     (tmp_path / "view.rviz").write_text(text)
     with pytest.raises(InputError, match="not an RViz view"):
-        own_view({"rviz_config": str(tmp_path / "view.rviz")})
+        user_view({"rviz_config": str(tmp_path / "view.rviz")})

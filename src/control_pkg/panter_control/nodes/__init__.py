@@ -1,1 +1,1 @@
-"""The rclpy shells. Each decision that they take is made in a module beside this package."""
+"""The ROS nodes. They only pass messages: the logic is in modules that need no ROS."""

@@ -1,26 +1,28 @@
-"""Publishes on /diagnostics."""
+"""Publishes the health of one part of the vehicle on /diagnostics."""
 
 from collections.abc import Callable
 
 from builtin_interfaces.msg import Time
 
 from panter_control.control.health import Health
-from panter_control.nodes.process import Process
+from panter_control.nodes.process import NodeProcess
 
 Report = Callable[[Time, Callable[[], Health]], None]
 
 
-def reporter(process: Process) -> Report:
-    """What it returns asks for a part's health, and publishes that, once a simulated second."""
-    # Imported here so that the nodes also run on a bare rclpy.
+def reporter(process: NodeProcess) -> Report:
+    """Returns a function that publishes a part's health, at most once per simulated second."""
+    # The import is here because the node tests also run where this package is not installed.
     from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 
-    publisher, last = process.node.create_publisher(DiagnosticArray, "/diagnostics", 10), -1
+    publisher = process.node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+    last_second = -1
 
     def report(stamp: Time, health_now: Callable[[], Health]) -> None:
-        nonlocal last
-        if last == (last := stamp.sec):
+        nonlocal last_second
+        if stamp.sec == last_second:
             return
+        last_second = stamp.sec
         health = health_now()
         status = DiagnosticStatus(
             level=bytes([health.level]),

@@ -1,4 +1,7 @@
-"""The drive node: the only writer to the plant, in every mode."""
+"""The drive node, which turns the user's commands into torques, steering angles and braking.
+
+It is the only node that writes to the simulated vehicle (the plant), in every mode.
+"""
 
 from collections.abc import Callable
 from math import isfinite
@@ -28,15 +31,15 @@ from panter_control.control.health import command_health
 from panter_control.control.watchdog import Watchdog
 from panter_control.nodes.diagnostics import reporter
 from panter_control.nodes.odometry_publisher import OdometryPublisher
-from panter_control.nodes.process import Process, run, seconds
+from panter_control.nodes.process import NodeProcess, run, seconds
 
-_WARNING_PERIOD = 2.0
+_WARNING_PERIOD = 2.0  # s
 
 
 class Drive:
-    """Answers each joint state with a request, so it keeps simulated time without /clock."""
+    """Runs one control step for each joint state, so it follows simulated time without /clock."""
 
-    def __init__(self, process: Process) -> None:
+    def __init__(self, process: NodeProcess) -> None:
         self._process = process
         self._node = node = process.node
         self._mode = process.parameter("mode", "velocity")
@@ -47,7 +50,7 @@ class Drive:
         self._watchdog = Watchdog(vehicle, self._timeout)
         self._odometry = OdometryPublisher(process, vehicle)
         self._report = reporter(process) if process.parameter("diagnostics", False) else None
-        process.when_moved(RESET, self._on_reset)
+        process.on_moved(RESET, self._on_reset)
         self._time: float | None = None
         self._motion: Twist | None = None
 
@@ -77,23 +80,23 @@ class Drive:
             lambda m: self._watchdog.set_ackermann(m.drive.speed, m.drive.steering_angle),
         )
 
-    def _listen(self, kind: Any, topic: str, accept: Callable[[Any], None]) -> None:
+    def _listen(self, message_type: Any, topic: str, accept: Callable[[Any], None]) -> None:
         name = self._node.resolve_topic_name(topic)
-        quiet_until = 0.0
+        next_warning = 0.0
 
         def check(message: Any) -> None:
-            nonlocal quiet_until
+            nonlocal next_warning
             try:
                 accept(message)
             except InputError as error:
-                # rclpy's own throttle inspects the stack at each call, which a flood would feel.
-                if monotonic() >= quiet_until:
-                    quiet_until = monotonic() + _WARNING_PERIOD
+                # rclpy's own throttling inspects the call stack, which is too slow for a flood.
+                if monotonic() >= next_warning:
+                    next_warning = monotonic() + _WARNING_PERIOD
                     self._node.get_logger().warning(f"Refused a message on {name}: {error}")
 
         # The brake and the steering hold their values, and so does every command with no timeout.
         is_repeated = self._timeout > 0 and topic not in (BRAKE, STEERING)
-        self._process.listen(kind, topic, check, is_repeated=is_repeated)
+        self._process.listen(message_type, topic, check, is_repeated=is_repeated)
 
     def _on_twist(self, twist: Twist) -> None:
         self._watchdog.set_twist(twist.linear.x, twist.angular.z)
@@ -112,7 +115,7 @@ class Drive:
             speeds = [message.velocity[index] for index in wheels]
             steering = [message.position[message.name.index(name)] for name in STEERING_JOINTS]
         except (ValueError, IndexError):
-            return  # Another robot's joints, or a slider's positions with no speeds.
+            return  # These are another robot's joints, or positions that have no speeds.
         if not all(map(isfinite, (*angles, *speeds, *steering))):
             return
         now = seconds(message.header.stamp)
@@ -125,14 +128,14 @@ class Drive:
                 "command_timeout:=0 to hold the last one.",
                 once=True,
             )
-        self._write(speeds, steering)
+        self._publish_commands(speeds, steering)
         self._odometry.update(message.header.stamp, angles, speeds, steering)
         if self._report:
             self._report(
                 message.header.stamp, lambda: command_health(self._watchdog, self._timeout)
             )
 
-    def _write(self, wheel_speeds: list[float], steering: list[float]) -> None:
+    def _publish_commands(self, wheel_speeds: list[float], steering: list[float]) -> None:
         if self._mode == "ideal":
             command, twist = self._watchdog.ideal_twist(), Twist()
             twist.linear.x, twist.angular.z = float(command.speed), float(command.yaw_rate)
@@ -153,7 +156,7 @@ def _wrong_mode(needed: str) -> None:
     raise InputError(f"this vehicle is not in {needed} mode. Use {needed}.launch.py.")
 
 
-def _drive(process: Process) -> None:
+def _drive(process: NodeProcess) -> None:
     Drive(process)
     process.spin()
 

@@ -12,7 +12,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from panter_common.errors import InputError, PanterWarning
 from panter_common.names import DEFAULT_SURFACE, WORLD_FRAME, check_surface
 from panter_common.topics import GROUND_TRUTH, ROUTE, TWIST
-from panter_control.nodes.process import LATCHED, Process, run, seconds
+from panter_control.nodes.process import LATCHED, NodeProcess, run, seconds
 from panter_control.routes.follower import DEFAULT_SPEED, Follower
 from panter_control.routes.progress_checker import ProgressChecker
 from panter_control.routes.route import Route
@@ -23,15 +23,16 @@ from panter_worlds.world import World, load_world
 
 Points = list[tuple[float, float]]
 
-_DRAWN_SPACING, _MOST_DRAWN = 0.5, 4000
-# Best effort, because a user may remap the odometry to a publisher of either kind.
+# The route that RViz shows has points this far apart (m), up to a maximum number.
+_DRAWN_SPACING, _MAX_DRAWN_POINTS = 0.5, 4000
+# A best-effort subscription also hears a reliable publisher, so a user may remap it to either.
 _NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
 class FollowRoute:
-    """Silent with no route, so that another node may drive meanwhile."""
+    """Follows a route. With no route it publishes nothing, so that another node may drive."""
 
-    def __init__(self, process: Process) -> None:
+    def __init__(self, process: NodeProcess) -> None:
         self._node = node = process.node
         self._log, self._odom = node.get_logger(), process.frame("odom")
         self._vehicle = process.vehicle()
@@ -75,8 +76,8 @@ class FollowRoute:
         for warning in caught:
             self._log.warning(str(warning.message))
         self._following = follower, ProgressChecker(follower)
-        # With points between the corners, so that the line lies on the ground and not through it.
-        count = min(math.ceil(route.length / _DRAWN_SPACING), _MOST_DRAWN)
+        # Points are added between the corners, so that the drawn line follows the ground's height.
+        count = min(math.ceil(route.length / _DRAWN_SPACING), _MAX_DRAWN_POINTS)
         drawn = route.at(np.linspace(0, route.length, count + 1))
         self._routes.publish(self._path(drawn))
         self._log.info(f"Following a route of {route.length:.0f} m.")
@@ -86,16 +87,16 @@ class FollowRoute:
         path.header.frame_id = self._frame or WORLD_FRAME
         for point in map(complex, points):
             pose = PoseStamped(header=path.header)
-            place = pose.pose.position
-            place.x, place.y = point.real, point.imag
-            place.z = ground.height(place.x, place.y) if ground else 0.0
+            position = pose.pose.position
+            position.x, position.y = point.real, point.imag
+            position.z = ground.height(position.x, position.y) if ground else 0.0
             path.poses.append(pose)
         return path
 
     def _on_path(self, path: Path) -> None:
         points = [(pose.pose.position.x, pose.pose.position.y) for pose in path.poses]
         stamp, frame = seconds(path.header.stamp), path.header.frame_id.lstrip("/")
-        # Publishers repeat themselves, and that must not send the vehicle back to the start.
+        # A publisher may repeat the same path. That must not send the vehicle back to its start.
         is_same = (points, frame) == (self._points, self._frame)
         if points and is_same and (self._following or stamp == self._stamp):
             return
@@ -121,12 +122,12 @@ class FollowRoute:
             )
             return
         follower, watch = self._following
-        place, q = odometry.pose.pose.position, odometry.pose.pose.orientation
+        position, q = odometry.pose.pose.position, odometry.pose.pose.orientation
         yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
         speed = odometry.twist.twist.linear.x
-        command = follower.command(place.x, place.y, yaw, speed)
-        problem = watch.problem(seconds(odometry.header.stamp), place.x, place.y, speed)
-        where = f"at x = {place.x:.1f} m, y = {place.y:.1f} m"
+        command = follower.command(position.x, position.y, yaw, speed)
+        problem = watch.problem(seconds(odometry.header.stamp), position.x, position.y, speed)
+        where = f"at x = {position.x:.1f} m, y = {position.y:.1f} m"
         if follower.finished:
             self.stop()
             self._log.info(f"Route completed, {where}.")
@@ -141,7 +142,7 @@ class FollowRoute:
             self._commands.publish(twist)
 
 
-def _follow(process: Process) -> None:
+def _follow(process: NodeProcess) -> None:
     node = FollowRoute(process)
     process.spin()
     node.stop()

@@ -9,16 +9,18 @@ from geometry_msgs.msg import TransformStamped
 from nav_msgs.msg import Odometry
 
 from panter_control.control.odometry import WheelOdometry
-from panter_control.nodes.process import Process
+from panter_control.nodes.process import NodeProcess
 from panter_description.vehicle import Vehicle
 
 _PERIOD_NS = 20_000_000
-_PLANAR = np.ix_((0, 1, 5), (0, 1, 5))  # x, y and yaw among the six of a ROS covariance
-_UNMEASURED = 1e6  # the variance of height, roll and pitch, which wheels cannot tell
+# These are the rows and columns of x, y and yaw in a ROS covariance matrix.
+_PLANAR = np.ix_((0, 1, 5), (0, 1, 5))
+# The wheels do not measure the height, the roll or the pitch, so those get this large variance.
+_UNMEASURED_VARIANCE = 1e6
 
 
 class OdometryPublisher:
-    def __init__(self, process: Process, vehicle: Vehicle) -> None:
+    def __init__(self, process: NodeProcess, vehicle: Vehicle) -> None:
         self._vehicle, self._start = vehicle, process.parameter("start", [0.0, 0.0, 0.0])
         self.restart()
         self._publisher = process.node.create_publisher(Odometry, "odom", 10)
@@ -26,14 +28,14 @@ class OdometryPublisher:
         self._message = message = Odometry()
         message.header.frame_id = process.frame("odom")
         message.child_frame_id = process.frame("base_footprint")
-        message.pose.covariance[::7] = message.twist.covariance[::7] = _UNMEASURED
+        message.pose.covariance[::7] = message.twist.covariance[::7] = _UNMEASURED_VARIANCE
 
         self._transform = TransformStamped(
             header=message.header, child_frame_id=message.child_frame_id
         )
         self._tf_publisher = None
         if process.parameter("odom_tf", True):
-            # Imported here so that the node also runs on a bare rclpy, which has no tf2.
+            # The import is here because the node tests also run where tf2 is not installed.
             from tf2_msgs.msg import TFMessage
 
             self._tf_message = TFMessage(transforms=[self._transform])

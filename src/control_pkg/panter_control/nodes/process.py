@@ -1,4 +1,4 @@
-"""The life of a node's process: start, parameters, signals and exit status."""
+"""What every node's process needs: its start, its parameters, its signals and its exit status."""
 
 import signal
 import sys
@@ -28,8 +28,11 @@ Value = TypeVar("Value", bool, int, float, str, list[float])
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
-class Process:
-    """One node, which outlives a signal for long enough to stop the vehicle."""
+class NodeProcess:
+    """One ROS node and its executor.
+
+    A signal only sets the event `ending`, so that the node has time to stop the vehicle.
+    """
 
     def __init__(self, name: str) -> None:
         self.ending = threading.Event()
@@ -42,7 +45,7 @@ class Process:
         self.executor.add_node(self.node)
 
     def parameter(self, name: str, default: Value) -> Value:
-        """A parameter that is read once. A whole number will do for a float."""
+        """Declares a read-only parameter and returns it. An integer is accepted for a float."""
         descriptor = ParameterDescriptor(read_only=True, dynamic_typing=True)
         value: Any = self.node.declare_parameter(name, default, descriptor).value
         if isinstance(default, list):
@@ -57,7 +60,7 @@ class Process:
         return load_vehicle(self.parameter("vehicle", "") or None)
 
     def frame(self, name: str) -> str:
-        """The vehicle's TF frame `name`, which carries the namespace."""
+        """Returns the name of one of the vehicle's TF frames, with the namespace as its prefix."""
         return f"{self.node.get_namespace()}/{name}".lstrip("/")
 
     @property
@@ -66,7 +69,12 @@ class Process:
         return self.node.get_namespace().strip("/") or MODEL
 
     def listen(
-        self, kind: Any, topic: str, callback: Callable[[Any], None], *, is_repeated: bool = False
+        self,
+        message_type: Any,
+        topic: str,
+        callback: Callable[[Any], None],
+        *,
+        is_repeated: bool = False,
     ) -> None:
         """Subscribes to a user's topic, whether its publishers are reliable or best effort.
 
@@ -81,14 +89,14 @@ class Process:
             nonlocal has_best_effort
             if event.last_policy_kind == QoSPolicyKind.RELIABILITY and not has_best_effort:
                 has_best_effort = True
-                self.node.create_subscription(kind, topic, callback, best_effort)
+                self.node.create_subscription(message_type, topic, callback, best_effort)
 
         events = SubscriptionEventCallbacks(incompatible_qos=on_incompatible)
         qos = best_effort if is_repeated else 10
-        self.node.create_subscription(kind, topic, callback, qos, event_callbacks=events)
+        self.node.create_subscription(message_type, topic, callback, qos, event_callbacks=events)
 
-    def when_moved(self, topic: str, callback: Callable[[PoseStamped], None]) -> None:
-        """`topic` is PLACED or RESET."""
+    def on_moved(self, topic: str, callback: Callable[[PoseStamped], None]) -> None:
+        """Calls `callback` when a service has moved this vehicle. `topic` is PLACED or RESET."""
         self.node.create_subscription(
             PoseStamped,
             topic,
@@ -97,7 +105,7 @@ class Process:
         )
 
     def spin(self) -> None:
-        """Run the callbacks, until a signal or `ending`."""
+        """Runs the callbacks until `ending` is set."""
         while not self.ending.is_set():
             self.executor.spin_once(timeout_sec=0.1)
 
@@ -110,25 +118,26 @@ def xyz(vector: Any) -> Vector:
     return vector.x, vector.y, vector.z
 
 
-def refuse(name: str, error: InputError) -> int:
+def report_input_error(name: str, error: InputError) -> int:
     print(f"{name}: {error}", file=sys.stderr)
     return 2
 
 
-def run(name: str, body: Callable[[Process], None]) -> int:
-    """Run `body` as the node `name`, and give the exit status."""
+def run(name: str, body: Callable[[NodeProcess], None]) -> int:
+    """Runs `body` as the node `name`, and returns the exit status."""
     for warning in environment.configure():
         print(f"{name}: {warning}", file=sys.stderr)
     with new_sockets_on_loopback():
-        process = Process(name)
+        process = NodeProcess(name)
     try:
         body(process)
     except InputError as error:
-        return refuse(name, error)
+        return report_input_error(name, error)
     finally:
         process.executor.shutdown()
         process.node.destroy_node()
         rclpy.shutdown()
-        # Ctrl-C comes from the terminal and again from the launch, by when Python may be ending.
+        # Ctrl-C comes from the terminal and again from the launch. The second must not interrupt
+        # Python's exit.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     return 0

@@ -1,4 +1,7 @@
-"""The sensors node: turns what Gazebo gives into what the vehicle's own instruments would."""
+"""The sensors node, which adds noise and covariances to Gazebo's exact readings.
+
+It also publishes the laser scans, the battery's state and the motors' temperatures.
+"""
 
 import cmath
 import functools
@@ -22,26 +25,28 @@ from panter_common.topics import (
 )
 from panter_control.control.health import battery_health, motor_health
 from panter_control.nodes.diagnostics import reporter
-from panter_control.nodes.process import Process, run, seconds
-from panter_control.nodes.scan import Scan
+from panter_control.nodes.process import NodeProcess, run, seconds
+from panter_control.nodes.scan import ScanPublisher
 from panter_description.components.sensor_noise import SensorNoise
 from panter_description.components.sensors import Gnss, Imu, Lidar
 from panter_description.vehicle import Vehicle
 from panter_worlds.ground.geoid import geoid_height
 
-# ROS reads a covariance of all zeros as unknown, so what is exact gets this variance.
-_EXACT = 1e-12
+# ROS reads a covariance of all zeros as unknown, so an exact reading gets this variance.
+_MIN_VARIANCE = 1e-12
 
 
-def _turn(q: Quaternion, yaw: float) -> None:
-    turn = cmath.rect(1.0, yaw / 2)
-    upright, tilt = complex(q.w, q.z) * turn, complex(q.x, q.y) * turn
-    q.w, q.z, q.x, q.y = upright.real, upright.imag, tilt.real, tilt.imag
+def _add_yaw(q: Quaternion, yaw: float) -> None:
+    """Rotates the quaternion in place by `yaw` (rad) about the world's vertical axis."""
+    rotation = cmath.rect(1.0, yaw / 2)
+    w_z, x_y = complex(q.w, q.z) * rotation, complex(q.x, q.y) * rotation
+    q.w, q.z, q.x, q.y = w_z.real, w_z.imag, x_y.real, x_y.imag
 
 
-def _finish_imu(geo: GeoOrigin, noise: SensorNoise, message: msg.Imu) -> None:
-    # Fortress takes the world's heading off the IMU's yaw, where true east needs it added.
-    _turn(message.orientation, 2 * geo.heading)
+def _add_imu_errors(geo: GeoOrigin, noise: SensorNoise, message: msg.Imu) -> None:
+    # Fortress subtracts the world's heading from the IMU's yaw. For a yaw from true east it must
+    # be added, so the correction is twice the heading.
+    _add_yaw(message.orientation, 2 * geo.heading)
     errors = noise.at(seconds(message.header.stamp))
     for vector, covariance, first in (
         (message.linear_acceleration, message.linear_acceleration_covariance, 0),
@@ -50,11 +55,11 @@ def _finish_imu(geo: GeoOrigin, noise: SensorNoise, message: msg.Imu) -> None:
         vector.x += errors[first]
         vector.y += errors[first + 1]
         vector.z += errors[first + 2]
-        covariance[::4] = max(noise.variances[first], _EXACT)
-    message.orientation_covariance[::4] = _EXACT
+        covariance[::4] = max(noise.variances[first], _MIN_VARIANCE)
+    message.orientation_covariance[::4] = _MIN_VARIANCE
 
 
-def _finish_fix(
+def _add_gnss_errors(
     geo: GeoOrigin, above_sea_level: bool, outage: Bool, noise: SensorNoise, message: msg.NavSatFix
 ) -> None:
     message.status.service = msg.NavSatStatus.SERVICE_GPS
@@ -71,13 +76,15 @@ def _finish_fix(
     bearing, distance = math.degrees(math.atan2(east, north)), math.hypot(east, north)
     message.longitude, message.latitude, _ = wgs84().fwd(longitude, latitude, bearing, distance)
     message.altitude += up
-    message.position_covariance[::4] = [max(variance, _EXACT) for variance in noise.variances]
+    message.position_covariance[::4] = [
+        max(variance, _MIN_VARIANCE) for variance in noise.variances
+    ]
     message.position_covariance_type = msg.NavSatFix.COVARIANCE_TYPE_DIAGONAL_KNOWN
     message.status.status = msg.NavSatStatus.STATUS_FIX
 
 
-def _outage(process: Process, name: str) -> Bool:
-    """Holds the last that a user said: whether this receiver has lost its satellites."""
+def _outage(process: NodeProcess, name: str) -> Bool:
+    """Returns a message that always holds the user's latest value of the topic NAME/outage."""
     outage = Bool()
 
     def on_message(message: Bool) -> None:
@@ -87,38 +94,42 @@ def _outage(process: Process, name: str) -> Bool:
     return outage
 
 
-def _relay_drivetrain(process: Process, vehicle: Vehicle) -> None:
+def _relay_drivetrain(process: NodeProcess, vehicle: Vehicle) -> None:
     node, reports = process.node, process.parameter("diagnostics", False)
-    of_battery, of_motors = (reporter(process) if reports else None for _ in range(2))
+    report_battery, report_motors = (reporter(process) if reports else None for _ in range(2))
     batteries = node.create_publisher(msg.BatteryState, "battery", 10)
     temperatures = node.create_publisher(Float64MultiArray, MOTOR_TEMPERATURES, 10)
-    latest: list[float] = []
+    latest_temperatures: list[float] = []
 
     def on_battery(message: msg.BatteryState) -> None:
         # Gazebo's message lacks these fields, and the bridge's zero would claim 0 °C.
         message.temperature, message.design_capacity = math.nan, message.capacity
         batteries.publish(message)
-        if of_battery and of_motors and latest:
+        if report_battery and report_motors and latest_temperatures:
             electrics = message.percentage, message.voltage, -message.current
-            of_battery(message.header.stamp, lambda: battery_health(*electrics))
-            of_motors(message.header.stamp, lambda: motor_health(vehicle, latest))
+            report_battery(message.header.stamp, lambda: battery_health(*electrics))
+            report_motors(message.header.stamp, lambda: motor_health(vehicle, latest_temperatures))
 
-    def on_temperatures(four: Quaternion) -> None:
-        latest[:] = four.x, four.y, four.z, four.w
-        temperatures.publish(Float64MultiArray(data=latest))
+    def on_temperatures(message: Quaternion) -> None:
+        latest_temperatures[:] = message.x, message.y, message.z, message.w
+        temperatures.publish(Float64MultiArray(data=latest_temperatures))
 
     node.create_subscription(msg.BatteryState, PLANT_BATTERY, on_battery, 10)
     node.create_subscription(Quaternion, PLANT_TEMPERATURES, on_temperatures, 10)
 
 
-def _share_attitude(
-    process: Process, geo: GeoOrigin, imu: Imu, scans: list[Scan]
+def _attitude_callback(
+    process: NodeProcess, geo: GeoOrigin, imu: Imu, scans: list[ScanPublisher]
 ) -> Callable[[msg.Imu], None]:
-    """Of the first IMU: with the scans, and with a filter, in the map's axes."""
+    """Returns a callback for the first IMU's readings.
+
+    It gives each scan the upward direction. If the map's x axis does not point east, it also
+    publishes the reading in the map's axes, for robot_localization.
+    """
     in_map = process.node.create_publisher(msg.Imu, IMU_IN_MAP, 10) if geo.heading else None
     mount = rotation_matrix(*imu.rpy)
 
-    def share(message: msg.Imu) -> None:
+    def on_attitude(message: msg.Imu) -> None:
         q = message.orientation
         for scan in scans:
             scan.up = mount @ (
@@ -127,58 +138,70 @@ def _share_attitude(
                 1 - 2 * (q.x**2 + q.y**2),
             )
         if in_map and in_map.get_subscription_count():
-            _turn(q, -geo.heading)
+            _add_yaw(q, -geo.heading)
             in_map.publish(message)
 
-    return share
+    return on_attitude
 
 
 def _relay(
-    process: Process,
+    process: NodeProcess,
     name: str,
-    kind: Any,
+    message_type: Any,
     noise: SensorNoise,
-    finish: Callable[[SensorNoise, Any], None],
-    then: Callable[[Any], None] | None = None,
+    add_errors: Callable[[SensorNoise, Any], None],
+    on_published: Callable[[Any], None] | None = None,
 ) -> None:
-    publisher = process.node.create_publisher(kind, name, 10)
+    """Publishes each exact reading on the topic `name`, after `add_errors` has changed it."""
+    publisher = process.node.create_publisher(message_type, name, 10)
     last = None
 
     def on_reading(message: Any) -> None:
-        # Gazebo sends a reading at every step until it has made up for the time before the spawn.
+        # After a late spawn, Gazebo sends a reading at every step until it has sent as many as if
+        # the sensor had existed from time zero. The extra readings are dropped.
         nonlocal last
         previous, last = last, noise.reading_number(seconds(message.header.stamp))
         if last != previous:
-            finish(noise, message)
+            add_errors(noise, message)
             publisher.publish(message)
-            if then:
-                then(message)
+            if on_published:
+                on_published(message)
 
-    process.node.create_subscription(kind, exact_topic(name), on_reading, 10)
+    process.node.create_subscription(message_type, exact_topic(name), on_reading, 10)
 
 
-def _sense(process: Process) -> None:
+def _run_sensors(process: NodeProcess) -> None:
     seed = process.parameter("seed", 0)
-    place = process.parameter("geo", "")
-    geo = GeoOrigin.from_dict(json.loads(place)) if place else MALAGA
+    origin = process.parameter("geo", "")
+    geo = GeoOrigin.from_dict(json.loads(origin)) if origin else MALAGA
     above_sea_level = process.parameter("above_sea_level", False)
     vehicle = process.vehicle()
     sensors = {name: sensor for name, sensor in vehicle.sensors.items() if sensor.enabled}
-    scans = [Scan(process, vehicle, name, s) for name, s in sensors.items() if isinstance(s, Lidar)]
+    scans = [
+        ScanPublisher(process, vehicle, name, s)
+        for name, s in sensors.items()
+        if isinstance(s, Lidar)
+    ]
     first_imu = next((name for name, sensor in sensors.items() if isinstance(sensor, Imu)), None)
     for name, sensor in sensors.items():
         # The frame's name has the namespace in it, so two vehicles' errors differ.
         if isinstance(sensor, Imu):
             noise = SensorNoise.for_imu(sensor, seed, process.frame(name))
-            share = _share_attitude(process, geo, sensor, scans) if name == first_imu else None
-            _relay(process, name, msg.Imu, noise, functools.partial(_finish_imu, geo), share)
+            on_attitude = (
+                _attitude_callback(process, geo, sensor, scans) if name == first_imu else None
+            )
+            _relay(
+                process, name, msg.Imu, noise, functools.partial(_add_imu_errors, geo), on_attitude
+            )
         elif isinstance(sensor, Gnss):
             noise = SensorNoise.for_gnss(sensor, seed, process.frame(name))
-            finish = functools.partial(_finish_fix, geo, above_sea_level, _outage(process, name))
-            _relay(process, name, msg.NavSatFix, noise, finish)
+            add_errors = functools.partial(
+                _add_gnss_errors, geo, above_sea_level, _outage(process, name)
+            )
+            _relay(process, name, msg.NavSatFix, noise, add_errors)
     _relay_drivetrain(process, vehicle)
     if process.parameter("map_tf", False):
-        # Imported here so that the node also runs on a bare rclpy, which has no tf2.
+        # The import is here because the node tests also run where tf2 is not installed.
         from panter_control.nodes.localization import Localization
 
         Localization(process)
@@ -186,4 +209,4 @@ def _sense(process: Process) -> None:
 
 
 def main() -> int:
-    return run("sensors", _sense)
+    return run("sensors", _run_sensors)

@@ -18,8 +18,8 @@ from simulation_interfaces.srv import SpawnEntity
 from panter_common.errors import InputError, unknown_choice
 from panter_common.names import MODEL, NAMESPACE
 from panter_common.topics import MODES
-from panter_control.nodes.director import Director, RefusedError, checked_pose, refused_as
-from panter_control.nodes.process import Process
+from panter_control.nodes.gazebo_client import GazeboClient, RefusedError, checked_pose, refused_as
+from panter_control.nodes.process import NodeProcess
 from panter_description.extent import extent_of
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
@@ -34,7 +34,7 @@ _OTHER_FORMATS = (".sdf", ".urdf", ".xacro", ".usd", ".xml")
 
 
 class _Launch:
-    """A running spawn launch. What it prints goes on to the world's screen."""
+    """A running spawn launch. Its output is copied to the screen of the world's launch."""
 
     def __init__(self, command: Sequence[str], name: str) -> None:
         self.process = subprocess.Popen(
@@ -61,8 +61,10 @@ class _Launch:
 
 
 class Spawner:
-    def __init__(self, process: Process, director: Director, world: Callable[[], World]) -> None:
-        self._ending, self._director, self._world = process.ending, director, world
+    def __init__(
+        self, process: NodeProcess, gazebo: GazeboClient, world: Callable[[], World]
+    ) -> None:
+        self._ending, self._gazebo, self._world = process.ending, gazebo, world
         self._command = shlex.split(process.parameter("spawn_command", ""))
         self._launches: list[_Launch] = []
 
@@ -80,7 +82,7 @@ class Spawner:
         while not launch.ready.wait(0.3):
             if self._ending.is_set() or not launch.reader.is_alive():
                 raise RefusedError(Result.RESULT_OPERATION_FAILED, "".join(launch.last_lines))
-            if self._director.is_paused() and name in self._director.models():
+            if self._gazebo.is_paused() and name in self._gazebo.models():
                 break
         response.entity_name = name
 
@@ -105,7 +107,7 @@ class Spawner:
                 _CODES.NAMESPACE_INVALID,
                 f'A vehicle\'s namespace is its name. Give "{name}", or leave it empty.',
             )
-        taken = self._director.models()
+        taken = self._gazebo.models()
         if name in taken and not request.allow_renaming:
             raise RefusedError(
                 _CODES.NAME_NOT_UNIQUE,
@@ -127,7 +129,7 @@ class Spawner:
 
 
 def _file_and_mode(request: Any) -> tuple[str, str]:
-    """Reads a uri such as rescue?mode=torque. The stock vehicle's file is the empty text."""
+    """Reads a uri such as rescue?mode=torque. For the stock vehicle the file is ""."""
     if not request.uri:
         unsupported = Result.RESULT_FEATURE_UNSUPPORTED
         raise RefusedError(

@@ -1,4 +1,4 @@
-"""The two keyboard nodes."""
+"""The teleop nodes, which drive the vehicle from the keyboard in velocity or in torque mode."""
 
 import math
 import time
@@ -10,22 +10,23 @@ from std_msgs.msg import Float64, Float64MultiArray
 from panter_common.errors import InputError
 from panter_common.topics import BRAKE, EFFORTS, FORCE_TORQUE, STEERING, TWIST
 from panter_control.control.commands import Torque, Velocity
-from panter_control.nodes.process import Process, refuse, run
-from panter_control.teleop.keys import MOTIONS, QUIT, STOP, Keys, Mode
+from panter_control.nodes.process import NodeProcess, report_input_error, run
+from panter_control.teleop.keys import MOTIONS, QUIT, STOP, Mode, TeleopState
 from panter_control.teleop.panel import panel
 from panter_control.teleop.terminal import Terminal
 
-_PERIOD = 0.05
+_PERIOD = 0.05  # s
 _PANEL_PERIODS = 4
-# A stop is repeated, then the topics get time to deliver it, and only then is the brake released.
+# A stop command is repeated for some periods. The brake is released a few periods later, so that
+# the release cannot arrive before the stop.
 _STOP_PERIODS, _QUIET_PERIODS = 5, 2
 
 
 class Teleop:
-    def __init__(self, process: Process, mode: Mode) -> None:
+    def __init__(self, process: NodeProcess, mode: Mode) -> None:
         self._process, node = process, process.node
-        self._keys = Keys.of(process.vehicle(), mode)
-        self._stopping = 0  # periods left until silence
+        self._keys = TeleopState.of(process.vehicle(), mode)
+        self._stopping = 0  # The number of periods until the node stops publishing.
         self._brake: float | None = None
         self._wrenches: list[Wrench | None] = [None] * len(FORCE_TORQUE)
         for index, topic in enumerate(FORCE_TORQUE):
@@ -46,7 +47,7 @@ class Teleop:
                 self._press(key)
             self._publish()
             if period % _PANEL_PERIODS == 0:
-                # Only the newest of each wheel's 100 messages a second is taken.
+                # Each subscription keeps only its newest message, so one callback each is enough.
                 for _ in FORCE_TORQUE:
                     self._process.executor.spin_once(timeout_sec=0.0)
                 terminal.show(self._panel())
@@ -54,7 +55,7 @@ class Teleop:
 
     def _press(self, key: str) -> None:
         before, self._keys = self._keys, self._keys.press(key)
-        # Leaving a silent teleop sends nothing: another node may be driving.
+        # Exiting while no motion key is active sends no stop, because another node may be driving.
         if (before.moving and not self._keys.moving) or (
             key.lower() == STOP and not before.finished
         ):
@@ -104,7 +105,7 @@ class Teleop:
                     getattr(getattr(w, part), axis) if w else None for w in self._wrenches
                 ]
         heard = any(self._wrenches)
-        note = "In each wheel's spinning frame." if heard else "No word from the simulation yet."
+        note = "In each wheel's spinning frame." if heard else "No data from the simulation yet."
         return panel(self._keys, rows, [note])
 
 
@@ -113,9 +114,9 @@ def _main(mode: Mode) -> int:
     try:
         terminal = Terminal()
     except InputError as error:
-        return refuse(name, error)
+        return report_input_error(name, error)
 
-    def drive_by_keys(process: Process) -> None:
+    def drive_by_keys(process: NodeProcess) -> None:
         teleop = Teleop(process, mode)
         with terminal:
             teleop.run(terminal)

@@ -3,14 +3,14 @@
 from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 
-from panter_control.nodes.process import Process, run
+from panter_control.nodes.process import NodeProcess, run
 
 
-def _wait(process: Process) -> None:
+def _wait(process: NodeProcess) -> None:
     times = set()
 
     def on_clock(message: Clock) -> None:
-        # A paused Gazebo goes on publishing one and the same time.
+        # A paused Gazebo goes on publishing the same time.
         times.add((message.clock.sec, message.clock.nanosec))
         if len(times) > 1:
             process.ending.set()

@@ -1,1 +1,1 @@
-"""Driving by keys."""
+"""Teleoperation: driving the vehicle from the keyboard."""

@@ -1,4 +1,4 @@
-"""Single key presses in, a steady panel out, and the terminal put back as it was found."""
+"""Reads single key presses from the terminal, and draws a panel on it without scrolling."""
 
 import contextlib
 import os
@@ -13,13 +13,14 @@ from panter_common.errors import InputError
 
 _ENTER = "\x1b[?1049h\x1b[?25l"  # the alternate screen, with no cursor
 _LEAVE = "\x1b[?25h\x1b[?1049l"
-# Arrow and function keys arrive as sequences that hold our keys: up ends in "A", F9 has a "0".
-_SEQUENCE = re.compile(r"\x1b(\[\[?[0-?]*[ -/]*[@-~]?|O.?|.?)", re.DOTALL)
+# Arrow and function keys send escape sequences, which must not be read as driving keys. For
+# example, the up arrow's ends in "A".
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(\[\[?[0-?]*[ -/]*[@-~]?|O.?|.?)", re.DOTALL)
 _CTRL_C = "\x03"
 
 
 class Terminal:
-    """A context in which standard input gives keys at once. Ctrl-C is a key like the others."""
+    """A context manager that puts the terminal in raw mode, in which Ctrl-C is an ordinary key."""
 
     def __init__(self) -> None:
         if sys.stdin is None or not sys.stdin.isatty():
@@ -33,7 +34,7 @@ class Terminal:
         self._shown = ""
 
     def __enter__(self) -> "Terminal":
-        # Raw, because Ctrl-Z or Ctrl-S would freeze the program with the vehicle under way.
+        # In any other mode, Ctrl-Z or Ctrl-S would freeze the program while the vehicle moves.
         tty.setraw(self._input, termios.TCSANOW)
         self._write(_ENTER)
         return self
@@ -44,17 +45,17 @@ class Terminal:
             termios.tcsetattr(self._input, termios.TCSANOW, self._settings)
 
     def read(self, timeout: float = 0.0) -> str:
-        """The keys typed so far, waiting up to `timeout` s for one. A hang-up reads as Ctrl-C."""
+        """Returns the new keys, and waits `timeout` (s) for one. A closed terminal gives Ctrl-C."""
         try:
             if not select.select([self._input], [], [], max(timeout, 0.0))[0]:
                 return ""
             typed = os.read(self._input, 4096)
         except OSError:
             return _CTRL_C
-        return _SEQUENCE.sub("", typed.decode(errors="ignore")) if typed else _CTRL_C
+        return _ESCAPE_SEQUENCE.sub("", typed.decode(errors="ignore")) if typed else _CTRL_C
 
     def show(self, lines: Sequence[str]) -> None:
-        """Draw `lines` over the last ones, cut to the window so that nothing scrolls."""
+        """Draws `lines` over the previous ones, cut to the window so that nothing scrolls."""
         try:
             columns, rows = os.get_terminal_size(sys.stdout.fileno())
         except OSError:

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from panter_control.control.commands import Torque, Velocity
-from panter_control.teleop.keys import Keys
+from panter_control.teleop.keys import TeleopState
 from panter_control.teleop.panel import panel
 from panter_description.vehicle_file.reader import load_vehicle
 
@@ -11,7 +11,7 @@ WHEELBASE = 2.20486
 
 
 def pressed(mode, typed):
-    return Keys.of(load_vehicle(), mode).press(typed)
+    return TeleopState.of(load_vehicle(), mode).press(typed)
 
 
 @pytest.mark.parametrize(
@@ -38,9 +38,9 @@ def test_no_setting_key_brings_back_a_command_after_a_stop():
 
 @pytest.mark.parametrize(("mode", "step", "most"), [("torque", 10, 480), ("velocity", 0.5, 15.28)])
 def test_level_steps_between_zero_and_the_limit(mode, step, most):
-    assert pressed(mode, "+").level == pressed(mode, "").level + step
-    assert pressed(mode, "+" * 99).level == most
-    assert pressed(mode, "-" * 99).level == 0
+    assert pressed(mode, "+").setpoint == pressed(mode, "").setpoint + step
+    assert pressed(mode, "+" * 99).setpoint == most
+    assert pressed(mode, "-" * 99).setpoint == 0
 
 
 def test_steering_steps_between_straight_and_the_tightest_turn():

@@ -17,7 +17,7 @@ from panter.simulation.simulation import Simulation
 from panter.simulation.worlds import resolve_world
 from panter.state.vehicle_state import State
 from panter_common.names import check_surface
-from panter_control.teleop.keys import Keys
+from panter_control.teleop.keys import TeleopState
 from panter_control.teleop.panel import panel
 from panter_control.teleop.terminal import Terminal
 from panter_description.mechanics.model_limits import longest_stable_step
@@ -52,13 +52,13 @@ def command(mode: Literal["velocity", "torque"], **arguments: Any) -> None:
     terminal = Terminal()
     with Simulation(vehicle, world=world, step=longest_stable_step(vehicle), **settings) as sim:
         with terminal:
-            _drive(sim, terminal, Keys.of(vehicle, mode))
+            _drive(sim, terminal, TeleopState.of(vehicle, mode))
         state = sim.state
     print(f"Engine: {sim.engine}")
     print(f"Drove {state.distance:.1f} m in {state.time:.1f} s, on {kwh(state.energy)}.")
 
 
-def _drive(sim: Simulation, terminal: Terminal, keys: Keys) -> None:
+def _drive(sim: Simulation, terminal: Terminal, keys: TeleopState) -> None:
     """Runs the simulation in real time, with commands from the keyboard, until the user exits."""
     deadline, frame = time.monotonic(), 0
     while not keys.finished:
@@ -73,7 +73,7 @@ def _drive(sim: Simulation, terminal: Terminal, keys: Keys) -> None:
         time.sleep(max(0.0, deadline - time.monotonic()))
 
 
-def _panel(keys: Keys, state: State) -> list[str]:
+def _panel(keys: TeleopState, state: State) -> list[str]:
     """Returns the lines of the status display."""
     x, y, _ = state.position
     roll, pitch = (round(math.degrees(angle)) for angle in (state.roll, state.pitch))

@@ -1,15 +1,20 @@
 // The Gazebo system behind the simulation_interfaces services: it reads, places, removes and resets
 // models, and pauses and steps the world. It also carries out Gazebo's own reset.
 //
-// A request is a line of words, and its reply is another. Each begins with the same number.
+// A request and its reply are each one line of text, and begin with the same number N.
 //
+//   Request                  Reply
 //   N state                  N ok paused|playing
 //   N pause | play | step K  N ok
-//   N get NAME               N ok SECONDS, the place, the quaternion and the two velocities
-//   N set 13 NUMBERS NAME    the same, once it is there
+//   N get NAME               N ok TIME, and 13 numbers: position, quaternion (x, y, z, w), linear
+//                            velocity and angular velocity
+//   N set 13 NUMBERS NAME    the same as for get, after the model has moved
 //   N list                   N ok, and each model's name after a tab
-//   N remove NAME            N ok, once it is gone
-//   N reset STATE SPAWNED    N ok. Each scope is 1 or 0.
+//   N remove NAME            N ok, after the model has been removed
+//   N reset STATE SPAWNED    N ok. STATE resets the poses, and SPAWNED removes spawned models.
+//                            Each is 1 or 0.
+//
+// In place of "ok", "unknown" says that no model has that name, and "fixed" that it is static.
 #include <deque>
 #include <iomanip>
 #include <mutex>
@@ -19,51 +24,52 @@
 
 namespace panter {
 
-class Director : public gazebo::System,
-                 public gazebo::ISystemConfigure,
-                 public gazebo::ISystemPreUpdate {
+class SimulationControl : public gazebo::System,
+                          public gazebo::ISystemConfigure,
+                          public gazebo::ISystemPreUpdate {
  public:
   void Configure(const Entity& world, const std::shared_ptr<const sdf::Element>&, Ecm& ecm,
                  gazebo::EventManager&) override {
     world_ = world;
-    control_ = transport::TopicUtils::AsValidTopic(
+    control_service_ = transport::TopicUtils::AsValidTopic(
         "/world/" + ecm.Component<components::Name>(world)->Data() + "/control");
-    replies_ = node_.Advertise<msgs::StringMsg>("/panter/director/replies");
+    replies_ = node_.Advertise<msgs::StringMsg>("/panter/control/replies");
     resets_ = node_.Advertise<msgs::StringMsg>("/panter/resets");
-    rewinds_ = node_.Advertise<msgs::StringMsg>("/panter/director/rewinds");
+    gazebo_resets_ = node_.Advertise<msgs::StringMsg>("/panter/control/gazebo_resets");
     clock_ = node_.Advertise<msgs::Clock>("/panter/clock");
-    node_.Subscribe("/panter/director/requests", &Director::OnRequest, this);
+    node_.Subscribe("/panter/control/requests", &SimulationControl::OnRequest, this);
   }
 
   void PreUpdate(const gazebo::UpdateInfo& info, Ecm& ecm) override {
-    NoteStarts(ecm);
-    // Left in place, these would hold each model at that velocity.
-    for (const Entity model : std::exchange(pushed_, {})) {
+    RecordInitialStates(ecm);
+    // A velocity command acts at every step until it is removed.
+    for (const Entity model : std::exchange(models_with_velocity_command_, {})) {
       ecm.RemoveComponent<components::LinearVelocityCmd>(model);
       ecm.RemoveComponent<components::AngularVelocityCmd>(model);
     }
     if (UndoRewind(info)) {
       Reset(true, true, ecm);
-      rewinds_.Publish(msgs::StringMsg());
+      gazebo_resets_.Publish(msgs::StringMsg());
     }
     PublishClock(info);
-    if (!finish_) Begin(info, ecm);
-    if (!finish_ || ++updates_ < kUpdatesToTakeEffect) return;
-    if (const auto reply = finish_(info, ecm)) {
+    if (!pending_reply_) StartNextRequest(info, ecm);
+    if (!pending_reply_ || ++updates_since_request_ < kUpdatesToTakeEffect) return;
+    if (const auto reply = pending_reply_(info, ecm)) {
       msgs::StringMsg message;
-      message.set_data(number_ + " " + *reply);
+      message.set_data(request_number_ + " " + *reply);
       replies_.Publish(message);
-      finish_ = nullptr;
+      pending_reply_ = nullptr;
     }
   }
 
  private:
-  /// The physics system keeps a new pose for two updates.
+  /// The physics system holds a commanded pose for two updates, so a reply waits for the third.
   static constexpr int kUpdatesToTakeEffect = 3;
   using Reply = std::optional<std::string>;
-  using Finish = std::function<Reply(const gazebo::UpdateInfo&, Ecm&)>;
+  /// It returns the reply when the request has taken effect, and nothing before that.
+  using PendingReply = std::function<Reply(const gazebo::UpdateInfo&, Ecm&)>;
 
-  struct Start {
+  struct InitialState {
     math::Pose3d pose;
     bool was_spawned;
   };
@@ -97,54 +103,54 @@ class Director : public gazebo::System,
     clock_.Publish(message);
   }
 
-  void NoteStarts(const Ecm& ecm) {
-    if (!ecm.HasNewEntities() && has_begun_) return;
+  void RecordInitialStates(const Ecm& ecm) {
+    if (!ecm.HasNewEntities() && has_updated_) return;
     for (const Entity model : ecm.ChildrenByComponents(world_, components::Model())) {
-      starts_.try_emplace(model, Start{gazebo::worldPose(model, ecm), has_begun_});
+      initial_states_.try_emplace(model, InitialState{gazebo::worldPose(model, ecm), has_updated_});
     }
-    has_begun_ = true;
+    has_updated_ = true;
   }
 
-  void Begin(const gazebo::UpdateInfo& now, Ecm& ecm) {
+  void StartNextRequest(const gazebo::UpdateInfo& now, Ecm& ecm) {
     std::unique_lock lock(mutex_);
     if (requests_.empty()) return;
     std::istringstream words(requests_.front());
     requests_.pop_front();
     lock.unlock();
     words.imbue(std::locale::classic());
-    std::string verb;
-    words >> number_ >> verb;
-    updates_ = 0;
-    if (verb == "get" || verb == "set") {
-      finish_ = Locate(words, verb == "set", ecm);
-    } else if (verb == "list") {
-      finish_ = Saying("ok" + ModelNames(ecm));
-    } else if (verb == "remove") {
-      finish_ = Remove(NamedModel(words, ecm), ecm);
-    } else if (verb == "reset") {
+    std::string command;
+    words >> request_number_ >> command;
+    updates_since_request_ = 0;
+    if (command == "get" || command == "set") {
+      pending_reply_ = GetOrSetState(words, command == "set", ecm);
+    } else if (command == "list") {
+      pending_reply_ = FixedReply("ok" + ModelNames(ecm));
+    } else if (command == "remove") {
+      pending_reply_ = Remove(NamedModel(words, ecm), ecm);
+    } else if (command == "reset") {
       bool state = false, spawned = false;
       words >> state >> spawned;
       Reset(state, spawned, ecm);
-      finish_ = Saying("ok");
-    } else if (verb == "pause" || verb == "play" || verb == "step") {
+      pending_reply_ = FixedReply("ok");
+    } else if (command == "pause" || command == "play" || command == "step") {
       std::uint32_t steps = 0;
       words >> steps;
-      finish_ = Control(verb != "play", steps, now);
+      pending_reply_ = PauseOrStep(command != "play", steps, now);
     } else {
-      finish_ = Saying(now.paused ? "ok paused" : "ok playing");
+      pending_reply_ = FixedReply(now.paused ? "ok paused" : "ok playing");
     }
   }
 
-  static Finish Saying(const std::string& reply) {
+  static PendingReply FixedReply(const std::string& reply) {
     return [reply](const auto&, auto&) { return reply; };
   }
 
-  Finish Control(bool pause, std::uint32_t steps, const gazebo::UpdateInfo& now) {
-    if (steps > 0 && !now.paused) return Saying("playing");
+  PendingReply PauseOrStep(bool pause, std::uint32_t steps, const gazebo::UpdateInfo& now) {
+    if (steps > 0 && !now.paused) return FixedReply("playing");
     msgs::WorldControl request;
     request.set_pause(pause);
     request.set_multi_step(steps);
-    node_.Request(control_, request, +[](const msgs::Boolean&, const bool) {});
+    node_.Request(control_service_, request, +[](const msgs::Boolean&, const bool) {});
     const auto last = steps > 0 ? now.iterations + steps : 0;
     return [pause, last](const gazebo::UpdateInfo& info, Ecm&) {
       return info.paused == pause && info.iterations >= last ? Reply("ok") : std::nullopt;
@@ -167,25 +173,25 @@ class Director : public gazebo::System,
     return names;
   }
 
-  Finish Remove(Entity model, Ecm& ecm) {
-    if (model == gazebo::kNullEntity) return Saying("unknown");
-    const bool was_spawned = !starts_.count(model) || starts_.at(model).was_spawned;
-    if (gazebo::Model(model).Static(ecm) && !was_spawned) return Saying("fixed");
+  PendingReply Remove(Entity model, Ecm& ecm) {
+    if (model == gazebo::kNullEntity) return FixedReply("unknown");
+    const bool was_spawned = !initial_states_.count(model) || initial_states_.at(model).was_spawned;
+    if (gazebo::Model(model).Static(ecm) && !was_spawned) return FixedReply("fixed");
     ecm.RequestRemoveEntity(model);
-    return Saying("ok");
+    return FixedReply("ok");
   }
 
-  Finish Locate(std::istream& words, bool moves, Ecm& ecm) {
+  PendingReply GetOrSetState(std::istream& words, bool is_set_request, Ecm& ecm) {
     std::array<double, 13> v{};
-    for (std::size_t i = 0; moves && i < v.size(); ++i) words >> v[i];
+    for (std::size_t i = 0; is_set_request && i < v.size(); ++i) words >> v[i];
     const Entity model = NamedModel(words, ecm);
-    if (model == gazebo::kNullEntity) return Saying("unknown");
+    if (model == gazebo::kNullEntity) return FixedReply("unknown");
     const Entity link = gazebo::Model(model).CanonicalLink(ecm);
     const bool is_fixed = gazebo::Model(model).Static(ecm) || link == gazebo::kNullEntity;
-    if (moves && is_fixed) return Saying("fixed");
-    if (moves) {
-      Place(model, {{v[0], v[1], v[2]}, {v[6], v[3], v[4], v[5]}}, {v[7], v[8], v[9]},
-            {v[10], v[11], v[12]}, ecm);
+    if (is_set_request && is_fixed) return FixedReply("fixed");
+    if (is_set_request) {
+      SetState(model, {{v[0], v[1], v[2]}, {v[6], v[3], v[4], v[5]}}, {v[7], v[8], v[9]},
+               {v[10], v[11], v[12]}, ecm);
     }
     if (!is_fixed) probes_.try_emplace(model, ecm, link);
     return [this, model, is_fixed](const gazebo::UpdateInfo& info, Ecm& later) -> Reply {
@@ -203,14 +209,14 @@ class Director : public gazebo::System,
     };
   }
 
-  /// The velocities are in the world's axes.
-  void Place(Entity model, const math::Pose3d& pose, const math::Vector3d& linear,
-             const math::Vector3d& angular, Ecm& ecm) {
+  /// Sets a model's pose and velocities, which are in the world's axes, and stops its joints.
+  void SetState(Entity model, const math::Pose3d& pose, const math::Vector3d& linear,
+                const math::Vector3d& angular, Ecm& ecm) {
     gazebo::Model(model).SetWorldPoseCmd(ecm, pose);
-    const math::Quaterniond to_own = pose.Rot().Inverse();
-    ecm.SetComponentData<components::LinearVelocityCmd>(model, to_own * linear);
-    ecm.SetComponentData<components::AngularVelocityCmd>(model, to_own * angular);
-    pushed_.push_back(model);
+    const math::Quaterniond world_to_model = pose.Rot().Inverse();
+    ecm.SetComponentData<components::LinearVelocityCmd>(model, world_to_model * linear);
+    ecm.SetComponentData<components::AngularVelocityCmd>(model, world_to_model * angular);
+    models_with_velocity_command_.push_back(model);
     for (const Entity joint : gazebo::Model(model).Joints(ecm)) {
       if (ecm.Component<components::JointAxis>(joint)) {
         ecm.SetComponentData<components::JointVelocityReset>(joint, {0.0});
@@ -219,17 +225,17 @@ class Director : public gazebo::System,
   }
 
   void Reset(bool state, bool spawned, Ecm& ecm) {
-    for (const auto& [entity, start] : starts_) {
+    for (const auto& [entity, start] : initial_states_) {
       if (!ecm.HasEntity(entity)) continue;
       gazebo::Model model(entity);
-      // Every vehicle is spawned, the launch's own too, and a reset must leave it to drive.
+      // A vehicle always counts as spawned, but a reset must keep it.
       const bool is_vehicle = model.LinkByName(ecm, "base_footprint") != gazebo::kNullEntity;
       if (spawned && start.was_spawned && !is_vehicle) {
         ecm.RequestRemoveEntity(entity);
       } else if (state && !model.Static(ecm)) {
-        Place(entity, start.pose, {}, {}, ecm);
+        SetState(entity, start.pose, {}, {}, ecm);
         for (const Entity joint : model.Joints(ecm)) {
-          // A wheel keeps its angle, as its encoder would.
+          // A wheel, whose joint has no limit, keeps its angle so that its encoder shows no jump.
           const auto* axis = ecm.Component<components::JointAxis>(joint);
           if (axis && !(is_vehicle && axis->Data().Upper() > 1e3)) {
             ecm.SetComponentData<components::JointPositionReset>(joint, {0.0});
@@ -241,23 +247,24 @@ class Director : public gazebo::System,
   }
 
   Entity world_ = gazebo::kNullEntity;
-  std::string control_, number_;
-  std::map<Entity, Start> starts_;
+  std::string control_service_, request_number_;
+  std::map<Entity, InitialState> initial_states_;
   std::map<Entity, Probe> probes_;
-  std::vector<Entity> pushed_;
-  Finish finish_;
+  std::vector<Entity> models_with_velocity_command_;
+  PendingReply pending_reply_;
   gazebo::UpdateInfo last_update_;
   std::chrono::steady_clock::duration step_{};
-  int updates_ = 0;
-  bool has_begun_ = false;
+  int updates_since_request_ = 0;
+  bool has_updated_ = false;
   std::mutex mutex_;
   std::deque<std::string> requests_;
-  transport::Node::Publisher replies_, resets_, rewinds_, clock_;
-  // Last, so that its callbacks end before the rest goes.
+  transport::Node::Publisher replies_, resets_, gazebo_resets_, clock_;
+  // This member is last, so that it is destroyed first and no callback uses a destroyed member.
   transport::Node node_;
 };
 
 }  // namespace panter
 
-PANTER_ADD_PLUGIN(panter::Director, panter::gazebo::System, panter::Director::ISystemConfigure,
-                  panter::Director::ISystemPreUpdate)
+PANTER_ADD_PLUGIN(panter::SimulationControl, panter::gazebo::System,
+                  panter::SimulationControl::ISystemConfigure,
+                  panter::SimulationControl::ISystemPreUpdate)

@@ -23,6 +23,8 @@
   <exec_depend>panter_planning</exec_depend>
   <exec_depend>panter_worlds</exec_depend>
   <exec_depend>position_controllers</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>
   <exec_depend>ros_gz_bridge</exec_depend>
@@ -30,6 +32,7 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>rviz_imu_plugin</exec_depend>
   <exec_depend>tf2_ros</exec_depend>
+  <exec_depend>util-linux</exec_depend>
   <exec_depend>xdotool</exec_depend>
   <exec_depend>xterm</exec_depend>
 
@@ -43,11 +46,9 @@
   <!-- For the locale sources that it brings. -->
   <test_depend>language-pack-en</test_depend>
   <test_depend>nav_msgs</test_depend>
-  <test_depend>python3-numpy</test_depend>
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pyproj</test_depend>
   <test_depend>python3-pytest</test_depend>
-  <test_depend>python3-yaml</test_depend>
   <test_depend>rclpy</test_depend>
   <test_depend>ros2bag</test_depend>
   <test_depend>ros2param</test_depend>
@@ -59,7 +60,6 @@
   <test_depend>std_msgs</test_depend>
   <test_depend>tf2_msgs</test_depend>
   <test_depend>tf2_ros_py</test_depend>
-  <test_depend>util-linux</test_depend>
   <test_depend>xvfb</test_depend>
 
   <export>

@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 from ament_index_python.packages import get_package_share_path
-from rig import PATIENCE
+from rig import PATIENCE, as_terminal_job
 
 OURS, THEIRS = "192.0.2.1", "192.0.2.2"
 _SETTINGS = ("PANTER_", "CYCLONEDDS_", "FASTRTPS_", "IGN_IP", "IGN_RELAY", "ROS_DISCOVERY_SERVER")
@@ -36,8 +36,7 @@ class Program:
                 stderr=subprocess.STDOUT,
                 env=environment,
                 cwd=log.parent,
-                start_new_session=True,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                preexec_fn=as_terminal_job,
             )
 
     @property

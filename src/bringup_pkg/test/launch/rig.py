@@ -79,6 +79,13 @@ def ask_world(service, kind, request):
     ign("service", "-s", name, "--timeout", "30000", *types, "--req", request)
 
 
+def as_terminal_job():
+    """Gives a new process its own process group, which can get Ctrl-C as from a terminal."""
+    os.setpgrp()
+    # A shell that started the tests in the background left SIGINT ignored.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class Launch:
     def __init__(self, log, file, environment=None, package="bringup_pkg", **arguments):
         self._log, self._log_folder = log, log.with_suffix("")
@@ -93,9 +100,7 @@ class Launch:
                 stderr=subprocess.STDOUT,
                 cwd=log.parent,
                 env={**os.environ, **settings, **(environment or {})},
-                start_new_session=True,
-                # A shell that started the tests in the background left SIGINT ignored.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                preexec_fn=as_terminal_job,
             )
         self._seen = set()
 

@@ -21,7 +21,7 @@ _START, _POSE, _REMOVED = "start.json", "pose.txt", "removed.txt"
 
 @dataclass(frozen=True)
 class BoundingBox:
-    """The upright box round a vehicle. The lengths (m) are measured from base_footprint."""
+    """The upright box around a vehicle. The lengths (m) are measured from base_footprint."""
 
     rear: float
     front: float
@@ -38,12 +38,13 @@ class BoundingBox:
             return False
         for yaw in (self.pose[3], other.pose[3]):
             for axis in (cmath.rect(1, yaw), 1j * cmath.rect(1, yaw)):
-                ours, theirs = self._projected(axis), other._projected(axis)
+                ours, theirs = self.projected_on(axis), other.projected_on(axis)
                 if max(ours) <= min(theirs) or max(theirs) <= min(ours):
                     return False
         return True
 
-    def _projected(self, axis: complex) -> list[float]:
+    def projected_on(self, axis: complex) -> list[float]:
+        """Returns the coordinates of the four corners along a horizontal unit vector."""
         x, y, _, yaw = self.pose
         return [
             ((complex(x, y) + complex(ahead, left) * cmath.rect(1, yaw)) / axis).real
@@ -90,7 +91,7 @@ class RunningVehicle:
 
     @property
     def box(self) -> BoundingBox:
-        """Where it was at most 0.1 s ago."""
+        """Its bounding box, at a pose that is at most 0.1 s old."""
         words = (self.folder / _POSE).read_text().split() if self.is_in_gazebo else []
         return self.start_box.at(list(map(float, words))) if words else self.start_box
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from bringup_pkg.preparation.settings import Arguments
-from panter_common.errors import InputError, explained, warn
+from panter_common.errors import InputError, explain_os_error, warn
 from panter_common.files.text import read_text, user_path
 from panter_common.files.yaml_text import load_documents
 
@@ -32,7 +32,9 @@ def persistent_view(model: str, view: str) -> Path:
     """
     folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "panter", "rviz")
     path = folder / f"{model}-{hashlib.sha256(view.encode()).hexdigest()[:8]}.rviz"
-    with explained(f"{path}: cannot keep RViz's view", "Set XDG_CONFIG_HOME to a folder of yours."):
+    with explain_os_error(
+        f"{path}: cannot keep RViz's view", "Set XDG_CONFIG_HOME to a folder of yours."
+    ):
         saved = path.read_bytes() if path.exists() else b""
         if not saved:
             folder.mkdir(parents=True, exist_ok=True)

@@ -62,6 +62,8 @@ class Key:
             value = _to_number(raw)
             return int(value) if value.is_integer() else value
         if self.kind == "choice":
+            if raw is None:
+                raise ValueError("it has no value. Give one, or remove the key.")
             word = str(raw).strip().lower()
             return _BOOLEANS.get(word, word) if True in self.choices else word
         if raw is None or raw in ("", "null", "none"):

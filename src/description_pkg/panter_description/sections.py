@@ -1,7 +1,7 @@
 """Declares the keys of the vehicle file, with a dataclass for each section.
 
 To add a key, add a field with its unit and range here, and its stock value in `data/vehicle.yaml`.
-`doc/vehicle-file.md` says what each key means.
+CONTRIBUTING.md says how it then reaches the C++. `doc/vehicle-file.md` explains each key.
 """
 
 from dataclasses import dataclass

@@ -151,6 +151,8 @@ def _read_lines(path: Path) -> dict[str, _Line]:
             if text and _COEFFICIENT.fullmatch(text.split()[0].upper()):
                 raise InputError(f'{location}: write this line as "NAME = VALUE".')
             continue  # This is a row of a table, such as [SHAPE].
+        if not name.isprintable() and _COEFFICIENT.search(name):
+            raise InputError(f"{location}: an invisible character. Type this line again.")
         earlier = lines.setdefault(name, line)
         if earlier.text != line.text and (name in _DIMENSIONS or _COEFFICIENT.fullmatch(name)):
             raise InputError(

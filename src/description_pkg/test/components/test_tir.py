@@ -132,6 +132,8 @@ def test_only_the_pure_slip_coefficients_and_the_nominal_load_are_needed(tyre_of
         (tyre_text(FNOMIN="2 kN"), ':4: FNOMIN: "2 KN" is not a number'),
         (tyre_text(FNOMIN=1e300), ":4: FNOMIN: .* beyond"),
         (tyre_text("PCX1 = 1.5"), r"PCX1 has another value at .*t.tir:2"),
+        (tyre_text("\x1b[31mPEX1\x1b[0m = 0.5"), ":2: an invisible character"),
+        (tyre_text("\0\0\0"), ":2: a zero byte"),
         (tyre_text("PEX1 0.5"), ':2: write this line as "NAME = VALUE"'),
         ("[UNITS]\nLENGTH = 'furlong'\n" + tyre_text(), ':2: unknown unit of length "furlong"'),
         (tyre_text(RBY1=None, RCY1=None), ":17: .*cut short"),

@@ -68,6 +68,7 @@ def test_overrides_win_over_the_file_and_change_nothing_else():
         ("payload.mass: .nan", "not a finite number"),
         ("payload: 150", "is a section.*mass, position"),
         ("tyres.model: pacejka", "magic_formula, hsri, linear, contact"),
+        ("tyres.model:", "tyres.model: it has no value"),
         ("format_version: 3\nnew_key: 1", "mine.yaml:1: format_version 3"),
         ("payload.position: [1, 2]", "three numbers"),
         ("payload: {mass: 2000, position: [-3, 0, 1]}", "mine.yaml:1: .*outside the wheels"),

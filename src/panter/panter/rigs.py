@@ -75,7 +75,7 @@ def tilt(sim: Simulation, roll: float) -> None:
     sim.stepper().set_extra_gravity((0, -GRAVITY * math.sin(roll), GRAVITY * (1 - math.cos(roll))))
 
 
-def hold_back(sim: Simulation, pull: float) -> None:
+def set_drawbar_pull(sim: Simulation, pull: float) -> None:
     """Applies a drawbar force (N), which pulls the middle of the rear axle towards -x."""
     sim.stepper().set_pull(pull)
     if sim.recorder is not None:

@@ -15,7 +15,11 @@ from panter_common import names
 from panter_common.errors import InputError
 from panter_common.meshes.elements import element
 from panter_common.settings_text import settings_as_text
-from panter_description.export.model_settings import MODEL_NAMES, vehicle_for, vehicle_settings
+from panter_description.export.model_settings import (
+    MODEL_NAMES,
+    vehicle_for_ground,
+    vehicle_settings,
+)
 from panter_description.export.urdf import robot_urdf
 from panter_description.extent import extent_of
 from panter_description.vehicle import Vehicle
@@ -97,7 +101,7 @@ def _write_vehicle(
     session: Session, spawn: SpawnSettings, config: Path, folder: Path
 ) -> VehicleFiles:
     settings = session.world_settings
-    vehicle = vehicle_for(spawn.vehicle, settings.world.unknown_ground)
+    vehicle = vehicle_for_ground(spawn.vehicle, settings.world.unknown_ground)
     names.check_surface(settings.surface, vehicle.surfaces)
     pose = start_pose(vehicle.stance, settings.world, spawn.pose)
     outputs = sensor_outputs(spawn, session.renders)

@@ -74,7 +74,7 @@ class Torque:
     def brakes(self) -> tuple[float, ...]:
         return self.brake if isinstance(self.brake, tuple) else (self.brake,) * 4
 
-    def spelt_out(self) -> tuple[Any, Any, bool, Any]:
+    def as_cpp_fields(self) -> tuple[Any, Any, bool, Any]:
         """Returns the fields of the C++ `TorqueCommand`: torques, angles, is_centre and brakes."""
         is_centre = not isinstance(self.steering, tuple)
         angles = (self.steering, 0.0) if is_centre else self.steering
@@ -84,7 +84,7 @@ class Torque:
 Command = Velocity | Torque
 
 
-class Request(NamedTuple):
+class Demand(NamedTuple):
     """The driver's output: four wheel torques (Nm), two steering angles (rad) and the brake."""
 
     torques: tuple[float, ...]
@@ -92,10 +92,10 @@ class Request(NamedTuple):
     brake: float
 
     @classmethod
-    def from_demand(
+    def from_cpp_fields(
         cls, torques: tuple[float, ...], steering: tuple[float, ...], brakes: tuple[float, ...]
-    ) -> "Request":
-        """Takes the fields of the C++ `Demand`, which has one brake for each wheel."""
+    ) -> "Demand":
+        """The C++ `Demand` has a brake for each wheel. This keeps the greatest."""
         return cls(torques, steering, max(brakes))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import panter_driver
 
-from panter_control.control.commands import Command, MeasuredMotion, Request, Torque
+from panter_control.control.commands import Command, Demand, MeasuredMotion, Torque
 from panter_description.export.model_settings import driver_settings
 from panter_description.vehicle import Vehicle
 
@@ -22,16 +22,16 @@ class Driver:
         dt: float,
         curvature: float | None = None,
         motion: MeasuredMotion | None = None,
-    ) -> Request:
+    ) -> Demand:
         """Returns the demand for the next `dt` seconds. `wheel_speeds` are in rad/s.
 
         A car cannot turn on the spot, so at zero speed the steering stays where it is, unless
         `curvature` says where it should be. With no `motion`, the tyres are assumed not to slip.
         """
         if isinstance(command, Torque):
-            demand = self._driver.by_torque(*command.spelt_out())
+            demand = self._driver.by_torque(*command.as_cpp_fields())
         else:
             demand = self._driver.by_velocity(
                 command.speed, command.yaw_rate, curvature, wheel_speeds, motion, dt
             )
-        return Request.from_demand(**demand)
+        return Demand.from_cpp_fields(**demand)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD, STEERING_JOINTS, WHEEL_JOINTS
-from panter_control.control.commands import MeasuredMotion, Request, Torque, Velocity
+from panter_control.control.commands import Demand, MeasuredMotion, Torque, Velocity
 from panter_control.control.driver import Driver
 from panter_control.control.steering import SteeringGeometry
 from panter_description.vehicle import Vehicle
@@ -72,7 +72,7 @@ class Watchdog:
 
     def request(
         self, wheel_speeds: Sequence[float], motion: MeasuredMotion | None = None
-    ) -> Request:
+    ) -> Demand:
         """Returns the demand for the motors, the steering and the brake, for one control period."""
         command = self._command or Torque(_NO_TORQUE, brake=1.0)
         if isinstance(command, Torque):

@@ -31,7 +31,7 @@ MODEL_NAMES: Settings = {
 """The `ModelNames`, by which the Gazebo adapter finds the links and the joints."""
 
 
-def vehicle_for(vehicle: Vehicle, unknown_ground: str | None) -> Vehicle:
+def vehicle_for_ground(vehicle: Vehicle, unknown_ground: str | None) -> Vehicle:
     """Returns the vehicle for a world: with `contact` tyres, if only Gazebo knows the ground.
 
     `unknown_ground` is the sentence that says why the tyre models cannot know it, or None.

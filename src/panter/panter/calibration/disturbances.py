@@ -39,7 +39,7 @@ class DisturbanceSchedule:
             if due == period:
                 sim.fail(part)
         if period in self.pulls:
-            rigs.hold_back(sim, self.pulls[period])
+            rigs.set_drawbar_pull(sim, self.pulls[period])
 
     def describe(self) -> str:
         """Returns a sentence for each disturbance, each with a space before it."""

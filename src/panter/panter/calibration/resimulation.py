@@ -17,7 +17,7 @@ from panter.cycles.road import slope_of
 from panter.cycles.speed_trace import SIGNALS, trace_of, with_true_steering
 from panter.logs.log import Log, Signal, is_command
 from panter.logs.vocabulary import ROAD_UNITS, UNITS
-from panter.simulation.engines.choice import beyond_fast, choose_engine
+from panter.simulation.engines.choice import choose_engine, gazebo_only_feature
 from panter.simulation.script import TRACE, Script
 from panter.simulation.simulation import Simulation
 from panter_common import names
@@ -213,7 +213,7 @@ def on_one_engine(
     replays: Sequence[Replay], vehicle: Vehicle, name: str | None, prefer: str
 ) -> list[Replay]:
     """That of this name, or else the preferred one if it can serve them all."""
-    need = next(filter(None, (beyond_fast(vehicle, each.world) for each in replays)), None)
+    need = next(filter(None, (gazebo_only_feature(vehicle, each.world) for each in replays)), None)
     engine = choose_engine(name, need, prefer=prefer)
     return [replace(each, engine=engine) for each in replays]
 

@@ -11,7 +11,7 @@ from panter.calibration.disturbances import DisturbanceSchedule
 from panter.logs.log import Signal
 from panter.logs.vocabulary import LATERAL_UNITS
 from panter.recording.signals import STATE_UNITS, per_side, per_wheel, state_columns
-from panter.simulation.script import Script, check, play, present
+from panter.simulation.script import Script, current_states, play
 from panter.simulation.simulation import Simulation
 from panter.state.batch_state import BatchState
 from panter.state.imu import specific_force_at
@@ -31,16 +31,16 @@ def simulated_signals(
         before = (signal.times / CONTROL_PERIOD).astype(int)
         is_needed[np.clip(np.r_[before, before + 1], 0, len(script))] = True
     is_needed[0] = True
-    parts, yaws = [_columns(present(sim), sim.vehicle, at)], [np.array([sim.state.yaw])]
+    parts, yaws = [_columns(current_states(sim), sim.vehicle, at)], [np.array([sim.state.yaw])]
     changes = (period for period in schedule.periods if period < len(script))
     for first, end in itertools.pairwise(
         sorted({*range(0, len(script), _PART), *changes, len(script)})
     ):
         schedule.apply(sim, first)
         states = play(sim, script[first:end]).states
-        check(sim)
+        sim.raise_if_faulted()
         yaws.append(states.yaw.copy())
-        kept = states.only(is_needed[first + 1 : first + 1 + len(states)])
+        kept = states.select(is_needed[first + 1 : first + 1 + len(states)])
         parts.append(_columns(kept, sim.vehicle, at))
     columns = {name: np.concatenate([part[name] for part in parts]) for name in at}
     if "yaw" in at:
@@ -51,7 +51,7 @@ def simulated_signals(
 
 def _columns(states: BatchState, vehicle: Vehicle, names: Collection[str]) -> dict[str, Array]:
     has_imu = any(name.startswith("imu_") for name in names)
-    imu = states.imu_in_turn() if has_imu else np.zeros((6, len(states)))
+    imu = states.imu_time_series() if has_imu else np.zeros((6, len(states)))
     columns = dict(zip(STATE_UNITS, state_columns(states, imu), strict=True))
     for name in ("wheel_speed", "wheel_torque"):
         columns[name] = np.mean([columns[each] for each in per_wheel(name)], axis=0)

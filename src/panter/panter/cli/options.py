@@ -10,7 +10,7 @@ from click import get_current_context
 from click.core import ParameterSource
 
 from panter.manoeuvres.conditions import Conditions
-from panter.simulation.engines.choice import ENGINES, FAST, beyond_fast, choose_engine
+from panter.simulation.engines.choice import ENGINES, FAST, choose_engine, gazebo_only_feature
 from panter.simulation.key_usage import Feature
 from panter_common.errors import InputError
 from panter_common.names import DEFAULT_SURFACE, SURFACES
@@ -111,7 +111,7 @@ def chosen_surface(arguments: Arguments, world: World) -> str:
 
 def chosen_engine(arguments: Arguments, vehicle: Vehicle, world: World) -> str:
     """Returns the engine that the user typed, or else the default for this vehicle and world."""
-    return choose_engine(arguments["engine"], beyond_fast(vehicle, world))
+    return choose_engine(arguments["engine"], gazebo_only_feature(vehicle, world))
 
 
 def recording_features(arguments: Arguments) -> Feature:
@@ -125,5 +125,5 @@ def level_conditions(arguments: Arguments) -> Conditions:
     The default engine is the fast one.
     """
     vehicle, world = chosen_vehicle(arguments), load_world("flat")
-    engine = choose_engine(arguments["engine"], beyond_fast(vehicle, world), prefer=FAST)
+    engine = choose_engine(arguments["engine"], gazebo_only_feature(vehicle, world), prefer=FAST)
     return Conditions(vehicle, arguments["surface"], world, arguments.get("seed", 0), engine=engine)

@@ -57,7 +57,7 @@ class _SlipController:
         proportional_pull = vehicle.mass * _DRAWBAR_BANDWIDTH * (state.velocity[0] - speed)
         self._pull_integral += proportional_pull * _DRAWBAR_BANDWIDTH / 3 * CONTROL_PERIOD
         self.pulls.append(self._pull_integral + proportional_pull)
-        rigs.hold_back(self.sim, self.pulls[-1])
+        rigs.set_drawbar_pull(self.sim, self.pulls[-1])
 
         radii = np.array(state.rolling_radii)
         self.rim_speed_errors = self._driven * (1 - radii * state.wheel_speeds / self.rim_speed)

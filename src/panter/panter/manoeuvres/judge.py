@@ -19,7 +19,7 @@ from panter.manoeuvres.failure_detection import (
     stall_cause,
 )
 from panter.manoeuvres.verdict import Ending, Verdict
-from panter.simulation.script import Played, Script, check, follow, play
+from panter.simulation.script import Script, ScriptResult, follow, play
 from panter.simulation.simulation import Simulation
 from panter.state.vehicle_state import State
 from panter_common.names import CONTROL_PERIOD
@@ -98,15 +98,15 @@ class Judge:
         self.run(command, seconds, keep)
         return states
 
-    def play(self, script: Script, every: int) -> Played:
+    def play(self, script: Script, every: int) -> ScriptResult:
         """Plays a speed trace to its end, and inspects one state in `every` control periods."""
         played = play(self._sim, script, every, with_energy=True)
         speeds = np.r_[script["speed"][every - 1 :: every], script["speed"][-1]].tolist()
-        for state, speed in zip(played.states.each(), speeds, strict=False):
+        for state, speed in zip(played.states.rows(), speeds, strict=False):
             self._command = Velocity(speed if abs(speed) > _STANDSTILL_SPEED else 0.0)
             self._inspect(state, every * CONTROL_PERIOD)
         with self._errors_as_endings():
-            check(self._sim)
+            self._sim.raise_if_faulted()
         return played
 
     def follow(
@@ -119,13 +119,13 @@ class Judge:
         """
         states, records = follow(self._sim, follower, _FOLLOW_PERIODS // every, every)
         rows = records[["commanded_speed", "progress", "error"]].tolist()
-        for state, (speed, progress, error) in zip(states.each(), rows, strict=True):
+        for state, (speed, progress, error) in zip(states.rows(), rows, strict=True):
             self._command = self._driving = Velocity(speed)
             self._inspect(state, every * CONTROL_PERIOD)
             if until(state, progress, error) or self.is_over:
                 break
         with self._errors_as_endings():
-            check(self._sim)
+            self._sim.raise_if_faulted()
 
     def finish(self) -> Verdict:
         """Returns the final verdict.

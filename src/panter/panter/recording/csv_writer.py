@@ -18,7 +18,7 @@ from panter.recording.signals import (
 )
 from panter.recording.stored_vehicle import vehicle_cells
 from panter.state.vehicle_state import State
-from panter_control.control.commands import Command, Request, Velocity
+from panter_control.control.commands import Command, Demand, Velocity
 
 # The state's columns from here on come last, so that every released column keeps its place.
 _SPLIT = list(STATE_UNITS).index("motor_temperature_front_left")
@@ -44,7 +44,7 @@ class CsvWriter:
         self._vehicle_cells = itertools.cycle([*cells, *repeats])
 
     def write(
-        self, command: Command, request: Request, state: State, disturbances: Disturbances
+        self, command: Command, request: Demand, state: State, disturbances: Disturbances
     ) -> None:
         twist = (command.speed, command.yaw_rate) if isinstance(command, Velocity) else ("", "")
         # Commands keep every digit, so that a replay is exact.

@@ -27,7 +27,7 @@ from panter.recording.signals import (
 from panter.state.vehicle_state import State
 from panter_common import names, topics
 from panter_common.geometry import rotation_matrix
-from panter_control.control.commands import Command, Request, Velocity
+from panter_control.control.commands import Command, Demand, Velocity
 from panter_description.vehicle import Vehicle
 
 _STORE = get_typestore(Stores.ROS2_HUMBLE)
@@ -60,7 +60,7 @@ class McapWriter:
         self._publish(SETUP_TOPIC, 0, _MSG.String(json.dumps(stored)))
 
     def write(
-        self, command: Command, request: Request, state: State, disturbances: Disturbances
+        self, command: Command, request: Demand, state: State, disturbances: Disturbances
     ) -> None:
         nanoseconds = round(state.time * 1e9)
         stamp = _MSG.Time(*divmod(nanoseconds, 10**9))
@@ -143,7 +143,7 @@ def _array(values: tuple[float, ...]) -> Any:
     return _MSG.Float64MultiArray(_MSG.MultiArrayLayout([], 0), np.array(values, float))
 
 
-def _commands(command: Command, request: Request) -> dict[str, Any]:
+def _commands(command: Command, request: Demand) -> dict[str, Any]:
     """Only what the user asked, so that playing the file drives a launched vehicle."""
     if isinstance(command, Velocity):
         linear, angular = (command.speed, 0, 0), (0, 0, command.yaw_rate)

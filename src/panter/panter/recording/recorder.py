@@ -20,7 +20,7 @@ from panter.state.vehicle_state import State
 from panter_common.errors import InputError, explain_os_error, warn
 from panter_common.files.atomic_write import write_atomically
 from panter_common.files.text import user_path
-from panter_control.control.commands import Command, Request
+from panter_control.control.commands import Command, Demand
 from panter_description.vehicle import Vehicle
 from panter_worlds.world import World
 
@@ -66,7 +66,7 @@ class Recorder:
         self._failed_parts = tuple(dict.fromkeys((*self._failed_parts, part)))
 
     def write(
-        self, command: Command, request: Request, state: State, grade: float | None = None
+        self, command: Command, request: Demand, state: State, grade: float | None = None
     ) -> None:
         """`state` is the one in which the command was given. `grade` (%) is a cycle's."""
         if self._writer is None:

@@ -11,7 +11,7 @@ import panter_dynamics
 from numpy.typing import ArrayLike, NDArray
 
 from panter.simulation import arguments
-from panter.simulation.engines.choice import FAST, beyond_fast, choose_engine
+from panter.simulation.engines.choice import FAST, choose_engine, gazebo_only_feature
 from panter.simulation.engines.fast import fast_model
 from panter.simulation.engines.setup import Setup
 from panter.simulation.worlds import resolve_world
@@ -133,7 +133,7 @@ class Batch:
             start_key = id(vehicle), repr(pose.tolist() if isinstance(pose, np.ndarray) else pose)
             with prefix_errors(f"vehicles[{index}]", InputError):
                 if id(vehicle) not in model_cache:
-                    choose_engine(FAST, beyond_fast(vehicle, self.world))
+                    choose_engine(FAST, gazebo_only_feature(vehicle, self.world))
                     model = fast_model(Setup(vehicle, self.world, self.surface, self.step))
                     model_cache[id(vehicle)] = model, OnboardImu(vehicle, self.seed)
                 if start_key not in start_cache:

@@ -13,27 +13,26 @@ from panter_dynamics import SCRIPT_LINE, TORQUE, TRACE, VELOCITY
 from panter.simulation.simulation import Simulation
 from panter.state.batch_state import BatchState, Records
 from panter.state.vehicle_state import State
-from panter_control.control.commands import Request, Torque
+from panter_control.control.commands import Demand, Torque
 from panter_control.routes.follower import Follower
 
 __all__ = [
     "TORQUE",
     "TRACE",
     "VELOCITY",
-    "Played",
     "Script",
+    "ScriptResult",
     "blank_script",
-    "check",
+    "current_states",
     "follow",
     "play",
-    "present",
 ]
 
 Script = NDArray[np.void]
 
 
 @dataclass(frozen=True)
-class Played:
+class ScriptResult:
     """The result of playing a script."""
 
     states: BatchState
@@ -49,11 +48,13 @@ def blank_script(periods: int, kind: int) -> Script:
     return script
 
 
-def play(sim: Simulation, script: Script, every: int = 1, *, with_energy: bool = False) -> Played:
+def play(
+    sim: Simulation, script: Script, every: int = 1, *, with_energy: bool = False
+) -> ScriptResult:
     """Returns the state after each `every` lines, and after the last line.
 
-    A run that cannot go on ends early, and `check` then raises the error. The energy balance is
-    computed only `with_energy`, and is otherwise zero.
+    A run that cannot go on ends early, and `sim.raise_if_faulted` then raises the error. The energy
+    balance is computed only `with_energy`, and is otherwise zero.
     """
     first_state = sim.state
     # A recording needs every period.
@@ -63,7 +64,9 @@ def play(sim: Simulation, script: Script, every: int = 1, *, with_energy: bool =
         _record(sim, script, first_state, records)
         records = records[np.union1d(np.arange(every - 1, len(records), every), [len(records) - 1])]
     energy = records["energy"][-1]
-    return Played(_states(sim, records), dict(zip(energy.dtype.names, energy.item(), strict=True)))
+    return ScriptResult(
+        _states(sim, records), dict(zip(energy.dtype.names, energy.item(), strict=True))
+    )
 
 
 def follow(
@@ -78,14 +81,9 @@ def follow(
     return _states(sim, records), records
 
 
-def present(sim: Simulation) -> BatchState:
+def current_states(sim: Simulation) -> BatchState:
     """Returns `sim.state` as a BatchState with one row."""
     return _states(sim, sim.stepper().read_record())
-
-
-def check(sim: Simulation) -> None:
-    """Raises the error that `Simulation.run` would have raised, if the last run ended early."""
-    sim.raise_if_faulted()
 
 
 def _states(sim: Simulation, records: Records) -> BatchState:
@@ -95,9 +93,9 @@ def _states(sim: Simulation, records: Records) -> BatchState:
 def _record(sim: Simulation, script: Script, first_state: State, records: Records) -> None:
     """Records the driver's demand as if it were the user's command."""
     assert sim.recorder is not None
-    states = [first_state, *_states(sim, records[:-1]).each()]
+    states = [first_state, *_states(sim, records[:-1]).rows()]
     demands = [records["demand"][name].tolist() for name in ("torques", "steering", "brakes")]
     grades = (100 * np.tan(script["slope"])).tolist()
     for state, torques, steering, brakes, grade in zip(states, *demands, grades, strict=False):
-        request = Request(tuple(torques), tuple(steering), max(brakes))
-        sim.recorder.write(Torque(torques, steering, brakes), request, state, grade)
+        demand = Demand(tuple(torques), tuple(steering), max(brakes))
+        sim.recorder.write(Torque(torques, steering, brakes), demand, state, grade)

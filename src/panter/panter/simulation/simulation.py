@@ -16,7 +16,7 @@ from panter.errors import DivergedError, LeftTerrainError, SimulationError
 from panter.recording.recorder import Recorder
 from panter.recording.run_setup import FORMAT_VERSION, RunSetup
 from panter.simulation import arguments
-from panter.simulation.engines.choice import FAST, beyond_fast, choose_engine
+from panter.simulation.engines.choice import FAST, choose_engine, gazebo_only_feature
 from panter.simulation.engines.fast import fast_stepper
 from panter.simulation.engines.setup import Setup
 from panter.simulation.worlds import resolve_world
@@ -26,8 +26,8 @@ from panter.version import version
 from panter_common import names
 from panter_common.errors import InputError
 from panter_common.files.fingerprint import fingerprint
-from panter_control.control.commands import Command, Request, Velocity
-from panter_description.export.model_settings import vehicle_for
+from panter_control.control.commands import Command, Demand, Velocity
+from panter_description.export.model_settings import vehicle_for_ground
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
 from panter_worlds.ground.terrain import Terrain
@@ -83,8 +83,8 @@ class Simulation:
         self.world = resolve_world(world, self.seed)
         surface = self.world.default_surface if surface is None else surface
         self.surface = names.check_surface(surface, vehicle.surfaces)
-        self.engine = choose_engine(engine, beyond_fast(vehicle, self.world, gui))
-        self.vehicle = vehicle_for(vehicle, self.world.unknown_ground)
+        self.engine = choose_engine(engine, gazebo_only_feature(vehicle, self.world, gui))
+        self.vehicle = vehicle_for_ground(vehicle, self.world.unknown_ground)
         # A generated world is made again when the seed changes.
         self._generated_world_name = (
             world if isinstance(world, str) and is_generated(world) else None
@@ -187,7 +187,7 @@ class Simulation:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    # The next two methods are for panter.rigs and panter.simulation.script.
+    # The next two methods are for panter.rigs, and for the users of panter.simulation.script.
 
     def stepper(self) -> "_AnyStepper":
         """Returns the C++ stepper, to be changed or run at once. `state` is then read again."""
@@ -256,9 +256,9 @@ class Simulation:
         if isinstance(command, Velocity):
             fault = stepper.drive_velocity(command.speed, command.yaw_rate, periods)
         else:
-            fault = stepper.drive_torque(*command.spelt_out(), periods)
+            fault = stepper.drive_torque(*command.as_cpp_fields(), periods)
         if self.recorder is not None and state_before is not None:
-            self.recorder.write(command, Request.from_demand(**stepper.demand()), state_before)
+            self.recorder.write(command, Demand.from_cpp_fields(**stepper.demand()), state_before)
         if fault:
             raise _fault_error(self._setup, fault, self.state)
 

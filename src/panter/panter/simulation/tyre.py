@@ -53,7 +53,7 @@ def fitted_tyre(vehicle: Vehicle) -> Tyre:
     return Tyre(tyre_of(vehicle))
 
 
-def own_friction(vehicle: Vehicle) -> tuple[float, float]:
+def unscaled_friction(vehicle: Vehicle) -> tuple[float, float]:
     """Returns the tyre's longitudinal and lateral peak friction, at the vehicle's nominal load.
 
     These are the Magic Formula's own values, before any surface scales them.

@@ -53,16 +53,16 @@ class BatchState:
         (values,) = states_as_dicts(self._states[int(vehicle), ...].reshape(1))
         return State.from_fields(values, self._imus[int(vehicle)])
 
-    def each(self) -> Iterator[State]:
+    def rows(self) -> Iterator[State]:
         """Returns the `State` of each row in turn."""
         return map(State.from_fields, states_as_dicts(self._states), self._imus)
 
-    def only(self, mask: NDArray[np.bool_]) -> "BatchState":
+    def select(self, mask: NDArray[np.bool_]) -> "BatchState":
         """Returns the rows where `mask` is true."""
         imus = list(itertools.compress(self._imus, mask.tolist()))
         return BatchState(self._records.compress(mask), imus)
 
-    def imu_in_turn(self) -> NDArray[np.float64]:
+    def imu_time_series(self) -> NDArray[np.float64]:
         """Returns the IMU's six readings, one row each, if the states are moments of one run."""
         if not len(self):
             return np.zeros((6, 0))

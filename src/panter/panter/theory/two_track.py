@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import root
 
-from panter.simulation.tyre import fitted_tyre, own_friction
+from panter.simulation.tyre import fitted_tyre, unscaled_friction
 from panter.theory.cornering import body_equilibrium
 from panter.theory.point_mass import PointMass
 from panter_description.components.rolling_radius import effective_rolling_radius
@@ -40,7 +40,7 @@ class _SteadyTurn:
         self._vehicle = vehicle = theory.vehicle
         self._tyre = fitted_tyre(vehicle)
         self._friction_scales = [
-            theory.surface.peak_friction / friction for friction in own_friction(vehicle)
+            theory.surface.peak_friction / friction for friction in unscaled_friction(vehicle)
         ]
         # Rolling resistance is a moment on each wheel, and drag acts at the centre of mass.
         pitch_moment = theory.surface.rolling_resistance * theory.weight * vehicle.rolling_radius

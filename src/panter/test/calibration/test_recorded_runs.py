@@ -170,7 +170,7 @@ def test_a_cycle_is_replayed_with_its_traction_control(panter_cli, compare, name
 def test_a_drawbar_pulls_as_it_did(compare, name):
     with Simulation(engine="fast", record=name) as sim:
         for pull in (0, 800, 1500, 300):
-            rigs.hold_back(sim, pull)
+            rigs.set_drawbar_pull(sim, pull)
             sim.run(Torque(200), 0.3)
 
     assert_repeats(compare(name))

@@ -16,7 +16,7 @@ from panter.cli.unused import check_options
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.missions import uncertainty
 from panter.missions.points import read_point
-from panter.simulation.engines.choice import FAST, beyond_fast, choose_engine
+from panter.simulation.engines.choice import FAST, choose_engine, gazebo_only_feature
 from panter.simulation.key_usage import Feature, Run
 from panter.simulation.worlds import resolve_world
 from panter_common.errors import InputError
@@ -135,7 +135,7 @@ def _conditions(given: options.Arguments) -> Conditions:
     if name is None:
         name = given["route"] if given["route"] and is_packaged(given["route"]) else "flat"
     world = resolve_world(name, given["seed"])
-    engine = choose_engine(given["engine"], beyond_fast(vehicle, world), prefer=FAST)
+    engine = choose_engine(given["engine"], gazebo_only_feature(vehicle, world), prefer=FAST)
     surface = options.chosen_surface(given, world)
     return Conditions(vehicle, surface, world, given["seed"], engine=engine)
 

@@ -18,7 +18,7 @@ def has_gazebo() -> bool:
     return importlib.util.find_spec("panter_gazebo") is not None
 
 
-def beyond_fast(vehicle: Vehicle, world: World, gui: bool = False) -> str | None:
+def gazebo_only_feature(vehicle: Vehicle, world: World, gui: bool = False) -> str | None:
     """Returns what this run needs that only Gazebo can do, such as "open a window", or None."""
     if gui:
         return "open a window"
@@ -34,7 +34,7 @@ def beyond_fast(vehicle: Vehicle, world: World, gui: bool = False) -> str | None
 def choose_engine(name: str | None, need: str | None = None, *, prefer: str = GAZEBO) -> str:
     """Returns the engine `name`, or by default the preferred one if that can do the run.
 
-    `need` is the result of `beyond_fast`. Raises InputError if the engine cannot be used.
+    `need` is the result of `gazebo_only_feature`. Raises InputError if the engine cannot be used.
     """
     if name is not None and name not in ENGINES:
         raise InputError(unknown_choice("engine", name, ENGINES))

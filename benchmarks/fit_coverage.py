@@ -1,8 +1,9 @@
-"""Whether `panter fit`'s 95 % intervals are honest: one coast-down under 20 seeds of noise.
+"""Checks how often `panter fit`'s 95 % intervals cover the true value.
 
 ./run python benchmarks/fit_coverage.py
 
-The noise is white, or hangs together for 0.5 s or 2 s. A fit that gives no value counts as a miss.
+It fits one coast-down under 20 seeds of noise. The noise is white, or has a correlation time of 0.5
+s or 2 s. A fit that gives no value counts as not covered.
 """
 
 import json
@@ -17,10 +18,10 @@ from scipy.signal import lfilter
 import panter
 from panter import rigs
 from panter.calibration.estimates import fit
-from panter.calibration.parameters import parameters_of
-from panter.calibration.problem import Problem
+from panter.calibration.parameters import parse_parameters
+from panter.calibration.problem import LeastSquaresProblem
 from panter.calibration.resimulation import replay_of
-from panter.calibration.scatter import Z_95
+from panter.calibration.standard_errors import Z_95
 from panter.logs import Log, read_logs
 from panter.workers import Workers
 
@@ -28,7 +29,7 @@ TRUTH = {"surfaces.dry_dirt.rolling_resistance": 0.045, "chassis.drag_area": 1.9
 NOISE = {"speed": 0.05, "wheel_speed_rear_left": 0.2, "imu_acceleration_x": 0.05}
 # The noise's correlation time (s), and the signals that are logged.
 CASES = ((0.0, (*NOISE,)), (0.5, (*NOISE,)), (0.5, ("speed",)), (2.0, ("speed",)))
-SEEDS, LEAST_COVERED, MOST_RATIO = 20, 17, 2.0
+SEEDS, MIN_COVERED, MAX_ERROR_RATIO = 20, 17, 2.0
 
 
 def coast_down() -> Log:
@@ -41,40 +42,45 @@ def coast_down() -> Log:
 
 
 def estimate(job: tuple[Log, float, tuple[str, ...], int]) -> list[tuple[float | None, ...]]:
-    log, lasting, names, seed = job
+    """Adds first-order autoregressive noise, and returns each value and its standard error."""
+    log, correlation_time, names, seed = job
     generator, signals = np.random.default_rng(seed), dict(log.signals)
-    kept = math.exp(-0.01 / lasting) if lasting else 0.0
+    decay = math.exp(-0.01 / correlation_time) if correlation_time else 0.0
     for name in names:
         values = signals[name].values
-        white = generator.normal(0, NOISE[name] * math.sqrt(1 - kept**2), len(values) + 2000)
-        noise = lfilter([1], [1, -kept], white)[2000:]
+        white = generator.normal(0, NOISE[name] * math.sqrt(1 - decay**2), len(values) + 2000)
+        noise = lfilter([1], [1, -decay], white)[2000:]
         signals[name] = replace(signals[name], values=values + noise)
     start = {key: value * generator.choice((0.5, 1.5)) for key, value in TRUTH.items()}
     vehicle = panter.load_vehicle(overrides=start)
     replay = replace(
         replay_of(replace(log, signals=signals), vehicle, signals=names), engine="fast"
     )
-    found = fit(Problem(vehicle, [replay], parameters_of(",".join(TRUTH), vehicle, [])))
-    return [(each.value, each.std_error) for each in found.estimates]
+    results = fit(
+        LeastSquaresProblem(vehicle, [replay], parse_parameters(",".join(TRUTH), vehicle, []))
+    )
+    return [(each.value, each.std_error) for each in results.estimates]
 
 
 def main() -> int:
     log, rows = coast_down(), []
     with Workers() as workers:
         for case in CASES:
-            found = np.array(workers.map(estimate, [(log, *case, n) for n in range(SEEDS)]), float)
-            for key, (values, errors) in zip(TRUTH, found.transpose(1, 2, 0), strict=True):
+            results = np.array(
+                workers.map(estimate, [(log, *case, n) for n in range(SEEDS)]), float
+            )
+            for key, (values, errors) in zip(TRUTH, results.transpose(1, 2, 0), strict=True):
                 covered = int(np.sum(np.abs(values - TRUTH[key]) <= Z_95 * errors))
                 ratio = float(np.nanmean(errors) / np.nanstd(values, ddof=1))
                 rows.append(
                     {
-                        "noise_lasts": case[0],
+                        "correlation_time": case[0],
                         "signals": len(case[1]),
                         "parameter": key,
                         "with_a_value": int(np.isfinite(values).sum()),
                         "covered": covered,
-                        "error_over_scatter": ratio,
-                        "passed": covered >= LEAST_COVERED and ratio <= MOST_RATIO,
+                        "std_error_over_std_of_values": ratio,
+                        "passed": covered >= MIN_COVERED and ratio <= MAX_ERROR_RATIO,
                     }
                 )
     print(json.dumps({"seeds": SEEDS, "rows": rows}, indent=1))

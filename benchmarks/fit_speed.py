@@ -1,4 +1,4 @@
-"""How long `panter fit` takes for five values from an hour's recording, starting 50 % off.
+"""Times `panter fit` for five values from an hour's recording, starting 50 % off.
 
 ./run python benchmarks/fit_speed.py
 """
@@ -23,7 +23,7 @@ TRUTH = {
     "battery.auxiliary_power": 250,
 }
 START = dict(zip(TRUTH, (90, 0.02, 2.85, 0.93, 375), strict=True))
-LIMIT, MOST_ERROR = 300.0, 0.01
+MAX_SECONDS, MAX_ERROR = 300.0, 0.01
 
 
 def record(path: Path) -> None:
@@ -40,22 +40,22 @@ def main() -> int:
         record(Path(folder, "run.csv"))
         command = [sys.executable, "-m", "panter", "fit", "run.csv", "--json", "--jobs", "2"]
         command += ["--parameters", ",".join(TRUTH), *(f"--set={k}={v}" for k, v in START.items())]
-        began = time.perf_counter()
+        start_time = time.perf_counter()
         output = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
-        seconds = time.perf_counter() - began
+        seconds = time.perf_counter() - start_time
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     found = {row["parameter"]: row["value"] for row in json.loads(output)["rows"]}
     result = {
         "seconds": seconds,
-        "limit": LIMIT,
+        "limit": MAX_SECONDS,
         "cpu_seconds": usage.ru_utime + usage.ru_stime,
         "peak_megabytes": usage.ru_maxrss / 1024,
         "truth": TRUTH,
         "found": found,
     }
     print(json.dumps(result, indent=1))
-    is_right = all(abs((found[key] or 0) / TRUTH[key] - 1) < MOST_ERROR for key in TRUTH)
-    return int(seconds > LIMIT or not is_right)
+    is_right = all(abs((found[key] or 0) / TRUTH[key] - 1) < MAX_ERROR for key in TRUTH)
+    return int(seconds > MAX_SECONDS or not is_right)
 
 
 if __name__ == "__main__":

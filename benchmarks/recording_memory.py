@@ -1,4 +1,4 @@
-"""Peak memory of an hour's recording against a minute's, in each format.
+"""Compares the peak memory of an hour's recording with a minute's, in each format.
 
 ./run python benchmarks/recording_memory.py [--minutes 60]
 """
@@ -13,19 +13,19 @@ from pathlib import Path
 
 import panter
 
-MOST_GROWTH = 1.2
+MAX_GROWTH = 1.2
 
 
 def record(name: str, minutes: float) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         with panter.Simulation(record=path) as sim:
-            began = time.process_time()
+            start_time = time.process_time()
             sim.run(panter.Velocity(3.0, 0.2), 60 * minutes)
         return {
             "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
             "file_mb": path.stat().st_size / 2**20,
-            "cpu_per_simulated_second": (time.process_time() - began) / (60 * minutes),
+            "cpu_per_simulated_second": (time.process_time() - start_time) / (60 * minutes),
         }
 
 
@@ -40,8 +40,8 @@ def main() -> int:
             short, long = (pool.apply(record, (name, length)) for length in (1, minutes))
             ratio = long["peak_mb"] / short["peak_mb"]
             rows.append({"file": name, "minute": short, "long": long, "ratio": ratio})
-    print(json.dumps({"minutes": minutes, "limit": MOST_GROWTH, "rows": rows}, indent=1))
-    return int(any(row["ratio"] > MOST_GROWTH for row in rows))
+    print(json.dumps({"minutes": minutes, "limit": MAX_GROWTH, "rows": rows}, indent=1))
+    return int(any(row["ratio"] > MAX_GROWTH for row in rows))
 
 
 if __name__ == "__main__":

@@ -1,17 +1,17 @@
-"""Which manoeuvre determines which parameter."""
+"""Suggests the test manoeuvre from which each parameter can be identified."""
 
 from fnmatch import fnmatchcase
 
-_COAST = "a coast-down on level ground, from near top speed to rest"
+_COAST_DOWN = "a coast-down on level ground, from near top speed to rest"
 _DROP = "a drop from about 0.1 m, logging the suspension's travel"
 _CIRCLE = "a steady circle at rising speed, logging the roll and the yaw rate"
-_PULL = "a run from rest at a known torque, logging the speed and the suspension's travel"
-_PULL_ON_BATTERY = "a hard run from rest, logging the battery's voltage and current"
+_ACCELERATION = "a run from rest at a known torque, logging the speed and the suspension's travel"
+_BATTERY_LOAD = "a hard run from rest, logging the battery's voltage and current"
 
-# The first pattern that fits a key holds.
+# The first pattern that matches a key is used.
 _MANOEUVRES = {
-    "chassis.drag_area": _COAST,
-    "*.rolling_resistance": _COAST,
+    "chassis.drag_area": _COAST_DOWN,
+    "*.rolling_resistance": _COAST_DOWN,
     "driveline.*": "a spin-down with the wheels lifted (--on-stand)",
     "motors.rotor_inertia": "a spin-up at a known torque with the wheels lifted (--on-stand)",
     "*.sliding_friction": "a stop with the wheels locked, on that surface",
@@ -36,14 +36,15 @@ _MANOEUVRES = {
     "motors.losses.*": "a stall against the brake and a fast run, logging the battery's power",
     "motors.thermal.*": "a long climb, logging the motors' temperatures",
     "battery.auxiliary_power": "a minute at rest, logging the battery's power",
-    "battery.resistance": _PULL_ON_BATTERY,
-    "battery.sag": _PULL_ON_BATTERY,
+    "battery.resistance": _BATTERY_LOAD,
+    "battery.sag": _BATTERY_LOAD,
     "battery.*": "a long run, logging the state of charge",
     "motors.*": "a run at full torque from rest to top speed, logging the wheel torques",
-    "*.mass": _PULL,
+    "*.mass": _ACCELERATION,
 }
 
 
-def manoeuvre_for(key: str) -> str:
-    fitting = (text for pattern, text in _MANOEUVRES.items() if fnmatchcase(key, pattern))
-    return next(fitting, "a run that depends on it, or measure it directly")
+def suggest_manoeuvre(key: str) -> str:
+    """Returns a phrase that describes the manoeuvre, to follow the word "Try"."""
+    matches = (text for pattern, text in _MANOEUVRES.items() if fnmatchcase(key, pattern))
+    return next(matches, "a run that depends on it, or measure it directly")

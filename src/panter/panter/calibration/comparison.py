@@ -1,4 +1,4 @@
-"""The result of `panter compare`."""
+"""Builds the result of `panter compare`: each signal's error, and its plot."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
@@ -20,7 +20,7 @@ _COLUMNS = (
     Column("peak", "Peak", format=".4g"),
     Column("peak_time", "Peak at", "s", ".2f"),
 )
-# The parts of the vehicle file that every replay rests on.
+# Every replay depends on these parts of the vehicle file, so its report lists them.
 REPLAY_SECTIONS = (
     "chassis.mass",
     "chassis.centre_of_mass",
@@ -33,11 +33,14 @@ L2_NOTE = "The RMS error, or L2, is the root mean square difference, in the sign
 
 
 def compare_logs(first: Log, second: Log, chosen: Sequence[str] = ()) -> Result:
-    signals = {name: each for name, each in first.signals.items() if not chosen or name in chosen}
+    """Returns the differences between two logs, in the `chosen` signals or else in all."""
+    signals = {
+        name: signal for name, signal in first.signals.items() if not chosen or name in chosen
+    }
     if signals.keys().isdisjoint(second.signals):
-        have = " ".join(f"{log.path} has: {', '.join(log.signals)}." for log in (first, second))
+        contents = " ".join(f"{log.path} has: {', '.join(log.signals)}." for log in (first, second))
         raise InputError(
-            f"The logs have no shared signal{' in --signals' * bool(chosen)}. {have} "
+            f"The logs have no shared signal{' in --signals' * bool(chosen)}. {contents} "
             "Give a column its signal's name, as in --map speed=COLUMN."
         )
     if not differences(signals, second.signals):
@@ -52,6 +55,7 @@ def compare_logs(first: Log, second: Log, chosen: Sequence[str] = ()) -> Result:
 
 
 def compare_with_replay(replay: Replay, vehicle: Vehicle) -> Result:
+    """Runs the replay, and returns the differences between it and its log."""
     simulated = as_signals(replay, replay.run(vehicle))
     result = _result(replay.measured, simulated, ("the log", "its replay"))
     notes = (
@@ -65,24 +69,27 @@ def compare_with_replay(replay: Replay, vehicle: Vehicle) -> Result:
 def _result(
     first: Mapping[str, Signal], second: Mapping[str, Signal], labels: tuple[str, str]
 ) -> Result:
-    found = differences(first, second)
-    # The answer is the signal that people look at first, if there is one.
-    main = "speed" if "speed" in found else max(found, key=lambda name: found[name].l2 > 0)
-    unit, others = f" {first[main].unit}".rstrip(), len(found) - 1
+    errors = differences(first, second)
+    # The answer gives the speed. Without one, it gives the first signal that differs.
+    headline = "speed" if "speed" in errors else max(errors, key=lambda name: errors[name].l2 > 0)
+    unit, other_count = f" {first[headline].unit}".rstrip(), len(errors) - 1
+    error = errors[headline]
     return Result(
         title="Comparison",
         answer=(
-            f"Between {labels[0]} and {labels[1]}, {main} differs by {found[main].l2:.3g}{unit} "
-            f"(RMS), and by {found[main].peak:.3g}{unit} at most."
-            + f" They share {others} more signal{'s' * (others > 1)}."
-            * bool(others)
+            f"Between {labels[0]} and {labels[1]}, {headline} differs by {error.l2:.3g}{unit} "
+            f"(RMS), and by {error.peak:.3g}{unit} at most."
+            + f" They share {other_count} more signal{'s' * (other_count > 1)}."
+            * bool(other_count)
         ),
         columns=_COLUMNS,
-        rows=[{"signal": name, "unit": first[name].unit, **asdict(found[name])} for name in found],
+        rows=[
+            {"signal": name, "unit": first[name].unit, **asdict(errors[name])} for name in errors
+        ],
         plots=[
             overlay(name, dict(zip(labels, (first[name], second[name]), strict=True)))
-            for name in found
-            if found[name].peak > 0 or np.ptp(first[name].values) > 0
+            for name in errors
+            if errors[name].peak > 0 or np.ptp(first[name].values) > 0
         ],
         notes=[
             L2_NOTE,

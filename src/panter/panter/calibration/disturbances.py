@@ -12,6 +12,8 @@ from panter_common.names import CONTROL_PERIOD
 
 @dataclass(frozen=True)
 class DisturbanceSchedule:
+    """The times at which a replay must repeat a recording's failures and drawbar forces."""
+
     failures: Mapping[str, int]
     """The period in which each part fails."""
     pulls: Mapping[int, float]
@@ -51,5 +53,5 @@ class DisturbanceSchedule:
 
 
 def _period(time: float) -> int:
-    """What happened before a part of a log begins is applied in its first period."""
+    """Returns the control period of a time (s). A negative time gives the first period."""
     return max(0, round(time / CONTROL_PERIOD))

@@ -1,4 +1,4 @@
-"""What a fit may claim: each parameter's value and error, or why the logs cannot tell."""
+"""Runs a fit, and gives each parameter's value and error, or why it is not identifiable."""
 
 import itertools
 from collections.abc import Sequence
@@ -6,50 +6,51 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panter.calibration.advice import manoeuvre_for
-from panter.calibration.blocks import Block
-from panter.calibration.misfit import failure, misses, sure_misses
-from panter.calibration.multistart import starts
-from panter.calibration.offsets import clear_offsets
+from panter.calibration.advice import suggest_manoeuvre
+from panter.calibration.goodness_of_fit import certain_misfits, misfit_ratios, rejection_reason
+from panter.calibration.multistart import starting_points
 from panter.calibration.parameters import Unknown
-from panter.calibration.problem import Problem
-from panter.calibration.scatter import batch_errors, slow_variance
-from panter.calibration.solver import Solution, slopes_at, solve
+from panter.calibration.problem import LeastSquaresProblem
+from panter.calibration.residual_blocks import ResidualBlock
+from panter.calibration.resimulation import Replay
+from panter.calibration.sensor_offsets import significant_offsets
+from panter.calibration.solver import Solution, jacobian_at, solve
+from panter.calibration.standard_errors import batch_means_errors, long_run_variance
 from panter_common.arrays import Array
 
-# A standard error above this share of the parameter is no measurement.
-_USELESS = 0.25
-# Freeing the other unknowns may multiply an error by this much. Beyond it, what tells them apart is
-# under half a percent of their effect, and the model is not that true.
-_MOST_INFLATION = 200
-# The slopes to either side may differ by this share.
-_MOST_ROUGHNESS = 0.5
-# Another minimum whose chi-square is within this of the best cannot be ruled out.
-_AS_GOOD = 4.0
-# Errors that are correlated by more than this are worth a word.
-_ALIKE = 0.95
-# Signals with less than this share of the evidence on every parameter hardly matter.
-_LEAST_EVIDENCE = 0.02
+# A parameter is not identified if its standard error is above this fraction of its scale.
+_MAX_RELATIVE_ERROR = 0.25
+# This limits the square root of the variance inflation factor (VIF). Above it, under 0.5 % of a
+# parameter's effect differs from that of the other unknowns, and the model is not that accurate.
+_MAX_ERROR_INFLATION = 200
+# The forward and the backward derivative may differ by this fraction.
+_MAX_ROUGHNESS = 0.5
+# Another minimum cannot be ruled out if its chi-square is within this much of the best.
+_EQUIVALENT_CHI_SQUARE = 4.0
+# The answer names two parameters whose errors are more correlated than this.
+_HIGH_CORRELATION = 0.95
+# A signal is informative if it has this fraction of the Fisher information on some parameter.
+_MIN_INFORMATION_FRACTION = 0.02
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """Where the logs cannot tell, the numbers are None and `reason` says why."""
+    """One parameter's result. If it is not identified, it has a `reason` and no numbers."""
 
     parameter: Unknown
     value: float | None = None
     std_error: float | None = None
     step_sensitivity: float | None = None
-    """What halving the physics step adds to the value."""
+    """The change in the value if the physics step were halved."""
     reason: str = ""
 
     @property
     def is_at_bound(self) -> bool:
-        return self.value in (self.parameter.least, self.parameter.most)
+        return self.value in (self.parameter.minimum, self.parameter.maximum)
 
     @property
     def depends_on_step(self) -> bool:
-        """By more than two standard errors, and more than one percent."""
+        """Whether halving the step would change the value by over two standard errors and 1 %."""
         if self.value is None or self.std_error is None or self.step_sensitivity is None:
             return False
         return abs(self.step_sensitivity) > max(2 * self.std_error, 0.01 * abs(self.value))
@@ -57,137 +58,182 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Fit:
+    """The result of a fit."""
+
     estimates: Sequence[Estimate]
     point: Array
-    """Every unknown at the best fit, determined or not."""
-    evidence: Sequence[Block]
-    """The signals that tell most, best first."""
-    misfits: Sequence[tuple[Block, float]]
-    """Those of them that the replay misses, and by how many times their noise."""
+    """The best value of every unknown, whether it is identified or not."""
+    informative_blocks: Sequence[ResidualBlock]
+    """The signals that have the most information on the parameters, the best first."""
+    misfits: Sequence[tuple[ResidualBlock, float]]
+    """The informative signals that the replay does not match, each with its error over its noise.
+    """
     iterations: int
     failure: str | None = None
     """Why nothing is identified, if the replay does not fit the logs."""
-    alike: Sequence[tuple[str, str, float]] = ()
-    """Pairs of parameters that the logs can hardly tell apart, with their errors' correlation."""
+    correlated_pairs: Sequence[tuple[str, str, float]] = ()
+    """Pairs of parameters whose errors are highly correlated, each with that correlation."""
 
     @property
     def values(self) -> dict[str, float]:
         return {e.parameter.name: e.value for e in self.estimates if e.value is not None}
 
 
-def fit(problem: Problem) -> Fit:
-    (first, _), *others = starts(problem)
+def fit(problem: LeastSquaresProblem) -> Fit:
+    """Solves the problem, and checks which parameters the logs really determine."""
+    (first, _), *other_minima = starting_points(problem)
     solution = solve(problem, first)
-    if offset := clear_offsets(problem, solution):
-        problem.offset |= offset
-        solution, others = solve(problem, solution.point), []
+    if offset_blocks := significant_offsets(problem, solution):
+        problem.offset_blocks |= offset_blocks
+        solution, other_minima = solve(problem, solution.point), []
     point, residuals = solution.point, solution.residuals
-    weights, sizes = problem.weights(residuals), problem.sizes(point)
-    # From here on each unknown is counted in its own size.
-    slopes, is_erratic = _smooth_slopes(problem, solution, weights[:, None] * sizes)
-    effects = np.linalg.norm(slopes, axis=0)
-    # An unknown with no effect at all is taken to be known within ten times its size.
-    inverse = np.linalg.pinv(np.vstack([slopes, np.eye(len(point)) / 10]))
-    covariance = inverse @ inverse.T
-    # If the search stopped short, the way that is left is part of the error.
-    errors = np.hypot(
-        _errors(problem, weights * residuals, slopes, covariance), solution.remaining / sizes
-    )
-    worst = np.sum((weights * residuals) ** 2) + _AS_GOOD
-    as_good = [other for other, missed in others if np.sum((weights * missed) ** 2) < worst]
+    weights, scales = problem.weights(residuals), problem.scales(point)
 
-    (finer,) = problem.residuals([point], finer=True)
-    step_errors = None if isinstance(finer, Exception) else residuals - finer
+    # The Jacobian, the covariance and the errors are relative to each unknown's scale.
+    jacobian, is_erratic = _robust_jacobian(problem, solution, weights[:, None] * scales)
+    sensitivities = np.linalg.norm(jacobian, axis=0)
+    # A weak prior, of ten times each scale, keeps the covariance finite for an unknown with no
+    # effect.
+    pseudoinverse = np.linalg.pinv(np.vstack([jacobian, np.eye(len(point)) / 10]))
+    covariance = pseudoinverse @ pseudoinverse.T
+    # If the solver stopped before the minimum, the remaining step adds to the error.
+    errors = np.hypot(
+        _standard_errors(problem, weights * residuals, jacobian, covariance),
+        solution.remaining_step / scales,
+    )
+    max_chi_square = np.sum((weights * residuals) ** 2) + _EQUIVALENT_CHI_SQUARE
+    equivalent_minima = [
+        other
+        for other, other_residuals in other_minima
+        if np.sum((weights * other_residuals) ** 2) < max_chi_square
+    ]
+
+    (at_half_step,) = problem.residuals([point], Replay.with_half_step)
+    step_errors = None if isinstance(at_half_step, Exception) else residuals - at_half_step
 
     estimates = []
     for index, parameter in enumerate(problem.parameters):
-        effect, error = effects[index], errors[index]
-        advice = f"Try {manoeuvre_for(parameter.name)}."
+        value, std_error = float(point[index]), float(errors[index] * scales[index])
+        inflation = np.sqrt(covariance[index, index]) * sensitivities[index]
+        distant = [x[index] for x in equivalent_minima if abs(x[index] - value) > 5 * std_error]
         reason = ""
         if is_erratic:
-            reason = f"the replay changes erratically, as a skid or a bounce can make it. {advice}"
-        elif error > _USELESS or np.sqrt(covariance[index, index]) * effect > _MOST_INFLATION:
-            reason = f"it has too little effect on what was logged. {advice}"
-            if effect * _USELESS > 1 and (rivals := _rivals(problem, index, covariance, effects)):
-                reason = f"its effect is the same as that of {rivals}. Fix one of them. {advice}"
-        elif far := [x[index] for x in as_good if abs(x - point)[index] > 5 * error * sizes[index]]:
-            reason = f"{point[index]:.3g} and {far[0]:.3g} fit equally well. {advice}"
+            reason = "the replay changes erratically, as a skid or a bounce can make it."
+        elif errors[index] > _MAX_RELATIVE_ERROR or inflation > _MAX_ERROR_INFLATION:
+            reason = "it has too little effect on what was logged."
+            if sensitivities[index] * _MAX_RELATIVE_ERROR > 1 and (
+                collinear := _collinear_unknowns(problem, index, covariance, sensitivities)
+            ):
+                reason = f"its effect is the same as that of {collinear}. Fix one of them."
+        elif distant:
+            reason = f"{value:.3g} and {distant[0]:.3g} fit equally well."
         if reason:
-            estimates.append(Estimate(parameter, reason=reason))
+            advice = f"Try {suggest_manoeuvre(parameter.name)}."
+            estimates.append(Estimate(parameter, reason=f"{reason} {advice}"))
             continue
         shift = None
         if step_errors is not None:
-            shift = float(inverse[index, : len(weights)] @ (weights * step_errors) * sizes[index])
-        value, std_error = float(point[index]), float(error * sizes[index])
+            relative_shift = pseudoinverse[index, : len(weights)] @ (weights * step_errors)
+            shift = float(relative_shift * scales[index])
         estimates.append(Estimate(parameter, value, std_error, shift))
 
-    known = [index for index, estimate in enumerate(estimates) if estimate.value is not None]
-    # A replay that misses widely leaves every value vague, and is itself the cause.
-    felt = [index for index in range(len(estimates)) if effects[index] > 0 and not is_erratic]
-    evidence = _evidence(problem.blocks, slopes[:, known or felt])
-    missed = misses(evidence, residuals, step_errors)
-    if cause := failure(problem, point, residuals, slopes, missed):
-        estimates = [Estimate(each.parameter, reason=cause) for each in estimates]
-    alike = [] if cause else _alike(problem, covariance, known)
-    misfits = missed if cause else sure_misses(missed)
-    return Fit(estimates, point, evidence, misfits, solution.iterations, cause, alike)
+    determined = [index for index, estimate in enumerate(estimates) if estimate.value is not None]
+    # A large misfit can be the reason why no parameter is determined. So it is then looked for in
+    # the signals of every parameter that has any effect.
+    effective = [i for i in range(len(estimates)) if sensitivities[i] > 0 and not is_erratic]
+    blocks = _informative_blocks(problem.blocks, jacobian[:, determined or effective])
+    misfits = misfit_ratios(blocks, residuals, step_errors)
+    if rejection := rejection_reason(problem, point, residuals, jacobian, misfits):
+        estimates = [Estimate(parameter, reason=rejection) for parameter in problem.parameters]
+        return Fit(estimates, point, blocks, misfits, solution.iterations, rejection, [])
+    pairs = _correlated_pairs(problem, covariance, determined)
+    return Fit(estimates, point, blocks, certain_misfits(misfits), solution.iterations, None, pairs)
 
 
-def _errors(problem: Problem, errors: Array, slopes: Array, covariance: Array) -> Array:
-    """The greater of two estimates, each of which sees a kind of error that the other misses."""
+def _standard_errors(
+    problem: LeastSquaresProblem, residuals: Array, jacobian: Array, covariance: Array
+) -> Array:
+    """Returns each unknown's standard error, from the weighted residuals.
+
+    It is the larger of two estimates. The long-run variance covers slow errors within one signal.
+    Batch means cover errors that signals share.
+    """
     variances = np.diag(covariance).copy()
-    pulls = slopes @ covariance
+    influences = jacobian @ covariance
     for block in problem.blocks:
-        has_mean = not (block.has_unknown_zero or block in problem.offset)
-        slow = slow_variance(errors[block.rows], slopes[block.rows], covariance, has_mean=has_mean)
-        variances += max(0.0, slow - 1) * np.sum(pulls[block.rows] ** 2, axis=0)
-    before = np.cumsum([0, *(replay.duration for replay in problem.replays)])
-    times = [before[block.replay] + block.times for block in problem.blocks]
-    return np.asarray(np.maximum(np.sqrt(variances), batch_errors(times, pulls * errors[:, None])))
+        has_mean = not (block.has_unknown_offset or block in problem.offset_blocks)
+        long_run = long_run_variance(
+            residuals[block.rows], jacobian[block.rows], covariance, has_mean=has_mean
+        )
+        variances += max(0.0, long_run - 1) * np.sum(influences[block.rows] ** 2, axis=0)
+    start_times = np.cumsum([0, *(replay.duration for replay in problem.replays)])
+    times = [start_times[block.replay] + block.times for block in problem.blocks]
+    return np.asarray(
+        np.maximum(np.sqrt(variances), batch_means_errors(times, influences * residuals[:, None]))
+    )
 
 
-def _alike(
-    problem: Problem, covariance: Array, known: Sequence[int]
+def _correlated_pairs(
+    problem: LeastSquaresProblem, covariance: Array, determined: Sequence[int]
 ) -> list[tuple[str, str, float]]:
-    spreads = np.sqrt(np.diag(covariance))
-    correlations = covariance / np.outer(spreads, spreads)
+    deviations = np.sqrt(np.diag(covariance))
+    correlations = covariance / np.outer(deviations, deviations)
     return [
         (problem.unknowns[a].name, problem.unknowns[b].name, float(correlations[a, b]))
-        for a, b in itertools.combinations(known, 2)
-        if abs(correlations[a, b]) > _ALIKE
+        for a, b in itertools.combinations(determined, 2)
+        if abs(correlations[a, b]) > _HIGH_CORRELATION
     ]
 
 
-def _smooth_slopes(problem: Problem, solution: Solution, scale: Array) -> tuple[Array, bool]:
-    """For each unknown, the mean of the two slopes that agree best; and whether some never do."""
-    candidates = [scale * slope for slope in solution.slopes]
-    slopes, is_erratic = _closest(candidates)
+def _robust_jacobian(
+    problem: LeastSquaresProblem, solution: Solution, scale: Array
+) -> tuple[Array, bool]:
+    """Returns the scaled Jacobian, and whether the residuals are too rough to have one."""
+    candidates = [scale * candidate for candidate in solution.jacobians]
+    jacobian, is_erratic = _average_closest_columns(candidates)
     if is_erratic:
-        # A single jump spoils the slope to one side, and leaves the shorter ones whole.
-        candidates += [scale * slopes_at(problem, solution.point, side)[1] for side in (0.2, -0.2)]
-        slopes, is_erratic = _closest(candidates)
-    return slopes, is_erratic
+        # One jump in the residuals spoils a finite difference across it, but rarely a shorter one.
+        candidates += [
+            scale * jacobian_at(problem, solution.point, direction)[1] for direction in (0.2, -0.2)
+        ]
+        jacobian, is_erratic = _average_closest_columns(candidates)
+    return jacobian, is_erratic
 
 
-def _closest(candidates: Sequence[Array]) -> tuple[Array, bool]:
+def _average_closest_columns(candidates: Sequence[Array]) -> tuple[Array, bool]:
+    """Returns, for each unknown, the mean of the two candidate columns that agree best.
+
+    It also returns whether even those two disagree for some unknown.
+    """
     columns, is_erratic = [], False
-    for slopes in zip(*(each.T for each in candidates), strict=True):
-        a, b = min(itertools.combinations(slopes, 2), key=lambda p: np.linalg.norm(p[0] - p[1]))
+    for versions in zip(*(each.T for each in candidates), strict=True):
+        a, b = min(itertools.combinations(versions, 2), key=lambda p: np.linalg.norm(p[0] - p[1]))
         columns.append((a + b) / 2)
-        # An unknown with next to no effect is refused for that, and does the others no harm.
-        effect, roughness = np.linalg.norm(a + b) / 2, np.linalg.norm(a - b) / 2
-        is_erratic |= bool(effect * _USELESS > 1 and roughness > _MOST_ROUGHNESS * effect)
+        # An unknown with almost no effect is refused for that reason, so its roughness is ignored.
+        sensitivity, roughness = np.linalg.norm(a + b) / 2, np.linalg.norm(a - b) / 2
+        is_erratic |= bool(
+            sensitivity * _MAX_RELATIVE_ERROR > 1 and roughness > _MAX_ROUGHNESS * sensitivity
+        )
     return np.column_stack(columns), is_erratic
 
 
-def _rivals(problem: Problem, index: int, covariance: Array, effects: Array) -> str:
-    """The unknowns that can together stand in for this one."""
-    shares = np.abs(covariance[index] / covariance[index, index]) * effects / effects[index]
-    rivals = (i for i in np.flatnonzero(shares > 0.2) if i != index)
-    return " and ".join(problem.unknowns[i].name for i in rivals)
+def _collinear_unknowns(
+    problem: LeastSquaresProblem, index: int, covariance: Array, sensitivities: Array
+) -> str:
+    """Returns the names of the unknowns that together have the same effect as this one."""
+    fractions = (
+        np.abs(covariance[index] / covariance[index, index]) * sensitivities / sensitivities[index]
+    )
+    collinear = (i for i in np.flatnonzero(fractions > 0.2) if i != index)
+    return " and ".join(problem.unknowns[i].name for i in collinear)
 
 
-def _evidence(blocks: Sequence[Block], slopes: Array) -> list[Block]:
-    information = np.array([np.sum(slopes[block.rows] ** 2, axis=0) for block in blocks])
-    shares = np.max(information / information.sum(axis=0), axis=1, initial=0)
-    return [blocks[i] for i in np.argsort(-shares, kind="stable") if shares[i] > _LEAST_EVIDENCE]
+def _informative_blocks(blocks: Sequence[ResidualBlock], jacobian: Array) -> list[ResidualBlock]:
+    """Returns the blocks with the most Fisher information on some parameter, the best first."""
+    information = np.array([np.sum(jacobian[block.rows] ** 2, axis=0) for block in blocks])
+    fractions = np.max(information / information.sum(axis=0), axis=1, initial=0)
+    return [
+        blocks[i]
+        for i in np.argsort(-fractions, kind="stable")
+        if fractions[i] > _MIN_INFORMATION_FRACTION
+    ]

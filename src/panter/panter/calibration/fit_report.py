@@ -1,4 +1,4 @@
-"""The result of `panter fit`."""
+"""Builds the result of `panter fit`: the answer, the tables, the plots and the warnings."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,15 +11,15 @@ from panter.calibration.comparison import L2_NOTE, REPLAY_SECTIONS
 from panter.calibration.difference import differences
 from panter.calibration.estimates import Estimate, Fit
 from panter.calibration.plots import overlay
-from panter.calibration.problem import Problem
+from panter.calibration.problem import LeastSquaresProblem
 from panter.calibration.resimulation import Replay, as_signals
-from panter.calibration.scatter import Z_95
+from panter.calibration.standard_errors import Z_95
 from panter.logs.log import Signal
 from panter.reporting.result import Column, Plot, Result, Row, Table, parameters_under
 from panter_common.arrays import Array
 from panter_common.errors import warn
 
-_MOST_PLOTS = 6
+_MAX_PLOTS = 6
 _COLUMNS = (
     Column("parameter", "Parameter"),
     Column("unit", "Unit"),
@@ -48,8 +48,8 @@ _NOTES = (
 
 
 @dataclass(frozen=True)
-class _Scored:
-    """A log between its replays before and after the fit."""
+class _ReplayComparison:
+    """A log, with the signals of its replays before and after the fit."""
 
     replay: Replay
     before: Mapping[str, Signal]
@@ -77,28 +77,40 @@ class _Scored:
         )
 
 
-def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Path | None) -> Result:
-    """`validation` has the same parameters and other logs. `file` holds the values."""
-    fitted = _scored(problem, fit.point)
+def fit_result(
+    problem: LeastSquaresProblem,
+    fit: Fit,
+    validation: LeastSquaresProblem | None,
+    file: Path | None,
+) -> Result:
+    """Returns the result to publish.
+
+    `validation` has the same parameters as `problem`, and the logs of --validate. `file` is the
+    vehicle file that holds the fitted values.
+    """
+    fitted = _compare_replays(problem, fit.point)
     shown = (
-        fit.evidence[:_MOST_PLOTS] or sorted(problem.blocks, key=lambda b: b.name != "speed")[:1]
+        fit.informative_blocks[:_MAX_PLOTS]
+        or sorted(problem.blocks, key=lambda b: b.name != "speed")[:1]
     )
     plots = [fitted[block.replay].plot(block.name, "fitted to") for block in shown]
-    names = list(dict.fromkeys(block.name for block in fit.evidence or shown))
-    tables = [_table("Fitted to", scored, names) for scored in fitted]
+    names = list(dict.fromkeys(block.name for block in fit.informative_blocks or shown))
+    tables = [_table("Fitted to", comparison, names) for comparison in fitted]
 
     validated = []
     if validation is not None:
         point = [fit.values.get(each.name, each.start) for each in validation.unknowns]
-        validated = _scored(validation, np.array(point))
-    for scored in validated:
-        measured = scored.replay.measured
-        telling = [name for name in dict.fromkeys(("speed", *names)) if name in measured]
-        plots += [scored.plot(name, "validated on") for name in (telling or list(measured))[:2]]
-        tables.append(_table("Validated on", scored, telling))
+        validated = _compare_replays(validation, np.array(point))
+    for comparison in validated:
+        measured = comparison.replay.measured
+        informative = [name for name in dict.fromkeys(("speed", *names)) if name in measured]
+        plots += [
+            comparison.plot(name, "validated on") for name in (informative or list(measured))[:2]
+        ]
+        tables.append(_table("Validated on", comparison, informative))
 
     _warn(problem, fit)
-    replays = [scored.replay for scored in (*fitted, *validated)]
+    replays = [comparison.replay for comparison in (*fitted, *validated)]
     parameters = parameters_under(problem.vehicle, replays[0].surface, *REPLAY_SECTIONS)
     return Result(
         title="Fit",
@@ -109,9 +121,9 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
             "vehicle_file": file,
             "iterations": fit.iterations,
             "fits": fit.failure is None,
-            "alike": fit.alike,
-            "fitted": [row for scored in fitted for row in scored.rows()],
-            "validation": [row for scored in validated for row in scored.rows()],
+            "alike": fit.correlated_pairs,
+            "fitted": [row for comparison in fitted for row in comparison.rows()],
+            "validation": [row for comparison in validated for row in comparison.rows()],
         },
         tables=tables,
         plots=plots,
@@ -122,7 +134,7 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
                 f"The sensor of {block.name} in {problem.replays[block.replay].name} has an "
                 "offset, which is left out."
                 for block in problem.blocks
-                if block in problem.offset
+                if block in problem.offset_blocks
             ),
             *_NOTES,
             "The tables and plots show the signals that tell most. results.json scores them all.",
@@ -133,29 +145,31 @@ def fit_result(problem: Problem, fit: Fit, validation: Problem | None, file: Pat
     )
 
 
-def _scored(problem: Problem, point: Array) -> list[_Scored]:
+def _compare_replays(problem: LeastSquaresProblem, point: Array) -> list[_ReplayComparison]:
     first, last = problem.simulated([problem.start, point])
     if isinstance(last, Exception):
         raise last
-    # The start is only a guess, and may be no vehicle that can run.
-    firsts = [{}] * len(last) if isinstance(first, Exception) else first
+    # The starting values are only a guess, so their replay may have failed.
+    initial_runs = [{}] * len(last) if isinstance(first, Exception) else first
     return [
-        _Scored(replay, as_signals(replay, before) if before else {}, as_signals(replay, after))
-        for replay, before, after in zip(problem.replays, firsts, last, strict=True)
+        _ReplayComparison(
+            replay, as_signals(replay, before) if before else {}, as_signals(replay, after)
+        )
+        for replay, before, after in zip(problem.replays, initial_runs, last, strict=True)
     ]
 
 
-def _table(role: str, scored: _Scored, names: Sequence[str]) -> Table:
-    rows = scored.rows()
-    telling = [row for row in rows if row["signal"] in names]
-    return Table(f"{role} {scored.replay.name}", _SCORE_COLUMNS, telling or rows)
+def _table(role: str, comparison: _ReplayComparison, names: Sequence[str]) -> Table:
+    rows = comparison.rows()
+    informative = [row for row in rows if row["signal"] in names]
+    return Table(f"{role} {comparison.replay.name}", _SCORE_COLUMNS, informative or rows)
 
 
 def _row(estimate: Estimate) -> Row:
     low = high = None
     if estimate.value is not None and estimate.std_error is not None:
-        low = max(estimate.value - Z_95 * estimate.std_error, estimate.parameter.least)
-        high = min(estimate.value + Z_95 * estimate.std_error, estimate.parameter.most)
+        low = max(estimate.value - Z_95 * estimate.std_error, estimate.parameter.minimum)
+        high = min(estimate.value + Z_95 * estimate.std_error, estimate.parameter.maximum)
     return {
         "parameter": estimate.parameter.name,
         "unit": estimate.parameter.unit,
@@ -170,27 +184,28 @@ def _row(estimate: Estimate) -> Row:
     }
 
 
-def _answer(fit: Fit, validated: Sequence[_Scored], names: Sequence[str]) -> str:
-    found, sentences = [], []
+def _answer(fit: Fit, validated: Sequence[_ReplayComparison], names: Sequence[str]) -> str:
+    values, sentences = [], []
     if fit.failure:
         return f"Nothing is identified, since {fit.failure}"
-    for each in fit.estimates:
-        name, unit = each.parameter.name, each.parameter.unit
-        if each.value is None or each.std_error is None:
-            sentences.append(f"The log cannot tell {name}: {each.reason}")
+    for estimate in fit.estimates:
+        name, unit = estimate.parameter.name, estimate.parameter.unit
+        if estimate.value is None or estimate.std_error is None:
+            sentences.append(f"The log cannot tell {name}: {estimate.reason}")
         else:
-            decimals = max(0, 1 - math.floor(math.log10(each.std_error)))
-            text = f"{name} is {each.value:.{decimals}f} ± {each.std_error:.{decimals}f} {unit}"
-            found.append(text.rstrip())
-    if found:
-        sentences.insert(0, f"{'; '.join(found)}.")
-    for one, other, _ in fit.alike:
+            decimals = max(0, 1 - math.floor(math.log10(estimate.std_error)))
+            value, error = estimate.value, estimate.std_error
+            text = f"{name} is {value:.{decimals}f} ± {error:.{decimals}f} {unit}"
+            values.append(text.rstrip())
+    if values:
+        sentences.insert(0, f"{'; '.join(values)}.")
+    for one, other, _ in fit.correlated_pairs:
         sentences.append(f"The log can hardly tell {one} from {other}, so use them together.")
-    for scored in validated:
-        rows = {row["signal"]: row for row in scored.rows()}
+    for comparison in validated:
+        rows = {row["signal"]: row for row in comparison.rows()}
         row = next(rows[name] for name in ("speed", *names, *rows) if name in rows)
         sentences.append(
-            f"On {Path(scored.replay.name).name}, which was not fitted, the RMS error of "
+            f"On {Path(comparison.replay.name).name}, which was not fitted, the RMS error of "
             f"{row['signal']} "
             + ("is" if row["l2_before"] is None else f"goes from {row['l2_before']:.3g} to")
             + f" {row['l2_after']:.3g} {row['unit']}".rstrip()
@@ -199,18 +214,18 @@ def _answer(fit: Fit, validated: Sequence[_Scored], names: Sequence[str]) -> str
     return " ".join(sentences)
 
 
-def _warn(problem: Problem, fit: Fit) -> None:
+def _warn(problem: LeastSquaresProblem, fit: Fit) -> None:
     messages = [
-        f"{each.parameter.name} is at the end of its range, {each.value:g}. Unless that is true, "
-        "another parameter is wrong."
-        for each in fit.estimates
-        if each.is_at_bound
+        f"{estimate.parameter.name} is at the end of its range, {estimate.value:g}. "
+        "Unless that is true, another parameter is wrong."
+        for estimate in fit.estimates
+        if estimate.is_at_bound
     ]
     messages += [
-        f"{each.parameter.name} would move by {each.step_sensitivity:+.2g} at half the physics "
-        "step, which is more than its standard error. Fit again with a smaller --step."
-        for each in fit.estimates
-        if each.depends_on_step
+        f"{estimate.parameter.name} would move by {estimate.step_sensitivity:+.2g} at half the "
+        "physics step, which is more than its standard error. Fit again with a smaller --step."
+        for estimate in fit.estimates
+        if estimate.depends_on_step
     ]
     for block, ratio in () if fit.failure else fit.misfits[:1]:
         messages.append(

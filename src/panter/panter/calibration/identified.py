@@ -1,4 +1,4 @@
-"""The vehicle file that a fit writes, with which --vehicle repeats the fitted replay."""
+"""Writes a fit's vehicle file, `identified.yaml`. With it, --vehicle repeats the fitted replay."""
 
 import contextlib
 import warnings
@@ -33,19 +33,25 @@ def identified_files(vehicle: Vehicle) -> dict[str, str]:
     is gone or has changed, it is written again from the recording.
     """
     stock = load_vehicle().parameters
-    changed = {key: each for key, each in vehicle.parameters.items() if each != stock.get(key)}
+    changed = {
+        key: parameter
+        for key, parameter in vehicle.parameters.items()
+        if parameter != stock.get(key)
+    }
     files = {}
-    if (tyre := vehicle.tyre_file) and tyre != _read(read_tir, vehicle.tyres.file):
+    if (tyre := vehicle.tyre_file) and tyre != _try_read(read_tir, vehicle.tyres.file):
         files[_TYRE_FILE] = _tyre_text(tyre)
         changed["tyres.file"] = replace(changed["tyres.file"], value=_TYRE_FILE)
-    grid, key = vehicle.efficiency_map, "motors.efficiency_map"
-    if grid and grid != _read(read_efficiency_map, vehicle.motors.efficiency_map):
-        files[_MAP_FILE] = _map_text(grid)
+    efficiency_map, key = vehicle.efficiency_map, "motors.efficiency_map"
+    if efficiency_map and efficiency_map != _try_read(
+        read_efficiency_map, vehicle.motors.efficiency_map
+    ):
+        files[_MAP_FILE] = _map_text(efficiency_map)
         changed[key] = replace(changed[key], value=_MAP_FILE)
     return {**files, VEHICLE_FILE: vehicle_text(changed, _HEADING)}
 
 
-def _read(reader: Callable[[Path], object], path: str | None) -> object:
+def _try_read(reader: Callable[[Path], object], path: str | None) -> object:
     """Returns what the file holds now, or None if it cannot be read."""
     with contextlib.suppress(InputError), warnings.catch_warnings():
         warnings.simplefilter("ignore", PanterWarning)
@@ -65,14 +71,14 @@ def _tyre_text(tyre: TyreFile) -> str:
     return "\n".join([*lines, ""])
 
 
-def _map_text(grid: EfficiencyMap) -> str:
-    rows = dict(zip(grid.torques, grid.efficiencies, strict=True))
+def _map_text(efficiency_map: EfficiencyMap) -> str:
+    rows = dict(zip(efficiency_map.torques, efficiency_map.efficiencies, strict=True))
     # The reader mirrors a map that has no braking points, so those are left out again.
     is_mirrored = all(rows.get(-torque) == row for torque, row in rows.items())
     lines = [
         f"{speed!r},{torque!r},{efficiency!r}"
         for torque, row in rows.items()
-        for speed, efficiency in zip(grid.speeds, row, strict=True)
+        for speed, efficiency in zip(efficiency_map.speeds, row, strict=True)
         if torque >= 0 or not is_mirrored
     ]
     return "\n".join(["speed (rad/s),torque (Nm),efficiency", *lines, ""])

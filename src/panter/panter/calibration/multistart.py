@@ -1,4 +1,4 @@
-"""Where a fit begins: the best of many starts."""
+"""Finds starting points for a fit by a multistart search, so that it avoids local minima."""
 
 import contextlib
 import math
@@ -7,58 +7,71 @@ import numpy as np
 from scipy.stats import qmc
 
 from panter.calibration.parameters import Unknown
-from panter.calibration.problem import Problem
+from panter.calibration.problem import LeastSquaresProblem
 from panter.calibration.solver import descend
 from panter.errors import SimulationError
 from panter_common.arrays import Array
 from panter_common.errors import InputError
 
-# So many seconds of log are enough to tell a good start from a bad one, and this many of each.
-_SCOUTED, _LEAST_SCOUTED = 400.0, 30.0
-_MOST_SAMPLES, _DESCENTS, _STEPS = 64, 3, 6
-# A start lies within this factor of the user's value or of the stock one.
-_REACH = 3.0
+# The search uses only the beginning of long logs: this much in total, and at least this much of
+# each log (s).
+_EXCERPT_TIME, _MIN_EXCERPT_TIME = 400.0, 30.0
+_MAX_SAMPLES, _DESCENT_COUNT, _DESCENT_STEPS = 64, 3, 6
+# A starting value is within this factor of the user's value or of the stock value.
+_SEARCH_FACTOR = 3.0
 
 
-def starts(problem: Problem) -> list[tuple[Array, Array]]:
-    """Points near minima, each with its residuals. The best is first."""
-    scout = problem
-    if sum(replay.duration for replay in problem.replays) > _SCOUTED:
+def starting_points(problem: LeastSquaresProblem) -> list[tuple[Array, Array]]:
+    """Returns points that are near local minima, each with its residuals. The best is first."""
+    excerpt = problem
+    if sum(replay.duration for replay in problem.replays) > _EXCERPT_TIME:
         with contextlib.suppress(InputError):
-            scout = problem.excerpt(max(_SCOUTED / len(problem.replays), _LEAST_SCOUTED))
-    samples = [problem.start, *_samples(problem)]
-    costs = [scout.cost(each) for each in scout.residuals(samples)]
-    best = [place for place in np.argsort(costs)[:_DESCENTS].tolist() if costs[place] < math.inf]
+            excerpt = problem.excerpt(max(_EXCERPT_TIME / len(problem.replays), _MIN_EXCERPT_TIME))
+    samples = [problem.start, *_sobol_samples(problem)]
+    costs = [excerpt.cost(outcome) for outcome in excerpt.residuals(samples)]
+    best = [
+        index for index in np.argsort(costs)[:_DESCENT_COUNT].tolist() if costs[index] < math.inf
+    ]
     points = [problem.start]
-    for place in sorted({0, *best[: _DESCENTS - (0 not in best)]}):
+    # Index 0 is the user's starting point, which is always refined.
+    for index in sorted({0, *best[: _DESCENT_COUNT - (0 not in best)]}):
         with contextlib.suppress(InputError, SimulationError):
-            points.append(descend(scout, samples[place], _STEPS))
+            points.append(descend(excerpt, samples[index], _DESCENT_STEPS))
     outcomes = problem.residuals(points)
-    found = [(p, r) for p, r in zip(points, outcomes, strict=True) if not isinstance(r, Exception)]
-    if not found:
-        raise next(each for each in outcomes if isinstance(each, Exception))
-    costs = [problem.cost(residuals) for _, residuals in found]
-    # Of two that fit alike, the one from the user's start is kept.
-    ranks = np.array(costs) + 1e-3 * np.arange(len(found))
-    return [found[place] for place in np.argsort(ranks)]
+    candidates = [
+        (p, r) for p, r in zip(points, outcomes, strict=True) if not isinstance(r, Exception)
+    ]
+    if not candidates:
+        raise next(outcome for outcome in outcomes if isinstance(outcome, Exception))
+    costs = [problem.cost(residuals) for _, residuals in candidates]
+    # If two points fit equally well, the one from the user's start comes first.
+    ranks = np.array(costs) + 1e-3 * np.arange(len(candidates))
+    return [candidates[index] for index in np.argsort(ranks)]
 
 
-def _samples(problem: Problem) -> list[Array]:
+def _sobol_samples(problem: LeastSquaresProblem) -> list[Array]:
+    """Returns a Sobol sample: half around the user's values, and half around the stock ones."""
     parameters = problem.parameters
-    count = min(_MOST_SAMPLES, 2 ** math.ceil(math.log2(8 + 8 * len(parameters))))
+    count = min(_MAX_SAMPLES, 2 ** math.ceil(math.log2(8 + 8 * len(parameters))))
     points = []
-    for row, shares in enumerate(qmc.Sobol(len(parameters), seed=0).random(count)):
+    for row, fractions in enumerate(qmc.Sobol(len(parameters), seed=0).random(count)):
         point = problem.start
-        for index, (each, share) in enumerate(zip(parameters, shares, strict=True)):
-            point[index] = _around(each, each.usual if row >= count // 2 else each.start, share)
+        for index, (parameter, fraction) in enumerate(zip(parameters, fractions, strict=True)):
+            point[index] = _value_near(
+                parameter, parameter.stock_value if row >= count // 2 else parameter.start, fraction
+            )
         points.append(point)
     return points
 
 
-def _around(unknown: Unknown, centre: float, share: float) -> float:
-    if centre > 0 and unknown.least >= 0:
-        low, high = max(centre / _REACH, unknown.least), min(centre * _REACH, unknown.most)
-        return float(low * (high / low) ** share)
-    reach = _REACH * unknown.typical * (0.3 if unknown.least < 0 else 1)
-    low, high = max(centre - reach, unknown.least), min(centre + reach, unknown.most)
-    return low + share * (high - low)
+def _value_near(unknown: Unknown, centre: float, fraction: float) -> float:
+    """Maps a fraction from 0 to 1 to a value near `centre`, on a log scale if it is positive."""
+    if centre > 0 and unknown.minimum >= 0:
+        low, high = (
+            max(centre / _SEARCH_FACTOR, unknown.minimum),
+            min(centre * _SEARCH_FACTOR, unknown.maximum),
+        )
+        return float(low * (high / low) ** fraction)
+    half_width = _SEARCH_FACTOR * unknown.typical_size * (0.3 if unknown.minimum < 0 else 1)
+    low, high = max(centre - half_width, unknown.minimum), min(centre + half_width, unknown.maximum)
+    return low + fraction * (high - low)

@@ -1,4 +1,4 @@
-"""The vehicle, the surface and the world that a log names."""
+"""Restores the vehicle, the surface and the world that a log was recorded with."""
 
 from dataclasses import replace
 
@@ -27,6 +27,7 @@ def recorded_vehicle(log: Log) -> Vehicle | None:
 
 
 def recorded_surface(log: Log, chosen: str | None, vehicle: Vehicle) -> str:
+    """Returns the `chosen` surface, or else the log's, or else the default."""
     if chosen is not None:
         return names.check_surface(chosen, vehicle.surfaces)
     try:

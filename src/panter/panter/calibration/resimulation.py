@@ -1,4 +1,4 @@
-"""Drive the simulator with a log's commands or its speed, from the log's first state."""
+"""Replays a log: drives the simulator with the log's commands or speed, from its initial state."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -7,16 +7,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from panter import rigs
-from panter.calibration.commands import commands_of, is_driven, with_commands, without_old_driver
 from panter.calibration.disturbances import DisturbanceSchedule
-from panter.calibration.driving import BY_COMMANDS, follows_speed
+from panter.calibration.drive_mode import BY_COMMANDS, follows_speed
+from panter.calibration.initial_state import InitialState, estimate_initial_state
+from panter.calibration.logged_commands import (
+    command_script,
+    is_driven,
+    with_inferred_commands,
+)
 from panter.calibration.recorded import CHARGE_KEY, recorded_surface, recorded_world
 from panter.calibration.simulated import simulated_signals
-from panter.calibration.start import Start, start_of
-from panter.cycles.road import slope_of
-from panter.cycles.speed_trace import SIGNALS, trace_of, with_true_steering
+from panter.cycles.road import road_slope
+from panter.cycles.speed_trace import SIGNALS, trace_from_log, without_steering_offset
 from panter.logs.log import Log, Signal, is_command
-from panter.logs.vocabulary import ROAD_UNITS, UNITS
+from panter.logs.signal_names import ROAD_UNITS, UNITS
 from panter.simulation.engines.choice import choose_engine, gazebo_only_feature
 from panter.simulation.script import TRACE, Script
 from panter.simulation.simulation import Simulation
@@ -29,20 +33,20 @@ from panter_description.vehicle_file.reader import with_overrides
 from panter_worlds.ground.terrain import Plane
 from panter_worlds.world import World
 
-# Each of these counts from wherever the logger's own zero was.
-RELATIVE = ("x", "y", "z", "yaw", "energy", "state_of_charge")
+# These signals are integrals, and a logger may start them from any value.
+CUMULATIVE_SIGNALS = ("x", "y", "z", "yaw", "energy", "state_of_charge")
 
 STEERING_OFFSET, CHARGE = "steering_offset", "charge"
 
 _IMU_ERRORS = ("acceleration_noise", "acceleration_bias", "gyro_noise", "gyro_bias")
-_LONGEST = 6 * 3600.0
-# The heading of a log with no yaw is that of its first so many metres.
-_HEADING_BASE = 5.0
+_MAX_DURATION = 6 * 3600.0  # s
+# If a log has no yaw, its initial heading is the direction of its first metres of travel.
+_HEADING_DISTANCE = 5.0  # m
 
 
 @dataclass(frozen=True)
 class Overrides:
-    """What the user says of the runs. None leaves it to each log."""
+    """The user's options for the replays. Where one is None, each log's own value is used."""
 
     world: str | None = None
     surface: str | None = None
@@ -60,9 +64,11 @@ class Overrides:
 
 @dataclass(frozen=True)
 class Replay:
+    """Everything, except the vehicle, that is needed to simulate one log again."""
+
     name: str
     measured: Mapping[str, Signal]
-    """The log's signals that the simulator gives too."""
+    """The log's signals that the simulator also produces."""
     script: Script
     world: World
     surface: str
@@ -70,17 +76,18 @@ class Replay:
     seed: int
     on_stand: bool
     pose: tuple[float, ...] | None
-    start: Start
+    start: InitialState
     disturbances: DisturbanceSchedule
     engine: str | None = None
     charge: float | None = None
-    """The log's first, which replaces a vehicle's that is only assumed."""
+    """The log's first state of charge. It replaces the vehicle's, if that is only assumed."""
     had_speed_control: bool = False
-    """Its torques were a speed control's, under which `auto` has traction control on."""
+    """Whether a speed controller produced the torques. If so, `auto` traction control was on."""
     is_charge_guessed: bool = False
-    """The log has no charge, but a voltage that depends on it."""
+    """Whether the log has a voltage but no state of charge. A fit then estimates the charge."""
     steering_offset: float | None = None
-    """This log's own, beyond the vehicle's. None where there is none to find."""
+    """The steering sensor's offset in this log (rad), added to the vehicle's. None if not fitted.
+    """
 
     @property
     def duration(self) -> float:
@@ -92,19 +99,23 @@ class Replay:
 
     @property
     def unknowns(self) -> dict[str, float]:
-        """What a sensor gave of this run, and a fit must therefore refine."""
-        own = {} if self.follows_speed else dict(self.start.motion)
+        """The values of this run that a fit estimates together with the vehicle's parameters."""
+        unknowns = {} if self.follows_speed else dict(self.start.motion)
         if self.steering_offset is not None:
-            own[STEERING_OFFSET] = self.steering_offset
+            unknowns[STEERING_OFFSET] = self.steering_offset
         if self.charge is not None and self.is_charge_guessed:
-            own[CHARGE] = self.charge
-        return own
+            unknowns[CHARGE] = self.charge
+        return unknowns
 
     def with_unknowns(self, values: Sequence[float]) -> "Replay":
         named = dict(zip(self.unknowns, values, strict=True))
         offset, charge = named.pop(STEERING_OFFSET, None), named.pop(CHARGE, self.charge)
         start = self.start if self.follows_speed else replace(self.start, motion=named)
         return replace(self, start=start, steering_offset=offset, charge=charge)
+
+    def with_half_step(self) -> "Replay":
+        """Returns the replay with half the physics step, if the engines allow that step."""
+        return replace(self, step=self.step / 2) if self.step >= 2 * names.SMALLEST_STEP else self
 
     def describe(self) -> str:
         ground = f"on {self.surface} in the world {self.world.name}"
@@ -117,7 +128,7 @@ class Replay:
         )
 
     def run(self, vehicle: Vehicle) -> dict[str, Array]:
-        """Each measured signal as the simulator has it, at the log's own times."""
+        """Simulates the log, and returns each measured signal as simulated, at the log's times."""
         if self.charge is not None and vehicle.parameters[CHARGE_KEY].source == "assumed":
             vehicle = with_overrides(vehicle, {CHARGE_KEY: self.charge})
         if self.had_speed_control and vehicle.uses_traction_control(velocity_mode=True):
@@ -125,7 +136,7 @@ class Replay:
         script = self.script
         if self.follows_speed:
             offset = vehicle.steering.sensor_offset + (self.steering_offset or 0.0)
-            script = with_true_steering(script, offset)
+            script = without_steering_offset(script, offset)
         with self._simulation(vehicle) as sim:
             self.start.apply(sim)
             rigs.incline(sim, script["slope"][0])
@@ -151,8 +162,8 @@ def replay_of(
     overrides: Overrides = Overrides(),  # noqa: B008 (it is frozen)
     signals: Sequence[str] = (),
 ) -> Replay:
-    """`signals`, if any are given, are the only ones to be scored."""
-    if log.duration > _LONGEST:
+    """Returns the replay of a log. If `signals` are given, only those are compared."""
+    if log.duration > _MAX_DURATION:
         raise InputError(
             f"{log.path} lasts {log.duration / 3600:.3g} hours, too long to replay. Take a part "
             'with --from and --to, or give the time its unit, as in "time (ms)".'
@@ -161,23 +172,23 @@ def replay_of(
     on_stand = overrides.on_stand or setup.rig == "stand"
     seed = (setup.seed or 0) if overrides.seed is None else overrides.seed
     world = recorded_world(log, overrides.world, overrides.seed)
-    start = start_of(log, vehicle, on_stand=on_stand, drop=overrides.drop)
+    start = estimate_initial_state(log, vehicle, on_stand=on_stand, drop=overrides.drop)
     # Only a cycle's recording has a grade. Its torques are those of the cycle's driver.
     is_cycle = setup.is_recording and "grade" in log.signals
     if overrides.command_timeout is not None:
         log = replace(log, command_timeout=overrides.command_timeout or math.inf)
-    if is_level := world.is_plane and world.ground == Plane() and not on_stand:
-        log = _with_sound_road(log)
-    as_recorded, log = log, without_old_driver(log)
-    chosen = overrides.driven_by or (None if log is as_recorded else BY_COMMANDS)
-    by_speed = not on_stand and follows_speed(log, vehicle, chosen, _shared(log))
+    is_level = world.is_plane and world.ground == Plane() and not on_stand
+    usable = {k: signal for k, signal in log.signals.items() if k not in log.obsolete_commands}
+    log = replace(log, signals=usable)
+    chosen = overrides.driven_by or (BY_COMMANDS if log.obsolete_commands else None)
+    by_speed = not on_stand and follows_speed(log, vehicle, chosen, _comparable_names(log))
     if by_speed:
-        measured, script = _measured(log, start, signals), _speed_script(log, is_level)
+        measured, script = _measured_signals(log, start, signals), _speed_script(log, is_level)
     else:
-        commanded = with_commands(log, vehicle)
-        measured = _measured(commanded, start, signals)
-        script = commands_of(commanded, vehicle, parked=not start.motion)
-        if is_level and (slope := _slope(log)):
+        commanded = with_inferred_commands(log, vehicle)
+        measured = _measured_signals(commanded, start, signals)
+        script = command_script(commanded, vehicle, parked=not start.motion)
+        if is_level and (slope := _road_slope(log)):
             script["slope"] = slope.at(np.arange(len(script)) * names.CONTROL_PERIOD)
         if not is_driven(commanded):
             warn(
@@ -198,72 +209,69 @@ def replay_of(
         step=names.check_step(setup.step if overrides.step is None else overrides.step),
         seed=seed,
         on_stand=on_stand,
-        pose=_pose(log, world),
+        pose=_initial_pose(log, world),
         start=start,
         disturbances=DisturbanceSchedule.of(log),
         steering_offset=0.0 if by_speed and np.isfinite(script["steering"][0]).sum() == 1 else None,
         # A logger that has no gauge often writes a zero.
         charge=min(float(charge), 1.0) if charge > 0 else None,
         is_charge_guessed=is_charge_guessed,
-        had_speed_control=log is not as_recorded or is_cycle,
+        had_speed_control=bool(log.obsolete_commands) or is_cycle,
     )
 
 
-def on_one_engine(
+def assign_engine(
     replays: Sequence[Replay], vehicle: Vehicle, name: str | None, prefer: str
 ) -> list[Replay]:
-    """That of this name, or else the preferred one if it can serve them all."""
-    need = next(filter(None, (gazebo_only_feature(vehicle, each.world) for each in replays)), None)
-    engine = choose_engine(name, need, prefer=prefer)
+    """Returns the replays with one engine: `name`, or else `prefer` if it can run them all."""
+    features = (gazebo_only_feature(vehicle, each.world) for each in replays)
+    gazebo_reason = next(filter(None, features), None)
+    engine = choose_engine(name, gazebo_reason, prefer=prefer)
     return [replace(each, engine=engine) for each in replays]
 
 
-def with_exact_imu(vehicle: Vehicle) -> Vehicle:
-    """The log has its own noise, and the replay should add none."""
+def without_imu_noise(vehicle: Vehicle) -> Vehicle:
+    """Returns the vehicle with ideal IMUs. A log has its own noise, so a replay should add none."""
     imus = [name for name, sensor in vehicle.sensors.items() if isinstance(sensor, Imu)]
     return with_overrides(
         vehicle, {f"sensors.{name}.{error}": 0 for name in imus for error in _IMU_ERRORS}
     )
 
 
-def _slope(log: Log) -> Signal | None:
-    """A recording's z is a result, and says nothing of the road."""
+def _road_slope(log: Log) -> Signal | None:
+    """Returns the road's slope (rad) from the log's elevation or grade, or None.
+
+    The signal z is not used. It is a result of the motion, as in a drop test.
+    """
     road = {name: log.signals[name] for name in ROAD_UNITS if name in log.signals}
     if "speed" not in log.signals:
         road.pop("elevation", None)
     speed = log.signals.get("speed") or road.get("grade")
-    return speed and slope_of(replace(log, signals=road), speed)
-
-
-def _with_sound_road(log: Log) -> Log:
-    try:
-        _slope(log)
-    except InputError as error:
-        warn(f"{error} It is replayed on the level.")
-        return replace(log, signals={k: s for k, s in log.signals.items() if k not in ROAD_UNITS})
-    return log
+    return speed and road_slope(replace(log, signals=road), speed)
 
 
 def _speed_script(log: Log, is_level: bool) -> Script:
-    """A world that is not level has its own hills."""
+    """Returns a script that follows the log's speed. Only a level world takes the log's hills."""
     left_out = () if is_level else (*ROAD_UNITS, "z")
-    given = {k: s for k, s in log.signals.items() if k in SIGNALS and k not in left_out}
-    if "steering" not in given and "command_steering" in log.signals:
-        given["steering"] = log.signals["command_steering"]
-    trace = trace_of(replace(log, signals=given))
-    late = round(log.signals["speed"].times[0] / names.CONTROL_PERIOD)
-    return trace.script(-late, math.ceil(log.duration / names.CONTROL_PERIOD - 1e-3) - late)
+    inputs = {k: s for k, s in log.signals.items() if k in SIGNALS and k not in left_out}
+    if "steering" not in inputs and "command_steering" in log.signals:
+        inputs["steering"] = log.signals["command_steering"]
+    trace = trace_from_log(replace(log, signals=inputs))
+    delay_periods = round(log.signals["speed"].times[0] / names.CONTROL_PERIOD)
+    return trace.script(
+        -delay_periods, math.ceil(log.duration / names.CONTROL_PERIOD - 1e-3) - delay_periods
+    )
 
 
-def _shared(log: Log) -> set[str]:
+def _comparable_names(log: Log) -> set[str]:
     return {k for k in log.signals if k in UNITS and k not in ROAD_UNITS and not is_command(k)}
 
 
-def _measured(log: Log, start: Start, chosen: Sequence[str]) -> dict[str, Signal]:
-    measured, shared = {}, _shared(log)
+def _measured_signals(log: Log, start: InitialState, chosen: Sequence[str]) -> dict[str, Signal]:
+    measured, shared = {}, _comparable_names(log)
     for name, signal in log.signals.items():
         if name in shared and (not chosen or name in chosen):
-            # The first reading has the jolt of the rig that sets the start.
+            # The first sample is left out, because setting the initial motion causes a jolt in it.
             signal = signal.part(
                 signal.times > (0.99 * names.CONTROL_PERIOD if start.motion else -1)
             )
@@ -277,7 +285,8 @@ def _measured(log: Log, start: Start, chosen: Sequence[str]) -> dict[str, Signal
     return measured
 
 
-def _pose(log: Log, world: World) -> tuple[float, ...] | None:
+def _initial_pose(log: Log, world: World) -> tuple[float, ...] | None:
+    """Returns x, y and yaw at the log's start, and z too where the world needs it."""
     first = {name: float(signal.values[0]) for name, signal in log.signals.items()}
     x, y, yaw = world.start
     if "yaw" in first:
@@ -285,7 +294,7 @@ def _pose(log: Log, world: World) -> tuple[float, ...] | None:
     elif "x" in first and "y" in first:
         east = log.signals["x"].values - first["x"]
         north = log.signals["y"].at(log.signals["x"].times) - first["y"]
-        for index in np.flatnonzero(np.hypot(east, north) > _HEADING_BASE)[:1]:
+        for index in np.flatnonzero(np.hypot(east, north) > _HEADING_DISTANCE)[:1]:
             yaw = math.atan2(north[index], east[index])
     # A plane is the same everywhere, and a map's coordinates may lie far from the origin.
     if world.is_plane:
@@ -297,10 +306,12 @@ def _pose(log: Log, world: World) -> tuple[float, ...] | None:
 
 
 def as_signals(replay: Replay, simulated: Mapping[str, Array]) -> dict[str, Signal]:
-    """The replay's signals, with the RELATIVE ones moved to start where the log's do."""
+    """Returns the simulated signals, with the cumulative ones shifted to start as the log's do."""
     signals = {}
     for name, signal in replay.measured.items():
         early = signal.times <= signal.times[0] + 0.1
-        offset = np.mean((signal.values - simulated[name])[early]) if name in RELATIVE else 0
+        offset = (
+            np.mean((signal.values - simulated[name])[early]) if name in CUMULATIVE_SIGNALS else 0
+        )
         signals[name] = replace(signal, values=simulated[name] + offset)
     return signals

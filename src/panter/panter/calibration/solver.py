@@ -1,7 +1,8 @@
-"""Bounded Gauss-Newton, with SciPy's bounded linear least squares for each step.
+"""Solves the least-squares problem by the Gauss-Newton method, with bounds and reweighting.
 
-scipy.optimize.least_squares would need a new start each time that the weights change, and could
-not stop once the rest of the way is small against the standard errors. A replay takes seconds.
+`scipy.optimize.least_squares` is not used, because each evaluation takes seconds. It would have to
+restart whenever the weights change, and it cannot stop when the remaining step is small compared
+with the standard errors.
 """
 
 from dataclasses import dataclass
@@ -9,110 +10,139 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from panter.calibration.problem import Problem
+from panter.calibration.problem import LeastSquaresProblem
 from panter_common.arrays import Array
 
-# Slopes are taken over this share of each unknown's size.
-_NUDGE = 0.01
-_MOST_ITERATIONS = 30
-# Each side, and the fall in chi-square that is worth a step: 0.04 is a fifth of a standard error.
-_SIDES = ((+1, 0.04), (-1, 1.0))
-# Nor is a step under this share of every unknown's size.
-_LEAST_STEP = 1e-4
-_SHORTER_STEPS = ((1.0,), (0.4, 0.1))
+# Derivatives are finite differences over this fraction of each unknown's scale.
+_FINITE_DIFFERENCE_STEP = 0.01
+_MAX_ITERATIONS = 30
+# These are the forward and the backward difference, each with the smallest reduction of chi-square
+# that is worth a step. A reduction of 0.04 is a step of a fifth of a standard error.
+_DIRECTIONS = ((+1, 0.04), (-1, 1.0))
+# A step is not taken if it is under this fraction of every unknown's scale.
+_MIN_STEP = 1e-4
+# The fractions of each group are simulated in parallel.
+_LINE_SEARCH_FRACTIONS = ((1.0,), (0.4, 0.1))
 
 
 @dataclass(frozen=True)
 class Solution:
-    """`slopes` are those ahead and behind. `remaining` is the step that was not taken."""
+    """The minimum that the solver found."""
 
     point: Array
     residuals: Array
-    slopes: tuple[Array, Array]
-    remaining: Array
+    jacobians: tuple[Array, Array]
+    """The Jacobian by forward differences, and by backward differences."""
+    remaining_step: Array
+    """The size of the Gauss-Newton step that was too small to take, or did not lower the cost."""
     iterations: int
 
 
-def solve(problem: Problem, point: Array) -> Solution:
+def solve(problem: LeastSquaresProblem, point: Array) -> Solution:
+    """Returns the local minimum that is reached from `point`."""
     iterations = 0
     while True:
         iterations += 1
-        slopes, steps = [], []
-        # A controller that switches a period sooner makes a small jump, which spoils a slope taken
-        # across it. So the search ends only when the slopes to neither side lead any lower.
-        for side, least_gain in _SIDES:
-            residuals, slope = slopes_at(problem, point, side)
-            step, better = _improve(problem, point, residuals, slope, least_gain)
-            if better is not None and iterations < _MOST_ITERATIONS:
+        jacobians, steps = [], []
+        # When a controller switches one period sooner, the residuals jump, and a finite difference
+        # across the jump is wrong. So the search ends only when neither the forward nor the
+        # backward difference leads to a lower cost.
+        for direction, min_reduction in _DIRECTIONS:
+            residuals, jacobian = jacobian_at(problem, point, direction)
+            step, better = _iterate(problem, point, residuals, jacobian, min_reduction)
+            if better is not None and iterations < _MAX_ITERATIONS:
                 point = better
                 break
-            slopes.append(slope)
+            jacobians.append(jacobian)
             steps.append(np.abs(step))
         else:
-            remaining = np.min(steps, axis=0)
-            return Solution(point, residuals, (slopes[0], slopes[1]), remaining, iterations)
+            remaining_step = np.min(steps, axis=0)
+            return Solution(
+                point, residuals, (jacobians[0], jacobians[1]), remaining_step, iterations
+            )
 
 
-def descend(problem: Problem, point: Array, steps: int) -> Array:
-    """Some way towards the nearest minimum."""
+def descend(problem: LeastSquaresProblem, point: Array, steps: int) -> Array:
+    """Returns the point after at most this many Gauss-Newton steps."""
     for _ in range(steps):
-        _, better = _improve(problem, point, *slopes_at(problem, point, +1), least_gain=1.0)
+        _, better = _iterate(problem, point, *jacobian_at(problem, point, +1), min_reduction=1.0)
         if better is None:
             break
         point = better
     return point
 
 
-def _improve(
-    problem: Problem, point: Array, residuals: Array, slope: Array, least_gain: float
+def _iterate(
+    problem: LeastSquaresProblem,
+    point: Array,
+    residuals: Array,
+    jacobian: Array,
+    min_reduction: float,
 ) -> tuple[Array, Array | None]:
-    """The step that the slopes suggest, and a better point if that leads to one."""
+    """Returns the Gauss-Newton step, and a point of lower cost along it, or None."""
     weights = problem.weights(residuals)
-    weighted, weighted_slope = weights * residuals, weights[:, None] * slope
-    step = _step(problem, point, weighted, weighted_slope)
+    weighted, weighted_jacobian = weights * residuals, weights[:, None] * jacobian
+    step = _gauss_newton_step(problem, point, weighted, weighted_jacobian)
     cost = float(weighted @ weighted)
-    gain = cost - np.sum((weighted + weighted_slope @ step) ** 2)
-    if gain <= least_gain or np.all(np.abs(step) < _LEAST_STEP * problem.sizes(point)):
+    reduction = cost - np.sum((weighted + weighted_jacobian @ step) ** 2)
+    if reduction <= min_reduction or np.all(np.abs(step) < _MIN_STEP * problem.scales(point)):
         return step, None
-    return step, _downhill(problem, point, step, weights, cost)
+    return step, _line_search(problem, point, step, weights, cost)
 
 
-def slopes_at(problem: Problem, point: Array, side: float) -> tuple[Array, Array]:
-    """The residuals, and their slopes over `side` nudges, or back where that way cannot run."""
-    nudges = np.diag(side * _NUDGE * problem.sizes(point))
-    here, *nudged = problem.residuals([point, *(point + nudges)])
-    if isinstance(here, Exception):
-        raise here
+def jacobian_at(
+    problem: LeastSquaresProblem, point: Array, direction: float
+) -> tuple[Array, Array]:
+    """Returns the residuals and their Jacobian, by finite differences.
+
+    `direction` multiplies the increment: +1 is forward and -1 is backward. If a perturbed vehicle
+    cannot be simulated, the opposite direction is used for that unknown.
+    """
+    increments = np.diag(direction * _FINITE_DIFFERENCE_STEP * problem.scales(point))
+    residuals, *perturbed = problem.residuals([point, *(point + increments)])
+    if isinstance(residuals, Exception):
+        raise residuals
     columns = []
-    for index, there in enumerate(nudged):
-        if isinstance(there, Exception):
-            nudges[index] *= -1
-            _, there = problem.residuals([point, point + nudges[index]])
-        if isinstance(there, Exception):
-            raise there
-        columns.append((there - here) / nudges[index, index])
-    return here, np.column_stack(columns)
+    for index, moved in enumerate(perturbed):
+        if isinstance(moved, Exception):
+            increments[index] *= -1
+            _, moved = problem.residuals([point, point + increments[index]])
+        if isinstance(moved, Exception):
+            raise moved
+        columns.append((moved - residuals) / increments[index, index])
+    return residuals, np.column_stack(columns)
 
 
-def _step(problem: Problem, point: Array, residuals: Array, slopes: Array) -> Array:
-    sizes = problem.sizes(point)
-    least, most = np.array([(each.least, each.most) for each in problem.unknowns]).T
-    scaled = slopes * sizes
-    # A little damping keeps still what the log cannot tell, alone or from another unknown.
+def _gauss_newton_step(
+    problem: LeastSquaresProblem, point: Array, residuals: Array, jacobian: Array
+) -> Array:
+    """Returns the damped step that minimises the linearised cost within the bounds."""
+    scales = problem.scales(point)
+    minimum, maximum = np.array(
+        [(unknown.minimum, unknown.maximum) for unknown in problem.unknowns]
+    ).T
+    scaled = jacobian * scales
+    # Levenberg-Marquardt damping keeps an unknown still if the logs do not determine it.
     damping = np.diag(1 + np.linalg.norm(scaled, axis=0) / 2000)
     # No step may more than double an unknown, or take away more than 60 % of it.
-    bounds = np.maximum((least - point) / sizes, -0.6), np.minimum((most - point) / sizes, 1.0)
+    bounds = (
+        np.maximum((minimum - point) / scales, -0.6),
+        np.minimum((maximum - point) / scales, 1.0),
+    )
     target = np.r_[-residuals, np.zeros(len(point))]
-    found = lsq_linear(np.vstack([scaled, damping]), target, bounds, method="bvls")
-    return np.asarray(np.clip(point + found.x * sizes, least, most) - point)
+    solution = lsq_linear(np.vstack([scaled, damping]), target, bounds, method="bvls")
+    return np.asarray(np.clip(point + solution.x * scales, minimum, maximum) - point)
 
 
-def _downhill(
-    problem: Problem, point: Array, step: Array, weights: Array, cost: float
+def _line_search(
+    problem: LeastSquaresProblem, point: Array, step: Array, weights: Array, cost: float
 ) -> Array | None:
-    least, most = np.array([(each.least, each.most) for each in problem.unknowns]).T
-    for shares in _SHORTER_STEPS:
-        trials = [np.clip(point + share * step, least, most) for share in shares]
+    """Returns the first point along the step whose cost is lower than `cost`, or None."""
+    minimum, maximum = np.array(
+        [(unknown.minimum, unknown.maximum) for unknown in problem.unknowns]
+    ).T
+    for fractions in _LINE_SEARCH_FRACTIONS:
+        trials = [np.clip(point + fraction * step, minimum, maximum) for fraction in fractions]
         for trial, residuals in zip(trials, problem.residuals([*trials, point]), strict=False):
             if not isinstance(residuals, Exception) and np.sum((weights * residuals) ** 2) < cost:
                 return np.asarray(trial)

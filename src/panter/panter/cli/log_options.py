@@ -1,4 +1,4 @@
-"""The options that `compare` and `fit` share: how to read a log, and how to replay it."""
+"""Defines the options that say how to read a log, and how to replay it."""
 
 import dataclasses
 import functools
@@ -56,12 +56,13 @@ logs = bundle(
 )
 
 
-def chosen_overrides(given: Arguments) -> Overrides:
-    return Overrides(*(given[field.name] for field in dataclasses.fields(Overrides)))
+def chosen_overrides(arguments: Arguments) -> Overrides:
+    return Overrides(*(arguments[field.name] for field in dataclasses.fields(Overrides)))
 
 
-def chosen_logs(paths: Sequence[Path], given: Arguments, only: Sequence[str] = ()) -> list[Log]:
-    logs, start, end = read_logs(paths, given["map"], only), given["from"], given["to"]
+def chosen_logs(paths: Sequence[Path], arguments: Arguments, only: Sequence[str] = ()) -> list[Log]:
+    """Reads the logs, and returns their parts between --from and --to."""
+    logs, start, end = read_logs(paths, arguments["map"], only), arguments["from"], arguments["to"]
     if not start >= 0:
         raise InputError(f"--from is {start:g}. Give seconds from the log's first sample.")
     if start == 0 and end is None:
@@ -76,12 +77,13 @@ def chosen_logs(paths: Sequence[Path], given: Arguments, only: Sequence[str] = (
 
 
 def chosen_signals(text: str | None, logs: Sequence[Log]) -> list[str]:
+    """Returns the signals that --signals names. A prefix, such as wheel_speed, names several."""
     known = list(dict.fromkeys(name for log in logs for name in log.signals))
     chosen: list[str] = []
-    for given in filter(None, re.split(r"[\s,;]+", (text or "").lower())):
+    for word in filter(None, re.split(r"[\s,;]+", (text or "").lower())):
         # "yaw" is a signal of its own, and does not stand for "yaw_rate".
-        family = [given] if given in known else [n for n in known if n.startswith(f"{given}_")]
+        family = [word] if word in known else [n for n in known if n.startswith(f"{word}_")]
         if not family:
-            raise InputError(f"--signals: {unknown_choice('signal', given, known)}")
+            raise InputError(f"--signals: {unknown_choice('signal', word, known)}")
         chosen += family
     return chosen

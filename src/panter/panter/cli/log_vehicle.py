@@ -1,4 +1,4 @@
-"""The vehicle on which `compare`, `fit` and `replay` run a log."""
+"""Chooses the vehicle on which `compare`, `fit` and `replay` run a log."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,61 +16,61 @@ _MAX_KEYS_NAMED = 5
 
 @dataclass(frozen=True)
 class LogVehicle:
+    """The chosen vehicle, and where it came from."""
+
     vehicle: Vehicle
     origin: str
     """Where it came from: "recording", "file" or "stock"."""
     sentence: str
-    """The same, for the answer."""
+    """A sentence for the answer, which says which vehicle was used."""
 
     def named_in(self, result: Result) -> Result:
+        """Returns the result with this vehicle named in its answer and its summary."""
         summary = {**result.summary, "vehicle_from": self.origin}
         return replace(result, answer=f"{result.answer} {self.sentence}", summary=summary)
 
 
-def log_vehicle(given: options.Arguments, logs: Sequence[Log]) -> LogVehicle:
+def log_vehicle(arguments: options.Arguments, logs: Sequence[Log]) -> LogVehicle:
     """Returns --vehicle, or else the recorded vehicle, or else the stock one. --set changes it."""
-    changes = options.chosen_changes(given)
-    changed = f", with {_listed(list(changes))} from --set" if changes else ""
-    holders = [log for log in logs if log.setup.vehicle is not None]
-    if given["vehicle"] is not None:
-        instead = ", in place of the recorded one" if holders else ""
-        sentence = f"The vehicle is {given['vehicle']}{changed}{instead}."
-        return LogVehicle(options.chosen_vehicle(given), "file", sentence)
+    changes = options.chosen_changes(arguments)
+    changed = f", with {_list_keys(list(changes))} from --set" if changes else ""
+    recordings = [log for log in logs if log.setup.vehicle is not None]
+    if arguments["vehicle"] is not None:
+        instead = ", in place of the recorded one" if recordings else ""
+        sentence = f"The vehicle is {arguments['vehicle']}{changed}{instead}."
+        return LogVehicle(options.chosen_vehicle(arguments), "file", sentence)
 
-    if holders:
+    if recordings:
         first, *others = (
             with_overrides(vehicle, changes) if changes else vehicle
-            for vehicle in filter(None, map(recorded_vehicle, holders))
+            for vehicle in filter(None, map(recorded_vehicle, recordings))
         )
-        for log, other in zip(holders[1:], others, strict=True):
-            if keys := _differences(first, other):
+        for log, other in zip(recordings[1:], others, strict=True):
+            if keys := _differing_keys(first, other):
                 raise InputError(
-                    f"{holders[0].path} and {log.path} were recorded with vehicles that differ in "
-                    f"{_listed(keys)}, and a fit finds one vehicle. Fit them separately, or give "
-                    "one vehicle for both with --set or --vehicle."
+                    f"{recordings[0].path} and {log.path} were recorded with vehicles that differ "
+                    f"in {_list_keys(keys)}, and a fit finds one vehicle. Fit them separately, or "
+                    "give one vehicle for both with --set or --vehicle."
                 )
-        sentence = f"The vehicle is the one recorded in {holders[0].path.name}{changed}."
+        sentence = f"The vehicle is the one recorded in {recordings[0].path.name}{changed}."
         chosen = LogVehicle(first, "recording", sentence)
     else:
         sentence = f"The vehicle is the stock Panter{changed}."
-        chosen = LogVehicle(options.chosen_vehicle(given), "stock", sentence)
+        chosen = LogVehicle(options.chosen_vehicle(arguments), "stock", sentence)
 
     for log in logs:
         if log.setup.is_recording and log.setup.vehicle is None:
             missing = f"{log.path.name} does not hold its vehicle"
             if not changes:
-                warn(f"{missing}, {_why_missing(log)} Give the --vehicle and --set of that run.")
+                warn(
+                    f"{missing}: it is from before release 1.2, or those cells were removed. "
+                    "Give the --vehicle and --set of that run."
+                )
             chosen = replace(chosen, sentence=f"{missing}. {chosen.sentence}")
     return chosen
 
 
-def _why_missing(log: Log) -> str:
-    if log.setup.format_version == 1:
-        return "nor any failure, because it is from before release 1.2."
-    return "because the cells that held it were removed."
-
-
-def _differences(first: Vehicle, second: Vehicle) -> list[str]:
+def _differing_keys(first: Vehicle, second: Vehicle) -> list[str]:
     """Returns the keys that differ. Each log has its own charge, and files count by content."""
     values = [
         {
@@ -84,5 +84,5 @@ def _differences(first: Vehicle, second: Vehicle) -> list[str]:
     return [key for key in values[0] | values[1] if values[0].get(key) != values[1].get(key)]
 
 
-def _listed(keys: Sequence[str]) -> str:
+def _list_keys(keys: Sequence[str]) -> str:
     return ", ".join(keys) if len(keys) <= _MAX_KEYS_NAMED else f"{len(keys)} keys"

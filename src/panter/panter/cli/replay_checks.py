@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from panter.calibration.commands import is_driven, with_commands
-from panter.calibration.driving import BY_COMMANDS
+from panter.calibration.drive_mode import BY_COMMANDS
+from panter.calibration.logged_commands import is_driven, with_inferred_commands
 from panter.calibration.parameters import Unknown, with_values
 from panter.calibration.resimulation import Replay
 from panter.cli.options import Arguments
 from panter.cli.unused import check_options
 from panter.logs import Log
-from panter.logs.vocabulary import ROAD_UNITS
+from panter.logs.signal_names import ROAD_UNITS
 from panter.simulation.key_usage import Feature, Run
 from panter.simulation.script import VELOCITY
 from panter_common.errors import InputError
@@ -18,7 +18,7 @@ from panter_worlds.ground.terrain import Plane
 
 
 def checked_replays(
-    given: Arguments,
+    arguments: Arguments,
     logs: Sequence[Log],
     replays: Sequence[Replay],
     vehicle: Vehicle,
@@ -27,28 +27,35 @@ def checked_replays(
     has_noise: bool = False,
 ) -> list[Run]:
     """Returns how the replays run the vehicle. `has_noise` says that the IMU keeps its noise."""
-    if reason := _unused_replay_option(given, logs, replays, vehicle):
+    if reason := _unused_replay_option(arguments, logs, replays, vehicle):
         raise InputError(f"{reason}. Leave it out.")
     vehicles = [vehicle, _during_fit(vehicle, parameters)] if parameters else [vehicle]
     runs = [
-        Run(each, None if r.on_stand else r.world, r.surface, _features(r, has_noise))
+        Run(
+            each,
+            None if replay.on_stand else replay.world,
+            replay.surface,
+            _features(replay, has_noise),
+        )
         for each in vehicles
-        for r in replays
+        for replay in replays
     ]
-    check_options(given, runs, varied=[each.name for each in parameters], flag="--parameters")
+    check_options(arguments, runs, varied=[each.name for each in parameters], flag="--parameters")
     return runs
 
 
 def _unused_replay_option(
-    given: Arguments, logs: Sequence[Log], replays: Sequence[Replay], vehicle: Vehicle
+    arguments: Arguments, logs: Sequence[Log], replays: Sequence[Replay], vehicle: Vehicle
 ) -> str | None:
+    """Returns why one of the options would do nothing, or None."""
     if all(replay.on_stand for replay in replays):
         for name in ("world", "drop", "driven_by"):
-            if given[name] not in (None, BY_COMMANDS):
+            if arguments[name] not in (None, BY_COMMANDS):
                 return f"--{name.replace('_', '-')} would do nothing: the wheels are on a stand"
     pairs = list(zip(logs, replays, strict=True))
-    if given["command_timeout"] is not None and not any(
-        not replay.follows_speed and is_driven(with_commands(log, vehicle)) for log, replay in pairs
+    if arguments["command_timeout"] is not None and not any(
+        not replay.follows_speed and is_driven(with_inferred_commands(log, vehicle))
+        for log, replay in pairs
     ):
         return "--command-timeout would do nothing: no command drives this replay"
     for name in ROAD_UNITS:
@@ -63,6 +70,7 @@ def _is_on_level_ground(replay: Replay) -> bool:
 
 
 def _features(replay: Replay, has_noise: bool) -> Feature:
+    """Returns the features of the vehicle that this replay uses."""
     has_imu = any(name.startswith("imu_") for name in replay.measured)
     has_speed_control = replay.had_speed_control or (replay.script["kind"] == VELOCITY).any()
     features = Feature.NONE
@@ -86,7 +94,7 @@ def _during_fit(vehicle: Vehicle, parameters: Sequence[Unknown]) -> Vehicle:
     values = {each.name: each.start for each in parameters}
     for each in parameters:
         if each.name == "payload.mass":
-            values[each.name] = each.start or each.typical / 100
+            values[each.name] = each.start or each.typical_size / 100
         elif each.name.endswith(".peak_friction"):
-            values[each.name] = each.most
+            values[each.name] = each.maximum
     return with_values(vehicle, values)

@@ -1,1 +1,1 @@
-"""Drive a speed trace, and say where the energy went. See doc/drivetrain.md."""
+"""Drives the vehicle along a speed trace, and reports its energy use. See doc/sizing.md."""

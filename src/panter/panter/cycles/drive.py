@@ -1,4 +1,4 @@
-"""Drive a speed trace, and keep what came of it."""
+"""Simulates a drive cycle, and keeps its samples and its energy balance."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from panter import rigs
-from panter.cycles.speed_trace import SpeedTrace, with_true_steering
+from panter.cycles.speed_trace import SpeedTrace, without_steering_offset
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending, Verdict
@@ -21,21 +21,25 @@ from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import with_overrides
 
 OFF_THE_TRACE = "off the trace"
-_KEPT = (
+_SAMPLED_FIELDS = (
     *("time", "speed", "power", "state_of_charge", "voltage", "current", "motor_temperatures"),
     *("wheel_torques", "wheel_speeds", "grip_used", "position"),
 )
-# Control periods: between two looks at the state, and between two chances to stop.
-_EVERY, _PART = 10, 200
-# It has lost the trace when it is off by one of these (m/s, and as a share) for so long (s), or for
-# half as long as the trace ends; or when its errors sum to this share of the way and this far (m).
-_OFF = ((0.3, 0.05, 10.0), (1.0, 0.1, 3.0))
-_SHORT_SHARE, _SHORT_DISTANCE = 0.05, 5.0
-_WORTH_SAYING = 0.5  # m/s
+# The state is sampled, and the run can be stopped, once in this many control periods.
+_SAMPLE_PERIODS, _CHUNK_PERIODS = 10, 200
+# Each limit is a speed error (m/s), a fraction of the target speed, and a time (s). The vehicle is
+# off the trace if its error exceeds both for that time, or for half of it at the trace's end.
+_ERROR_LIMITS = ((0.3, 0.05, 10.0), (1.0, 0.1, 3.0))
+# It is also off the trace if the integral of its error exceeds both this fraction of the distance
+# and this length (m).
+_MAX_DISTANCE_FRACTION, _MAX_DISTANCE_ERROR = 0.05, 5.0
+_REPORTED_ERROR = 0.5  # m/s
 
 
 @dataclass(frozen=True)
 class Cycle:
+    """The outcome of driving a speed trace."""
+
     trace: SpeedTrace
     samples: Mapping[str, Array]
     """Some of the state's fields, ten times a second."""
@@ -50,46 +54,52 @@ class Cycle:
 
     @property
     def speed_error(self) -> float:
+        """The RMS difference from the target speed (m/s)."""
         return float(np.sqrt(np.mean((self.samples["speed"] - self.target_speeds) ** 2)))
 
     @property
-    def behind_from(self) -> int | None:
-        """The sample from which it could not keep to the trace."""
-        times, asked = self.samples["time"], self.target_speeds
-        errors = np.abs(asked - self.samples["speed"])
+    def first_off_trace(self) -> int | None:
+        """The index of the sample from which the vehicle could not follow the trace, or None."""
+        times, target = self.samples["time"], self.target_speeds
+        errors = np.abs(target - self.samples["speed"])
         starts = []
-        for speed, share, seconds in _OFF:
-            is_off = errors > np.maximum(speed, share * np.abs(asked))
-            since = np.maximum.accumulate(np.where(is_off, 0, np.arange(len(times))))
-            lasted = times - times[since]
-            lasted[-1] *= 2
-            starts += (since[lasted > seconds][:1] + 1).tolist()
-        lost, whole = (np.sum(each[1:] * np.diff(times)) for each in (errors, np.abs(asked)))
-        if not starts and lost > max(_SHORT_SHARE * whole, _SHORT_DISTANCE):
-            starts.append(min(int(since[errors.argmax()]) + 1, len(times) - 1))
+        for speed, fraction, seconds in _ERROR_LIMITS:
+            is_off = errors > np.maximum(speed, fraction * np.abs(target))
+            last_on_trace = np.maximum.accumulate(np.where(is_off, 0, np.arange(len(times))))
+            time_off_trace = times - times[last_on_trace]
+            time_off_trace[-1] *= 2
+            starts += (last_on_trace[time_off_trace > seconds][:1] + 1).tolist()
+        distance_error, distance = (
+            np.sum(each[1:] * np.diff(times)) for each in (errors, np.abs(target))
+        )
+        if not starts and distance_error > max(
+            _MAX_DISTANCE_FRACTION * distance, _MAX_DISTANCE_ERROR
+        ):
+            starts.append(min(int(last_on_trace[errors.argmax()]) + 1, len(times) - 1))
         return min(starts, default=None)
 
     @property
     def peak_speed_error(self) -> tuple[float, float]:
-        """The most that it was off the trace (m/s), and when."""
+        """The largest difference from the target speed (m/s), and its time (s)."""
         errors = np.abs(self.target_speeds - self.samples["speed"])
         return float(errors.max()), float(self.samples["time"][errors.argmax()])
 
     @property
     def speed_error_phrase(self) -> str:
-        """The same in words, if it is worth any."""
+        """The peak speed error in words. It is empty if the error is small."""
         error, time = self.peak_speed_error
-        return f"is {kmh(error)} off the trace at {time:.0f} s" * (error > _WORTH_SAYING)
+        return f"is {kmh(error)} off the trace at {time:.0f} s" * (error > _REPORTED_ERROR)
 
     @property
     def ending(self) -> str | None:
+        """Why the cycle was not completed, or None if it was."""
         if self.verdict.ending:
             return self.verdict.ending.value
-        return None if self.behind_from is None else OFF_THE_TRACE
+        return None if self.first_off_trace is None else OFF_THE_TRACE
 
 
-def start_on(sim: Simulation, trace: SpeedTrace) -> None:
-    """At the trace's first speed, and on its first slope."""
+def _set_initial_state(sim: Simulation, trace: SpeedTrace) -> None:
+    """Gives the vehicle the trace's first speed and slope."""
     if speed := trace.speed.values[0]:
         rigs.set_motion(sim, speed)
     rigs.incline(sim, trace.slopes(np.zeros(1))[0])
@@ -103,23 +113,24 @@ def drive_cycle(
     record: Path | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Cycle:
+    """Drives the trace until it ends, or until the vehicle cannot go on."""
     if conditions.vehicle.steering.mode != "ackermann":
         if trace.steering:
             warn("A cycle steers the front wheels by its log, so this vehicle does not skid-steer.")
         # The other modes would turn off the traction control and the heading control.
         steered = with_overrides(conditions.vehicle, {"steering.mode": "ackermann"})
         conditions = replace(conditions, vehicle=steered)
-    spent: dict[str, float] = {}
+    balance: dict[str, float] = {}
     with conditions.simulation(world, record=record) as sim:
-        start_on(sim, trace)
+        _set_initial_state(sim, trace)
         first, judge = sim.state, Judge(sim, allowed=[Ending.WHEEL_LIFTED])
-        parts = {name: [np.array([getattr(first, name)])] for name in _KEPT}
-        for script in trace.scripts(_PART):
+        parts = {name: [np.array([getattr(first, name)])] for name in _SAMPLED_FIELDS}
+        for script in trace.scripts(_CHUNK_PERIODS):
             played = judge.play(
-                with_true_steering(script, sim.vehicle.steering.sensor_offset), _EVERY
+                without_steering_offset(script, sim.vehicle.steering.sensor_offset), _SAMPLE_PERIODS
             )
             for name, energy in played.energy_balance.items():
-                spent[name] = spent.get(name, 0.0) + energy
+                balance[name] = balance.get(name, 0.0) + energy
             for name, kept in parts.items():
                 kept.append(getattr(played.states, name).copy())
             progress(int(sim.state.time), max(1, int(trace.duration)))
@@ -127,15 +138,15 @@ def drive_cycle(
                 break
         last, verdict = sim.state, judge.verdict
     vehicle = conditions.vehicle
-    spent["height"] = vehicle.mass * GRAVITY * (last.position[2] - first.position[2])
-    spent["motion"] = _kinetic(vehicle, last) - _kinetic(vehicle, first)
+    balance["height"] = vehicle.mass * GRAVITY * (last.position[2] - first.position[2])
+    balance["motion"] = _kinetic_energy(vehicle, last) - _kinetic_energy(vehicle, first)
     samples = {name: np.concatenate(kept) for name, kept in parts.items()}
-    return Cycle(trace, samples, last, verdict, spent)
+    return Cycle(trace, samples, last, verdict, balance)
 
 
-def _kinetic(vehicle: Vehicle, state: State) -> float:
-    """Of the travel, the wheels' spin and, roughly, the yaw."""
+def _kinetic_energy(vehicle: Vehicle, state: State) -> float:
+    """Returns the kinetic energy (J) of translation, of the wheels and, roughly, of the yaw."""
     yaw_inertia = vehicle.chassis.inertia[2] + vehicle.mass * vehicle.centre_of_mass[0] ** 2
-    spin = np.dot(vehicle.wheel_inertias, np.square(state.wheel_speeds))
-    travel = vehicle.mass * np.dot(state.velocity, state.velocity)
-    return float(travel + spin + yaw_inertia * state.yaw_rate**2) / 2
+    rotation = np.dot(vehicle.wheel_inertias, np.square(state.wheel_speeds))
+    translation = vehicle.mass * np.dot(state.velocity, state.velocity)
+    return float(translation + rotation + yaw_inertia * state.yaw_rate**2) / 2

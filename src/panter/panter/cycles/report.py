@@ -1,4 +1,4 @@
-"""The result of `panter cycle`."""
+"""Builds the result of `panter cycle`: the answer, the energy balance and the plots."""
 
 from pathlib import Path
 
@@ -26,7 +26,7 @@ COLUMNS = (
     Column("least_voltage", "Lowest voltage", "V", ".1f"),
     ENDING,
 )
-_ITEMS = {
+_ENERGY_LABELS = {
     "battery": "The battery's own heat",
     "auxiliary": "Auxiliary load",
     "motors": "Motors, controllers and gears",
@@ -45,8 +45,8 @@ _ITEM_COLUMNS = (
     Column("energy", "Energy", "Wh", ".1f"),
     Column("share", "Share of all that was lost or stored", "%", ".1f"),
 )
-_WH = 3600
-_MOST_POINTS = 1500
+_JOULES_PER_WH = 3600
+_MAX_PLOT_POINTS = 1500
 _NOTES = (
     "Energy is what left the battery's terminals, less what came back. The speed error is the root "
     "mean square. Each item of the table is the work of its own force, so what is not accounted "
@@ -72,26 +72,27 @@ def cycle_result(conditions: Conditions, cycle: Cycle) -> Result:
         "ending": cycle.ending,
     }
     used = (samples["state_of_charge"][0] - last.state_of_charge) * vehicle.battery.capacity
-    spent = {"battery": used - last.energy, **cycle.energy_balance}
-    spent["unexplained"] = used - sum(spent.values())
-    whole = sum(max(0.0, each) for each in spent.values()) or 1.0
+    balance = {"battery": used - last.energy, **cycle.energy_balance}
+    balance["unexplained"] = used - sum(balance.values())
+    total = sum(max(0.0, each) for each in balance.values()) or 1.0
+    # Adding zero turns -0.0 into 0.0.
     items = [
         {
-            "item": _ITEMS[name],
-            "energy": round(e / _WH, 3) + 0,
-            "share": round(100 * e / whole, 2) + 0,
+            "item": _ENERGY_LABELS[name],
+            "energy": round(energy / _JOULES_PER_WH, 3) + 0,
+            "share": round(100 * energy / total, 2) + 0,
         }
-        for name, e in spent.items()
+        for name, energy in balance.items()
     ]
     notes = list(_NOTES)
     if not vehicle.battery.auxiliary_power:
         notes.append("Nothing is counted for lights or computers: set battery.auxiliary_power.")
     return Result(
         title=f"The cycle {Path(cycle.trace.name).name}, on {conditions.ground}",
-        answer=_answer(conditions, cycle, row, spent),
+        answer=_answer(conditions, cycle, row, balance),
         columns=COLUMNS,
         rows=[row],
-        summary={"energy_spent": spent},
+        summary={"energy_spent": balance},
         tables=[Table("Where the energy went", _ITEM_COLUMNS, items)],
         plots=_plots(conditions, cycle),
         notes=notes,
@@ -102,29 +103,34 @@ def cycle_result(conditions: Conditions, cycle: Cycle) -> Result:
     )
 
 
-def _answer(conditions: Conditions, cycle: Cycle, row: Row, spent: dict[str, float]) -> str:
+def _answer(conditions: Conditions, cycle: Cycle, row: Row, balance: dict[str, float]) -> str:
     energy = kwh(abs(row["energy"]))
     used = (
         f"{'takes' if row['energy'] >= 0 else 'gains'} {energy} over {row['distance'] / 1000:.3g} "
         f"km, and ends with {100 * row['state_of_charge']:.0f} % of its charge"
     )
-    where, heat = f"On {conditions.ground} the vehicle", row["peak_motor_temperature"]
+    subject, peak_temperature = f"On {conditions.ground} the vehicle", row["peak_motor_temperature"]
     if cycle.ending:
         happened = describe_failure(conditions, cycle)
-        return f"{where} does not complete the cycle: it {happened}. As driven, it {used}."
-    lapse = f", but {cycle.speed_error_phrase}" if cycle.speed_error_phrase else ""
-    derated = ", and derate" * (heat > conditions.vehicle.motors.thermal.derate_from)
-    heats = f"The motors reach {heat:.0f} °C{derated}."
-    most = [_ITEMS[name].lower() for name in sorted(spent, key=lambda name: -spent[name])[:2]]
-    shares = (
-        f" Most of the energy goes to: {'; '.join(most)}." if max(spent.values()) > _WH / 10 else ""
+        return f"{subject} does not complete the cycle: it {happened}. As driven, it {used}."
+    speed_error = f", but {cycle.speed_error_phrase}" if cycle.speed_error_phrase else ""
+    derated = ", and derate" * (peak_temperature > conditions.vehicle.motors.thermal.derate_from)
+    heating = f"The motors reach {peak_temperature:.0f} °C{derated}."
+    largest = [
+        _ENERGY_LABELS[name].lower()
+        for name in sorted(balance, key=lambda name: -balance[name])[:2]
+    ]
+    main_losses = (
+        f" Most of the energy goes to: {'; '.join(largest)}."
+        if max(balance.values()) > _JOULES_PER_WH / 10
+        else ""
     )
-    return f"{where} completes the cycle{lapse}. It {used}. {heats}{shares}"
+    return f"{subject} completes the cycle{speed_error}. It {used}. {heating}{main_losses}"
 
 
 def _plots(conditions: Conditions, cycle: Cycle) -> list[Plot]:
     samples, times = cycle.samples, cycle.samples["time"]
-    stride = 1 + len(times) // _MOST_POINTS
+    stride = 1 + len(times) // _MAX_PLOT_POINTS
 
     def line(label: str, values: Array, *, dashed: bool = False) -> Series:
         return Series(label, times[::stride], values[::stride], "dashed" if dashed else "line")
@@ -132,13 +138,13 @@ def _plots(conditions: Conditions, cycle: Cycle) -> list[Plot]:
     def plot(title: str, unit: str, *series: Series, small: bool = True) -> Plot:
         return Plot(title, "Time (s)", f"{title} ({unit})", series, small=small)
 
-    heats = samples["motor_temperatures"]
+    temperatures = samples["motor_temperatures"]
     motors = [
-        line(name.replace("_", " "), heats[:, wheel])
+        line(name.replace("_", " "), temperatures[:, wheel])
         for wheel, name in enumerate(WHEELS)
         if conditions.vehicle.driven[wheel]
     ]
-    if heats.max() > 0.7 * (limit := conditions.vehicle.motors.thermal.derate_from):
+    if temperatures.max() > 0.7 * (limit := conditions.vehicle.motors.thermal.derate_from):
         motors.append(line("derating", np.full(len(times), limit), dashed=True))
     speeds = line("simulated", samples["speed"]), line("asked", cycle.target_speeds, dashed=True)
     return [

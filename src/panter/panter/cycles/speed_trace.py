@@ -1,4 +1,4 @@
-"""What a test driver is given: speed against time, and perhaps the road's slope and steering."""
+"""Defines a speed trace: the target speed against time, with an optional slope and steering."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import median_filter
 
-from panter.cycles.road import is_typed, slope_of, smoothed
+from panter.cycles.road import gaussian_smooth, is_handwritten, road_slope
 from panter.logs import read_logs
-from panter.logs.log import SAME_TIME, Log, Signal
+from panter.logs.log import TIME_TOLERANCE, Log, Signal
 from panter.recording.signals import per_side
 from panter.simulation.key_usage import Feature
 from panter.simulation.script import TRACE, Script, blank_script
@@ -19,25 +19,27 @@ from panter_common.errors import InputError, warn
 from panter_common.names import CONTROL_PERIOD
 
 SIGNALS = ("speed", "elevation", "grade", "z", "steering", *per_side("steering"))
-_LONGEST = 24 * 3600.0
-_FASTEST, _MOST_STEERING = 150.0, 1.3
-# A speed is smoothed until its noise asks for no more acceleration than this (m/s²), but over no
-# longer than this (s). A driver who chased the noise would waste energy that the real one did not.
-_QUIET, _MOST_SMOOTHING = 0.05, 1.5
-_MUCH_SMOOTHING = 0.25  # m/s
-# The steering servo is this far behind its command (s).
+_MAX_DURATION = 24 * 3600.0  # s
+_MAX_SPEED = 150.0  # m/s
+_MAX_STEERING = 1.3  # rad
+# A speed is smoothed until its noise demands no more acceleration than this (m/s²), with at most
+# this width (s). A driver who followed the noise would use energy that the real driver did not.
+_MAX_NOISE_ACCELERATION, _MAX_SMOOTHING_WIDTH = 0.05, 1.5
+_REPORTED_SMOOTHING = 0.25  # m/s
+# The steering servo lags its command by this time (s), so it is commanded this much earlier.
 _STEERING_LAG = 0.015
-_LEAST_GAP = 3.0
+_MIN_REPORTED_GAP = 3.0  # s
 
 
 @dataclass(frozen=True)
 class SpeedTrace:
-    """It starts at time zero. `steering` is empty, the centre angle, or the left and right."""
+    """The inputs of a drive cycle, from time zero."""
 
     name: str
     speed: Signal
     slope: Signal | None = None
     steering: tuple[Signal, ...] = ()
+    """No signal, or the centre angle, or the left and the right wheel's angle (rad)."""
 
     @classmethod
     def steady(cls, name: str, speed: float, seconds: float) -> "SpeedTrace":
@@ -49,19 +51,19 @@ class SpeedTrace:
 
     @property
     def features(self) -> Feature:
-        """What a run does when it follows this trace."""
+        """The features of the vehicle that a run uses when it follows this trace."""
         has_one_angle = len(self.steering) == 1
         return Feature.SPEED_TRACE | (Feature.LOGGED_STEERING if has_one_angle else Feature.NONE)
 
     @property
     def periods(self) -> int:
-        return math.ceil((self.duration - SAME_TIME) / CONTROL_PERIOD)
+        return math.ceil((self.duration - TIME_TOLERANCE) / CONTROL_PERIOD)
 
     def slopes(self, times: Array) -> Array:
         return self.slope.at(times) if self.slope else np.zeros(len(times))
 
     def script(self, first: int, end: int) -> Script:
-        """For these control periods."""
+        """Returns the script for the control periods in `range(first, end)`."""
         script = blank_script(end - first, TRACE)
         times = np.arange(first, end + 1) * CONTROL_PERIOD
         speeds = self.speed.at(times)
@@ -72,15 +74,15 @@ class SpeedTrace:
         return script
 
     def scripts(self, periods: int) -> Iterator[Script]:
-        """The whole, in parts of this length."""
+        """Yields the whole script, in parts of this many control periods."""
         batch = 100 * periods
         for first in range(0, self.periods, batch):
             script = self.script(first, min(first + batch, self.periods))
             yield from (script[at : at + periods] for at in range(0, len(script), periods))
 
 
-def with_true_steering(script: Script, sensor_offset: float) -> Script:
-    """The offset is that of the one sensor that gives a centre angle."""
+def without_steering_offset(script: Script, sensor_offset: float) -> Script:
+    """Returns the script with the sensor's offset (rad) subtracted, if it has a centre angle."""
     if not sensor_offset or not np.isnan(script["steering"][0, 1]):
         return script
     script = script.copy()
@@ -89,7 +91,7 @@ def with_true_steering(script: Script, sensor_offset: float) -> Script:
 
 
 def read_trace(path: Path, maps: Sequence[str] = ()) -> SpeedTrace:
-    return trace_of(read_logs([path], maps, SIGNALS)[0])
+    return trace_from_log(read_logs([path], maps, SIGNALS)[0])
 
 
 def signals_used(log: Log) -> list[str]:
@@ -103,7 +105,8 @@ def _steering_signals(log: Log) -> list[str]:
     return [name for name in sides if name in log.signals]
 
 
-def trace_of(log: Log) -> SpeedTrace:
+def trace_from_log(log: Log) -> SpeedTrace:
+    """Returns the log's trace, with the noise removed from its speed and steering."""
     if "speed" not in log.signals or len(log.signals["speed"].times) < 2:
         raise InputError(
             f"{log.path} has no speed at two times or more. Give a column "
@@ -113,35 +116,35 @@ def trace_of(log: Log) -> SpeedTrace:
     speed, signals = log.signals["speed"], log.signals
     steering = tuple(signals[name] for name in _steering_signals(log))
     _check(log, speed, steering)
-    given, speed, steering = speed, _quietened(speed), tuple(map(_without_spikes, steering))
-    if (change := np.std(speed.at(given.times) - given.values)) > _MUCH_SMOOTHING:
+    logged, speed, steering = speed, _denoised(speed), tuple(map(_without_spikes, steering))
+    if (change := np.std(speed.at(logged.times) - logged.values)) > _REPORTED_SMOOTHING:
         warn(
             f"{log.path}: its speed looks noisy, and is smoothed by {change:.2g} m/s (RMS), which "
             "saves energy. If those swings are real, give more rows for each."
         )
-    return SpeedTrace(str(log.path), speed, slope_of(log, speed), steering)
+    return SpeedTrace(str(log.path), speed, road_slope(log, speed), steering)
 
 
 def _check(log: Log, speed: Signal, steering: Sequence[Signal]) -> None:
-    if not CONTROL_PERIOD <= speed.times[-1] <= _LONGEST:
+    if not CONTROL_PERIOD <= speed.times[-1] <= _MAX_DURATION:
         raise InputError(
             f"{log.path} lasts {speed.times[-1]:g} s. Give {CONTROL_PERIOD:g} s to a day, or give "
             'the time its unit, as in "time (ms)".'
         )
-    for name, signal, most, fix in (
-        ("speed", speed, _FASTEST, 'Check it, or give its unit, as in "speed (km/h)".'),
+    for name, signal, limit, fix in (
+        ("speed", speed, _MAX_SPEED, 'Check it, or give its unit, as in "speed (km/h)".'),
         *(
-            ("steering", each, _MOST_STEERING, "Give the road wheels' angle, and its unit.")
+            ("steering", each, _MAX_STEERING, "Give the road wheels' angle, and its unit.")
             for each in steering
         ),
     ):
-        for at in np.flatnonzero(np.abs(signal.values) > most)[:1]:
+        for at in np.flatnonzero(np.abs(signal.values) > limit)[:1]:
             raise InputError(
                 f"{log.path}: {signal.times[at]:g} s after the start, its {name} is "
                 f"{signal.values[at]:g} {signal.unit}. {fix}"
             )
     gaps = np.diff(speed.times)
-    if not is_typed(speed) and gaps.max() > max(speed.longest_interval, _LEAST_GAP):
+    if not is_handwritten(speed) and gaps.max() > max(speed.gap_threshold, _MIN_REPORTED_GAP):
         warn(
             f"{log.path} has no speed for {gaps.max():.0f} s from {speed.times[gaps.argmax()]:.0f} "
             "s on. It is taken to change evenly through each gap."
@@ -149,19 +152,22 @@ def _check(log: Log, speed: Signal, steering: Sequence[Signal]) -> None:
 
 
 def _without_spikes(angle: Signal) -> Signal:
-    """No hand turns a wheel there and back within a few hundredths of a second."""
-    if is_typed(angle) or angle.interval > 0.025:
+    """Returns the angle after a median filter. No driver steers out and back within 0.05 s."""
+    if is_handwritten(angle) or angle.interval > 0.025:
         return angle
     return replace(angle, values=np.asarray(median_filter(angle.values, 5, mode="nearest")))
 
 
-def _quietened(speed: Signal) -> Signal:
+def _denoised(speed: Signal) -> Signal:
+    """Returns the speed after a Gaussian filter that is just wide enough for its noise."""
     interval = speed.interval
-    if is_typed(speed) or speed.noise < 1e-9:
+    if is_handwritten(speed) or speed.noise < 1e-9:
         return speed
-    # A bell curve of width w leaves white noise n a slope of n √(Δt / (4 √π w³)).
-    width = ((speed.noise / _QUIET) ** 2 * interval / (4 * math.sqrt(math.pi))) ** (1 / 3)
+    # After a Gaussian filter of width w, white noise n has a derivative of n √(Δt / (4 √π w³)).
+    width = (
+        (speed.noise / _MAX_NOISE_ACCELERATION) ** 2 * interval / (4 * math.sqrt(math.pi))
+    ) ** (1 / 3)
     count = round(speed.times[-1] / max(interval, CONTROL_PERIOD / 4))
     times, spacing = np.linspace(0, speed.times[-1], count + 1, retstep=True)
-    values = smoothed(speed.at(times), min(width, _MOST_SMOOTHING) / spacing)
+    values = gaussian_smooth(speed.at(times), min(width, _MAX_SMOOTHING_WIDTH) / spacing)
     return replace(speed, times=times, values=values)

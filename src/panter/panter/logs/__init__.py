@@ -1,4 +1,4 @@
-"""Logs of a vehicle: our recordings, a user's tables and ROS 2 bags. See doc/calibration.md."""
+"""Reads a vehicle's logs: recordings, tables and ROS 2 bags. See doc/calibration.md."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,7 +6,8 @@ from pathlib import Path
 from panter.logs.bag_topics import TOPICS
 from panter.logs.csv_log import read_csv_log
 from panter.logs.log import Log
-from panter.logs.vocabulary import UNITS
+from panter.logs.signal_names import UNITS
+from panter.logs.upgrade import upgrade_recording
 from panter_common.errors import InputError, unknown_choice
 
 __all__ = ["Log", "read_logs"]
@@ -17,12 +18,13 @@ _BAG_SUFFIXES = (".mcap", ".db3", ".zstd", ".zst")
 def read_logs(
     paths: Sequence[Path], maps: Sequence[str] = (), only: Sequence[str] = ()
 ) -> list[Log]:
-    """Each of `maps` is SIGNAL=COLUMN or /TOPIC=/TOPIC, and holds in the logs that have it.
+    """Returns the log in each file or folder.
 
-    `only` names the signals that are needed, so that a table's other columns may hold anything.
+    Each of `maps` is SIGNAL=COLUMN or /TOPIC=/TOPIC, and applies to the logs that have that column
+    or topic. If `only` names some signals, a table's other columns are not read.
     """
     mapping = dict(map(_parse_map, maps))
-    logs = [_read(path, mapping, only) for path in paths]
+    logs = [upgrade_recording(_read(path, mapping, only)) for path in paths]
     for name, title in mapping.items():
         if not any(name in log.mapped for log in logs):
             raise InputError(

@@ -1,4 +1,4 @@
-"""A log from a ROS 2 bag, in sqlite3 or MCAP: a recording of ours, or `ros2 bag record`'s."""
+"""Reads a log from a ROS 2 bag in sqlite3 or MCAP: a recording, or one from `ros2 bag record`."""
 
 import contextlib
 import json
@@ -18,7 +18,7 @@ from rosbags.typesys.store import Typestore
 from panter.logs.bag_files import Bag, reporting_damage
 from panter.logs.bag_topics import BAG_UNITS, TOPICS, Topic
 from panter.logs.log import Log, Signal, as_fraction, is_command
-from panter.logs.vocabulary import UNITS
+from panter.logs.signal_names import UNITS
 from panter.recording.run_setup import RunSetup
 from panter.recording.signals import SETUP_TOPIC
 from panter_common.arrays import Array
@@ -30,13 +30,13 @@ _ALL_TOPICS = {
     "clock": Topic("Clock", lambda _: {}),
     SETUP_TOPIC: Topic("String", lambda _: {}),
 }
-# A stamp this far (s) from the bag's clock was made by another clock.
-_OTHER_CLOCK = 1.0
+# A stamp that differs from the bag's clock by more than this (s) comes from another clock.
+_MAX_CLOCK_DIFFERENCE = 1.0
 
 
 @dataclass
 class _Messages:
-    """Those of one topic. Times are in seconds, and a message with no stamp has NaN."""
+    """The messages of one topic, as columns. Times are in seconds, and a missing stamp is NaN."""
 
     received: "array[float]" = field(default_factory=lambda: array("d"))
     stamps: "array[float]" = field(default_factory=lambda: array("d"))
@@ -56,23 +56,24 @@ class _Messages:
 
     @property
     def is_stamped(self) -> bool:
-        """Many nodes leave the stamp at zero."""
+        """Whether the stamps are set. Many nodes leave them at zero."""
         return self.stamps[-1] > 0
 
 
 def read_bag_log(path: Path, mapping: Mapping[str, str]) -> Log:
+    """Returns the bag's signals. `mapping` gives the user's topic for a standard topic name."""
     with contextlib.ExitStack() as stack, reporting_damage(path):
         bag = Bag(path, stack)
-        chosen = _chosen(path, bag.connections, mapping)
-        setup, messages = _read(path, bag, chosen)
+        chosen = _choose_topics(path, bag.connections, mapping)
+        setup, messages = _read_messages(path, bag, chosen)
 
-    clock = _clock(path, messages)
+    clock = _clock_conversion(path, messages)
     signals: dict[str, Signal] = {}
     for role in (role for role in TOPICS if role in messages):
         topic = messages[role]
         times = clock(np.asarray(topic.received))
         stamps = np.asarray(topic.stamps)
-        if topic.is_stamped and np.median(np.abs(stamps - times)) < _OTHER_CLOCK:
+        if topic.is_stamped and np.median(np.abs(stamps - times)) < _MAX_CLOCK_DIFFERENCE:
             times = stamps
         for name, column in topic.values.items():
             if name not in signals:
@@ -92,46 +93,54 @@ def read_bag_log(path: Path, mapping: Mapping[str, str]) -> Log:
     )
 
 
-def _chosen(
+def _choose_topics(
     path: Path, connections: Sequence[Connection], mapping: Mapping[str, str]
 ) -> dict[str, str]:
-    """The role of each topic that is read: by --map, by its name, or under a namespace."""
-    kinds = {each.topic: each.msgtype.rpartition("/")[2] for each in connections if each.msgcount}
+    """Returns each of the bag's topics to read, with its role: the standard topic it stands for.
+
+    A topic is chosen by --map, or by its name in any namespace.
+    """
+    message_types = {
+        each.topic: each.msgtype.rpartition("/")[2] for each in connections if each.msgcount
+    }
     chosen: dict[str, str] = {}
     for role, title in mapping.items():
-        if role in TOPICS and (name := f"/{title.lstrip('/')}") in kinds:
-            if not TOPICS[role].takes(kinds[name]):
+        if role in TOPICS and (name := f"/{title.lstrip('/')}") in message_types:
+            if not TOPICS[role].accepts(message_types[name]):
                 raise InputError(
-                    f"{path}: {name} is a {kinds[name]}, but /{role} must be a "
+                    f"{path}: {name} is a {message_types[name]}, but /{role} must be a "
                     f"{TOPICS[role].kind}. Change the --map."
                 )
             chosen[name] = role
     for role, topic in _ALL_TOPICS.items():
-        fitting = [
+        candidates = [
             name
-            for name, kind in kinds.items()
-            if topic.takes(kind) and name.endswith(f"/{role}") and "/_plant/" not in name
+            for name, kind in message_types.items()
+            if topic.accepts(kind) and name.endswith(f"/{role}") and "/_plant/" not in name
         ]
-        fitting = [name for name in fitting if name not in chosen]
+        candidates = [name for name in candidates if name not in chosen]
         if role == "odom":
-            fitting = [name for name in fitting if not name.endswith("/ground_truth/odom")]
-        if role in chosen.values() or not fitting:
+            candidates = [name for name in candidates if not name.endswith("/ground_truth/odom")]
+        if role in chosen.values() or not candidates:
             continue
-        if len(fitting) > 1 and f"/{role}" not in fitting:
+        if len(candidates) > 1 and f"/{role}" not in candidates:
             raise InputError(
-                f"{path}: {' and '.join(fitting)} could each be /{role}. "
-                f"Choose one, as in --map /{role}={fitting[0]}."
+                f"{path}: {' and '.join(candidates)} could each be /{role}. "
+                f"Choose one, as in --map /{role}={candidates[0]}."
             )
-        chosen[min(fitting, key=len)] = role
+        chosen[min(candidates, key=len)] = role
     if not TOPICS.keys() & chosen.values():
+        listed = ", ".join(list(message_types)[:20]) or "it has none"
         raise InputError(
-            f"{path}: none of its topics ({', '.join(list(kinds)[:20]) or 'it has none'}) is one "
+            f"{path}: none of its topics ({listed}) is one "
             "of Panter's. Name them with --map, as in --map /imu=/sensors/imu."
         )
     return chosen
 
 
-def _read(path: Path, bag: Bag, chosen: Mapping[str, str]) -> tuple[RunSetup, dict[str, _Messages]]:
+def _read_messages(
+    path: Path, bag: Bag, chosen: Mapping[str, str]
+) -> tuple[RunSetup, dict[str, _Messages]]:
     store, setup = _typestore(), RunSetup()
     messages: dict[str, _Messages] = defaultdict(_Messages)
     for connection, nanoseconds, data in bag.messages(chosen):
@@ -145,7 +154,7 @@ def _read(path: Path, bag: Bag, chosen: Mapping[str, str]) -> tuple[RunSetup, di
 
 
 def _typestore() -> Typestore:
-    """A sqlite3 bag of Humble's holds no definitions, and rosbags lacks these two."""
+    """Returns Humble's message types, with those of ackermann_msgs, which rosbags lacks."""
     store = get_typestore(Stores.ROS2_HUMBLE)
     fields = ("steering_angle", "steering_angle_velocity", "speed", "acceleration", "jerk")
     definitions = {
@@ -157,19 +166,19 @@ def _typestore() -> Typestore:
     return store
 
 
-def _clock(path: Path, messages: Mapping[str, _Messages]) -> Callable[[Array], Array]:
-    """From the recorder's time to the vehicle's.
+def _clock_conversion(path: Path, messages: Mapping[str, _Messages]) -> Callable[[Array], Array]:
+    """Returns a function from the time at which a message was received to the vehicle's time.
 
-    Commands carry no stamp, and a simulator's time does not keep pace with the recorder's.
+    Most commands have no stamp, and a simulator's clock does not run at the recorder's rate.
     """
     stamped = [role for role, topic in messages.items() if topic.is_stamped]
     if not stamped:
         return lambda received: received
-    # A command's stamp is its sender's, whose clock may not be the vehicle's.
+    # A command is stamped by its sender, whose clock may differ from the vehicle's.
     measured = [role for role in stamped if not any(map(is_command, messages[role].values))]
     role = max(measured or stamped, key=lambda role: (role == "clock", len(messages[role].stamps)))
     received, stamps = np.asarray(messages[role].received), np.asarray(messages[role].stamps)
-    for index in np.flatnonzero(np.diff(stamps) < -_OTHER_CLOCK / 10)[:1]:
+    for index in np.flatnonzero(np.diff(stamps) < -_MAX_CLOCK_DIFFERENCE / 10)[:1]:
         raise InputError(
             f"{path}: time runs backward on /{role}, from {stamps[index]:.3f} to "
             f"{stamps[index + 1]:.3f} s. Record one run a bag, with no restart."

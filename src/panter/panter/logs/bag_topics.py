@@ -1,4 +1,4 @@
-"""Which signals each topic of a bag gives."""
+"""Maps each topic of a bag to the signals in its messages."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -25,17 +25,19 @@ Values = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Topic:
+    """A topic's message type, and the function that returns a message's signals."""
+
     kind: str
     read: Callable[[Any], Values]
 
-    def takes(self, kind: str) -> bool:
-        """A command is the same with a stamp or without."""
+    def accepts(self, kind: str) -> bool:
+        """Returns whether this message type can be read. A command may be stamped or not."""
         plain = self.kind.removesuffix("Stamped")
         is_command = plain in ("Twist", "AckermannDrive")
         return kind.removesuffix("Stamped") == plain if is_command else kind == self.kind
 
 
-# The units of the signals that only bags have, and that a replay does not give.
+# These are the units of the signals that only bags have. A replay does not produce them.
 BAG_UNITS = {
     "latitude": "deg",
     "longitude": "deg",
@@ -63,20 +65,20 @@ def _ackermann(message: Any) -> Values:
 
 def _array(signals: tuple[str, ...]) -> Topic:
     def read(message: Any) -> Values:
-        # The drive node refuses an array of the wrong length, so it was no command.
-        fits = len(message.data) == len(signals)
-        return dict(zip(signals, message.data, strict=True)) if fits else {}
+        # The drive node ignores an array of the wrong length, so it did not act as a command.
+        has_right_length = len(message.data) == len(signals)
+        return dict(zip(signals, message.data, strict=True)) if has_right_length else {}
 
     return Topic("Float64MultiArray", read)
 
 
 def _odometry(message: Any) -> Values:
-    place, turn = message.pose.pose.position, message.pose.pose.orientation
-    x, y, z, w = turn.x, turn.y, turn.z, turn.w
+    position, quaternion = message.pose.pose.position, message.pose.pose.orientation
+    x, y, z, w = quaternion.x, quaternion.y, quaternion.z, quaternion.w
     return {
-        "x": place.x,
-        "y": place.y,
-        "z": place.z,
+        "x": position.x,
+        "y": position.y,
+        "z": position.z,
         "roll": math.atan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y)),
         "pitch": math.asin(max(-1.0, min(1.0, 2 * (w * y - z * x)))),
         "yaw": math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)),
@@ -93,8 +95,8 @@ def _wheel_odometry(message: Any) -> Values:
 def _joints(message: Any) -> Values:
     values: dict[str, float] = {}
     for joints, field, signals in _JOINT_FIELDS:
-        given = dict(zip(message.name, getattr(message, field), strict=False))
-        values |= {s: given[j] for j, s in zip(joints, signals, strict=True) if j in given}
+        by_joint = dict(zip(message.name, getattr(message, field), strict=False))
+        values |= {s: by_joint[j] for j, s in zip(joints, signals, strict=True) if j in by_joint}
     return values
 
 
@@ -125,7 +127,7 @@ def _axle(signal: str) -> Topic:
     return Topic("Wrench", lambda message: {signal: message.torque.y})
 
 
-# Where two topics give one measurement, the earlier wins.
+# If two topics give the same measurement, the earlier one in this table is used.
 TOPICS = {
     topics.TWIST: Topic("Twist", _twist),
     topics.TWIST_STAMPED: Topic("TwistStamped", _twist),

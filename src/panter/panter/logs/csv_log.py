@@ -1,4 +1,4 @@
-"""A log from a table: a recording of ours, or anyone's CSV file or workbook."""
+"""Reads a log from a table: a CSV recording, or any other CSV file or workbook."""
 
 import contextlib
 from collections.abc import Collection, Mapping
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from panter.logs.log import Log, Signal, as_fraction
-from panter.logs.vocabulary import LATERAL_UNITS, ROAD_UNITS, TIME_NAMES, UNITS, spellings
+from panter.logs.signal_names import LATERAL_UNITS, ROAD_UNITS, TIME_NAMES, UNITS, spellings
 from panter.recording.run_setup import DIGEST_KEY, SETUP_KEYS, VEHICLE_KEY, RunSetup
 from panter.recording.signals import FAILURE_SIGNALS, FAILURES_TOPIC, per_wheel
 from panter.recording.stored_vehicle import vehicle_in_cells
@@ -20,22 +20,28 @@ from panter_common.tables import units
 from panter_common.tables.columns import Column
 from panter_common.tables.table import Table, read_table
 
-_OPTIONAL = (*ROAD_UNITS, *LATERAL_UNITS, "voltage", "current", *per_wheel("motor_temperature"))
-_STEP_TIME = 0.001
-_ROW_NUMBERS = ("", "index", "unnamed_0", "n", "row", "sample", "id")
-# No clock in seconds reads this much, but one that counts ms, µs or ns from 1970 does.
+_OPTIONAL_SIGNALS = (
+    *ROAD_UNITS,
+    *LATERAL_UNITS,
+    "voltage",
+    "current",
+    *per_wheel("motor_temperature"),
+)
+_STEP_TIME = 0.001  # s
+_ROW_NUMBER_NAMES = ("", "index", "unnamed_0", "n", "row", "sample", "id")
+# A time above each threshold counts ns, µs or ms since 1970. The second number is that unit (s).
 _EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))
 
 
 def read_csv_log(path: Path, mapping: Mapping[str, str], only: Collection[str] = ()) -> Log:
-    """With `only`, no other signal's column is looked at."""
+    """Returns the table's signals. If `only` names some signals, no other column is read."""
     table = read_table(path, (*TIME_NAMES, *UNITS, *mapping.values()))
-    # Before the columns, since a newer format may have changed them.
+    # The version is checked before the columns, because a newer format may have other columns.
     setup = RunSetup() if only else _setup(table)
     mapped = {
         name: column
         for name, title in mapping.items()
-        if (name == "time" or name in UNITS) and (column := _titled(table, title, name))
+        if (name == "time" or name in UNITS) and (column := _mapped_column(table, title, name))
     }
     clock = mapped.get("time") or table.find(*TIME_NAMES, unit="s")
     titles = ", ".join(column.title for column in table.columns[:20] if column.title)
@@ -47,20 +53,20 @@ def read_csv_log(path: Path, mapping: Mapping[str, str], only: Collection[str] =
         )
     times = _times(table, clock)
     if only:
-        # Two rows at one time are how a step is typed.
-        apart = np.diff(times, prepend=-np.inf, append=np.inf)
-        times = times - _STEP_TIME * ((apart[1:] == 0) & (apart[:-1] > 10 * _STEP_TIME))
+        # Users type a step as two rows with the same time. The first is moved slightly earlier.
+        intervals = np.diff(times, prepend=-np.inf, append=np.inf)
+        times = times - _STEP_TIME * ((intervals[1:] == 0) & (intervals[:-1] > 10 * _STEP_TIME))
 
-    taken = {clock.index, *(column.index for column in mapped.values())}
+    used_columns = {clock.index, *(column.index for column in mapped.values())}
     signals = {}
     for name in only or UNITS:
-        # Release 1.0 took these for columns like any other, so they keep their own names too, and
-        # are no reason to refuse a log.
-        is_optional = not only and name not in mapped and name in _OPTIONAL
+        # A replay can run without these signals, so the log is not refused if one cannot be read.
+        # Their columns also stay available under their own names.
+        is_optional = not only and name not in mapped and name in _OPTIONAL_SIGNALS
         try:
-            if column := mapped.get(name) or _named(table, name, taken):
+            if column := mapped.get(name) or _column_by_name(table, name, used_columns):
                 signals[name] = Signal.of(times, _values(table, column, name), UNITS[name])
-                taken.update(() if is_optional else [column.index])
+                used_columns.update(() if is_optional else [column.index])
         except InputError as error:
             # Without its grade, a log would be replayed on level ground.
             if not is_optional or isinstance(error, AmbiguousGradeError):
@@ -73,10 +79,15 @@ def read_csv_log(path: Path, mapping: Mapping[str, str], only: Collection[str] =
         )
     for column in () if only else table.columns:
         name = column.name
-        if column.index in taken or name in (*_ROW_NUMBERS, *SETUP_KEYS, *TIME_NAMES, *UNITS):
+        if column.index in used_columns or name in (
+            *_ROW_NUMBER_NAMES,
+            *SETUP_KEYS,
+            *TIME_NAMES,
+            *UNITS,
+        ):
             continue
         quantity = units.quantity(column.unit)
-        # A column of remarks is no signal.
+        # Any other column of numbers is kept under its own name. A column of text is skipped.
         with contextlib.suppress(InputError):
             values = table.numbers(column, quantity, gaps=True)
             unit = "" if quantity == "1" else quantity or column.unit
@@ -132,8 +143,8 @@ def _failures(table: Table, times: Array) -> dict[str, Signal]:
     return {name: Signal.of(times[each], np.ones(len(each)), "") for name, each in rows.items()}
 
 
-def _titled(table: Table, title: str, name: str) -> Column | None:
-    """The column that --map names. A unit in brackets is given to a column that lacks one."""
+def _mapped_column(table: Table, title: str, name: str) -> Column | None:
+    """Returns the column that --map names. A unit in brackets in `title` becomes its unit."""
     unit = UNITS.get(name, "s") or "1"
     if column := table.find(title, unit=unit):
         return column
@@ -142,18 +153,22 @@ def _titled(table: Table, title: str, name: str) -> Column | None:
     return column and replace(column, unit=wanted.unit)
 
 
-def _named(table: Table, name: str, taken: set[int]) -> Column | None:
-    free = replace(table, columns=tuple(each for each in table.columns if each.index not in taken))
+def _column_by_name(table: Table, name: str, used_columns: set[int]) -> Column | None:
+    """Returns the unused column whose heading is a known spelling of this signal, or None."""
+    free = replace(
+        table, columns=tuple(each for each in table.columns if each.index not in used_columns)
+    )
     return free.find(*spellings(name), unit=UNITS[name] or "1")
 
 
 def _times(table: Table, clock: Column) -> Array:
+    """Returns the time of each row (s), and refuses a time that runs backward."""
     times = table.seconds(clock, gaps=True)
     rows = np.flatnonzero(np.isfinite(times))
     if len(rows) < 2:
         raise InputError(f"{table.path}: {clock.label} has fewer than two times. Log for longer.")
     if not units.clock_form(clock.unit):
-        times *= _implied_unit(times[rows])
+        times *= _implied_time_unit(times[rows])
     steps = np.diff(times[rows])
     for index in np.flatnonzero(steps < 0)[:1]:
         before, after = (table.texts(clock)[row] for row in rows[index : index + 2])
@@ -169,9 +184,9 @@ def _times(table: Table, clock: Column) -> Array:
     return times
 
 
-def _implied_unit(times: Array) -> float:
-    """In seconds, for numbers that would make no sense as seconds."""
-    # A spreadsheet saves a date as days since 1900. As seconds, these would come at over 10 kHz.
+def _implied_time_unit(times: Array) -> float:
+    """Returns the unit (s) of a time column whose numbers make no sense as seconds, or else 1."""
+    # A spreadsheet saves a date as days since 1900. Read as seconds, its rate would be over 10 kHz.
     if 36_000 < times[0] < 80_000 and 0 < times[-1] - times[0] < 1e-4 * (len(times) - 1):
         return 86_400
-    return next((size for least, size in _EPOCH_UNITS if times[0] > least), 1)
+    return next((size for threshold, size in _EPOCH_UNITS if times[0] > threshold), 1)

@@ -1,1 +1,1 @@
-"""Commands and state at 100 Hz, streamed to CSV or MCAP. See doc/recordings.md."""
+"""Records a run's commands and states at 100 Hz, as CSV or MCAP. See doc/recordings.md."""

@@ -1,4 +1,4 @@
-"""A recording as a plain table: one heading, then a row for each control period."""
+"""Writes a recording as a CSV table: one header row, and then a row for each control period."""
 
 import csv
 import itertools
@@ -20,22 +20,26 @@ from panter.recording.stored_vehicle import vehicle_cells
 from panter.state.vehicle_state import State
 from panter_control.control.commands import Command, Demand, Velocity
 
-# The state's columns from here on come last, so that every released column keeps its place.
+# The state's columns from this index on come after the set-up's. New columns are always added at
+# the end, so that a user's script can rely on a column's position.
 _SPLIT = list(STATE_UNITS).index("motor_temperature_front_left")
 # The vehicle is written again after so many rows, so that a part of the table still holds it.
 _ROWS_PER_VEHICLE_CELL = 1000
 
 
 class CsvWriter:
-    def __init__(self, draft: Path, setup: RunSetup) -> None:
-        self._draft = draft
-        self._file = draft.open("x", newline="", encoding="utf-8", errors="backslashreplace")
+    """Streams the rows into a temporary file, which `rename` gives its final name."""
+
+    def __init__(self, partial_path: Path, setup: RunSetup) -> None:
+        self._partial_path = partial_path
+        self._file = partial_path.open("x", newline="", encoding="utf-8", errors="backslashreplace")
         self._rows = csv.writer(self._file, lineterminator="\n")
         names = list(STATE_UNITS)
         first = ("time", *COMMAND_UNITS, *names[:_SPLIT], *SETUP_KEYS, *BRAKE_UNITS)
         last = (GRADE_TOPIC, PULL_SIGNAL, FAILURES_TOPIC, DIGEST_KEY, VEHICLE_KEY)
         self._rows.writerow((*first, *names[_SPLIT:], *last))
-        # Comment lines would trip most readers, and a value on every row survives cropping.
+        # The set-up is repeated on every row, so that any part of the table has it. Comment lines
+        # would break most CSV readers.
         self._setup = [getattr(setup, key) for key in SETUP_KEYS]
         self._digest = setup.ground_digest
         cells = vehicle_cells(setup.vehicle or {})
@@ -60,7 +64,7 @@ class CsvWriter:
         self._file.close()
 
     def rename(self, path: Path) -> None:
-        self._draft.replace(path)
+        self._partial_path.replace(path)
 
     def abandon(self) -> None:
         self._file.close()

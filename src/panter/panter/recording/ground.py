@@ -1,4 +1,4 @@
-"""How a recording identifies its ground: by a name or a file, and by a digest of its content."""
+"""Identifies a recording's ground by a name or a file, and by a digest of its content."""
 
 import contextlib
 import hashlib
@@ -30,7 +30,7 @@ def ground_digest(world: World) -> str:
     It starts with letters, so that a spreadsheet never takes it for a number.
     """
     digest = hashlib.sha256()
-    for part in _contents(world):
+    for part in _digest_input(world):
         digest.update(part + b"\0")
     return f"sha{digest.hexdigest()[:10]}"
 
@@ -50,6 +50,7 @@ def world_name(world: World, seed: int) -> str | None:
 
 
 def save_ground(world: World, file: BinaryIO) -> None:
+    """Writes the world's heights, surfaces and obstacles as a NumPy .npz archive."""
     ground = world.ground
     arrays: dict[str, Any] = {
         name: value
@@ -61,21 +62,22 @@ def save_ground(world: World, file: BinaryIO) -> None:
 
 
 def load_ground(path: Path) -> World:
-    about, fix = f"{path}, the ground that was saved with the recording,", "or give --world."
+    """Returns the world that `save_ground` wrote."""
+    subject, fix = f"{path}, the ground that was saved with the recording,", "or give --world."
     if not path.is_file():
-        raise InputError(f"{about} is missing. Keep it beside the recording, {fix}")
+        raise InputError(f"{subject} is missing. Keep it beside the recording, {fix}")
     try:
         with np.load(path) as stored:
             obstacles = tuple(
                 Obstacle(kind, *map(tuple, vectors))
                 for kind, *vectors in json.loads(str(stored.get("obstacles", "[]")))
             )
-            return World("terrain", _ground_in(stored), obstacles=obstacles)
+            return World("terrain", _stored_ground(stored), obstacles=obstacles)
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):
-        raise InputError(f"{about} is damaged or was replaced. Copy it again, {fix}") from None
+        raise InputError(f"{subject} is damaged or was replaced. Copy it again, {fix}") from None
 
 
-def _ground_in(stored: Any) -> Plane | Terrain:
+def _stored_ground(stored: Any) -> Plane | Terrain:
     if "grade" in stored:
         return Plane(float(stored["grade"]), float(stored["level"]))
     origin, cell, margin = (tuple(stored[name]) for name in ("origin", "cell", "margin"))
@@ -85,8 +87,11 @@ def _ground_in(stored: Any) -> Plane | Terrain:
     )
 
 
-def _contents(world: World) -> Iterator[bytes]:
-    """Stored recordings hold digests of these bytes, so a change needs a new format version."""
+def _digest_input(world: World) -> Iterator[bytes]:
+    """Yields the bytes that are hashed.
+
+    Stored recordings hold digests of these bytes, so any change needs a new format version.
+    """
     ground = world.ground
     if isinstance(ground, Plane):
         yield _rounded([ground.grade, ground.level])

@@ -1,4 +1,4 @@
-"""A recording as MCAP, on the topics and with the standard messages of a launch."""
+"""Writes a recording as MCAP, with the same topics and standard messages as a ROS launch."""
 
 import json
 import math
@@ -39,19 +39,21 @@ _MSG = SimpleNamespace(
     }
 )
 _JOINTS = [*names.WHEEL_JOINTS, *names.STEERING_JOINTS, *names.STRUT_JOINTS]
-_UNKNOWN = (math.nan,) * 6
+_NOT_MEASURED = (math.nan,) * 6
 _NO_COVARIANCE = np.zeros(36)
 _NO_ORIENTATION = np.array([-1.0, *[0.0] * 8])
 _IDENTITY = _MSG.Transform(_MSG.Vector3(0, 0, 0), _MSG.Quaternion(0, 0, 0, 1))
 
 
 class McapWriter:
-    def __init__(self, draft: Path, setup: RunSetup, vehicle: Vehicle) -> None:
-        # rosbags writes a folder. Its one MCAP file is whole without the rest, and holds the
-        # folder's name, which must therefore not be the draft's random one.
-        draft.mkdir()
-        self._draft, self._battery = draft, vehicle.battery
-        self._bag = Writer(draft / "run", version=8, storage_plugin=StoragePlugin.MCAP)
+    """Streams the messages into a temporary folder, from which `rename` moves the file."""
+
+    def __init__(self, partial_path: Path, setup: RunSetup, vehicle: Vehicle) -> None:
+        # rosbags writes a folder, and only the MCAP file in it is kept. That file stores the
+        # folder's name. The name is therefore fixed, so that equal runs give equal bytes.
+        partial_path.mkdir()
+        self._partial_path, self._battery = partial_path, vehicle.battery
+        self._bag = Writer(partial_path / "run", version=8, storage_plugin=StoragePlugin.MCAP)
         self._bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
         self._bag.open()
         self._connections: dict[str, Connection] = {}
@@ -92,7 +94,7 @@ class McapWriter:
 
     def rename(self, path: Path) -> None:
         # The file may be given the name of its own folder, so the folder moves away first.
-        folder = self._draft.rename(f"{self._draft}.folder")
+        folder = self._partial_path.rename(f"{self._partial_path}.folder")
         next(folder.glob("*/*.mcap")).replace(path)
         shutil.rmtree(folder)
 
@@ -110,8 +112,8 @@ class McapWriter:
             _MSG.Header(stamp, ""),
             _JOINTS,
             position=np.array([*self._wheel_angles, *state.steering, *state.suspension_travel]),
-            velocity=np.array([*state.wheel_speeds, *_UNKNOWN]),
-            effort=np.array([*state.wheel_torques, *_UNKNOWN]),
+            velocity=np.array([*state.wheel_speeds, *_NOT_MEASURED]),
+            effort=np.array([*state.wheel_torques, *_NOT_MEASURED]),
         )
 
     def _battery_state(self, stamp: Any, state: State) -> Any:
@@ -144,7 +146,7 @@ def _array(values: tuple[float, ...]) -> Any:
 
 
 def _commands(command: Command, request: Demand) -> dict[str, Any]:
-    """Only what the user asked, so that playing the file drives a launched vehicle."""
+    """Returns the messages of the user's command alone, so `ros2 bag play` can drive a launch."""
     if isinstance(command, Velocity):
         linear, angular = (command.speed, 0, 0), (0, 0, command.yaw_rate)
         return {topics.TWIST: _twist(linear, angular), topics.BRAKE: _MSG.Float64(0.0)}
@@ -162,7 +164,8 @@ def _twist(linear: Any, angular: Any) -> Any:
 
 
 def _odometry(stamp: Any, state: State) -> Any:
-    # SciPy's Rotation would double the cost of a row, and take half a second to import.
+    # Roll, pitch and yaw are converted to a quaternion by hand. SciPy's Rotation would double the
+    # cost of a row, and take half a second to import.
     halves = (state.roll / 2, state.pitch / 2, state.yaw / 2)
     (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
     x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
@@ -180,10 +183,10 @@ def _odometry(stamp: Any, state: State) -> Any:
 
 def _transform(odometry: Any) -> Any:
     pose = odometry.pose.pose
-    place = _MSG.Vector3(pose.position.x, pose.position.y, pose.position.z)
-    transform = _MSG.Transform(place, pose.orientation)
+    translation = _MSG.Vector3(pose.position.x, pose.position.y, pose.position.z)
+    transform = _MSG.Transform(translation, pose.orientation)
     in_odom = _MSG.Header(odometry.header.stamp, "odom")
-    # The odometry of a recording is exact, so odom lies on the map.
+    # The odometry of a recording is exact, so the frames odom and map coincide.
     return _MSG.TFMessage(
         [
             _MSG.TransformStamped(odometry.header, "odom", _IDENTITY),

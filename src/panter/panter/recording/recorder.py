@@ -1,4 +1,4 @@
-"""A recording's file. It replaces an earlier recording only if its run has finished."""
+"""Manages a recording's file. It replaces an earlier recording only if its run has finished."""
 
 import contextlib
 import dataclasses
@@ -26,17 +26,19 @@ from panter_worlds.world import World
 
 # An MCAP file names its topics within this many bytes of its end, even after a day.
 _INDEX_SIZE = 2**22
-# The heading of every CSV recording has this.
-_CSV_MARK = b"format_version,world,surface,step,seed,rig"
+# The header row of every CSV recording contains this text.
+_CSV_SIGNATURE = b"format_version,world,surface,step,seed,rig"
 # MCAP puts its length before a topic's name, so "/recording_status" does not match this.
-_MCAP_MARK = (len(SETUP_TOPIC) + 1).to_bytes(4, "little") + f"/{SETUP_TOPIC}".encode()
+_MCAP_SIGNATURE = (len(SETUP_TOPIC) + 1).to_bytes(4, "little") + f"/{SETUP_TOPIC}".encode()
 _FIX = "Choose a folder that exists and that you can write to, on a disk with room."
 
 
 class Recorder:
+    """Writes one run to a `.partial` file, and renames that file when the run ends."""
+
     def __init__(self, path: Path, setup: RunSetup, vehicle: Vehicle, world: World) -> None:
         self._path = path = check_recording_path(path)
-        self._draft = Path(f"{path}.{secrets.token_hex(3)}.partial")
+        self._partial_path = Path(f"{path}.{secrets.token_hex(3)}.partial")
         self._errors_at_start = _current_errors()
         self._failed_parts: tuple[str, ...] = ()
         self.pull: float | None = None
@@ -55,20 +57,20 @@ class Recorder:
             if name is None:
                 write_atomically({ground_file: functools.partial(save_ground, world)})
             if path.suffix.lower() == ".csv":
-                self._writer: Any = CsvWriter(self._draft, setup)
+                self._writer: Any = CsvWriter(self._partial_path, setup)
             else:
                 from panter.recording.mcap_writer import McapWriter  # rosbags is slow to import.
 
-                self._writer = McapWriter(self._draft, setup, vehicle)
+                self._writer = McapWriter(self._partial_path, setup, vehicle)
 
     def add_failure(self, part: str) -> None:
-        """Every later row says that this part has failed."""
+        """Marks this part as failed in all later rows."""
         self._failed_parts = tuple(dict.fromkeys((*self._failed_parts, part)))
 
     def write(
         self, command: Command, request: Demand, state: State, grade: float | None = None
     ) -> None:
-        """`state` is the one in which the command was given. `grade` (%) is a cycle's."""
+        """Adds a row: a command, the state in which it was given, and a cycle's grade (%)."""
         if self._writer is None:
             raise InputError(f"The recording {self._path} has ended. Make a new Simulation.")
         disturbances = Disturbances(grade, self.pull, self._failed_parts)
@@ -86,16 +88,18 @@ class Recorder:
             keeps_old = self._path.exists() and (is_unfinished or not _is_replaceable(self._path))
         except OSError as error:
             raise self._failure(error) from None
-        self._finish_as(self._draft if keeps_old else self._path)
+        self._finish_as(self._partial_path if keeps_old else self._path)
         if keeps_old:
             cause = "The run did not finish" if is_unfinished else "Another file took its name"
-            warn(f"{cause}, so {self._path} is left as it was. This run is in {self._draft}.")
+            warn(
+                f"{cause}, so {self._path} is left as it was. This run is in {self._partial_path}."
+            )
 
     def discard(self) -> None:
         """Removes a recording that is not needed, and leaves any earlier one."""
         if self._writer is not None:
-            self._finish_as(self._draft)
-            self._draft.unlink()
+            self._finish_as(self._partial_path)
+            self._partial_path.unlink()
 
     def _finish_as(self, path: Path) -> None:
         try:
@@ -106,12 +110,13 @@ class Recorder:
         self._writer = None
 
     def _failure(self, error: OSError) -> InputError:
+        """Abandons the recording after a write error, and returns the error to show to the user."""
         writer, self._writer = self._writer, None
         with contextlib.suppress(OSError):
             writer.abandon()
         return InputError(
             f"cannot finish the recording {self._path}: {error.strerror}. What was written is in "
-            f"{self._draft}. Record on a disk with room."
+            f"{self._partial_path}. Record on a disk with room."
         )
 
 
@@ -123,12 +128,14 @@ def _current_errors() -> list[BaseException]:
     """
     errors = (sys.exc_info()[1], getattr(sys, "last_value", None))
     return [
-        each for each in errors if each and not (isinstance(each, SystemExit) and not each.code)
+        error
+        for error in errors
+        if error and not (isinstance(error, SystemExit) and not error.code)
     ]
 
 
 def check_recording_path(path: Path, others: Iterable[Path] = ()) -> Path:
-    """`path` made absolute, if a recording can be written there and would destroy nothing else.
+    """Returns the absolute path. Refuses it if it is not writable, or would destroy another file.
 
     `others` are the files that the same command reads or writes.
     """
@@ -159,8 +166,8 @@ def _is_replaceable(path: Path) -> bool:
     size = path.stat().st_size
     with path.open("rb") as file:
         if path.suffix.lower() == ".csv":
-            return size == 0 or _CSV_MARK in file.readline(2**14)
+            return size == 0 or _CSV_SIGNATURE in file.readline(2**14)
         # The header names the library that wrote it. `ros2 bag record` uses another.
         is_our_library = b"rosbags" in file.read(100)
         file.seek(max(0, size - _INDEX_SIZE))
-        return size == 0 or (is_our_library and _MCAP_MARK in file.read())
+        return size == 0 or (is_our_library and _MCAP_SIGNATURE in file.read())

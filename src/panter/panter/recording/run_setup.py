@@ -1,6 +1,5 @@
-"""What a recording says of its run, so that a replay needs no options."""
+"""Describes how a recorded run was set up, so that it can be replayed with no options."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,7 +18,7 @@ DIGEST_KEY, VEHICLE_KEY = "ground_digest", "vehicle"
 
 @dataclass(frozen=True)
 class RunSetup:
-    """A log that is not a recording may give its world, surface and rig, or nothing."""
+    """The settings of a run. A log from another program may give a world, a surface and a rig."""
 
     format_version: int | None = None
     world: str | None = None
@@ -30,8 +29,6 @@ class RunSetup:
     engine: str | None = None
     ground_digest: str | None = None
     vehicle: StoredVehicle | None = field(default=None, repr=False)
-    has_old_speed_control: bool = False
-    """Whether release 1.0 made it. That release had another speed controller."""
 
     @property
     def is_recording(self) -> bool:
@@ -39,6 +36,7 @@ class RunSetup:
 
     @classmethod
     def parse(cls, stored: Mapping[str, Any], path: Path) -> "RunSetup":
+        """Returns the set-up from a log's stored values. `path` is named in any error."""
         texts = {key: str(stored.get(key) or "").strip() for key in (*SETUP_KEYS, DIGEST_KEY)}
         with prefix_errors(str(path)):
             version = int(parse_number(texts["format_version"] or "0"))
@@ -52,7 +50,7 @@ class RunSetup:
                 # In another program's log, a "step", a "seed" or a "vehicle" is something else.
                 return setup
             step = texts["step"].replace(",", ".")
-            setup = replace(
+            return replace(
                 setup,
                 format_version=version,
                 step=names.check_step(parse_number(step)) if step else None,
@@ -61,16 +59,3 @@ class RunSetup:
                 ground_digest=texts[DIGEST_KEY].lower() or None,
                 vehicle=stored.get(VEHICLE_KEY),
             )
-        return _upgraded(setup)
-
-
-def _upgraded(setup: RunSetup) -> RunSetup:
-    """Returns the set-up of an older recording with the meaning that it has in today's format.
-
-    Version 1, of releases 1.0 and 1.1, has no vehicle and no digest of its ground. It gives the
-    grade of a slope in percent, with no sign. Release 1.0 did not name its engine.
-    """
-    if setup.format_version != 1:
-        return setup
-    world = setup.world and re.sub(r"^(slope:.*\d)$", r"\1%", setup.world)
-    return replace(setup, world=world, has_old_speed_control=setup.engine is None)

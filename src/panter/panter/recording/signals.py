@@ -1,4 +1,4 @@
-"""The signals of a recording: their names, their units, and their values at one moment."""
+"""Defines the signals of a recording: their names, their units, and their order."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from panter_control.control.commands import Command, Torque
 
 
 def per_wheel(name: str) -> tuple[str, ...]:
+    """Returns the four signal names, such as `wheel_speed_front_left` for `wheel_speed`."""
     return tuple(f"{name}_{wheel}" for wheel in WHEELS)
 
 
@@ -30,7 +31,7 @@ COMMAND_UNITS = {
     **dict.fromkeys(per_side("command_steering"), "rad"),
     "command_brake": "",
 }
-# Given only when the brakes differ. command_brake is then the greatest.
+# These are written only when the four brakes differ. command_brake is then the largest of them.
 BRAKE_UNITS = dict.fromkeys(per_wheel("command_brake"), "")
 STATE_UNITS = {
     **dict.fromkeys(("x", "y", "z"), "m"),
@@ -52,7 +53,7 @@ STATE_UNITS = {
     "current": "A",
 }
 
-# What an MCAP recording has beyond the topics of a launch.
+# An MCAP recording has these topics, which a ROS launch does not publish.
 SETUP_TOPIC = "recording"
 BRAKES_TOPIC = "wheel_brakes"
 LOADS_TOPIC = "wheel_loads"
@@ -78,17 +79,18 @@ class Disturbances:
 
 
 def uneven_brakes(command: Command) -> tuple[float, ...] | None:
+    """Returns the four brake commands, or None if they are all equal."""
     return command.brakes if isinstance(command, Torque) and len(set(command.brakes)) > 1 else None
 
 
 def state_values(state: State) -> list[float]:
-    """In the order of STATE_UNITS."""
+    """Returns the state's values, in the order of STATE_UNITS."""
     imu = state.imu
     return _in_order(lambda name: getattr(state, name), (*imu.acceleration, *imu.angular_velocity))
 
 
 def state_columns(states: object, imu: Iterable[Any]) -> list[Any]:
-    """The same of a `BatchState`, with the six rows of its IMU's readings."""
+    """Returns a `BatchState`'s arrays in the order of STATE_UNITS. `imu` has the IMU's six."""
     return _in_order(lambda name: getattr(states, name).T, imu)
 
 

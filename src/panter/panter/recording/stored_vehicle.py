@@ -1,4 +1,4 @@
-"""The vehicle as a recording stores it: every value, its tyre file and its efficiency map."""
+"""Stores a vehicle inside a recording, with its tyre file and its efficiency map."""
 
 import base64
 import json
@@ -37,9 +37,11 @@ def store_vehicle(vehicle: Vehicle) -> StoredVehicle:
     return {
         "format_version": FORMAT_VERSION,
         "keys": {
-            key: {"value": each.value, "source": each.source} if each.source else each.value
-            for key, each in vehicle.parameters.items()
-            if not each.is_derived
+            key: {"value": parameter.value, "source": parameter.source}
+            if parameter.source
+            else parameter.value
+            for key, parameter in vehicle.parameters.items()
+            if not parameter.is_derived
         },
         "tyre_file": tyre and {**vars(tyre), "coefficients": dict(tyre.coefficients)},
         "efficiency_map": efficiency_map and asdict(efficiency_map),
@@ -49,7 +51,7 @@ def store_vehicle(vehicle: Vehicle) -> StoredVehicle:
 def restore_vehicle(stored: StoredVehicle) -> Vehicle:
     """Returns the stored vehicle, and reads no file. ValueError gives the cause of a failure."""
     try:
-        keys, tyre, grid = dict(stored["keys"]), stored["tyre_file"], stored["efficiency_map"]
+        keys, tyre, stored_map = dict(stored["keys"]), stored["tyre_file"], stored["efficiency_map"]
         paths = {key: Parameter(keys.pop(key, None), "", "") for key in FILE_KEYS}
         stock = load_vehicle()
         with_files = replace(
@@ -57,7 +59,8 @@ def restore_vehicle(stored: StoredVehicle) -> Vehicle:
             parameters=FrozenDict({**stock.parameters, **paths}),
             tyre_file=tyre
             and TyreFile(**{**tyre, "coefficients": FrozenDict(tyre["coefficients"])}),
-            efficiency_map=grid and EfficiencyMap(**{k: _tuples(v) for k, v in grid.items()}),
+            efficiency_map=stored_map
+            and EfficiencyMap(**{k: _as_tuples(v) for k, v in stored_map.items()}),
         )
         with warnings.catch_warnings():
             # The user had these warnings when the vehicle was first loaded.
@@ -98,5 +101,5 @@ def vehicle_in_cells(cells: Iterable[str]) -> StoredVehicle | None:
     return None
 
 
-def _tuples(value: Any) -> Any:
-    return tuple(map(_tuples, value)) if isinstance(value, list | tuple) else value
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list | tuple) else value

@@ -1,1 +1,1 @@
-"""`panter replay` shows a recording in Gazebo's window or as a film. It simulates nothing."""
+"""Shows a recording in Gazebo's window or as a film, for `panter replay`. It simulates nothing."""

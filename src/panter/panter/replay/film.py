@@ -1,4 +1,4 @@
-"""An MP4 of a recording, with a camera that follows, and the readings on the picture."""
+"""Renders a recording as an MP4 film, with a chase camera and the vehicle's readings as text."""
 
 import cmath
 import math
@@ -12,80 +12,93 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy.spatial.transform import Rotation
 
 from panter.replay.film_file import FILM_COMMENT
-from panter.replay.motion import Motion, Place
-from panter.replay.stage import FRAME, SIZE, Stage
+from panter.replay.motion import Pose6D, RecordedMotion
+from panter.replay.stage import FRAME_PERIOD, IMAGE_SIZE, ReplayScene
 from panter.reporting.units import KMH
 from panter_common.names import WHEELS
 from panter_worlds.world import World
 
-# In wheelbases: the camera's distance from the vehicle's middle, its height over that, and the
-# least over the ground. It stands behind and to the right, at this angle (rad) from the heading.
+# The camera's distance from its target, its height above the target, and its minimum height above
+# the ground are in wheelbases. Its bearing (rad) from the heading puts it behind and to the right.
 _DISTANCE, _HEIGHT, _CLEARANCE, _BEARING = 3.4, 0.9, 0.5, -2.4
-# It swings after the heading in about so many seconds, so a spin or a rollover stays in view.
-_LAG = 1.5
-_MIDDLE = (0.5, 0.0, 0.4)
+# The camera follows the heading with this time constant (s), so a spin or a rollover stays in view.
+_TIME_CONSTANT = 1.5
+# The camera looks at this point of the vehicle, in wheelbases.
+_TARGET = (0.5, 0.0, 0.4)
 _FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSansMono.ttf")
 
 
 class Camera:
+    """A chase camera. Horizontal positions and directions are complex numbers, x + iy."""
+
     def __init__(self, world: World, wheelbase: float) -> None:
-        self._world, self._wheelbase, self._facing = world, wheelbase, 0j
+        self._world, self._wheelbase, self._heading = world, wheelbase, 0j
 
-    def following(self, place: Place) -> Place:
-        """Call it once a frame."""
+    def follow(self, pose: Pose6D) -> Pose6D:
+        """Advances by one frame, and returns the camera's pose for this pose of the vehicle."""
         wheelbase = self._wheelbase
-        self._facing += (cmath.rect(1, place[5]) - self._facing) * FRAME / _LAG
-        x, y, height = place[:3] + wheelbase * Rotation.from_euler("xyz", place[3:]).apply(_MIDDLE)
-        middle = complex(x, y)
-        away = cmath.rect(_DISTANCE * wheelbase, cmath.phase(self._facing) + _BEARING)
-        eye = middle + away
-        ground = min(self._world.floors(eye.real, eye.imag), default=place[2])
-        up = max(height + _HEIGHT * wheelbase, ground + _CLEARANCE * wheelbase)
-        return eye.real, eye.imag, up, 0.0, math.atan2(up - height, abs(away)), cmath.phase(-away)
+        self._heading += (cmath.rect(1, pose[5]) - self._heading) * FRAME_PERIOD / _TIME_CONSTANT
+        x, y, height = pose[:3] + wheelbase * Rotation.from_euler("xyz", pose[3:]).apply(_TARGET)
+        target = complex(x, y)
+        offset = cmath.rect(_DISTANCE * wheelbase, cmath.phase(self._heading) + _BEARING)
+        eye = target + offset
+        ground = min(self._world.floors(eye.real, eye.imag), default=pose[2])
+        eye_height = max(height + _HEIGHT * wheelbase, ground + _CLEARANCE * wheelbase)
+        return (
+            eye.real,
+            eye.imag,
+            eye_height,
+            0.0,
+            math.atan2(eye_height - height, abs(offset)),
+            cmath.phase(-offset),
+        )
 
 
-def readings(motion: Motion, time: float, start: float) -> str:
-    """`start` is the time in the whole recording at which this part begins."""
+def overlay_text(motion: RecordedMotion, time: float, start: float) -> str:
+    """Returns the text on a frame. `start` is the time (s) at which the shown part begins."""
 
-    def shown(name: str, width: int, form: str = ".0f", factor: float = 1.0) -> str:
+    def formatted(name: str, width: int, number_format: str = ".0f", factor: float = 1.0) -> str:
         value = motion.value(name, time)
-        return "-".rjust(width) if value is None else f"{factor * value:{width}{form}}"
+        return "-".rjust(width) if value is None else f"{factor * value:{width}{number_format}}"
 
     lines = [
-        f"{start + time:6.2f} s {shown('speed', 6, '.1f', KMH)} km/h"
-        f"   charge {shown('state_of_charge', 3, factor=100)} %",
+        f"{start + time:6.2f} s {formatted('speed', 6, '.1f', KMH)} km/h"
+        f"   charge {formatted('state_of_charge', 3, factor=100)} %",
         f"{'':11}{'torque (Nm)':>13}{'load (N)':>10}",
     ]
     for wheel in WHEELS:
-        torque, load = shown(f"wheel_torque_{wheel}", 13), shown(f"wheel_load_{wheel}", 10)
+        torque, load = formatted(f"wheel_torque_{wheel}", 13), formatted(f"wheel_load_{wheel}", 10)
         lines.append(f"{wheel.replace('_', ' '):11}{torque}{load}")
     return "\n".join(lines)
 
 
 def write_film(
     path: Path,
-    stage: Stage,
-    motion: Motion,
+    stage: ReplayScene,
+    motion: RecordedMotion,
     camera: Camera,
     *,
     start: float,
     rate: float,
     progress: Callable[[int, int], None],
 ) -> None:
-    """`rate` is the recorded seconds in each second of the film."""
-    times = np.arange(0, motion.log.duration + 1e-9, rate * FRAME).tolist()
+    """Renders and encodes every frame. `rate` is the recorded time in one second of film."""
+    times = np.arange(0, motion.log.duration + 1e-9, rate * FRAME_PERIOD).tolist()
     font = ImageFont.truetype(str(_FONT), 16)
     with av.open(str(path), "w", format="mp4") as film:
         film.metadata["comment"] = FILM_COMMENT
-        stream = film.add_stream("h264", rate=round(1 / FRAME))
-        (stream.width, stream.height), stream.pix_fmt = SIZE, "yuv420p"
+        stream = film.add_stream("h264", rate=round(1 / FRAME_PERIOD))
+        (stream.width, stream.height), stream.pix_fmt = IMAGE_SIZE, "yuv420p"
         for number, time in enumerate(times):
-            pixels = stage.picture(time, camera.following(motion.place(time)))
-            picture, text = Image.frombytes("RGB", SIZE, pixels), readings(motion, time, start)
-            pen = ImageDraw.Draw(picture, "RGBA")
+            pixels = stage.render(time, camera.follow(motion.pose(time)))
+            image, text = (
+                Image.frombytes("RGB", IMAGE_SIZE, pixels),
+                overlay_text(motion, time, start),
+            )
+            pen = ImageDraw.Draw(image, "RGBA")
             _, _, right, bottom = pen.multiline_textbbox((12, 10), text, font)
             pen.rectangle((0, 0, right + 12, bottom + 12), fill=(0, 0, 0, 150))
             pen.multiline_text((12, 10), text, "white", font)
-            film.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture), "rgb24")))
+            film.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(image), "rgb24")))
             progress(number + 1, len(times))
         film.mux(stream.encode())

@@ -1,4 +1,4 @@
-"""A film's file. Only a finished film replaces an earlier one, and only one that Panter made."""
+"""Manages a film's file. A film replaces only one that Panter made, and only when finished."""
 
 import contextlib
 import secrets
@@ -30,18 +30,20 @@ def check_film_path(path: Path) -> None:
 
 
 @contextlib.contextmanager
-def film_draft(path: Path) -> Iterator[Path]:
-    """Yields the file to write. It becomes `path` if the block finishes, and else is removed."""
-    draft = Path(f"{path}.{secrets.token_hex(3)}.partial")
+def partial_film(path: Path) -> Iterator[Path]:
+    """Yields a temporary path. It is renamed to `path` on success, and removed on an error."""
+    partial_path = Path(f"{path}.{secrets.token_hex(3)}.partial")
     with explain_os_error(f"--video {path}", _FIX):
         try:
-            yield draft
+            yield partial_path
         except BaseException:
-            draft.unlink(missing_ok=True)
+            partial_path.unlink(missing_ok=True)
             raise
         if not _is_replaceable(path):
-            raise InputError(f"--video {path}: another file took that name. The film is {draft}.")
-        draft.replace(path)
+            raise InputError(
+                f"--video {path}: another file took that name. The film is {partial_path}."
+            )
+        partial_path.replace(path)
 
 
 def _is_replaceable(path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Where a recording has the vehicle, and each of its joints, at any time."""
+"""Interpolates a recording, to give the pose of the vehicle and of each link at any time."""
 
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
@@ -13,13 +13,15 @@ from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.names import STEERING_JOINTS, STRUT_JOINTS, WHEEL_JOINTS, WHEELS
 
-Place = tuple[float, ...]
-"""x, y, z, roll, pitch and yaw."""
+Pose6D = tuple[float, ...]
+"""x, y and z (m), and then roll, pitch and yaw (rad)."""
 
 _POSE = ("x", "y", "z", "roll", "pitch", "yaw")
 
 
-class Motion:
+class RecordedMotion:
+    """The vehicle's pose and joint positions, as functions of time."""
+
     def __init__(self, log: Log) -> None:
         signals = log.signals
         if missing := [name for name in _POSE if name not in signals]:
@@ -31,29 +33,30 @@ class Motion:
             log = _on_level_ground(log)
             signals = log.signals
         self.log, self._times = log, signals["yaw"].times
-        # Euler's angles jump as the vehicle overturns, so they cannot be interpolated.
+        # Euler angles jump when the vehicle overturns, so rotations are interpolated by slerp.
         angles = np.column_stack([signals[name].at(self._times) for name in _POSE[3:]])
-        self._turns = Slerp(self._times, Rotation.from_euler("xyz", angles))
+        self._rotations = Slerp(self._times, Rotation.from_euler("xyz", angles))
         sources = {
             **dict(zip(STEERING_JOINTS, ("steering_left", "steering_right"), strict=True)),
             **dict(zip(STRUT_JOINTS, (f"suspension_travel_{w}" for w in WHEELS), strict=True)),
         }
         self._joints = {joint: signals[name] for joint, name in sources.items() if name in signals}
         for joint, wheel in zip(WHEEL_JOINTS, WHEELS, strict=True):
-            if spin := signals.get(f"wheel_speed_{wheel}"):
-                turned = cumulative_trapezoid(spin.values, spin.times, initial=0)
-                self._joints[joint] = Signal(spin.times, turned, "rad")
+            if wheel_speed := signals.get(f"wheel_speed_{wheel}"):
+                angles = cumulative_trapezoid(wheel_speed.values, wheel_speed.times, initial=0)
+                self._joints[joint] = Signal(wheel_speed.times, angles, "rad")
 
     def value(self, name: str, time: float) -> float | None:
         signal = self.log.signals.get(name)
         return None if signal is None else float(signal.at(np.array(time)))
 
-    def place(self, time: float) -> Place:
+    def pose(self, time: float) -> Pose6D:
         position = [float(self.log.signals[name].at(np.array(time))) for name in _POSE[:3]]
-        turn = self._turns(np.clip(time, self._times[0], self._times[-1]))
-        return (*position, *_angles(turn.as_matrix()))
+        rotation = self._rotations(np.clip(time, self._times[0], self._times[-1]))
+        return (*position, *_euler_angles(rotation.as_matrix()))
 
     def joints(self, time: float) -> dict[str, float]:
+        """Returns each joint's position (rad or m), by its name in the URDF."""
         return {joint: float(each.at(np.array(time))) for joint, each in self._joints.items()}
 
 
@@ -70,33 +73,36 @@ def _on_level_ground(log: Log) -> Log:
     return replace(log, signals={**log.signals, **level})
 
 
-def link_places(urdf: ET.Element, joints: Mapping[str, float]) -> dict[str, Place]:
-    """Of each link that a joint moves, in the frame of the URDF's root."""
+def link_poses(urdf: ET.Element, joints: Mapping[str, float]) -> dict[str, Pose6D]:
+    """Returns each moving link's pose in the frame of the URDF's root (forward kinematics)."""
     parents = {_attribute(joint, "child", "link"): joint for joint in urdf.findall("joint")}
 
     def transform(link: str) -> Array:
         if (joint := parents.get(link)) is None:
             return np.eye(4)
-        own, amount = np.eye(4), joints.get(joint.get("name", ""), 0.0)
-        turn = Rotation.from_euler("xyz", _vector(joint, "origin", "rpy"))
-        own[:3, 3], moved = _vector(joint, "origin", "xyz"), amount * _vector(joint, "axis", "xyz")
+        local, position = np.eye(4), joints.get(joint.get("name", ""), 0.0)
+        rotation = Rotation.from_euler("xyz", _vector(joint, "origin", "rpy"))
+        local[:3, 3], displacement = (
+            _vector(joint, "origin", "xyz"),
+            position * _vector(joint, "axis", "xyz"),
+        )
         if joint.get("type") == "prismatic":
-            own[:3, 3] += turn.apply(moved)
+            local[:3, 3] += rotation.apply(displacement)
         else:
-            turn = turn * Rotation.from_rotvec(moved)
-        own[:3, :3] = turn.as_matrix()
-        return transform(_attribute(joint, "parent", "link")) @ own
+            rotation = rotation * Rotation.from_rotvec(displacement)
+        local[:3, :3] = rotation.as_matrix()
+        return transform(_attribute(joint, "parent", "link")) @ local
 
     moving = {link: transform(link) for link, j in parents.items() if j.get("type") != "fixed"}
-    return {link: (*each[:3, 3].tolist(), *_angles(each)) for link, each in moving.items()}
+    return {link: (*each[:3, 3].tolist(), *_euler_angles(each)) for link, each in moving.items()}
 
 
-def _angles(matrix: Array) -> Place:
-    """SciPy's would warn each time that a wheel has turned a quarter."""
-    level = np.hypot(matrix[0, 0], matrix[1, 0])
+def _euler_angles(matrix: Array) -> Pose6D:
+    """Returns roll, pitch and yaw. SciPy would warn of gimbal lock at each half turn of a wheel."""
+    cos_pitch = np.hypot(matrix[0, 0], matrix[1, 0])
     sines, cosines = (
         (matrix[2, 1], -matrix[2, 0], matrix[1, 0]),
-        (matrix[2, 2], level, matrix[0, 0]),
+        (matrix[2, 2], cos_pitch, matrix[0, 0]),
     )
     return tuple(np.arctan2(sines, cosines).tolist())
 

@@ -1,1 +1,1 @@
-"""Readers of the files that users bring."""
+"""Imports real ground from elevation files and meshes. See doc/terrain.md."""

@@ -1,6 +1,6 @@
-"""ESRI ASCII grids.
+"""Reads ESRI ASCII grids.
 
-GDAL reads these too, but takes any cell that is not a number for a height of zero: a pit.
+GDAL reads these too, but it takes any cell that is not a number as a height of zero.
 """
 
 import bisect
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from panter.terrain_import.grid import Grid, check_last_value, crs_beside
+from panter.terrain_import.grid import Grid, check_last_value, read_prj_file
 from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.files.text import encoding_of
@@ -23,21 +23,22 @@ from panter_common.tables.records import CellError
 
 MAX_BYTES = 2_000_000_000
 
-_LONGEST_LINE = 50_000_000
-_MOST_TITLES = 20
-_ENTRY = re.compile(
+_MAX_LINE_LENGTH = 50_000_000
+_MAX_TITLE_LINES = 20
+_HEADER_ENTRY = re.compile(
     r"(ncols|nrows|cellsize|d[xy]|nodata_value|[xy]llcorner|[xy]llcenter)\b[\s,;:=]*(.*)",
     re.IGNORECASE,
 )
-# Commas part the heights where they cannot all be decimal marks, as in 100,102,104 or 100, 102.
-_BETWEEN_COMMAS = re.compile(r"[^\s;]*,[^\s;,]*,[^\s;]*|[^\s;,]*,\s.*|[^\s;,]*\.\d*,[^\s;]*")
-# As thousands, this would be a height on the Earth in metres or in feet, and as decimals too.
-_THOUSANDS = r"-?[12]?\d[.,]\d{3}"
+# Commas separate the heights if they cannot all be decimal marks, as in 100,102,104 or 100, 102.
+_COMMA_SEPARATED = re.compile(r"[^\s;]*,[^\s;,]*,[^\s;]*|[^\s;,]*,\s.*|[^\s;,]*\.\d*,[^\s;]*")
+# A number such as 1,234 is a plausible height both with a thousands mark and with a decimal mark.
+_AMBIGUOUS_NUMBER = r"-?[12]?\d[.,]\d{3}"
 
 Lines = Iterator[tuple[int, str]]
 
 
 def ascii_grid(path: Path, *, read_projection: bool = True) -> Grid:
+    """Reads the header, and returns a grid that reads its cells when they are needed."""
     size = path.stat().st_size
     if size > MAX_BYTES:
         raise InputError(
@@ -71,54 +72,59 @@ def ascii_grid(path: Path, *, read_projection: bool = True) -> Grid:
         first=(west, south + (rows - 1) * dy),
         step=(dx, -dy),
         read=functools.partial(_read, path, shape),
-        crs=crs_beside(path) if read_projection else None,
+        crs=read_prj_file(path) if read_projection else None,
     )
 
 
 def _lines(path: Path) -> Generator[tuple[int, str], None, None]:
-    """The number and the text of each line that is not blank or a comment. Line ends are kept."""
+    """Yields the number and the text of each line that is not blank or a comment."""
     with path.open("rb") as file:
         encoding = encoding_of(file.read(1024))
     with path.open(encoding=encoding, errors="replace") as file:
-        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
-            if len(line) == _LONGEST_LINE:
+        for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_LENGTH), ""), 1):
+            if len(line) == _MAX_LINE_LENGTH:
                 raise InputError(f"{path}:{number}: the line is too long. Write one row a line.")
-            if _bare(line) and not line.lstrip("\ufeff ").startswith("#"):
+            if _stripped(line) and not line.lstrip("\ufeff ").startswith("#"):
                 yield number, line
 
 
-def _bare(line: str) -> str:
+def _stripped(line: str) -> str:
     return line.replace('"', "").strip("\x1a\ufeff\n\t ,;")
 
 
 def _header(path: Path, lines: Lines) -> tuple[dict[str, str], Lines]:
-    """The header's entries as written, and the lines after them."""
+    """Returns the header's entries as text, and the lines that follow the header."""
     header: dict[str, str] = {}
     for count, (number, line) in enumerate(lines):
-        if entry := _ENTRY.fullmatch(_bare(line)):
+        if entry := _HEADER_ENTRY.fullmatch(_stripped(line)):
             key = entry[1].lower()
             if len(entry[2].split()) != 1 or key in header:
                 raise InputError(f'{path}:{number}: give "{key}" once, with one number after it.')
             header[key] = entry[2]
-        elif header or count > _MOST_TITLES:
+        elif header or count > _MAX_TITLE_LINES:
             return header, itertools.chain([(number, line)], lines)
     return header, lines
 
 
 def _read(path: Path, shape: tuple[int, int], rows: range, columns: range) -> Array:
-    """A row may be spread over several lines, so the values are counted, not the lines."""
+    """Returns the heights in these rows and columns.
+
+    A row may be spread over several lines, so this counts the values and not the lines.
+    """
     height, width = shape
     pieces: list[tuple[int, str]] = []
-    count, has_commas, ending = 0, None, ["", ""]
+    count, has_commas, last_two_words = 0, None, ["", ""]
     with contextlib.closing(_lines(path)) as lines:
         header, body = _header(path, lines)
         for number, line in body:
-            bare = _bare(line)
+            stripped = _stripped(line)
             if has_commas is None:
-                is_pair = width == 2 and re.fullmatch(r"[^\s;]*,[^\s;]*", bare)
-                has_commas = bool(is_pair or _BETWEEN_COMMAS.fullmatch(bare))
-            words = bare.replace("," if has_commas else ";", " ").split()
-            end, ending = count + len(words), [*ending, *words[-2:]][-2:]
+                is_pair = width == 2 and re.fullmatch(r"[^\s;]*,[^\s;]*", stripped)
+                has_commas = bool(is_pair or _COMMA_SEPARATED.fullmatch(stripped))
+            words = stripped.replace("," if has_commas else ";", " ").split()
+            end, last_two_words = count + len(words), [*last_two_words, *words[-2:]][-2:]
+            # This line holds the values from index `count` up to `end`. Only those in the wanted
+            # rows and columns are kept.
             for row in range(count // width, (end - 1) // width + 1):
                 if row in rows:
                     shift = row * width - count
@@ -139,18 +145,18 @@ def _read(path: Path, shape: tuple[int, int], rows: range, columns: range) -> Ar
                     f"{count:,}" + (": it is cut short" if count < height * width else ""),
                 )
             if line[-1].isalnum() or line[-1] in ".,-":
-                check_last_value(f"{path}:{number}", *ending)
+                check_last_value(f"{path}:{number}", *last_two_words)
     return _heights(path, header, pieces).reshape(len(rows), len(columns))
 
 
 def _heights(path: Path, header: dict[str, str], pieces: list[tuple[int, str]]) -> Array:
-    """Each of `pieces` is a line's number, and its wanted words, a line each."""
+    """Parses the heights. Each of `pieces` is a line number, and its words joined by newlines."""
     void = header.get("nodata_value", "nan")
     voids = rf"^({re.escape(void)}|[-+]?inf(inity)?)$"
     words = re.sub(voids, "nan", "\n".join(text for _, text in pieces), flags=re.I | re.M)
 
     def is_decimal(mark: str) -> bool:
-        if re.search(rf"^(?!{_THOUSANDS}$).*[.,]", words, re.MULTILINE):
+        if re.search(rf"^(?!{_AMBIGUOUS_NUMBER}$).*[.,]", words, re.MULTILINE):
             return True
         # A program that writes three decimals writes them for every height.
         is_mixed = re.search(r"^-?\d{3}$", words, re.MULTILINE)
@@ -163,7 +169,7 @@ def _heights(path: Path, header: dict[str, str], pieces: list[tuple[int, str]]) 
         line, _ = pieces[np.searchsorted(ends, error.position, side="right")]
         fix = " Write a void as the header's NODATA_value." * ("not a number" in str(error))
         raise InputError(f"{path}:{line}: {error}{fix}") from None
-    # A header often rounds its no-data value otherwise than the cells do.
+    # The header often rounds the no-data value differently from the cells.
     cells[np.isclose(cells, _number(void), rtol=1e-6, atol=0)] = np.nan
     return cells
 

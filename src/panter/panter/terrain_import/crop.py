@@ -1,29 +1,32 @@
-"""Which of a file's rows and columns to read."""
+"""Chooses which of a file's rows and columns to read, from --centre, --size and --cell."""
 
 import math
 
-from panter.terrain_import.georeference import local_frame, projected
+from panter.terrain_import.georeference import local_frame, to_file_coordinates
 from panter.terrain_import.grid import Grid
-from panter.terrain_import.options import ImportOptions, Pair, both_ways
+from panter.terrain_import.options import ImportOptions, Pair, east_and_north
 from panter_common.errors import InputError, warn
 from panter_worlds.ground.terrain import MAX_CELLS
 
 MAX_SIDE = 100_000.0
-"""Metres. A world is flat, and Gazebo's meshes are in single precision."""
-# A file's cells are about the size that was asked for if they are at most this many times larger.
-_ROUGHLY = 1.5
+"""The longest side of a world (m). A world is flat, and Gazebo's meshes have single precision."""
+# The file's cells may be this many times larger than --cell before that option is refused.
+_CELL_TOLERANCE = 1.5
 
 
-def chosen_cells(grid: Grid, options: ImportOptions) -> tuple[range, range]:
-    centre = _middle(grid) if options.centre is None else _located(grid, options.centre)
+def select_cells(grid: Grid, options: ImportOptions) -> tuple[range, range]:
+    """Returns the rows and the columns to read."""
+    centre = _grid_centre(grid) if options.centre is None else _locate_centre(grid, options.centre)
     _, metres = local_frame(grid, *centre)
-    cells = [abs(step) * scale for step, scale in zip(grid.step, metres, strict=True)]
-    _check_effect(grid, options, centre, cells)
+    cell_sizes = [abs(step) * scale for step, scale in zip(grid.step, metres, strict=True)]
+    _check_effect(grid, options, centre, cell_sizes)
     spans = []
-    for axis, cell in enumerate(cells):
+    for axis, cell in enumerate(cell_sizes):
         first, stop = 0, grid.shape[1 - axis]
         if options.size is not None:
-            count = max(round(both_ways(options.size)[axis] / cell), 1) + (not grid.cells_are_areas)
+            count = max(round(east_and_north(options.size)[axis] / cell), 1) + (
+                not grid.cells_are_areas
+            )
             middle = (centre[axis] - grid.first[axis]) / grid.step[axis]
             start = math.floor(middle - count / 2 + 1)
             first, stop = max(start, 0), min(start + count, stop)
@@ -35,59 +38,66 @@ def chosen_cells(grid: Grid, options: ImportOptions) -> tuple[range, range]:
         stride = max(round((options.cell or cell) / cell), 1)
         spans.append(range(first + (stride // 2 if grid.cells_are_areas else 0), stop, stride))
     columns, rows = spans
-    _check_limits(grid, len(columns), len(rows), cells[0] * columns.step, cells[1] * rows.step)
+    _check_limits(
+        grid, len(columns), len(rows), cell_sizes[0] * columns.step, cell_sizes[1] * rows.step
+    )
     return rows, columns
 
 
-def _check_effect(grid: Grid, options: ImportOptions, centre: Pair, cells: list[float]) -> None:
+def _check_effect(
+    grid: Grid, options: ImportOptions, centre: Pair, cell_sizes: list[float]
+) -> None:
     """Refuses a --cell that is much finer than the file, and a --size that crops nothing."""
-    if options.cell is not None and _ROUGHLY * options.cell < min(cells):
+    dx, dy = cell_sizes
+    if options.cell is not None and _CELL_TOLERANCE * options.cell < min(dx, dy):
         raise InputError(
-            f"--cell {options.cell:g} would do nothing: {grid.path} has cells of {cells[0]:.3g} by "
-            f"{cells[1]:.3g} m, and they cannot be made finer. Give a larger one, or leave it out."
+            f"--cell {options.cell:g} would do nothing: {grid.path} has cells of {dx:.3g} by "
+            f"{dy:.3g} m, and they cannot be made finer. Give a larger one, or leave it out."
         )
     if options.size is not None:
-        # How many cells lie between the centre and the farther edge, east and north.
-        reach = [
+        # This is the number of cells between the centre and the farther edge, east and north.
+        cells_to_edge = [
             max(abs(edge - centre[axis]) for edge in grid.limits(axis)) / abs(grid.step[axis])
             for axis in (0, 1)
         ]
-        sizes = zip(both_ways(options.size), cells, reach, strict=True)
+        sizes = zip(east_and_north(options.size), cell_sizes, cells_to_edge, strict=True)
         if all(size / cell > 2 * (count + 1) for size, cell, count in sizes):
             raise InputError(
-                f"--size would do nothing: {grid.path} is only {grid.shape[1] * cells[0]:.0f} by "
-                f"{grid.shape[0] * cells[1]:.0f} m. Give a smaller size, or leave it out."
+                f"--size would do nothing: {grid.path} is only {grid.shape[1] * dx:.0f} by "
+                f"{grid.shape[0] * dy:.0f} m. Give a smaller size, or leave it out."
             )
 
 
 def _check_limits(grid: Grid, columns: int, rows: int, dx: float, dy: float) -> None:
-    asked = f"{grid.path}: {columns:,} by {rows:,} cells of {dx:.3g} by {dy:.3g} m"
+    subject = f"{grid.path}: {columns:,} by {rows:,} cells of {dx:.3g} by {dy:.3g} m"
     if min(columns, rows) < 2:
-        raise InputError(f"{asked} are too few for ground. Take a larger --size or a finer --cell.")
+        raise InputError(
+            f"{subject} are too few for ground. Take a larger --size or a finer --cell."
+        )
     if max(columns * dx, rows * dy) > MAX_SIDE:
         raise InputError(
-            f"{asked} are past the limit of {MAX_SIDE / 1000:g} km a side. "
+            f"{subject} are past the limit of {MAX_SIDE / 1000:g} km a side. "
             "Crop it with `panter terrain --centre X,Y --size METRES`."
         )
     if columns * rows > MAX_CELLS:
         side = math.floor(math.sqrt(MAX_CELLS * dx * dy) * 0.98)
         raise InputError(
-            f"{asked} are past the limit of {MAX_CELLS:,} cells. Crop it with `panter terrain "
+            f"{subject} are past the limit of {MAX_CELLS:,} cells. Crop it with `panter terrain "
             f"--centre X,Y --size METRES` (up to {side}), or coarsen it with --cell METRES."
         )
 
 
-def _middle(grid: Grid) -> Pair:
+def _grid_centre(grid: Grid) -> Pair:
     return sum(grid.limits(0)) / 2, sum(grid.limits(1)) / 2
 
 
-def _located(grid: Grid, centre: Pair) -> Pair:
-    """A point given as latitude and longitude, or as the file's own x and y."""
+def _locate_centre(grid: Grid, centre: Pair) -> Pair:
+    """Returns the file's x and y of a point, given as those or as latitude and longitude."""
     (west, east), (south, north) = grid.limits(0), grid.limits(1)
-    readings = [centre]
+    interpretations = [centre]
     if grid.crs is not None and abs(centre[0]) <= 90 and abs(centre[1]) <= 180:
-        readings.insert(0, projected(grid, *centre))
-    for x, y in readings:
+        interpretations.insert(0, to_file_coordinates(grid, *centre))
+    for x, y in interpretations:
         if west <= x <= east and south <= y <= north:
             return x, y
     other = (

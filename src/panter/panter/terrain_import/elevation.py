@@ -1,4 +1,4 @@
-"""From an elevation file of any kind to a terrain."""
+"""Converts an elevation file of any format into a terrain."""
 
 import dataclasses
 import itertools
@@ -8,28 +8,29 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from panter.terrain_import.crop import chosen_cells
+from panter.terrain_import.crop import select_cells
 from panter.terrain_import.formats import open_grid
-from panter.terrain_import.georeference import completed, local_frame
+from panter.terrain_import.georeference import apply_options, local_frame
 from panter.terrain_import.grid import Grid
 from panter.terrain_import.options import ImportOptions
-from panter.terrain_import.start import gentle_start
+from panter.terrain_import.start import find_start_pose
 from panter.terrain_import.surface_raster import surface_grid
 from panter.terrain_import.survey import Survey
-from panter.terrain_import.voids import filled, find_voids
+from panter.terrain_import.voids import fill_voids, find_voids
 from panter_common.errors import InputError, warn
 from panter_common.files.text import user_path
 from panter_worlds.ground.terrain import Terrain, surface_legend
 
-_NOTABLE_DISTORTION = 5.0
+_REPORTED_DISTORTION = 5.0  # m
 
 
 def import_elevation(path: Path, options: ImportOptions) -> Survey:
+    """Reads, crops and fills the file's grid, and centres it on the world's origin."""
     grid = open_grid(path, cell=options.cell, has_crs=options.crs is not None)
     if min(grid.shape) < 2 or not np.all(np.abs([*grid.first, *grid.step]) < 1e9):
         raise InputError(f"{path}: ground needs at least 2 by 2 cells, at sensible coordinates.")
-    grid = completed(grid, options)
-    rows, columns = chosen_cells(grid, options)
+    grid = apply_options(grid, options)
+    rows, columns = select_cells(grid, options)
     heights, voids = _heights(grid, rows, columns, is_picture=options.heights is not None)
     surfaces = None
     if options.surfaces is not None:
@@ -53,7 +54,7 @@ def import_elevation(path: Path, options: ImportOptions) -> Survey:
         voids=voids if voids.any() else None,
         own_surfaces=surface_legend((options.surface_codes or {}).values())[1],
     )
-    terrain = dataclasses.replace(terrain, start=gentle_start(terrain, voids))
+    terrain = dataclasses.replace(terrain, start=find_start_pose(terrain, voids))
     if grid.crs is None:
         return Survey(terrain, voids, "none, so placed at Málaga")
     return Survey(terrain, voids, grid.crs.name, _distortion(path, terrain))
@@ -62,6 +63,7 @@ def import_elevation(path: Path, options: ImportOptions) -> Survey:
 def _heights(
     grid: Grid, rows: range, columns: range, *, is_picture: bool
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Returns the heights (m) with their voids filled, and the mask of those voids."""
     values = grid.read(rows, columns)
     # Every shade of a picture is a height; only transparency is a void.
     voids = np.isnan(values) if is_picture else find_voids(values, grid.scale, grid.offset)
@@ -74,19 +76,19 @@ def _heights(
             f"{grid.path}: {voids.sum()} of {voids.size} cells are voids, with no height. "
             "They are filled from the ground around them."
         )
-    return filled(np.where(voids, 0.0, values) * grid.scale + grid.offset, voids), voids
+    return fill_voids(np.where(voids, 0.0, values) * grid.scale + grid.offset, voids), voids
 
 
 def _distortion(path: Path, terrain: Terrain) -> float:
-    """A flat world cannot match the Earth everywhere. This is how far (m) its corners are out."""
+    """Returns the largest position error (m) that the map projection causes at a corner."""
     west, south, east, north = terrain.bounds
-    misses = []
+    errors = []
     for x, y in itertools.product((west, east), (south, north)):
         true = terrain.geo.on_tangent_plane(*terrain.geo.to_geographic(x, y), terrain.height(x, y))
-        misses.append(math.dist((x, y), true[:2]))
-    if max(misses) > _NOTABLE_DISTORTION:
+        errors.append(math.dist((x, y), true[:2]))
+    if max(errors) > _REPORTED_DISTORTION:
         warn(
             f"{path}: the map is not true to scale, so the distances to its corners are up to "
-            f"{max(misses):.0f} m out. Crop it with --size, or reproject it to UTM."
+            f"{max(errors):.0f} m out. Crop it with --size, or reproject it to UTM."
         )
-    return max(misses)
+    return max(errors)

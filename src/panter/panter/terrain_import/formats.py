@@ -1,4 +1,4 @@
-"""The reader for each kind of file."""
+"""Chooses the reader for an elevation file, from its suffix and its first bytes."""
 
 import re
 from pathlib import Path
@@ -9,14 +9,18 @@ from panter_common.files.file_kinds import refuse_other_kind
 from panter_common.files.text import decode_text
 
 _ESRI_HEADER = re.compile(r"^\W*(ncols|nrows|xllc\w+|cellsize)\b", re.IGNORECASE | re.MULTILINE)
-# Surfer's and GRASS's grids, which share their suffixes with ESRI's.
+# These headers mark Surfer, netCDF, HDF and GRASS grids, which may have the same suffixes as
+# ESRI's.
 _OTHER_HEADER = re.compile(r"DS[ABR][AB]|CDF|.HDF|\s*(north|south|east|west|proj):", re.IGNORECASE)
 
 
 def open_grid(
     path: Path, *, cell: float | None = None, has_crs: bool = False, holds_codes: bool = False
 ) -> Grid:
-    """Each reader is imported when it is needed, because their libraries are slow to load."""
+    """Returns the file's grid. `holds_codes` says that its cells are surface codes, not heights.
+
+    Each reader is imported only when it is needed, because their libraries are slow to load.
+    """
     if not path.is_file():
         raise InputError(f"{path}: no such file (looked for {path.absolute()}).")
     try:

@@ -1,4 +1,4 @@
-"""From a file's coordinates to metres east and north, and to a place on the Earth."""
+"""Converts a file's coordinates to metres east and north, and to latitude and longitude."""
 
 import dataclasses
 import math
@@ -7,15 +7,16 @@ import numpy as np
 import pyproj
 
 from panter.terrain_import.grid import Grid, parse_crs
-from panter.terrain_import.options import METRES_PER_UNIT, ImportOptions, Pair, both_ways
+from panter.terrain_import.options import METRES_PER_UNIT, ImportOptions, Pair, east_and_north
 from panter_common.errors import InputError, warn
 from panter_common.geodesy.geography import MALAGA, GeoOrigin
 from panter_common.geodesy.map_frame import MapFrame, to_degrees
 
-# A map whose metres are this close to the ground's, as UTM's are, keeps its own.
-_TRUE_TO_SCALE = 0.002
-# 30 seconds of arc. No ground for a vehicle is mapped so finely in metres.
-_COARSEST_DEGREES = 0.0084
+# A projection whose scale factor is this close to 1, as UTM's is, is not rescaled.
+_SCALE_TOLERANCE = 0.002
+# This is 30 seconds of arc. Cells smaller than this are in degrees, because no survey has 8 mm
+# cells.
+_MAX_CELL_DEGREES = 0.0084
 _UNIT_SPELLINGS = {
     **dict.fromkeys(("metre", "meter", "metres", "meters", "metro", "metros"), "m"),
     **dict.fromkeys(("foot", "feet", "international foot", "pies"), "ft"),
@@ -25,21 +26,23 @@ _UNIT_SPELLINGS = {
 }
 
 
-def completed(grid: Grid, options: ImportOptions) -> Grid:
-    """The grid with what its file does not say, and with `scale` and `offset` giving metres."""
+def apply_options(grid: Grid, options: ImportOptions) -> Grid:
+    """Returns the grid with what the options add to it. Its `scale` and `offset` give metres."""
     is_picture = grid.path.suffix.lower() == ".png"
-    needs_heights = is_picture or (grid.full_scale == 255 and not grid.is_placed)
-    missing = ["--extent METRES (its width)"] * (not grid.is_placed and options.extent is None)
+    needs_heights = is_picture or (grid.full_scale == 255 and not grid.is_georeferenced)
+    missing = ["--extent METRES (its width)"] * (
+        not grid.is_georeferenced and options.extent is None
+    )
     missing += ["--heights BLACK,WHITE (in metres)"] * (needs_heights and options.heights is None)
     if missing:
-        # A colour picture is no heightmap whatever its size, so that is said first.
+        # Reading some cells refuses a colour picture. The user should learn of that problem first.
         grid.read(*(range(min(count, 1024)) for count in grid.shape))
         raise InputError(
             f"{grid.path}: a picture does not say how large the ground is. Give "
             f"{' and '.join(missing)} to `panter terrain`, and drive in the folder that it writes."
         )
     if options.extent is not None:
-        grid = _stretched(grid, options.extent)
+        grid = _with_extent(grid, options.extent)
     if options.crs is not None:
         grid = dataclasses.replace(grid, crs=parse_crs(options.crs, "--crs"))
     elif grid.crs is None and _looks_like_degrees(grid):
@@ -59,25 +62,26 @@ def completed(grid: Grid, options: ImportOptions) -> Grid:
 
 
 def local_frame(grid: Grid, x: float, y: float) -> tuple[GeoOrigin, Pair]:
-    """The place of a point of the file, and the metres in a unit of x and of y there."""
+    """Returns the geographic origin at a point of the file, and the metres per unit of x and y."""
     if grid.crs is None:
         return MALAGA, (1.0, 1.0)
-    origin = GeoOrigin(*geographic(grid, x, y))
-    # Central differences, over about a metre each way.
+    origin = GeoOrigin(*to_geographic(grid, x, y))
+    # The directions and scales of the axes come from central differences, over about a metre each
+    # way.
     unit = grid.crs.axis_info[0].unit_conversion_factor
-    nudge = 1 / (6.4e6 * unit) if grid.crs.is_geographic else 1 / unit
+    increment = 1 / (6.4e6 * unit) if grid.crs.is_geographic else 1 / unit
     along_x, along_y = (
         np.subtract(
-            origin.to_xy(*geographic(grid, x + dx, y + dy)),
-            origin.to_xy(*geographic(grid, x - dx, y - dy)),
+            origin.to_xy(*to_geographic(grid, x + dx, y + dy)),
+            origin.to_xy(*to_geographic(grid, x - dx, y - dy)),
         )
-        / (2 * nudge)
-        for dx, dy in ((nudge, 0), (0, nudge))
+        / (2 * increment)
+        for dx, dy in ((increment, 0), (0, increment))
     )
     metres = math.hypot(*along_x), math.hypot(*along_y)
     if along_x[0] * along_y[1] - along_x[1] * along_y[0] <= 0:
         raise InputError(f"{grid.path}: its axes are mirrored. Reproject it to UTM.")
-    if grid.crs.is_projected and all(abs(each / unit - 1) < _TRUE_TO_SCALE for each in metres):
+    if grid.crs.is_projected and all(abs(each / unit - 1) < _SCALE_TOLERANCE for each in metres):
         metres = unit, unit
     frame = MapFrame(grid.crs.to_wkt(), (x, y), metres)
     return dataclasses.replace(
@@ -85,15 +89,15 @@ def local_frame(grid: Grid, x: float, y: float) -> tuple[GeoOrigin, Pair]:
     ), metres
 
 
-def geographic(grid: Grid, x: float, y: float) -> Pair:
-    """The WGS 84 latitude and longitude of a point in the file's coordinates."""
+def to_geographic(grid: Grid, x: float, y: float) -> Pair:
+    """Returns the WGS 84 latitude and longitude of a point in the file's coordinates."""
     longitude, latitude = _to_degrees(grid).transform(x, y)
     if not (abs(latitude) <= 90 and abs(longitude) <= 360):
-        raise _misplaced(grid)
+        raise _wrong_crs_error(grid)
     return latitude, longitude
 
 
-def projected(grid: Grid, latitude: float, longitude: float) -> Pair:
+def to_file_coordinates(grid: Grid, latitude: float, longitude: float) -> Pair:
     x, y = _to_degrees(grid).transform(longitude, latitude, direction="INVERSE")
     return x, y
 
@@ -102,10 +106,10 @@ def _to_degrees(grid: Grid) -> pyproj.Transformer:
     try:
         return to_degrees(grid.crs)
     except pyproj.exceptions.ProjError:
-        raise _misplaced(grid) from None
+        raise _wrong_crs_error(grid) from None
 
 
-def _misplaced(grid: Grid) -> InputError:
+def _wrong_crs_error(grid: Grid) -> InputError:
     assert grid.crs is not None
     return InputError(
         f'{grid.path}: in "{grid.crs.name}" its coordinates are not a place on the Earth. '
@@ -113,14 +117,14 @@ def _misplaced(grid: Grid) -> InputError:
     )
 
 
-def _stretched(grid: Grid, extent: float | Pair) -> Grid:
-    """As in Gazebo's heightmaps, the outer pixels lie on the edge."""
-    if grid.is_placed:
+def _with_extent(grid: Grid, extent: float | Pair) -> Grid:
+    """Returns a picture's grid at this size (m). As in Gazebo, the outer pixels lie on the edge."""
+    if grid.is_georeferenced:
         raise InputError(
             f"{grid.path} says how large it is, so leave out --extent. To crop it, use --size."
         )
     rows, columns = grid.shape
-    east, north = both_ways(extent)
+    east, north = east_and_north(extent)
     if np.size(extent) == 1:
         north = east * (rows - 1) / (columns - 1)
     step = east / (columns - 1), -north / (rows - 1)
@@ -130,10 +134,11 @@ def _stretched(grid: Grid, extent: float | Pair) -> Grid:
 def _looks_like_degrees(grid: Grid) -> bool:
     (west, east), (south, north) = grid.limits(0), grid.limits(1)
     on_the_globe = west >= -181 and east <= 361 and south >= -90 and north <= 90
-    return grid.cells_are_areas and on_the_globe and abs(grid.step[1]) < _COARSEST_DEGREES
+    return grid.cells_are_areas and on_the_globe and abs(grid.step[1]) < _MAX_CELL_DEGREES
 
 
 def _height_unit(grid: Grid, chosen: str | None) -> float:
+    """Returns the metres per unit of height, from the option, the file or its CRS."""
     if chosen is not None:
         return METRES_PER_UNIT[chosen]
     stated = grid.height_unit.strip().lower()

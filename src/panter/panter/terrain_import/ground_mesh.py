@@ -1,4 +1,4 @@
-"""STL, OBJ and COLLADA meshes, as the grid of their highest surface."""
+"""Reads an STL, OBJ or COLLADA mesh as a grid of the heights of its top surface."""
 
 import functools
 from pathlib import Path
@@ -11,10 +11,11 @@ from panter_common.errors import InputError, warn
 from panter_worlds.ground.height_raster import rasterize_heights
 from panter_worlds.ground.mesh_file import read_triangles
 
-_USUAL_CELLS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 25.0, 50.0, 100.0)
-_USUAL_CELL_COUNT = 300_000
-# Where x, y and z go for each axis that a file may call up. All keep the handedness.
-_UPRIGHT = {
+# Without --cell, the finest of these sizes (m) is used that does not give too many cells.
+_DEFAULT_CELLS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 25.0, 50.0, 100.0)
+_DEFAULT_MAX_CELLS = 300_000
+# These rotations turn each possible up axis into z.
+_TO_Z_UP = {
     "Z_UP": np.eye(3),
     "Y_UP": np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]),
     "X_UP": np.array([[0, -1, 0], [0, 0, -1], [1, 0, 0]]),
@@ -22,7 +23,7 @@ _UPRIGHT = {
 
 
 def mesh_grid(path: Path, cell: float | None) -> Grid:
-    """Points about `cell` m apart, from edge to edge of the mesh."""
+    """Returns a grid of points about `cell` metres apart, from edge to edge of the mesh."""
     triangles = _triangles(path)
     low, high = triangles.min(axis=(0, 1))[:2], triangles.max(axis=(0, 1))[:2]
     size = high - low
@@ -31,8 +32,8 @@ def mesh_grid(path: Path, cell: float | None) -> Grid:
             f"{path}: seen from above it is {size[0]:g} by {size[1]:g} m, which is not ground. "
             "Export it in metres, with z up."
         )
-    usual = (each for each in _USUAL_CELLS if size.prod() / each**2 <= _USUAL_CELL_COUNT)
-    cell = cell or next(usual, _USUAL_CELLS[-1])
+    candidates = (each for each in _DEFAULT_CELLS if size.prod() / each**2 <= _DEFAULT_MAX_CELLS)
+    cell = cell or next(candidates, _DEFAULT_CELLS[-1])
     columns, rows = (max(round(length / cell), 1) + 1 for length in size.tolist())
     step = size / (columns - 1, rows - 1)
     triangles[..., :2] = (triangles[..., :2] - low) / step
@@ -47,11 +48,11 @@ def mesh_grid(path: Path, cell: float | None) -> Grid:
 
 
 def _triangles(path: Path) -> Array:
-    """Each triangle's three corners, in metres and with z up."""
+    """Returns the three corners of each triangle, in metres and with z up."""
     triangles, up = read_triangles(path)
     sides = triangles[:, 1:] - triangles[:, :1]
-    _, facing_y, facing_z = np.abs(np.cross(sides[:, 0], sides[:, 1])).sum(axis=0)
-    if up is None and facing_y > 2 * facing_z:
+    _, area_along_y, area_along_z = np.abs(np.cross(sides[:, 0], sides[:, 1])).sum(axis=0)
+    if up is None and area_along_y > 2 * area_along_z:
         warn(f"{path}: the mesh faces along y, so y is taken as up and -z as north.")
         up = "Y_UP"
-    return np.asarray(triangles @ _UPRIGHT[up or "Z_UP"].T)
+    return np.asarray(triangles @ _TO_Z_UP[up or "Z_UP"].T)

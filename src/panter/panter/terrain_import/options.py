@@ -1,4 +1,4 @@
-"""How an elevation file is to be read."""
+"""Defines and checks the options for importing an elevation file."""
 
 import numbers
 import os
@@ -50,15 +50,20 @@ class ImportOptions:
             check_surface_name(name)
 
 
-def both_ways(lengths: float | Pair) -> Pair:
-    """East and north, from one length for both or one for each."""
+def east_and_north(lengths: float | Pair) -> Pair:
+    """Returns the lengths east and north, from one length for both or one for each."""
     if isinstance(lengths, numbers.Real | float | int):
         return float(lengths), float(lengths)
     return lengths[0], lengths[-1]
 
 
-def _check(name: str, given: object, counts: tuple[int, ...], least: float, wanted: str) -> None:
-    values = list(given) if isinstance(given, tuple | list) else [given]
-    fine = all(isinstance(each, numbers.Real) and least <= float(each) <= 1e9 for each in values)
-    if given is not None and not (fine and len(values) in counts):
-        raise InputError(f"--{name} is {given!r}. Give {wanted}.")
+def _check(
+    name: str, value: object, counts: tuple[int, ...], minimum: float, expected: str
+) -> None:
+    """Refuses an option unless it is None, or has one of `counts` numbers that are all in range."""
+    values = list(value) if isinstance(value, tuple | list) else [value]
+    is_valid = all(
+        isinstance(each, numbers.Real) and minimum <= float(each) <= 1e9 for each in values
+    )
+    if value is not None and not (is_valid and len(values) in counts):
+        raise InputError(f"--{name} is {value!r}. Give {expected}.")

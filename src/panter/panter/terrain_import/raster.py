@@ -1,4 +1,4 @@
-"""The cells of any raster that GDAL opens, through rasterio."""
+"""Reads the cells of any raster that GDAL opens, through rasterio."""
 
 import functools
 from pathlib import Path
@@ -10,18 +10,18 @@ from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.windows import Window
 
 from panter.terrain_import.grid import Grid
-from panter.terrain_import.raster_file import opened
+from panter.terrain_import.raster_file import open_raster
 from panter_common.arrays import Array
 from panter_common.errors import InputError
 
 _WHITE = {"uint8": 255, "uint16": 65535}
-# Of 255. Converting or compressing a grey picture leaves its channels this far apart.
-_ROUNDING = 2
+# Compression can make the channels of a grey picture differ by this much, out of 255.
+_GREY_TOLERANCE = 2
 
 
 def raster_grid(path: Path, *, holds_codes: bool = False) -> Grid:
-    """With `holds_codes`, a palette's indices are wanted rather than its shades."""
-    with opened(path) as dataset:
+    """Returns the raster's grid. With `holds_codes`, it reads a palette's indices, not shades."""
+    with open_raster(path) as dataset:
         transform = dataset.transform
         if transform.b or transform.d or not (transform.a and transform.e):
             raise InputError(
@@ -30,21 +30,23 @@ def raster_grid(path: Path, *, holds_codes: bool = False) -> Grid:
         if dataset.dtypes[0].startswith("complex"):
             raise InputError(f"{path}: it holds complex numbers, not heights.")
         crs = pyproj.CRS.from_wkt(dataset.crs.to_wkt()) if dataset.crs else None
-        is_placed = not transform.is_identity
-        depth = int(dataset.tags(1, ns="IMAGE_STRUCTURE").get("NBITS", 0))
-        is_packed = depth and dataset.colorinterp[0] != ColorInterp.palette
+        is_georeferenced = not transform.is_identity
+        bit_depth = int(dataset.tags(1, ns="IMAGE_STRUCTURE").get("NBITS", 0))
+        is_packed = bit_depth and dataset.colorinterp[0] != ColorInterp.palette
         return Grid(
             path,
             dataset.shape,
             first=(transform.c + transform.a / 2, transform.f + transform.e / 2),
-            step=(transform.a, transform.e) if is_placed else (1.0, -1.0),
+            step=(transform.a, transform.e) if is_georeferenced else (1.0, -1.0),
             read=functools.partial(_read, path, holds_codes),
-            crs=crs if is_placed and crs and (crs.is_geographic or crs.is_projected) else None,
-            is_placed=is_placed,
+            crs=crs
+            if is_georeferenced and crs and (crs.is_geographic or crs.is_projected)
+            else None,
+            is_georeferenced=is_georeferenced,
             scale=dataset.scales[0],
             offset=dataset.offsets[0],
             height_unit=dataset.units[0] or "",
-            full_scale=2**depth - 1 if is_packed else _WHITE.get(dataset.dtypes[0]),
+            full_scale=2**bit_depth - 1 if is_packed else _WHITE.get(dataset.dtypes[0]),
         )
 
 
@@ -55,7 +57,7 @@ def _read(path: Path, holds_codes: bool, rows: range, columns: range) -> Array:
         if rows.step == 1
         else [Window(left, row, width, 1) for row in rows]
     )
-    with opened(path) as dataset:
+    with open_raster(path) as dataset:
         return np.vstack(
             [
                 _cells(path, dataset, each, holds_codes)[:, :: columns.step].copy()
@@ -66,7 +68,7 @@ def _read(path: Path, holds_codes: bool, rows: range, columns: range) -> Array:
 
 def _cells(path: Path, dataset: rasterio.DatasetReader, window: Window, holds_codes: bool) -> Array:
     values = dataset.read(1, window=window)
-    # Paint programs save grey pictures as RGB or with a palette, so the pixels decide.
+    # Paint programs save grey pictures as RGB or with a palette, so the pixels must be checked.
     channels = [values]
     if dataset.colorinterp[0] == ColorInterp.palette and not holds_codes:
         palette = dataset.colormap(1)
@@ -74,8 +76,8 @@ def _cells(path: Path, dataset: rasterio.DatasetReader, window: Window, holds_co
         channels = [shades[:, channel].take(values, mode="clip") for channel in range(3)]
     elif dataset.count >= 3 and dataset.dtypes[0] in _WHITE:
         channels += [dataset.read(band, window=window) for band in (2, 3)]
-    rounding = 0 if holds_codes else _ROUNDING * _WHITE.get(channels[0].dtype.name, 0) // 255
-    if len(channels) > 1 and np.ptp(channels, axis=0).max() > rounding:
+    tolerance = 0 if holds_codes else _GREY_TOLERANCE * _WHITE.get(channels[0].dtype.name, 0) // 255
+    if len(channels) > 1 and np.ptp(channels, axis=0).max() > tolerance:
         wanted = "surface codes" if holds_codes else "heights"
         raise InputError(
             f"{path}: it is a colour (RGB) picture, not a grid of {wanted}. "

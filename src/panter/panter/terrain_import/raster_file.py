@@ -1,4 +1,4 @@
-"""Open a raster with GDAL: only a whole one, and only from this machine's files."""
+"""Opens a raster with GDAL. It refuses a truncated file, and one that refers to the network."""
 
 import contextlib
 import re
@@ -23,8 +23,9 @@ from panter_common.files.file_kinds import (
 )
 from panter_common.files.text import read_bytes
 
-# These fetch from a server, or from wherever the file points. The last two have readers of ours.
-_UNUSED_DRIVERS = re.compile(
+# These drivers can read from a server, or from other files. The last two are replaced by our
+# readers.
+_DISABLED_DRIVERS = re.compile(
     "VRT|GTI|DERIVED|MEM|HTTP|WMS|WMTS|WCS|STAC.*|EEDAI?|DAAS|PLMOSAIC|OGCAPI|NGW|PostGISRaster"
     "|KMLSUPEROVERLAY|MAP|AAIGrid|XYZ"
 )
@@ -34,7 +35,7 @@ _SETTINGS = {
     "GDAL_CACHEMAX": 256 * 2**20,
     "GTIFF_REPORT_COMPD_CS": "YES",
     "CPL_VSIL_CURL_ALLOWED_FILENAME": "none",
-    # Otherwise GDAL takes a truncated picture for whole.
+    # Without these, GDAL reads a truncated picture with no error.
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",
     "GDAL_ERROR_ON_LIBJPEG_WARNING": "YES",
 }
@@ -43,26 +44,27 @@ _READ_ERRORS = (rasterio.errors.RasterioError, etree.XMLSyntaxError, UnicodeErro
 
 
 @contextlib.contextmanager
-def opened(path: Path) -> Iterator[rasterio.DatasetReader]:
+def open_raster(path: Path) -> Iterator[rasterio.DatasetReader]:
+    """Yields the open dataset. Any error of GDAL becomes an InputError that says what to do."""
     try:
         with warnings.catch_warnings(), rasterio.Env(**_SETTINGS) as gdal:
             warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
-            drivers = [name for name in gdal.drivers() if not _UNUSED_DRIVERS.fullmatch(name)]
+            drivers = [name for name in gdal.drivers() if not _DISABLED_DRIVERS.fullmatch(name)]
             if path.suffix.lower() == ".vrt":
                 _check_tiles(path, drivers)
                 drivers = ["VRT"]
             with rasterio.DatasetReader(str(path.absolute()), driver=drivers) as dataset:
-                _check_whole(path, dataset)
+                _check_complete(path, dataset)
                 yield dataset
     except _CRS_ERRORS:
         raise InputError(
             f"{path}: its coordinate system cannot be read. Export it again, with an EPSG code."
         ) from None
     except _READ_ERRORS:
-        raise InputError(f"{path}: {_why_unread(path)}") from None
+        raise InputError(f"{path}: {_why_unreadable(path)}") from None
 
 
-def _why_unread(path: Path) -> str:
+def _why_unreadable(path: Path) -> str:
     head, suffix = read_head(path), path.suffix.lower()
     kind = kind_of(head)
     if not head or kind in _RASTER_KINDS:
@@ -82,7 +84,7 @@ def _why_unread(path: Path) -> str:
 
 
 def _check_tiles(path: Path, drivers: list[str]) -> None:
-    """A mosaic may name other rasters, but no address, and no further mosaic."""
+    """Refuses a VRT mosaic unless all its tiles are local raster files, and not mosaics."""
     parser = etree.XMLParser(resolve_entities=False)
     for element in etree.fromstring(read_bytes(path, limit=20_000_000), parser).iter("*"):
         if re.search("filename|dataset$|dempath", element.tag.lower()) and len(element) == 0:
@@ -96,14 +98,14 @@ def _check_tiles(path: Path, drivers: list[str]) -> None:
             rasterio.DatasetReader(str(tile.absolute()), driver=drivers).close()
 
 
-def _check_whole(path: Path, dataset: rasterio.DatasetReader) -> None:
+def _check_complete(path: Path, dataset: rasterio.DatasetReader) -> None:
     if dataset.count == 0:
         names = ", ".join(name.rpartition(":")[2] for name in dataset.subdatasets[:10])
         raise InputError(
             f"{path}: it holds several rasters or none ({names or 'none'}). Save the heights by "
             "themselves, as `gdal_translate -sds` does."
         )
-    # These store every cell as it is, and GDAL reads zeros past their end.
+    # Raw formats are not compressed, and GDAL reads zeros past the end of a truncated one.
     with path.open("rb") as file:
         is_raw = dataset.driver in _RAW_DRIVERS or file.read(3) == b"CDF"
     size = dataset.width * dataset.height * sum(np.dtype(each).itemsize for each in dataset.dtypes)

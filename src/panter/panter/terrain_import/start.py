@@ -1,4 +1,4 @@
-"""Where the vehicle starts on imported ground."""
+"""Chooses the vehicle's starting pose on imported ground."""
 
 import math
 
@@ -7,26 +7,27 @@ from numpy.typing import NDArray
 
 from panter_worlds.ground.terrain import Terrain
 
-_GENTLE = 0.10
-# The strip that should be gentle: the vehicle's own place, and room to drive off.
+# All grades below this one (rise over run) count as equally good.
+_GENTLE_GRADE = 0.10
+# These points (m) cover the ground under the vehicle, and a strip ahead on which to drive off.
 _ALONG = np.arange(-2.0, 27.0)
 _ACROSS = np.array([-1.5, 0.0, 1.5])
 _UNDER_VEHICLE = slice(0, 7)
 _HEADINGS = np.array([0, 1, -1, 2, -2, 3, -3, 4]) * math.pi / 4
 
 
-def gentle_start(terrain: Terrain, voids: NDArray[np.bool_]) -> tuple[float, float, float]:
-    """x, y and yaw: on measured ground, with a gentle way ahead, and then nearest the centre."""
+def find_start_pose(terrain: Terrain, voids: NDArray[np.bool_]) -> tuple[float, float, float]:
+    """Returns x, y and yaw. It prefers measured ground, then a gentle slope, then the centre."""
     west, south, east, north = terrain.bounds
     lattice = np.meshgrid(np.linspace(west, east, 31), np.linspace(south, north, 31))
-    # The lattice could miss a narrow survey altogether.
+    # The lattice could miss a narrow survey, so some measured cells are candidates too.
     measured = np.flatnonzero(~voids)
     rows, columns = np.unravel_index(measured[:: len(measured) // 499 + 1], voids.shape)
     node_x, node_y = terrain.nodes()
     starts_x = np.hstack([lattice[0].ravel(), node_x[columns]])
     starts_y = np.hstack([lattice[1].ravel(), node_y[rows]])
 
-    # Indexed by start, heading, along and across.
+    # The four axes of these arrays are the candidate, the heading, along the strip, and across it.
     cos, sin = np.cos(_HEADINGS)[:, None, None], np.sin(_HEADINGS)[:, None, None]
     x = starts_x[:, None, None, None] + _ALONG[:, None] * cos - _ACROSS * sin
     y = starts_y[:, None, None, None] + _ALONG[:, None] * sin + _ACROSS * cos
@@ -36,10 +37,11 @@ def gentle_start(terrain: Terrain, voids: NDArray[np.bool_]) -> tuple[float, flo
     on_void = voids[terrain.nearest_node(x, y)]
 
     def steepest(part: slice) -> NDArray[np.float64]:
-        return np.asarray(np.maximum(slopes[:, :, part].max(axis=(2, 3)), _GENTLE).round(2))
+        return np.asarray(np.maximum(slopes[:, :, part].max(axis=(2, 3)), _GENTLE_GRADE).round(2))
 
     from_centre = np.hypot(starts_x - (west + east) / 2, starts_y - (south + north) / 2)
-    most_important_first = (
+    # The most important criterion is first, and a lower value is better.
+    criteria = (
         outside[:, :, _UNDER_VEHICLE].any(axis=(2, 3)),
         on_void[:, :, _UNDER_VEHICLE].sum(axis=(2, 3)),
         outside.sum(axis=(2, 3)),
@@ -47,7 +49,7 @@ def gentle_start(terrain: Terrain, voids: NDArray[np.bool_]) -> tuple[float, flo
         on_void.any(axis=(2, 3)),
         from_centre.repeat(len(_HEADINGS)),
     )
-    best = np.lexsort([key.ravel() for key in reversed(most_important_first)])[0]
+    best = np.lexsort([key.ravel() for key in reversed(criteria)])[0]
     start, heading = divmod(int(best), len(_HEADINGS))
     return (
         round(starts_x[start].item(), 3),

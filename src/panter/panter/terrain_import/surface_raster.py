@@ -1,4 +1,4 @@
-"""A second raster, whose cells say which surface the ground has."""
+"""Reads a second raster, whose cells are codes for the ground's surface."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,7 +18,7 @@ from panter_worlds.ground.terrain import MAX_CELLS, RUN_SURFACE, surface_legend
 def surface_grid(
     path: Path, legend: Mapping[int, str] | None, ground: Grid, rows: range, columns: range
 ) -> NDArray[np.uint8]:
-    """The surface at these cells of the ground, from the raster's cell that each one lies in."""
+    """Returns the surface code at these cells of the ground, by nearest-neighbour sampling."""
     raster = open_grid(path, holds_codes=True)
     column, row = (np.rint(index) for index in _indices(raster, ground, rows, columns))
     covered = (row >= 0) & (row < raster.shape[0]) & (column >= 0) & (column < raster.shape[1])
@@ -51,11 +51,11 @@ def surface_grid(
 
 
 def _indices(raster: Grid, ground: Grid, rows: range, columns: range) -> tuple[Array, Array]:
-    """The raster's column and row, in fractions, at each of the ground's cells."""
+    """Returns the raster's fractional column and row at each of the ground's cells."""
     column, row = np.meshgrid(np.array(columns, dtype=float), np.array(rows, dtype=float))
     x, y = ground.first[0] + ground.step[0] * column, ground.first[1] + ground.step[1] * row
-    if not raster.is_placed:
-        # A bare picture lies over the whole file, with north at its top.
+    if not raster.is_georeferenced:
+        # A picture with no coordinates covers the whole elevation file, with north at its top.
         (west, east), (south, north) = ground.limits(0), ground.limits(1)
         return (
             np.clip((x - west) / (east - west) * raster.shape[1] - 0.5, 0, raster.shape[1] - 1),
@@ -67,7 +67,8 @@ def _indices(raster: Grid, ground: Grid, rows: range, columns: range) -> tuple[A
 
 
 def _values_at(raster: Grid, row: NDArray[np.intp], column: NDArray[np.intp]) -> Array:
-    # A raster much finer than the ground is read thinly.
+    # If the raster is much finer than the ground, only every n-th cell is read, to limit the
+    # memory.
     area = float(np.ptp(row) + 1) * float(np.ptp(column) + 1)
     stride = max(int((area / MAX_CELLS) ** 0.5), 1)
     rows, columns = (range(int(at.min()), int(at.max()) + 1, stride) for at in (row, column))

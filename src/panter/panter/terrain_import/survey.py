@@ -1,4 +1,4 @@
-"""A terrain, and what importing it showed."""
+"""Defines the result of an import: the terrain, and what is known of its quality."""
 
 from dataclasses import dataclass
 
@@ -15,4 +15,4 @@ class Survey:
     """The nodes whose heights were filled in. None if a world folder does not say."""
     crs_name: str | None = None
     position_error: float | None = None
-    """How far (m) the map's scale puts its corners from their true places, seen from the centre."""
+    """The largest error (m) that the map projection causes at a corner, relative to the centre."""

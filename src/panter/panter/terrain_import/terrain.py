@@ -1,4 +1,4 @@
-"""Real ground: elevation files, meshes and world folders."""
+"""Loads real ground from an elevation file, a mesh or a world folder."""
 
 import os
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ def load_terrain(
     surfaces: str | os.PathLike[str] | None = None,
     surface_codes: Mapping[int, str] | None = None,
 ) -> Terrain:
-    """The ground in a raster, an XYZ grid, a heightmap, a mesh or a world folder.
+    """Returns the ground in a raster, an XYZ grid, a heightmap, a mesh or a world folder.
 
     It is in metres, with x east and y north of its centre, and can be a Simulation's `world`.
     The keywords are the flags of `panter terrain`: see doc/terrain.md.
@@ -39,6 +39,7 @@ def load_terrain(
 
 
 def import_terrain(path: Path, options: ImportOptions) -> Survey:
+    """Returns the terrain with its voids and its coordinate system, for the `terrain` report."""
     if path.parts[:1] == ("~",):
         path = user_path(path)
     if not os.access(path, os.F_OK):

@@ -1,6 +1,6 @@
-"""A grid given as one x, y and height a row, in any order.
+"""Reads an XYZ grid: a table with one point's x, y and height in each row, in any order.
 
-GDAL reads these too, but only as plain text with no title, and names no line for a fault.
+GDAL reads these too, but only as plain text with no title, and its errors name no line.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import numpy as np
 import pyproj
 from numpy.typing import NDArray
 
-from panter.terrain_import.grid import Grid, check_last_value, crs_beside
+from panter.terrain_import.grid import Grid, check_last_value, read_prj_file
 from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.tables.columns import Column
@@ -22,9 +22,9 @@ _DEGREES = ("longitude", "lon", "long", "lng", "longitud"), ("latitude", "lat", 
 _METRES = ("x", "east", "easting", "este"), ("y", "north", "northing", "norte")
 _HEIGHTS = ("z", "height", "elevation", "altitude", "elev", "alt", "h", "cota", "altura", "altitud")
 _NAMES = tuple(name for names in (*_DEGREES, *_METRES, _HEIGHTS) for name in names)
-# Of a cell: files round their coordinates.
-_OFF_GRID = 0.1
-_MOST_CELLS_A_POINT = 20
+# A point may be off the grid by this fraction of a cell, because files round their coordinates.
+_GRID_TOLERANCE = 0.1
+_MAX_CELLS_PER_POINT = 20
 _SCATTERED = "Make a grid of scattered points first, as `gdal_grid` does."
 
 
@@ -37,10 +37,11 @@ def xyz_grid(path: Path, *, read_projection: bool = True) -> Grid:
     if not text.endswith("\n"):
         check_last_value(table.location(-1), *table.texts(table.columns[-1])[-2:])
     (columns, west, dx), (rows, south, dy) = (
-        _lattice(table, each, table.numbers(each, "deg" if are_degrees else "m")) for each in (x, y)
+        _grid_axis(table, each, table.numbers(each, "deg" if are_degrees else "m"))
+        for each in (x, y)
     )
     shape = int(rows.max()) + 1, int(columns.max()) + 1
-    if shape[0] * shape[1] > _MOST_CELLS_A_POINT * len(table):
+    if shape[0] * shape[1] > _MAX_CELLS_PER_POINT * len(table):
         raise InputError(f"{path}: its points fill too little of any regular grid. {_SCATTERED}")
     heights, cells = table.numbers(z, "m", gaps=True), np.full(shape, np.nan)
     cells[rows, columns] = heights
@@ -48,7 +49,7 @@ def xyz_grid(path: Path, *, read_projection: bool = True) -> Grid:
         raise InputError(
             f"{table.location(row)}: a later line gives this point another height. Keep one."
         )
-    crs = crs_beside(path) if read_projection else None
+    crs = read_prj_file(path) if read_projection else None
     return Grid(
         path,
         shape,
@@ -61,7 +62,7 @@ def xyz_grid(path: Path, *, read_projection: bool = True) -> Grid:
 
 
 def _columns(table: Table) -> tuple[Sequence[Column], bool]:
-    """x, y and z, and whether the first two are in degrees."""
+    """Returns the x, y and z columns, and whether x and y are in degrees."""
     if not table.header_line and len(table.columns) == 3:
         return table.columns, False
     z = table.find(*_HEIGHTS, unit="m")
@@ -75,19 +76,22 @@ def _columns(table: Table) -> tuple[Sequence[Column], bool]:
     )
 
 
-def _lattice(table: Table, column: Column, values: Array) -> tuple[NDArray[np.intp], float, float]:
-    """The index of each value on an evenly spaced line, and that line's start and step."""
-    distinct, where = np.unique(values, return_inverse=True)
+def _grid_axis(
+    table: Table, column: Column, values: Array
+) -> tuple[NDArray[np.intp], float, float]:
+    """Returns each value's index on an evenly spaced axis, and that axis's start and step."""
+    distinct, inverse = np.unique(values, return_inverse=True)
     if len(distinct) < 2:
         raise InputError(f"{table.path}: {column.label} never changes, so this is not ground.")
     gaps = np.diff(distinct)
-    # Counted gap by gap, since the rounding of one would add up along a long row.
+    # Each gap is rounded to whole steps separately, so that rounding errors do not add up along a
+    # row.
     counts = np.concatenate([[0], np.cumsum(np.rint(gaps / np.quantile(gaps, 0.25)))])
     step = float((distinct[-1] - distinct[0]) / counts[-1])
-    misses = np.abs((distinct - distinct[0]) / step - counts)[where]
-    if misses.max() > _OFF_GRID or counts[-1] > MAX_LINES:
+    errors = np.abs((distinct - distinct[0]) / step - counts)[inverse]
+    if errors.max() > _GRID_TOLERANCE or counts[-1] > MAX_LINES:
         raise InputError(
-            f"{table.location(int(misses.argmax()))}: {column.label} is not on a regular grid "
+            f"{table.location(int(errors.argmax()))}: {column.label} is not on a regular grid "
             f"here. {_SCATTERED}"
         )
-    return counts.astype(np.intp)[where], float(distinct[0]), step
+    return counts.astype(np.intp)[inverse], float(distinct[0]), step

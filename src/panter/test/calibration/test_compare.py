@@ -1,3 +1,5 @@
+"""`panter compare` measures the difference between two logs, or a log and its replay."""
+
 import math
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +15,7 @@ from panter.simulation.script import TORQUE
 from panter_worlds.generated.ramps import RAMPS
 
 
-def write(path, **columns):
+def write_table(path, **columns):
     pd.DataFrame(columns).to_csv(path, index=False)
     return path
 
@@ -27,8 +29,10 @@ def test_the_l2_of_a_sine_is_its_amplitude_over_root_two(panter_cli, tmp_path):
     """The first log's samples crowd round the sine's zeros, and its clock starts elsewhere."""
     even, dense = np.linspace(0, 10, 401), np.linspace(0, 10, 5001)
     uneven = even - 0.7 * np.sin(math.tau * even) / math.tau
-    first = write(tmp_path / "a.csv", time=500 + uneven, speed=3 + 2 * np.sin(math.pi * uneven))
-    second = write(tmp_path / "<b>.csv", time=dense, **{"Speed (km/h)": 10.8, "only_here": 1})
+    first = write_table(
+        tmp_path / "a.csv", time=500 + uneven, speed=3 + 2 * np.sin(math.pi * uneven)
+    )
+    second = write_table(tmp_path / "<b>.csv", time=dense, **{"Speed (km/h)": 10.8, "only_here": 1})
 
     (row,) = panter_cli("compare", first, second, "--json", "--out", "out").json["rows"]
 
@@ -42,16 +46,16 @@ def test_the_l2_of_a_sine_is_its_amplitude_over_root_two(panter_cli, tmp_path):
 def test_nothing_is_invented_in_a_gap(panter_cli, tmp_path):
     dense, sparse = np.arange(1000) / 100, np.arange(100) / 10
     dense = dense[(dense < 3) | (dense > 6)]
-    first = write(tmp_path / "a.csv", time=dense, temperature=np.sin(dense))
-    second = write(tmp_path / "b.csv", time=sparse, temperature=np.sin(sparse))
+    first = write_table(tmp_path / "a.csv", time=dense, temperature=np.sin(dense))
+    second = write_table(tmp_path / "b.csv", time=sparse, temperature=np.sin(sparse))
 
     assert l2_of(panter_cli("compare", first, second, "--json"))["temperature"] < 1e-9
 
 
 def test_a_shift_lines_up_two_logs(panter_cli, tmp_path):
     times = np.arange(100) / 10
-    first = write(tmp_path / "a.csv", time=times, speed=times**2)
-    second = write(tmp_path / "b.csv", time=times, speed=(times + 2) ** 2)
+    first = write_table(tmp_path / "a.csv", time=times, speed=times**2)
+    second = write_table(tmp_path / "b.csv", time=times, speed=(times + 2) ** 2)
 
     assert l2_of(panter_cli("compare", first, second, "--shift", 2, "--json"))["speed"] < 1e-9
 
@@ -65,11 +69,13 @@ def test_a_shift_lines_up_two_logs(panter_cli, tmp_path):
         (["a.csv", "a.csv", "--shift", 9], "no shared signal at the same time"),
         (["a.csv", "--signals", "sped"], 'Did you mean "speed"'),
         (["a.csv", "--from", 5], "runs from 0 to 1 s"),
+        (["cliff.csv"], "its elevation makes a grade of over 150 %"),
     ],
 )
 def test_what_cannot_be_compared_is_refused(panter_cli, tmp_path, arguments, message):
-    write(tmp_path / "a.csv", time=[0, 1], speed=[1, 2])
-    write(tmp_path / "b.csv", time=[0, 1], oil=[1, 2])
+    write_table(tmp_path / "a.csv", time=[0, 1], speed=[1, 2])
+    write_table(tmp_path / "b.csv", time=[0, 1], oil=[1, 2])
+    write_table(tmp_path / "cliff.csv", time=[0, 10], speed=1, torque=20, elevation=[0, 500])
 
     finished = panter_cli("compare", *arguments)
 
@@ -111,11 +117,13 @@ def test_a_launch_at_a_ramp_is_replayed_on_the_ground_that_was_kept(panter_cli):
 def test_a_log_of_speed_alone_coasts_as_a_point_mass_does(panter_cli, tmp_path):
     """m v' = -(a + b v²) has a tangent as its solution."""
     free = {"driveline.viscous_friction": 0, "driveline.coulomb_friction": 0}
-    vehicle, times = load_vehicle(overrides=free), np.arange(50) / 10
-    mass = vehicle.mass + sum(vehicle.wheel_inertias) / vehicle.rolling_radius**2
-    a, b = 0.015 * vehicle.mass * 9.81, 1.225 * 1.6 / 2
+    times, weight = np.arange(50) / 10, 842.55 * 9.81
+    # The wheels are cylinders, and each has a rotor of 0.01 kg m² behind a gear of 15.
+    spin_inertia = (20.75 + 25.2) * 0.343**2 + 4 * 0.01 * 15**2
+    mass = 842.55 + spin_inertia / (0.343 - weight / 4 / 83_000 / 3) ** 2
+    a, b = 0.015 * weight, 1.225 * 1.6 / 2
     turn = math.atan(12 * math.sqrt(b / a)) - math.sqrt(a * b) / mass * times
-    log = write(tmp_path / "coast.csv", time=times, speed=math.sqrt(a / b) * np.tan(turn))
+    log = write_table(tmp_path / "coast.csv", time=times, speed=math.sqrt(a / b) * np.tan(turn))
     settings = [word for key in free for word in ("--set", f"{key}=0")]
 
     finished = panter_cli("compare", log, "--surface", "dry_asphalt", "--json", *settings)
@@ -131,7 +139,7 @@ def test_a_recording_of_the_first_release_replays_by_its_own_drivers_torques(nam
     assert set(replay.script["kind"]) == {TORQUE}
 
 
-def test_such_a_replay_owes_nothing_to_todays_speed_control(panter_cli):
+def test_a_replay_of_the_first_release_does_not_use_todays_speed_control(panter_cli):
     with Simulation(record="run.csv", surface="wet_dirt", engine="fast") as sim:
         sim.run(Velocity(8, 0.3), 4)
     table = pd.read_csv("run.csv").drop(columns="engine")

@@ -11,8 +11,8 @@ import pytest
 from panter import InputError, Simulation, Torque, Velocity, load_vehicle, rigs
 from panter.calibration.estimates import fit
 from panter.calibration.identified import identified_files
-from panter.calibration.parameters import identified_vehicle, parameters_of
-from panter.calibration.problem import Problem
+from panter.calibration.parameters import identified_vehicle, parse_parameters
+from panter.calibration.problem import LeastSquaresProblem
 from panter.calibration.resimulation import Overrides, replay_of
 from panter.logs import read_logs
 
@@ -21,8 +21,8 @@ NOISE = {"speed": 0.03, "z": 0.003, "wheel_speed": 0.05, "suspension_travel": 0.
 ROLLING, DRAG = "surfaces.dry_dirt.rolling_resistance", "chassis.drag_area"
 
 
-def as_sensed(path, *sensors):
-    """Keep the recording's commands, and what these sensors would read."""
+def keep_noisy_sensors(path, *sensors):
+    """Rewrites a recording with only its commands, and these sensors' noisy readings."""
     table, generator = pd.read_csv(path), np.random.default_rng(0)
     kept = table.filter(regex="^(time|command|rig)").copy()
     for sensor in sensors:
@@ -36,14 +36,18 @@ def simulation(truth, path):
     return Simulation(load_vehicle(overrides=truth), step=LOG_STEP, record=path)
 
 
-def fitted(path, start, each=map):
+def run_fit(path, start, map_trials=map):
     vehicle = load_vehicle(overrides=start)
     replay = replay_of(read_logs([path])[0], vehicle, Overrides(step=FIT_STEP))
     replay = replace(replay, engine="fast")
-    return fit(Problem(vehicle, [replay], parameters_of(",".join(start), vehicle, []), each))
+    return fit(
+        LeastSquaresProblem(
+            vehicle, [replay], parse_parameters(",".join(start), vehicle, []), map_trials
+        )
+    )
 
 
-def half_off(truth):
+def wrong_by_half(truth):
     return {key: value * (0.5, 1.5)[i % 2] for i, (key, value) in enumerate(truth.items())}
 
 
@@ -51,7 +55,7 @@ def test_the_payload_is_found_written_and_validated(panter_cli, tmp_path):
     for name, torque in (("pull.csv", 250), ("other.csv", 150)):
         with simulation({"payload.mass": 150}, name) as sim:
             sim.run(Torque(torque), 3)
-        as_sensed(name, "speed")
+        keep_noisy_sensors(name, "speed")
     (tmp_path / "start.yaml").write_text("payload: {mass: 75}\n")
     inputs = {path: path.read_bytes() for path in tmp_path.iterdir()}
 
@@ -72,9 +76,10 @@ def test_the_payload_is_found_written_and_validated(panter_cli, tmp_path):
     assert row["parameter"] == "payload.mass"
     assert row["value"] == pytest.approx(150, rel=0.03)
     assert 0 < abs(row["step_sensitivity"]) < 3
-    # The speed is in proportion to 1 / mass, and its mean square is a third of its last one's.
-    vehicle = load_vehicle(overrides={"payload.mass": 150})
-    mass = vehicle.mass + sum(vehicle.wheel_inertias) / vehicle.rolling_radius**2
+    # The speed is proportional to 1 / mass. It rises linearly, so its mean square is a third of the
+    # square of the last speed.
+    spin_inertia = (20.75 + 25.2) * 0.343**2 + 4 * 0.01 * 15**2
+    mass = 842.55 + 150 + spin_inertia / 0.335**2
     speed = pd.read_csv("pull.csv")["speed"].iloc[-1]
     expected = NOISE["speed"] / np.sqrt(300 / 3) / speed * mass
     assert row["std_error"] == pytest.approx(expected, rel=0.3)
@@ -95,7 +100,9 @@ def test_a_spin_down_gives_the_driveline_friction(tmp_path):
         rigs.set_motion(sim, 0, wheel_speeds=[25] * 4)
         sim.run(Torque(0), 20)
 
-    found = fitted(as_sensed(tmp_path / "log.csv", "wheel_speed_front_left"), half_off(truth))
+    found = run_fit(
+        keep_noisy_sensors(tmp_path / "log.csv", "wheel_speed_front_left"), wrong_by_half(truth)
+    )
 
     assert found.values == pytest.approx(truth, rel=0.05)
 
@@ -106,13 +113,13 @@ def coast_down(tmp_path_factory):
     with simulation({ROLLING: 0.045, DRAG: 1.9}, path) as sim:
         rigs.set_motion(sim, 14)
         sim.run(Torque(0), 15)
-    return as_sensed(path, "speed")
+    return keep_noisy_sensors(path, "speed")
 
 
 def test_a_coast_down_gives_rolling_resistance_and_drag_area(coast_down):
     truth = {ROLLING: 0.045, DRAG: 1.9}
 
-    found = fitted(coast_down, half_off(truth))
+    found = run_fit(coast_down, wrong_by_half(truth))
 
     assert found.values == pytest.approx(truth, rel=0.05)
     assert not found.misfits
@@ -124,11 +131,13 @@ def test_the_speed_control_and_its_limits_do_not_stop_a_fit(tmp_path):
         sim.run(Velocity(12), 4)
         sim.run(Torque(0), 3)
 
-    assert fitted(tmp_path / "log.mcap", half_off(truth)).values == pytest.approx(truth, rel=0.05)
+    assert run_fit(tmp_path / "log.mcap", wrong_by_half(truth)).values == pytest.approx(
+        truth, rel=0.05
+    )
 
 
 def test_two_values_with_one_effect_get_no_values(coast_down):
-    found = fitted(coast_down, {ROLLING: 0.04, "driveline.coulomb_friction": 1.0, DRAG: 1.6})
+    found = run_fit(coast_down, {ROLLING: 0.04, "driveline.coulomb_friction": 1.0, DRAG: 1.6})
 
     assert found.values == pytest.approx({DRAG: 1.9}, rel=0.05)
     rolling, friction, _ = found.estimates
@@ -136,14 +145,14 @@ def test_two_values_with_one_effect_get_no_values(coast_down):
     assert "wheels lifted" in friction.reason
 
 
-def test_the_step_sensitivity_foretells_the_error_that_the_step_makes(tmp_path):
+def test_the_step_sensitivity_predicts_the_error_that_the_step_makes(tmp_path):
     key = "motors.lag"
     with rigs.on_stand(load_vehicle(), LOG_STEP, tmp_path / "log.csv") as sim:
         sim.run(Torque(150), 0.5)
     table = pd.read_csv(tmp_path / "log.csv")
     table.filter(regex="^(time|command|rig|wheel_speed)").to_csv(tmp_path / "log.csv", index=False)
 
-    (estimate,) = fitted(tmp_path / "log.csv", {key: 0.03}).estimates
+    (estimate,) = run_fit(tmp_path / "log.csv", {key: 0.03}).estimates
 
     assert estimate.value + estimate.step_sensitivity == pytest.approx(0.02, rel=0.005)
     assert estimate.depends_on_step == (abs(estimate.value / 0.02 - 1) > 0.01)
@@ -153,7 +162,7 @@ def test_a_replay_that_cannot_match_the_log_is_called_a_misfit(tmp_path):
     with simulation({"payload.mass": 300}, tmp_path / "log.csv") as sim:
         sim.run(Torque(300), 3)
 
-    found = fitted(as_sensed(tmp_path / "log.csv", "speed"), {"motors.lag": 0.1})
+    found = run_fit(keep_noisy_sensors(tmp_path / "log.csv", "speed"), {"motors.lag": 0.1})
 
     assert [block.name for block, _ in found.misfits] == ["speed"]
     assert not found.values
@@ -163,12 +172,14 @@ def test_a_replay_that_cannot_match_the_log_is_called_a_misfit(tmp_path):
 def test_replays_that_vary_erratically_give_no_value(tmp_path):
     with simulation({}, tmp_path / "log.csv") as sim:
         sim.run(Torque(300), 0.5)
-    chaos = np.random.default_rng(0)
+    generator = np.random.default_rng(0)
 
-    def shaken(function, jobs):
-        return [{"speed": chaos.normal(function(job)["speed"], 0.03)} for job in jobs]
+    def noisy_map(function, jobs):
+        return [{"speed": generator.normal(function(job)["speed"], 0.03)} for job in jobs]
 
-    found = fitted(as_sensed(tmp_path / "log.csv", "speed"), {"chassis.mass": 700}, shaken)
+    found = run_fit(
+        keep_noisy_sensors(tmp_path / "log.csv", "speed"), {"chassis.mass": 700}, noisy_map
+    )
 
     assert not found.values
     assert "erratically" in found.estimates[0].reason
@@ -186,7 +197,9 @@ def test_a_drop_gives_the_springs_and_the_dampers(tmp_path):
         rigs.lift(sim, 0.15, travel=[-0.09] * 4)
         sim.run(Torque(0, brake=1), 2)
 
-    found = fitted(as_sensed(tmp_path / "log.csv", "z", "suspension_travel"), half_off(truth))
+    found = run_fit(
+        keep_noisy_sensors(tmp_path / "log.csv", "z", "suspension_travel"), wrong_by_half(truth)
+    )
 
     assert found.values == pytest.approx(truth, rel=0.05)
 
@@ -196,7 +209,7 @@ def test_a_log_at_rest_cannot_tell_the_drag_area(panter_cli, tmp_path, sensors):
     with simulation({}, "rest.csv") as sim:
         sim.run(Torque(0, brake=1), 1)
     if sensors:
-        as_sensed("rest.csv", *sensors)
+        keep_noisy_sensors("rest.csv", *sensors)
 
     options = ("--parameters", DRAG, "--out", "out", "--json", "--jobs", 1)
     finished = panter_cli("fit", "rest.csv", *options)
@@ -210,7 +223,7 @@ def test_a_log_at_rest_cannot_tell_the_drag_area(panter_cli, tmp_path, sensors):
 def test_a_point_and_a_surfaces_value_are_keys_too(tmp_path):
     vehicle = load_vehicle()
 
-    parameters = parameters_of("payload.position, peak_friction", vehicle, ["ice"])
+    parameters = parse_parameters("payload.position, peak_friction", vehicle, ["ice"])
     values = {"payload.position.z": 1.25, "surfaces.ice.peak_friction": 0.12}
     (text,) = identified_files(identified_vehicle(vehicle, values)).values()
     (tmp_path / "found.yaml").write_text(text)
@@ -237,7 +250,7 @@ def test_a_point_and_a_surfaces_value_are_keys_too(tmp_path):
 )
 def test_a_key_that_cannot_be_fitted_is_refused(text, message):
     with pytest.raises(InputError, match=message):
-        parameters_of(text, load_vehicle(), ["ice"])
+        parse_parameters(text, load_vehicle(), ["ice"])
 
 
 def test_the_manuals_worked_example_finds_what_it_says(panter_cli):

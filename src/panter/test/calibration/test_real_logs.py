@@ -16,8 +16,8 @@ from scipy.signal import lfilter
 
 from panter import Simulation, Torque, load_vehicle, rigs
 from panter.calibration.estimates import fit
-from panter.calibration.parameters import parameters_of
-from panter.calibration.problem import Problem
+from panter.calibration.parameters import parse_parameters
+from panter.calibration.problem import LeastSquaresProblem
 from panter.calibration.resimulation import replay_of
 from panter.logs import read_logs
 
@@ -30,7 +30,7 @@ def values_of(done):
     return {row["parameter"]: row["value"] for row in done.json["rows"]}
 
 
-def cycled(panter_cli, truth, **columns):
+def record_cycle(panter_cli, truth, **columns):
     pd.DataFrame(columns).to_csv("trace.csv", index=False)
     settings = [f"--set={key}={value}" for key, value in truth.items()]
     assert panter_cli("cycle", "trace.csv", "--record", "run.csv", *settings).status == 0
@@ -38,7 +38,7 @@ def cycled(panter_cli, truth, **columns):
 
 
 @pytest.fixture(scope="module")
-def pulls(tmp_path_factory):
+def acceleration_log(tmp_path_factory):
     path = tmp_path_factory.mktemp("pulls") / "log.csv"
     with Simulation(
         load_vehicle(overrides={"payload.mass": 187}), record=path, engine="fast"
@@ -49,15 +49,17 @@ def pulls(tmp_path_factory):
 
 
 @pytest.mark.parametrize("start", [0, 60, 1500, 5000])
-def test_the_payload_is_found_from_any_start(panter_cli, pulls, start):
+def test_the_payload_is_found_from_any_start(panter_cli, acceleration_log, start):
     options = ("--parameters", "payload.mass", "--set", f"payload.mass={start}", "--jobs", 1)
-    done = panter_cli("fit", pulls, *options, "--json")
+    done = panter_cli("fit", acceleration_log, *options, "--json")
     assert values_of(done) == approx({"payload.mass": 187}, abs=0.2)
 
 
 @pytest.mark.parametrize("key", ["rolling_resistance", "motors.efficiency", "chassis.drag_area"])
-def test_a_fit_that_does_not_fit_identifies_nothing(panter_cli, pulls, key):
-    done = panter_cli("fit", pulls, "--parameters", key, "--jobs", 1, "--json", "--out", "out")
+def test_a_fit_that_does_not_fit_identifies_nothing(panter_cli, acceleration_log, key):
+    done = panter_cli(
+        "fit", acceleration_log, "--parameters", key, "--jobs", 1, "--json", "--out", "out"
+    )
     assert list(values_of(done).values()) == [None]
     assert done.json["summary"]["fits"] is False
     assert not Path("out/identified.yaml").exists()
@@ -69,7 +71,9 @@ def test_trips_with_no_commands_are_driven_by_their_speed(panter_cli):
     random, time = np.random.default_rng(0), np.arange(1300) / 10
     for name, mean in (("a.csv", 7), ("b.csv", 4)):
         speed = mean + 3.5 * np.sin(time / 6)
-        run = cycled(panter_cli, truth, time=time, speed=speed, grade=6 * np.sin(time / 15))[::10]
+        run = record_cycle(panter_cli, truth, time=time, speed=speed, grade=6 * np.sin(time / 15))[
+            ::10
+        ]
         log = {
             "Time [s]": run["time"],
             "Velocity [km/h]": random.normal(3.6 * run["speed"], 0.03),
@@ -88,7 +92,9 @@ def test_trips_with_no_commands_are_driven_by_their_speed(panter_cli):
 def test_laps_give_an_axles_cornering_stiffness_whatever_the_steering_sensors_offset(panter_cli):
     key, time = "wheels.front.cornering_factor", np.arange(2000) / 100
     steering = 0.05 * np.sin(time * 1.3) + 0.02 * np.sin(time * 3.1)
-    run = cycled(panter_cli, {key: 0.6}, time=time, speed=9 + np.sin(time / 2), steering=steering)
+    run = record_cycle(
+        panter_cli, {key: 0.6}, time=time, speed=9 + np.sin(time / 2), steering=steering
+    )
     noise = np.random.default_rng(0).normal(0, 0.005, len(run))
     log = {
         "speed": run["speed"],
@@ -101,29 +107,29 @@ def test_laps_give_an_axles_cornering_stiffness_whatever_the_steering_sensors_of
         assert list(values_of(done).values()) == approx(truth, rel=0.03)
 
 
-def test_a_speed_sensors_offset_is_found_and_left_out(panter_cli, pulls):
-    table = pd.read_csv(pulls).filter(regex="^(time|command|speed$)")
+def test_a_speed_sensors_offset_is_found_and_left_out(panter_cli, acceleration_log):
+    table = pd.read_csv(acceleration_log).filter(regex="^(time|command|speed$)")
     table["speed"] = np.random.default_rng(0).normal(table["speed"] + 0.12, 0.04)
     table.to_csv("log.csv", index=False)
     done = panter_cli("fit", "log.csv", "--parameters", "payload.mass", "--jobs", 1, "--json")
     assert values_of(done) == approx({"payload.mass": 187}, abs=3)
 
 
-def test_the_interval_holds_the_truth_under_noise_that_lasts(tmp_path):
+def test_the_interval_covers_the_true_value_under_correlated_noise(tmp_path):
     vehicle = load_vehicle(overrides={ROLLING: 0.045})
     with Simulation(vehicle, record=tmp_path / "log.csv", engine="fast") as sim:
         rigs.set_motion(sim, 10)
         sim.run(Torque(0), 10)
-    (log,), stock, kept = read_logs([tmp_path / "log.csv"]), load_vehicle(), math.exp(-0.01 / 0.5)
+    (log,), stock, decay = read_logs([tmp_path / "log.csv"]), load_vehicle(), math.exp(-0.01 / 0.5)
     speed, covered = log.signals["speed"], 0
     for seed in range(20):
-        white = np.random.default_rng(seed).normal(0, 0.05 * math.sqrt(1 - kept**2), 1500)
-        noisy = replace(speed, values=speed.values + lfilter([1], [1, -kept], white)[500:])
+        white = np.random.default_rng(seed).normal(0, 0.05 * math.sqrt(1 - decay**2), 1500)
+        noisy = replace(speed, values=speed.values + lfilter([1], [1, -decay], white)[500:])
         replay = replay_of(
             replace(log, signals=log.signals | {"speed": noisy}), stock, signals=["speed"]
         )
-        problem = Problem(
-            stock, [replace(replay, engine="fast")], parameters_of(ROLLING, stock, [])
+        problem = LeastSquaresProblem(
+            stock, [replace(replay, engine="fast")], parse_parameters(ROLLING, stock, [])
         )
         (found,) = fit(problem).estimates
         covered += (

@@ -253,11 +253,20 @@ def test_a_run_on_a_bridge_is_replayed_on_the_bridge(compare):
 @pytest.mark.parametrize("name", ["release_1_1.csv", "release_1_1.mcap"])
 def test_an_old_recording_says_that_it_does_not_hold_its_vehicle(compare, name):
     """Each was made with a load of 150 kg."""
-    bare, told = compare(SAMPLES / name), compare(SAMPLES / name, "--set", "payload.mass=150")
+    without_load, with_load = (
+        compare(SAMPLES / name),
+        compare(SAMPLES / name, "--set", "payload.mass=150"),
+    )
 
-    assert f"{name} does not hold its vehicle. The vehicle is the stock" in bare.json["answer"]
-    assert "Give the --vehicle and --set" in bare.stderr
-    assert errors_of(told)["wheel_load_rear_left"] < 20 < errors_of(bare)["wheel_load_rear_left"]
+    assert (
+        f"{name} does not hold its vehicle. The vehicle is the stock" in without_load.json["answer"]
+    )
+    assert "Give the --vehicle and --set" in without_load.stderr
+    assert (
+        errors_of(with_load)["wheel_load_rear_left"]
+        < 20
+        < errors_of(without_load)["wheel_load_rear_left"]
+    )
 
 
 def test_an_old_recording_finds_its_ground_file(compare):

@@ -1,4 +1,4 @@
-"""`panter cycle`, against a point mass and the heights of its hills."""
+"""`panter cycle` is checked against a point mass, and against the heights of its hills."""
 
 import math
 
@@ -17,7 +17,7 @@ LOSSLESS = {"motors.efficiency": 1, "battery.sag": 0}
 TALL = {"payload.mass": 250, "payload.position": (0.5, 0, 1.6)}
 
 
-def write(path, **columns):
+def write_table(path, **columns):
     pd.DataFrame(columns).to_csv(path, index=False)
     return path
 
@@ -29,23 +29,24 @@ def hills(seconds=200, rate=1):
     return {"time": time, "speed": speed, "elevation": 600 + 12 * np.sin(along / 70)}
 
 
-def driven(path, changes=None, surface="dry_asphalt", engine="fast"):
+def drive(path, changes=None, surface="dry_asphalt", engine="fast"):
     conditions = Conditions(load_vehicle(overrides=changes), surface, engine=engine)
     return conditions, drive_cycle(conditions, read_trace(path))
 
 
-def test_the_energy_of_a_steady_climb_is_a_point_masss(tmp_path):
-    path = write(tmp_path / "a.csv", time=[5, 65], speed=[8, 8], grade=[10, 10])
-    _, cycle = driven(path, LOSSLESS)
+def test_a_steady_climb_takes_the_energy_of_a_point_mass(tmp_path):
+    path = write_table(tmp_path / "a.csv", time=[5, 65], speed=[8, 8], grade=[10, 10])
+    _, cycle = drive(path, LOSSLESS)
     weight, slope, spin = 842.55 * 9.81, math.atan(0.1), 8 / 0.335
-    spent = {
+    balance = {
         "height": weight * math.sin(slope) * 480,
         "rolling": 0.015 * weight * math.cos(slope) * 480,
         "air": 1.225 * 1.6 / 2 * 8**2 * 480,
+        "auxiliary": 200 * 60,
         "driveline": 4 * (1 + 0.05 * spin) * spin * 60,
     }
-    assert {name: cycle.energy_balance[name] for name in spent} == approx(spent, rel=0.015)
-    assert cycle.final_state.energy == approx(sum(spent.values()), rel=0.015)
+    assert {name: cycle.energy_balance[name] for name in balance} == approx(balance, rel=0.015)
+    assert cycle.final_state.energy == approx(sum(balance.values()), rel=0.015)
     assert (cycle.final_state.distance, cycle.final_state.pitch) == approx((480, -slope), abs=0.05)
 
 
@@ -61,21 +62,21 @@ def test_the_energy_of_a_steady_climb_is_a_point_masss(tmp_path):
 def test_energy_balances_over_hills_with_regeneration(panter_cli, tmp_path, changes):
     columns = hills()
     settings = [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
-    done = panter_cli("cycle", write(tmp_path / "a.csv", **columns), "--json", *settings)
-    (row,), spent = done.json["rows"], done.json["summary"]["energy_spent"]
+    done = panter_cli("cycle", write_table(tmp_path / "a.csv", **columns), "--json", *settings)
+    (row,), balance = done.json["rows"], done.json["summary"]["energy_spent"]
     assert (done.status, row["completed"], done.json["engine"]) == (0, True, "fast")
-    assert abs(spent["unexplained"]) < 0.002 * row["energy"]
+    assert abs(balance["unexplained"]) < 0.002 * row["energy"]
     climbed = columns["elevation"][-1] - columns["elevation"][0]
     mass = 842.55 + changes.get("payload.mass", 0)
-    assert spent["height"] == approx(mass * 9.81 * climbed, abs=mass * 9.81 * 0.1)
-    assert spent["auxiliary"] == approx(200 * changes.get("battery.auxiliary_power", 200))
-    assert (spent["brakes"] > 0.05 * row["energy"]) == ("battery.max_charge_c_rate" in changes)
+    assert balance["height"] == approx(mass * 9.81 * climbed, abs=mass * 9.81 * 0.1)
+    assert balance["auxiliary"] == approx(200 * changes.get("battery.auxiliary_power", 200))
+    assert (balance["brakes"] > 0.05 * row["energy"]) == ("battery.max_charge_c_rate" in changes)
     assert row["speed_error"] < 0.05
 
 
 def test_the_engines_agree(tmp_path):
-    path = write(tmp_path / "a.csv", **hills(30))
-    fast, gazebo = (driven(path, engine=name)[1] for name in ("fast", "gazebo"))
+    path = write_table(tmp_path / "a.csv", **hills(30))
+    fast, gazebo = (drive(path, engine=name)[1] for name in ("fast", "gazebo"))
     assert gazebo.energy_balance == approx(fast.energy_balance, rel=1e-3, abs=1)
 
 
@@ -88,7 +89,8 @@ def test_a_noisy_log_with_heights_in_whole_metres_takes_the_energy_of_the_clean_
     for end in (0, -1):
         noisy["elevation"][end] = clean["elevation"][end]
     energies = [
-        driven(write(tmp_path / "a.csv", **each))[1].final_state.energy for each in (clean, noisy)
+        drive(write_table(tmp_path / "a.csv", **each))[1].final_state.energy
+        for each in (clean, noisy)
     ]
     assert energies[1] == approx(energies[0], rel=0.02)
 
@@ -104,21 +106,25 @@ def test_a_noisy_log_with_heights_in_whole_metres_takes_the_energy_of_the_clean_
 )
 def test_a_hill_is_the_same_however_it_is_given(tmp_path, road):
     junk = {"Battery Current [A]": ["x", "y"], "soc": [900, 900], "surface": ["moon"] * 2}
-    path = write(tmp_path / "a.csv", **{"Time [s]": [0, 20], "Velocity [km/h]": 18}, **road, **junk)
+    path = write_table(
+        tmp_path / "a.csv", **{"Time [s]": [0, 20], "Velocity [km/h]": 18}, **road, **junk
+    )
     assert read_trace(path).slopes(np.array([0, 10, 20])) == approx(math.atan(0.2), rel=1e-3)
 
 
 def test_it_stops_on_a_hill_waits_and_backs_down(tmp_path):
     speeds = [2, 2, 0, 0, -2, -2]
-    path = write(tmp_path / "a.csv", time=[0, 10, 12, 22, 24, 34], speed=speeds, grade=30)
-    _, cycle = driven(path)
+    path = write_table(tmp_path / "a.csv", time=[0, 10, 12, 22, 24, 34], speed=speeds, grade=30)
+    _, cycle = drive(path)
     heights = cycle.samples["position"][:, 2]
     assert cycle.ending is None
     assert heights[[130, 215, -1]] == approx([22 * 0.3 / math.hypot(1, 0.3)] * 2 + [0], abs=0.1)
 
 
 def test_its_steering_is_followed_and_its_recording_replays(panter_cli, tmp_path):
-    path = write(tmp_path / "a.csv", time=[0, 2, 10], speed=2, steering=[0, 0.2, 0.2], grade=15)
+    path = write_table(
+        tmp_path / "a.csv", time=[0, 2, 10], speed=2, steering=[0, 0.2, 0.2], grade=15
+    )
     for name in ("run.csv", "run.mcap"):
         assert panter_cli("cycle", path, "--record", name).status == 0
         rows = panter_cli("compare", name, "--json").json["rows"]
@@ -150,14 +156,14 @@ def test_its_steering_is_followed_and_its_recording_replays(panter_cli, tmp_path
     ],
 )
 def test_what_it_cannot_drive_is_named(tmp_path, changes, surface, speed, grade, words):
-    path = write(tmp_path / "a.csv", time=[0, 60], speed=speed, **{"grade (%)": grade})
-    conditions, cycle = driven(path, changes, surface)
+    path = write_table(tmp_path / "a.csv", time=[0, 60], speed=speed, **{"grade (%)": grade})
+    conditions, cycle = drive(path, changes, surface)
     assert cycle.ending is not None
     assert pd.Series([describe_failure(conditions, cycle)]).str.contains(words).all()
 
 
 def test_a_cycle_that_is_not_completed_exits_with_1(panter_cli, tmp_path):
-    done = panter_cli("cycle", write(tmp_path / "a.csv", time=[0, 30], speed=25), "--json")
+    done = panter_cli("cycle", write_table(tmp_path / "a.csv", time=[0, 30], speed=25), "--json")
     assert (done.status, done.json["rows"][0]["completed"]) == (1, False)
 
 
@@ -188,7 +194,7 @@ def test_a_trace_that_makes_no_sense_is_refused(tmp_path, text, message):
     ],
 )
 def test_a_typed_trace_is_driven_as_it_was_typed(tmp_path, columns, distance, height):
-    _, cycle = driven(write(tmp_path / "a.csv", **columns))
+    _, cycle = drive(write_table(tmp_path / "a.csv", **columns))
     assert cycle.samples["speed"].max() == approx(np.max(columns["speed"]), abs=0.4)
     assert (cycle.ending, cycle.final_state.distance) == (None, approx(distance, rel=0.02))
     assert cycle.final_state.position[2] == approx(height, abs=0.2)
@@ -197,18 +203,20 @@ def test_a_typed_trace_is_driven_as_it_was_typed(tmp_path, columns, distance, he
 def test_a_receivers_heights_every_five_seconds_are_smoothed(tmp_path):
     time = np.arange(100) * 5
     heights = np.random.default_rng(0).normal(time / 10, 2)
-    path = write(tmp_path / "a.csv", time=time, speed=np.minimum(time / 10, 5), elevation=heights)
+    path = write_table(
+        tmp_path / "a.csv", time=time, speed=np.minimum(time / 10, 5), elevation=heights
+    )
     assert np.abs(read_trace(path).slope.values).max() < 0.1
 
 
 def test_a_stop_that_it_cannot_make_is_not_completed(tmp_path):
-    path = write(tmp_path / "a.csv", time=[0, 60, 60.5, 62], speed=[14, 14, 0, 0])
-    assert describe_failure(*driven(path, surface="ice")).startswith(
+    path = write_table(tmp_path / "a.csv", time=[0, 60, 60.5, 62], speed=[14, 14, 0, 0])
+    assert describe_failure(*drive(path, surface="ice")).startswith(
         "runs too fast after 60 of 62 s"
     )
 
 
 def test_an_empty_battery_does_not_stop_a_descent(tmp_path):
-    path = write(tmp_path / "a.csv", time=[0, 30], speed=8, grade=-25)
-    _, cycle = driven(path, {"battery.state_of_charge": 0})
+    path = write_table(tmp_path / "a.csv", time=[0, 30], speed=8, grade=-25)
+    _, cycle = drive(path, {"battery.state_of_charge": 0})
     assert (cycle.ending, cycle.final_state.energy < 0) == (None, True)

@@ -22,7 +22,7 @@ PACKINGS = [
 ]
 
 
-def new(kind, *fields):
+def message_of(kind, *fields):
     return STORE.types[kind.replace("/", "/msg/")](*fields)
 
 
@@ -36,12 +36,16 @@ def write_bag(path, plugin=StoragePlugin.SQLITE3, mode=None, topic="/cmd_vel", s
         commands = bag.add_connection(topic, kind, typestore=STORE)
         clock = bag.add_connection("/clock", "rosgraph_msgs/msg/Clock", typestore=STORE)
         for second in range(5):
-            vectors = (new("geometry_msgs/Vector3", x, 0, 0) for x in (second, 0))
-            twist = new("geometry_msgs/Twist", *vectors)
+            vectors = (message_of("geometry_msgs/Vector3", x, 0, 0) for x in (second, 0))
+            twist = message_of("geometry_msgs/Twist", *vectors)
             if stamped_at is not None:
-                stamp = new("builtin_interfaces/Time", stamped_at and stamped_at + second, 0)
-                twist = new("geometry_msgs/TwistStamped", new("std_msgs/Header", stamp, ""), twist)
-            now = new("rosgraph_msgs/Clock", new("builtin_interfaces/Time", 100 + second, 0))
+                stamp = message_of("builtin_interfaces/Time", stamped_at and stamped_at + second, 0)
+                twist = message_of(
+                    "geometry_msgs/TwistStamped", message_of("std_msgs/Header", stamp, ""), twist
+                )
+            now = message_of(
+                "rosgraph_msgs/Clock", message_of("builtin_interfaces/Time", 100 + second, 0)
+            )
             for connection, message in ((commands, twist), (clock, now)):
                 data = STORE.serialize_cdr(message, connection.msgtype)
                 bag.write(connection, (5000 + second) * 10**9, data)

@@ -29,8 +29,8 @@ def signal_of(tmp_path):
     return read
 
 
-def moments(start, form, count=130):
-    """Each half second."""
+def clock_texts(start, form, count=130):
+    """Returns a clock's readings at every half second."""
     first = datetime.datetime.fromisoformat(start)
     return [(first + datetime.timedelta(seconds=n / 2)).strftime(form) for n in range(count)]
 
@@ -54,15 +54,15 @@ def moments(start, form, count=130):
     ],
 )
 def test_a_clock_counts_on_over_the_minute_and_over_midnight(signal_of, title, form, start):
-    cells = moments(start.replace("2025-02-28", "2024-02-29"), form)
+    cells = clock_texts(start.replace("2025-02-28", "2024-02-29"), form)
     assert signal_of(f"{title};speed", cells).times == pytest.approx(np.arange(130) / 2)
 
 
 @pytest.mark.parametrize("start", ["2025-03-04T10:15:55", "2025-03-04T23:59:30"])
 @pytest.mark.parametrize("title", ["time", "UTC", "Time (UTC)"])
-def test_hhmmss_with_no_unit_shows_by_its_skips(signal_of, title, start):
+def test_hhmmss_with_no_unit_is_recognised_by_its_jumps(signal_of, title, start):
     with pytest.warns(PanterWarning, match="read as a clock's hhmmss"):
-        signal = signal_of(f"{title};speed", moments(start, "%H%M%S.%f"))
+        signal = signal_of(f"{title};speed", clock_texts(start, "%H%M%S.%f"))
     assert signal.times == pytest.approx(np.arange(130) / 2)
 
 
@@ -93,7 +93,7 @@ def test_other_times(signal_of, title, cells, times):
         ("time", ["4 Mxr 2025 10:00:00"] * 2, ':2: .*"4 Mxr 2025" is not a date'),
     ],
 )
-def test_a_doubtful_time_is_refused(signal_of, title, cells, message):
+def test_an_ambiguous_time_is_refused(signal_of, title, cells, message):
     with pytest.raises(InputError, match=message):
         signal_of(f"{title};speed", cells)
 
@@ -131,11 +131,11 @@ def test_a_prefix_that_has_lost_its_case_is_refused(signal_of, title):
     ("title", "cells"),
     [("SoC [%]", [90, 0.5]), ("soc", ["90%", "0,5 %"]), ("soc", [0.9, 0.005])],
 )
-def test_a_share_is_from_zero_to_one(signal_of, title, cells):
+def test_a_fraction_is_from_zero_to_one(signal_of, title, cells):
     assert signal_of(f"time;{title}", [0, 1], cells).values == pytest.approx([0.9, 0.005])
 
 
-def test_a_share_past_one_is_in_percent(signal_of):
+def test_a_fraction_above_one_is_in_percent(signal_of):
     with pytest.warns(PanterWarning, match="reaches 90, so it is taken to be in percent"):
         assert list(signal_of("time;state_of_charge", [0, 1], [90, 89]).values) == [0.9, 0.89]
     with pytest.raises(InputError, match=r"reaches 900\. Give it from 0 to 1, or in percent"):

@@ -1,3 +1,5 @@
+"""Tables and bags are read into signals, and their commands into a script."""
+
 import math
 from pathlib import Path
 
@@ -7,7 +9,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
 from panter import InputError, Torque, Velocity, load_vehicle
-from panter.calibration.commands import commands_of, with_commands
+from panter.calibration.logged_commands import command_script, with_inferred_commands
 from panter.logs import read_logs
 from panter.recording.run_setup import RunSetup
 from panter.simulation.script import VELOCITY
@@ -23,11 +25,11 @@ def commands_in(log, parked):
         Velocity(line["speed"], line["yaw_rate"])
         if line["kind"] == VELOCITY
         else Torque(line["torques"], np.nan_to_num(line["steering"]), line["brakes"].max())
-        for line in commands_of(log, load_vehicle(), parked=parked)
+        for line in command_script(log, load_vehicle(), parked=parked)
     ]
 
 
-def log_of(tmp_path, text, *maps):
+def read_text_log(tmp_path, text, *maps):
     (tmp_path / "log.csv").write_text(text, encoding="utf-8")
     return read_logs([tmp_path / "log.csv"], maps)[0]
 
@@ -41,8 +43,9 @@ def test_a_recording_of_version_1_is_read(name):
     """Each was 0.03 s of Velocity(2, 0.25), and then 0.02 s of Torque(100), from rest."""
     (log,) = read_logs([SAMPLES / name])
 
-    expected = RunSetup(1, "slope:10.0%", "gravel", 0.005, 3, "none", has_old_speed_control=True)
+    expected = RunSetup(1, "slope:10.0%", "gravel", 0.005, 3, "none")
     assert log.setup == expected
+    assert "command_speed" in log.obsolete_commands
     assert log.duration == pytest.approx(0.04)
     commands = commands_in(log, parked=True)
     assert commands == [Velocity(2, 0.25)] * 3 + [Torque(100, (0, 0))]
@@ -77,11 +80,11 @@ def test_a_newer_recording_is_refused_by_its_version(tmp_path):
     newer = (SAMPLES / "version_1.csv").read_text().replace(",1,slope", ",3,slope")
 
     with pytest.raises(InputError, match="format_version 3 is newer"):
-        log_of(tmp_path, newer.replace("time,", "clock,"))
+        read_text_log(tmp_path, newer.replace("time,", "clock,"))
 
 
 def test_a_spreadsheets_columns_are_matched_by_name_and_converted(tmp_path):
-    log = log_of(
+    log = read_text_log(
         tmp_path,
         "Ensayo 3\n"
         "Tiempo (ms);Velocidad (km/h);FL wheel speed [rpm];yaw_deg;Range (km);Remark\n"
@@ -110,13 +113,15 @@ def test_a_spreadsheets_columns_are_matched_by_name_and_converted(tmp_path):
     ],
 )
 def test_the_clock_may_start_anywhere(tmp_path, first, second):
-    log = log_of(tmp_path, f"timestamp,speed\n{first},1\n{second},2\n")
+    log = read_text_log(tmp_path, f"timestamp,speed\n{first},1\n{second},2\n")
 
     assert log.signals["speed"].times == pytest.approx([0, 0.25], abs=1e-5)
 
 
 def test_a_map_names_a_column_and_may_give_its_unit(tmp_path):
-    log = log_of(tmp_path, "k,ch7,speed\n0,36,1\n100,72,1\n", "time=k (ms)", "speed=ch7[km/h]")
+    log = read_text_log(
+        tmp_path, "k,ch7,speed\n0,36,1\n100,72,1\n", "time=k (ms)", "speed=ch7[km/h]"
+    )
 
     assert values_of(log) == {"speed": [10, 20]}
     assert log.duration == pytest.approx(0.1)
@@ -136,11 +141,13 @@ def test_a_map_names_a_column_and_may_give_its_unit(tmp_path):
 )
 def test_a_faulty_table_is_refused_with_the_cause(tmp_path, text, maps, message):
     with pytest.raises(InputError, match=message):
-        log_of(tmp_path, text, *maps)
+        read_text_log(tmp_path, text, *maps)
 
 
 def test_a_part_of_a_log_keeps_the_command_that_was_in_force(tmp_path):
-    log = log_of(tmp_path, "time,speed,command_torque\n0,0,50\n1,1,\n2,2,\n3,3,0\n").between(1, 2)
+    log = read_text_log(tmp_path, "time,speed,command_torque\n0,0,50\n1,1,\n2,2,\n3,3,0\n").between(
+        1, 2
+    )
 
     assert values_of(log) == {"command_torque": [50], "speed": [1, 2]}
     assert commands_in(log, parked=False) == [Torque(50, (0, 0))] * 100
@@ -148,15 +155,15 @@ def test_a_part_of_a_log_keeps_the_command_that_was_in_force(tmp_path):
 
 def test_measured_torque_drives_a_log_that_has_no_commands(tmp_path):
     vehicle = load_vehicle()
-    log = with_commands(
-        log_of(tmp_path, "time,speed,torque,brake (%)\n0,0,80,25\n1,1,80,0\n"), vehicle
+    log = with_inferred_commands(
+        read_text_log(tmp_path, "time,speed,torque,brake (%)\n0,0,80,25\n1,1,80,0\n"), vehicle
     )
 
     assert "wheel_torque" not in log.signals
     assert commands_in(log, parked=True)[0] == Torque(80, (0, 0), brake=0.25)
 
 
-def new(kind, *values):
+def message_of(kind, *values):
     return STORE.types[kind](*values)
 
 
@@ -174,20 +181,22 @@ def write_bag(path, plugin=StoragePlugin.SQLITE3, prefixes=("",), restart=False)
 
         for tick in range(21):
             now = 100 + tick - 50 * (restart and tick > 10)
-            stamp = new("builtin_interfaces/msg/Time", now // 10, now % 10 * 10**8)
-            header, none = new("std_msgs/msg/Header", stamp, ""), np.zeros(0)
+            stamp = message_of("builtin_interfaces/msg/Time", now // 10, now % 10 * 10**8)
+            header, none = message_of("std_msgs/msg/Header", stamp, ""), np.zeros(0)
             speeds = np.array([4.0, 3, 2, 1]) * tick
-            joints = new(
+            joints = message_of(
                 "sensor_msgs/msg/JointState", header, WHEEL_JOINTS[::-1], none, speeds, none
             )
             linear, angular = (
-                new("geometry_msgs/msg/Vector3", x, 0, z) for x, z in ((2, 0), (0, 0))
+                message_of("geometry_msgs/msg/Vector3", x, 0, z) for x, z in ((2, 0), (0, 0))
             )
             for prefix in prefixes:
                 publish(f"{prefix}/joint_states", tick, joints)
                 if 2 <= tick <= 5:
                     publish(
-                        f"{prefix}/cmd_vel", tick, new("geometry_msgs/msg/Twist", linear, angular)
+                        f"{prefix}/cmd_vel",
+                        tick,
+                        message_of("geometry_msgs/msg/Twist", linear, angular),
                     )
     return path
 

@@ -1,3 +1,5 @@
+"""A recording holds each command and state, in a form that other programs can read."""
+
 import csv
 import json
 import resource
@@ -22,7 +24,7 @@ TORQUE = Torque((150, 160, 170, 180), steering=(0.2, 0.1), brake=0.01)
 
 
 def record(path):
-    """A second in each mode. Gives the state in which each command was given."""
+    """Records a second in each mode, and returns the state in which each command was given."""
     states = []
 
     def command(state):

@@ -14,9 +14,9 @@ from scipy.spatial.transform import Rotation
 
 from panter import Simulation, Velocity, load_vehicle
 from panter.logs import read_logs
-from panter.replay.film import readings
-from panter.replay.film_file import FILM_COMMENT, check_film_path, film_draft
-from panter.replay.motion import Motion, link_places
+from panter.replay.film import overlay_text
+from panter.replay.film_file import FILM_COMMENT, check_film_path, partial_film
+from panter.replay.motion import RecordedMotion, link_poses
 from panter_description.export.urdf import robot_urdf
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "recordings"
@@ -43,9 +43,9 @@ def rollover(path):
 @pytest.mark.parametrize("name", ["roll.csv", "roll.mcap"])
 def test_the_motion_and_the_readings_are_those_of_the_run(tmp_path, name):
     end = rollover(tmp_path / name)
-    motion = Motion(*read_logs([tmp_path / name]))
-    assert motion.place(end.time) == approx((*end.position, end.roll, end.pitch, end.yaw), abs=1e-4)
-    assert " 28.8 km/h" in readings(motion, 4.9, 0.0)
+    motion = RecordedMotion(*read_logs([tmp_path / name]))
+    assert motion.pose(end.time) == approx((*end.position, end.roll, end.pitch, end.yaw), abs=1e-4)
+    assert " 28.8 km/h" in overlay_text(motion, 4.9, 0.0)
     # It has rolled 2 s at 8 m/s, on tyres of 0.335 m that slip a little.
     turned = motion.joints(5)["ET_IZQ_joint"] - motion.joints(3)["ET_IZQ_joint"]
     assert turned == approx(16 / 0.335, rel=0.05)
@@ -56,7 +56,7 @@ def test_a_cycle_down_a_hill_is_shown_on_the_level_ground_and_not_under_it(pante
     panter_cli("cycle", "trace.txt", "--record", "run.csv")
     (log,) = read_logs([Path("run.csv")])
 
-    _, _, z, _, pitch, _ = Motion(log).place(19)
+    _, _, z, _, pitch, _ = RecordedMotion(log).pose(19)
 
     assert log.signals["z"].values[-1] < -15
     assert (z, pitch) == approx((0, 0), abs=0.05)
@@ -65,7 +65,7 @@ def test_a_cycle_down_a_hill_is_shown_on_the_level_ground_and_not_under_it(pante
 def test_a_wheel_is_drawn_where_its_joints_put_it(tmp_path):
     urdf = robot_urdf(load_vehicle(), tmp_path, visuals=False)
     joints = {"front_left_strut_joint": 0.05, "MGD_IZQ_joint": 0.3, "ED_IZQ_joint": math.pi / 2}
-    rest, moved = (link_places(urdf, each)["ED_IZQ"] for each in ({}, joints))
+    rest, moved = (link_poses(urdf, each)["ED_IZQ"] for each in ({}, joints))
     assert rest[0] == approx(2.2, abs=0.01) and moved[2] - rest[2] == approx(0.05)
     turn = Rotation.from_euler("xyz", moved[3:]) * Rotation.from_euler("xyz", rest[3:]).inv()
     assert turn.apply((0, 1, 0)) == approx((-math.sin(0.3), math.cos(0.3), 0), abs=1e-6)
@@ -123,13 +123,13 @@ def test_our_own_film_is_replaced_only_by_a_finished_one(tmp_path):
     write_video(path, FILM_COMMENT)
     before = path.read_bytes()
 
-    with pytest.raises(KeyboardInterrupt), film_draft(path) as draft:
-        draft.write_text("half")
+    with pytest.raises(KeyboardInterrupt), partial_film(path) as partial_path:
+        partial_path.write_text("half")
         raise KeyboardInterrupt
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
 
-    with film_draft(path) as draft:
-        draft.write_text("whole")
+    with partial_film(path) as partial_path:
+        partial_path.write_text("whole")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["whole"]
 
 

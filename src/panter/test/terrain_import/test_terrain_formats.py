@@ -1,3 +1,5 @@
+"""GeoTIFFs, ASCII grids, pictures and meshes become the ground that they describe."""
+
 import contextlib
 import math
 import os
@@ -133,11 +135,11 @@ def test_an_ascii_grid_is_read_however_it_was_saved(tmp_path, saving):
 def test_an_ascii_grid_is_placed_by_its_prj_file_or_by_the_given_system(tmp_path):
     path = tmp_path / "a.asc"
     path.write_text(ascii_grid_text(plane()))
-    place = pyproj.Transformer.from_crs(25829, 4326).transform(EAST + 60, NORTH - 40)
+    fraction = pyproj.Transformer.from_crs(25829, 4326).transform(EAST + 60, NORTH - 40)
     given_geo = load_terrain(path, crs="EPSG:25829").geo
-    assert (given_geo.latitude, given_geo.longitude) == pytest.approx(place, abs=1e-8)
+    assert (given_geo.latitude, given_geo.longitude) == pytest.approx(fraction, abs=1e-8)
     path.with_suffix(".prj").write_text(pyproj.CRS(25829).to_wkt("WKT1_ESRI"))
-    assert load_terrain(path).geo.longitude == pytest.approx(place[1], abs=1e-8)
+    assert load_terrain(path).geo.longitude == pytest.approx(fraction[1], abs=1e-8)
 
 
 def test_tiny_cells_with_no_system_are_taken_as_degrees(tmp_path):
@@ -207,8 +209,8 @@ def test_a_crop_of_a_huge_file_reads_only_its_window(tmp_path):
         file.write(plane(), 1, window=((70_000, 70_040), (30_000, 30_060)))
     centre = (4e5 + 60_060, NORTH - 140_040)
     assert_is_the_plane(load_terrain(path, centre=centre, size=(120, 80)))
-    place = pyproj.Transformer.from_crs(32630, 4326).transform(*centre)
-    assert_is_the_plane(load_terrain(path, centre=place, size=(120, 80)))
+    fraction = pyproj.Transformer.from_crs(32630, 4326).transform(*centre)
+    assert_is_the_plane(load_terrain(path, centre=fraction, size=(120, 80)))
     with pytest.raises(InputError, match=r"past the limit of 100 km.*--size"):
         load_terrain(path)
     with pytest.raises(InputError, match=r"past the limit of 4,198,401 cells.*--cell"):
@@ -266,8 +268,8 @@ def test_a_truncated_file_is_refused(samples, kind, kept):
 )
 def test_a_mutated_file_gives_finite_ground_or_an_input_error(samples, kind, edits):
     data = bytearray((samples / f"a.{kind}").read_bytes())
-    for place, new in edits:
-        start = int(place**2 * len(data))  # headers come first, and matter most
+    for fraction, new in edits:
+        start = int(fraction**2 * len(data))  # headers come first, and matter most
         data[start : start + len(new)] = new
     with warnings.catch_warnings(), contextlib.suppress(InputError):
         warnings.simplefilter("ignore", PanterWarning)
@@ -313,7 +315,7 @@ def test_a_word_among_the_heights_is_named_with_its_line(tmp_path):
         (__file__, {}, "GeoTIFF"),
     ],
 )
-def test_a_request_that_cannot_be_met_names_the_mend(samples, name, options, message):
+def test_a_request_that_cannot_be_met_names_the_fix(samples, name, options, message):
     with pytest.raises(InputError, match=message):
         load_terrain(samples / name, **options)
 

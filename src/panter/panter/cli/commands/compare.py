@@ -12,12 +12,12 @@ from typing import Any
 import rich_click as click
 
 from panter.calibration.comparison import compare_logs, compare_with_replay
-from panter.calibration.resimulation import Overrides, on_one_engine, replay_of, with_exact_imu
+from panter.calibration.resimulation import Overrides, assign_engine, replay_of, without_imu_noise
 from panter.cli import log_options, options
 from panter.cli.log_vehicle import log_vehicle
 from panter.cli.output import Output
 from panter.cli.replay_checks import checked_replays
-from panter.logs.electrics import with_electrics
+from panter.logs.battery_signals import with_battery_signals
 from panter.simulation.engines.choice import FAST, GAZEBO
 from panter_common.errors import InputError
 
@@ -27,36 +27,43 @@ from panter_common.errors import InputError
 @click.argument("other", type=Path, required=False, help="Without it, the first is replayed.")
 @log_options.reading("--shift", "SECONDS", "Move the second log this much later.", default=0.0)
 @options.bundle(log_options.logs, options.vehicle, options.engine, options.report)
-def command(log: Path, other: Path | None, shift: float, **given: Any) -> None:
-    logs = log_options.chosen_logs([log, other] if other else [log], given)
-    logs = logs if other else [with_electrics(logs[0])]
-    chosen = log_options.chosen_signals(given["signals"], logs)
-    overrides = log_options.chosen_overrides(given)
+def command(log: Path, other: Path | None, shift: float, **arguments: Any) -> None:
+    logs = log_options.chosen_logs([log, other] if other else [log], arguments)
+    logs = logs if other else [with_battery_signals(logs[0])]
+    signals = log_options.chosen_signals(arguments["signals"], logs)
+    overrides = log_options.chosen_overrides(arguments)
     if not math.isfinite(shift) or (shift and not other):
         raise InputError("--shift moves the second log. Give two logs, and a number of seconds.")
     if other:
-        if overrides != Overrides() or given["vehicle"] or given["set"] or given["engine"]:
+        if (
+            overrides != Overrides()
+            or arguments["vehicle"]
+            or arguments["set"]
+            or arguments["engine"]
+        ):
             raise InputError(
                 "Two logs are compared as they are, so the vehicle and the ground play no part. "
                 "Remove those options, or give one log to replay."
             )
         first, second = logs[0], logs[1].shifted(shift)
-        with Output("compare", given, inputs=(first.signals, second.signals, chosen)) as output:
-            output.publish(compare_logs(first, second, chosen))
+        with Output(
+            "compare", arguments, inputs=(first.signals, second.signals, signals)
+        ) as output:
+            output.publish(compare_logs(first, second, signals))
         return
 
-    source = log_vehicle(given, logs)
+    source = log_vehicle(arguments, logs)
     vehicle = source.vehicle
-    replay = replay_of(logs[0], vehicle, overrides, chosen)
+    replay = replay_of(logs[0], vehicle, overrides, signals)
     recorded_on = FAST if logs[0].setup.engine == FAST else GAZEBO
-    (replay,) = on_one_engine([replay], vehicle, given["engine"], recorded_on)
-    # A whole recording has the seed of its IMU's noise, so its replay can repeat that too.
-    has_noise = not (logs[0].setup.seed is None or given["from"] or replay.on_stand)
-    runs = checked_replays(given, logs, [replay], vehicle, has_noise=has_noise)
+    (replay,) = assign_engine([replay], vehicle, arguments["engine"], recorded_on)
+    # A recording holds the seed of its IMU's noise. A replay from its start repeats that noise.
+    has_noise = not (logs[0].setup.seed is None or arguments["from"] or replay.on_stand)
+    runs = checked_replays(arguments, logs, [replay], vehicle, has_noise=has_noise)
     if not has_noise:
-        vehicle = with_exact_imu(vehicle)
+        vehicle = without_imu_noise(vehicle)
     with Output(
-        "compare", given, inputs=(replay, vehicle), engine=replay.engine, runs=runs
+        "compare", arguments, inputs=(replay, vehicle), engine=replay.engine, runs=runs
     ) as output:
         output.progress(0, 1)
         result = compare_with_replay(replay, vehicle)

@@ -14,9 +14,9 @@ from panter.cli.output import Output
 from panter.cli.unused import check_options
 from panter.cycles.drive import drive_cycle
 from panter.cycles.report import cycle_result
-from panter.cycles.speed_trace import SIGNALS, signals_used, trace_of
+from panter.cycles.speed_trace import SIGNALS, signals_used, trace_from_log
 from panter.logs import Log
-from panter.logs.vocabulary import UNITS
+from panter.logs.signal_names import UNITS
 from panter.recording.recorder import check_recording_path
 from panter_common.errors import InputError
 
@@ -25,15 +25,15 @@ from panter_common.errors import InputError
 @click.argument("log", type=Path, help="A CSV, Excel or MCAP file, or a bag.")
 @options.bundle(log_options.columns, log_options.span, options.vehicle, options.surface)
 @options.bundle(options.seed, options.engine, options.jobs, options.record, options.report)
-def command(log: Path, record: Path | None, **given: Any) -> None:
-    conditions = options.level_conditions(given)
-    (table,) = log_options.chosen_logs([log], given, SIGNALS)
+def command(log: Path, record: Path | None, **arguments: Any) -> None:
+    conditions = options.level_conditions(arguments)
+    (table,) = log_options.chosen_logs([log], arguments, SIGNALS)
     _check_maps(table)
-    trace = trace_of(table)
+    trace = trace_from_log(table)
     runs = [conditions.usage(trace.features | options.recording_features({"record": record}))]
-    check_options(given, runs)
+    check_options(arguments, runs)
     inputs = (conditions, trace.speed, trace.slope, trace.steering)
-    with Output("cycle", given, inputs=inputs, engine=conditions.engine, runs=runs) as output:
+    with Output("cycle", arguments, inputs=inputs, engine=conditions.engine, runs=runs) as output:
         if record is not None:
             check_recording_path(record, [log, *output.folder.files()])
         cycle = drive_cycle(conditions, trace, record=record, progress=output.progress)
@@ -41,6 +41,7 @@ def command(log: Path, record: Path | None, **given: Any) -> None:
 
 
 def _check_maps(log: Log) -> None:
+    """Refuses a --map for a signal that the cycle would not use."""
     used = ["time", *signals_used(log)]
     for name in sorted(log.mapped & UNITS.keys() - {*used}):
         raise InputError(

@@ -13,15 +13,15 @@ import rich_click as click
 from panter.calibration.estimates import fit
 from panter.calibration.fit_report import fit_result
 from panter.calibration.identified import FILE_NAMES, VEHICLE_FILE, identified_files
-from panter.calibration.parameters import identified_vehicle, parameters_of
-from panter.calibration.problem import Problem
-from panter.calibration.resimulation import on_one_engine, replay_of
+from panter.calibration.parameters import identified_vehicle, parse_parameters
+from panter.calibration.problem import LeastSquaresProblem
+from panter.calibration.resimulation import assign_engine, replay_of
 from panter.cli import log_options, options
 from panter.cli.log_vehicle import LogVehicle, log_vehicle
 from panter.cli.output import Output
 from panter.cli.replay_checks import checked_replays
 from panter.logs import Log
-from panter.logs.electrics import with_electrics
+from panter.logs.battery_signals import with_battery_signals
 from panter.simulation.engines.choice import FAST
 from panter_common.errors import InputError, warn
 from panter_description.vehicle_file.reader import parse_setting
@@ -42,57 +42,62 @@ from panter_description.vehicle_file.rules import OverloadError
     "--validate", "LOG", "Score the fit on another log. May be repeated.", type=Path, multiple=True
 )
 @options.bundle(log_options.logs, options.vehicle, options.engine, options.jobs, options.report)
-def command(paths: list[Path], keys: list[str], validate: list[Path], **given: Any) -> None:
-    _check_paths([*paths, *validate], given["vehicle"], given["out"])
-    logs = list(map(with_electrics, log_options.chosen_logs([*paths, *validate], given)))
-    source = _starting_vehicle(given, logs, ",".join(keys))
+def command(paths: list[Path], keys: list[str], validate: list[Path], **arguments: Any) -> None:
+    _check_paths([*paths, *validate], arguments["vehicle"], arguments["out"])
+    logs = list(map(with_battery_signals, log_options.chosen_logs([*paths, *validate], arguments)))
+    source = _starting_vehicle(arguments, logs, ",".join(keys))
     vehicle = source.vehicle
-    chosen = log_options.chosen_signals(given["signals"], logs)
-    overrides = log_options.chosen_overrides(given)
-    replays = [replay_of(log, vehicle, overrides, chosen) for log in logs]
-    replays = on_one_engine(replays, vehicle, given["engine"], FAST)
+    signals = log_options.chosen_signals(arguments["signals"], logs)
+    overrides = log_options.chosen_overrides(arguments)
+    replays = [replay_of(log, vehicle, overrides, signals) for log in logs]
+    replays = assign_engine(replays, vehicle, arguments["engine"], FAST)
     fitted, held_out = replays[: len(paths)], replays[len(paths) :]
     surfaces = dict.fromkeys(each.surface for each in fitted if not each.on_stand)
-    parameters = parameters_of(",".join(keys), vehicle, surfaces or [fitted[0].surface])
-    runs = checked_replays(given, logs, replays, vehicle, parameters=parameters)
+    parameters = parse_parameters(",".join(keys), vehicle, surfaces or [fitted[0].surface])
+    runs = checked_replays(arguments, logs, replays, vehicle, parameters=parameters)
 
     inputs = (fitted, held_out, vehicle, parameters)
     with Output(
-        "fit", given, inputs=inputs, engine=fitted[0].engine, runs=runs, files=FILE_NAMES
+        "fit", arguments, inputs=inputs, engine=fitted[0].engine, runs=runs, files=FILE_NAMES
     ) as output:
-        problem = Problem(vehicle, fitted, parameters, output.map_trials)
-        found = fit(problem)
+        problem = LeastSquaresProblem(vehicle, fitted, parameters, output.map_trials)
+        solution = fit(problem)
         file, write_error = None, None
-        if found.values:
+        if solution.values:
             try:
-                output.folder.write(identified_files(identified_vehicle(vehicle, found.values)))
+                output.folder.write(identified_files(identified_vehicle(vehicle, solution.values)))
                 file = output.folder.path / VEHICLE_FILE
             except InputError as error:
                 write_error = error  # The values are printed first, so that they are not lost.
-        validation = Problem(vehicle, held_out, parameters, output.map_trials) if held_out else None
-        output.publish(source.named_in(fit_result(problem, found, validation, file)))
+        validation = (
+            LeastSquaresProblem(vehicle, held_out, parameters, output.map_trials)
+            if held_out
+            else None
+        )
+        output.publish(source.named_in(fit_result(problem, solution, validation, file)))
         if write_error:
             raise write_error
 
 
-def _starting_vehicle(given: options.Arguments, logs: list[Log], keys: str) -> LogVehicle:
-    """A start is only a guess, so one that is too heavy to stand is left out."""
+def _starting_vehicle(arguments: options.Arguments, logs: list[Log], keys: str) -> LogVehicle:
+    """Returns the vehicle to start from. A fitted key's --set is dropped if it overloads it."""
     try:
-        return log_vehicle(given, logs)
+        return log_vehicle(arguments, logs)
     except OverloadError as error:
-        known = [each for each in given["set"] if parse_setting(each)[0] not in keys]
-        source = log_vehicle({**given, "set": known}, logs)
+        known = [each for each in arguments["set"] if parse_setting(each)[0] not in keys]
+        source = log_vehicle({**arguments, "set": known}, logs)
         warn(f"The fit cannot start from --set, so it starts without: {error}")
         return source
 
 
-def _check_paths(logs: list[Path], given_file: str | None, out: Path | None) -> None:
-    places = [path.resolve() for path in logs]
-    for path, place in zip(logs, places, strict=True):
-        if places.count(place) > 1:
+def _check_paths(logs: list[Path], vehicle_file: str | None, out: Path | None) -> None:
+    """Refuses a log that is given twice, and an --out that would overwrite the --vehicle."""
+    resolved_paths = [path.resolve() for path in logs]
+    for path, resolved in zip(logs, resolved_paths, strict=True):
+        if resolved_paths.count(resolved) > 1:
             raise InputError(
                 f"{path} is given twice. A log counts once, and --validate needs one that is not "
                 "fitted."
             )
-    if out and given_file and Path(given_file).resolve() == (out / VEHICLE_FILE).resolve():
+    if out and vehicle_file and Path(vehicle_file).resolve() == (out / VEHICLE_FILE).resolve():
         raise InputError(f"{out / VEHICLE_FILE} would be overwritten. Choose another --out.")

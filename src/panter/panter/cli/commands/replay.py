@@ -15,8 +15,8 @@ from panter.calibration.recorded import recorded_surface, recorded_world
 from panter.cli import log_options, options
 from panter.cli.log_vehicle import log_vehicle
 from panter.cli.messages import print_message, progress_display
-from panter.replay.film_file import check_film_path, film_draft
-from panter.replay.motion import Motion
+from panter.replay.film_file import check_film_path, partial_film
+from panter.replay.motion import RecordedMotion
 from panter.simulation.engines import window
 from panter_common.display import RENDERING_HELP, can_render
 from panter_common.errors import InputError
@@ -34,10 +34,10 @@ from panter_common.errors import InputError
 )
 @options.option("--world", "WORLD", "If the recording's own world has moved or changed.")
 @options.bundle(log_options.span, options.vehicle)
-def command(recording: Path, video: Path | None, rate: float, **given: Any) -> None:
-    (log,) = log_options.chosen_logs([recording], given | {"map": ()})
-    motion, source = Motion(log), log_vehicle(given, [log])
-    vehicle, world = source.vehicle, recorded_world(log, given["world"])
+def command(recording: Path, video: Path | None, rate: float, **arguments: Any) -> None:
+    (log,) = log_options.chosen_logs([recording], arguments | {"map": ()})
+    motion, source = RecordedMotion(log), log_vehicle(arguments, [log])
+    vehicle, world = source.vehicle, recorded_world(log, arguments["world"])
     surface = recorded_surface(log, None, vehicle)
     if video is None:
         window.check_window_can_open()
@@ -46,25 +46,33 @@ def command(recording: Path, video: Path | None, rate: float, **given: Any) -> N
         if not can_render():
             raise InputError(RENDERING_HELP)
     print_message(source.sentence)
-    # These bring in Gazebo and the encoder, which a mistake above need not wait for.
+    # These import Gazebo and the video encoder, which are slow to load. So the checks come first.
     from panter.replay.film import Camera, write_film
-    from panter.replay.stage import FRAME, Stage
+    from panter.replay.stage import FRAME_PERIOD, ReplayScene
 
     with ExitStack() as resources:
-        stage = Stage(motion, vehicle, world, surface, resources, films=video is not None)
+        scene = ReplayScene(
+            motion, vehicle, world, surface, resources, is_filming=video is not None
+        )
         if video is not None:
             camera = Camera(world, vehicle.geometry.wheelbase)
-            with film_draft(video) as draft, progress_display("replay") as shown:
+            with partial_film(video) as partial_path, progress_display("replay") as progress:
                 write_film(
-                    draft, stage, motion, camera, start=given["from"], rate=rate, progress=shown
+                    partial_path,
+                    scene,
+                    motion,
+                    camera,
+                    start=arguments["from"],
+                    rate=rate,
+                    progress=progress,
                 )
             print(f"Film: {video}")
             return
-        stage.show(0.0)
-        opened, began = window.open_window(stage.variables), time.monotonic()
-        resources.callback(window.close_window, opened)
+        scene.show(0.0)
+        window_process, start_time = window.open_window(scene.variables), time.monotonic()
+        resources.callback(window.close_window, window_process)
         print_message("It plays again and again. To end it, close the window or press Ctrl-C.")
-        while opened.poll() is None:
-            # It rests for a second at the end.
-            stage.show((time.monotonic() - began) * rate % (log.duration + rate))
-            time.sleep(FRAME / 2)
+        while window_process.poll() is None:
+            # The picture stands still for a second at the end, and then the recording starts again.
+            scene.show((time.monotonic() - start_time) * rate % (log.duration + rate))
+            time.sleep(FRAME_PERIOD / 2)

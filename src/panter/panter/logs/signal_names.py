@@ -1,15 +1,15 @@
-"""The signals that a log may have, and what else people call them."""
+"""Lists the signals that a log may have, with their units and their other usual names."""
 
 import itertools
 
 from panter.recording.signals import BRAKE_UNITS, COMMAND_UNITS, PULL_SIGNAL, STATE_UNITS, per_wheel
 from panter_common.names import WHEEL_LINKS, WHEELS
 
-# The road is given, and not simulated. The grade is rise over run.
+# The road is an input of a replay, and not a result. The grade is the rise over the run.
 ROAD_UNITS = {"elevation": "m", "grade": ""}
-# At the centre of mass, along the chassis' y.
+# These are measured at the centre of mass, along the y axis of the chassis.
 LATERAL_UNITS = {"lateral_velocity": "m/s", "lateral_acceleration": "m/s²"}
-# Beyond a recording's: one value for all the wheels, and the force at a hub.
+# Besides a recording's signals, a log may have one value for all the wheels, and the hub loads.
 UNITS = {
     **COMMAND_UNITS,
     **BRAKE_UNITS,
@@ -30,7 +30,7 @@ TIME_NAMES = (
     *("time_of_day", "clock", "utc", "date", "fecha"),
 )
 
-_STEMS = {
+_SYNONYMS = {
     "command_speed": "cmd_speed speed_command speed_cmd target_speed speed_setpoint cmd_vel",
     "command_yaw_rate": "cmd_yaw_rate yaw_rate_command yaw_rate_cmd target_yaw_rate",
     "command_torque": "cmd_torque torque_command torque_cmd torque_request",
@@ -41,7 +41,7 @@ _STEMS = {
     "z": "position_z pos_z height altura",
     "roll": "roll_angle balanceo alabeo",
     "pitch": "pitch_angle cabeceo",
-    # A heading runs clockwise from north, so it is no name for the yaw.
+    # "Heading" is not listed, because a heading runs clockwise from north and the yaw does not.
     "yaw": "yaw_angle guiñada",
     "speed": "velocity vehicle_speed forward_speed ground_speed vel v velocidad",
     "yaw_rate": "yaw_velocity velocidad_de_guiñada",
@@ -61,7 +61,7 @@ _STEMS = {
     "imu_acceleration": "acceleration linear_acceleration accel acc a aceleración",
     "imu_angular_velocity": "angular_velocity gyro",
 }
-_ENDINGS = {
+_SUFFIX_SYNONYMS = {
     **{
         wheel: (short, short[::-1], link)
         for wheel, short, link in zip(WHEELS, ("fl", "fr", "rl", "rr"), WHEEL_LINKS, strict=True)
@@ -73,9 +73,9 @@ _ENDINGS = {
 
 
 def spellings(name: str) -> list[str]:
-    """The titles that stand for this signal, its own first."""
-    for ending, others in _ENDINGS.items():
-        if name.endswith(f"_{ending}"):
-            pairs = itertools.product(spellings(name.removesuffix(f"_{ending}")), (ending, *others))
+    """Returns the column headings that mean this signal. Its own name is first."""
+    for suffix, others in _SUFFIX_SYNONYMS.items():
+        if name.endswith(f"_{suffix}"):
+            pairs = itertools.product(spellings(name.removesuffix(f"_{suffix}")), (suffix, *others))
             return [f"{a}_{b}" for pair in pairs for a, b in (pair, pair[::-1])]
-    return [name, *_STEMS.get(name, "").split()]
+    return [name, *_SYNONYMS.get(name, "").split()]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from panter.calibration.recorded import CHARGE_KEY, recorded_vehicle
+from panter.calibration.recorded import CHARGE_KEY, check_recorded_weight, recorded_vehicle
 from panter.cli import options
 from panter.logs import Log
 from panter.reporting.result import Result
@@ -68,6 +68,21 @@ def log_vehicle(arguments: options.Arguments, logs: Sequence[Log]) -> LogVehicle
                 )
             chosen = replace(chosen, sentence=f"{missing}. {chosen.sentence}")
     return chosen
+
+
+def check_stock_vehicle(
+    arguments: options.Arguments, logs: Sequence[Log], vehicle: Vehicle, fitted_keys: str = ""
+) -> None:
+    """Refuses to simulate the stock vehicle for a recording that shows another weight.
+
+    A vehicle or a mass that the user gives or fits is their choice, and is not checked.
+    """
+    keys = [*options.chosen_changes(arguments), fitted_keys]
+    if arguments["vehicle"] or arguments["from"] or any("mass" in key.lower() for key in keys):
+        return
+    for log in logs:
+        if log.setup.is_recording and log.setup.vehicle is None:
+            check_recorded_weight(log, vehicle)
 
 
 def _differing_keys(first: Vehicle, second: Vehicle) -> list[str]:

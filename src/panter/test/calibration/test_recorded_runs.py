@@ -251,22 +251,24 @@ def test_a_run_on_a_bridge_is_replayed_on_the_bridge(compare):
 
 
 @pytest.mark.parametrize("name", ["release_1_1.csv", "release_1_1.mcap"])
-def test_an_old_recording_says_that_it_does_not_hold_its_vehicle(compare, name):
+def test_an_old_recording_with_a_load_is_not_replayed_without_it(panter_cli, compare, name):
     """Each was made with a load of 150 kg."""
-    without_load, with_load = (
-        compare(SAMPLES / name),
-        compare(SAMPLES / name, "--set", "payload.mass=150"),
-    )
+    for command in (["compare"], ["fit", "--parameters", "chassis.drag_area"]):
+        refused = panter_cli(*command, SAMPLES / name)
+        assert refused.status == 2 and "as in --set payload.mass=150" in refused.stderr
 
-    assert (
-        f"{name} does not hold its vehicle. The vehicle is the stock" in without_load.json["answer"]
-    )
-    assert "Give the --vehicle and --set" in without_load.stderr
-    assert (
-        errors_of(with_load)["wheel_load_rear_left"]
-        < 20
-        < errors_of(without_load)["wheel_load_rear_left"]
-    )
+    finished = compare(SAMPLES / name, "--set", "payload.mass=150")
+
+    assert f"{name} does not hold its vehicle. The vehicle is the stock" in finished.json["answer"]
+    assert errors_of(finished)["wheel_load_rear_left"] < 20
+
+
+def test_an_old_recording_whose_ground_file_was_replaced_is_refused(compare):
+    shutil.copy(SAMPLES / "release_1_1_terrain.csv", ".")
+    with np.load(SAMPLES / "release_1_1_terrain.csv.ground.npz") as stored:
+        np.savez("release_1_1_terrain.csv.ground", **{**stored, "heights": stored["heights"] + 1})
+
+    assert "was recorded on other ground" in compare("release_1_1_terrain.csv").stderr
 
 
 def test_an_old_recording_finds_its_ground_file(compare):

@@ -14,7 +14,7 @@ import rich_click as click
 from panter.calibration.comparison import compare_logs, compare_with_replay
 from panter.calibration.resimulation import Overrides, assign_engine, replay_of, without_imu_noise
 from panter.cli import log_options, options
-from panter.cli.log_vehicle import log_vehicle
+from panter.cli.log_vehicle import check_stock_vehicle, log_vehicle
 from panter.cli.output import Output
 from panter.cli.replay_checks import checked_replays
 from panter.logs.battery_signals import with_battery_signals
@@ -54,6 +54,7 @@ def command(log: Path, other: Path | None, shift: float, **arguments: Any) -> No
 
     source = log_vehicle(arguments, logs)
     vehicle = source.vehicle
+    check_stock_vehicle(arguments, logs, vehicle)
     replay = replay_of(logs[0], vehicle, overrides, signals)
     recorded_on = FAST if logs[0].setup.engine == FAST else GAZEBO
     (replay,) = assign_engine([replay], vehicle, arguments["engine"], recorded_on)

@@ -17,7 +17,7 @@ from panter.calibration.parameters import identified_vehicle, parse_parameters
 from panter.calibration.problem import LeastSquaresProblem
 from panter.calibration.resimulation import assign_engine, replay_of
 from panter.cli import log_options, options
-from panter.cli.log_vehicle import LogVehicle, log_vehicle
+from panter.cli.log_vehicle import LogVehicle, check_stock_vehicle, log_vehicle
 from panter.cli.output import Output
 from panter.cli.replay_checks import checked_replays
 from panter.logs import Log
@@ -47,6 +47,7 @@ def command(paths: list[Path], keys: list[str], validate: list[Path], **argument
     logs = list(map(with_battery_signals, log_options.chosen_logs([*paths, *validate], arguments)))
     source = _starting_vehicle(arguments, logs, ",".join(keys))
     vehicle = source.vehicle
+    check_stock_vehicle(arguments, logs, vehicle, ",".join(keys))
     signals = log_options.chosen_signals(arguments["signals"], logs)
     overrides = log_options.chosen_overrides(arguments)
     replays = [replay_of(log, vehicle, overrides, signals) for log in logs]

@@ -96,10 +96,11 @@ def fit(problem: LeastSquaresProblem) -> Fit:
     # effect.
     pseudoinverse = np.linalg.pinv(np.vstack([jacobian, np.eye(len(point)) / 10]))
     covariance = pseudoinverse @ pseudoinverse.T
-    # If the solver stopped before the minimum, the remaining step adds to the error.
-    errors = np.hypot(
-        _standard_errors(problem, weights * residuals, jacobian, covariance),
-        solution.remaining_step / scales,
+    # A step that the solver did not take, and the bias from smoothing, add to the random error.
+    errors = np.sqrt(
+        _standard_errors(problem, weights * residuals, jacobian, covariance) ** 2
+        + (solution.remaining_step / scales) ** 2
+        + (pseudoinverse[:, : len(weights)] @ (weights * _smoothing_errors(problem, solution))) ** 2
     )
     max_chi_square = np.sum((weights * residuals) ** 2) + _EQUIVALENT_CHI_SQUARE
     equivalent_minima = [
@@ -171,6 +172,19 @@ def _standard_errors(
     return np.asarray(
         np.maximum(np.sqrt(variances), batch_means_errors(times, influences * residuals[:, None]))
     )
+
+
+def _smoothing_errors(problem: LeastSquaresProblem, solution: Solution) -> Array:
+    """Returns the part of the residuals that comes from smoothing a speed that is followed.
+
+    Smoothing rounds off sharp changes of speed. That error grows at least in proportion to the
+    filter's width, so the effect of doubling the width is an upper estimate of it.
+    """
+    if any(replay.smoothing_width for replay in problem.replays):
+        (smoother,) = problem.residuals([solution.point], Replay.with_double_smoothing)
+        if not isinstance(smoother, Exception):
+            return smoother - solution.residuals
+    return np.zeros(len(solution.residuals))
 
 
 def _correlated_pairs(

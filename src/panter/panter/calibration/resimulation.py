@@ -17,7 +17,7 @@ from panter.calibration.logged_commands import (
 )
 from panter.calibration.recorded import CHARGE_KEY, recorded_surface, recorded_world
 from panter.calibration.simulated import simulated_signals
-from panter.cycles.road import road_slope
+from panter.cycles.road import gaussian_smooth, road_slope
 from panter.cycles.speed_trace import SIGNALS, trace_from_log, without_steering_offset
 from panter.logs.log import Log, Signal, is_command
 from panter.logs.signal_names import ROAD_UNITS, UNITS
@@ -86,8 +86,9 @@ class Replay:
     is_charge_guessed: bool = False
     """Whether the log has a voltage but no state of charge. A fit then estimates the charge."""
     steering_offset: float | None = None
-    """The steering sensor's offset in this log (rad), added to the vehicle's. None if not fitted.
-    """
+    """The steering sensor's offset in this log (rad), added to the vehicle's. None if unused."""
+    smoothing_width: float = 0.0
+    """The width (s) of the Gaussian filter that was applied to the speed which it follows."""
 
     @property
     def duration(self) -> float:
@@ -116,6 +117,15 @@ class Replay:
     def with_half_step(self) -> "Replay":
         """Returns the replay with half the physics step, if the engines allow that step."""
         return replace(self, step=self.step / 2) if self.step >= 2 * names.SMALLEST_STEP else self
+
+    def with_double_smoothing(self) -> "Replay":
+        """Returns the replay as if its speed had been smoothed over twice the width."""
+        # The variances of two Gaussian filters add, and 1 + 3 is 2².
+        extra_periods = math.sqrt(3) * self.smoothing_width / names.CONTROL_PERIOD
+        script = self.script.copy()
+        for column in ("speed", "acceleration"):
+            script[column] = gaussian_smooth(script[column], extra_periods)
+        return replace(self, script=script, smoothing_width=2 * self.smoothing_width)
 
     def describe(self) -> str:
         ground = f"on {self.surface} in the world {self.world.name}"
@@ -183,8 +193,10 @@ def replay_of(
     chosen = overrides.driven_by or (BY_COMMANDS if log.obsolete_commands else None)
     by_speed = not on_stand and follows_speed(log, vehicle, chosen, _comparable_names(log))
     if by_speed:
-        measured, script = _measured_signals(log, start, signals), _speed_script(log, is_level)
+        measured = _measured_signals(log, start, signals)
+        script, smoothing_width = _speed_script(log, is_level)
     else:
+        smoothing_width = 0.0
         commanded = with_inferred_commands(log, vehicle)
         measured = _measured_signals(commanded, start, signals)
         script = command_script(commanded, vehicle, parked=not start.motion)
@@ -216,6 +228,7 @@ def replay_of(
         # A logger that has no gauge often writes a zero.
         charge=min(float(charge), 1.0) if charge > 0 else None,
         is_charge_guessed=is_charge_guessed,
+        smoothing_width=smoothing_width,
         had_speed_control=bool(log.obsolete_commands) or is_cycle,
     )
 
@@ -250,17 +263,19 @@ def _road_slope(log: Log) -> Signal | None:
     return speed and road_slope(replace(log, signals=road), speed)
 
 
-def _speed_script(log: Log, is_level: bool) -> Script:
-    """Returns a script that follows the log's speed. Only a level world takes the log's hills."""
+def _speed_script(log: Log, is_level: bool) -> tuple[Script, float]:
+    """Returns a script that follows the log's speed, and the width (s) of its smoothing.
+
+    Only a level world takes the log's hills.
+    """
     left_out = () if is_level else (*ROAD_UNITS, "z")
     inputs = {k: s for k, s in log.signals.items() if k in SIGNALS and k not in left_out}
     if "steering" not in inputs and "command_steering" in log.signals:
         inputs["steering"] = log.signals["command_steering"]
     trace = trace_from_log(replace(log, signals=inputs))
     delay_periods = round(log.signals["speed"].times[0] / names.CONTROL_PERIOD)
-    return trace.script(
-        -delay_periods, math.ceil(log.duration / names.CONTROL_PERIOD - 1e-3) - delay_periods
-    )
+    periods = math.ceil(log.duration / names.CONTROL_PERIOD - 1e-3)
+    return trace.script(-delay_periods, periods - delay_periods), trace.smoothing_width
 
 
 def _comparable_names(log: Log) -> set[str]:

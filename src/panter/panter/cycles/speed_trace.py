@@ -40,6 +40,8 @@ class SpeedTrace:
     slope: Signal | None = None
     steering: tuple[Signal, ...] = ()
     """No signal, or the centre angle, or the left and the right wheel's angle (rad)."""
+    smoothing_width: float = 0.0
+    """The standard deviation (s) of the Gaussian filter that removed the speed's noise."""
 
     @classmethod
     def steady(cls, name: str, speed: float, seconds: float) -> "SpeedTrace":
@@ -116,13 +118,14 @@ def trace_from_log(log: Log) -> SpeedTrace:
     speed, signals = log.signals["speed"], log.signals
     steering = tuple(signals[name] for name in _steering_signals(log))
     _check(log, speed, steering)
-    logged, speed, steering = speed, _denoised(speed), tuple(map(_without_spikes, steering))
+    logged, width = speed, _smoothing_width(speed)
+    speed, steering = _denoised(logged, width), tuple(map(_without_spikes, steering))
     if (change := np.std(speed.at(logged.times) - logged.values)) > _REPORTED_SMOOTHING:
         warn(
             f"{log.path}: its speed looks noisy, and is smoothed by {change:.2g} m/s (RMS), which "
             "saves energy. If those swings are real, give more rows for each."
         )
-    return SpeedTrace(str(log.path), speed, road_slope(log, speed), steering)
+    return SpeedTrace(str(log.path), speed, road_slope(log, speed), steering, width)
 
 
 def _check(log: Log, speed: Signal, steering: Sequence[Signal]) -> None:
@@ -158,16 +161,20 @@ def _without_spikes(angle: Signal) -> Signal:
     return replace(angle, values=np.asarray(median_filter(angle.values, 5, mode="nearest")))
 
 
-def _denoised(speed: Signal) -> Signal:
-    """Returns the speed after a Gaussian filter that is just wide enough for its noise."""
-    interval = speed.interval
+def _smoothing_width(speed: Signal) -> float:
+    """Returns the width (s) of the Gaussian filter that is just wide enough for the noise."""
     if is_handwritten(speed) or speed.noise < 1e-9:
-        return speed
+        return 0.0
     # After a Gaussian filter of width w, white noise n has a derivative of n √(Δt / (4 √π w³)).
-    width = (
-        (speed.noise / _MAX_NOISE_ACCELERATION) ** 2 * interval / (4 * math.sqrt(math.pi))
-    ) ** (1 / 3)
-    count = round(speed.times[-1] / max(interval, CONTROL_PERIOD / 4))
+    noise_ratio = speed.noise / _MAX_NOISE_ACCELERATION
+    width = float(np.cbrt(noise_ratio**2 * speed.interval / (4 * math.sqrt(math.pi))))
+    return min(width, _MAX_SMOOTHING_WIDTH)
+
+
+def _denoised(speed: Signal, width: float) -> Signal:
+    """Returns the speed at even times, after a Gaussian filter of this width (s)."""
+    if not width:
+        return speed
+    count = round(speed.times[-1] / max(speed.interval, CONTROL_PERIOD / 4))
     times, spacing = np.linspace(0, speed.times[-1], count + 1, retstep=True)
-    values = gaussian_smooth(speed.at(times), min(width, _MAX_SMOOTHING_WIDTH) / spacing)
-    return replace(speed, times=times, values=values)
+    return replace(speed, times=times, values=gaussian_smooth(speed.at(times), width / spacing))

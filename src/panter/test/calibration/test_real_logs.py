@@ -89,6 +89,24 @@ def test_trips_with_no_commands_are_driven_by_their_speed(panter_cli):
     assert "its sign is turned" in done.stderr
 
 
+def test_the_interval_covers_the_bias_from_smoothing_a_noisy_speed(panter_cli):
+    """The speed has sharp corners, which the smoothing rounds off."""
+    time = np.arange(41) * 2
+    run = record_cycle(
+        panter_cli, {"payload.mass": 150}, time=time, speed=4 + 2.5 * (time % 4 > 0)
+    )[::10]
+    speed = np.random.default_rng(0).normal(run["speed"], 0.05)
+    pd.DataFrame({"time": run["time"], "speed": speed, "power": run["power"]}).to_csv(
+        "log.csv", index=False
+    )
+
+    options = ("--parameters", "payload.mass", "--signals", "power", "--json")
+    (row,) = panter_cli("fit", "log.csv", *options).json["rows"]
+
+    print(row)
+    assert row["low"] < 150 < row["high"]
+
+
 def test_laps_give_an_axles_cornering_stiffness_whatever_the_steering_sensors_offset(panter_cli):
     key, time = "wheels.front.cornering_factor", np.arange(2000) / 100
     steering = 0.05 * np.sin(time * 1.3) + 0.02 * np.sin(time * 3.1)

@@ -1,10 +1,12 @@
-"""The model against the logs of two real vehicles. doc/validation.md says where they are from.
+"""Checks the model against the logs of two real vehicles. doc/validation.md gives their sources.
 
 ./run python benchmarks/real_logs.py FOLDER [--plot FILE] [--refit] [--check-only]
 
-FOLDER has bmw_i3/fit, bmw_i3/check, ferrari_250lm/fit.csv and ferrari_250lm/check.csv. With
---refit the example vehicles' identified values are found again, from the fit logs alone. With
---check-only the fit logs are not driven.
+FOLDER has ferrari_250lm/fit.csv, ferrari_250lm/check.csv, and the i3's trips in bmw_i3/fit,
+bmw_i3/check and, optionally, bmw_i3/other. --refit identifies the example vehicles' values again,
+from the fit logs alone. --check-only drives only the check logs.
+
+The energy error to expect is that of all the trips that were not fitted: check and other.
 """
 
 import argparse
@@ -23,8 +25,8 @@ from panter.logs import Log, read_logs
 from panter_common.arrays import Array
 
 VEHICLES = Path(__file__).parents[1] / "examples" / "vehicles"
-MOST_ENERGY_ERROR, MOST_YAW_RATE_ERROR = 0.04, 0.04
-# For each vehicle: the signals that are fitted, and where each key starts.
+MAX_CHECK_ENERGY_ERROR, MAX_YAW_RATE_ERROR = 0.04, 0.04
+# For each vehicle, these are the fitted signals, and the starting value of each fitted key.
 FITS = {
     "bmw_i3": (
         "energy,power",
@@ -50,25 +52,29 @@ FITS = {
 
 
 def panter(folder: Path, vehicle: str, *arguments: object) -> Any:
-    """The command's JSON. It runs in `folder`, on the example vehicle."""
+    """Runs a command in `folder` on the example vehicle, and returns its JSON."""
     options = ("--vehicle", VEHICLES / f"{vehicle}.yaml", "--surface", "dry_asphalt", "--json")
     command = [sys.executable, "-m", "panter", *map(str, (*arguments, *options))]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if not done.stdout:
-        raise SystemExit(done.stderr)
-    return json.loads(done.stdout)
+    finished = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if not finished.stdout:
+        raise SystemExit(finished.stderr)
+    return json.loads(finished.stdout)
 
 
 def trip_table(log: Log) -> Array:
-    """Time, speed, elevation, and the battery's power less the heating and air conditioning."""
+    """Returns time, speed, elevation, and the battery's power without heating and cooling."""
     times = log.signals["speed"].times
-    at = {name: signal.at(times) for name, signal in log.signals.items()}
-    power = -at["voltage"] * at["current"] - at["heating_power_can"] - at["aircon_power"]
-    return np.column_stack([times, at["speed"], at["elevation"], power])
+    values = {name: signal.at(times) for name, signal in log.signals.items()}
+    power = (
+        -values["voltage"] * values["current"]
+        - values["heating_power_can"]
+        - values["aircon_power"]
+    )
+    return np.column_stack([times, values["speed"], values["elevation"], power])
 
 
 def refit(folder: Path, vehicle: str, logs: list[Path]) -> list[str]:
-    """The options that give the vehicle these values."""
+    """Fits the vehicle to the logs, and returns the --set options that give it those values."""
     signals, starts = FITS[vehicle]
     settings = (f"--set={key}={value}" for key, value in starts.items())
     options = ("--signals", signals, "--parameters", ",".join(starts), *settings)
@@ -79,22 +85,30 @@ def refit(folder: Path, vehicle: str, logs: list[Path]) -> list[str]:
     return [f"--set={row['parameter']}={row['value']}" for row in found["rows"]]
 
 
-def i3(logs: Path, folder: Path, refits: bool, parts: list[str]) -> list[dict[str, Any]]:
-    paths = {part: sorted(logs.glob(f"{part}/*.csv")) for part in ("fit", "check")}
-    tables = {log.path: trip_table(log) for log in read_logs([*paths["fit"], *paths["check"]])}
+def i3_trips(
+    logs: Path, folder: Path, should_refit: bool, parts: list[str]
+) -> list[dict[str, Any]]:
+    """Drives each trip in these parts, and returns its measured and its simulated energy."""
+    paths = {part: sorted(logs.glob(f"{part}/*.csv")) for part in {"fit", *parts}}
+    tables = {path: trip_table(read_logs([path])[0]) for part in paths for path in paths[part]}
     for path in paths["fit"]:
         header = "time,speed,elevation,power"
         np.savetxt(folder / path.name, tables[path], "%.8g", ",", header=header, comments="")
-    own = refit(folder, "bmw_i3", [folder / path.name for path in paths["fit"]]) if refits else []
+    settings = (
+        refit(folder, "bmw_i3", [folder / path.name for path in paths["fit"]])
+        if should_refit
+        else []
+    )
     point_mass = simple_models.point_mass([tables[path] for path in paths["fit"]])
     rows = []
     for part, path in ((each, path) for each in parts for path in paths[each]):
-        (cycle,), table = panter(folder, "bmw_i3", "cycle", path, *own)["rows"], tables[path]
+        (cycle,), table = panter(folder, "bmw_i3", "cycle", path, *settings)["rows"], tables[path]
         measured = np.sum(table[:-1, 3] * np.diff(table[:, 0]))
         rows.append(
             {
                 "log": path.stem,
                 "part": part,
+                "completed": cycle["completed"],
                 "km": cycle["distance"] / 1000,
                 "measured_kwh": measured / 3.6e6,
                 "simulated_kwh": cycle["energy"] / 3.6e6,
@@ -105,15 +119,15 @@ def i3(logs: Path, folder: Path, refits: bool, parts: list[str]) -> list[dict[st
     return rows
 
 
-def ferrari(
-    logs: Path, folder: Path, refits: bool, parts: list[str]
+def ferrari_laps(
+    logs: Path, folder: Path, should_refit: bool, parts: list[str]
 ) -> dict[str, dict[str, Array]]:
-    """Each log's times, and its yaw rate as measured and by each model."""
-    own = refit(folder, "ferrari_250lm", [logs / "fit.csv"]) if refits else []
+    """Returns each log's times, and its yaw rate as measured and from each model."""
+    settings = refit(folder, "ferrari_250lm", [logs / "fit.csv"]) if should_refit else []
     fit, check = read_logs([logs / "fit.csv", logs / "check.csv"])
     single_track, curves = simple_models.single_track(fit), {}
     for log in (each for each in (fit, check) if each.path.stem in parts):
-        panter(folder, "ferrari_250lm", "cycle", log.path, "--record", "laps.csv", *own)
+        panter(folder, "ferrari_250lm", "cycle", log.path, "--record", "laps.csv", *settings)
         measured = log.signals["yaw_rate"]
         simulated = read_logs([folder / "laps.csv"], only=["yaw_rate"])[0].signals["yaw_rate"]
         curves[log.path.stem] = {
@@ -125,13 +139,26 @@ def ferrari(
     return curves
 
 
+def error_summary(trips: list[dict[str, Any]]) -> dict[str, float]:
+    """Returns the median and the worst size of these trips' relative energy errors."""
+    errors, point_mass_errors = np.abs([(t["error"], t["point_mass_error"]) for t in trips]).T
+    return {
+        "trips": len(trips),
+        "median": float(np.median(errors)),
+        "worst": float(errors.max()),
+        "point_mass_median": float(np.median(point_mass_errors)),
+        "point_mass_worst": float(point_mass_errors.max()),
+    }
+
+
 def draw(trips: list[dict[str, Any]], laps: dict[str, Array], path: Path) -> None:
     figure = Figure(figsize=(10, 3.4), layout="constrained")
     left, right = figure.subplots(1, 2, width_ratios=(1, 2.4))
     left.axline((1, 1), slope=1, color="#999999", linewidth=0.8)
-    for part, colour in (("fit", "#999999"), ("check", "#d55e00")):
-        points = [(t["measured_kwh"], t["simulated_kwh"]) for t in trips if t["part"] == part]
-        left.plot(*np.transpose(points), "o", color=colour, label=f"{part} trips")
+    for label, is_fitted, colour in (("fitted", True, "#999999"), ("not fitted", False, "#d55e00")):
+        chosen = [trip for trip in trips if (trip["part"] == "fit") == is_fitted]
+        energies = ([trip[key] for trip in chosen] for key in ("measured_kwh", "simulated_kwh"))
+        left.plot(*energies, "o", markersize=4, color=colour, label=label)
     left.set(title="BMW i3: trip energy", xlabel="Measured (kWh)", ylabel="Simulated (kWh)")
     for name, colour in (("measured", "#0072b2"), ("simulated", "#d55e00")):
         right.plot(laps["times"], laps[name], color=colour, linewidth=0.9, label=name)
@@ -147,19 +174,23 @@ def main() -> int:
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--refit", action="store_true")
     parser.add_argument("--check-only", action="store_true")
-    given = parser.parse_args()
-    logs, parts = given.logs.absolute(), ["check"] if given.check_only else ["fit", "check"]
+    arguments = parser.parse_args()
+    logs, parts = (
+        arguments.logs.absolute(),
+        ["check"] if arguments.check_only else ["fit", "check", "other"],
+    )
     for needed in ("bmw_i3/fit/*.csv", "bmw_i3/check/*.csv", "ferrari_250lm/*.csv"):
         if not any(logs.glob(needed)):
-            parser.error(f"{given.logs} has no {needed}.")
+            parser.error(f"{arguments.logs} has no {needed}.")
     with tempfile.TemporaryDirectory() as folder:
-        trips = i3(logs / "bmw_i3", Path(folder), given.refit, parts)
-        laps = ferrari(logs / "ferrari_250lm", Path(folder), given.refit, parts)
-    if given.plot:
-        draw(trips, laps["check"], given.plot)
-    medians = {
-        key: np.median([abs(trip[key]) for trip in trips if trip["part"] == "check"])
-        for key in ("error", "point_mass_error")
+        trips = i3_trips(logs / "bmw_i3", Path(folder), arguments.refit, parts)
+        laps = ferrari_laps(logs / "ferrari_250lm", Path(folder), arguments.refit, parts)
+    if arguments.plot:
+        draw(trips, laps["check"], arguments.plot)
+    energy = {
+        "not_fitted": error_summary([trip for trip in trips if trip["part"] != "fit"]),
+        "check": error_summary([trip for trip in trips if trip["part"] == "check"]),
+        "all": error_summary(trips),
     }
     yaw = {
         part: {
@@ -168,9 +199,10 @@ def main() -> int:
         }
         for part, curves in laps.items()
     }
-    print(json.dumps({"trips": trips, "check_medians": medians, "yaw_rate_rms": yaw}, indent=1))
+    print(json.dumps({"trips": trips, "energy_error": energy, "yaw_rate_rms": yaw}, indent=1))
     return int(
-        medians["error"] > MOST_ENERGY_ERROR or yaw["check"]["simulated"] > MOST_YAW_RATE_ERROR
+        energy["check"]["median"] > MAX_CHECK_ENERGY_ERROR
+        or yaw["check"]["simulated"] > MAX_YAW_RATE_ERROR
     )
 
 

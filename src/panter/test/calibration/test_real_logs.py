@@ -171,5 +171,5 @@ def test_the_example_vehicles_predict_real_logs_that_they_were_not_fitted_to():
     logs = Path(os.environ["PANTER_REFERENCE_DATA"], "logs")
     command = [sys.executable, ROOT / "benchmarks" / "real_logs.py", logs, "--check-only"]
     found = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
-    assert found["check_medians"]["error"] < 0.04
+    assert found["energy_error"]["check"]["median"] < 0.04
     assert found["yaw_rate_rms"]["check"]["simulated"] < 0.04

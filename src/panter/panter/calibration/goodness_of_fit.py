@@ -43,10 +43,10 @@ _MAX_SHIFT = 10
 
 
 def misfit_ratios(
-    informative_blocks: Sequence[ResidualBlock], residuals: Array, step_errors: Array | None
+    blocks: Sequence[ResidualBlock], residuals: Array, step_errors: Array | None
 ) -> list[tuple[ResidualBlock, float]]:
     """Returns the blocks whose residuals exceed their noise, each with its misfit ratio."""
-    ratios = [(block, _misfit_ratio(block, residuals, step_errors)) for block in informative_blocks]
+    ratios = [(block, _misfit_ratio(block, residuals, step_errors)) for block in blocks]
     return [(block, ratio) for block, ratio in ratios if ratio > _POSSIBLE_MISFIT]
 
 
@@ -85,19 +85,17 @@ def rejection_reason(
         f"the best replay misses {block.name} in {problem.replays[block.replay].name} by "
         + f"{rms_error:.2g} {block.signal.unit}".rstrip()
     )
-    if omitted := _omitted_parameters(
-        problem, point, residuals, jacobian, [each for each, _ in misfits]
-    ):
+    blocks = [each for each, _ in misfits]
+    if omitted := _omitted_parameters(problem, point, residuals, jacobian, blocks):
         return f"{text}, as it would if {omitted} were wrong. Set that, or fit it too."
-    is_large = ratio > _CERTAIN_MISFIT and rms_error > max(
-        _MAX_FRACTION_OF_DEVIATION * values.std(), _MAX_FRACTION_OF_RMS * rms_value
-    )
-    independent_samples = len(errors) / autocorrelation_time(errors)
-    if is_large or (
+    max_error = max(_MAX_FRACTION_OF_DEVIATION * values.std(), _MAX_FRACTION_OF_RMS * rms_value)
+    is_large = ratio > _CERTAIN_MISFIT and rms_error > max_error
+    is_systematic = (
         ratio > _GROSS_MISFIT
         and rms_error > _GROSS_FRACTION_OF_RMS * rms_value
-        and independent_samples < _MIN_INDEPENDENT_SAMPLES
-    ):
+        and len(errors) / autocorrelation_time(errors) < _MIN_INDEPENDENT_SAMPLES
+    )
+    if is_large or is_systematic:
         return f"{text}. Check the surface, the log's units and the values that were not fitted."
     return None
 
@@ -111,12 +109,10 @@ def _omitted_parameters(
 ) -> str | None:
     """Returns the names of unfitted parameters that would explain the misfit, or None."""
     fitted = {each.name: x for each, x in zip(problem.parameters, point, strict=False)}
-    known = problem.vehicle.surfaces
-    surfaces = [
-        name for name in {each.surface: 0 for each in problem.replays} if not known[name].soil
-    ]
+    surfaces = dict.fromkeys(replay.surface for replay in problem.replays)
+    firm_surfaces = [name for name in surfaces if not problem.vehicle.surfaces[name].soil]
     all_candidates = parse_parameters(
-        _CANDIDATE_KEYS, with_values(problem.vehicle, fitted), surfaces
+        _CANDIDATE_KEYS, with_values(problem.vehicle, fitted), firm_surfaces
     )
     if not (candidates := [each for each in all_candidates if each.name not in fitted]):
         return None
@@ -152,13 +148,13 @@ def _explaining_shift(
     unexplained = errors - fitted_columns @ np.linalg.lstsq(fitted_columns, errors, 1e-4)[0]
     step = np.linalg.lstsq(jacobian[rows], -errors, 1e-4)[0]
     reduction = float(unexplained @ unexplained - np.sum((errors + jacobian[rows] @ step) ** 2))
-    excess = float(
-        errors @ errors - sum(np.sum(weights[block.rows] ** 2) * block.noise**2 for block in blocks)
-    )
+    chi_square = float(errors @ errors)
+    noise_chi_square = sum(np.sum(weights[block.rows] ** 2) * block.noise**2 for block in blocks)
+    excess = chi_square - noise_chi_square
     # The weights were estimated from these residuals, so the threshold is relative to what remains.
-    threshold = _SIGNIFICANT_CHI_SQUARE * (1 - reduction / float(errors @ errors))
-    is_explained = reduction > _EXPLAINED_FRACTION * excess or reduction > max(
-        _PARTLY_EXPLAINED_FRACTION * excess, threshold
+    is_significant = reduction > _SIGNIFICANT_CHI_SQUARE * (1 - reduction / chi_square)
+    is_explained = reduction > _EXPLAINED_FRACTION * excess or (
+        is_significant and reduction > _PARTLY_EXPLAINED_FRACTION * excess
     )
     return float(step[-1]) if is_explained else None
 

@@ -67,6 +67,11 @@ class LeastSquaresProblem:
     def start(self) -> Array:
         return np.array([unknown.start for unknown in self.unknowns], dtype=float)
 
+    @property
+    def bounds(self) -> Array:
+        """The minimum of each unknown in the first row, and its maximum in the second."""
+        return np.array([(unknown.minimum, unknown.maximum) for unknown in self.unknowns]).T
+
     def excerpt(self, seconds: float) -> "LeastSquaresProblem":
         """Returns the problem with the same unknowns, on the first `seconds` of each log."""
         excerpts = []

@@ -22,19 +22,10 @@ def significant_offsets(problem: LeastSquaresProblem, solution: Solution) -> set
     basis = np.linalg.qr(np.vstack([jacobian, np.eye(jacobian.shape[1])]))[0][: len(weights)]
     residuals, found = weights * solution.residuals, set()
     for block in problem.blocks:
-        max_offset = next(
-            (
-                max_offset
-                for prefix, max_offset in _MAX_OFFSETS.items()
-                if block.name.startswith(prefix)
-            ),
-            0,
-        )
-        if (
-            not max_offset
-            or block in problem.offset_blocks
-            or _is_confounded_with_steering(problem, block)
-        ):
+        limits = (limit for prefix, limit in _MAX_OFFSETS.items() if block.name.startswith(prefix))
+        max_offset = next(limits, 0)
+        is_known = block in problem.offset_blocks
+        if not max_offset or is_known or _is_confounded_with_steering(problem, block):
             continue
         # The regressor is a constant in this block, minus its projection on the Jacobian's columns.
         # So it holds only what the unknowns cannot imitate.

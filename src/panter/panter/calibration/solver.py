@@ -118,9 +118,7 @@ def _gauss_newton_step(
 ) -> Array:
     """Returns the damped step that minimises the linearised cost within the bounds."""
     scales = problem.scales(point)
-    minimum, maximum = np.array(
-        [(unknown.minimum, unknown.maximum) for unknown in problem.unknowns]
-    ).T
+    minimum, maximum = problem.bounds
     scaled = jacobian * scales
     # Levenberg-Marquardt damping keeps an unknown still if the logs do not determine it.
     damping = np.diag(1 + np.linalg.norm(scaled, axis=0) / 2000)
@@ -138,9 +136,7 @@ def _line_search(
     problem: LeastSquaresProblem, point: Array, step: Array, weights: Array, cost: float
 ) -> Array | None:
     """Returns the first point along the step whose cost is lower than `cost`, or None."""
-    minimum, maximum = np.array(
-        [(unknown.minimum, unknown.maximum) for unknown in problem.unknowns]
-    ).T
+    minimum, maximum = problem.bounds
     for fractions in _LINE_SEARCH_FRACTIONS:
         trials = [np.clip(point + fraction * step, minimum, maximum) for fraction in fractions]
         for trial, residuals in zip(trials, problem.residuals([*trials, point]), strict=False):

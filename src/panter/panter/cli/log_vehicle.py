@@ -75,7 +75,8 @@ def check_stock_vehicle(
 ) -> None:
     """Refuses to simulate the stock vehicle for a recording that shows another weight.
 
-    A vehicle or a mass that the user gives or fits is their choice, and is not checked.
+    A vehicle or a mass that the user gives or fits is their choice, and is not checked. Nor is a
+    part that begins at --from, where the vehicle may be bouncing.
     """
     keys = [*options.chosen_changes(arguments), fitted_keys]
     if arguments["vehicle"] or arguments["from"] or any("mass" in key.lower() for key in keys):

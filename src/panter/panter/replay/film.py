@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from panter.replay.film_file import FILM_COMMENT
 from panter.replay.motion import Pose6D, RecordedMotion
-from panter.replay.stage import FRAME_PERIOD, IMAGE_SIZE, ReplayScene
+from panter.replay.scene import FRAME_PERIOD, IMAGE_SIZE, ReplayScene
 from panter.reporting.units import KMH
 from panter_common.names import WHEELS
 from panter_worlds.world import World
@@ -44,14 +44,8 @@ class Camera:
         eye = target + offset
         ground = min(self._world.floors(eye.real, eye.imag), default=pose[2])
         eye_height = max(height + _HEIGHT * wheelbase, ground + _CLEARANCE * wheelbase)
-        return (
-            eye.real,
-            eye.imag,
-            eye_height,
-            0.0,
-            math.atan2(eye_height - height, abs(offset)),
-            cmath.phase(-offset),
-        )
+        pitch = math.atan2(eye_height - height, abs(offset))
+        return eye.real, eye.imag, eye_height, 0.0, pitch, cmath.phase(-offset)
 
 
 def overlay_text(motion: RecordedMotion, time: float, start: float) -> str:
@@ -74,7 +68,7 @@ def overlay_text(motion: RecordedMotion, time: float, start: float) -> str:
 
 def write_film(
     path: Path,
-    stage: ReplayScene,
+    scene: ReplayScene,
     motion: RecordedMotion,
     camera: Camera,
     *,
@@ -90,11 +84,9 @@ def write_film(
         stream = film.add_stream("h264", rate=round(1 / FRAME_PERIOD))
         (stream.width, stream.height), stream.pix_fmt = IMAGE_SIZE, "yuv420p"
         for number, time in enumerate(times):
-            pixels = stage.render(time, camera.follow(motion.pose(time)))
-            image, text = (
-                Image.frombytes("RGB", IMAGE_SIZE, pixels),
-                overlay_text(motion, time, start),
-            )
+            pixels = scene.render(time, camera.follow(motion.pose(time)))
+            image = Image.frombytes("RGB", IMAGE_SIZE, pixels)
+            text = overlay_text(motion, time, start)
             pen = ImageDraw.Draw(image, "RGBA")
             _, _, right, bottom = pen.multiline_textbbox((12, 10), text, font)
             pen.rectangle((0, 0, right + 12, bottom + 12), fill=(0, 0, 0, 150))

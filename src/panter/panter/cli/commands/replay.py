@@ -48,7 +48,7 @@ def command(recording: Path, video: Path | None, rate: float, **arguments: Any) 
     print_message(source.sentence)
     # These import Gazebo and the video encoder, which are slow to load. So the checks come first.
     from panter.replay.film import Camera, write_film
-    from panter.replay.stage import FRAME_PERIOD, ReplayScene
+    from panter.replay.scene import FRAME_PERIOD, ReplayScene
 
     with ExitStack() as resources:
         scene = ReplayScene(

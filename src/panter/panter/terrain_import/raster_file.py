@@ -39,6 +39,7 @@ _SETTINGS = {
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",
     "GDAL_ERROR_ON_LIBJPEG_WARNING": "YES",
 }
+_DAMAGED = "it is cut short or damaged. Download or export it again."
 _CRS_ERRORS = (rasterio.errors.CRSError, pyproj.exceptions.CRSError)
 _READ_ERRORS = (rasterio.errors.RasterioError, etree.XMLSyntaxError, UnicodeError)
 
@@ -60,15 +61,15 @@ def open_raster(path: Path) -> Iterator[rasterio.DatasetReader]:
         raise InputError(
             f"{path}: its coordinate system cannot be read. Export it again, with an EPSG code."
         ) from None
-    except _READ_ERRORS:
-        raise InputError(f"{path}: {_why_unreadable(path)}") from None
+    except _READ_ERRORS as error:
+        raise InputError(f"{path}: {_why_unreadable(path, error)}") from None
 
 
-def _why_unreadable(path: Path) -> str:
+def _why_unreadable(path: Path, error: Exception) -> str:
     head, suffix = read_head(path), path.suffix.lower()
     kind = kind_of(head)
     if not head or kind in _RASTER_KINDS:
-        return "it is cut short or damaged. Download or export it again."
+        return _DAMAGED
     if suffix == ".vrt":
         return "the mosaic, or one of its tiles, cannot be read. Make it again with gdalbuildvrt."
     refuse_other_kind(path, head, "an elevation file")
@@ -77,6 +78,9 @@ def _why_unreadable(path: Path) -> str:
             "cut short, or renamed. An SRTM tile has 1201 or 3601 rows, and only its name, such as "
             "N36W005.hgt, says where it lies. Download it again."
         )
+    if isinstance(error, rasterio.errors.RasterioError) and "not recognized as" not in str(error):
+        # One of GDAL's drivers knew the format, and then failed to read the file.
+        return _DAMAGED
     return (
         "it cannot be read as ground. Give a raster that GDAL opens, such as a GeoTIFF, with the "
         "files that came beside it; or an XYZ grid; or a mesh (.stl, .obj, .dae)."

@@ -33,7 +33,10 @@ def simulated_signals(
         before = (signal.times / CONTROL_PERIOD).astype(int)
         is_needed[np.clip(np.r_[before, before + 1], 0, len(script))] = True
     is_needed[0] = True
-    parts, yaws = [_columns(current_states(sim), sim.vehicle, measured)], [np.array([sim.state.yaw])]
+    parts, yaws = (
+        [_columns(current_states(sim), sim.vehicle, measured)],
+        [np.array([sim.state.yaw])],
+    )
     changes = (period for period in schedule.periods if period < len(script))
     for first, end in itertools.pairwise(
         sorted({*range(0, len(script), _CHUNK_PERIODS), *changes, len(script)})

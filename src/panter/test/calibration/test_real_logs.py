@@ -90,21 +90,19 @@ def test_trips_with_no_commands_are_driven_by_their_speed(panter_cli):
 
 
 def test_the_interval_covers_the_bias_from_smoothing_a_noisy_speed(panter_cli):
-    """The speed has sharp corners, which the smoothing rounds off."""
-    time = np.arange(41) * 2
-    run = record_cycle(
-        panter_cli, {"payload.mass": 150}, time=time, speed=4 + 2.5 * (time % 4 > 0)
-    )[::10]
-    speed = np.random.default_rng(0).normal(run["speed"], 0.05)
-    pd.DataFrame({"time": run["time"], "speed": speed, "power": run["power"]}).to_csv(
-        "log.csv", index=False
-    )
+    """The speed is a triangle wave, whose corners the smoothing rounds off."""
+    time = np.arange(21) * 2
+    speed = 4 + 2.5 * (time % 4 > 0)
+    run = record_cycle(panter_cli, {"chassis.mass": 850}, time=time, speed=speed)[::10]
+    noisy_speed = np.random.default_rng(0).normal(run["speed"], 0.05)
+    run[["time", "power"]].assign(speed=noisy_speed).to_csv("log.csv", index=False)
+    (log,), vehicle = read_logs([Path("log.csv")]), load_vehicle()
+    replay = replace(replay_of(log, vehicle), engine="fast")
+    parameters = parse_parameters("chassis.mass", vehicle, [])
 
-    options = ("--parameters", "payload.mass", "--signals", "power", "--json")
-    (row,) = panter_cli("fit", "log.csv", *options).json["rows"]
+    (estimate,) = fit(LeastSquaresProblem(vehicle, [replay], parameters)).estimates
 
-    print(row)
-    assert row["low"] < 150 < row["high"]
+    assert abs(estimate.value - 850) < 1.96 * estimate.std_error
 
 
 def test_laps_give_an_axles_cornering_stiffness_whatever_the_steering_sensors_offset(panter_cli):

@@ -14,6 +14,7 @@ from panter.manoeuvres.trace import trace_run
 STALL = Torque(1e4, brake=1)
 # One stock motor's copper loss at its nominal torque, and its iron loss at its nominal speed (W).
 COPPER, IRON = (fraction * 15_000 * (1 / 0.88 - 1) for fraction in (0.6, 0.1))
+AUXILIARY_POWER = 200  # W, as in the stock vehicle file
 
 
 def simulation(changes=None, engine="fast", **settings):
@@ -48,7 +49,8 @@ def test_the_voltage_falls_with_charge_and_its_mean_is_the_nominal_one():
 def test_a_stalled_motor_draws_its_copper_loss_through_the_batterys_resistance():
     with simulation({"battery.resistance": 0.02}) as sim:
         rest, state = sim.state, sim.run(STALL, 1)
-    assert state.power == approx(4 * COPPER, rel=1e-3)
+    assert state.power == approx(4 * COPPER + AUXILIARY_POWER, rel=1e-3)
+    # At time 0 no current flows yet.
     assert rest.voltage - state.voltage == approx(0.02 * state.current, rel=1e-3)
 
 
@@ -117,8 +119,9 @@ def test_an_efficiency_map_replaces_the_losses(tmp_path, engine):
         up, down = sim.run(Velocity(6), 10), sim.run(Velocity(-6), 15)
     rpm = np.mean(up.wheel_speeds) * 15 * 60 / math.tau
     shaft = [np.dot(state.wheel_torques, state.wheel_speeds) for state in (up, down)]
-    assert shaft[0] / up.power == approx(0.6 + 0.2 * (rpm - 500) / 6500, rel=1e-3)
-    assert down.power / shaft[1] == approx(0.5, rel=1e-3)
+    drawn = [state.power - AUXILIARY_POWER for state in (up, down)]
+    assert shaft[0] / drawn[0] == approx(0.6 + 0.2 * (rpm - 500) / 6500, rel=1e-3)
+    assert drawn[1] / shaft[1] == approx(0.5, rel=1e-3)
 
 
 def test_the_experiments_name_a_weak_battery():

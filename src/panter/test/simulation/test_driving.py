@@ -173,7 +173,8 @@ def test_an_empty_battery_stops_the_drive():
 
 
 def test_a_full_battery_takes_no_regeneration_and_the_brakes_keep_the_speed():
-    vehicle = vehicle_with(battery__state_of_charge=1)
+    # With an auxiliary load, the motors would regenerate enough to supply it.
+    vehicle = vehicle_with(battery__state_of_charge=1, battery__auxiliary_power=0)
     with Simulation(vehicle, world="slope:-20") as sim:
         states = trace_run(sim, Velocity(2), 20)
     assert max(state.state_of_charge for state in states) == 1

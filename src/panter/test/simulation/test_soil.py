@@ -68,8 +68,10 @@ def test_the_rear_wheels_run_in_the_ruts_and_in_a_tight_turn_leave_them():
 
 
 def test_spinning_wheels_dig_in_until_the_chassis_is_aground():
-    sim = fast(world="slope:35", surface="dry_sand")
-    state = sim.run(Torque(480), 20)
+    # The sand can resist a wheel that has half of the weight with 4130 N × tan 28° × 0.343 m, or
+    # 750 Nm. With less torque, such a wheel would stall and hold the chassis up.
+    strong = load_vehicle(overrides={"motors.rating": "peak"})
+    state = fast(strong, world="slope:35", surface="dry_sand").run(Torque(1200), 20)
     assert abs(state.speed) < 0.01
     assert state.chassis_contact > 0.5 * 8265
     assert min(state.sinkage) > 0.3

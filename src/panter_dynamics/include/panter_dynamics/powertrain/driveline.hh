@@ -20,6 +20,8 @@ struct Driveline {
     ShaftFriction::State friction{};
     /// The torques that the motor and the brake gave the wheel in the last step (Nm).
     double torque = 0, brake_torque = 0;
+    /// The part of `brake_torque` that replaced regenerative braking (Nm).
+    double substitute_torque = 0;
     /// A failed motor turns freely, and a failed brake gives no torque.
     bool motor_works = true, brake_works = true;
   };
@@ -43,9 +45,10 @@ struct Driveline {
   }
 
   /// Returns the torque that the ground and friction took in the last step. It follows from the
-  /// shaft's own acceleration, so it is also right on an obstacle.
+  /// shaft's own acceleration, so it is also right on an obstacle. Braking that replaces the
+  /// motor's counts as the motor's. Otherwise traction control would limit it on a full battery.
   double ResistingTorque(const State& state, double speed, double dt) const {
-    return state.torque - inertia * (speed - state.friction.speed) / dt;
+    return state.torque + state.substitute_torque - inertia * (speed - state.friction.speed) / dt;
   }
 
   TorqueDemand Demand(State& state, double request, TorqueRange allowed, double speed,
@@ -71,6 +74,7 @@ struct Driveline {
     const auto [viscous, dry] = friction.Step(state.friction, speed, limit, dt);
     const double used = limit > 0 ? dry / limit : 0, rolling = used * rolling_torque;
     state.brake_torque = used * braking;
+    state.substitute_torque = used * std::min(refused, braking);
     return {state.torque + viscous + dry - rolling, rolling};
   }
 

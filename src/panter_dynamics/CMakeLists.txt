@@ -32,6 +32,8 @@ if(NOT SKBUILD)
 endif()
 pybind11_add_module(panter_driver NO_EXTRAS python/driver.cc)
 target_link_libraries(panter_driver PRIVATE dynamics)
+# A call from Python takes far longer than the driver's own work, so a short build matters more.
+target_compile_options(panter_driver PRIVATE -O1)
 
 if(SKBUILD)
   find_package(Threads REQUIRED)
@@ -40,7 +42,7 @@ if(SKBUILD)
   # If the two files were compiled separately, each would compile all the force models.
   set_target_properties(panter_dynamics PROPERTIES UNITY_BUILD ON)
   # These make a step a third faster. Unlike -ffast-math, they keep the meaning of NaN and infinity.
-  target_compile_options(panter_dynamics PRIVATE -O3 -fno-tree-slp-vectorize
+  target_compile_options(panter_dynamics PRIVATE -O3 -fno-tree-slp-vectorize -fno-plt
     -fassociative-math -freciprocal-math -fno-signed-zeros -fno-trapping-math)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # A control period is compiled with and without FMA, and one is chosen when the module loads.

@@ -21,6 +21,8 @@ link_libraries(ignition-gazebo6::core ignition-math6::eigen3)
 if(SKBUILD)
   pybind11_add_module(panter_gazebo NO_EXTRAS stepper/bindings.cc)
   target_link_libraries(panter_gazebo PRIVATE dynamics)
+  # Gazebo's own physics takes most of a step, so a short build matters more.
+  target_compile_options(panter_gazebo PRIVATE -O1)
   install(TARGETS panter_gazebo DESTINATION .)
   install(FILES python/panter_gazebo.pyi DESTINATION .)
 else()

@@ -17,6 +17,7 @@ MagicFormula::MagicFormula(const MagicFormulaSettings& settings) : is_61_(settin
   if (!is_61_ || PKY4 == 0) PKY4 = 2;
   if (is_61_) LGAX = LGAY = 1;
   fz0_ = FNOMIN * LFZO;
+  per_fz0_ = 1 / fz0_;
   dpi_ = is_61_ && INFLPRES > 0 && NOMPRES > 0 ? INFLPRES / NOMPRES - 1 : 0;
 }
 

@@ -40,7 +40,7 @@ class MagicFormula {
   /// tan(slip angle), and `gamma` is sin(camber).
   Eigen::Array2d Forces(double fz, double kappa, double alpha, double gamma) const {
     if (fz <= 0) return {0, 0};
-    const double dfz = fz / fz0_ - 1;
+    const double dfz = fz * per_fz0_ - 1;
 
     const double kappa_x = kappa + (PHX1 + PHX2 * dfz) * LHX;
     const double ex = (PEX1 + PEX2 * dfz + PEX3 * dfz * dfz) * (1 - PEX4 * Sign(kappa_x)) * LEX;
@@ -99,30 +99,30 @@ class MagicFormula {
   static double PeakOfCurve(double c, double e);
 
   double Dx(double fz, double gamma) const {
-    return fz * (PDX1 + PDX2 * (fz / fz0_ - 1)) * (1 + PPX3 * dpi_ + PPX4 * dpi_ * dpi_) *
+    return fz * (PDX1 + PDX2 * (fz * per_fz0_ - 1)) * (1 + PPX3 * dpi_ + PPX4 * dpi_ * dpi_) *
            (1 - PDX3 * gamma * gamma) * LMUX;
   }
 
   double Dy(double fz, double gamma) const {
-    return fz * (PDY1 + PDY2 * (fz / fz0_ - 1)) * (1 + PPY3 * dpi_ + PPY4 * dpi_ * dpi_) *
+    return fz * (PDY1 + PDY2 * (fz * per_fz0_ - 1)) * (1 + PPY3 * dpi_ + PPY4 * dpi_ * dpi_) *
            (1 - PDY3 * gamma * gamma) * LMUY;
   }
 
   double Kx(double fz) const {
-    const double dfz = fz / fz0_ - 1;
+    const double dfz = fz * per_fz0_ - 1;
     return fz * (PKX1 + PKX2 * dfz) * (PKX3 == 0 ? 1 : std::exp(PKX3 * dfz)) *
            (1 + PPX1 * dpi_ + PPX2 * dpi_ * dpi_) * LKX;
   }
 
   double Ky(double fz, double gamma) const {
-    const double load = fz / fz0_ / ((PKY2 + PKY5 * gamma * gamma) * (1 + PPY2 * dpi_));
+    const double load = fz * per_fz0_ / ((PKY2 + PKY5 * gamma * gamma) * (1 + PPY2 * dpi_));
     const double rise = PKY4 == 2 ? 2 * load / (1 + load * load) : std::sin(PKY4 * std::atan(load));
     return PKY1 * fz0_ * (1 + PPY1 * dpi_) * (1 - PKY3 * std::abs(gamma)) * rise * LKY;
   }
 
   bool is_61_;
-  /// The nominal load (N), and the relative change of the inflation pressure.
-  double fz0_, dpi_;
+  /// The nominal load (N), its inverse, and the relative change of the inflation pressure.
+  double fz0_, per_fz0_, dpi_;
 #define PANTER_DECLARE(name) double name;
   PANTER_MF_COEFFICIENTS(PANTER_DECLARE)
   PANTER_MF_SCALE_FACTORS(PANTER_DECLARE)

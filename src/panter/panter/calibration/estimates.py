@@ -177,11 +177,11 @@ def _standard_errors(
 def _smoothing_errors(problem: LeastSquaresProblem, solution: Solution) -> Array:
     """Returns the part of the residuals that comes from smoothing a speed that is followed.
 
-    Smoothing rounds off sharp changes of speed. That error grows at least in proportion to the
-    filter's width, so the effect of doubling the width is an upper estimate of it.
+    Smoothing rounds off sharp changes of speed. A second pass of the filter adds about the same
+    error as the first, so its effect is an estimate of that error.
     """
     if any(replay.smoothing_width for replay in problem.replays):
-        (smoother,) = problem.residuals([solution.point], Replay.with_double_smoothing)
+        (smoother,) = problem.residuals([solution.point], Replay.smoothed_again)
         if not isinstance(smoother, Exception):
             return smoother - solution.residuals
     return np.zeros(len(solution.residuals))

@@ -118,14 +118,12 @@ class Replay:
         """Returns the replay with half the physics step, if the engines allow that step."""
         return replace(self, step=self.step / 2) if self.step >= 2 * names.SMALLEST_STEP else self
 
-    def with_double_smoothing(self) -> "Replay":
-        """Returns the replay as if its speed had been smoothed over twice the width."""
-        # The variances of two Gaussian filters add, and 1 + 3 is 2².
-        extra_periods = math.sqrt(3) * self.smoothing_width / names.CONTROL_PERIOD
-        script = self.script.copy()
+    def smoothed_again(self) -> "Replay":
+        """Returns the replay with the same Gaussian filter applied to its speed a second time."""
+        width, script = self.smoothing_width / names.CONTROL_PERIOD, self.script.copy()
         for column in ("speed", "acceleration"):
-            script[column] = gaussian_smooth(script[column], extra_periods)
-        return replace(self, script=script, smoothing_width=2 * self.smoothing_width)
+            script[column] = gaussian_smooth(script[column], width)
+        return replace(self, script=script)
 
     def describe(self) -> str:
         ground = f"on {self.surface} in the world {self.world.name}"

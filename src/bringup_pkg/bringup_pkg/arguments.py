@@ -72,7 +72,7 @@ def description(
     """
 
     def start(context: LaunchContext) -> Sequence[Action]:
-        launch_screen.quieten(context)
+        launch_screen.install_filter(context)
         launch_actions.configure()
         # If another launch file includes this one, an unknown argument may belong to that file.
         if any(Path(word).name == Path(file).name for word in sys.argv):

@@ -51,7 +51,7 @@ def node(package: str, executable: str, namespace: str = "", **options: Any) -> 
         output="both",
         **defaults | options,
     )
-    launch_screen.register(made, speaks=package == "control_pkg")
+    launch_screen.register(made, shows_all=package == "control_pkg")
     return made
 
 
@@ -70,7 +70,7 @@ def on_success(name: str, *actions: Action) -> OnExit:
         if is_expected_exit(event, context):
             return []
         if event.returncode != 0:
-            raise launch_screen.death(name, event)
+            raise launch_screen.exit_error(name, event)
         return actions
 
     return on_exit
@@ -94,7 +94,7 @@ def optional(name: str, advice: str, *after_clean_exit: Action) -> OnExit:
         if event.returncode == 0:
             return after_clean_exit
         consequence = f". The simulation goes on. {advice}"
-        get_logger("panter").error(launch_screen.death_report(name, event, consequence))
+        get_logger("panter").error(launch_screen.exit_report(name, event, consequence))
         return []
 
     return on_exit

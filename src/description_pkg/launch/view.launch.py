@@ -37,7 +37,7 @@ def _can_open(package: str) -> bool:
 def _node(package: str, **options: Any) -> Node:
     def on_exit(event: ProcessExited, context: LaunchContext) -> list[Action]:
         if event.returncode != 0 and not context.is_shutdown:
-            raise launch_screen.death(package, event)
+            raise launch_screen.exit_error(package, event)
         return [Shutdown()] if package == "rviz2" else []
 
     options["additional_env"] = preload_variables()
@@ -47,7 +47,7 @@ def _node(package: str, **options: Any) -> Node:
 
 
 def _view(context: LaunchContext) -> list[Action]:
-    launch_screen.quieten(context)
+    launch_screen.install_filter(context)
     launch_actions.configure()
     vehicle = load_vehicle(context.launch_configurations["vehicle"] or None)
     folder = tempfile.TemporaryDirectory(prefix="panter-view-")

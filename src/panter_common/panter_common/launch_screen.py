@@ -1,4 +1,4 @@
-"""Keeps a launch's screen to what its user must read. The log file has everything."""
+"""Filters what a launch prints, so that its user sees only what matters. The log has it all."""
 
 import logging
 import re
@@ -10,67 +10,71 @@ from launch.logging import launch_config
 
 from launch import LaunchContext
 
-# Errors as ROS, Gazebo and the C++ runtime mark them. gz_ros2_control calls a short wait one too.
+# This matches the errors of ROS, Gazebo and the C++ runtime. gz_ros2_control also reports a short
+# wait as an error, which is left out.
 _ERROR = re.compile(r"(\[(ERROR|FATAL|Err)\]|what\(\):)(?!.*waiting again)")
-_LAST_LINES = 12
+_KEPT_LINES = 12
 
 
-class _Screen(logging.Filter):
-    """It judges only our own processes, since another launch file may include ours."""
+class _ScreenFilter(logging.Filter):
+    """Filters only our own processes, because another launch file may include ours."""
 
     def __init__(self) -> None:
         super().__init__()
         self.context: LaunchContext | None = None
-        self.speaks: dict[ExecuteProcess, bool] = {}
-        self.hidden: dict[ExecuteProcess, deque[str]] = {}
+        self.shows_all: dict[ExecuteProcess, bool] = {}
+        self.hidden_lines: dict[ExecuteProcess, deque[str]] = {}
         self.stopped: set[ExecuteProcess] = set()
 
     def filter(self, record: logging.LogRecord) -> bool:
         name = record.name.removesuffix("-stdout").removesuffix("-stderr")
         process = next(
-            (p for p in self.speaks if (p.process_details or {}).get("name") == name), None
+            (p for p in self.shows_all if (p.process_details or {}).get("name") == name), None
         )
         if process is None or launch_config.level <= logging.DEBUG:
             return True
-        # Whatever a process does on its way out changes nothing for the user.
+        # What a process prints while it is being stopped does not matter to the user.
         if process in self.stopped or (self.context is not None and self.context.is_shutdown):
             return False
         if name == record.name:
-            return False  # That it started or ended. An end that matters is reported by its cause.
-        if self.speaks[process] or _ERROR.search(record.getMessage()):
+            # This is the launch's own note that the process started or ended.
+            return False
+        if self.shows_all[process] or _ERROR.search(record.getMessage()):
             return True
-        self.hidden[process].append(record.getMessage())
+        self.hidden_lines[process].append(record.getMessage())
         return False
 
 
-_SCREEN = _Screen()
+_FILTER = _ScreenFilter()
 
 
-def quieten(context: LaunchContext) -> None:
-    _SCREEN.context = context
-    launch_config.get_screen_handler().addFilter(_SCREEN)
+def install_filter(context: LaunchContext) -> None:
+    """Starts to filter the screen's output for this launch."""
+    _FILTER.context = context
+    launch_config.get_screen_handler().addFilter(_FILTER)
 
 
-def register(process: ExecuteProcess, speaks: bool = False) -> None:
-    """Show only this process's errors or, if it `speaks` to the user, all that it prints."""
-    _SCREEN.speaks[process] = speaks
-    _SCREEN.hidden[process] = deque(maxlen=_LAST_LINES)
+def register(process: ExecuteProcess, shows_all: bool = False) -> None:
+    """Shows only this process's errors, or everything that it prints if `shows_all`."""
+    _FILTER.shows_all[process] = shows_all
+    _FILTER.hidden_lines[process] = deque(maxlen=_KEPT_LINES)
 
 
 def mute(process: ExecuteProcess) -> None:
-    """Show nothing more from a process that is being stopped."""
-    _SCREEN.stopped.add(process)
+    """Shows nothing more from a process that is being stopped."""
+    _FILTER.stopped.add(process)
 
 
-def death(name: str, event: ProcessExited) -> RuntimeError:
-    """What to raise, since only an exception gives `ros2 launch` a failing exit status."""
-    return RuntimeError(death_report(name, event, ", so the launch ends."))
+def exit_error(name: str, event: ProcessExited) -> RuntimeError:
+    """Returns the error to raise when a process dies. Only that makes `ros2 launch` fail."""
+    return RuntimeError(exit_report(name, event, ", so the launch ends."))
 
 
-def death_report(name: str, event: ProcessExited, consequence: str) -> str:
+def exit_report(name: str, event: ProcessExited, consequence: str) -> str:
+    """Returns a message that a process died, with its last hidden lines."""
     lines = [
         f"{name} died with status {event.returncode}{consequence}",
-        *_SCREEN.hidden.get(event.action, ()),
+        *_FILTER.hidden_lines.get(event.action, ()),
         f"The whole log: {launch_config.get_log_file_path()}",
     ]
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Names and constants that every package shares. The thesis's Spanish names are mapped here."""
+"""The names and constants that every package shares, and the checks of a surface, step or seed."""
 
 import math
 import numbers
@@ -12,8 +12,10 @@ MODEL = "panter"
 NAMESPACE = re.compile(r"[A-Za-z](_?[A-Za-z0-9]){0,63}")
 WORLD_FRAME = "map"
 PLANAR_FRAME = "base_planar"
-"""The vehicle as Nav2 sees it: level, and at height 0."""
+"""The vehicle's frame for Nav2, which is level and at height 0."""
 WHEELS = ("front_left", "front_right", "rear_left", "rear_right")
+# The links keep the thesis's Spanish names: D is front (delantero), T rear (trasero), IZQ left
+# (izquierda), and DCH right (derecha).
 WHEEL_LINKS = ("ED_IZQ", "ED_DCH", "ET_IZQ", "ET_DCH")
 KNUCKLE_LINKS = ("MGD_IZQ", "MGD_DCH", "MGT_IZQ", "MGT_DCH")
 HUB_LINKS = tuple(f"{wheel}_hub" for wheel in WHEELS)
@@ -21,7 +23,8 @@ WHEEL_JOINTS = tuple(f"{link}_joint" for link in WHEEL_LINKS)
 STEERING_JOINTS = tuple(f"{link}_joint" for link in KNUCKLE_LINKS[:2])
 STRUT_JOINTS = tuple(f"{wheel}_strut_joint" for wheel in WHEELS)
 
-# World folders store a surface as its index here, so new ones go at the end.
+# The stock surfaces, whose values are in panter_description's data/vehicle.yaml. World folders
+# store a surface as its index here, so a new one must go at the end.
 SURFACES = (
     "dry_asphalt",
     "wet_asphalt",
@@ -40,27 +43,27 @@ SURFACES = (
 )
 DEFAULT_SURFACE = "dry_dirt"
 
-GRAVITY = 9.81
-AIR_DENSITY = 1.225
-CONTROL_PERIOD = 0.01
-DEFAULT_STEP = 0.005
-SMALLEST_STEP = 0.0001
+GRAVITY = 9.81  # m/s²
+AIR_DENSITY = 1.225  # kg/m³
+CONTROL_PERIOD = 0.01  # s
+DEFAULT_STEP = 0.005  # s
+SMALLEST_STEP = 0.0001  # s
 
-# The share of its error that a steering servo closes in one control period.
+# A steering servo removes this fraction of its error in one control period.
 STEERING_GAIN = 0.5
-# gz_ros2_control's own share. Its version 0.7.20 lets no setting reach a world's first vehicle, so
-# every vehicle keeps this default, and our Gazebo system scales what it asks for.
+# This is the same gain in gz_ros2_control. Its version 0.7.20 cannot set the gain of a world's
+# first vehicle, so every vehicle keeps this default, and our Gazebo system scales the command.
 ROS_CONTROL_GAIN = 0.1
 
-# Shapes collide when their masks share a bit. On force tyres the vehicle meets the ground inside
-# our Gazebo system, so the engine must let it through the ground, and nothing else. A shape with no
-# mask of its own has the lowest eight bits.
+# Two shapes collide in Gazebo if their masks have a bit in common. With force tyres our own model
+# handles the ground, so Gazebo must let the vehicle pass through the ground, and through nothing
+# else. A shape with no mask of its own has the lowest eight bits.
 GROUND_MASK = 0x1
 FORCE_TYRE_MASK = 0x80
 
 
 def check_surface(name: str, known: Collection[str] = SURFACES) -> str:
-    """A vehicle knows its own surfaces as well as the usual ones."""
+    """Returns the name if it is `known`. Pass a vehicle's surfaces to allow its own too."""
     if not isinstance(name, str) or name not in known:
         raise InputError(
             f"{unknown_choice('surface', name, known)} A vehicle file can add one, under surfaces."
@@ -69,7 +72,7 @@ def check_surface(name: str, known: Collection[str] = SURFACES) -> str:
 
 
 def check_surface_name(name: str) -> str:
-    """For where no vehicle is at hand."""
+    """Returns the name if a surface could have it. This is for code that has no vehicle."""
     if not (isinstance(name, str) and name.isidentifier() and name == name.lower()):
         raise InputError(
             f"{unknown_choice('surface', name, SURFACES)} A surface of your own is named in "
@@ -79,7 +82,7 @@ def check_surface_name(name: str) -> str:
 
 
 def check_step(step: float | None) -> float:
-    """The physics step (s) to use. It must divide the control period."""
+    """Returns the physics step (s) to use. It must divide the control period."""
     if step is None:
         return DEFAULT_STEP
     if isinstance(step, numbers.Real) and SMALLEST_STEP <= step <= CONTROL_PERIOD:
@@ -95,6 +98,7 @@ def check_step(step: float | None) -> float:
 
 
 def check_seed(seed: object) -> int:
+    """Returns the seed if NumPy's random generators accept it."""
     if not (isinstance(seed, numbers.Integral) and 0 <= int(seed) < 2**32):
         raise InputError(f"The seed must be a whole number from 0 to {2**32 - 1}, not {seed!r}.")
     return int(seed)

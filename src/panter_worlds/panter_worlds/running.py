@@ -1,7 +1,7 @@
-"""The world that a launch is running, for the processes that start later.
+"""Tells later processes which world a launch is running.
 
-Tyres feel the ground through the world's own heights, so a spawn that was told another world
-than Gazebo's would hover or sink.
+The tyres take the ground's heights from our own copy of the world. So a vehicle that was spawned
+with another world than Gazebo's would hover or sink.
 """
 
 import fcntl
@@ -34,9 +34,9 @@ def network_environment() -> dict[str, str]:
 
 
 def running_record() -> dict[str, Any]:
-    """The world's launch arguments, and whether its Gazebo `renders`."""
+    """Returns the running world's launch arguments, and whether its Gazebo `renders`."""
     folder = session_folder()
-    lock = locked(folder)
+    lock = try_lock(folder)
     if lock is None and (folder / RECORD).exists():
         return dict(json.loads((folder / RECORD).read_text()))
     if lock is not None:
@@ -48,6 +48,7 @@ def running_record() -> dict[str, Any]:
 
 
 def session_folder() -> Path:
+    """Returns the folder of the simulation that runs under this user and Gazebo partition."""
     base = Path(tempfile.gettempdir()) / f"panter-launch-{os.getuid()}"
     base.mkdir(mode=0o700, exist_ok=True)
     if base.lstat().st_uid != os.getuid():
@@ -56,8 +57,8 @@ def session_folder() -> Path:
     return base / hashlib.sha256(os.fsencode(partition)).hexdigest()[:16]
 
 
-def locked(folder: Path) -> IO[str] | None:
-    """The open lock file, or None if a launch holds it. A killed launch holds nothing."""
+def try_lock(folder: Path) -> IO[str] | None:
+    """Returns the folder's open lock file, or None if a launch that is alive holds the lock."""
     file = folder.with_suffix(".lock").open("w")
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

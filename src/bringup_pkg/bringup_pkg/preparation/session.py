@@ -11,7 +11,7 @@ from typing import IO
 
 from bringup_pkg.preparation.settings import Arguments, WorldSettings
 from panter_common.errors import InputError
-from panter_worlds.running import RECORD, locked, running_record, session_folder
+from panter_worlds.running import RECORD, running_record, session_folder, try_lock
 from panter_worlds.running_vehicles import RunningVehicle, is_locked, running_vehicles
 from panter_worlds.world import is_generated
 
@@ -36,7 +36,7 @@ class Session:
     def start(cls, arguments: Arguments, renders: bool) -> "Session":
         """Starts a simulation's folder, and locks it until `close` or the end of the process."""
         settings, folder = WorldSettings.parse(arguments), session_folder()
-        lock = locked(folder)
+        lock = try_lock(folder)
         if lock is None:
             raise InputError(
                 "a simulation is running already. End it, add a vehicle to it with "
@@ -108,7 +108,7 @@ def _claim(vehicle: RunningVehicle) -> IO[str]:
     """Returns the name's lock. If a vehicle of that name is being removed, it waits for that."""
     deadline = time.monotonic() + _REMOVAL_TIMEOUT
     while not vehicle.is_present and time.monotonic() < deadline:
-        if not vehicle.is_in_gazebo and (lock := locked(vehicle.folder)):
+        if not vehicle.is_in_gazebo and (lock := try_lock(vehicle.folder)):
             return lock
         time.sleep(0.1)
     raise InputError(

@@ -116,8 +116,7 @@ def _instabilities(vehicle: Vehicle, step: float) -> Iterator[str]:
             )
         wheel_inertia = f"the wheel's inertia (wheels.{axle}.mass, motors.rotor_inertia)"
         if has_force_tyres:
-            # The tread acts as a spring, whose rate is the slip stiffness over the relaxation
-            # length.
+            # The tread is a spring whose rate is the slip stiffness over the relaxation length.
             stiffness = _slip_stiffness(vehicle) * load / tyres.relaxation_length
             inverse_mass = radius**2 / inertia + _inverse_chassis_mass(vehicle)
             if stiffness * step**2 * inverse_mass > 4 * _TREAD_MARGIN:

@@ -21,8 +21,7 @@ _TOO_LARGE = (
     f"more than {MAX_ENTRIES} keys, or nested more than {MAX_DEPTH} deep, once any aliases are "
     "expanded. Write out just the keys that differ from Panter's."
 )
-# This matches decimal commas in brackets: {value: 150,5, source: cad}, [0,3, 0, 0,9] and [0,3; 0;
-# 0,9].
+# This matches the decimal commas in {value: 150,5, source: cad}, [0,3, 0, 0,9] and [0,3; 0; 0,9].
 _DECIMAL_COMMAS = re.compile(
     r"(:[ \t]{1,80})((?:[-+]?\d{1,20},\d{1,20}(?:[eE][-+]?\d{1,3})?(?= {0,9}(?:, ?[a-z]|\})))"
     r"|\[(?=[^]]{0,80};|(?:[^],]{0,30},){3})[-+\d.,;eE ]{1,100}\])"

@@ -31,9 +31,7 @@ class OverloadError(InputError):
 def check_consistency(vehicle: Vehicle, locations: Mapping[str, str]) -> None:
     """Refuses keys that contradict each other. `locations` says where the user set each key."""
     for keys, message in _all_faults(vehicle):
-        causes = [
-            f"{location}: {key}" for key, location in locations.items() if key.startswith(keys)
-        ]
+        causes = _keys_set_by_user(locations, keys)
         kind = OverloadError if "chassis.mass" in keys else InputError
         raise kind(f"{causes[-1] if causes else keys[0]}: {message}")
 
@@ -44,9 +42,7 @@ def check_auxiliary_load(vehicle: Vehicle, locations: Mapping[str, str]) -> None
     The stock load is only assumed, so a file that does not state one still opens, with a warning.
     """
     battery = vehicle.battery
-    causes = [
-        f"{location}: {key}" for key, location in locations.items() if key.startswith("battery")
-    ]
+    causes = _keys_set_by_user(locations, ("battery",))
     if not causes or battery.auxiliary_power < battery.peak_power:
         return
     message = (
@@ -90,6 +86,11 @@ def check_linkages(vehicle: Vehicle, locations: Mapping[str, str]) -> None:
                 "through their travel, so they slide straight up. Check the hard points, or set "
                 f"{key}.linkage to vertical."
             )
+
+
+def _keys_set_by_user(locations: Mapping[str, str], prefixes: tuple[str, ...]) -> list[str]:
+    """Returns "file:line: key" for each key that starts with one of the prefixes."""
+    return [f"{location}: {key}" for key, location in locations.items() if key.startswith(prefixes)]
 
 
 def _all_faults(vehicle: Vehicle) -> Faults:

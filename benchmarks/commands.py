@@ -18,7 +18,7 @@ SWEEPS = {"brake": range(0, 300, 10), "climb": range(0, 300, 100)}
 
 
 def wall_time(*arguments: str, interrupt_after: float | None = None) -> float:
-    """Seconds from the start, or from Ctrl-C, until the command and its workers have ended."""
+    """Returns the seconds from the start, or from Ctrl-C, until the command has ended."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.monotonic()
         process = subprocess.Popen(
@@ -33,16 +33,17 @@ def wall_time(*arguments: str, interrupt_after: float | None = None) -> float:
             time.sleep(interrupt_after)
             start = time.monotonic()
             os.killpg(process.pid, signal.SIGINT)
-        said, _ = process.communicate()
+        output, _ = process.communicate()
         if process.returncode != (0 if interrupt_after is None else 128 + signal.SIGINT):
-            raise SystemExit(f"panter {' '.join(arguments)}: status {process.returncode}\n{said}")
+            raise SystemExit(f"panter {' '.join(arguments)}: status {process.returncode}\n{output}")
         return time.monotonic() - start
 
 
 def sweep_scaling(name: str, masses: range, repeats: int) -> None:
+    """Prints how much faster a sweep over these payloads is on two cores than on one."""
     sweep = ("sweep", name, "--vary", f"payload.mass={','.join(map(str, masses))}")
     ratios = []
-    # In turns, since a shared machine's speed drifts by more than the effect.
+    # The runs alternate, because a shared machine's speed drifts by more than the effect.
     for _ in range(repeats):
         one, two = (wall_time(*sweep, "--jobs", jobs) for jobs in "12")
         ratios.append(one / two)

@@ -2,7 +2,7 @@
 
     ./run python benchmarks/fast_engine.py
 
-The models take turns, and each figure is the median of the rounds' ratios. Run it on a machine that
+The models take turns, and each value is the median of the rounds' ratios. Run it on a machine that
 is otherwise idle.
 """
 
@@ -18,27 +18,29 @@ import numpy as np
 
 import panter
 from cars import RADIUS, SPEED
-from cars.peer import Peer
+from cars.peer import MujocoCar
 
-ROUNDS, BATCH, CROWD = 9, 256, 4096
+ROUNDS, BATCH, LARGE_BATCH = 9, 256, 4096
 SOILS = ("dry_sand", "mud")
 CIRCLE = panter.Velocity(SPEED, SPEED / RADIUS)
 
 
-def changed(count: int) -> list:
+def distinct_vehicles(count: int) -> list:
     return [panter.load_vehicle(overrides={"payload.mass": n * 200 / count}) for n in range(count)]
 
 
-def alone(engine: str, command: object = CIRCLE, **ground: str) -> Callable[[float], object]:
+def single_runner(
+    engine: str, command: object = CIRCLE, **ground: str
+) -> Callable[[float], object]:
     sim = panter.Simulation(world="rough", engine=engine, **ground)
     return lambda seconds: sim.run(command, seconds)
 
 
-def together(threads: int) -> Callable[[float], None]:
-    """Unlike vehicles in places of their own, each with a new command every 10 ms."""
+def batch_runner(threads: int) -> Callable[[float], None]:
+    """Returns a run of different vehicles at different positions, with new commands at 100 Hz."""
     random = np.random.default_rng(0)
     poses = random.uniform((-40, -40, -3), (40, 40, 3), (BATCH, 3))
-    batch = panter.Batch(changed(BATCH), world="rough", poses=poses, threads=threads)
+    batch = panter.Batch(distinct_vehicles(BATCH), world="rough", poses=poses, threads=threads)
 
     def run(seconds: float) -> None:
         for _ in range(round(100 * seconds / BATCH)):
@@ -51,34 +53,34 @@ def together(threads: int) -> Callable[[float], None]:
 
 
 def cost(run: Callable[[float], object], seconds: float) -> float:
-    """Wall seconds for each simulated second of one vehicle."""
-    began = time.perf_counter()
+    """Returns the wall time for each simulated second of one vehicle."""
+    start_time = time.perf_counter()
     run(seconds)
-    return (time.perf_counter() - began) / seconds
+    return (time.perf_counter() - start_time) / seconds
 
 
-def start_changed(payload: float) -> None:
+def start_with_payload(payload: float) -> None:
     vehicle = panter.load_vehicle(overrides={"payload.mass": payload})
     panter.Simulation(vehicle, world="rough", engine="fast")
 
 
-def crowd_megabytes() -> float:
-    """The whole process, with every vehicle unlike the others."""
-    panter.Batch(changed(CROWD), world="rough").run(CIRCLE, 0.5).as_dict()
+def large_batch_megabytes() -> float:
+    """Returns the peak memory of the whole process, for a batch of different vehicles."""
+    panter.Batch(distinct_vehicles(LARGE_BATCH), world="rough").run(CIRCLE, 0.5).as_dict()
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def main() -> int:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        megabytes = process.submit(crowd_megabytes).result()
+        megabytes = process.submit(large_batch_megabytes).result()
     models = {
-        "MuJoCo": (Peer().circling(), 60),
-        "Gazebo": (alone("gazebo"), 10),
-        "Simulation": (alone("fast"), 240),
-        **{name: (alone("fast", surface=name), 120) for name in SOILS},
-        "Simulation, a function": (alone("fast", lambda state: CIRCLE), 60),
-        "Batch, one thread": (together(1), BATCH),
-        "Batch, two threads": (together(2), BATCH),
+        "MuJoCo": (MujocoCar().start_circle(), 60),
+        "Gazebo": (single_runner("gazebo"), 10),
+        "Simulation": (single_runner("fast"), 240),
+        **{name: (single_runner("fast", surface=name), 120) for name in SOILS},
+        "Simulation, a function": (single_runner("fast", lambda state: CIRCLE), 60),
+        "Batch, one thread": (batch_runner(1), BATCH),
+        "Batch, two threads": (batch_runner(2), BATCH),
     }
     for run, seconds in models.values():
         run(max(5, 3 * seconds * (seconds == BATCH)))
@@ -86,22 +88,23 @@ def main() -> int:
     for number in range(ROUNDS):
         for name, (run, seconds) in models.items():
             costs[name].append(cost(run, seconds))
-        costs["start"].append(cost(lambda _, number=number: start_changed(number + 1), 1))
+        costs["start"].append(cost(lambda _, number=number: start_with_payload(number + 1), 1))
 
     def ratio(slower: str, faster: str) -> float:
         return statistics.median(np.divide(costs[slower], costs[faster]))
 
     for name in models:
-        each = statistics.median(costs[name])
-        print(f"{name}: {each:.5f} s a second, {ratio('MuJoCo', name):.2f} times MuJoCo's speed")
+        median_cost = statistics.median(costs[name])
+        speedup = ratio("MuJoCo", name)
+        print(f"{name}: {median_cost:.5f} s a second, {speedup:.2f} times MuJoCo's speed")
     threads, start = ratio("Batch, one thread", "Batch, two threads"), ratio("start", "Gazebo")
     print(f"Two threads are {threads:.2f} times as fast as one.")
     print(f"A changed vehicle is ready in the time that Gazebo takes to simulate {start:.2f} s.")
-    print(f"{CROWD} vehicles take {megabytes:.0f} MB.")
+    print(f"{LARGE_BATCH} vehicles take {megabytes:.0f} MB.")
     soil = max(ratio(name, "Simulation") for name in SOILS)
     print(f"Soil costs up to {soil:.2f} times as much as hard ground.")
-    least = min(ratio("MuJoCo", "Simulation"), ratio("MuJoCo", "Batch, one thread"))
-    return int(least < 3 or soil > 3 or threads < 1.6 or start > 2 or megabytes > 1000)
+    min_speedup = min(ratio("MuJoCo", "Simulation"), ratio("MuJoCo", "Batch, one thread"))
+    return int(min_speedup < 3 or soil > 3 or threads < 1.6 or start > 2 or megabytes > 1000)
 
 
 if __name__ == "__main__":

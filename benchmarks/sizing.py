@@ -17,18 +17,22 @@ VARIED = (
     "motors.gear_ratio=9,11,12,13,14,15,16,17,18,20",
     "battery.capacity_kwh=4,5,6,7,8,9,10,12,15,20",
 )
-LIMIT = 120.0
+MAX_SECONDS = 120.0
 
 
 def main() -> int:
     command = [sys.executable, "-m", "panter", "size", str(REQUIREMENTS), "--json", "--jobs", "2"]
-    command += [f"--vary={each}" for each in VARIED]
+    command += [f"--vary={values}" for values in VARIED]
     with tempfile.TemporaryDirectory() as folder:
-        began = time.perf_counter()
+        start = time.perf_counter()
         output = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
-        seconds = time.perf_counter() - began
-    print(json.dumps({"seconds": seconds, "limit": LIMIT, "answer": json.loads(output)["answer"]}))
-    return int(seconds > LIMIT)
+        seconds = time.perf_counter() - start
+    print(
+        json.dumps(
+            {"seconds": seconds, "limit": MAX_SECONDS, "answer": json.loads(output)["answer"]}
+        )
+    )
+    return int(seconds > MAX_SECONDS)
 
 
 if __name__ == "__main__":

@@ -15,16 +15,16 @@ from panter import rigs
 from panter.manoeuvres.judge import is_upright
 from panter_control.control.commands import Command
 
-HOUR, SIMULATIONS, MOST_GROWTH = 3600, 200, 0.10
-# Further than this (m) from the middle of the world, it is driven back.
-ROAMING = 45
+HOUR, SIMULATIONS, MAX_MEMORY_GROWTH = 3600, 200, 0.10
+# A vehicle that is further than this (m) from the middle of the world is driven back.
+MAX_DISTANCE = 45
 
 
 def megabytes() -> float:
     return psutil.Process().memory_info().rss / 1e6
 
 
-def is_broken(state: panter.State) -> bool:
+def has_nan(state: panter.State) -> bool:
     values = [getattr(state, field.name) for field in dataclasses.fields(state) if field.repr]
     return not np.isfinite(np.hstack(values)).all()
 
@@ -36,13 +36,13 @@ def random_command(random: np.random.Generator) -> Command:
     return panter.Torque(random.uniform(-480, 480, 4), random.uniform(-0.5, 0.5), brake)
 
 
-def homeward(state: panter.State) -> Command:
+def towards_centre(state: panter.State) -> Command:
     x, y, _ = state.position
     return panter.Velocity(3, math.remainder(math.atan2(-y, -x) - state.yaw, math.tau))
 
 
 def long_run() -> tuple[float, float]:
-    """The memory after five minutes and after the hour."""
+    """Returns the memory (MB) after five minutes and after the hour."""
     random, early, righted = np.random.default_rng(0), 0.0, 0
     vehicle = panter.load_vehicle(overrides={"battery.capacity_kwh": 100})
     with panter.Simulation(vehicle, world="rough") as sim:
@@ -50,9 +50,9 @@ def long_run() -> tuple[float, float]:
             if not is_upright(state):
                 rigs.lift(sim, 1, -state.roll, -state.pitch)
                 righted += 1
-            is_far = math.hypot(*state.position[:2]) > ROAMING
-            command = homeward if is_far else random_command(random)
-            if is_broken(sim.run(command, random.uniform(0.2, 2), until=is_broken)):
+            is_far = math.hypot(*state.position[:2]) > MAX_DISTANCE
+            command = towards_centre if is_far else random_command(random)
+            if has_nan(sim.run(command, random.uniform(0.2, 2), until=has_nan)):
                 sys.exit(f"Not finite: {sim.state}")
             early = megabytes() if state.time < 300 else early
         print(
@@ -62,11 +62,11 @@ def long_run() -> tuple[float, float]:
 
 
 def many_runs() -> tuple[float, float]:
-    """The memory after ten Simulations and after them all."""
+    """Returns the memory (MB) after ten Simulations and after all of them."""
     sizes = []
     for _ in range(SIMULATIONS):
         with panter.Simulation(world="rough") as sim:
-            if is_broken(sim.run(panter.Velocity(2, 0.1), 1)):
+            if has_nan(sim.run(panter.Velocity(2, 0.1), 1)):
                 sys.exit(f"Not finite: {sim.state}")
         sizes.append(megabytes())
     return sizes[9], sizes[-1]
@@ -78,7 +78,7 @@ def main() -> None:
         early, late = run()
         growths.append(late / early - 1)
         print(f"{name}: no NaN; memory {early:.0f} to {late:.0f} MB, {growths[-1]:+.1%}")
-    sys.exit(max(growths) > MOST_GROWTH)
+    sys.exit(max(growths) > MAX_MEMORY_GROWTH)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,9 @@
-"""Our cost and accuracy beside stock Gazebo's, the engine's floor and MuJoCo's, in one run.
+"""Compares our CPU cost and accuracy with stock Gazebo and MuJoCo, in one run.
 
     ./run python benchmarks/speed.py [--repeats 5] [--ros install/setup.bash]
 
-Every model drives the same circle. Run it on a machine that is otherwise idle.
+Every model drives the same circle. "The floor" is Gazebo with our links and joints and no forces,
+which is the lowest cost that we could reach. Run this on a machine that is otherwise idle.
 """
 
 import argparse
@@ -29,26 +30,29 @@ REFERENCE = "Stock Gazebo, 1 ms"
 FLOOR = "The floor"
 # Module, class, arguments, and the simulated seconds of one repeat.
 MODELS: dict[str, tuple[str, str, tuple[Any, ...], float]] = {
-    "Ours, flat": ("ours", "Ours", ("flat",), 60),
-    "Ours, rough": ("ours", "Ours", ("rough",), 60),
-    "Ours, contact tyres": ("ours", "Ours", ("flat", "contact"), 60),
-    REFERENCE: ("stock", "Stock", (0.001,), 10),
-    "Stock Gazebo, 10 ms": ("stock", "Stock", (0.01,), 60),
+    "Ours, flat": ("ours", "PanterCar", ("flat",), 60),
+    "Ours, rough": ("ours", "PanterCar", ("rough",), 60),
+    "Ours, contact tyres": ("ours", "PanterCar", ("flat", "contact"), 60),
+    REFERENCE: ("stock", "StockGazeboCar", (0.001,), 10),
+    "Stock Gazebo, 10 ms": ("stock", "StockGazeboCar", (0.01,), 60),
     FLOOR: ("ours", "Floor", (True,), 60),
     "The floor, no server": ("ours", "Floor", (False,), 60),
-    "MuJoCo": ("peer", "Peer", (), 60),
+    "MuJoCo": ("peer", "MujocoCar", (), 60),
 }
 
 
 def measure(name: str, repeats: int) -> dict[str, float]:
-    """In a process of its own, so that the start-up and the memory are this model's alone."""
+    """Measures one model. It runs in its own process, so that start-up and memory are its own."""
     module, kind, arguments, seconds = MODELS[name]
-    began = time.perf_counter()
+    start_time = time.perf_counter()
     car: Car = getattr(importlib.import_module(f"cars.{module}"), kind)(*arguments)
-    car.circling()
-    again = time.perf_counter()
-    run = car.circling()
-    values = {"first": again - began, "second": time.perf_counter() - again}
+    car.start_circle()
+    first_start_time = time.perf_counter()
+    run = car.start_circle()
+    values = {
+        "first": first_start_time - start_time,
+        "second": time.perf_counter() - first_start_time,
+    }
     run(5)
     costs = []
     for _ in range(repeats):
@@ -62,34 +66,34 @@ def measure(name: str, repeats: int) -> dict[str, float]:
         if abs(speed / SPEED - 1) > 0.1:
             raise RuntimeError(f"{name} circles at {speed:.2f} m/s, so its cost says nothing")
         values["stop"] = 100 * (stop[0] / stop[1] - 1)
-    if statics := car.statics():
-        values["climb"] = 100 * (climb_torque(car, statics) / statics - 1)
+    if static_torque := car.holding_torque():
+        values["climb"] = 100 * (climb_torque(car, static_torque) / static_torque - 1)
     return values
 
 
 def start_with_another_vehicle(repeats: int) -> float:
-    """A second start that can reuse nothing of the first's model or scene."""
+    """Returns the time (s) of a second start that cannot reuse the first one's model."""
     import panter
 
     def start(payload: float) -> float:
-        began = time.perf_counter()
+        start_time = time.perf_counter()
         vehicle = panter.load_vehicle(overrides={"payload.mass": payload})
         with panter.Simulation(vehicle, world="rough"):
-            return time.perf_counter() - began
+            return time.perf_counter() - start_time
 
     start(0)
     return statistics.median(start(10 * (repeat + 1)) for repeat in range(repeats))
 
 
-def climb_torque(car: Car, statics: float) -> float:
-    """The torque of no acceleration, on the line through two that climb."""
+def climb_torque(car: Car, static_torque: float) -> float:
+    """Returns the torque of zero acceleration, by linear extrapolation from two that climb."""
 
     def acceleration(torque: float) -> float:
-        run = car.climbing(torque)
+        run = car.start_climb(torque)
         first, second, third = (run(seconds)[0] for seconds in (2, 1, 1))
         return third - 2 * second + first
 
-    low, high = 1.05 * statics, 1.2 * statics
+    low, high = 1.05 * static_torque, 1.2 * static_torque
     at_low, at_high = acceleration(low), acceleration(high)
     return low - at_low * (high - low) / (at_high - at_low)
 
@@ -109,15 +113,18 @@ def model_table(results: dict[str, dict[str, float]]) -> Table:
     for name, row in results.items():
         row["stock"] = results[REFERENCE]["cost"] / row["cost"]
         row["floor"] = row["cost"] / results[FLOOR]["cost"]
-        cells = (format(row[key], form) if key in row else "" for key, (_, form) in columns.items())
+        cells = (
+            format(row[key], cell_format) if key in row else ""
+            for key, (_, cell_format) in columns.items()
+        )
         table.add_row(name, *cells)
     return table
 
 
 def measure_ros(setup: str, repeats: int) -> None:
-    """In a shell that has ROS and none of this environment."""
+    """Runs the launch benchmark in a shell that has ROS, and none of this Python environment."""
     script = Path(__file__).with_name("ros_launch.py")
-    folders = [each for each in os.get_exec_path() if not each.startswith(sys.prefix)]
+    folders = [folder for folder in os.get_exec_path() if not folder.startswith(sys.prefix)]
     variables = {"PATH": os.pathsep.join(folders), "HOME": str(Path.home())}
     shell = ["bash", "-c", 'source "$0" && exec python3 "$@"', setup]
     subprocess.run([*shell, str(script), "--repeats", str(repeats)], env=variables, check=True)

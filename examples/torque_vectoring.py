@@ -1,6 +1,6 @@
 """A controller of your own: move torque between the sides until the yaw rate is as wanted.
 
-The steering stays straight throughout, so the turn is the motors' doing alone.
+The steering stays straight, so only the motors turn the vehicle.
 """
 
 from dataclasses import dataclass
@@ -13,11 +13,12 @@ YAW_RATE = 0.05  # rad/s
 
 @dataclass
 class TorqueVectoring:
-    """Anything that makes a command from a State will do. It is called at 100 Hz."""
+    """A controller is any callable that returns a command for a State. It runs at 100 Hz."""
 
     shift: float = 0.0  # Nm, from each left wheel to each right wheel
 
     def __call__(self, state: panter.State) -> panter.Torque:
+        # The speed has a proportional controller, and the yaw rate an integral one.
         drive = min(300 * (SPEED - state.speed), 200)
         self.shift = max(-200, min(self.shift + 40 * (YAW_RATE - state.yaw_rate), 200))
         left, right = drive - self.shift, drive + self.shift

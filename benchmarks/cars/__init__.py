@@ -6,19 +6,19 @@ from typing import Protocol
 SPEED, RADIUS = 3.0, 15.0
 BRAKING_SPEED, GRADE = 5.0, 30.0
 
-# Takes seconds to run for, and returns the position after them.
+# A Run advances the model by so many seconds, and returns its position.
 Run = Callable[[float], tuple[float, float, float]]
 
 
 class Car(Protocol):
-    def circling(self) -> Run:
-        """Set to drive a circle of RADIUS at SPEED."""
+    def start_circle(self) -> Run:
+        """Starts the model on a circle of RADIUS at SPEED."""
 
     def stop(self) -> tuple[float, float] | None:
-        """From BRAKING_SPEED, the distance (m) on locked wheels, and v² / 2μg."""
+        """Returns the stopping distance (m) from BRAKING_SPEED on locked wheels, and v² / 2μg."""
 
-    def climbing(self, torque: float) -> Run:
-        """Set to start up GRADE, along x, with this torque (Nm) at each wheel."""
+    def start_climb(self, torque: float) -> Run:
+        """Starts the model up GRADE, along x, with this torque (Nm) at each wheel."""
 
-    def statics(self) -> float | None:
-        """The torque that just holds it on GRADE."""
+    def holding_torque(self) -> float | None:
+        """Returns the torque (Nm) at each wheel that just holds the model on GRADE."""

@@ -1,4 +1,4 @@
-"""This simulator, and the floor under it: the same links and joints with nothing else."""
+"""This simulator, and the lower bound on its cost: the same links and joints with no forces."""
 
 import tempfile
 import xml.etree.ElementTree as ET
@@ -16,13 +16,13 @@ from panter_control.control.commands import Command
 from panter_worlds.world import load_world
 
 
-class Ours:
+class PanterCar:
     def __init__(self, world: str, tyres: str = "magic_formula") -> None:
         self._world = world
         self._vehicle = panter.load_vehicle(overrides={"tyres.model": tyres})
 
-    def circling(self) -> Run:
-        return self._running(self._world, panter.Velocity(SPEED, SPEED / RADIUS))
+    def start_circle(self) -> Run:
+        return self._start(self._world, panter.Velocity(SPEED, SPEED / RADIUS))
 
     def stop(self) -> tuple[float, float]:
         bench = Bench("gazebo", {"tyres.model": self._vehicle.tyres.model})
@@ -33,25 +33,25 @@ class Ours:
             expected *= surface.sliding_friction / surface.peak_friction
         return distance, expected
 
-    def climbing(self, torque: float) -> Run:
-        return self._running(f"slope:{GRADE}", panter.Torque(torque))
+    def start_climb(self, torque: float) -> Run:
+        return self._start(f"slope:{GRADE}", panter.Torque(torque))
 
-    def statics(self) -> float:
+    def holding_torque(self) -> float:
         reference = ReferenceVehicle({"tyres.model": self._vehicle.tyres.model})
         return reference.resistance(DEFAULT_SURFACE, 0.0, GRADE) * reference.rolling_radius / 4
 
-    def _running(self, world: str, command: Command) -> Run:
+    def _start(self, world: str, command: Command) -> Run:
         sim = panter.Simulation(self._vehicle, world=world)
         return lambda seconds: sim.run(command, seconds).position
 
 
 class Floor:
-    """It drifts down under a trace of gravity, since Gazebo skips the links that do not move."""
+    """Our links and joints alone. They fall slowly, because Gazebo skips links that do not move."""
 
-    def __init__(self, served: bool) -> None:
-        self._served = served
+    def __init__(self, with_server: bool) -> None:
+        self._with_server = with_server
 
-    def circling(self) -> Run:
+    def start_circle(self) -> Run:
         with tempfile.TemporaryDirectory() as folder:
             setting = (panter.load_vehicle(), load_world("flat"), DEFAULT_SURFACE, Path(folder))
             root = ET.fromstring(scene_sdf(*setting, pose=(0, 0, 0, 0, 0, 0), step=DEFAULT_STEP))
@@ -60,7 +60,7 @@ class Floor:
             for collision in link.findall("collision"):
                 link.remove(collision)
         with private_network():
-            server = engine.Lockstep(ET.tostring(root, encoding="unicode"), self._served)
+            server = engine.Lockstep(ET.tostring(root, encoding="unicode"), self._with_server)
             server.run(1)
 
         def run(seconds: float) -> tuple[float, float, float]:
@@ -72,8 +72,8 @@ class Floor:
     def stop(self) -> None:
         return None
 
-    def climbing(self, torque: float) -> Run:
+    def start_climb(self, torque: float) -> Run:
         raise ValueError("the floor has no ground to climb")
 
-    def statics(self) -> None:
+    def holding_torque(self) -> None:
         return None

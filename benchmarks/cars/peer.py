@@ -14,12 +14,12 @@ from panter_common.names import DEFAULT_STEP, GRAVITY
 _MJCF = Template(Path(__file__).with_name("peer.xml.j2").read_text())
 
 
-class Peer:
-    def circling(self) -> Run:
-        return self._running(rigid.CIRCLE_SPINS, rigid.CIRCLE_ANGLES)
+class MujocoCar:
+    def start_circle(self) -> Run:
+        return self._start(rigid.CIRCLE_SPINS, rigid.CIRCLE_ANGLES)
 
     def stop(self) -> tuple[float, float]:
-        run = self._running([BRAKING_SPEED / rigid.WHEEL_RADIUS] * 4)
+        run = self._start([BRAKING_SPEED / rigid.WHEEL_RADIUS] * 4)
         before, start = run(5), run(0.1)
         self._model.actuator_forcelimited[:] = 0
         self._model.actuator_ctrllimited[:] = 0
@@ -28,13 +28,13 @@ class Peer:
             self._data.joint(f"axle{i}").qvel = 0
         return math.dist(start, run(3)), rigid.sliding_distance(math.dist(before, start) / 0.1)
 
-    def climbing(self, torque: float) -> Run:
-        return self._running([1e4] * 4, torque=torque, gravity=rigid.SLOPE_GRAVITY)
+    def start_climb(self, torque: float) -> Run:
+        return self._start([1e4] * 4, torque=torque, gravity=rigid.SLOPE_GRAVITY)
 
-    def statics(self) -> float:
-        return rigid.STATICS
+    def holding_torque(self) -> float:
+        return rigid.HOLDING_TORQUE
 
-    def _running(
+    def _start(
         self,
         spins: Sequence[float],
         angles: Sequence[float] = (0, 0),

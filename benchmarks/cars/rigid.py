@@ -13,7 +13,7 @@ FRICTION = VEHICLE.surfaces[DEFAULT_SURFACE].peak_friction
 SLOPE = math.atan(GRADE / 100)
 # Level ground under tilted gravity is a slope.
 SLOPE_GRAVITY = (-GRAVITY * math.sin(SLOPE), 0.0, -GRAVITY * math.cos(SLOPE))
-STATICS = VEHICLE.mass * GRAVITY * math.sin(SLOPE) * WHEEL_RADIUS / 4
+HOLDING_TORQUE = VEHICLE.mass * GRAVITY * math.sin(SLOPE) * WHEEL_RADIUS / 4
 
 CIRCLE_ANGLES = SteeringGeometry.of(VEHICLE).wheel_angles(1 / RADIUS)
 CIRCLE_SPINS = [

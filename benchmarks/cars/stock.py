@@ -20,30 +20,30 @@ from panter_common.names import GRAVITY
 _SDF = Template(Path(__file__).with_name("stock.sdf.j2").read_text())
 
 
-class Stock:
+class StockGazeboCar:
     def __init__(self, step: float) -> None:
         self._step = step
         self._variables = server_environment()
 
-    def circling(self) -> Run:
-        return self._running(rigid.CIRCLE_SPINS, rigid.CIRCLE_ANGLES)
+    def start_circle(self) -> Run:
+        return self._start(rigid.CIRCLE_SPINS, rigid.CIRCLE_ANGLES)
 
     def stop(self) -> tuple[float, float]:
-        run = self._running([BRAKING_SPEED / rigid.WHEEL_RADIUS] * 4)
+        run = self._start([BRAKING_SPEED / rigid.WHEEL_RADIUS] * 4)
         before, start = run(3), run(0.1)
         command = ["ign", "topic", "-t", "/wheels", "-m", "ignition.msgs.Double", "-p", "data: 0"]
         subprocess.run(command, env=os.environ | self._variables, check=True)
         time.sleep(0.2)
         return math.dist(start, run(2)), rigid.sliding_distance(math.dist(before, start) / 0.1)
 
-    def climbing(self, torque: float) -> Run:
-        # A speed loop that never gets there gives its limit all the time.
-        return self._running([1e4] * 4, torque=torque, gravity=rigid.SLOPE_GRAVITY)
+    def start_climb(self, torque: float) -> Run:
+        # A speed controller that cannot reach its target always gives its torque limit.
+        return self._start([1e4] * 4, torque=torque, gravity=rigid.SLOPE_GRAVITY)
 
-    def statics(self) -> float:
-        return rigid.STATICS
+    def holding_torque(self) -> float:
+        return rigid.HOLDING_TORQUE
 
-    def _running(
+    def _start(
         self,
         spins: Sequence[float],
         angles: Sequence[float] = (0, 0),
@@ -79,7 +79,7 @@ class Stock:
 
 
 def _level_ground() -> trimesh.Trimesh:
-    """175 m square on 12.5 m cells, as the thesis's worlds are."""
+    """Returns a mesh that is 175 m square with 12.5 m cells, like the thesis's worlds."""
     nodes = np.linspace(-87.5, 87.5, 15)
     corners = [j * 15 + i for j in range(14) for i in range(14)]
     faces = [face for c in corners for face in ((c, c + 1, c + 16), (c, c + 16, c + 15))]

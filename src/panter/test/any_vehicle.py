@@ -1,4 +1,4 @@
-"""Draw a vehicle, a surface and commands from a seed, drive them, and look for the impossible.
+"""Drives random vehicles on random surfaces, and looks for results that physics forbids.
 
 The tests try a few seeds. For more:
 
@@ -25,12 +25,19 @@ from panter.workers import Workers
 from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle_file.reader import with_overrides
 
-STOCK, VALUES = ReferenceVehicle(), load_vehicle().parameters
-# How each key grows with the vehicle's mass and with its size.
-POWERS = {"kg": (1, 0), "m": (0, 1), "kg m²": (1, 2), "N": (1, 0), "W": (1, 0), "kWh": (1, 0)}
-POWERS |= dict.fromkeys(("N/m", "N s/m"), (1, -1)) | {"m²": (0, 2), "Nm s/rad": (1, 2)}
-POWERS |= dict.fromkeys(("Nm", "Nm/rad"), (1, 1))
-# And the factor by which it may then stray, either way.
+STOCK, PARAMETERS = ReferenceVehicle(), load_vehicle().parameters
+# A key with this unit is scaled by the mass ratio and the length ratio, to these exponents.
+SCALING_EXPONENTS = {
+    "kg": (1, 0),
+    "m": (0, 1),
+    "kg m²": (1, 2),
+    "N": (1, 0),
+    "W": (1, 0),
+    "kWh": (1, 0),
+}
+SCALING_EXPONENTS |= dict.fromkeys(("N/m", "N s/m"), (1, -1)) | {"m²": (0, 2), "Nm s/rad": (1, 2)}
+SCALING_EXPONENTS |= dict.fromkeys(("Nm", "Nm/rad"), (1, 1))
+# These keys are then multiplied or divided by a random factor of up to this value.
 SPREADS = {"spring_rate": 2, "bump_damping": 2.5, "rebound_damping": 2.5, "anti_roll": 4}
 SPREADS |= {"relaxation_length": 6, "slip_stiffness": 2, "cornering_stiffness": 2, "lag": 8}
 SPREADS |= {"gear_ratio": 2, "rotor_inertia": 4, "vertical_damping": 3, "nominal_torque": 2}
@@ -38,25 +45,26 @@ SPREADS |= {"front.mass": 3, "rear.mass": 3, "brakes.front": 2, "brakes.rear": 2
 
 
 def draw_vehicle(random):
-    heavier = math.exp(random.uniform(math.log(50), math.log(3000))) / STOCK.mass
-    larger = heavier ** (1 / 3) * random.uniform(0.9, 1.1)
+    mass_ratio = math.exp(random.uniform(math.log(50), math.log(3000))) / STOCK.mass
+    length_ratio = mass_ratio ** (1 / 3) * random.uniform(0.9, 1.1)
     changes = {}
-    for key, parameter in VALUES.items():
+    for key, parameter in PARAMETERS.items():
         if parameter.source and not key.startswith(("surfaces", "sensors")):
-            by_mass, by_size = POWERS.get(parameter.unit, (0, 0))
+            mass_exponent, length_exponent = SCALING_EXPONENTS.get(parameter.unit, (0, 0))
             spread = next((s for name, s in SPREADS.items() if key.endswith(name)), 1)
-            factor = heavier**by_mass * larger**by_size * spread ** random.uniform(-1, 1)
+            scale = mass_ratio**mass_exponent * length_ratio**length_exponent
+            factor = scale * spread ** random.uniform(-1, 1)
             changes[key] = np.multiply(parameter.value, factor).tolist()
     changes["tyres.vertical_stiffness"] = max(changes["tyres.vertical_stiffness"], 10_000)
-    place = larger * random.uniform((0, -0.45, 0.5), (2.1, 0.45, 2.3))
+    payload_position = length_ratio * random.uniform((0, -0.45, 0.5), (2.1, 0.45, 2.3))
     return changes | {
-        "payload.mass": random.choice([0, 0.2, 0.5]) * heavier * STOCK.mass,
-        "payload.position": place.tolist(),
+        "payload.mass": random.choice([0, 0.2, 0.5]) * mass_ratio * STOCK.mass,
+        "payload.position": payload_position.tolist(),
         "motors.rotor_inertia": changes["motors.rotor_inertia"] * random.choice([0, 1, 1]),
         "motors.layout": str(random.choice(["all", "front", "rear"])),
         "motors.rating": str(random.choice(["nominal", "nominal", "peak"])),
         "motors.traction_control": str(random.choice(["auto", "auto", "true", "false"])),
-        # With no loss in the motors, none can hide a gain.
+        # With an efficiency of 1, no loss in the motors can hide a gain of energy.
         "motors.efficiency": random.choice([0.88, 1.0]),
         "tyres.model": str(random.choice(["magic_formula", "magic_formula", "hsri", "linear"])),
         "battery.state_of_charge": random.choice([0, 1e-5, 0.5, 0.5, 0.5, 0.5, 1]),
@@ -72,8 +80,8 @@ def draw_command(random, vehicle):
     return Torque(wheels, random.choice([0, 0.1, -0.5]), random.choice([0, 0, 0, 0.3, 1]))
 
 
-def examine(seed, engine=None):
-    """What came of this seed, and the faults that it shows."""
+def check_seed(seed, engine=None):
+    """Returns how the drive of this seed ended, and a list of the faults that it shows."""
     random = np.random.default_rng(seed)
     changes, surface = draw_vehicle(random), str(random.choice(STOCK.surfaces))
     try:
@@ -82,10 +90,8 @@ def examine(seed, engine=None):
             vehicle = load_vehicle(overrides=changes)
             # The longest step that it accepts is the likeliest to be unstable.
             step = longest_stable_step(vehicle, random.choice([0.01, 0.005]))
-            conditions, reference = (
-                Conditions(vehicle, surface, step=step, engine=engine),
-                ReferenceVehicle(changes),
-            )
+            conditions = Conditions(vehicle, surface, step=step, engine=engine)
+            reference = ReferenceVehicle(changes)
             outcome, faults = _drive(random, conditions, reference)
             return outcome, faults + _climb(random, conditions, reference) + _cruise(
                 random, conditions
@@ -95,14 +101,13 @@ def examine(seed, engine=None):
 
 
 def _drive(random, conditions, reference):
+    """Checks that three random commands give no NaN, no gain of energy and no unnamed failure."""
     grade = random.choice([0, 0, 10, 30, 60])
     world = "rough" if random.random() < 0.15 else f"slope:{grade}%"
     with conditions.simulation(world, (0, 0, random.uniform(-math.pi, math.pi))) as sim:
-        # Nothing stops it, so that a crash is examined too.
-        judge, states = (
-            Judge(sim, allowed=set(Ending) - {Ending.DIVERGED, Ending.LEFT_THE_MAP}),
-            [sim.state],
-        )
+        # The judge allows crashes, so that they are checked too.
+        judge = Judge(sim, allowed=set(Ending) - {Ending.DIVERGED, Ending.LEFT_THE_MAP})
+        states = [sim.state]
         for _ in range(3):
             states += judge.trace(draw_command(random, conditions.vehicle), 2.5)[1:]
         verdict = judge.verdict
@@ -114,11 +119,11 @@ def _drive(random, conditions, reference):
     faults, energy = [], energies(reference, states)
     # The sum leaves out the treads' own springs, so it may rise by what those held before.
     gain = (
-        energy - np.minimum.accumulate(energy + _in_treads(reference, conditions, states))
+        energy - np.minimum.accumulate(energy + _tread_energy(reference, conditions, states))
     ).max()
     if gain > 0.01 * (energy[0] - energy.min()) + 0.002 * reference.wheelbase * reference.weight:
         faults.append(f"{gain:.0f} J from nowhere, beside {energy[0] - energy.min():.0f} J lost")
-    evident = {
+    occurred = {
         Ending.OVERTURNED: any(math.cos(s.roll) * math.cos(s.pitch) < 0 for s in states),
         Ending.AGROUND: any(state.chassis_contact for state in states[1:]),
         Ending.WHEEL_LIFTED: any(
@@ -126,15 +131,20 @@ def _drive(random, conditions, reference):
             for i in range(0, len(states) - 50, 25)
         ),
     }
-    named = [each for each in (verdict.ending, *verdict.incidents) if each]
-    faults += [f"{e.value} is not named" for e, seen in evident.items() if seen and e not in named]
+    named = [ending for ending in (verdict.ending, *verdict.incidents) if ending]
+    faults += [
+        f"{e.value} is not named"
+        for e, has_occurred in occurred.items()
+        if has_occurred and e not in named
+    ]
     return named[0].value if named else "ended well", faults
 
 
-def _in_treads(reference, conditions, states):
-    """At most half the force times the deflection, which is up to three times a linear tyre's.
+def _tread_energy(reference, conditions, states):
+    """Returns an upper bound on the elastic energy (J) in the tyres' treads, in each state.
 
-    Dugoff's curve is flatter, and has an integral of its own.
+    It is half the force times the deflection, which is up to three times a linear tyre's. Dugoff's
+    curve is flatter, and is integrated exactly.
     """
     friction = reference[f"surfaces.{conditions.surface}.peak_friction"]
     stiffness = min(reference["tyres.slip_stiffness"], reference["tyres.cornering_stiffness"])
@@ -151,13 +161,12 @@ def _in_treads(reference, conditions, states):
 
 
 def _climb(random, conditions, reference):
-    """With less torque than statics asks, or on a grade above the friction, it cannot climb."""
+    """Checks that it cannot climb with less than the static torque, or above the friction."""
     friction = reference[f"surfaces.{conditions.surface}.peak_friction"]
     grade, driven = 100 * friction * random.uniform(0.1, 0.6), sum(conditions.vehicle.driven)
-    # On the smallest radius that load transfer can leave the driven tyres.
-    radius = (
-        reference["wheels.radius"] - 0.5 * reference.weight / reference["tyres.vertical_stiffness"]
-    )
+    # This is the smallest effective rolling radius: that of a tyre that carries half the weight.
+    deflection = 0.5 * reference.weight / reference["tyres.vertical_stiffness"]
+    radius = reference["wheels.radius"] - deflection / 3
     torque = reference.resistance(conditions.surface, 0, grade) * radius / driven
     if random.random() < 0.3:
         grade, torque = 105 * friction, conditions.vehicle.max_wheel_torque * random.uniform(0.2, 1)
@@ -169,7 +178,7 @@ def _climb(random, conditions, reference):
 
 
 def _cruise(random, conditions):
-    """On level asphalt, velocity mode holds its speed and its heading without chatter."""
+    """Checks that velocity mode holds its speed and heading on asphalt, without chatter."""
     vehicle = with_overrides(conditions.vehicle, {"battery.state_of_charge": 0.5})
     speed = vehicle.motors.top_speed * random.choice([0.01, 0.1, 0.3])
     with dataclasses.replace(
@@ -189,7 +198,7 @@ def _cruise(random, conditions):
 
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:3])
-    job = functools.partial(examine, engine=sys.argv[3] if sys.argv[3:] else None)
+    job = functools.partial(check_seed, engine=sys.argv[3] if sys.argv[3:] else None)
     seeds, outcomes = range(first, first + count), Counter()
     with Workers(None) as workers:
         for seed, (outcome, faults) in zip(seeds, workers.map(job, seeds), strict=True):

@@ -1,3 +1,5 @@
+"""The fixtures that run the `panter` command, in this process or as a program of its own."""
+
 import contextlib
 import json
 import os
@@ -19,6 +21,8 @@ from panter.workers.jobs import attempt
 
 @dataclass(frozen=True)
 class Finished:
+    """The exit status and the output of one command."""
+
     status: int
     stdout: str
     stderr: str
@@ -29,14 +33,14 @@ class Finished:
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _hear_ctrl_c():
-    """A script that starts the tests with & leaves SIGINT ignored, here and in every child."""
+def _restore_sigint():
+    """Enables Ctrl-C again. A shell disables it for a program that it starts with &."""
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def _run_here(_, function, item):
-    """As a worker would, but with no second spent on starting one."""
+def _run_in_this_process(_, function, item):
+    """Runs a job as a worker would, with pickling, but without the time to start a process."""
     outcome = attempt(*pickle.loads(pickle.dumps((function, item))))
     done = Future()
     done.set_result(pickle.loads(pickle.dumps(outcome)))
@@ -61,7 +65,7 @@ def panter_cli(capfd, monkeypatch, tmp_path):
         jobs = sys.argv[sys.argv.index("--jobs") + 1] if "--jobs" in sys.argv else "1"
         with monkeypatch.context() as patch, pytest.raises(SystemExit) as ended:
             if jobs == "1":
-                patch.setattr(Workers, "_submit", _run_here)
+                patch.setattr(Workers, "_submit", _run_in_this_process)
             main()
         return Finished(ended.value.code or 0, *capfd.readouterr())
 
@@ -90,17 +94,20 @@ class Programs:
     def wait_until(condition, seconds=120):
         deadline = time.monotonic() + seconds
         while not condition():
-            assert time.monotonic() < deadline, "waited in vain"
+            assert time.monotonic() < deadline, "the condition was not met in time"
             time.sleep(0.02)
 
     @staticmethod
     def survivors(process):
-        """The live processes of the session that `process` began."""
+        """Returns the live processes of the session that `process` started."""
         found = []
-        for each in psutil.process_iter():
+        for candidate in psutil.process_iter():
             with contextlib.suppress(psutil.Error, ProcessLookupError):
-                if os.getsid(each.pid) == process.pid and each.status() != psutil.STATUS_ZOMBIE:
-                    found.append(each)
+                if (
+                    os.getsid(candidate.pid) == process.pid
+                    and candidate.status() != psutil.STATUS_ZOMBIE
+                ):
+                    found.append(candidate)
         return found
 
     def end(self):

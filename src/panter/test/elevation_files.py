@@ -9,7 +9,7 @@ EAST, NORTH = 366_900.0, 4_064_300.0
 
 
 def plane(rows=40, columns=60, cell=2.0):
-    """Rises 10 % to the east and 20 % to the north, and is 500 m high at its centre."""
+    """Returns heights that rise 10 % to the east and 20 % to the north, around 500 m."""
     x = cell * (np.arange(columns) - (columns - 1) / 2)
     y = cell * ((rows - 1) / 2 - np.arange(rows))
     return 500 + 0.1 * x + 0.2 * y[:, None]

@@ -18,12 +18,12 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
-def each_block(language):
+def for_each_block(language):
     found = [(page.name, block) for page in PAGES for block in blocks(page, language)]
     return pytest.mark.parametrize("block", [pytest.param(block, id=name) for name, block in found])
 
 
-@each_block("python")
+@for_each_block("python")
 def test_a_python_example_drives_the_vehicle(block, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "example"}
@@ -38,7 +38,7 @@ def test_a_python_example_drives_the_vehicle(block, tmp_path, monkeypatch):
         assert names["sim"].state.distance > 1
 
 
-@each_block("yaml")
+@for_each_block("yaml")
 def test_a_vehicle_file_example_loads(block, tmp_path):
     (tmp_path / "example.yaml").write_text(block)
     assert panter.load_vehicle(tmp_path / "example.yaml") != panter.load_vehicle()

@@ -1,4 +1,4 @@
-"""The engine for long tests of what is the same on both. test_agreement.py shows that it is."""
+"""The engine for long tests whose result is the same on both, as test_agreement.py shows."""
 
 import os
 

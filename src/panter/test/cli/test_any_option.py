@@ -125,12 +125,12 @@ def run(panter_cli, monkeypatch):
     def spy(owner, name, note):
         original = getattr(owner, name)
 
-        def noting(*arguments, **named):
+        def recording_call(*arguments, **named):
             if current:
                 note(*current, *arguments)
             return original(*arguments, **named)
 
-        monkeypatch.setattr(owner, name, noting)
+        monkeypatch.setattr(owner, name, recording_call)
 
     def note_start(outcome, stop, sim, world, *_):
         outcome.simulations.append((sim.vehicle, tuple(world.surfaces(sim.surface))))
@@ -175,14 +175,14 @@ def flags_of(name):
         command = command.resolve_command(
             command.make_context(word, [word], None, resilient_parsing=True), [word]
         )[1]
-    return {each.opts[0]: each for each in command.params if isinstance(each, click.Option)}
+    return {item.opts[0]: item for item in command.params if isinstance(item, click.Option)}
 
 
 def values_of(flag, option):
     if option.is_flag:
         return ("",)
     if isinstance(option.type, click.Choice):
-        return [each for each in option.type.choices if each not in ("fast", option.default)]
+        return [item for item in option.type.choices if item not in ("fast", option.default)]
     if option.metavar in ("N", "NUMBER", "SECONDS", "METRES", "A,B,…") and flag not in VALUES:
         return ("3",) if option.metavar == "N" else ("0.5", "1.5", "7")
     return VALUES.get(flag) or VALUES[option.metavar]
@@ -192,9 +192,9 @@ def other_values(key, vehicle):
     """Returns values of a key that differ from the vehicle's, with the largest changes first."""
     value, accepted = vehicle.parameters[key].value, vehicle_keys(vehicle)[key]
     if accepted.choices:
-        return [each for each in accepted.choices if each not in (value, "contact", "auto")]
+        return [item for item in accepted.choices if item not in (value, "contact", "auto")]
     if isinstance(value, tuple):
-        return [str([round(each * 0.97 + 0.004, 4) for each in value]).replace(" ", "")]
+        return [str([round(item * 0.97 + 0.004, 4) for item in value]).replace(" ", "")]
     if value is None:
         return []
     return [type(value)(value * factor or 0.02) for factor in (0.3, 0.8, 1.2, 0.97)]

@@ -88,10 +88,10 @@ def test_only_the_same_command_may_write_to_a_folder_again(panter_cli):
         ("drive", "needs a terminal"),
     ],
 )
-def test_bad_input_is_one_line_with_status_2_and_leaves_nothing(panter_cli, arguments, said):
+def test_bad_input_is_one_line_with_status_2_and_leaves_nothing(panter_cli, arguments, message):
     finished = panter_cli(*arguments.split())
     assert (finished.status, finished.stdout) == (2, "")
-    assert said in finished.stderr
+    assert message in finished.stderr
     assert len(finished.stderr.splitlines()) == 1
     assert not list(Path().glob("results/*"))
 
@@ -116,10 +116,10 @@ def test_a_stopped_command_leaves_no_process_and_no_result(programs, tmp_path, n
     programs.wait_until(lambda: len(programs.survivors(process)) >= 4)
     # A terminal sends Ctrl-C to the whole group.
     (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
-    _, said = process.communicate(timeout=60)
+    _, message = process.communicate(timeout=60)
     programs.wait_until(lambda: not programs.survivors(process))
     assert process.returncode == (-number if number == signal.SIGKILL else 128 + number)
-    assert number == signal.SIGKILL or "Traceback" not in said
+    assert number == signal.SIGKILL or "Traceback" not in message
     assert not list(tmp_path.glob("results/*/re*"))
 
 

@@ -37,12 +37,12 @@ def in_a_cycle(number, unit, folder):
     return in_a_log(number, unit, folder, ("speed", "grade"))
 
 
-PLACES = pytest.mark.parametrize(
+FOR_EACH_READER = pytest.mark.parametrize(
     "read", [in_a_world, in_an_option, in_requirements, in_a_log, in_a_cycle]
 )
 
 
-@PLACES
+@FOR_EACH_READER
 @pytest.mark.parametrize(
     ("number", "unit", "percent"),
     [
@@ -57,7 +57,7 @@ def test_a_grade_is_in_percent_or_in_its_own_unit(read, number, unit, percent, t
     assert read(number, unit, tmp_path) == approx(percent)
 
 
-@PLACES
+@FOR_EACH_READER
 def test_a_grade_under_1_with_no_unit_is_refused_with_both_meanings(read, tmp_path):
     with pytest.raises(InputError, match=r"could be 0\.5 % or 50 %\. (Write 0\.5%|In .*head)"):
         read(0.5, "", tmp_path)

@@ -1,4 +1,4 @@
-"""What is written takes the place of the old only when it is whole, and never that of an input."""
+"""A new file replaces an old one only when it is complete, and never replaces an input."""
 
 import resource
 

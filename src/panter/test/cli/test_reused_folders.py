@@ -95,7 +95,7 @@ def test_an_interruption_between_two_files_does_not_lock_the_folder(tmp_path, mo
             folder.write({"a": text, "b": text})
 
     run("first")
-    # The first rename is that of the claim, when the folder is opened.
+    # The first rename is that of the manifest, when the folder is opened.
     renames = iter([Path.replace] * (1 + renamed) + [lambda *_: sys.exit(130)])
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr(Path, "replace", lambda *paths: next(renames)(*paths))

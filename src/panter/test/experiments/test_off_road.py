@@ -2,12 +2,17 @@
 
 import math
 
+import hand_calculations as by_hand
 import pytest
 from pytest import approx
 from scipy.optimize import brentq
 
+from panter.verification.reference_vehicle import ReferenceVehicle
+
 FAST = ("--engine", "fast", "--json", "--jobs", "1")
 WEIGHT, WHEELBASE, RADIUS = 8265.4, 2.20486, 0.343
+STOCK = ReferenceVehicle()
+SAND = by_hand.TyresOnSoil(STOCK, "dry_sand")
 
 
 def rows_of(panter_cli, *arguments):
@@ -20,9 +25,11 @@ def test_the_pull_on_sand_peaks_under_coulombs_bound_as_the_wheels_dig(panter_cl
     assert pulls[0] < 0 < pulls[1] < pulls[2] < pulls[3] > pulls[4]
     assert max(pulls) < 1040 * 4 * 0.285 * 0.3 + WEIGHT * math.tan(math.radians(28))
     assert [row["sinkage"] for row in rows] == sorted(row["sinkage"] for row in rows)
-    assert pulls[2] == approx(rows[2]["theory_pull"], rel=0.1)
-    # No more comes out than goes in.
-    assert all(row["pull"] * (1 - row["slip"]) < 4 * row["torque"] / 0.31 for row in rows)
+    expected = SAND.thrust(0.2) - SAND.resistance
+    assert [pulls[2], rows[2]["theory_pull"]] == approx([expected] * 2, rel=0.1)
+    # The drawbar's power is less than the motors' power.
+    for row in rows:
+        assert row["pull"] * (1 - row["slip"]) < 4 * row["torque"] / STOCK.rolling_radius
 
 
 def test_on_ice_the_pull_is_the_friction(panter_cli):
@@ -31,14 +38,14 @@ def test_on_ice_the_pull_is_the_friction(panter_cli):
 
 
 def rigid_step(friction):
-    """Wong's limit for the rear wheels of a 4×4 with torque to spare, by its own moments."""
+    """Returns the highest step (m) for the rear wheels of a rigid 4×4 that only grip limits."""
 
     def excess(height):
         edge, pitch = math.acos(1 - height / RADIUS), math.asin(height / WHEELBASE)
         up = math.cos(edge) + friction * math.sin(edge)
         front = (math.sin(edge) - friction * math.cos(edge)) / friction
         ahead = 1.135 * math.cos(pitch) - (0.663 - RADIUS) * math.sin(pitch)
-        # About the rear hub, for a unit force square to the edge.
+        # The moments are about the rear hub, for a unit normal force at the edge.
         moment = front * (WHEELBASE * math.cos(pitch) + friction * (RADIUS - height))
         return moment + friction * RADIUS - (front + up) * ahead
 
@@ -86,11 +93,21 @@ def test_a_route_in_soil_ends_stuck_with_the_cause(panter_cli, tmp_path, argumen
     assert cause in found.json["answer"]
 
 
-def test_the_theory_columns_know_about_soil(panter_cli):
+def test_on_sand_the_range_the_climb_and_the_stop_follow_bekkers_resistance(panter_cli):
     sand = ("--surface", "dry_sand")
     (cruise,) = rows_of(panter_cli, "range", *sand, "--speeds", "3")
-    assert cruise["consumption"] == approx(cruise["theory_consumption"], rel=0.1)
+    force = SAND.resistance + STOCK.drag(3)
+    expected = by_hand.energy_per_metre(STOCK, force, 3, SAND.slip(force)) / 3.6
+    assert [cruise["consumption"], cruise["theory_consumption"]] == approx([expected] * 2, rel=0.1)
+
+    # The formula leaves out that a slipping wheel digs, so the simulation needs more torque.
     (hill,) = rows_of(panter_cli, "climb", *sand, "--grades", "10")
-    assert hill["torque"] == approx(hill["theory_torque"], rel=0.15)
+    slope = math.atan(0.1)
+    force = WEIGHT * math.sin(slope) + SAND.fresh_resistance * math.cos(slope)
+    expected = force * STOCK.rolling_radius / 4
+    assert expected < hill["torque"] < 1.15 * expected
+    assert hill["theory_torque"] == approx(expected, rel=0.1)
+
     stop = rows_of(panter_cli, "brake", *sand)[-1]
-    assert stop["distance"] == approx(stop["theory_distance"], rel=0.1)
+    expected = STOCK.mass * 10**2 / 2 / (SAND.thrust(1) + SAND.resistance)
+    assert [stop["distance"], stop["theory_distance"]] == approx([expected] * 2, rel=0.1)

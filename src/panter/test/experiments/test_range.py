@@ -2,6 +2,7 @@
 
 import math
 
+import hand_calculations as by_hand
 import numpy as np
 import pytest
 from pytest import approx
@@ -10,6 +11,7 @@ from trial_engine import ENGINE
 from panter import Simulation, Velocity, load_vehicle, rigs
 from panter.experiments import range as range_
 from panter.manoeuvres.conditions import Conditions
+from panter.verification.reference_vehicle import ReferenceVehicle
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 
@@ -46,13 +48,17 @@ def test_the_range_is_the_charge_over_the_steady_force(grade, charge):
     for row in result.rows:
         force = WEIGHT * (math.sin(angle) + 0.025 * math.cos(angle)) + DRAG * row["speed"] ** 2
         force += 4 * (1 + 0.05 * row["speed"] / RADIUS) / RADIUS
-        load, rate = force * RADIUS / 4 / 480, row["speed"] / RADIUS / (15_000 / 480)
-        shares = 0.6 * load**2 + 0.1 * (rate + rate**2) / 2 + 0.3 * load * rate
-        power = force * row["speed"] + 4 * shares * 15_000 * (1 / 0.88 - 1) + 200
-        drawn = power / (1 - 0.015 * power / 15_000) / row["speed"]
-        assert row["consumption"] == approx(drawn / 3.6, rel=0.05)
-        assert row["range"] == approx(charge * 15 * 3600 / drawn, rel=0.05)
-        assert row["theory_consumption"] == approx(drawn / 3.6, rel=0.005)
+        torque_ratio, speed_ratio = force * RADIUS / 4 / 480, row["speed"] / RADIUS / (15_000 / 480)
+        loss_fraction = (
+            0.6 * torque_ratio**2
+            + 0.1 * (speed_ratio + speed_ratio**2) / 2
+            + 0.3 * torque_ratio * speed_ratio
+        )
+        power = force * row["speed"] + 4 * loss_fraction * 15_000 * (1 / 0.88 - 1) + 200
+        energy_per_metre = power / (1 - 0.015 * power / 15_000) / row["speed"]
+        assert row["consumption"] == approx(energy_per_metre / 3.6, rel=0.05)
+        assert row["range"] == approx(charge * 15 * 3600 / energy_per_metre, rel=0.05)
+        assert row["theory_consumption"] == approx(energy_per_metre / 3.6, rel=0.005)
 
 
 def test_the_auxiliary_load_makes_crawling_wasteful():
@@ -95,4 +101,6 @@ def test_a_descent_that_charges_the_battery_has_no_end(charge):
 def test_a_terrain_is_crossed_both_ways_so_that_its_tilt_costs_no_range():
     tilted = Terrain(np.array([[0, 1.5], [0, 1.5]]), origin=(-50, -50), cell=(100, 100))
     (row,) = range_of(world=tilted, speeds=(4.0,)).rows
-    assert row["consumption"] == approx(row["theory_consumption"], rel=0.05)
+    vehicle = ReferenceVehicle()
+    on_level = by_hand.energy_per_metre(vehicle, vehicle.resistance("dry_dirt", 4.0), 4.0)
+    assert row["consumption"] == approx(on_level / 3.6, rel=0.05)

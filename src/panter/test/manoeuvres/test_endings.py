@@ -1,4 +1,4 @@
-"""A run that goes wrong is named, and gives no result. One that goes well says how near it came."""
+"""A failed run is named and gives no result. A successful run reports its margins."""
 
 import cmath
 import math
@@ -18,6 +18,7 @@ from panter.manoeuvres.hill_start import minimum_climbing_torque, steepest_grade
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending
 from panter.terrain.driven_limits import driven_limits
+from panter.verification.reference_vehicle import ReferenceVehicle
 from panter_control.routes.route import Route
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
@@ -88,7 +89,7 @@ def test_a_somersault_is_no_stop():
         None,
     )
     # The rear wheels lift at a deceleration of g times the lever to the front axle over the height.
-    x, _, height = load_vehicle(overrides=NOSE_HEAVY).centre_of_mass
+    x, _, height = ReferenceVehicle(NOSE_HEAVY).centre_of_mass
     assert result.summary["shortest_distance"] > 10**2 / (2 * 9.81 * (2.20486 - x) / height)
 
 

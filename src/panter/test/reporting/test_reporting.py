@@ -42,8 +42,8 @@ class Page(HTMLParser):
 
 
 @pytest.fixture
-def files_of_at_most():
-    """As a full disk does, this lets a file be made and fails the write."""
+def limit_file_size():
+    """Imitates a full disk: a file can be created, but a write beyond the size fails."""
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     yield lambda size: resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     resource.setrlimit(resource.RLIMIT_FSIZE, before)
@@ -85,8 +85,8 @@ def test_a_report_needs_nothing_else_and_reads_answer_table_plots_values_command
     assert not re.search(r"@import|url\((?!#)", html)
     order = ["The answer.", "12345", "Speed (km/h)", "Assumed", "drag_area", "ice.peak_friction"]
     order += ["Other values", "geometry.track", "measured", "9.8.7", ORIGIN.command]
-    places = [page.text.index(text) for text in order]
-    assert places == sorted(places)
+    positions = [page.text.index(text) for text in order]
+    assert positions == sorted(positions)
     assert "gravel" not in page.text
 
 
@@ -118,17 +118,17 @@ def test_runs_in_the_same_second_get_folders_of_their_own(tmp_path, monkeypatch)
         assert a.path.parent.name == b.path.parent.name == "results"
 
 
-def test_a_full_disk_is_found_before_the_run_and_leaves_nothing(tmp_path, files_of_at_most):
-    files_of_at_most(500_000)
+def test_a_full_disk_is_found_before_the_run_and_leaves_nothing(tmp_path, limit_file_size):
+    limit_file_size(500_000)
     with pytest.raises(InputError, match="a disk with room"):
         open_result_folder(tmp_path / "out", "climb", OURS).__enter__()
     assert not list(tmp_path.iterdir())
 
 
-def test_a_write_that_fails_midway_leaves_the_earlier_results_whole(tmp_path, files_of_at_most):
+def test_a_write_that_fails_midway_leaves_the_earlier_results_whole(tmp_path, limit_file_size):
     folder = ResultFolder(tmp_path)
     folder.write({"report.html": "old", "results.csv": "old"})
-    files_of_at_most(500_000)
+    limit_file_size(500_000)
     with pytest.raises(InputError, match="cannot write"):
         folder.write({"report.html": "new", "results.csv": "x" * 600_000})
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old", "old"]

@@ -1,4 +1,4 @@
-"""People read km/h, kWh and %, and are told what an answer holds for."""
+"""Reports show km/h, kWh and %, and an answer names the conditions that it holds for."""
 
 import pytest
 

@@ -138,3 +138,9 @@ def spanish_locale(tmp_path_factory):
     command = ["localedef", "--force", "-i", source, "-f", charmap, folder / "es_ES"]
     subprocess.run(command, capture_output=True, check=False)
     return {"LOCPATH": str(folder), "LC_ALL": "es_ES"}
+
+
+@pytest.fixture
+def skip_slope_trials(monkeypatch):
+    """Makes every slope trial of `terrain` and `mission` succeed at once, as they are slow."""
+    monkeypatch.setattr("panter.terrain.driven_limits.failure_on_slope", lambda *_: None)

@@ -18,8 +18,8 @@ from panter_common.topics import IMU_IN_MAP
 from panter_control.control.steering import SteeringGeometry
 from panter_description.components.sensors import Lidar
 from panter_planning.mobility.laser_scan import blind_range
+from panter_planning.mobility.limits import MobilityLimits
 from panter_planning.mobility.occupancy import resolution_for
-from panter_planning.mobility.statics import static_ability
 
 # Paths have this many times the minimum turning radius, so that steering is left for corrections.
 _TURNING_RADIUS_MARGIN = 1.3
@@ -130,21 +130,21 @@ def write_navigation(
 def _nav2_values(session: Session, spawn: SpawnSettings, speed: float | None) -> dict[str, Any]:
     """Returns the template values that depend on the vehicle's size, steering and grip."""
     vehicle, settings = spawn.vehicle, session.world_settings
-    ability = static_ability(vehicle, settings.world.surfaces(settings.surface))
+    limits = MobilityLimits.from_statics(vehicle, settings.world.surfaces(settings.surface))
     wheelbase, radius = vehicle.geometry.wheelbase, 1 / SteeringGeometry.of(vehicle).max_curvature
-    side_slopes = ability.side_slopes[ability.can_drive]
-    if not len(side_slopes):
+    max_grades = limits.max_grades.grades.min(axis=1)[limits.can_drive]
+    if not len(max_grades):
         raise InputError(
-            f"This vehicle cannot drive on {', '.join(ability.names)}, so no goal can be reached."
+            f"This vehicle cannot drive on {', '.join(limits.surfaces)}, so no goal can be reached."
         )
     # At this speed the vehicle covers one wheelbase while it steers from straight to full lock.
     steering_speed = wheelbase * vehicle.steering.max_rate / vehicle.steering.max_angle
-    cornering_speed = math.sqrt(_LATERAL_FRACTION * GRAVITY * side_slopes.min() * radius)
+    cornering_speed = math.sqrt(_LATERAL_FRACTION * GRAVITY * max_grades.min() * radius)
     speed = speed or min(vehicle.motors.top_speed, steering_speed, cornering_speed)
     (centre, _, _), (length, _, _) = vehicle.chassis.centre, vehicle.chassis.size
     rear = min(centre - length / 2, -vehicle.wheels.radius)
     front = max(centre + length / 2, wheelbase + vehicle.wheels.radius)
-    half_width, padding = ability.half_width, wheelbase / 5
+    half_width, padding = limits.half_width, wheelbase / 5
     corners = [
         [round(x, 3), round(y, 3)]
         for x, y in (
@@ -176,7 +176,7 @@ def _nav2_values(session: Session, spawn: SpawnSettings, speed: float | None) ->
         "look_ahead": max(1.1 * wheelbase, speed),
         "search_distance": wheelbase / 2,
         "approach": min(
-            max(2 * wheelbase, speed**2 / (0.2 * GRAVITY * side_slopes.min()) / 2), 1.9 * radius
+            max(2 * wheelbase, speed**2 / (0.2 * GRAVITY * max_grades.min()) / 2), 1.9 * radius
         ),
         "goal_tolerance": max(wheelbase / 5, 0.3),
         "waypoint_radius": wheelbase,

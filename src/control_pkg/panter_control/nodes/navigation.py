@@ -42,6 +42,8 @@ class Navigation:
         occupancy_map = occupancy(
             world, surface, process.vehicle(), complex(x, y), process.parameter("map_size", 200.0)
         )
+        limits = occupancy_map.limits
+        node.get_logger().info(f"The {limits.describe_slope_limit(limits.surfaces)}.")
         grid = OccupancyGrid(data=array.array("b", occupancy_map.cells.tobytes()))
         grid.header.frame_id, grid.info.resolution = WORLD_FRAME, occupancy_map.resolution
         grid.info.height, grid.info.width = occupancy_map.cells.shape

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from panter_common.errors import InputError, warn
-from panter_planning.positions import Positions
+from panter_planning.array_types import Positions
 
 Fix = tuple[int, float, float]
 """A line number, a latitude and a longitude. The angles are NaN where there was no fix."""

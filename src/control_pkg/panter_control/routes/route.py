@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from panter_common.arrays import Array
 from panter_common.errors import InputError
-from panter_planning.positions import Positions
+from panter_planning.array_types import Positions
 
 MAX_POINTS = 100_000
 MIN_LENGTH, MAX_LENGTH = 0.5, 100_000.0

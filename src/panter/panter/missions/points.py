@@ -1,4 +1,4 @@
-"""The points of a mission, as users type them."""
+"""Parses the start, the via points and the goal of a mission, as users type them."""
 
 import re
 
@@ -8,83 +8,93 @@ from panter_common.geodesy.geography import distance_between
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
-_FORMS = "Give x,y in metres, as in 120,-40, or latitude and longitude, as in 36.715N,4.490W."
+_FORMAT_HINT = "Give x,y in metres, as in 120,-40, or latitude and longitude, as in 36.715N,4.490W."
 _DEGREES = re.compile(r"([NSEWO]?)\s*([\d.,]+)\s*[°º]?\s*([NSEWO]?)")
-_FARTHEST = 50_000.0
+_MAX_DISTANCE = 50_000.0  # m
 
 
 def read_point(option: str, text: str, world: World) -> complex:
-    """With decimal commas, a semicolon or a space parts the two numbers."""
-    given = f"{option} {text}"
-    inner = text.strip().strip("()[]").strip().upper()
-    words = re.split(r"\s*;\s*", inner)
-    for parting in (r"(?<=[\d\s°º][NSEWO])[\s,]+", r",\s+", r"\s+", ","):
+    """Returns the position x + iy (m) that the text of an option gives.
+
+    With decimal commas, a semicolon or a space separates the two numbers.
+    """
+    argument = f"{option} {text}"
+    bare = text.strip().strip("()[]").strip().upper()
+    words = re.split(r"\s*;\s*", bare)
+    for separator in (r"(?<=[\d\s°º][NSEWO])[\s,]+", r",\s+", r"\s+", ","):
         if len(words) != 2:
-            words = re.split(parting, inner)
+            words = re.split(separator, bare)
     if len(words) != 2:
-        raise InputError(f"{given} is not two numbers. {_FORMS}")
-    if re.search(r"(?<![\d.])[NSEWO]|[NSWO]|E(?![-+\d])", inner):
-        latitude, longitude = _degrees(given, words)
-        away = distance_between((world.geo.latitude, world.geo.longitude), (latitude, longitude))
-        if away > _FARTHEST + max(getattr(world.ground, "size", (0,))):
+        raise InputError(f"{argument} is not two numbers. {_FORMAT_HINT}")
+    # A letter means degrees, unless it is the E of an exponent, as in 1E3.
+    if re.search(r"(?<![\d.])[NSEWO]|[NSWO]|E(?![-+\d])", bare):
+        latitude, longitude = _degrees(argument, words)
+        distance = distance_between(
+            (world.geo.latitude, world.geo.longitude), (latitude, longitude)
+        )
+        if distance > _MAX_DISTANCE + max(getattr(world.ground, "size", (0,))):
             raise InputError(
-                f"{given} is off the map: it is {away / 1000:.0f} km from {world.name}, which lies "
-                f"at {_lettered(world.geo.latitude, world.geo.longitude)}."
+                f"{argument} is off the map: it is {distance / 1000:.0f} km from {world.name}, "
+                f"which lies at {_with_letters(world.geo.latitude, world.geo.longitude)}."
             )
         x, y = world.to_xy(latitude, longitude)
     else:
-        x, y = (_number(given, word) for word in words)
+        x, y = (_number(argument, word) for word in words)
+        # Numbers that are close to the world's own latitude and longitude may be meant as those.
         if max(abs(x - world.geo.latitude), abs(y - world.geo.longitude)) < 0.3 and x % 0.5:
             raise InputError(
-                f"{given} could be metres or degrees. For degrees write {_lettered(x, y)}; for "
-                "metres, round them to whole ones."
+                f"{argument} could be metres or degrees. For degrees write {_with_letters(x, y)}; "
+                "for metres, round them to whole ones."
             )
-    check_point(given, complex(x, y), world)
+    _check_on_ground(argument, complex(x, y), world)
     if option == "--from" and world.sdf_file and len(floors := world.floors(x, y)) > 1:
         raise InputError(
-            f"{given} is under a roof, {floors[-1] - floors[0]:.1f} m up, and the planner sees "
+            f"{argument} is under a roof, {floors[-1] - floors[0]:.1f} m up, and the planner sees "
             "only the top of everything. Start in the open, or give the way as --route."
         )
     return complex(x, y)
 
 
-def check_point(given: str, point: complex, world: World) -> None:
+def _check_on_ground(argument: str, point: complex, world: World) -> None:
     ground, x, y = world.ground, point.real, point.imag
     if isinstance(ground, Terrain):
         west, south, east, north = ground.bounds
         if not ground.contains(x, y):
             raise InputError(
-                f"{given} is off the map: it is at x = {x:.1f} m, y = {y:.1f} m, and {world.name} "
-                f"has x from {west:.1f} to {east:.1f} m and y from {south:.1f} to {north:.1f} m."
+                f"{argument} is off the map: it is at x = {x:.1f} m, y = {y:.1f} m, and "
+                f"{world.name} has x from {west:.1f} to {east:.1f} m and y from {south:.1f} to "
+                f"{north:.1f} m."
             )
         if ground.is_void(x, y):
             raise InputError(
-                f"{given} is in a void of {world.name}, where no height was measured. Move the "
+                f"{argument} is in a void of {world.name}, where no height was measured. Move the "
                 "point, or use a map that covers it."
             )
-    elif abs(point) > _FARTHEST or not (world.unknown_ground or world.floors(x, y)):
-        raise InputError(f"{given} is off the map: {world.name} has no ground there.")
+    elif abs(point) > _MAX_DISTANCE or not (world.unknown_ground or world.floors(x, y)):
+        raise InputError(f"{argument} is off the map: {world.name} has no ground there.")
 
 
-def _degrees(given: str, words: list[str]) -> tuple[float, float]:
-    found: dict[bool, float] = {}
+def _degrees(argument: str, words: list[str]) -> tuple[float, float]:
+    """Returns the latitude and the longitude from two words such as 36.7N and 4.5W."""
+    angles: dict[str, float] = {}
     for word in words:
         match = _DEGREES.fullmatch(word.strip())
         if match and len(letter := match[1] + match[3]) == 1:
-            found[letter in "NS"] = _number(given, match[2]) * (1 if letter in "NE" else -1)
-    if len(found) != 2 or abs(found[True]) > 90 or abs(found[False]) > 180:
+            name = "latitude" if letter in "NS" else "longitude"
+            angles[name] = _number(argument, match[2]) * (1 if letter in "NE" else -1)
+    if len(angles) != 2 or abs(angles["latitude"]) > 90 or abs(angles["longitude"]) > 180:
         raise InputError(
-            f"{given} needs one of N and S, and one of E and W, with no signs. {_FORMS}"
+            f"{argument} needs one of N and S, and one of E and W, with no signs. {_FORMAT_HINT}"
         )
-    return found[True], found[False]
+    return angles["latitude"], angles["longitude"]
 
 
-def _number(given: str, word: str) -> float:
+def _number(argument: str, word: str) -> float:
     try:
         return parse_number(word)
     except ValueError as error:
-        raise InputError(f"{given}: {error} {_FORMS}") from None
+        raise InputError(f"{argument}: {error} {_FORMAT_HINT}") from None
 
 
-def _lettered(latitude: float, longitude: float) -> str:
+def _with_letters(latitude: float, longitude: float) -> str:
     return f"{abs(latitude):.6g}{'SN'[latitude >= 0]},{abs(longitude):.6g}{'WE'[longitude >= 0]}"

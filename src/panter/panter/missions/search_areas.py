@@ -1,4 +1,4 @@
-"""The ground that a mission's planner searches, as one or more grids of heights."""
+"""Chooses the ground that a mission's planner searches, as one or more grids of heights."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from panter_description.vehicle import Vehicle
-from panter_planning.mobility.elevation_grid import Window, relief_of
+from panter_planning.mobility.elevation_grid import Window, elevation_grid
 from panter_worlds.ground.solids import Solids
 from panter_worlds.ground.terrain import Plane, Terrain
 from panter_worlds.world import World
@@ -18,7 +18,7 @@ _ROOF_CLEARANCE = 0.3  # m
 
 
 def search_areas(
-    world: World, vehicle: Vehicle, points: Sequence[complex], ditch: float
+    world: World, vehicle: Vehicle, points: Sequence[complex], ditch_width: float
 ) -> Iterator[Terrain]:
     """Yields the grids to search in turn, until one has a route.
 
@@ -27,23 +27,28 @@ def search_areas(
     """
     windows = [_window(points)]
     if world.sdf_file is None or world.sdf_ground.solids is None:
-        yield relief_of(world, windows[0], ditch)
+        yield elevation_grid(world, windows[0], ditch_width)
         return
     low, high = world.sdf_ground.solids.bounds
-    whole = _window([*points, complex(*low[:2]), complex(*high[:2])], fraction=0)
-    corners = np.reshape([windows[0], whole], (2, 2, 2))
+    all_solids = _window([*points, complex(*low[:2]), complex(*high[:2])], fraction=0)
+    corners = np.reshape([windows[0], all_solids], (2, 2, 2))
     is_larger = (corners[1, 0] < corners[0, 0]).any() or (corners[1, 1] > corners[0, 1]).any()
     if is_larger and not isinstance(world.ground, Terrain):
-        windows.append(whole)
+        windows.append(all_solids)
     worlds = [world, _without_roofs(world, world.sdf_ground.solids, vehicle, points[0])]
     for window in windows:
-        yield from (relief_of(each, window, ditch) for each in worlds if each is not None)
+        yield from (
+            elevation_grid(variant, window, ditch_width)
+            for variant in worlds
+            if variant is not None
+        )
 
 
 def _window(points: Sequence[complex], fraction: float = _SURROUNDING_FRACTION) -> Window:
+    """Returns the rectangle round the points, with a border."""
     x, y = np.real(points), np.imag(points)
-    more = max(_SURROUNDINGS, fraction * max(np.ptp(x), np.ptp(y)))
-    return x.min() - more, y.min() - more, x.max() + more, y.max() + more
+    border = max(_SURROUNDINGS, fraction * max(np.ptp(x), np.ptp(y)))
+    return x.min() - border, y.min() - border, x.max() + border, y.max() + border
 
 
 def _without_roofs(world: World, solids: Solids, vehicle: Vehicle, start: complex) -> World | None:
@@ -62,5 +67,5 @@ def _without_roofs(world: World, solids: Solids, vehicle: Vehicle, start: comple
     is_low = height.min(axis=1) < top + _ROOF_CLEARANCE
     if is_low.all():
         return None
-    rest = Solids(solids.rows[is_low]) if is_low.any() else None
-    return replace(world, sdf_ground=replace(world.sdf_ground, solids=rest))
+    low_solids = Solids(solids.rows[is_low]) if is_low.any() else None
+    return replace(world, sdf_ground=replace(world.sdf_ground, solids=low_solids))

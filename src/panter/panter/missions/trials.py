@@ -5,21 +5,27 @@ import functools
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from statistics import median_low
-from typing import Any
 
 from panter.following.trip import Trip, drive_route, ending_label
 from panter.manoeuvres.conditions import Conditions
 from panter.missions.uncertainty import with_values
 from panter.reporting.folder import ResultFolder
 from panter.reporting.result import Row, to_json_types
+from panter.workers.jobs import Outcome
 from panter.workers.pool import Pool
+from panter.workers.resume import run_missing
 from panter_common.errors import PanterWarning
 from panter_control.routes.follower import Follower
 
 Draw = Mapping[str, float]
+"""The uncertain values of one trial."""
+_Job = list[tuple[int, Draw]]
 
-# A job carries the whole terrain, so it is worth about so many seconds of driving.
-_JOB_SECONDS, _MOST_A_JOB = 5000, 25
+# Each job carries the whole terrain to its worker. To make that worthwhile, it has trials for about
+# this many simulated seconds.
+_JOB_SECONDS, _MAX_TRIALS_PER_JOB = 5000, 25
+# The trials are divided into about this many jobs or more, so that several workers have work.
+_MIN_JOBS = 8
 
 
 def run_trials(
@@ -30,30 +36,45 @@ def run_trials(
     folder: ResultFolder,
     progress: Callable[[int, int], None],
 ) -> list[Row]:
-    """A row for each draw. The follower's plan is the same in all, as a driver's would be."""
-    rows = {number: row for case in folder.cases() for number, row in case["trials"]}
-    left = [(number, draw) for number, draw in enumerate(draws) if number not in rows]
-    size = min(_MOST_A_JOB, 1 + int(_JOB_SECONDS * follower.speed / follower.route.length))
-    size = min(size, 1 + len(left) // 8)
-    jobs = [left[first : first + size] for first in range(0, len(left), size)]
-    progress(len(rows), len(draws))
-    for _, outcome in pool.as_finished(functools.partial(_job, conditions, follower), jobs):
+    """Returns a row for each draw. It runs only the trials that the folder does not hold.
+
+    Every trial has the same plan, because a driver would not know the true values either.
+    """
+
+    def make_jobs(numbers: list[int]) -> list[_Job]:
+        trial_seconds = follower.route.length / follower.speed
+        size = min(_MAX_TRIALS_PER_JOB, 1 + int(_JOB_SECONDS / trial_seconds))
+        size = min(size, 1 + len(numbers) // _MIN_JOBS)
+        trials = [(number, draws[number]) for number in numbers]
+        return [trials[first : first + size] for first in range(0, len(trials), size)]
+
+    def save(_: _Job, outcome: Outcome) -> dict[int, Row]:
         folder.add_case({"trials": outcome.result()})
-        rows.update(outcome.value)
-        progress(len(rows), len(draws))
-    return [rows[number] for number in range(len(draws))]
+        return dict(outcome.value)
+
+    return run_missing(
+        len(draws),
+        {number: row for case in folder.cases() for number, row in case["trials"]},
+        make_jobs=make_jobs,
+        run_job=functools.partial(_run_job, conditions, follower),
+        save=save,
+        pool=pool,
+        progress=progress,
+    )
 
 
 def median_trip(
     conditions: Conditions, follower: Follower, draws: Sequence[Draw], rows: Sequence[Row]
 ) -> Trip | None:
     """Drives again the trial that arrived with the median charge. Returns None if none arrived."""
-    arrived = [(row["state_of_charge"], n) for n, row in enumerate(rows) if row["completed"]]
+    arrived = [
+        (row["state_of_charge"], number) for number, row in enumerate(rows) if row["completed"]
+    ]
     return _drive(conditions, follower, draws[median_low(arrived)[1]]) if arrived else None
 
 
-def _job(conditions: Conditions, follower: Follower, draws: list[tuple[int, Draw]]) -> list[Any]:
-    return [(number, _trial(conditions, follower, draw)) for number, draw in draws]
+def _run_job(conditions: Conditions, follower: Follower, job: _Job) -> list[tuple[int, Row]]:
+    return [(number, _trial(conditions, follower, draw)) for number, draw in job]
 
 
 def _drive(conditions: Conditions, follower: Follower, draw: Draw) -> Trip:
@@ -65,10 +86,10 @@ def _drive(conditions: Conditions, follower: Follower, draw: Draw) -> Trip:
         return drive_route(with_values(conditions, draw), follower, quick=True)
 
 
-def _trial(conditions: Conditions, follower: Follower, draw: Draw) -> Any:
+def _trial(conditions: Conditions, follower: Follower, draw: Draw) -> Row:
     trip = _drive(conditions, follower, draw)
     last = trip.samples[-1]
-    found = {
+    results = {
         "completed": trip.arrived,
         "ending": ending_label(trip.ending),
         "time": last.state.time,
@@ -78,4 +99,4 @@ def _trial(conditions: Conditions, follower: Follower, draw: Draw) -> Any:
         "x": last.state.position[0],
         "y": last.state.position[1],
     }
-    return to_json_types({**draw, **found})
+    return dict(to_json_types({**draw, **results}))

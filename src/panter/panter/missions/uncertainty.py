@@ -1,4 +1,4 @@
-"""What is not known about a mission's vehicle and ground, and draws from that."""
+"""The uncertain values of a mission's vehicle and ground, and random draws of them."""
 
 import math
 import warnings
@@ -19,11 +19,13 @@ FRICTION = "friction"
 
 _AXES = ("x", "y", "z")
 _EXAMPLE = "as in payload.mass=0..250 or friction=0.7..1.1"
-_LEAST_FRICTION, _MOST_FRICTION = 0.01, 10.0
+_MIN_FRICTION, _MAX_FRICTION = 0.01, 10.0
 
 
 @dataclass(frozen=True)
 class Range:
+    """A vehicle key, or `FRICTION`, whose value is equally likely anywhere from low to high."""
+
     key: str
     low: float
     high: float
@@ -34,24 +36,24 @@ class Range:
 
 
 def read_ranges(texts: Sequence[str], conditions: Conditions) -> list[Range]:
-    """Each is KEY=LOW..HIGH. Both of its ends must make a vehicle that can be simulated."""
+    """Parses texts of the form KEY=LOW..HIGH. Each end must give a vehicle that can be run."""
     ranges: dict[str, Range] = {}
     for text in texts:
         try:
-            found = _range(text, conditions)
-            if found.key in ranges:
+            uncertain = _parse_range(text, conditions)
+            if uncertain.key in ranges:
                 raise InputError("that key is given twice.")
-            for end in (found.low, found.high):
-                check(conditions, {found.key: end})
+            for end in (uncertain.low, uncertain.high):
+                check(conditions, {uncertain.key: end})
         except ValueError as error:
             raise InputError(
                 f"--uncertain {text}: {str(error).removeprefix('override: ')}"
             ) from None
-        ranges[found.key] = found
+        ranges[uncertain.key] = uncertain
     return list(ranges.values())
 
 
-def usual_ranges(conditions: Conditions, surfaces: Sequence[str]) -> list[Range]:
+def default_ranges(conditions: Conditions, surfaces: Sequence[str]) -> list[Range]:
     """Returns the ranges for when none is given. Nobody has measured how these values vary.
 
     Only assumed values vary. One that the user has given, measured or identified stays as it is.
@@ -65,31 +67,36 @@ def usual_ranges(conditions: Conditions, surfaces: Sequence[str]) -> list[Range]
             factors[f"surfaces.{name}.rolling_resistance"] = (0.7, 1.5)
     ranges = [Range(FRICTION, 0.8, 1.2)]
     for key, (low, high) in factors.items():
-        given = vehicle.parameters[key]
-        if given.source != "assumed" or not given.value:
+        parameter = vehicle.parameters[key]
+        if parameter.source != "assumed" or not parameter.value:
             continue
-        ends = [float(f"{factor * given.value:.4g}") for factor in (low, high)]
+        ends = [float(f"{factor * parameter.value:.4g}") for factor in (low, high)]
         try:
             for end in ends:
                 check(conditions, {key: end}, quietly=True)
         except InputError:
             continue
-        ranges.append(Range(key, ends[0], ends[1], given.unit))
+        ranges.append(Range(key, ends[0], ends[1], parameter.unit))
     return ranges
 
 
 def draws(ranges: Sequence[Range], count: int, seed: int) -> list[dict[str, float]]:
-    """A Latin hypercube: each range is cut into `count` parts, and each part is drawn from once."""
+    """Returns the values of each trial, by Latin hypercube sampling.
+
+    Each range is cut into `count` equal parts, and each part is drawn from once.
+    """
     random = np.random.RandomState(seed)
-    columns = {
-        each.key: each.low
-        + (each.high - each.low) * (random.permutation(count) + random.uniform(size=count)) / count
-        for each in sorted(ranges, key=lambda each: each.key)
-    }
-    return [{each.key: float(columns[each.key][row]) for each in ranges} for row in range(count)]
+    columns = {}
+    # The ranges are sorted, so that the order of the options does not change the draws.
+    for uncertain in sorted(ranges, key=lambda uncertain: uncertain.key):
+        parts = random.permutation(count) + random.uniform(size=count)
+        columns[uncertain.key] = uncertain.low + (uncertain.high - uncertain.low) * parts / count
+    keys = [uncertain.key for uncertain in ranges]
+    return [{key: float(columns[key][row]) for key in keys} for row in range(count)]
 
 
 def with_values(conditions: Conditions, values: Mapping[str, float]) -> Conditions:
+    """Returns the conditions with these values. `FRICTION` multiplies the grip of every surface."""
     vehicle, overrides = conditions.vehicle, dict[str, Any]()
     for name, value in values.items():
         key, _, axis = name.rpartition(".")
@@ -102,17 +109,18 @@ def with_values(conditions: Conditions, values: Mapping[str, float]) -> Conditio
         for key, parameter in vehicle.parameters.items():
             if not key.startswith("surfaces."):
                 continue
-            given = overrides.get(key, parameter.value)
+            nominal = overrides.get(key, parameter.value)
             if key.endswith("_friction"):
-                overrides[key] = min(max(factor * given, _LEAST_FRICTION), _MOST_FRICTION)
+                overrides[key] = min(max(factor * nominal, _MIN_FRICTION), _MAX_FRICTION)
             elif key.endswith(".cohesion"):
-                overrides[key] = factor * given
+                overrides[key] = factor * nominal
             elif key.endswith(".friction_angle"):
-                overrides[key] = math.atan(factor * math.tan(given))
+                overrides[key] = math.atan(factor * math.tan(nominal))
     return replace(conditions, vehicle=with_overrides(vehicle, overrides))
 
 
 def check(conditions: Conditions, values: Mapping[str, float], *, quietly: bool = False) -> None:
+    """Refuses values that give a vehicle that cannot be simulated."""
     with warnings.catch_warnings():
         if quietly:
             warnings.simplefilter("ignore", PanterWarning)
@@ -121,14 +129,16 @@ def check(conditions: Conditions, values: Mapping[str, float], *, quietly: bool 
         vehicle_settings(vehicle, surfaces, longest_stable_step(vehicle) or 0.005)
 
 
-def _range(text: str, conditions: Conditions) -> Range:
+def _parse_range(text: str, conditions: Conditions) -> Range:
     name, _, ends = (part.strip() for part in text.partition("="))
     low, dots, high = ends.replace("…", "..").partition("..")
     if not (name and dots) or high.startswith("."):
         raise InputError(f"give a key and its range, {_EXAMPLE}.")
     keys = vehicle_keys(conditions.vehicle)
-    units = {FRICTION: ""} | {k: key.unit for k, key in keys.items() if key.kind == "number"}
-    for point in (k for k, key in keys.items() if key.kind == "vector"):
+    units = {FRICTION: ""} | {
+        key_name: key.unit for key_name, key in keys.items() if key.kind == "number"
+    }
+    for point in (key_name for key_name, key in keys.items() if key.kind == "vector"):
         units |= {f"{point}.{axis}": keys[point].unit for axis in _AXES}
     if (
         name.startswith("surfaces.")
@@ -145,11 +155,11 @@ def _range(text: str, conditions: Conditions) -> Range:
             hint = f" Name one of its three, as in {name}.z." if f"{name}.z" in units else ""
             raise InputError(f"{name} is not one number.{hint}")
         raise InputError(unknown_choice("key", name, units).partition(" The choices")[0])
-    found = Range(name, parse_number(low), parse_number(high), units[name])
-    if found.low > found.high:
+    uncertain = Range(name, parse_number(low), parse_number(high), units[name])
+    if uncertain.low > uncertain.high:
         raise InputError("its low end is above its high end. Swap the two.")
-    if name == FRICTION and not (found.low > 0 and found.high <= 3):
+    if name == FRICTION and not (uncertain.low > 0 and uncertain.high <= 3):
         raise InputError(
             "friction is a factor on every surface's own. Keep it above 0, and at most 3."
         )
-    return found
+    return uncertain

@@ -1,140 +1,140 @@
-"""The steepest ground that a vehicle can use, found by driving on it as `panter follow` does."""
+"""Finds the steepest grades that a vehicle can drive, by driving it on ever steeper planes.
+
+The slope limit itself comes from statics. These trials check it for the user's own vehicle. They
+also tell a mission how near to failing the vehicle is on a slope.
+"""
 
 import cmath
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from panter.following.trip import drive_route, ending_label, follower_for
+import numpy as np
+
+from panter.following.trip import drive_route, follower_for
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.threshold_search import find_threshold
+from panter.manoeuvres.verdict import Ending
 from panter.theory.edges import EdgeLimits
-from panter.theory.mobility import GradeLimits
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
+from panter_common.errors import warn
 from panter_common.names import GRAVITY
 from panter_control.routes.follower import DEFAULT_SPEED
 from panter_control.routes.route import Route
 from panter_description.vehicle import Vehicle
-from panter_description.vehicle_file.reader import with_overrides
-from panter_planning.mobility.limits import HEADINGS, Ability
-from panter_planning.mobility.mobility_map import MARGIN
+from panter_planning.mobility.grade_table import HEADING_COUNT, UPHILL, GradeTable
+from panter_planning.mobility.limits import MobilityLimits
+from panter_planning.mobility.statics import rigid_grades, with_margin
 from panter_worlds.ground.terrain import Plane
 from panter_worlds.world import World
 
-# In degrees from straight up. A slant lifts one wheel sooner than either axis lifts two.
-_HEADINGS = {"climb": (0, 180), "traverse": (90, -90, 45, -45, 135, -135)}
-_LENGTH, _MOST_ERROR = 12.0, 0.5
-_GRADE_STEP, _FINE_STEP = 2.0, 1.0
+DRIVEN_HEADINGS = range(0, 360, 30)
+"""The headings that are driven, in degrees anticlockwise from straight uphill."""
+
+# A trial drives this far (m), and fails if it leaves its line by more than this (m).
+_TRIAL_LENGTH, _MAX_ERROR = 12.0, 0.5
+_GRADE_STEP = 1.0  # %
+_JOULES_PER_KWH = 3.6e6
 
 
 @dataclass(frozen=True)
-class Limit:
-    grade: float | None
-    """In percent, with the margin taken off. None if it fails even on the level."""
-    cause: str
-    """What went wrong on the next steeper ground."""
+class DrivenGrade:
+    grade: float
+    """The steepest grade that was driven, as rise over run. It is 0 if level ground fails."""
+    ending: Ending
+    """How the trial on the next steeper plane ended."""
 
 
-@dataclass(frozen=True)
-class DrivenLimits:
-    climb: Limit
-    """Straight up and straight down."""
-    traverse: Limit
-    """Across, and at a slant."""
+DrivenGrades = Mapping[str, Sequence[DrivenGrade]]
+"""The result on each surface, at each of `DRIVEN_HEADINGS`."""
 
 
-def driven_limits(
-    vehicle: Vehicle, surfaces: Iterable[str], map_trials: Mapper = map, engine: str | None = None
-) -> dict[str, DrivenLimits]:
-    names = list(surfaces)
-    jobs = [
-        (Conditions(vehicle, surface, engine=engine), kind)
-        for surface in names
-        for kind in _HEADINGS
-    ]
-    limits = iter(list(map_trials(_limit, jobs)))
-    return {surface: DrivenLimits(next(limits), next(limits)) for surface in names}
+def drive_slopes(conditions: Conditions, map_trials: Mapper = map) -> DrivenGrades:
+    """Returns the steepest grades on each surface of the conditions' world."""
+    surfaces, flat = conditions.surfaces, World("flat", Plane())
+    jobs = [replace(conditions, world=flat, surface=surface) for surface in surfaces]
+    return dict(zip(surfaces, map_trials(_search_every_heading, jobs), strict=True))
 
 
-def ability_of(conditions: Conditions, map_trials: Mapper = map) -> Ability:
-    """On each surface of the conditions' world, with no margin."""
-    vehicle, names = conditions.vehicle, conditions.world.surfaces(conditions.surface)
-    # A battery that runs out says nothing about the ground.
-    charge = min(1.0, max(vehicle.battery.state_of_charge, charge_to_try_ground(vehicle)))
-    charged = with_overrides(vehicle, {"battery.state_of_charge": charge})
-    level = replace(conditions, vehicle=charged, world=World("flat", Plane()))
-    grades = map_trials(_round_the_compass, [replace(level, surface=name) for name in names])
-    edges = {name: EdgeLimits.of(PointMass.of(vehicle, name)) for name in names}
-    return Ability(
-        vehicle,
-        dict(zip(names, grades, strict=True)),
-        {name: each.step for name, each in edges.items()},
-        edges[conditions.surface if conditions.surface in edges else names[0]].ditch,
+def mobility_limits(conditions: Conditions, driven: DrivenGrades) -> MobilityLimits:
+    """Returns the limits of `panter terrain` and `panter mission`.
+
+    The slope limit is that of statics, as for Nav2. If the vehicle could not drive it, it is
+    lowered, and there is a warning.
+    """
+    vehicle = conditions.vehicle
+    static = MobilityLimits.from_statics(vehicle, driven)
+    grades = [[result.grade for result in results] for results in driven.values()]
+    max_grades = GradeTable.interpolated(grades)
+    slope_limits = static.slope_limits.grades.copy()
+    at_driven_headings = slope_limits[:, :: HEADING_COUNT // len(DRIVEN_HEADINGS)]
+    for row in np.flatnonzero((at_driven_headings > np.add(grades, 1e-9)).any(axis=1)):
+        slope_limits[row] = np.minimum(slope_limits[row], with_margin(max_grades.grades[row]))
+        warn(
+            f"On {static.surfaces[row].replace('_', ' ')} this vehicle cannot drive the slope "
+            "limit that statics gives, so the limit is lowered to what it drove. Nav2's map "
+            "comes from statics alone, and is not safe for this vehicle there."
+        )
+    edges = {surface: EdgeLimits.of(PointMass.of(vehicle, surface)) for surface in driven}
+    return replace(
+        static,
+        slope_limits=GradeTable(slope_limits),
+        max_grades=max_grades,
+        step_heights=np.array([edge.step for edge in edges.values()]),
+        ditch_width=edges.get(conditions.surface, edges[static.surfaces[0]]).ditch,
     )
 
 
-def charge_to_try_ground(vehicle: Vehicle) -> float:
-    """The share of its battery that would lift it twice as far as each try drives."""
-    return 2 * vehicle.mass * GRAVITY * _LENGTH / (vehicle.battery.capacity_kwh * 3.6e6)
+def charge_for_a_trial(vehicle: Vehicle) -> float:
+    """Returns a state of charge that is enough for any trial: that of lifting it twice as far."""
+    energy = 2 * vehicle.mass * GRAVITY * _TRIAL_LENGTH
+    return energy / (vehicle.battery.capacity_kwh * _JOULES_PER_KWH)
 
 
-def _round_the_compass(conditions: Conditions) -> tuple[float, ...]:
-    """The steepest plane (rise over run) at each heading, from straight up."""
-    trouble = functools.partial(trouble_on_slope, conditions, quick=True)
-    if trouble(0, 0.0):
-        return (0.0,) * HEADINGS
-    friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
-    grades, most = [], 100 * min(friction + 0.1, 2.0)
-    guess = 0.8 * GradeLimits.of(conditions.vehicle, conditions.surface).climb
-    for heading in range(0, 360, 360 // HEADINGS):
-        fails = functools.partial(trouble, heading)
-        found = find_threshold(
-            lambda grade, fails=fails: fails(grade) is not None,  # type: ignore[misc]
-            guess=guess,
-            step=_FINE_STEP,
-            maximum=most,
-        )
-        guess = most if found is None else found
-        grades.append(max(guess - _FINE_STEP, _FINE_STEP / 2) / 100)
-    return tuple(grades)
+def failure_on_slope(conditions: Conditions, heading: float, grade: float) -> Ending | None:
+    """Starts on a plane, drives straight, and stops. Returns what went wrong, if anything did.
 
-
-def _limit(job: tuple[Conditions, str]) -> Limit:
-    conditions, kind = job
-    trouble = functools.cache(functools.partial(trouble_on_slope, conditions))
-    guess = 0.8 * getattr(GradeLimits.of(conditions.vehicle, conditions.surface), kind)
-    friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
-    too_steep, cause = _GRADE_STEP * math.ceil(100 * friction / _GRADE_STEP), "slid"
-    for heading in _HEADINGS[kind]:
-        # Each heading only has to be tried up to what the others allow.
-        most = too_steep - _GRADE_STEP
-        fails = functools.partial(trouble, heading)
-        found = find_threshold(
-            lambda grade, fails=fails: fails(grade) is not None,  # type: ignore[misc]
-            guess=guess,
-            step=_GRADE_STEP,
-            maximum=most,
-        )
-        if found is not None:
-            too_steep, cause = found, fails(found) or cause
-        if too_steep == 0:
-            return Limit(None, cause)
-        guess = too_steep
-    return Limit((1 - MARGIN) * (too_steep - _GRADE_STEP), cause)
-
-
-def trouble_on_slope(
-    conditions: Conditions, heading: float, grade: float, *, quick: bool = False
-) -> str | None:
-    """What goes wrong as it starts on the slope, drives straight, and stops."""
-    sloping = replace(conditions, world=World("slope", Plane(grade)))
-    goal = cmath.rect(_LENGTH, math.radians(heading))
+    The heading is in degrees from straight uphill, and the grade is in percent.
+    """
+    on_slope = replace(conditions, world=World("slope", Plane(grade)))
+    goal = cmath.rect(_TRIAL_LENGTH, math.radians(heading))
     speed = min(DEFAULT_SPEED, conditions.vehicle.motors.top_speed)
     route = Route([(0, 0), (goal.real, goal.imag)])
-    trip = drive_route(sloping, follower_for(route, sloping, speed), quick=quick)
+    trip = drive_route(on_slope, follower_for(route, on_slope, speed), quick=True)
     if not trip.arrived:
-        return ending_label(trip.ending)
-    incidents: Sequence[str] = [each.value for each in trip.verdict.incidents]
-    return next(iter(incidents), "slid" if trip.max_error > _MOST_ERROR else None)
+        return trip.ending
+    if trip.verdict.incidents:
+        return trip.verdict.incidents[0]
+    return Ending.SLID if trip.max_error > _MAX_ERROR else None
+
+
+def _search_every_heading(conditions: Conditions) -> list[DrivenGrade]:
+    if ending := failure_on_slope(conditions, 0, 0.0):
+        return [DrivenGrade(0.0, ending)] * len(DRIVEN_HEADINGS)
+    results = []
+    guess = 80 * float(rigid_grades(conditions.vehicle, conditions.surface)[UPHILL])
+    for heading in DRIVEN_HEADINGS:
+        failing_grade, ending = _lowest_failing_grade(conditions, heading, guess)
+        # The vehicle did drive on level ground, so its steepest grade is above zero.
+        steepest = max(failing_grade - _GRADE_STEP, _GRADE_STEP / 2)
+        results.append(DrivenGrade(steepest / 100, ending))
+        guess = failing_grade
+    return results
+
+
+def _lowest_failing_grade(
+    conditions: Conditions, heading: float, guess: float
+) -> tuple[float, Ending]:
+    """Returns the lowest grade (%) on which a trial fails, and how it fails."""
+    failure = functools.cache(functools.partial(failure_on_slope, conditions, heading))
+    # No vehicle holds a grade that is well above the friction.
+    friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
+    maximum = 100 * min(friction + 0.1, 2.0)
+    grade = find_threshold(
+        lambda grade: failure(grade) is not None, guess=guess, step=_GRADE_STEP, maximum=maximum
+    )
+    if grade is None:
+        return maximum, Ending.SLID
+    return grade, failure(grade) or Ending.SLID

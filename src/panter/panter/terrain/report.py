@@ -1,50 +1,43 @@
-"""What `panter terrain` says about a piece of ground."""
-
-from __future__ import annotations
+"""Makes the answer, the table and the maps of `panter terrain`."""
 
 import functools
 import math
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from panter.following.trip import ending_label
+from panter.manoeuvres.conditions import Conditions
 from panter.reporting.formats import visible_columns
-from panter.reporting.hillshade import MAP_LABELS, draw_layer, draw_relief, draw_shading, map_points
+from panter.reporting.hillshade import MAP_LABELS, draw_relief
 from panter.reporting.result import Column, Plot, Result, Row, Series, Table, parameters_under
-from panter.terrain.driven_limits import driven_limits
+from panter.terrain import go_no_go
+from panter.terrain.driven_limits import DRIVEN_HEADINGS, DrivenGrade, drive_slopes, mobility_limits
 from panter.terrain_import.survey import Survey
-from panter.theory.mobility import GradeLimits
 from panter.workers import Mapper
+from panter_common.arrays import Array
 from panter_description.vehicle import Vehicle
-from panter_planning.mobility.mobility_map import MARGIN
-from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
+from panter_planning.mobility.elevation_grid import elevation_grid
+from panter_planning.mobility.grade_table import ACROSS, UPHILL
+from panter_planning.mobility.limits import MobilityLimits
+from panter_planning.mobility.mobility_map import MAX_SLOPE_UTILISATION, MobilityMap
+from panter_planning.mobility.statics import rigid_grades
+from panter_planning.mobility.traversability import DITCH_FRACTION, Traversability
+from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from numpy.typing import NDArray
-
-# Indexed by 2 * (too steep to climb) + (too steep to traverse), and then the voids.
-_CLASSES = (
-    ("Can climb and traverse", "#8fd3b6"),
-    ("Can only climb straight up", "#f0e442"),
-    ("Can only traverse", "#e69f00"),
-    ("Too steep", "#c0392b"),
-    ("Filled void", "#8a8fd8"),
-)
 _COLUMNS = (
     Column("surface", "Surface"),
     Column("share", "Of the ground", "%", ".1f"),
-    Column("climb_limit", "Climbs", "% grade", ".0f"),
-    Column("traverse_limit", "Traverses", "% grade", ".0f"),
+    *go_no_go.SLOPE_LIMIT_COLUMNS,
     Column("climbable", "Can be climbed", "% of it", ".1f"),
     Column("traversable", "Can be traversed", "% of it", ".1f"),
-    Column("climb_ending", "Ending of a steeper climb"),
-    Column("traverse_ending", "Ending of a steeper traverse"),
-    Column("theory_climb_limit", "Climbs by statics", "% grade", ".0f"),
-    Column("theory_traverse_limit", "Traverses by statics", "% grade", ".0f"),
+    Column("climb_ending", "Ending of too steep a climb"),
+    Column("traverse_ending", "Ending of too steep a traverse"),
+    Column("theory_climb_limit", "A rigid vehicle climbs", "% grade", ".0f"),
+    Column("theory_traverse_limit", "A rigid vehicle traverses", "% grade", ".0f"),
 )
 _SUMMARY = (
     Column("size_east", "Size east", "m", ".1f"),
@@ -68,120 +61,123 @@ _SUMMARY = (
     Column("world", "World folder"),
 )
 _NOTES = (
-    "The limits come from driving this vehicle on ever steeper planes, as panter follow does: it "
-    "starts on the slope, drives straight, and stops. To climb is to go straight up and straight "
-    "down; to traverse is to go across and at a slant. Each limit is the steepest grade with no "
-    f"lifted wheel, slide or stall, less {MARGIN:.0%} of it for bumps and turns.",
-    "Statics is the bound for a rigid vehicle that uses all of its grip. No real one reaches it.",
-    "Slopes are measured across about a wheelbase, or two cells where those are longer. "
-    "Steps, ditches and ground clearance are not judged.",
+    go_no_go.SLOPE_LIMIT_NOTE,
+    "The rigid vehicle uses all of its grip, and has no margin. No real one reaches its grades.",
+    "Slopes are measured across about a wheelbase, or two cells where those are longer. The map "
+    "also judges steps, ditches and ground clearance. The table judges only slopes.",
 )
+_SECTIONS = ("geometry", "chassis.centre_of_mass", "payload", "motors", "suspension", "tyres")
 
 
 def terrain_result(
-    survey: Survey,
-    vehicle: Vehicle,
-    surface: str,
-    folder: Path,
-    map_trials: Mapper = map,
-    engine: str | None = None,
+    survey: Survey, conditions: Conditions, folder: Path, map_trials: Mapper = map
 ) -> Result:
-    terrain = survey.terrain
+    """Returns the report of the survey's terrain, which is the world of `conditions`."""
+    terrain, vehicle = survey.terrain, conditions.vehicle
+    driven = drive_slopes(conditions, map_trials)
+    limits = mobility_limits(conditions, driven)
+    grid = elevation_grid(conditions.world, terrain.bounds, DITCH_FRACTION * limits.ditch_width)
+    # The speed has no effect on go and no-go.
+    traversability = Traversability(grid, conditions.surface, limits, max_speed=1.0)
+    mobility_map = MobilityMap(traversability)
+
     slopes = _slopes(terrain, vehicle.geometry.wheelbase)
-    codes = np.full(slopes.shape, RUN_SURFACE) if terrain.surfaces is None else terrain.surfaces
-    names = terrain.surface_names(surface)
-    classes = np.zeros(slopes.shape, dtype=np.uint8)
     # A filled void is smooth, but nobody knows whether the real ground there can be driven on.
-    is_measured = np.ones(slopes.shape, bool) if survey.voids is None else ~survey.voids
+    known_slopes = slopes if survey.voids is None else np.where(survey.voids, math.inf, slopes)
     rows: list[Row] = []
-    parameters = parameters_under(
-        vehicle,
-        surface,
-        "geometry",
-        "chassis.centre_of_mass",
-        "payload",
-        "motors",
-        "suspension",
-        "tyres",
-    )
-    present = dict.fromkeys(names[code] for code in np.unique(codes).tolist())
-    for name, limits in driven_limits(vehicle, present, map_trials, engine).items():
-        statics = GradeLimits.of(vehicle, name)
-        here = np.isin(codes, [code for code, each in names.items() if each == name])
-        climbable, traversable = (
-            is_measured[here] & (slopes[here] <= (-1 if limit.grade is None else limit.grade))
-            for limit in (limits.climb, limits.traverse)
-        )
-        classes[here] = 2 * ~climbable + ~traversable
-        parameters |= parameters_under(vehicle, name)
+    parameters = parameters_under(vehicle, conditions.surface, *_SECTIONS)
+    for index, surface in enumerate(limits.surfaces):
+        is_surface = traversability.surfaces == index
+        parameters |= parameters_under(vehicle, surface)
         rows.append(
             {
-                "surface": name,
-                "share": 100 * here.mean(),
-                "climb_limit": limits.climb.grade,
-                "climb_ending": limits.climb.cause,
-                "theory_climb_limit": statics.climb,
-                "traverse_limit": limits.traverse.grade,
-                "traverse_ending": limits.traverse.cause,
-                "theory_traverse_limit": statics.traverse,
-                "climbable": 100 * climbable.mean(),
-                "traversable": 100 * traversable.mean(),
+                "surface": surface,
+                "share": 100 * is_surface.mean(),
+                **_limits_and_shares(limits, surface, known_slopes[is_surface]),
+                **_endings(driven[surface]),
+                **_theory(vehicle, surface),
             }
         )
-    usable = (classes == 0).mean()
-    if survey.voids is not None:
-        classes[survey.voids] = len(_CLASSES) - 1
 
     summary = _summary(survey, slopes, folder)
     start = [Series("Start", [summary["start_x"]], [summary["start_y"]], "points")]
+    draw_map = functools.partial(
+        go_no_go.draw_go_no_go, terrain=mobility_map.terrain, classes=mobility_map.classes
+    )
+    answer = _answer(rows, mobility_map)
     return Result(
         f"Terrain: {terrain.name}",
-        f"{_answer(rows, usable)} To drive on it: panter drive --world {shlex.quote(str(folder))}",
+        f"{answer} To drive on it: panter drive --world {shlex.quote(str(folder))}",
         _COLUMNS,
         [{**row, **summary} for row in rows],
         summary=summary,
         overview=_overview(summary, rows),
         plots=[
             Plot("Relief", *MAP_LABELS, start, functools.partial(draw_relief, terrain=terrain)),
-            Plot(
-                "Where the vehicle can go",
-                *MAP_LABELS,
-                start,
-                functools.partial(_draw_classes, terrain=terrain, classes=classes),
-            ),
+            Plot("Where the vehicle can go", *MAP_LABELS, start, draw_map),
         ],
         notes=_NOTES,
         parameters=parameters,
     )
 
 
-def _answer(rows: list[Row], usable: float) -> str:
+def _limits_and_shares(limits: MobilityLimits, surface: str, slopes: Array) -> Row:
+    """Returns the surface's two limits, and the percentage of its slopes that is within each."""
+    row = go_no_go.slope_limit_row(limits, surface)
+
+    def percent_within(limit: float | None) -> float:
+        if limit is None:
+            return 0.0
+        return 100 * float(np.mean(slopes <= MAX_SLOPE_UTILISATION * limit))
+
+    return {
+        **row,
+        "climbable": percent_within(row["climb_limit"]),
+        "traversable": percent_within(row["traverse_limit"]),
+    }
+
+
+def _endings(driven: Sequence[DrivenGrade]) -> Row:
+    """Returns how the vehicle failed at its worst heading for a climb, and for a traverse."""
+    traverses = dict(zip(DRIVEN_HEADINGS, driven, strict=True))
+    climbs = [traverses.pop(0), traverses.pop(180)]
+    return {
+        key: ending_label(min(results, key=lambda result: result.grade).ending)
+        for key, results in (("climb_ending", climbs), ("traverse_ending", [*traverses.values()]))
+    }
+
+
+def _theory(vehicle: Vehicle, surface: str) -> Row:
+    grades = 100 * rigid_grades(vehicle, surface)
+    return {
+        "theory_climb_limit": grades[UPHILL],
+        "theory_traverse_limit": min(grades[ACROSS], grades[-ACROSS]),
+    }
+
+
+def _answer(rows: list[Row], mobility_map: MobilityMap) -> str:
+    """Returns the answer. It gives the limit on the surface that covers the most ground."""
     row = max(rows, key=lambda row: row["share"])
-    surface = row["surface"].replace("_", " ")
-    for kind in ("climb", "traverse"):
-        if row[f"{kind}_limit"] is None:
-            ending = row[f"{kind}_ending"]
-            return f"On {surface} the vehicle cannot drive even on the level: {ending}."
-    return (
-        f"The vehicle can climb and traverse {math.floor(100 * usable)} % of this ground. On "
-        f"{surface} that is grades up to {row['climb_limit']:.0f} % and side slopes up to "
-        f"{row['traverse_limit']:.0f} %: its simulated limits, less a margin of "
-        f"{100 * MARGIN:.0f} %."
-    )
+    if row["climb_limit"] is None:
+        surface = row["surface"].replace("_", " ")
+        return f"On {surface} the vehicle cannot drive even on the level: {row['climb_ending']}."
+    free = math.floor(100 * mobility_map.is_free.mean())
+    slope_limit = mobility_map.limits.describe_slope_limit([row["surface"]])
+    return f"The vehicle can climb and traverse {free} % of this ground. Its {slope_limit}."
 
 
-def _slopes(terrain: Terrain, across: float) -> NDArray[Any]:
-    """In percent at each node, between the nodes about `across` m apart on either side."""
+def _slopes(terrain: Terrain, baseline: float) -> Array:
+    """Returns the slope (%) at each node, by central differences over about `baseline` (m)."""
     gradients = []
     for axis, cell in zip((1, 0), terrain.cell, strict=True):
-        reach, index = max(round(across / cell / 2), 1), np.arange(terrain.heights.shape[axis])
+        reach, index = max(round(baseline / cell / 2), 1), np.arange(terrain.heights.shape[axis])
         before, after = np.maximum(index - reach, 0), np.minimum(index + reach, index[-1])
         rise = terrain.heights.take(after, axis) - terrain.heights.take(before, axis)
         gradients.append(rise / np.expand_dims((after - before) * cell, 1 - axis))
     return np.asarray(100 * np.hypot(*gradients))
 
 
-def _summary(survey: Survey, slopes: NDArray[Any], folder: Path) -> Row:
+def _summary(survey: Survey, slopes: Array, folder: Path) -> Row:
     terrain = survey.terrain
     return {
         **dict(zip(("size_east", "size_north"), terrain.size, strict=True)),
@@ -208,18 +204,7 @@ def _overview(summary: Row, surfaces: list[Row]) -> Table:
     lines += [
         (f"{column.title} on {row['surface']} ({column.unit})", column.text(row))
         for row in surfaces
-        for column in _COLUMNS[2:4]
+        for column in go_no_go.SLOPE_LIMIT_COLUMNS
     ]
     columns = [Column("name", "Quantity"), Column("value", "Value")]
-    return Table("The ground", columns, [{"name": a, "value": b} for a, b in lines])
-
-
-def _draw_classes(axes: Axes, terrain: Terrain, classes: NDArray[np.uint8]) -> None:
-    from matplotlib.colors import ListedColormap
-
-    names, colours = zip(*_CLASSES, strict=True)
-    pixels = classes[terrain.nearest_node(*map_points(terrain))]
-    scale = {"cmap": ListedColormap(colours), "vmin": -0.5, "vmax": len(names) - 0.5}
-    image = draw_layer(axes, terrain, pixels, interpolation="nearest", **scale)
-    axes.figure.colorbar(image, ax=axes).set_ticks(range(len(names)), labels=names)
-    draw_shading(axes, terrain, opacity=0.16)  # more would change the colours past recognition
+    return Table("The ground", columns, [{"name": name, "value": value} for name, value in lines])

@@ -12,7 +12,6 @@ from elevation_files import geotiff, plane
 from panter import InputError
 from panter.reporting.folder import Manifest, open_result_folder
 from panter.simulation.worlds import resolve_world
-from panter.terrain.driven_limits import DrivenLimits, Limit
 from panter_common.files.fingerprint import fingerprint
 
 FAST = ("--engine", "fast", "--out", "out")
@@ -41,13 +40,8 @@ def write_crs(code):
 
 
 @pytest.fixture
-def terrain(panter_cli, monkeypatch):
+def terrain(panter_cli, skip_slope_trials):
     """Runs `panter terrain` on a grid with a side file, without its slow search for limits."""
-    limits = DrivenLimits(Limit(30, "slid"), Limit(20, "slid"))
-    monkeypatch.setattr(
-        "panter.terrain.report.driven_limits",
-        lambda _, surfaces, *__: dict.fromkeys(surfaces, limits),
-    )
     Path("site.asc").write_text(GRID + "100 102 104\n100 102 104\n")
     Path("cover.asc").write_text(GRID + "4 4 4\n4 4 5\n")
     write_crs(25830)
@@ -162,3 +156,19 @@ def test_an_sdf_world_counts_by_the_content_of_every_file(tmp_path, monkeypatch,
     assert fingerprint(resolve_world("w.sdf")) == before
     edit(name, old, new)
     assert fingerprint(resolve_world("w.sdf")) != before
+
+
+def test_a_mission_does_not_reuse_its_trials_after_a_movable_model_has_moved(
+    panter_cli, skip_slope_trials
+):
+    box = "<collision name='c'><geometry><box><size>1 1 1</size></box></geometry></collision>"
+    crate = f"<model name='crate'><pose>5 9 0.5 0 0 0</pose><link name='l'>{box}</link></model>"
+    Path("w.sdf").write_text(WORLD[: WORLD.index("<include>")] + crate + "</world></sdf>")
+    Path("route.csv").write_text("x,y\n0,0\n9,0\n")
+    command = ("mission", "--route", "route.csv", "--world", "w.sdf", "--trials", 1, "--out", "out")
+    assert panter_cli(*command).status == 0
+    before = contents("out")
+    edit("w.sdf", "5 9", "5 0")
+    again = panter_cli(*command)
+    assert again.status == 2 and "before its files changed" in again.stderr
+    assert contents("out") == before

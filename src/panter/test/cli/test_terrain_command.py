@@ -1,4 +1,3 @@
-import math
 import subprocess
 import sys
 
@@ -7,9 +6,6 @@ import pytest
 from elevation_files import EAST, NORTH, geotiff, plane
 from PIL import Image
 from trial_engine import ENGINE
-
-import panter
-from panter.theory.mobility import GradeLimits
 
 
 def test_the_command_prints_the_size_heights_slopes_and_voids(panter_cli, tmp_path):
@@ -55,18 +51,11 @@ def test_the_share_that_can_be_driven_follows_the_surface(panter_cli, tmp_path):
         assert (row["climbable"], row["traversable"]) == pytest.approx((share, share), abs=0.5)
 
 
-def test_the_limits_are_those_of_grip_torque_and_tipping():
-    assert GradeLimits.of(panter.load_vehicle(), "ice") == GradeLimits(
-        pytest.approx(10), pytest.approx(7)
-    )
-    sticky = {f"surfaces.gravel.{kind}_friction": 2 for kind in ("peak", "sliding")}
-    weak = panter.load_vehicle(overrides={**sticky, "motors.nominal_torque": 10})
-    limits = GradeLimits.of(weak, "gravel")
-    angle = math.atan(limits.climb / 100)
-    needed = 842.55 * 9.81 * weak.rolling_radius * (math.sin(angle) + 0.025 * math.cos(angle))
-    assert needed == pytest.approx(4 * 10 * 15)
-    _, left, height = weak.centre_of_mass
-    assert limits.traverse / 100 == pytest.approx((1.36356 / 2 - left) / height)
+def test_with_an_empty_battery_it_approves_nothing(panter_cli, tmp_path):
+    source = geotiff(tmp_path / "site.tif", plane())
+    found = panter_cli("terrain", source, "--set", "battery.state_of_charge=0", "--json").json
+    (row,) = found["rows"]
+    assert (row["climb_limit"], row["climb_ending"], row["climbable"]) == (None, "out of charge", 0)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,8 @@ from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.hill_start import minimum_climbing_torque, steepest_grade
 from panter.manoeuvres.judge import Judge
 from panter.manoeuvres.verdict import Ending
-from panter.terrain.driven_limits import driven_limits
+from panter.terrain.driven_limits import drive_slopes, mobility_limits
+from panter.terrain.go_no_go import slope_limit_row
 from panter.verification.reference_vehicle import ReferenceVehicle
 from panter_control.routes.route import Route
 from panter_worlds.ground.terrain import Terrain
@@ -148,17 +149,13 @@ def test_a_side_slope_near_the_limit_is_completed_with_a_warning():
     ("overrides", "surface"), [(TALL, "dry_asphalt"), (REAR, "gravel"), (NOSE_HEAVY, "dry_dirt")]
 )
 def test_the_terrain_maps_limits_hold_when_follow_drives_them(overrides, surface):
-    limits = driven_limits(load_vehicle(overrides=overrides), [surface], engine=ENGINE)[surface]
-    assert min(limits.climb.grade, limits.traverse.grade) > 10
-    for limit, headings in ((limits.climb, (0, 180)), (limits.traverse, (70, -90, -120))):
+    conditions = on(overrides, surface)
+    limits = slope_limit_row(mobility_limits(conditions, drive_slopes(conditions)), surface)
+    assert min(limits.values()) > 10
+    for key, headings in (("climb_limit", (0, 180)), ("traverse_limit", (70, -90, -120))):
         for heading in headings:
-            result = follow(on(overrides, surface, f"slope:{limit.grade}%"), heading, speed=2.0)
+            result = follow(on(overrides, surface, f"slope:{limits[key]}%"), heading, speed=2.0)
             assert result.rows[0]["completed"] and "lifts" not in result.answer, heading
-
-
-def test_with_an_empty_battery_the_terrain_map_approves_nothing():
-    limits = driven_limits(load_vehicle(overrides=EMPTY), ["gravel"])["gravel"]
-    assert (limits.climb.grade, limits.climb.cause) == (None, "out of charge")
 
 
 @pytest.mark.parametrize(("overrides", "surface"), [({}, "wet_dirt"), (REAR, "dry_dirt")])

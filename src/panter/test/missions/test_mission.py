@@ -12,8 +12,9 @@ import rasterio
 from pytest import approx
 from rasterio.transform import from_origin
 
-from panter.terrain.driven_limits import ability_of
+from panter.terrain.driven_limits import drive_slopes
 from panter_common.names import SURFACES
+from panter_planning.mobility.traversability import Traversability
 from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
 from panter_worlds.world_folder import write_world_folder
 
@@ -23,20 +24,20 @@ ON_ROUGH = ("mission", "--world", "rough", "--from", "0,0", "--to", "30,10", "--
 TALL = ("--set", "payload.mass=600", "--set", "payload.position=[1.1,0,2.6]")
 
 
-_ABILITIES = {}
+_DRIVEN = {}
 
 
-def _known_ability(conditions, map_trials):
+def _cached_slope_trials(conditions):
     """Most of these missions would drive the same vehicle over the same slopes first."""
-    key = conditions.vehicle, conditions.surface, *conditions.world.surfaces(conditions.surface)
-    if key not in _ABILITIES:
-        _ABILITIES[key] = ability_of(conditions, map_trials)
-    return _ABILITIES[key]
+    key = conditions.vehicle, *conditions.surfaces
+    if key not in _DRIVEN:
+        _DRIVEN[key] = drive_slopes(conditions)
+    return _DRIVEN[key]
 
 
 @pytest.fixture
 def mission(panter_cli, monkeypatch):
-    monkeypatch.setattr("panter.missions.mission.ability_of", _known_ability)
+    monkeypatch.setattr("panter.missions.mission.drive_slopes", _cached_slope_trials)
 
     def run(*arguments, heights=None, trials=4, out="out", **layers):
         if heights is not None:
@@ -68,11 +69,11 @@ def test_on_open_ground_the_route_is_straight(mission):
 
 def test_it_finds_the_one_gap_in_a_wall_and_keeps_to_its_turning_circle(mission, panter_cli):
     summary = mission(*ACROSS, heights=3.0 * ((abs(X) < 2) & (abs(Y - 25) > 4))).json["summary"]
-    places, _ = route_in()
+    positions, _ = route_in()
     assert (summary["found"], summary["success"]) == (True, 1)
-    assert places[np.abs(places.real).argmin()].imag == approx(25, abs=2.5)
+    assert positions[np.abs(positions.real).argmin()].imag == approx(25, abs=2.5)
     assert summary["length"] < 1.05 * 2 * math.hypot(45, 25)
-    chords = places[4::4] - places[:-4:4]
+    chords = positions[4::4] - positions[:-4:4]
     assert np.abs(np.angle(chords[1:] / chords[:-1]) / np.abs(chords[1:])).max() < 1 / 5.9
     followed = panter_cli(
         "follow", "out/route.csv", "--world", "site", "--engine", "gazebo", "--json"
@@ -130,10 +131,10 @@ def test_it_goes_round_a_bog_and_round_a_void(mission, layer):
     patch = np.hypot(X, Y + 5) < 20
     codes = np.where(patch, SURFACES.index("soft_snow"), RUN_SURFACE).astype(np.uint8)
     found = mission(*ACROSS, heights=0 * X, **{layer: codes if layer == "surfaces" else patch})
-    places, _ = route_in()
+    positions, _ = route_in()
     assert found.json["summary"]["success"] == 1
-    assert 20.5 < np.abs(places + 5j).min() < 25
-    assert places.imag.max() > 15
+    assert 20.5 < np.abs(positions + 5j).min() < 25
+    assert positions.imag.max() > 15
 
 
 def test_a_bog_from_edge_to_edge_is_named(mission):
@@ -164,23 +165,21 @@ def test_it_passes_each_via_point_in_turn(mission):
         ]
         == 1
     )
-    places, _ = route_in()
-    misses = [np.abs(places - via) for via in (30, 30 + 30j)]
+    positions, _ = route_in()
+    misses = [np.abs(positions - via) for via in (30, 30 + 30j)]
     assert max(each.min() for each in misses) < 0.01
     assert misses[0].argmin() < misses[1].argmin()
 
 
 def test_a_route_that_fails_is_planned_again_round_the_place(mission, monkeypatch):
-    from panter_planning.mobility.traversability import Site
-
     # A planner that is blind to the bog drives into it.
     codes = np.where(np.hypot(X, Y) < 3, SURFACES.index("soft_snow"), RUN_SURFACE).astype(np.uint8)
-    seeing = Site.__init__
+    original_init = Traversability.__init__
 
     def blind(self, terrain, *rest):
-        seeing(self, Terrain(terrain.heights, terrain.origin, terrain.cell), *rest)
+        original_init(self, Terrain(terrain.heights, terrain.origin, terrain.cell), *rest)
 
-    monkeypatch.setattr(Site, "__init__", blind)
+    monkeypatch.setattr(Traversability, "__init__", blind)
     found = mission(*ACROSS, "--speed", "1", heights=0 * X, surfaces=codes).json
     assert found["summary"]["success"] == 1
     assert np.abs(route_in()[0]).min() > 2
@@ -226,9 +225,9 @@ def test_a_given_route_is_judged_and_slowed_for_its_ground(mission):
     found = mission(
         "--route", "mine.csv", "--speed", "8", heights=0.6 * np.maximum(0, 3 - abs(X)) / 2
     ).json
-    places, limits = route_in()
+    positions, limits = route_in()
     assert found["summary"]["length"] == approx(90)
-    assert limits[np.abs(places).argmin()] < 2 and limits[0] == 8
+    assert limits[np.abs(positions).argmin()] < 2 and limits[0] == 8
     walled = mission("--route", "mine.csv", heights=3.0 * (abs(X) < 2), out="wall").json
     assert walled["summary"]["success"] == 0
     assert "With the values as given, it got stuck" in walled["answer"]
@@ -291,10 +290,12 @@ def test_its_files_lie_on_the_right_place(mission, crs, west, north, cell):
     points = ET.parse("out/route.gpx").findall(".//{*}trkpt")
     ends = [float(points[i].get(key)) for i in (0, -1) for key in ("lat", "lon")]
     assert ends == approx([lat0, lon0, lat1, lon1], abs=3e-7)
-    with rasterio.open("out/mobility.tif") as chart:
-        assert chart.crs == rasterio.CRS.from_string(crs)
-        (at_cliff, bar), on_level = (each.tolist() for each in chart.sample([cliff, level]))
-    assert (at_cliff, bar, on_level) == (0, 3, [3, 0])
+    with rasterio.open("out/mobility.tif") as mobility:
+        assert mobility.crs == rasterio.CRS.from_string(crs)
+        (at_cliff, cliff_class), on_level = (
+            each.tolist() for each in mobility.sample([cliff, level])
+        )
+    assert (at_cliff, cliff_class, on_level) == (0, 3, [3, 0])
 
 
 @pytest.mark.parametrize(

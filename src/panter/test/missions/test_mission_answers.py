@@ -8,9 +8,9 @@ import pytest
 from pytest import approx
 
 from panter.manoeuvres.conditions import Conditions
-from panter.missions import mission_report
+from panter.missions import report
 from panter.missions.odds import Odds
-from panter.missions.uncertainty import Range, usual_ranges
+from panter.missions.uncertainty import Range, default_ranges
 from panter_description.vehicle_file.reader import load_vehicle
 
 GARAGE = """<sdf version="1.8"><world name="w"><model name="m"><static>true</static><link name="l">
@@ -82,18 +82,18 @@ def test_few_trials_are_judged_by_the_exact_p_value():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "least", "most"),
+    ("arguments", "minimum", "maximum"),
     [((), 89.5, 90), (("--uncertain", "battery.state_of_charge=0.3..0.5", "--trials", 4), 29, 50)],
 )
-def test_the_charge_left_is_where_its_plot_ends(mission, monkeypatch, arguments, least, most):
-    plots, make_plots = [], mission_report.mission_plots
+def test_the_charge_left_is_where_its_plot_ends(mission, monkeypatch, arguments, minimum, maximum):
+    plots, make_plots = [], report.mission_plots
     monkeypatch.setattr(
-        mission_report, "mission_plots", lambda *given: plots.extend(make_plots(*given)) or plots
+        report, "mission_plots", lambda *given: plots.extend(make_plots(*given)) or plots
     )
     answer = mission(*arguments).json["answer"]
     stated = float(re.search(r"with (\S+) % of its charge left", answer)[1])
     (charge,) = plots[-1].series
-    assert least < stated < most
+    assert minimum < stated < maximum
     assert 0 <= charge.y[-1] - stated < 0.1
 
 
@@ -104,7 +104,7 @@ def test_the_default_ranges_leave_every_value_that_the_user_gave():
         "chassis.centre_of_mass.height": 0.9,
         "surfaces.gravel.rolling_resistance": 0.04,
     }
-    ranges = usual_ranges(Conditions(load_vehicle(overrides=given)), ["gravel", "ice"])
+    ranges = default_ranges(Conditions(load_vehicle(overrides=given)), ["gravel", "ice"])
     assert [each.key for each in ranges] == ["friction", "surfaces.ice.rolling_resistance"]
 
 
@@ -120,7 +120,7 @@ def write_world_of_boxes(*boxes):
 
 
 @pytest.mark.parametrize(
-    ("boxes", "least", "most"),
+    ("boxes", "minimum", "maximum"),
     [
         # A wall has a gate that is 6 m wide, under a beam.
         ([("10 33 2", "1 60 4"), ("10 -33 2", "1 60 4"), ("10 0 3.5", "1 7 1")], 0, 2),
@@ -129,9 +129,9 @@ def write_world_of_boxes(*boxes):
     ],
     ids=["under a beam", "round a long wall"],
 )
-def test_it_finds_the_way_through_an_sdf_world(mission, boxes, least, most):
+def test_it_finds_the_way_through_an_sdf_world(mission, boxes, minimum, maximum):
     write_world_of_boxes(*boxes)
     found = mission("--world", "boxes.sdf", "--trials", 1, "--out", "out").json
     assert found["summary"]["success"] == 1
     y = np.loadtxt("out/route.csv", delimiter=",", skiprows=1)[:, 1]
-    assert least <= np.abs(y).max() < most
+    assert minimum <= np.abs(y).max() < maximum

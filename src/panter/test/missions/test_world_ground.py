@@ -9,7 +9,6 @@ from elevation_files import geotiff
 
 import panter
 import panter.gym
-from panter.terrain.driven_limits import DrivenLimits, Limit
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world_folder import write_world_folder
 
@@ -32,9 +31,9 @@ def write_site(folder="site", **layers):
     ],
     ids=lambda command: command[0],
 )
-def test_a_command_drives_on_the_surface_that_terrain_was_given(panter_cli, monkeypatch, command):
-    limits = DrivenLimits(Limit(30, "slid"), Limit(20, "slid"))
-    monkeypatch.setattr("panter.terrain.report.driven_limits", lambda *_: {"wet_dirt": limits})
+def test_a_command_drives_on_the_surface_that_terrain_was_given(
+    panter_cli, skip_slope_trials, command
+):
     source = geotiff(Path("site.tif"), np.full((20, 30), 100, np.float32))
     assert panter_cli("terrain", source, "--surface", "wet_dirt", "--out", "site").status == 0
     Path("route.csv").write_text("x,y\n0,0\n9,0\n")
@@ -92,9 +91,7 @@ def test_a_planned_route_misses_the_corner_of_a_large_void_cell(panter_cli):
     assert panter_cli("follow", "out/route.csv", *ON_SITE).status == 0
 
 
-def test_terrain_counts_no_void_as_ground_that_can_be_driven(panter_cli, monkeypatch):
-    limits = DrivenLimits(Limit(30, "slid"), Limit(20, "slid"))
-    monkeypatch.setattr("panter.terrain.report.driven_limits", lambda *_: {"dry_dirt": limits})
+def test_terrain_counts_no_void_as_ground_that_can_be_driven(panter_cli, skip_slope_trials):
     write_site(voids=X > 13)  # This is 27 of the 81 columns.
     found = panter_cli("terrain", "site", "--json").json
     assert "traverse 66 % of this ground" in found["answer"]

@@ -1,4 +1,4 @@
-"""Any world as one grid of heights, with its solids in it."""
+"""Samples any world, with its solid objects, as one grid of heights."""
 
 import dataclasses
 import math
@@ -12,42 +12,52 @@ from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
 Window = tuple[float, float, float, float]
-"""West, south, east and north."""
+"""The west, south, east and north edges of a rectangle (m)."""
 
-_MOST_NODES = 1_500_000
-_FINEST = 0.1
-_ENDLESS = 5000.0  # m a cell
+_MAX_NODES = 1_500_000
+_MIN_CELL, _MIN_CELL_WITHOUT_SOLIDS = 0.1, 0.5  # m
+# A terrain whose cells are this large (m) stands for a plane that has no real edge.
+_UNBOUNDED_CELL = 5000.0
 
 
-def relief_of(world: World, window: Window, ditch: float, *, whole: bool = True) -> Terrain:
-    """Within `window`, unless it is a terrain and is taken `whole`.
+def elevation_grid(
+    world: World, window: Window, ditch_width: float, *, keep_whole_terrain: bool = True
+) -> Terrain:
+    """Returns the heights within `window`, or of a whole terrain if `keep_whole_terrain`.
 
-    It has the top of whatever stands there, so there is no way under a bridge. Ditches no wider
-    than `ditch` are filled in. Where there is no ground at all, it has voids.
+    The grid has the top of every object, so it shows no way under a bridge. Ditches up to
+    `ditch_width` (m) are filled in. Where the world has no ground, the grid has voids.
     """
     if world.unknown_ground:
         raise InputError(f"{world.unknown_ground} So no way across it can be worked out.")
     ground, solids = world.ground, world.solids
-    # Two surfaces on a plane are a terrain too, but one of a single cell that has no real edge.
-    if whole and isinstance(ground, Terrain) and min(ground.size) < _ENDLESS * len(ground.heights):
+    if (
+        keep_whole_terrain
+        and isinstance(ground, Terrain)
+        and min(ground.size) < _UNBOUNDED_CELL * len(ground.heights)
+    ):
         if solids is None:
-            return _bridged(ground, ditch)
+            return _with_ditches_filled(ground, ditch_width)
         window = ground.bounds
     west, south, east, north = window
-    cell = math.sqrt((east - west) * (north - south) / _MOST_NODES)
-    cell = max(cell, _FINEST if solids else min(5 * _FINEST, *getattr(ground, "cell", (1.0,))))
-    x, y = (
-        np.linspace(a, b, math.ceil((b - a) / cell) + 1) for a, b in ((west, east), (south, north))
+    cell = math.sqrt((east - west) * (north - south) / _MAX_NODES)
+    if solids:
+        cell = max(cell, _MIN_CELL)
+    elif isinstance(ground, Terrain):
+        cell = max(cell, min(_MIN_CELL_WITHOUT_SOLIDS, *ground.cell))
+    else:
+        cell = max(cell, _MIN_CELL_WITHOUT_SOLIDS)
+    x = np.linspace(west, east, math.ceil((east - west) / cell) + 1)
+    y = np.linspace(south, north, math.ceil((north - south) / cell) + 1)
+    spacing = (x[1] - x[0], y[1] - y[0])
+    grid = Terrain(
+        np.zeros((len(y), len(x))), (west, south), spacing, name=world.name, geo=world.geo
     )
-    steps = (x[1] - x[0], y[1] - y[0])
-    relief = Terrain(
-        np.zeros((len(y), len(x))), (west, south), steps, name=world.name, geo=world.geo
-    )
-    heights = np.full(relief.heights.shape, np.nan)
+    heights = np.full(grid.heights.shape, np.nan)
     if isinstance(ground, Terrain):
         heights, nearest = ground.heights_at(x, y[:, None]), ground.nearest_node(x, y[:, None])
-        relief = dataclasses.replace(
-            relief,
+        grid = dataclasses.replace(
+            grid,
             surfaces=None if ground.surfaces is None else ground.surfaces[nearest],
             own_surfaces=ground.own_surfaces,
             voids=None if ground.voids is None else ground.voids[nearest],
@@ -55,23 +65,25 @@ def relief_of(world: World, window: Window, ditch: float, *, whole: bool = True)
     elif ground is not None:
         heights[:] = ground.level + ground.grade / 100 * x
     if solids:
-        triangles = (solids.triangles - (west, south, 0)) / (*steps, 1)
+        triangles = (solids.triangles - (west, south, 0)) / (*spacing, 1)
         heights = np.fmax(
             heights, rasterize_heights(world.name, triangles, range(len(y)), range(len(x)))
         )
-        tops = heights.copy()
-        raise_to_edges(tops, triangles)
-        # An edge that is no higher than the faces round it would only roughen them.
-        round_it = ndimage.maximum_filter(np.nan_to_num(heights, nan=-math.inf), 3)
-        heights = np.where(tops > round_it + cell, tops, heights)
+        edge_heights = heights.copy()
+        raise_to_edges(edge_heights, triangles)
+        # A thin wall may fall between the nodes, so its edges are added. An edge is used only where
+        # it is clearly higher than the faces round it.
+        surrounding_heights = ndimage.maximum_filter(np.nan_to_num(heights, nan=-math.inf), 3)
+        heights = np.where(edge_heights > surrounding_heights + cell, edge_heights, heights)
     if (voids := np.isnan(heights)).any():
         heights[voids] = 0.0 if voids.all() else np.nanmin(heights)
-        relief = dataclasses.replace(relief, voids=voids)
-    return _bridged(dataclasses.replace(relief, heights=heights), ditch)
+        grid = dataclasses.replace(grid, voids=voids)
+    return _with_ditches_filled(dataclasses.replace(grid, heights=heights), ditch_width)
 
 
-def _bridged(terrain: Terrain, ditch: float) -> Terrain:
-    nodes = [int(ditch / cell) for cell in terrain.cell[::-1]]
+def _with_ditches_filled(terrain: Terrain, ditch_width: float) -> Terrain:
+    """Fills in the narrow ditches, by morphological closing."""
+    nodes = [int(ditch_width / cell) for cell in terrain.cell[::-1]]
     if min(nodes) < 2:
         return terrain
     closed = ndimage.grey_closing(terrain.heights, size=nodes, mode="nearest")

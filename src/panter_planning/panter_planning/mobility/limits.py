@@ -1,10 +1,8 @@
-"""What one vehicle, with its load, can do on each surface."""
+"""The slopes, steps and speeds that one vehicle, with its load, can manage on each surface."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,40 +10,60 @@ from numpy.typing import NDArray
 from panter_common.names import GRAVITY
 from panter_description.mechanics.soil import soil_contacts
 from panter_description.vehicle import Vehicle
+from panter_planning.array_types import Floats
+from panter_planning.mobility.grade_table import ACROSS, GradeTable, SurfaceIndices
+from panter_planning.mobility.statics import MARGIN, slope_limit, step_height
 
-HEADINGS = 12
-"""The slopes are known at so many headings."""
-LEAST_SPEED = 0.8
+MIN_SAFE_SPEED = 0.8
+"""No hazard lowers the planned speed (m/s) below this."""
 
-Floats = NDArray["np.floating[Any]"]
-
-# No bump may throw the vehicle up or down faster than this (m/s).
-_JOLT = 0.6
-# From this share of its limit a slope slows the vehicle, down to _WARY (m/s) at the limit.
-_EASY, _WARY = 0.5, 1.5
-_POWER_SHARE = 0.7
-_TABLE = 120
+# No bump may move the vehicle up or down faster than this (m/s).
+_MAX_VERTICAL_SPEED = 0.6
+# Above this utilisation the vehicle slows down, to reach this speed (m/s) at its limit.
+_SLOWING_UTILISATION, _SPEED_AT_LIMIT = 0.5, 1.5
+# A climb may use this fraction of the power.
+_POWER_FRACTION = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Ability:
-    """`surface` below is an index into `names`, or an array of them."""
+class MobilityLimits:
+    """Each table and array has one row for each of `surfaces`."""
 
     vehicle: Vehicle
-    grades: Mapping[str, tuple[float, ...]]
-    """The steepest plane, as rise over run, at each heading anticlockwise from straight up. They
-    are all zero where it cannot drive on the level."""
-    steps: Mapping[str, float]
-    ditch: float
-    """The highest step and the widest ditch (m)."""
+    surfaces: Sequence[str]
+    slope_limits: GradeTable
+    """The grades that the maps allow, and that a route keeps within. They include the margin."""
+    max_grades: GradeTable
+    """The steepest grades that the vehicle can drive at all. They set its risk and its speed."""
+    step_heights: Floats
+    ditch_width: float
+    """The highest steps and the widest ditch (m), with no margin."""
 
-    @property
-    def names(self) -> list[str]:
-        return list(self.grades)
+    @classmethod
+    def from_statics(cls, vehicle: Vehicle, surfaces: Iterable[str]) -> "MobilityLimits":
+        names = list(surfaces)
+        slope_limits = GradeTable(np.array([slope_limit(vehicle, name) for name in names]))
+        steps = np.array([step_height(vehicle, name) for name in names])
+        # A limit that was rounded down to 0 at some headings still lets it drive on the level.
+        can_drive = slope_limits.grades.any(axis=1, keepdims=True)
+        max_grades = GradeTable(can_drive * np.maximum(slope_limits.grades / (1 - MARGIN), 0.005))
+        return cls(vehicle, names, slope_limits, max_grades, steps, float(steps.min()))
+
+    def slope_limit_percent(self, surface: str) -> int:
+        """Returns the slope limit at the worst heading. Up to it, the maps show ground as free."""
+        return round(100 * float(self.slope_limits.grades[self.surfaces.index(surface)].min()))
+
+    def describe_slope_limit(self, surfaces: Iterable[str]) -> str:
+        """Returns the words in which every answer and log gives the slope limit."""
+        limits = (
+            f"{self.slope_limit_percent(name)} % on {name.replace('_', ' ')}" for name in surfaces
+        )
+        return f"slope limit is {' and '.join(limits)}"
 
     @cached_property
     def can_drive(self) -> NDArray[np.bool_]:
-        return np.array([max(grades) > 0 for grades in self.grades.values()])
+        """Whether the vehicle can drive on level ground of each surface."""
+        return np.asarray(self.max_grades.grades.max(axis=1) > 0.001)
 
     @cached_property
     def half_width(self) -> float:
@@ -54,8 +72,8 @@ class Ability:
         return max(over_wheels, vehicle.chassis.size[1], vehicle.chassis.cage_size[1]) / 2
 
     @cached_property
-    def clearances(self) -> Floats:
-        """Under the chassis at rest, as it sags and sinks (m)."""
+    def ground_clearances(self) -> Floats:
+        """The height (m) under the chassis at rest, after the springs, tyres and soil give way."""
         vehicle = self.vehicle
         loads = zip(vehicle.corners, vehicle.static_loads, vehicle.unladen_loads, strict=True)
         sag = max(
@@ -63,51 +81,42 @@ class Ability:
             + vehicle.tyre_deflection(load)
             for corner, load, unladen in loads
         )
-        soils = (vehicle.surfaces[name].soil for name in self.names)
-        sunk = [soil_contacts(vehicle, soil)[1].sinkage if soil else 0.0 for soil in soils]
-        belly = vehicle.chassis.centre[2] - vehicle.chassis.size[2] / 2
-        return np.asarray(np.maximum(belly - sag - np.array(sunk), 0.01))
+        soils = (vehicle.surfaces[name].soil for name in self.surfaces)
+        sinkages = [soil_contacts(vehicle, soil)[1].sinkage if soil else 0.0 for soil in soils]
+        underside = vehicle.chassis.centre[2] - vehicle.chassis.size[2] / 2
+        return np.asarray(np.maximum(underside - sag - np.array(sinkages), 0.01))
 
     @cached_property
-    def resistances(self) -> Floats:
-        return np.array([self.vehicle.surfaces[name].rolling_resistance for name in self.names])
+    def rolling_resistances(self) -> Floats:
+        return np.array([self.vehicle.surfaces[name].rolling_resistance for name in self.surfaces])
 
     @cached_property
-    def side_slopes(self) -> Floats:
-        across = HEADINGS // 4
-        return np.array([max(min(g[across], g[-across]), 1e-6) for g in self.grades.values()])
+    def max_side_slopes(self) -> Floats:
+        """The steepest grade that the vehicle can cross in both directions. It is never zero."""
+        grades = self.max_grades.grades
+        return np.asarray(np.maximum(np.minimum(grades[:, ACROSS], grades[:, -ACROSS]), 1e-6))
 
-    def use(self, surface: Any, ahead: Floats, left: Floats) -> Floats:
-        """The share of its limit that ground takes, which rises so much ahead and to the left."""
-        heading = np.rint(np.arctan2(-left, ahead) * (_TABLE / math.tau)).astype(np.intp) % _TABLE
-        return np.asarray(np.hypot(ahead, left) * self._per_grade[surface, heading])
+    def safe_speed(
+        self,
+        surface: SurfaceIndices,
+        utilisation: Floats,
+        rise_ahead: Floats,
+        bump_height: Floats,
+        max_speed: float,
+    ) -> Floats:
+        """Returns the lowest of the speeds (m/s) that the risk, the bumps and the power allow.
 
-    def uses(self, surface: Any, grade: Floats) -> tuple[Floats, Floats]:
-        """Of the best way up or across a slope, and of the worst way."""
-        upward = np.cos(np.arange(_TABLE) * math.tau / _TABLE) > -1e-9
-        best, worst = self._per_grade[:, upward].min(axis=1), self._per_grade.max(axis=1)
-        return grade * best[surface], grade * worst[surface]
-
-    def speed(self, surface: Any, use: Floats, ahead: Floats, bump: Floats, most: float) -> Floats:
-        """A safe one (m/s). `bump` is how far the ground under the vehicle is from a plane."""
+        `bump_height` is how far (m) the ground under the vehicle is from a plane.
+        """
         vehicle = self.vehicle
-        wary = np.interp(use, (_EASY, 1.0), (most, min(most, _WARY)))
-        jolted = _JOLT * vehicle.geometry.wheelbase / (4 * np.maximum(bump, 1e-6))
+        by_risk = np.interp(
+            utilisation, (_SLOWING_UTILISATION, 1.0), (max_speed, min(max_speed, _SPEED_AT_LIMIT))
+        )
+        # A wheel is taken to rise by the bump's height within a quarter of a wheelbase.
+        bump_slope = 4 * np.maximum(bump_height, 1e-6) / vehicle.geometry.wheelbase
+        by_bumps = _MAX_VERTICAL_SPEED / bump_slope
         power = min(vehicle.motors.power * sum(vehicle.driven), vehicle.battery.peak_power)
-        force = vehicle.mass * GRAVITY * np.maximum(ahead + self.resistances[surface], 1e-6)
-        speed = np.minimum(np.minimum(wary, jolted), _POWER_SHARE * power / force)
-        return np.asarray(np.clip(speed, min(LEAST_SPEED, most), most))
-
-    def effort(self, surface: Any, use: Floats, speed: Floats) -> Floats:
-        """What a planner pays for a metre: its seconds, and more for risk and for soft ground."""
-        risk = use**2 + 60 * np.maximum(use - 0.6, 0) ** 2
-        return np.asarray((1 + risk + 5 * self.resistances[surface]) / speed)
-
-    @cached_property
-    def _per_grade(self) -> Floats:
-        """One over the limit, at many headings. It goes straight between those that are known."""
-        turn = math.tau / HEADINGS
-        known, past = np.divmod(np.arange(_TABLE) * math.tau / _TABLE + 1e-12, turn)
-        inverse = 1 / np.maximum(np.array(list(self.grades.values())), 1e-6)
-        before, after = (inverse[:, (known.astype(int) + i) % HEADINGS] for i in (0, 1))
-        return np.asarray((before * np.sin(turn - past) + after * np.sin(past)) / math.sin(turn))
+        resistance = np.maximum(rise_ahead + self.rolling_resistances[surface], 1e-6)
+        by_power = _POWER_FRACTION * power / (vehicle.mass * GRAVITY * resistance)
+        speed = np.minimum(np.minimum(by_risk, by_bumps), by_power)
+        return np.asarray(np.clip(speed, min(MIN_SAFE_SPEED, max_speed), max_speed))

@@ -1,4 +1,7 @@
-"""A site cell by cell, whichever way the vehicle faces: go and no-go, and the speed made good."""
+"""The go/no-go map: where the vehicle can drive, cell by cell, and its safe speed there.
+
+`panter terrain`, `panter mission` and Nav2 all use this map.
+"""
 
 import math
 from functools import cached_property
@@ -7,75 +10,102 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from panter_planning.mobility.limits import Floats
-from panter_planning.mobility.traversability import Bar, Places, Site
+from panter_planning.array_types import Floats, Positions
+from panter_planning.mobility.statics import MARGIN
+from panter_planning.mobility.traversability import NoGoReason, Traversability
 from panter_worlds.ground.terrain import Terrain
 
-MARGIN = 0.15
-"""The share of each limit that is kept in hand, for bumps and turns."""
+CLASSES = (
+    "go",
+    "go at some headings",
+    "no go: too steep",
+    "no go: step or obstacle",
+    "no go: soft or slippery",
+    "no go: void in the map",
+    "no go: ground clearance",
+)
+MAX_SLOPE_UTILISATION = 1 + 1e-4
+"""Ground that is exactly at the slope limit is allowed, whatever the rounding errors are."""
 
-# Coarse ground is divided to about the first, and fine ground thinned to the second.
-_FEWEST_NODES, _MOST_NODES = 250_000, 1_100_000
-_FINEST = 0.2  # wheelbases
+# A coarse terrain is divided into about the first number of nodes. A fine one is thinned to about
+# the second.
+_MIN_NODES, _MAX_NODES = 250_000, 1_100_000
+_MIN_CELL_IN_WHEELBASES = 0.2
 
 
-class Chart:
-    """Its `terrain` is the site's, smoothed over a wheelbase."""
+class MobilityMap:
+    """Its `terrain` is that of the traversability, resampled and smoothed over a wheelbase."""
 
-    def __init__(self, site: Site) -> None:
-        self.site, fine = site, site.terrain
-        wheelbase = site.ability.vehicle.geometry.wheelbase
-        area = fine.size[0] * fine.size[1]
-        cell = min(min(fine.cell), math.sqrt(area / _FEWEST_NODES))
-        cell = max(cell, math.sqrt(area / _MOST_NODES), _FINEST * wheelbase)
+    def __init__(self, traversability: Traversability) -> None:
+        self.traversability, self.limits = traversability, traversability.limits
+        source, wheelbase = traversability.terrain, self.limits.vehicle.geometry.wheelbase
+        area = source.size[0] * source.size[1]
+        spacing = min(min(source.cell), math.sqrt(area / _MIN_NODES))
+        spacing = max(spacing, math.sqrt(area / _MAX_NODES), _MIN_CELL_IN_WHEELBASES * wheelbase)
         x, y = (
-            np.linspace(n[0], n[-1], max(round((n[-1] - n[0]) / cell), 1) + 1) for n in fine.nodes()
+            np.linspace(nodes[0], nodes[-1], max(round((nodes[-1] - nodes[0]) / spacing), 1) + 1)
+            for nodes in source.nodes()
         )
-        steps = (x[1] - x[0], y[1] - y[0])
-        heights = fine.heights_at(x, y[:, None])
-        nodes = [2 * int(wheelbase / step / 2) + 1 for step in steps[::-1]]
-        smooth = ndimage.uniform_filter(heights, nodes, mode="nearest")
+        cell = (x[1] - x[0], y[1] - y[0])
+        heights = source.heights_at(x, y[:, None])
+        window = [2 * int(wheelbase / side / 2) + 1 for side in cell[::-1]]
+        smooth = ndimage.uniform_filter(heights, window, mode="nearest")
         self.terrain = Terrain(
-            smooth, fine.origin, steps, margin=(steps[0] / 2, steps[1] / 2), geo=fine.geo
+            smooth, source.origin, cell, margin=(cell[0] / 2, cell[1] / 2), geo=source.geo
         )
-        self.bumps: Floats = ndimage.maximum_filter(
-            np.abs(heights - smooth).astype(np.float32), nodes
+        self.bump_heights: Floats = ndimage.maximum_filter(
+            np.abs(heights - smooth).astype(np.float32), window
         )
-        north, east = np.gradient(smooth, steps[1], steps[0])
-        self.slopes: NDArray[np.complex64] = (east + 1j * north).astype(np.complex64)
-        """Each points uphill, and is as long as its rise over run."""
-        self._nearest = fine.nearest_node(x, y[:, None])
-        self.surfaces = site.surfaces[self._nearest]
+        """How far (m) the real ground near each node is from the smoothed ground."""
+        north, east = np.gradient(smooth, cell[1], cell[0])
+        self.gradients: NDArray[np.complex64] = (east + 1j * north).astype(np.complex64)
+        """Each points uphill, and its length is the grade, as rise over run."""
+        self._source_nodes = source.nearest_node(x, y[:, None])
+        self.surfaces = traversability.surfaces[self._source_nodes]
 
     @property
-    def places(self) -> Places:
+    def positions(self) -> Positions:
         x, y = self.terrain.nodes()
         return np.asarray(x + 1j * y[:, None])
 
     @cached_property
-    def bars(self) -> NDArray[np.uint8]:
-        """What keeps the vehicle off each cell, at any heading."""
-        site = self.site
-        wider = [
-            2 * int(a / b / 2 + 0.25) + 1
-            for a, b in zip(self.terrain.cell, site.terrain.cell, strict=True)
+    def no_go(self) -> NDArray[np.uint8]:
+        """The `NoGoReason` of each cell that the vehicle cannot drive on at any heading."""
+        source = self.traversability
+        # A cell is no-go if any cell of the finer source inside it is.
+        window = [
+            2 * int(own / finer / 2 + 0.25) + 1
+            for own, finer in zip(self.terrain.cell, source.terrain.cell, strict=True)
         ]
-        bars = np.array(ndimage.maximum_filter(site.bars, wider[::-1])[self._nearest])
-        best, _ = site.ability.uses(self.surfaces, np.abs(self.slopes))
-        bars[(bars == 0) & (self.bumps > site.ability.clearances[self.surfaces])] = Bar.CLEARANCE
-        bars[(bars == 0) & (best > 1 - MARGIN)] = Bar.SLOPE
-        return bars
+        no_go = np.array(ndimage.maximum_filter(source.no_go, window[::-1])[self._source_nodes])
+        is_too_bumpy = self.bump_heights > self.limits.ground_clearances[self.surfaces]
+        no_go[(no_go == NoGoReason.NONE) & is_too_bumpy] = NoGoReason.GROUND_CLEARANCE
+        slope = self.limits.slope_limits.best_utilisation(self.surfaces, np.abs(self.gradients))
+        no_go[(no_go == NoGoReason.NONE) & (slope > MAX_SLOPE_UTILISATION)] = NoGoReason.SLOPE
+        return no_go
 
     @cached_property
     def is_free(self) -> NDArray[np.bool_]:
-        """Where it can go at every heading."""
-        _, worst = self.site.ability.uses(self.surfaces, np.abs(self.slopes))
-        return np.asarray((self.bars == 0) & (worst <= 1 - MARGIN))
+        """Whether the vehicle can drive on each cell at every heading."""
+        slope = self.limits.slope_limits.worst_utilisation(self.surfaces, np.abs(self.gradients))
+        return np.asarray((self.no_go == NoGoReason.NONE) & (slope <= MAX_SLOPE_UTILISATION))
+
+    @property
+    def classes(self) -> NDArray[np.uint8]:
+        """Each cell's index into `CLASSES`."""
+        go_class = np.where(self.is_free, 0, 1)
+        return np.where(self.no_go == NoGoReason.NONE, go_class, self.no_go + 1).astype(np.uint8)
 
     @cached_property
     def speeds(self) -> NDArray[np.float32]:
-        """At the slowest heading that it can take (m/s), and zero where it can take none."""
-        ability, grades = self.site.ability, np.abs(self.slopes)
-        use = np.minimum(ability.uses(self.surfaces, grades)[1], 1 - MARGIN)
-        speeds = ability.speed(self.surfaces, use, grades, self.bumps, self.site.speed)
-        return np.where(self.bars == 0, speeds, 0).astype(np.float32)
+        """The speed made good (m/s): the safe speed at the slowest allowed heading, or else 0."""
+        grades = np.abs(self.gradients)
+        worst = self.limits.max_grades.worst_utilisation(self.surfaces, grades)
+        speeds = self.limits.safe_speed(
+            self.surfaces,
+            np.minimum(worst, 1 - MARGIN),
+            grades,
+            self.bump_heights,
+            self.traversability.max_speed,
+        )
+        return np.where(self.no_go == NoGoReason.NONE, speeds, 0).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Where a vehicle can go, as a grid of square cells for Nav2."""
+"""Turns the go/no-go map into an occupancy grid for Nav2."""
 
 import math
 from dataclasses import dataclass
@@ -7,61 +7,62 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter_description.vehicle import Vehicle
-from panter_planning.mobility.elevation_grid import Window, relief_of
-from panter_planning.mobility.mobility_map import Chart
-from panter_planning.mobility.statics import static_ability
-from panter_planning.mobility.traversability import Site
+from panter_planning.mobility.elevation_grid import Window, elevation_grid
+from panter_planning.mobility.limits import MobilityLimits
+from panter_planning.mobility.mobility_map import MobilityMap
+from panter_planning.mobility.traversability import Traversability
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
 FREE, OCCUPIED = 0, 100
 
-_MOST_CELLS = 1000  # a side
-_CELLS_A_WHEELBASE = 9
+_MAX_CELLS_PER_SIDE = 1000
+_CELLS_PER_WHEELBASE = 9
 
 
 @dataclass(frozen=True, eq=False)
 class Occupancy:
     cells: NDArray[np.int8]
-    """With row 0 in the south."""
+    """Each is FREE or OCCUPIED. Row 0 is in the south."""
     corner: tuple[float, float]
+    """The south-west corner (m)."""
     resolution: float
+    limits: MobilityLimits
 
 
 def resolution_for(vehicle: Vehicle, size: float = 0.0) -> float:
-    return round(max(vehicle.geometry.wheelbase / _CELLS_A_WHEELBASE, size / _MOST_CELLS), 3)
+    """Returns the size (m) of a cell, in a map whose side is `size` (m)."""
+    return round(
+        max(vehicle.geometry.wheelbase / _CELLS_PER_WHEELBASE, size / _MAX_CELLS_PER_SIDE), 3
+    )
 
 
 def occupancy(
     world: World, surface: str, vehicle: Vehicle, centre: complex, size: float
 ) -> Occupancy:
-    """A square of this side, moved and cut to fit on a terrain. Its rim is occupied."""
+    """Returns the grid of a square with this side (m), moved and cut to fit on a terrain.
+
+    Nav2's grid has no headings, so a cell is free only if it is safe at every heading. The border
+    is occupied.
+    """
     west, south, east, north = window = _window(world, centre, size)
     resolution = resolution_for(vehicle, max(east - west, north - south))
-    x, y = (
-        a + (np.arange(math.floor((b - a) / resolution)) + 0.5) * resolution
-        for a, b in ((west, east), (south, north))
-    )
+    x = west + (np.arange(math.floor((east - west) / resolution)) + 0.5) * resolution
+    y = south + (np.arange(math.floor((north - south) / resolution)) + 0.5) * resolution
     cells = np.full((len(y), len(x)), FREE, np.int8)
+    limits = MobilityLimits.from_statics(vehicle, world.surfaces(surface))
     if not world.unknown_ground:
-        ability = static_ability(vehicle, world.surfaces(surface))
-        relief = relief_of(world, window, ability.ditch, whole=False)
-        chart = Chart(Site(relief, surface, ability, 1.0))
-        cells[~chart.is_free[chart.terrain.nearest_node(x, y[:, None])]] = OCCUPIED
+        terrain = elevation_grid(world, window, limits.ditch_width, keep_whole_terrain=False)
+        mobility_map = MobilityMap(Traversability(terrain, surface, limits, max_speed=1.0))
+        cells[~mobility_map.is_free[mobility_map.terrain.nearest_node(x, y[:, None])]] = OCCUPIED
     cells[[0, -1]] = cells[:, [0, -1]] = OCCUPIED
-    return Occupancy(cells, (west, south), resolution)
+    return Occupancy(cells, (west, south), resolution, limits)
 
 
 def _window(world: World, centre: complex, size: float) -> Window:
-    bounds = (
-        world.ground.bounds
-        if isinstance(world.ground, Terrain)
-        else (-math.inf,) * 2 + (math.inf,) * 2
-    )
-    west, south = (
-        max(min(middle - size / 2, high - size), low)
-        for middle, low, high in zip(
-            (centre.real, centre.imag), bounds[:2], bounds[2:], strict=True
-        )
-    )
-    return west, south, min(west + size, bounds[2]), min(south + size, bounds[3])
+    min_x, min_y, max_x, max_y = -math.inf, -math.inf, math.inf, math.inf
+    if isinstance(world.ground, Terrain):
+        min_x, min_y, max_x, max_y = world.ground.bounds
+    west = max(min(centre.real - size / 2, max_x - size), min_x)
+    south = max(min(centre.imag - size / 2, max_y - size), min_y)
+    return west, south, min(west + size, max_x), min(south + size, max_y)

@@ -1,204 +1,230 @@
-"""A piece of ground as one vehicle finds it: what bars its way, and how it stands anywhere."""
+"""Finds what blocks one vehicle on a terrain, and how near to its limits it is at any pose."""
 
 import copy
 import enum
 import math
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from panter_planning.mobility.limits import Ability, Floats
+from panter_planning.array_types import Floats, Headings, Positions
+from panter_planning.mobility.grade_table import SurfaceIndices
+from panter_planning.mobility.limits import MobilityLimits
 from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
 
-Places = NDArray[np.complex128]
-
-# The share of the highest step, by statics, that counts as drivable.
-STEP_SHARE = 0.8
-# A vehicle would rather keep this share of its width clear on each side.
-_ELBOW_ROOM = 1.0
+STEP_FRACTION, DITCH_FRACTION = 0.8, 0.7
+"""The fractions of the vehicle's highest step and widest ditch that count as drivable."""
 
 
-class Bar(enum.IntEnum):
-    """What keeps the vehicle off a place."""
+class NoGoReason(enum.IntEnum):
+    """Why the vehicle cannot drive at a position."""
 
     NONE = 0
     SLOPE = 1
     STEP = 2
     SOIL = 3
     VOID = 4
-    CLEARANCE = 5
-    EDGE = 6
-    FAILURE = 7
+    GROUND_CLEARANCE = 5
+    MAP_EDGE = 6
+    FAILED_TRIP = 7
 
 
 @dataclass(frozen=True)
-class Stances:
-    """Of the vehicle at many poses."""
+class PoseAssessment:
+    """How the vehicle would stand at each of many poses.
 
-    use: Floats
-    """The greatest share of a limit that it takes: of slope, clearance or the wheels' travel."""
-    slope_use: Floats
-    danger: Floats
-    """The part of that which is tipping or sliding. Slowness would not help weak motors."""
-    room: Floats
-    """From its side to the nearest thing that bars it (m)."""
+    A utilisation is the fraction of a limit that the pose uses. At 1 it is at the limit.
+    """
+
+    surface: SurfaceIndices
+    rise_ahead: Floats
+    rise_left: Floats
+    """The slope of the plane through the wheels, as rise over run, in the vehicle's axes."""
+    shape_utilisation: Floats
+    """The utilisation of the ground clearance or of the suspension's travel, if that is more."""
+    utilisation: Floats
+    """The greater of the shape's and the slope's."""
+    stability_utilisation: Floats
+    """The slope's utilisation for tipping or sliding. It leaves out a lack of torque."""
+    side_clearance: Floats
+    """The distance (m) from the vehicle's side to the nearest no-go ground."""
     speed: Floats
-    effort: Floats
-    """What a metre costs a planner."""
+    """The safe speed (m/s)."""
 
 
-class Site:
-    """`speed` is the greatest (m/s)."""
+class Traversability:
+    """A terrain, judged for one vehicle that drives at up to `max_speed` (m/s).
 
-    def __init__(self, terrain: Terrain, surface: str, ability: Ability, speed: float) -> None:
-        self.terrain, self.ability, self.speed = terrain, ability, speed
-        places = np.zeros(RUN_SURFACE + 1, np.uint8)
+    `surface` is the surface of the cells that have none of their own.
+    """
+
+    def __init__(
+        self, terrain: Terrain, surface: str, limits: MobilityLimits, max_speed: float
+    ) -> None:
+        self.terrain, self.limits, self.max_speed = terrain, limits, max_speed
+        index_of_code = np.zeros(RUN_SURFACE + 1, np.uint8)
         for code, name in terrain.surface_names(surface).items():
-            places[code] = ability.names.index(name) if name in ability.names else 0
+            index_of_code[code] = limits.surfaces.index(name) if name in limits.surfaces else 0
         codes = RUN_SURFACE if terrain.surfaces is None else terrain.surfaces
-        self.surfaces = np.broadcast_to(places[codes], terrain.heights.shape)
-        """At each node, as an index into the ability's names."""
-        self.bars = np.where(self._steps(), Bar.STEP, Bar.NONE).astype(np.uint8)
-        self.bars[~ability.can_drive[self.surfaces]] = Bar.SOIL
-        if terrain.voids is not None:
-            self.bars[terrain.voids] = Bar.VOID
-        self._room = _room(self.bars > 0, terrain.cell, min(terrain.cell) / 2)
-        if terrain.voids is not None:
-            # A route must miss even the corner of a void's cell. This is the distance there, when
-            # it is interpolated between the four nodes.
-            corner = (sum(terrain.cell) + math.hypot(*terrain.cell)) / 4
-            self._room = np.minimum(self._room, _room(terrain.voids, terrain.cell, corner))
-        self._failures: tuple[tuple[complex, float], ...] = ()
+        self.surfaces = np.broadcast_to(index_of_code[codes], terrain.heights.shape)
+        """The surface at each node, as an index into `limits.surfaces`."""
 
-        vehicle = ability.vehicle
-        self._length, self._track = vehicle.geometry.wheelbase, vehicle.geometry.track
+        self.no_go = np.where(self._find_steps(), NoGoReason.STEP, NoGoReason.NONE).astype(np.uint8)
+        """The `NoGoReason` at each node. Slopes are left out, as they depend on the heading."""
+        self.no_go[~limits.can_drive[self.surfaces]] = NoGoReason.SOIL
+        if terrain.voids is not None:
+            self.no_go[terrain.voids] = NoGoReason.VOID
+        self._avoided_circles: tuple[tuple[complex, float], ...] = ()
+
+        vehicle = limits.vehicle
+        self._wheelbase, self._track = vehicle.geometry.wheelbase, vehicle.geometry.track
         (middle, _, _), (length, width, _) = vehicle.chassis.centre, vehicle.chassis.size
-        belly = (
-            middle
-            + np.linspace(-0.5, 0.5, 5)[:, None] * length
-            + np.array([-0.5j, 0, 0.5j]) * width
-        )
+        along, across = np.linspace(-0.5, 0.5, 5)[:, None], np.array([-0.5j, 0, 0.5j])
+        underside = middle + along * length + across * width
         wheels = [complex(*corner.wheel.position[:2]) for corner in vehicle.corners]
-        self._points = np.r_[wheels, belly.ravel()]
-        self._twist = 2 * (vehicle.suspension.front.travel + vehicle.suspension.rear.travel)
+        # The ground is sampled under the four wheels, and then under 15 points of the chassis.
+        self._sample_points = np.r_[wheels, underside.ravel()]
+        self._max_twist = 2 * (vehicle.suspension.front.travel + vehicle.suspension.rear.travel)
 
-    def avoiding(self, place: complex, radius: float) -> "Site":
-        site = copy.copy(self)
-        site._failures = (*self._failures, (place, radius))
-        return site
+    def avoiding(self, centre: complex, radius: float) -> "Traversability":
+        """Returns a copy in which a circle is no-go too, because a trip failed there."""
+        changed = copy.copy(self)
+        vars(changed).update(_avoided_circles=(*self._avoided_circles, (centre, radius)))
+        return changed
 
-    def room(self, places: Places) -> Floats:
-        """From each place to the nearest bar, or the map's edge (m)."""
-        terrain = self.terrain
-        nodes = [
-            (places.imag - terrain.origin[1]) / terrain.cell[1],
-            (places.real - terrain.origin[0]) / terrain.cell[0],
-        ]
-        room = np.minimum(
-            ndimage.map_coordinates(self._room, nodes, order=1, mode="nearest"),
-            self._inside(places),
+    def distance_to_no_go(self, positions: Positions) -> Floats:
+        """Returns the distance (m) from each position to no-go ground, or to the map's edge."""
+        distances = np.minimum(
+            interpolate(self._distance_field, self.terrain, positions),
+            self._distance_to_edge(positions),
         )
-        for place, radius in self._failures:
-            room = np.minimum(room, np.abs(places - place) - radius)
-        return np.asarray(room)
+        for centre, radius in self._avoided_circles:
+            distances = np.minimum(distances, np.abs(positions - centre) - radius)
+        return np.asarray(distances)
 
-    def bar_near(self, place: complex) -> tuple[Bar, complex]:
-        """The nearest, and where it is."""
-        x, y = self.terrain.nodes()
-        found = [(float(self._inside(np.array(place))), Bar.EDGE, place)]
-        found += [(abs(place - at) - radius, Bar.FAILURE, at) for at, radius in self._failures]
-        rows, columns = np.nonzero(self.bars)
+    def nearest_no_go(self, position: complex) -> tuple[NoGoReason, complex]:
+        """Returns the reason and the position of the nearest no-go ground."""
+        to_edge = float(self._distance_to_edge(np.array(position)))
+        candidates = [(to_edge, NoGoReason.MAP_EDGE, position)]
+        for centre, radius in self._avoided_circles:
+            candidates.append((abs(position - centre) - radius, NoGoReason.FAILED_TRIP, centre))
+        rows, columns = np.nonzero(self.no_go)
         if len(rows):
+            x, y = self.terrain.nodes()
             nodes = x[columns] + 1j * y[rows]
-            nearest = int(np.abs(nodes - place).argmin())
-            gap = abs(nodes[nearest] - place) - max(self.terrain.cell) / 2
-            found.append(
-                (gap, Bar(self.bars[rows[nearest], columns[nearest]]), complex(nodes[nearest]))
-            )
-        _, bar, at = min(found, key=lambda each: each[0])
-        return bar, at
+            nearest = int(np.abs(nodes - position).argmin())
+            distance = abs(nodes[nearest] - position) - max(self.terrain.cell) / 2
+            reason = NoGoReason(self.no_go[rows[nearest], columns[nearest]])
+            candidates.append((distance, reason, complex(nodes[nearest])))
+        _, reason, nearest_position = min(candidates, key=lambda candidate: candidate[0])
+        return reason, nearest_position
 
-    def surface_at(self, places: Places) -> NDArray[np.uint8]:
-        return self.surfaces[self.terrain.nearest_node(places.real, places.imag)]
+    def surface_at(self, positions: Positions) -> SurfaceIndices:
+        return self.surfaces[self.terrain.nearest_node(positions.real, positions.imag)]
 
-    def stances(self, places: Places, facings: Places) -> Stances:
-        """With the middle of its rear axle at each place. A facing is a unit vector."""
-        ability, points, length = self.ability, self._points, self._length
-        under = places[..., None] + facings[..., None] * points
-        heights = self.terrain.heights_at(under.real, under.imag)
+    def assess(self, positions: Positions, headings: Headings) -> PoseAssessment:
+        """Returns how the vehicle stands with the middle of its rear axle at each position."""
+        limits, points, wheelbase = self.limits, self._sample_points, self._wheelbase
+        samples = positions[..., None] + headings[..., None] * points
+        heights = self.terrain.heights_at(samples.real, samples.imag)
         front_left, front_right, rear_left, rear_right = np.moveaxis(heights[..., :4], -1, 0)
-        ahead = (front_left + front_right - rear_left - rear_right) / (2 * length)
-        left = (front_left + rear_left - front_right - rear_right) / (2 * self._track)
+        rise_ahead = (front_left + front_right - rear_left - rear_right) / (2 * wheelbase)
+        rise_left = (front_left + rear_left - front_right - rear_right) / (2 * self._track)
+        # The twist is how far one wheel is from the plane through the other three.
         twist = np.abs(front_left - front_right - rear_left + rear_right)
         plane = (
             (rear_left + rear_right)[..., None] / 2
-            + ahead[..., None] * points.real
-            + left[..., None] * points.imag
+            + rise_ahead[..., None] * points.real
+            + rise_left[..., None] * points.imag
         )
-        over = (heights - plane)[..., 4:]
+        above_plane = (heights - plane)[..., 4:]
 
-        surface = self.surface_at(places + facings * length / 2)
-        slope_use = ability.use(surface, ahead, left)
-        sideways = np.hypot(ahead, left) / ability.side_slopes[surface]
-        danger = np.where(ahead > 0, np.minimum(slope_use, sideways), slope_use)
-        shape = np.maximum(over.max(axis=-1) / ability.clearances[surface], twist / self._twist)
-        use, bump = np.maximum(shape, slope_use), np.abs(over).max(axis=-1)
-        spine = places[..., None] + facings[..., None] * np.array([0, length / 2, length])
-        room = self.room(spine).min(axis=-1) - ability.half_width
-        speed = ability.speed(surface, np.maximum(shape, danger), ahead, bump, self.speed)
-        return Stances(
-            use,
-            slope_use,
-            danger,
-            room,
-            speed,
-            self.crowded(room) * ability.effort(surface, use, speed),
+        surface = self.surface_at(positions + headings * wheelbase / 2)
+        slope = limits.max_grades.utilisation(surface, rise_ahead, rise_left)
+        # Uphill the limit may be the torque, and driving slowly does not help with that.
+        as_side_slope = np.hypot(rise_ahead, rise_left) / limits.max_side_slopes[surface]
+        stability = np.where(rise_ahead > 0, np.minimum(slope, as_side_slope), slope)
+        shape = np.maximum(
+            above_plane.max(axis=-1) / limits.ground_clearances[surface], twist / self._max_twist
+        )
+        bump_height = np.abs(above_plane).max(axis=-1)
+        speed = limits.safe_speed(
+            surface, np.maximum(shape, stability), rise_ahead, bump_height, self.max_speed
+        )
+        centre_line = positions[..., None] + headings[..., None] * np.linspace(0, wheelbase, 3)
+        return PoseAssessment(
+            surface,
+            rise_ahead,
+            rise_left,
+            shape_utilisation=shape,
+            utilisation=np.maximum(shape, slope),
+            stability_utilisation=stability,
+            side_clearance=self.distance_to_no_go(centre_line).min(axis=-1) - limits.half_width,
+            speed=speed,
         )
 
-    def crowded(self, room: Floats) -> Floats:
-        """The factor on the effort for passing a bar so closely."""
-        return np.asarray(
-            1 + 3 * np.clip(1 - room / (2 * _ELBOW_ROOM * self.ability.half_width), 0, 1) ** 2
-        )
+    @cached_property
+    def _distance_field(self) -> Floats:
+        """The distance (m) from each node to the nearest no-go cell."""
+        cell, voids = self.terrain.cell, self.terrain.voids
+        distances = _distance_transform(self.no_go > 0, cell, min(cell) / 2)
+        if voids is None:
+            return distances
+        # A route must miss even the corner of a void's cell. This is the distance at that corner,
+        # when it is interpolated between the four nodes.
+        corner_distance = (sum(cell) + math.hypot(*cell)) / 4
+        return np.minimum(distances, _distance_transform(voids, cell, corner_distance))
 
-    def _inside(self, places: Any) -> Any:
+    def _distance_to_edge(self, positions: Positions) -> Floats:
         west, south, east, north = self.terrain.bounds
-        across = np.minimum(places.real - west, east - places.real)
-        return np.minimum(across, np.minimum(places.imag - south, north - places.imag))
+        x, y = positions.real, positions.imag
+        to_sides = np.minimum(x - west, east - x)
+        return np.asarray(np.minimum(to_sides, np.minimum(y - south, north - y)))
 
-    def _steps(self) -> NDArray[np.bool_]:
-        """Faces that are too steep for a wheel to roll up, and too high for it to step over."""
-        terrain, radius = self.terrain, self.ability.vehicle.wheels.radius
-        highest = STEP_SHARE * np.array([self.ability.steps[name] for name in self.ability.names])
-        cos = np.maximum(1 - highest / radius, 0.2)
-        # Ground that it can climb is no step, however weak its motors.
-        steepest = np.maximum(
-            np.sqrt(1 - cos**2) / cos, [max(each) for each in self.ability.grades.values()]
-        )
-        heights, is_steep = (
-            terrain.heights.astype(np.float32),
-            np.zeros(terrain.heights.shape, bool),
-        )
+    def _find_steps(self) -> NDArray[np.bool_]:
+        """Returns the nodes of faces that are too steep to roll up, and too high to step over."""
+        terrain, radius = self.terrain, self.limits.vehicle.wheels.radius
+        max_heights = STEP_FRACTION * self.limits.step_heights
+        # A wheel touches a step of that height where its rim has this slope.
+        cos_contact = np.maximum(1 - max_heights / radius, 0.2)
+        contact_slopes = np.sqrt(1 - cos_contact**2) / cos_contact
+        # A slope that the vehicle can drive is not a step, however weak its motors are.
+        max_slopes = np.maximum(contact_slopes, self.limits.max_grades.grades.max(axis=1))
+        max_slope_at_node = max_slopes.astype(np.float32)[self.surfaces]
+
+        heights = terrain.heights.astype(np.float32)
+        is_step = np.zeros(heights.shape, bool)
         for axis, cell in enumerate(terrain.cell[::-1]):
-            rises = np.moveaxis(np.abs(np.diff(heights, axis=axis)), axis, 0) / cell
-            too_steep = rises > np.moveaxis(steepest.astype(np.float32)[self.surfaces], axis, 0)[1:]
-            np.moveaxis(is_steep, axis, 0)[1:] |= too_steep
-            np.moveaxis(is_steep, axis, 0)[:-1] |= too_steep
+            slopes = np.moveaxis(np.abs(np.diff(heights, axis=axis)), axis, 0) / cell
+            is_too_steep = slopes > np.moveaxis(max_slope_at_node, axis, 0)[1:]
+            # The nodes at both ends of a steep edge are marked.
+            np.moveaxis(is_step, axis, 0)[1:] |= is_too_steep
+            np.moveaxis(is_step, axis, 0)[:-1] |= is_too_steep
         if min(terrain.cell) < radius:
-            nodes = [2 * math.ceil(radius / cell / 4) + 1 for cell in terrain.cell[::-1]]
-            relief = ndimage.maximum_filter(heights, nodes) - ndimage.minimum_filter(heights, nodes)
-            is_steep &= relief > highest[self.surfaces]
-        return is_steep
+            # A fine grid also shows faces that are steep, but low enough to step over.
+            window = [2 * math.ceil(radius / cell / 4) + 1 for cell in terrain.cell[::-1]]
+            top = ndimage.maximum_filter(heights, window)
+            is_step &= top - ndimage.minimum_filter(heights, window) > max_heights[self.surfaces]
+        return is_step
 
 
-def _room(
-    barred: NDArray[np.bool_], cell: tuple[float, float], radius: float
+def interpolate(values: Floats, grid: Terrain, positions: Positions) -> Floats:
+    """Interpolates bilinearly between values that are given at the nodes of a grid."""
+    rows = (positions.imag - grid.origin[1]) / grid.cell[1]
+    columns = (positions.real - grid.origin[0]) / grid.cell[0]
+    return np.asarray(
+        ndimage.map_coordinates(values, [rows, columns], order=1, mode="nearest", output=float)
+    )
+
+
+def _distance_transform(
+    is_no_go: NDArray[np.bool_], cell: tuple[float, float], radius: float
 ) -> NDArray[np.float32]:
-    """Returns each node's distance (m) from a circle of this radius round any barred node."""
-    if not barred.any():
+    """Returns each node's distance (m) from a circle of this radius round any no-go node."""
+    if not is_no_go.any():
         return np.full((1, 1), 1e9, np.float32)
-    distances = ndimage.distance_transform_edt(~barred, sampling=cell[::-1])
+    distances = ndimage.distance_transform_edt(~is_no_go, sampling=cell[::-1])
     return np.asarray(distances - radius, np.float32)

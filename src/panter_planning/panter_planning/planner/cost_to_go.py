@@ -1,119 +1,142 @@
-"""The effort from every cell to a goal, for a vehicle that could turn on the spot."""
+"""The heuristic of the search: the cost from every cell to the goal, by Dijkstra's algorithm.
+
+It knows the slopes and the obstacles, but lets the vehicle turn on the spot.
+"""
 
 import cmath
 import math
-from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
-from panter_planning.mobility.limits import Floats
-from panter_planning.mobility.mobility_map import Chart
-from panter_planning.mobility.traversability import Places, Site
+from panter_planning.array_types import Floats, Positions
+from panter_planning.mobility.grade_table import GradeTable, SurfaceIndices
+from panter_planning.mobility.mobility_map import MobilityMap
+from panter_planning.mobility.traversability import Traversability, interpolate
+from panter_planning.planner.costs import cost_per_metre
+from panter_planning.planner.curves import PathPose
+from panter_planning.planner.safety_margins import SafetyMargins
 
 _NEIGHBOURS = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
-# A barred metre is dear but not endless, so the cheapest way crosses what blocks it least.
-# A slope that is a little too steep blocks less than a wall does.
-_TOO_STEEP, _SHUT = 200.0, 100_000.0
-# A step to a neighbour stands for any heading that is as near to it as this.
-_SLACK = cmath.rect(1, math.pi / 8)
+# Blocked cells have a high, finite cost per metre, so the cheapest path shows the smallest
+# obstruction. A slope that is a little too steep costs less than a wall.
+_TOO_STEEP_COST, _BLOCKED_COST = 200.0, 100_000.0
+# The grid has eight directions, so each stands for the headings within 22.5° of it.
+_HEADING_TOLERANCE = cmath.rect(1, math.pi / 8)
+
+_Cells = tuple[slice, slice]
 
 
-@dataclass(frozen=True)
-class Caution:
-    use: float
-    """The greatest share of any limit that a route may take."""
-    room: float
-    """The least that it keeps from any bar (m)."""
+class CostToGo:
+    def __init__(
+        self,
+        traversability: Traversability,
+        mobility_map: MobilityMap,
+        margins: SafetyMargins,
+        goal: complex,
+    ) -> None:
+        self._map, self._grid, self._margins = mobility_map, mobility_map.terrain, margins
+        distances = traversability.distance_to_no_go(mobility_map.positions)
+        # Some point of a cell may have enough clearance, though its centre has not.
+        clearance = distances - mobility_map.limits.half_width + max(self._grid.cell) / 2
+        self._side_clearance = clearance.astype(np.float32)
+        self._is_blocked = (clearance < margins.min_side_clearance) | (distances < 0)
+        del distances, clearance  # The graph of a large map needs their memory.
 
-
-class Guide:
-    def __init__(self, site: Site, chart: Chart, caution: Caution, goal: complex) -> None:
-        self._terrain = terrain = chart.terrain
-        room = (site.room(chart.places) - site.ability.half_width).astype(np.float32)
-        # A cell may have room somewhere in it, though not at its middle.
-        room += np.float32(max(terrain.cell) / 2)
-        self.is_shut = room < caution.room
-        self.is_shut |= site.room(chart.places) < 0
-        self._chart, self._site, self._caution, self._room = chart, site, caution, room
-        efforts, self._next = dijkstra(
-            self._graph(), indices=self._cell(goal), return_predecessors=True
+        costs, self._next_cell = dijkstra(
+            self._graph(), indices=self._cell_at(goal), return_predecessors=True
         )
-        self._efforts = efforts.reshape(room.shape)
-        self._open = (~self.is_shut).astype(np.float32)
-        self._open_efforts = self._efforts * self._open
+        self._costs = costs.reshape(self._is_blocked.shape)
+        self._free_weights = (~self._is_blocked).astype(np.float32)
+        self._free_costs = self._costs * self._free_weights
 
-    def efforts(self, places: Places) -> Floats:
-        """Between the cells that are open."""
-        terrain = self._terrain
-        nodes = [
-            (places.imag - terrain.origin[1]) / terrain.cell[1],
-            (places.real - terrain.origin[0]) / terrain.cell[0],
-        ]
-        sums, shares = (
-            ndimage.map_coordinates(grid, nodes, order=1, mode="nearest", output=float)
-            for grid in (self._open_efforts, self._open)
-        )
-        nearest = self._efforts[terrain.nearest_node(places.real, places.imag)]
-        return np.where(shares > 1e-3, sums / np.maximum(shares, 1e-3), nearest)
+    def at(self, positions: Positions) -> Floats:
+        """Returns the cost to the goal, interpolated between the cells that are not blocked."""
+        sums = interpolate(self._free_costs, self._grid, positions)
+        weights = interpolate(self._free_weights, self._grid, positions)
+        nearest = self._costs[self._grid.nearest_node(positions.real, positions.imag)]
+        return np.where(weights > 1e-3, sums / np.maximum(weights, 1e-3), nearest)
 
-    def first_block(self, start: complex) -> tuple[complex, complex] | None:
-        """Where the cheapest way first has to cross what is barred, and which way it then faces."""
-        cell, efforts, places = self._cell(start), self._efforts.ravel(), self._chart.places.ravel()
-        while (following := self._next[cell]) >= 0:
-            step = complex(places[following] - places[cell])
-            if efforts[cell] - efforts[following] > _TOO_STEEP * abs(step):
-                return complex(places[following]), step / abs(step)
-            cell = following
+    def first_obstruction(self, start: complex) -> PathPose | None:
+        """Returns the pose at which the cheapest path first crosses blocked ground, if it does."""
+        cell, costs = self._cell_at(start), self._costs.ravel()
+        positions = self._map.positions.ravel()
+        while (next_cell := self._next_cell[cell]) >= 0:
+            step = complex(positions[next_cell] - positions[cell])
+            if costs[cell] - costs[next_cell] > _TOO_STEEP_COST * abs(step):
+                return PathPose(complex(positions[next_cell]), step / abs(step))
+            cell = next_cell
         return None
 
-    def _cell(self, place: complex) -> int:
-        node = self._terrain.nearest_node(place.real, place.imag)
-        return int(np.ravel_multi_index(node, self._terrain.heights.shape))
+    def _cell_at(self, position: complex) -> int:
+        node = self._grid.nearest_node(position.real, position.imag)
+        return int(np.ravel_multi_index(node, self._grid.heights.shape))
 
     def _graph(self) -> csr_matrix:
-        """A row for each cell, with the effort of coming to it from each neighbour."""
-        shape = self._room.shape
-        cells = np.arange(self._room.size, dtype=np.int32).reshape(shape)
-        origins = np.repeat(cells[..., None], len(_NEIGHBOURS), axis=2)
-        efforts = np.ones(origins.shape)
-        for number, (rows, columns) in enumerate(_NEIGHBOURS):
-            to = tuple(
-                slice(max(by, 0), size + min(by, 0))
-                for by, size in zip((rows, columns), shape, strict=True)
-            )
-            origin = tuple(
-                slice(max(-by, 0), size + min(-by, 0))
-                for by, size in zip((rows, columns), shape, strict=True)
-            )
-            step = complex(columns * self._terrain.cell[0], rows * self._terrain.cell[1])
-            origins[..., number][to] = cells[origin]
-            efforts[..., number][to] = abs(step) * self._per_metre(origin, to, step)
-        starts = np.arange(0, origins.size + 1, len(_NEIGHBOURS), dtype=np.int32)
+        """Returns a matrix whose row for a cell has the cost of coming to it from each neighbour.
+
+        The edges are thus reversed, so that one search from the goal finds every cell's cost.
+        """
+        height, width = self._is_blocked.shape
+        cells = np.arange(height * width, dtype=np.int32).reshape(height, width)
+        # Where a cell has no neighbour, the edge leads from the cell to itself.
+        neighbours = np.repeat(cells[..., None], len(_NEIGHBOURS), axis=2)
+        costs = np.ones(neighbours.shape)
+        for index, (north, east) in enumerate(_NEIGHBOURS):
+            targets = _shifted(height, north), _shifted(width, east)
+            sources = _shifted(height, -north), _shifted(width, -east)
+            step = complex(east * self._grid.cell[0], north * self._grid.cell[1])
+            neighbours[..., index][targets] = cells[sources]
+            costs[..., index][targets] = abs(step) * self._cost_per_metre(sources, targets, step)
+        row_starts = np.arange(0, neighbours.size + 1, len(_NEIGHBOURS), dtype=np.int32)
         return csr_matrix(
-            (efforts.ravel(), origins.ravel(), starts), shape=(cells.size, cells.size)
+            (costs.ravel(), neighbours.ravel(), row_starts), shape=(cells.size, cells.size)
         )
 
-    def _per_metre(self, origin: tuple[slice, ...], to: tuple[slice, ...], step: complex) -> Floats:
-        chart, site, heights = self._chart, self._site, self._terrain.heights
-        ability, surface = site.ability, chart.surfaces[to]
-        ahead = ((heights[to] - heights[origin]) / abs(step)).astype(np.float32)
-        left = ((chart.slopes[to] + chart.slopes[origin]) * np.complex64(abs(step) / step / 2)).imag
-        use = ability.use(surface, ahead, left)
-        if (near := use > self._caution.use / 2).any():
-            slopes = (ahead + 1j * left)[near]
-            for turned in (slopes * _SLACK, slopes / _SLACK):
-                use[near] = np.minimum(
-                    use[near], ability.use(surface[near], turned.real, turned.imag)
-                )
-        over = use / self._caution.use
-        penalty = np.where(
-            self.is_shut[to], _SHUT, (over > 1) * _TOO_STEEP * np.minimum(over, 10) ** 2
+    def _cost_per_metre(self, sources: _Cells, targets: _Cells, step: complex) -> Floats:
+        """Returns the cost per metre of the same step from each source cell to its target."""
+        limits, heights, gradients = self._map.limits, self._grid.heights, self._map.gradients
+        surface, margins = self._map.surfaces[targets], self._margins
+        rise_ahead = ((heights[targets] - heights[sources]) / abs(step)).astype(np.float32)
+        mean_gradient = (gradients[targets] + gradients[sources]) / 2
+        rise_left = (mean_gradient * np.complex64(abs(step) / step)).imag
+        slope = (surface, rise_ahead, rise_left)
+
+        ratio = _lowest_utilisation(margins.grades, *slope, threshold=0.5)
+        steepness_penalty = (ratio > 1) * _TOO_STEEP_COST * np.minimum(ratio, 10) ** 2
+        penalty = np.where(self._is_blocked[targets], _BLOCKED_COST, steepness_penalty)
+
+        threshold = margins.max_utilisation / 2
+        utilisation = np.minimum(_lowest_utilisation(limits.max_grades, *slope, threshold), 1.0)
+        bump_heights, max_speed = self._map.bump_heights, self._map.traversability.max_speed
+        speed = limits.safe_speed(
+            surface, utilisation, rise_ahead, bump_heights[targets], max_speed
         )
-        use = np.minimum(use, 1.0)
-        speed = ability.speed(surface, use, ahead, chart.bumps[to], site.speed)
-        return np.asarray(
-            site.crowded(self._room[to]) * ability.effort(surface, use, speed) + penalty
-        )
+        clearance = self._side_clearance[targets]
+        return np.asarray(cost_per_metre(limits, surface, utilisation, clearance, speed) + penalty)
+
+
+def _shifted(length: int, shift: int) -> slice:
+    """Returns the indices of an axis that a step of `shift` cells can arrive at."""
+    return slice(max(shift, 0), length + min(shift, 0))
+
+
+def _lowest_utilisation(
+    table: GradeTable,
+    surface: SurfaceIndices,
+    rise_ahead: Floats,
+    rise_left: Floats,
+    threshold: float,
+) -> Floats:
+    """Returns the slope's utilisation at the best heading within the tolerance.
+
+    To save time, it tries other headings only where the utilisation is above the threshold.
+    """
+    utilisation = table.utilisation(surface, rise_ahead, rise_left)
+    is_high = utilisation > threshold
+    gradients = rise_ahead[is_high] + 1j * rise_left[is_high]
+    for turned in (gradients * _HEADING_TOLERANCE, gradients / _HEADING_TOLERANCE):
+        when_turned = table.utilisation(surface[is_high], turned.real, turned.imag)
+        utilisation[is_high] = np.minimum(utilisation[is_high], when_turned)
+    return utilisation

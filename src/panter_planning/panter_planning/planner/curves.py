@@ -1,107 +1,132 @@
-"""Paths of arcs and straights, which a car can drive forward. Places are x + iy."""
+"""Dubins curves: the shortest paths of arcs and straight lines, for a car that drives forward."""
 
 import cmath
 import itertools
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from panter_planning.mobility.traversability import Places
+from panter_planning.array_types import Headings, Positions
 
-Pose = tuple[complex, complex]
-"""A place, and a unit vector that the vehicle faces along."""
+_LEFT, _RIGHT = 1, -1
+
+
+class PathPose(NamedTuple):
+    position: complex
+    heading: complex
+
+
+class _Segment(NamedTuple):
+    """An arc, or a straight line if its curvature (1/m) is zero."""
+
+    curvature: float
+    length: float
 
 
 @dataclass(frozen=True, eq=False)
 class Path:
-    places: Places
-    facings: Places
+    """A sequence of poses."""
+
+    positions: Positions
+    headings: Headings
 
     @classmethod
     def joined(cls, *parts: "Path") -> "Path":
-        """Each begins where the last one ends."""
+        """Joins paths of which each begins at the last pose of the one before it."""
         first, *rest = parts
         return cls(
-            np.concatenate([first.places, *(part.places[1:] for part in rest)]),
-            np.concatenate([first.facings, *(part.facings[1:] for part in rest)]),
+            np.concatenate([first.positions, *(part.positions[1:] for part in rest)]),
+            np.concatenate([first.headings, *(part.headings[1:] for part in rest)]),
         )
 
     def __len__(self) -> int:
-        return len(self.places)
+        return len(self.positions)
 
     def __getitem__(self, part: slice) -> "Path":
-        return Path(self.places[part], self.facings[part])
+        return Path(self.positions[part], self.headings[part])
 
-    def pose(self, index: int) -> Pose:
-        return complex(self.places[index]), complex(self.facings[index])
+    def pose(self, index: int) -> PathPose:
+        return PathPose(complex(self.positions[index]), complex(self.headings[index]))
 
     def reversed(self) -> "Path":
-        return Path(self.places[::-1], -self.facings[::-1])
+        return Path(self.positions[::-1], -self.headings[::-1])
 
 
 def arcs(curvatures: ArrayLike, lengths: ArrayLike) -> Path:
-    """So far along circles that leave the origin along +x."""
-    turns = np.multiply(curvatures, lengths)
-    return Path(lengths * np.sinc(turns / math.tau) * np.exp(0.5j * turns), np.exp(1j * turns))
+    """Returns the poses at these distances (m) along circles that leave the origin along +x."""
+    angles = np.multiply(curvatures, lengths)
+    # The chord of an arc points halfway between its first and its last heading.
+    chord_lengths = lengths * np.sinc(angles / math.tau)
+    return Path(chord_lengths * np.exp(0.5j * angles), np.exp(1j * angles))
 
 
 def straight(start: complex, goal: complex, spacing: float) -> Path:
-    return _driven(
-        (start, cmath.rect(1, cmath.phase(goal - start))), [(0.0, abs(goal - start))], spacing
-    )
+    """Returns a straight path, whose poses are at most `spacing` (m) apart."""
+    heading = cmath.rect(1, cmath.phase(goal - start))
+    return _sampled(PathPose(start, heading), [_Segment(0.0, abs(goal - start))], spacing)
 
 
-def to_point(start: Pose, goal: complex, radius: float, spacing: float) -> Path:
-    """The shorter of the two ways that turn and then go straight."""
-    ways = []
-    for side in (1, -1):
-        tangent = _tangent(goal - _centre(start, side, radius), side * radius)
-        if tangent:
-            facing, length = tangent
-            ways.append([(side / radius, radius * _turn(start[1], facing, side)), (0.0, length)])
-    return _driven(start, min(ways, key=_length), spacing)
+def to_point(start: PathPose, goal: complex, radius: float, spacing: float) -> Path:
+    """Returns the shortest path of one arc and one straight line, with any final heading."""
+    candidates = []
+    for side in (_LEFT, _RIGHT):
+        if tangent := _tangent(goal - _turning_centre(start, side, radius), side * radius):
+            heading, length = tangent
+            candidates.append([_arc(start.heading, heading, side, radius), _Segment(0.0, length)])
+    return _sampled(start, min(candidates, key=_length), spacing)
 
 
-def to_pose(start: Pose, goal: Pose, radius: float, spacing: float) -> Path:
-    """The shortest of Dubins' ways that turn, go straight and turn."""
-    ways = []
-    for first, last in itertools.product((1, -1), repeat=2):
-        apart = _centre(goal, last, radius) - _centre(start, first, radius)
-        if tangent := _tangent(apart, (first - last) * radius):
-            facing, length = tangent
-            turns = radius * _turn(start[1], facing, first), radius * _turn(facing, goal[1], last)
-            ways.append([(first / radius, turns[0]), (0.0, length), (last / radius, turns[1])])
-    return _driven(start, min(ways, key=_length), spacing)
+def to_pose(start: PathPose, goal: PathPose, radius: float, spacing: float) -> Path:
+    """Returns the shortest Dubins curve of an arc, a straight line and another arc."""
+    candidates = []
+    for first, last in itertools.product((_LEFT, _RIGHT), repeat=2):
+        between = _turning_centre(goal, last, radius) - _turning_centre(start, first, radius)
+        if tangent := _tangent(between, (first - last) * radius):
+            heading, length = tangent
+            first_arc = _arc(start.heading, heading, first, radius)
+            last_arc = _arc(heading, goal.heading, last, radius)
+            candidates.append([first_arc, _Segment(0.0, length), last_arc])
+    return _sampled(start, min(candidates, key=_length), spacing)
 
 
-def _centre(pose: Pose, side: int, radius: float) -> complex:
-    return pose[0] + 1j * side * radius * pose[1]
+def _turning_centre(pose: PathPose, side: int, radius: float) -> complex:
+    return pose.position + 1j * side * radius * pose.heading
 
 
-def _tangent(apart: complex, offset: float) -> tuple[complex, float] | None:
-    """The way and the length of a straight, that is `offset` out of line with two centres."""
-    if abs(apart) < abs(offset) - 1e-9:
+def _tangent(between_centres: complex, offset: float) -> tuple[complex, float] | None:
+    """Returns the heading and the length of a common tangent of two circles, if it exists.
+
+    `offset` is the difference of their radii, where a right turn has a negative radius.
+    """
+    distance = abs(between_centres)
+    if distance < abs(offset) - 1e-9:
         return None
-    length = math.sqrt(max(abs(apart) ** 2 - offset**2, 0.0))
-    return cmath.rect(1, cmath.phase(apart) + math.atan2(offset, length)), length
+    length = math.sqrt(max(distance**2 - offset**2, 0.0))
+    return cmath.rect(1, cmath.phase(between_centres) + math.atan2(offset, length)), length
 
 
-def _turn(start: complex, end: complex, side: int) -> float:
-    return max(0.0, (side * cmath.phase(end / start) + 1e-6) % math.tau - 1e-6)
+def _arc(start_heading: complex, end_heading: complex, side: int, radius: float) -> _Segment:
+    # The small angle keeps a rounding error from turning no turn into a full circle.
+    angle = (side * cmath.phase(end_heading / start_heading) + 1e-6) % math.tau - 1e-6
+    return _Segment(side / radius, radius * max(angle, 0.0))
 
 
-def _length(pieces: list[tuple[float, float]]) -> float:
-    return sum(length for _, length in pieces)
+def _length(segments: list[_Segment]) -> float:
+    return sum(segment.length for segment in segments)
 
 
-def _driven(start: Pose, pieces: list[tuple[float, float]], spacing: float) -> Path:
-    """Each piece is a curvature and a length. The points are evenly spaced along the whole."""
-    whole = _length(pieces)
-    left = np.linspace(0, whole, math.ceil(whole / spacing) + 1)
-    places, facings = np.full(len(left), start[0]), np.full(len(left), start[1])
-    for curvature, length in pieces:
-        arc = arcs(curvature, np.clip(left, 0, length))
-        places, facings, left = places + facings * arc.places, facings * arc.facings, left - length
-    return Path(places, facings)
+def _sampled(start: PathPose, segments: list[_Segment], spacing: float) -> Path:
+    """Returns evenly spaced poses along the segments."""
+    total = _length(segments)
+    remaining = np.linspace(0, total, math.ceil(total / spacing) + 1)
+    positions = np.full(len(remaining), start.position)
+    headings = np.full(len(remaining), start.heading)
+    for curvature, length in segments:
+        arc = arcs(curvature, np.clip(remaining, 0, length))
+        positions = positions + headings * arc.positions
+        headings = headings * arc.headings
+        remaining = remaining - length
+    return Path(positions, headings)

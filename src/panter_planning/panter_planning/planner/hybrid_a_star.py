@@ -1,169 +1,192 @@
-"""Hybrid A*: a search along the vehicle's own arcs, each judged by how it would stand there."""
+"""Hybrid A* (Dolgov and others, 2008): an A* search along arcs that the vehicle can steer."""
 
 import heapq
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from panter_planning.mobility.limits import Floats
-from panter_planning.mobility.traversability import Site
+from panter_planning.array_types import Floats
+from panter_planning.mobility.traversability import Traversability
 from panter_planning.planner import curves
-from panter_planning.planner.cost_to_go import Caution, Guide
-from panter_planning.planner.curves import Path, Pose
+from panter_planning.planner.cost_to_go import CostToGo
+from panter_planning.planner.costs import STEERING_COST, cost_per_metre
+from panter_planning.planner.curves import Path, PathPose
+from panter_planning.planner.safety_margins import SafetyMargins
 
-# Routes curve this much more gently than the vehicle can, so that it has steering to spare.
-_WIDER = 1.25
-_STEERINGS = np.array([0, 0.35, -0.35, 1, -1])
-_HEADINGS = 24
-# The guide knows no turns or bumps, so it is trusted to be this much too low.
-_GREED = 1.25
-_AT_ONCE = 48
-_TURNING = 0.15  # more effort at full lock
+# The tightest arc has this many times the turning radius, so that the follower can still correct.
+_RADIUS_FACTOR = 1.25
+# These are the curvatures of the motion primitives, as fractions of that of the tightest arc.
+_PRIMITIVE_CURVATURES = np.array([0, 0.35, -0.35, 1, -1])
+_HEADING_BINS = 24
+# The heuristic leaves out turns and bumps, so it is too low. Weighting it makes the search faster.
+_HEURISTIC_WEIGHT = 1.25
+# This many nodes are expanded together, because NumPy is slow on small arrays.
+_BATCH_SIZE = 48
+# The analytic expansion is tried within this many radii of the goal, on this many nodes of a batch.
+_ANALYTIC_DISTANCE, _ANALYTIC_NODES = 4, 4
+# It is accepted if it costs less than this many times the heuristic plus one circle.
+_ANALYTIC_COST_RATIO = 3
 
 
 @dataclass(frozen=True)
 class DeadEnd:
-    """The pose that came nearest to the goal."""
+    """The result of a search that found no path."""
 
-    pose: Pose
-    is_certain: bool
-    """If not, the search gave up with ways still untried."""
+    nearest_pose: PathPose
+    """The pose with the lowest cost to the goal."""
+    is_exhaustive: bool
+    """False if the search stopped at its limit of expansions."""
 
 
-class Search:
-    def __init__(self, site: Site, caution: Caution, cell: float, turning_radius: float) -> None:
-        vehicle = site.ability.vehicle
-        self._site, self._caution = site, caution
-        self.radius = _WIDER * turning_radius
-        self.spacing = vehicle.geometry.wheelbase / 3
-        self._stride = min(max(self.radius * math.tau / _HEADINGS, cell), self.radius)
-        count = math.ceil(self._stride / self.spacing)
-        self._arcs = curves.arcs(
-            _STEERINGS[:, None] / self.radius, np.arange(1, count + 1) * self._stride / count
+class _Node(NamedTuple):
+    position: complex
+    heading: complex
+    cost: float = 0.0
+    parent: "_Node | None" = None
+    primitive: int = 0
+    """The index of the motion primitive that leads here from the parent."""
+
+    @property
+    def pose(self) -> PathPose:
+        return PathPose(self.position, self.heading)
+
+
+class HybridAStar:
+    """`turning_radius` is the vehicle's, and `cell` is the size of the heuristic's cells (m)."""
+
+    def __init__(
+        self,
+        traversability: Traversability,
+        margins: SafetyMargins,
+        turning_radius: float,
+        cell: float,
+    ) -> None:
+        self._traversability, self._margins = traversability, margins
+        self.radius = _RADIUS_FACTOR * turning_radius
+        self.spacing = traversability.limits.vehicle.geometry.wheelbase / 3
+        """The greatest distance (m) between two poses that are checked."""
+        # The tightest primitive turns by at least one heading bin, and leaves its cell.
+        self._primitive_length = min(max(self.radius * math.tau / _HEADING_BINS, cell), self.radius)
+        count = math.ceil(self._primitive_length / self.spacing)
+        distances = np.arange(1, count + 1) * self._primitive_length / count
+        self._primitives = curves.arcs(_PRIMITIVE_CURVATURES[:, None] / self.radius, distances)
+
+    def pose_costs(self, path: Path) -> Floats:
+        """Returns the cost per metre at each pose. It is infinite where a pose is not allowed."""
+        poses = self._traversability.assess(path.positions, path.headings)
+        limits = self._traversability.limits
+        costs = cost_per_metre(
+            limits, poses.surface, poses.utilisation, poses.side_clearance, poses.speed
         )
+        return np.where(self._margins.allows(poses), costs, math.inf)
 
-    def efforts(self, path: Path) -> Floats:
-        """Of a metre at each pose. They are endless where the vehicle may not stand."""
-        found = self._site.stances(path.places, path.facings)
-        is_allowed = (found.use <= self._caution.use) & (found.room >= self._caution.room)
-        return np.where(is_allowed, found.effort, math.inf)
+    def cumulative_costs(self, path: Path) -> Floats:
+        """Returns the cost from the start of a path to each of its poses."""
+        costs = self.pose_costs(path)
+        distances = np.abs(np.diff(path.positions)) + 1e-12
+        steering = STEERING_COST * (np.abs(np.diff(path.headings)) * self.radius)
+        step_costs = (costs[1:] + costs[:-1]) / 2 * (distances + steering)
+        return np.asarray(np.r_[0, np.cumsum(step_costs)])
 
-    def summed(self, path: Path) -> Floats:
-        """The effort from the start to each pose."""
-        efforts = self.efforts(path)
-        steps = np.abs(np.diff(path.places)) + 1e-12
-        turning = np.abs(np.diff(path.facings)) * self.radius
-        return np.asarray(
-            np.r_[0, np.cumsum((efforts[1:] + efforts[:-1]) / 2 * (steps + _TURNING * turning))]
-        )
-
-    def run(
-        self, start: complex, facing: complex | None, goal: complex, guide: Guide, budget: int
+    def search(
+        self,
+        start: complex,
+        heading: complex | None,
+        goal: complex,
+        heuristic: CostToGo,
+        max_expansions: int,
     ) -> Path | DeadEnd:
-        """With no `facing` it may set out any way. It looks on from at most `budget` poses."""
-        ways = np.exp(1j * math.tau * np.arange(2 * _HEADINGS) / (2 * _HEADINGS))
-        facings = ways[np.isfinite(self.efforts(Path(np.full(len(ways), start), ways)))].tolist()
-        # Each node is a place, a facing, its effort, its parent and the arc from that.
-        nodes = [(start, way, 0.0, -1, 0) for way in (facings if facing is None else [facing])]
-        waiting, seen = [(0.0, number) for number in range(len(nodes))], set[int]()
-        nearest = math.inf, (start, facing or 1 + 0j)
-        while waiting and len(seen) < budget:
-            numbers: list[int] = []
-            while waiting and len(numbers) < _AT_ONCE:
-                _, number = heapq.heappop(waiting)
-                if (key := self._key(*nodes[number][:2])) not in seen or nodes[number][3] < 0:
-                    seen.add(key)
-                    numbers.append(number)
-            for number in [n for n in numbers if abs(nodes[n][0] - goal) < 4 * self.radius][:4]:
-                if last := self._finish(nodes[number][:2], goal, guide):
-                    return Path.joined(self._traced(nodes, number), last)
-            places, ways, spent = (np.array([nodes[n][i] for n in numbers]) for i in range(3))
-            tried = Path(
-                places[:, None, None] + ways[:, None, None] * self._arcs.places,
-                ways[:, None, None] * self._arcs.facings,
+        """Returns a path to the goal. If `heading` is None, it may start at any heading."""
+        start_headings = [heading]
+        if heading is None:
+            poses = poses_at_every_heading(start)
+            start_headings = poses.headings[np.isfinite(self.pose_costs(poses))].tolist()
+        nodes = [_Node(start, direction) for direction in start_headings if direction]
+        # Each entry of the open list is an estimate of the total cost, and an index into `nodes`.
+        open_list = [(0.0, index) for index in range(len(nodes))]
+        closed: set[int] = set()
+        lowest_estimate, nearest_pose = math.inf, PathPose(start, heading or 1 + 0j)
+
+        while open_list and len(closed) < max_expansions:
+            batch: list[_Node] = []
+            while open_list and len(batch) < _BATCH_SIZE:
+                node = nodes[heapq.heappop(open_list)[1]]
+                cell = self._cell_of(node)
+                if cell not in closed or node.parent is None:
+                    closed.add(cell)
+                    batch.append(node)
+
+            reach = _ANALYTIC_DISTANCE * self.radius
+            for node in [n for n in batch if abs(n.position - goal) < reach][:_ANALYTIC_NODES]:
+                if last_part := self._analytic_expansion(node, goal, heuristic):
+                    return Path.joined(self._path_to(node), last_part)
+
+            children = [
+                child for child in self._expand(batch) if self._cell_of(child) not in closed
+            ]
+            estimates = heuristic.at(np.array([child.position for child in children], complex))
+            for child, estimate in zip(children, estimates.tolist(), strict=True):
+                heapq.heappush(open_list, (child.cost + _HEURISTIC_WEIGHT * estimate, len(nodes)))
+                nodes.append(child)
+                if estimate < lowest_estimate:
+                    lowest_estimate, nearest_pose = estimate, child.pose
+        return DeadEnd(nearest_pose, is_exhaustive=not open_list)
+
+    def _expand(self, batch: list[_Node]) -> list[_Node]:
+        """Returns the node at the end of each allowed motion primitive, from each of these."""
+        # The axes of these arrays are the node, the primitive, and the pose along the primitive.
+        positions = np.array([node.position for node in batch], complex)[:, None, None]
+        headings = np.array([node.heading for node in batch], complex)[:, None, None]
+        arcs = Path(
+            positions + headings * self._primitives.positions, headings * self._primitives.headings
+        )
+        steering_factors = 1 + STEERING_COST * np.abs(_PRIMITIVE_CURVATURES)
+        arc_costs = self.pose_costs(arcs).mean(axis=2) * self._primitive_length * steering_factors
+        costs = np.array([node.cost for node in batch])[:, None] + arc_costs
+        parents, primitives = np.nonzero(np.isfinite(costs))
+        return list(
+            map(
+                _Node,
+                arcs.positions[parents, primitives, -1].tolist(),
+                arcs.headings[parents, primitives, -1].tolist(),
+                costs[parents, primitives].tolist(),
+                [batch[parent] for parent in parents.tolist()],
+                primitives.tolist(),
             )
-            efforts = spent[:, None] + self.efforts(tried).mean(axis=2) * self._stride * (
-                1 + _TURNING * np.abs(_STEERINGS)
-            )
-            parents, arcs = np.nonzero(np.isfinite(efforts))
-            ends, ways = tried.places[parents, arcs, -1], tried.facings[parents, arcs, -1]
-            for end, way, effort, parent, arc, left in zip(
-                *(
-                    each.tolist()
-                    for each in (
-                        ends,
-                        ways,
-                        efforts[parents, arcs],
-                        parents,
-                        arcs,
-                        guide.efforts(ends),
-                    )
-                ),
-                strict=True,
-            ):
-                if self._key(end, way) not in seen:
-                    heapq.heappush(waiting, (effort + _GREED * left, len(nodes)))
-                    nodes.append((end, way, effort, numbers[parent], arc))
-                    nearest = min(nearest, (left, (end, way)), key=lambda each: each[0])
-        return DeadEnd(nearest[1], not waiting)
+        )
 
-    def _key(self, place: complex, facing: complex) -> int:
-        """Poses that share one are too alike to look on from twice."""
-        cell = place / (0.6 * self._stride)
-        heading = round(math.atan2(facing.imag, facing.real) * _HEADINGS / math.tau) % _HEADINGS
-        return (round(cell.real) * 10_000_019 + round(cell.imag)) * _HEADINGS + heading
+    def _cell_of(self, node: _Node) -> int:
+        """Returns a number for the node's (x, y, heading) cell. Each cell is expanded once."""
+        cell = node.position / (0.6 * self._primitive_length)
+        angle = math.atan2(node.heading.imag, node.heading.real)
+        heading_bin = round(angle * _HEADING_BINS / math.tau) % _HEADING_BINS
+        return (round(cell.real) * 10_000_019 + round(cell.imag)) * _HEADING_BINS + heading_bin
 
-    def _finish(self, pose: Pose, goal: complex, guide: Guide) -> Path | None:
-        """A turn and a straight to the goal, if that is clear and not a long way round."""
-        path = curves.to_point(pose, goal, self.radius, self.spacing)
-        effort = self.summed(path)[-1] if len(path) > 1 else math.inf
-        circle = math.tau * self.radius / self._site.speed
-        return path if effort < 3 * (guide.efforts(np.array([pose[0]]))[0] + circle) else None
+    def _analytic_expansion(self, node: _Node, goal: complex, heuristic: CostToGo) -> Path | None:
+        """Returns a Dubins curve to the goal, if it is allowed and is not a long detour."""
+        path = curves.to_point(node.pose, goal, self.radius, self.spacing)
+        cost = self.cumulative_costs(path)[-1] if len(path) > 1 else math.inf
+        circle_time = math.tau * self.radius / self._traversability.max_speed
+        estimate = heuristic.at(np.array([node.position]))[0]
+        return path if cost < _ANALYTIC_COST_RATIO * (estimate + circle_time) else None
 
-    def _traced(self, nodes: list[tuple[complex, complex, float, int, int]], number: int) -> Path:
+    def _path_to(self, node: _Node) -> Path:
+        """Returns the path from the start to this node, by following its parents."""
         parts = []
-        while (parent := nodes[number][3]) >= 0:
-            (place, facing), arc = nodes[parent][:2], nodes[number][4]
+        while (parent := node.parent) is not None:
+            positions = np.r_[0, self._primitives.positions[node.primitive]]
+            headings = np.r_[1, self._primitives.headings[node.primitive]]
             parts.append(
-                Path(
-                    place + facing * np.r_[0, self._arcs.places[arc]],
-                    facing * np.r_[1, self._arcs.facings[arc]],
-                )
+                Path(parent.position + parent.heading * positions, parent.heading * headings)
             )
-            number = parent
-        first = Path(np.array([nodes[number][0]]), np.array([nodes[number][1]]))
-        return Path.joined(first, *parts[::-1])
+            node = parent
+        start = Path(np.array([node.position]), np.array([node.heading]))
+        return Path.joined(start, *reversed(parts))
 
-    def straightened(self, path: Path, *, may_turn_start: bool) -> Path:
-        """With every stretch that a plain curve does more cheaply replaced by that."""
-        span, summed = len(path) - 1, self.summed(path)
-        while span >= 6:
-            first = 0
-            while first < len(path) - 2:
-                last = min(first + span, len(path) - 1)
-                cut = self._shortcut(path, first, last, may_turn_start)
-                if (
-                    len(cut) > 1
-                    and (own := self.summed(cut))[-1] < summed[last] - summed[first] - 1e-6
-                ):
-                    rest = summed[last + 1 :] - summed[last] + summed[first] + own[-1]
-                    summed = np.r_[summed[:first], summed[first] + own, rest]
-                    after = [path[last:]] if last < len(path) - 1 else []
-                    path = Path.joined(*[path[: first + 1]] * (first > 0), cut, *after)
-                first += span // 2
-            span = span * 2 // 3
-        return path
 
-    def _shortcut(self, path: Path, first: int, last: int, may_turn_start: bool) -> Path:
-        start, end = path.pose(first), path.pose(last)
-        is_free, is_last = may_turn_start and first == 0, last == len(path) - 1
-        if is_free and is_last:
-            return curves.straight(start[0], end[0], self.spacing)
-        if is_free:
-            return curves.to_point(
-                (end[0], -end[1]), start[0], self.radius, self.spacing
-            ).reversed()
-        if is_last:
-            return curves.to_point(start, end[0], self.radius, self.spacing)
-        return curves.to_pose(start, end, self.radius, self.spacing)
+def poses_at_every_heading(position: complex) -> Path:
+    """Returns the poses at one position, with a heading in every half of a bin."""
+    count = 2 * _HEADING_BINS
+    return Path(np.full(count, position), np.exp(1j * math.tau * np.arange(count) / count))

@@ -1,121 +1,118 @@
-"""A route through some points, with a safe speed along it; or what blocks the way."""
+"""Plans a path through some points, or finds what blocks the way."""
 
 import itertools
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from panter_planning.mobility.mobility_map import MARGIN, Chart
-from panter_planning.mobility.traversability import Bar, Site
+from panter_planning.mobility.mobility_map import MobilityMap
+from panter_planning.mobility.traversability import NoGoReason, Traversability
 from panter_planning.planner import curves
-from panter_planning.planner.cost_to_go import Caution, Guide
-from panter_planning.planner.curves import Path
-from panter_planning.planner.hybrid_a_star import DeadEnd, Search
+from panter_planning.planner.cost_to_go import CostToGo
+from panter_planning.planner.curves import Path, PathPose
+from panter_planning.planner.hybrid_a_star import DeadEnd, HybridAStar, poses_at_every_heading
+from panter_planning.planner.safety_margins import SafetyLevel, SafetyMargins
+from panter_planning.planner.smoothing import smoothed
 
-# The room to keep on each side, in wheelbases: with a margin, and with next to none.
-_ROOM, _LEAST_ROOM = 0.25, 0.07
-# How many poses a search may look on from, and how many where the guide finds the way shut.
-_BUDGET, _FORLORN = 250_000, 15_000
-_BOLD = 1.25
+# A search gives up sooner if its heuristic has already found the way blocked.
+_MAX_EXPANSIONS, _MAX_EXPANSIONS_IF_BLOCKED = 250_000, 15_000
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlannedPath:
     path: Path
-    has_margin: bool
+    safety_level: SafetyLevel
 
 
 @dataclass(frozen=True)
-class Blocked:
-    bar: Bar
-    """NONE if it is the lack of room to turn."""
-    place: complex
+class Obstruction:
+    reason: NoGoReason
+    """NONE means that there is no room to turn."""
+    position: complex
     leg: int
+    """The way is blocked between the points with this index and the next."""
     is_certain: bool = True
+    """False if the search gave up before it had tried every way."""
 
 
-def plan(
-    site: Site, chart: Chart, points: Sequence[complex], turning_radius: float
-) -> Planned | Blocked:
-    """With a margin if there is such a route."""
-    found = _planned(site, chart, points, turning_radius, 1 - MARGIN, _ROOM)
-    return (
-        found
-        if isinstance(found, Planned)
-        else _planned(site, chart, points, turning_radius, 1.0, _LEAST_ROOM)
-    )
+@dataclass(frozen=True)
+class RoutePlanner:
+    traversability: Traversability
+    mobility_map: MobilityMap
+    turning_radius: float
 
+    def avoiding(self, centre: complex, radius: float) -> "RoutePlanner":
+        """Returns a planner that also keeps out of this circle."""
+        return replace(self, traversability=self.traversability.avoiding(centre, radius))
 
-def plan_boldly(
-    site: Site, chart: Chart, points: Sequence[complex], turning_radius: float
-) -> Planned | Blocked:
-    """Past the limits of a long slope, since speed may carry the vehicle through a short one."""
-    return _planned(site, chart, points, turning_radius, _BOLD, _LEAST_ROOM)
+    def plan(self, points: Sequence[complex]) -> PlannedPath | Obstruction:
+        """Returns a path at the safest level that has one, within the vehicle's limits."""
+        for level in (SafetyLevel.WITHIN_SLOPE_LIMIT, SafetyLevel.OVER_SLOPE_LIMIT):
+            if isinstance(result := self.plan_at(level, points), PlannedPath):
+                return result
+        return self.plan_at(SafetyLevel.NO_MARGIN, points)
 
+    def plan_at(self, level: SafetyLevel, points: Sequence[complex]) -> PlannedPath | Obstruction:
+        """Returns a path at this level. Each leg starts at the final heading of the one before."""
+        margins = SafetyMargins.of(self.traversability.limits, level)
+        cell = max(self.mobility_map.terrain.cell)
+        planner = HybridAStar(self.traversability, margins, self.turning_radius, cell)
+        for index, point in enumerate(points):
+            poses = poses_at_every_heading(point)
+            if np.isinf(planner.pose_costs(poses)).all():
+                return self._obstruction(poses, margins, max(index - 1, 0), len(poses) / 2)
 
-def _planned(
-    site: Site,
-    chart: Chart,
-    points: Sequence[complex],
-    turning_radius: float,
-    use: float,
-    room: float,
-) -> Planned | Blocked:
-    path = _path(
-        site,
-        chart,
-        points,
-        turning_radius,
-        Caution(use, room * site.ability.vehicle.geometry.wheelbase),
-    )
-    if isinstance(path, Blocked):
-        return path
-    return Planned(path, use < 1)
+        legs: list[Path] = []
+        for leg, (start, goal) in enumerate(itertools.pairwise(points)):
+            heading = legs[-1].pose(-1).heading if legs else None
+            heuristic = CostToGo(self.traversability, self.mobility_map, margins, goal)
+            blocked_pose = heuristic.first_obstruction(start)
+            max_expansions = _MAX_EXPANSIONS_IF_BLOCKED if blocked_pose else _MAX_EXPANSIONS
+            result = planner.search(start, heading, goal, heuristic, max_expansions)
+            if isinstance(result, DeadEnd):
+                return self._explain_dead_end(result, blocked_pose, planner, margins, leg)
+            legs.append(smoothed(result, planner, is_start_heading_free=heading is None))
+        return PlannedPath(Path.joined(*legs), level)
 
+    def _explain_dead_end(
+        self,
+        dead_end: DeadEnd,
+        blocked_pose: PathPose | None,
+        planner: HybridAStar,
+        margins: SafetyMargins,
+        leg: int,
+    ) -> Obstruction:
+        """Returns what lies where the heuristic is blocked, or else where the search ended."""
+        position, heading = blocked_pose or dead_end.nearest_pose
+        reach = heading * max(planner.radius / 2, *self.mobility_map.terrain.cell)
+        start = position - reach if blocked_pose else position
+        poses = curves.straight(start, position + reach, planner.spacing)
+        obstruction = self._obstruction(poses, margins, leg, min_too_close=1)
+        if blocked_pose is None:
+            return replace(obstruction, is_certain=dead_end.is_exhaustive)
+        if obstruction.reason is NoGoReason.NONE:
+            return Obstruction(NoGoReason.SLOPE, position, leg)
+        return obstruction
 
-def _path(
-    site: Site, chart: Chart, points: Sequence[complex], turning_radius: float, caution: Caution
-) -> Path | Blocked:
-    search, legs = Search(site, caution, max(chart.terrain.cell), turning_radius), list[Path]()
-    around = np.exp(1j * np.linspace(0, math.tau, 48, endpoint=False))
-    for number, point in enumerate(points):
-        if np.isinf(search.efforts(Path(np.full(len(around), point), around))).all():
-            return _blocked(
-                site,
-                caution,
-                Path(np.full(len(around), point), around),
-                max(number - 1, 0),
-                is_any=False,
-            )
-    for leg, (start, goal) in enumerate(itertools.pairwise(points)):
-        guide, facing = Guide(site, chart, caution, goal), legs[-1].pose(-1)[1] if legs else None
-        block = guide.first_block(start)
-        found = search.run(start, facing, goal, guide, _FORLORN if block else _BUDGET)
-        if isinstance(found, DeadEnd):
-            place, way = block or found.pose
-            reach = max(search.radius / 2, *chart.terrain.cell)
-            ahead = curves.straight(
-                place - way * reach * bool(block), place + way * reach, search.spacing
-            )
-            blocked = _blocked(site, caution, ahead, leg, is_any=True)
-            if block and blocked.bar is Bar.NONE:
-                blocked = Blocked(Bar.SLOPE, place, leg)
-            return Blocked(blocked.bar, blocked.place, leg, bool(block) or found.is_certain)
-        legs.append(search.straightened(found, may_turn_start=facing is None))
-    return Path.joined(*legs)
+    def _obstruction(
+        self, poses: Path, margins: SafetyMargins, leg: int, min_too_close: float
+    ) -> Obstruction:
+        """Returns what blocks these poses.
 
-
-def _blocked(site: Site, caution: Caution, poses: Path, leg: int, *, is_any: bool) -> Blocked:
-    """What bars any of these poses, or else what bars most of them."""
-    found = site.stances(poses.places, poses.facings)
-    enough = 1 if is_any else len(poses) / 2
-    if (found.room < caution.room).sum() >= enough:
-        place, facing = poses.pose(int(found.room.argmin()))
-        spine = place + facing * np.linspace(0, site.ability.vehicle.geometry.wheelbase, 3)
-        return Blocked(*site.bar_near(complex(spine[site.room(spine).argmin()])), leg)
-    place = poses.pose(int(found.use.argmax()))[0]
-    if found.use.max() <= caution.use:
-        return Blocked(Bar.NONE, poses.pose(0)[0], leg)
-    return Blocked(Bar.SLOPE if found.slope_use.max() > caution.use else Bar.CLEARANCE, place, leg)
+        It is the nearest no-go ground if at least `min_too_close` of the poses are too close to it.
+        """
+        traversability = self.traversability
+        assessed = traversability.assess(poses.positions, poses.headings)
+        if (assessed.side_clearance < margins.min_side_clearance).sum() >= min_too_close:
+            position, heading = poses.pose(int(assessed.side_clearance.argmin()))
+            wheelbase = traversability.limits.vehicle.geometry.wheelbase
+            centre_line = position + heading * np.linspace(0, wheelbase, 3)
+            closest = centre_line[traversability.distance_to_no_go(centre_line).argmin()]
+            return Obstruction(*traversability.nearest_no_go(complex(closest)), leg)
+        slope_ratio = margins.slope_ratio(assessed)
+        ratio = np.maximum(slope_ratio, margins.shape_ratio(assessed))
+        if ratio.max() <= 1:
+            return Obstruction(NoGoReason.NONE, poses.pose(0).position, leg)
+        reason = NoGoReason.SLOPE if slope_ratio.max() > 1 else NoGoReason.GROUND_CLEARANCE
+        return Obstruction(reason, poses.pose(int(ratio.argmax())).position, leg)

@@ -4,8 +4,9 @@ import numpy as np
 from scipy import ndimage
 
 from panter_common.names import GRAVITY
-from panter_planning.mobility.limits import LEAST_SPEED, Floats
-from panter_planning.mobility.traversability import Places, Site
+from panter_planning.array_types import Floats, Positions
+from panter_planning.mobility.limits import MIN_SAFE_SPEED
+from panter_planning.mobility.traversability import Traversability
 
 # A curve may use this fraction of the lateral limit that the slope leaves unused.
 _CURVE_FRACTION = 0.5
@@ -13,19 +14,26 @@ _CURVE_FRACTION = 0.5
 _WINDOW = 7
 
 
-def safe_speeds(site: Site, positions: Places, behind: Places, ahead: Places) -> Floats:
+def safe_speeds(
+    traversability: Traversability, positions: Positions, behind: Positions, ahead: Positions
+) -> Floats:
     """Returns the speed limit (m/s) at each position, rounded down to 0.01 m/s.
 
     `behind` and `ahead` are the points of the path one wheelbase before and after each position.
     """
-    wheelbase = site.ability.vehicle.geometry.wheelbase
+    wheelbase = traversability.limits.vehicle.geometry.wheelbase
     before, after = positions - behind, ahead - positions
     chords = before + after + 1e-9
-    found = site.stances(positions, chords / np.abs(chords))
+    poses = traversability.assess(positions, chords / np.abs(chords))
 
     curvatures = np.abs(np.angle(after * before.conj() + 1e-9)) / wheelbase
-    across = site.ability.side_slopes[site.surface_at(positions)]
-    spare = _CURVE_FRACTION * GRAVITY * across * np.maximum(1 - found.danger, 0)
-    speeds = np.minimum(found.speed, np.sqrt(spare / np.maximum(curvatures, 1e-9)))
-    speeds = ndimage.minimum_filter1d(np.maximum(speeds, min(LEAST_SPEED, site.speed)), _WINDOW)
+    max_side_slope = traversability.limits.max_side_slopes[traversability.surface_at(positions)]
+    # In a curve, the lateral acceleration acts on the vehicle as a side slope does.
+    max_acceleration = (
+        _CURVE_FRACTION * GRAVITY * max_side_slope * np.maximum(1 - poses.stability_utilisation, 0)
+    )
+    speeds = np.minimum(poses.speed, np.sqrt(max_acceleration / np.maximum(curvatures, 1e-9)))
+    speeds = ndimage.minimum_filter1d(
+        np.maximum(speeds, min(MIN_SAFE_SPEED, traversability.max_speed)), _WINDOW
+    )
     return np.asarray(np.floor(speeds * 100 + 1e-6) / 100)

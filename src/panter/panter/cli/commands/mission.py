@@ -26,29 +26,29 @@ from panter_control.routes.route_file import is_packaged, read_route
 from panter_control.routes.voids import check_for_voids
 
 _SPEED = Setting("The greatest speed.", "m/s", 0.5)
-_MOST_TRIALS, _CHECKED_TRIALS = 100_000, 200
-_NEAREST = 1.0  # m
+_MAX_TRIALS, _CHECKED_TRIALS = 100_000, 200
+_MIN_POINT_SPACING = 1.0  # m
 
-_mission = functools.partial(options.option, panel="The mission")
+_mission_option = functools.partial(options.option, panel="The mission")
 
 
 @click.command(help=__doc__)
-@_mission("--from start", "A,B", "x,y in metres, or latitude and longitude: 36.715N,4.490W.")
-@_mission("--to goal", "A,B", "The goal.")
-@_mission("--via vias", "A,B", "A point on the way. May be repeated.", multiple=True)
-@_mission("--route", "FILE", "Judge this route, and plan none.")
-@_mission("--speed", "NUMBER", f"{_SPEED.help} In m/s. By default {DEFAULT_SPEED:g}.")
-@_mission(
+@_mission_option("--from start", "A,B", "x,y in metres, or latitude and longitude: 36.715N,4.490W.")
+@_mission_option("--to goal", "A,B", "The goal.")
+@_mission_option("--via vias", "A,B", "A point on the way. May be repeated.", multiple=True)
+@_mission_option("--route", "FILE", "Judge this route, and plan none.")
+@_mission_option("--speed", "NUMBER", f"{_SPEED.help} In m/s. By default {DEFAULT_SPEED:g}.")
+@_mission_option(
     "--uncertain",
     "KEY=LOW..HIGH",
     "A vehicle key, or friction: a factor on every surface's. May be repeated.",
     multiple=True,
 )
-@_mission(
+@_mission_option(
     "--trials",
     "N",
     "How many times to drive it.",
-    type=click.IntRange(1, _MOST_TRIALS),
+    type=click.IntRange(1, _MAX_TRIALS),
     default=200,
 )
 @options.option(
@@ -59,16 +59,67 @@ _mission = functools.partial(options.option, panel="The mission")
 )
 @options.bundle(options.vehicle, options.surface, options.seed, cases.scheduler)
 @options.bundle(options.engine, options.jobs, options.report)
-def command(**given: Any) -> None:
-    conditions = _conditions(given)
+def command(**arguments: Any) -> None:
+    conditions = _conditions(arguments)
     speed = min(DEFAULT_SPEED, conditions.vehicle.motors.top_speed)
-    if given["speed"] is not None:
-        conditions.check_speed("--speed", speed := _SPEED.parse("--speed", given["speed"]))
-    way = _way(given, conditions)
-    ranges = uncertainty.read_ranges(given["uncertain"], conditions)
-    for draw in uncertainty.draws(ranges, given["trials"], given["seed"])[
-        : _CHECKED_TRIALS * (len(ranges) > 1)
-    ]:
+    if arguments["speed"] is not None:
+        speed = _SPEED.parse("--speed", arguments["speed"])
+        conditions.check_speed("--speed", speed)
+    route_or_points = _route_or_points(arguments, conditions)
+    ranges = uncertainty.read_ranges(arguments["uncertain"], conditions)
+    _check_combinations(arguments, conditions, ranges)
+    runs = _checked_runs(arguments, conditions, ranges)
+
+    # Imported late, so that a refusal does not wait for SciPy.
+    from panter.following.trip import surfaces_under
+    from panter.missions import exports
+    from panter.missions.mission import judge_route, plan_mission
+    from panter.missions.report import mission_result
+    from panter.missions.trials import median_trip, run_trials
+
+    route_inputs = (
+        (route_or_points.points, route_or_points.speed_limits)
+        if isinstance(route_or_points, Route)
+        else route_or_points
+    )
+    inputs = (conditions, route_inputs, speed, ranges, arguments["trials"])
+    engine = conditions.engine
+    with Output(
+        "mission", arguments, inputs=inputs, engine=engine, files=exports.FILES, runs=runs
+    ) as output:
+        folder = output.folder
+        with cases.pool_for(conditions, arguments, output) as pool:
+            if isinstance(route_or_points, Route):
+                mission = judge_route(conditions, route_or_points, speed)
+            else:
+                mission = plan_mission(conditions, route_or_points, speed)
+            rows, files, median, surfaces = [], {}, None, []
+            if mission.trip:
+                follower = mission.trip.follower
+                surfaces = surfaces_under(follower.route, conditions)
+                ranges = ranges or uncertainty.default_ranges(conditions, surfaces)
+                draws = uncertainty.draws(ranges, arguments["trials"], arguments["seed"])
+                rows = run_trials(conditions, follower, draws, pool, folder, output.progress)
+                median = median_trip(conditions, follower, draws, rows)
+                files[exports.ROUTE_CSV] = exports.route_csv(follower.route)
+                terrain = mission.mobility_map.traversability.terrain
+                files[exports.ROUTE_GPX] = exports.route_gpx(
+                    follower.route, conditions.world, terrain
+                )
+        result = mission_result(
+            conditions, mission, ranges, rows, median, has_default_ranges=not arguments["uncertain"]
+        )
+        folder.write_bytes(files | {exports.MOBILITY: exports.mobility_tif(mission.mobility_map)})
+        output.publish(result, conditions.vehicle, surfaces)
+
+
+def _check_combinations(
+    arguments: options.Arguments, conditions: Conditions, ranges: list[uncertainty.Range]
+) -> None:
+    """Refuses ranges that are valid one by one, but whose values together make no vehicle."""
+    if len(ranges) < 2:
+        return
+    for draw in uncertainty.draws(ranges, arguments["trials"], arguments["seed"])[:_CHECKED_TRIALS]:
         try:
             uncertainty.check(conditions, draw, quietly=True)
         except InputError as error:
@@ -76,82 +127,45 @@ def command(**given: Any) -> None:
             raise InputError(
                 f"--uncertain: {together} cannot be. {str(error).removeprefix('override: ')}"
             ) from None
-    runs = _checked_runs(given, conditions, ranges)
-
-    # Imported late, so that a refusal does not wait for SciPy.
-    from panter.following.trip import surfaces_under
-    from panter.missions import exports
-    from panter.missions.mission import judge_route, plan_mission
-    from panter.missions.mission_report import mission_result
-    from panter.missions.trials import median_trip, run_trials
-
-    line = (way.points, way.speed_limits) if isinstance(way, Route) else way
-    inputs = (conditions, line, speed, ranges, given["trials"])
-    engine = conditions.engine
-    with Output(
-        "mission", given, inputs=inputs, engine=engine, files=exports.FILES, runs=runs
-    ) as output:
-        folder = output.folder
-        with cases.pool_for(conditions, given, output) as pool:
-            if isinstance(way, Route):
-                mission = judge_route(conditions, way, speed)
-            else:
-                mission = plan_mission(conditions, way, speed)
-            rows, files, median = [], {}, None
-            if mission.trip:
-                follower = mission.trip.follower
-                surfaces = surfaces_under(follower.route, conditions)
-                ranges = ranges or uncertainty.usual_ranges(conditions, surfaces)
-                draws = uncertainty.draws(ranges, given["trials"], given["seed"])
-                rows = run_trials(conditions, follower, draws, pool, folder, output.progress)
-                median = median_trip(conditions, follower, draws, rows)
-                files[exports.ROUTE_CSV] = exports.route_csv(follower.route)
-                relief = mission.chart.site.terrain
-                files[exports.ROUTE_GPX] = exports.route_gpx(
-                    follower.route, conditions.world, relief
-                )
-        result = mission_result(
-            conditions, mission, ranges, rows, median, is_usual=not given["uncertain"]
-        )
-        folder.write_bytes(files | {exports.MOBILITY: exports.mobility_tif(mission.chart)})
-        under = surfaces_under(mission.trip.follower.route, conditions) if mission.trip else []
-        output.publish(result, conditions.vehicle, under)
 
 
 def _checked_runs(
-    given: options.Arguments, conditions: Conditions, ranges: list[uncertainty.Range]
+    arguments: options.Arguments, conditions: Conditions, ranges: list[uncertainty.Range]
 ) -> list[Run]:
     """Returns the runs at the ends of the ranges. An option that none of them uses is refused."""
-    ends = [{each.key: end} for each in ranges for end in (each.low, each.high)]
+    ends = [{uncertain.key: end} for uncertain in ranges for end in (uncertain.low, uncertain.high)]
     trials = [conditions, *(uncertainty.with_values(conditions, values) for values in ends)]
-    runs = [each.usage(Feature.VELOCITY_MODE) for each in trials]
-    keys = [each.key for each in ranges]
-    check_options(given, runs, varied=keys, flag="--uncertain", has_own_seed=True)
+    runs = [trial.usage(Feature.VELOCITY_MODE) for trial in trials]
+    keys = [uncertain.key for uncertain in ranges]
+    check_options(arguments, runs, varied=keys, flag="--uncertain", has_own_seed=True)
     return runs
 
 
-def _conditions(given: options.Arguments) -> Conditions:
-    name, vehicle = given["world"], options.chosen_vehicle(given)
+def _conditions(arguments: options.Arguments) -> Conditions:
+    name, vehicle = arguments["world"], options.chosen_vehicle(arguments)
     if name is None:
-        name = given["route"] if given["route"] and is_packaged(given["route"]) else "flat"
-    world = resolve_world(name, given["seed"])
-    engine = choose_engine(given["engine"], gazebo_only_feature(vehicle, world), prefer=FAST)
-    surface = options.chosen_surface(given, world)
-    return Conditions(vehicle, surface, world, given["seed"], engine=engine)
+        name = (
+            arguments["route"] if arguments["route"] and is_packaged(arguments["route"]) else "flat"
+        )
+    world = resolve_world(name, arguments["seed"])
+    engine = choose_engine(arguments["engine"], gazebo_only_feature(vehicle, world), prefer=FAST)
+    surface = options.chosen_surface(arguments, world)
+    return Conditions(vehicle, surface, world, arguments["seed"], engine=engine)
 
 
-def _way(given: options.Arguments, conditions: Conditions) -> Route | list[complex]:
-    """The route to judge, or the points to plan one through."""
+def _route_or_points(arguments: options.Arguments, conditions: Conditions) -> Route | list[complex]:
+    """Returns the route to judge, or the points to plan one through."""
     world = conditions.world
     typed = [
-        ("--from", given["start"]),
-        *(("--via", via) for via in given["vias"]),
-        ("--to", given["goal"]),
+        ("--from", arguments["start"]),
+        *(("--via", via) for via in arguments["vias"]),
+        ("--to", arguments["goal"]),
     ]
-    if given["route"] is not None:
+    if arguments["route"] is not None:
         if any(text is not None for _, text in typed):
             raise InputError("--route is judged as it is. Leave out --from, --to and --via.")
-        check_for_voids(route := read_route(given["route"], world), world, conditions.vehicle)
+        route = read_route(arguments["route"], world)
+        check_for_voids(route, world, conditions.vehicle)
         return route
     if any(text is None for _, text in typed):
         raise InputError(
@@ -159,6 +173,8 @@ def _way(given: options.Arguments, conditions: Conditions) -> Route | list[compl
         )
     points = [read_point(option, text, world) for option, text in typed]
     for (one, other), (option, text) in zip(itertools.pairwise(points), typed[1:], strict=True):
-        if abs(one - other) < _NEAREST:
-            raise InputError(f"{option} {text} is under {_NEAREST:g} m from the point before it.")
+        if abs(one - other) < _MIN_POINT_SPACING:
+            raise InputError(
+                f"{option} {text} is under {_MIN_POINT_SPACING:g} m from the point before it."
+            )
     return points

@@ -15,7 +15,9 @@ import rich_click as click
 from panter.cli import options
 from panter.cli.output import Output
 from panter.cli.unused import check_options
-from panter.simulation.key_usage import Feature, Run
+from panter.manoeuvres.conditions import Conditions
+from panter.simulation.engines.choice import FAST, choose_engine, gazebo_only_feature
+from panter.simulation.key_usage import Feature
 from panter.terrain_import.options import METRES_PER_UNIT, ImportOptions
 from panter.terrain_import.terrain import import_terrain
 from panter_common.errors import InputError, prefix_errors
@@ -24,53 +26,59 @@ from panter_common.names import check_surface
 from panter_worlds.world import load_world
 from panter_worlds.world_folder import world_files
 
-_reading = functools.partial(options.option, panel="Reading the file")
+_import_option = functools.partial(options.option, panel="Reading the file")
 
 
 @click.command(help=__doc__)
 @click.argument("file", type=Path, help="The elevation file or mesh.")
-@_reading("--centre", "X,Y", "Crop round this latitude,longitude, or this x,y of the file.")
-@_reading("--size", "M[,M]", "Crop to this size, east and north.")
-@_reading("--cell", "M", "Thin a raster, or sample a mesh, to cells of about this size.")
-@_reading("--extent", "M[,M]", "The size of the ground in a picture.")
-@_reading("--heights", "M,M", "The heights of black and of white in a picture.")
-@_reading("--crs", "CODE", "The file's coordinate system, as in EPSG:25830.")
-@_reading("--height-unit", "UNIT", f"The unit of its heights: {', '.join(METRES_PER_UNIT)}.")
-@_reading("--surfaces", "FILE", "A raster that gives the surface of each cell.", type=Path)
-@_reading("--surface-codes", "N=NAME,…", "What its values mean, as in 1=gravel,2=wet_dirt.")
+@_import_option("--centre", "X,Y", "Crop round this latitude,longitude, or this x,y of the file.")
+@_import_option("--size", "M[,M]", "Crop to this size, east and north.")
+@_import_option("--cell", "M", "Thin a raster, or sample a mesh, to cells of about this size.")
+@_import_option("--extent", "M[,M]", "The size of the ground in a picture.")
+@_import_option("--heights", "M,M", "The heights of black and of white in a picture.")
+@_import_option("--crs", "CODE", "The file's coordinate system, as in EPSG:25830.")
+@_import_option("--height-unit", "UNIT", f"The unit of its heights: {', '.join(METRES_PER_UNIT)}.")
+@_import_option("--surfaces", "FILE", "A raster that gives the surface of each cell.", type=Path)
+@_import_option("--surface-codes", "N=NAME,…", "What its values mean, as in 1=gravel,2=wet_dirt.")
 @options.bundle(options.vehicle, options.surface, options.engine, options.jobs, options.report)
-def command(file: Path, cell: str | None, **given: Any) -> None:
-    vehicle = options.chosen_vehicle(given)
-    engine = options.chosen_engine(given, vehicle, load_world("flat"))
-    pairs = ("centre", "size", "extent", "heights")
-    reading = ImportOptions(
-        **{name: _numbers(f"--{name}", given[name]) for name in pairs},
-        **{name: given[name] for name in ("crs", "height_unit", "surfaces")},
-        cell=_numbers("--cell", cell and cell.replace(",", ".")),
-        surface_codes=_legend(given["surface_codes"]),
+def command(file: Path, cell: str | None, **arguments: Any) -> None:
+    vehicle = options.chosen_vehicle(arguments)
+    # The slope trials run on planes, and on the same engine as those of a mission.
+    engine = choose_engine(
+        arguments["engine"], gazebo_only_feature(vehicle, load_world("flat")), prefer=FAST
     )
-    for name in (given["surface"], *(reading.surface_codes or {}).values()):
+    pairs = ("centre", "size", "extent", "heights")
+    import_options = ImportOptions(
+        **{name: _numbers(f"--{name}", arguments[name]) for name in pairs},
+        **{name: arguments[name] for name in ("crs", "height_unit", "surfaces")},
+        cell=_numbers("--cell", cell and cell.replace(",", ".")),
+        surface_codes=_surface_codes(arguments["surface_codes"]),
+    )
+    for name in (arguments["surface"], *(import_options.surface_codes or {}).values()):
         check_surface(name, vehicle.surfaces)
     # The ground is read first, so that a change to any file behind it changes the inputs.
-    found = import_terrain(file, reading)
-    surface = options.chosen_surface(given, load_world(found.terrain))
-    terrain = replace(found.terrain, default_surface=check_surface(surface, vehicle.surfaces))
-    found = replace(found, terrain=terrain)
-    inputs, files = (found, vehicle, engine), world_files(terrain)
-    runs = [Run(vehicle, load_world(found.terrain), surface, Feature.VELOCITY_MODE)]
-    check_options(given, runs)
-    with Output("terrain", given, inputs=inputs, engine=engine, files=files, runs=runs) as output:
+    survey = import_terrain(file, import_options)
+    surface = options.chosen_surface(arguments, load_world(survey.terrain))
+    terrain = replace(survey.terrain, default_surface=check_surface(surface, vehicle.surfaces))
+    survey = replace(survey, terrain=terrain)
+    inputs, files = (survey, vehicle, engine), world_files(terrain)
+    conditions = Conditions(vehicle, surface, load_world(terrain), engine=engine)
+    runs = [conditions.usage(Feature.VELOCITY_MODE)]
+    check_options(arguments, runs)
+    with Output(
+        "terrain", arguments, inputs=inputs, engine=engine, files=files, runs=runs
+    ) as output:
         folder = output.folder.path
         # Imported late, so that a refusal does not wait for SciPy's solvers.
         from panter.terrain.report import terrain_result
 
-        result = terrain_result(found, vehicle, surface, folder, output.map_trials, engine)
+        result = terrain_result(survey, conditions, folder, output.map_trials)
         output.folder.write_bytes(files)
         output.publish(result, vehicle)
 
 
 def _numbers(flag: str, text: str | None) -> Any:
-    """One number or several. Those with decimal commas are parted by a semicolon or a space."""
+    """Parses one number or two. With decimal commas, a semicolon or a space separates them."""
     if text is None:
         return None
     words = re.split(r",?\s+|\s*[;x×]\s*", text.strip())
@@ -87,7 +95,8 @@ def _numbers(flag: str, text: str | None) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _legend(text: str | None) -> dict[int, str] | None:
+def _surface_codes(text: str | None) -> dict[int, str] | None:
+    """Parses text such as 1=gravel,2=ice into the surface of each code."""
     if text is None:
         return None
     legend: dict[int, str] = {}

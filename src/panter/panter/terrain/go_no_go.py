@@ -1,0 +1,58 @@
+"""The go/no-go map and the slope limits, as the reports of `terrain` and `mission` show them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from panter.reporting.hillshade import draw_layer, draw_shading
+from panter.reporting.result import Column, Row
+from panter_planning.mobility.grade_table import DOWNHILL, UPHILL
+from panter_planning.mobility.limits import MobilityLimits
+from panter_planning.mobility.mobility_map import CLASSES
+from panter_planning.mobility.statics import MARGIN
+from panter_worlds.ground.terrain import Terrain
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from numpy.typing import NDArray
+
+SLOPE_LIMIT_COLUMNS = (
+    Column("climb_limit", "Climbs", "% grade", ".0f"),
+    Column("traverse_limit", "Traverses", "% grade", ".0f"),
+)
+SLOPE_LIMIT_NOTE = (
+    "The slope limit is the steepest grade on which this vehicle can start, keep its line and stop "
+    f"at every heading. It comes from statics, less {100 * MARGIN:.0f} % for bumps and turns, and "
+    "was checked by driving at twelve headings on each surface. To climb is to go straight up and "
+    "straight down; to traverse is to go at any other heading. The steps come from statics too."
+)
+
+_CLASS_COLOURS = ("#a9dcc3", "#f0e442", "#c0392b", "#3b3b3b", "#a06a3c", "#8a8fd8", "#e69f00")
+
+
+def slope_limit_row(limits: MobilityLimits, surface: str) -> Row:
+    """Returns the values of `SLOPE_LIMIT_COLUMNS`. The lower of the two is the slope limit.
+
+    They are None if the vehicle cannot drive even on level ground.
+    """
+    index = limits.surfaces.index(surface)
+    if not limits.can_drive[index]:
+        return dict.fromkeys(column.key for column in SLOPE_LIMIT_COLUMNS)
+    percentages = np.rint(100 * limits.slope_limits.grades[index])
+    return {
+        "climb_limit": float(percentages[[UPHILL, DOWNHILL]].min()),
+        "traverse_limit": float(np.delete(percentages, [UPHILL, DOWNHILL]).min()),
+    }
+
+
+def draw_go_no_go(axes: Axes, terrain: Terrain, classes: NDArray[np.uint8]) -> None:
+    """Draws the class of each node of the terrain, over its shaded relief."""
+    from matplotlib.colors import ListedColormap
+
+    scale = {"cmap": ListedColormap(_CLASS_COLOURS), "vmin": -0.5, "vmax": len(CLASSES) - 0.5}
+    image = draw_layer(axes, terrain, classes, interpolation="nearest", **scale)
+    axes.figure.colorbar(image, ax=axes).set_ticks(range(len(CLASSES)), labels=CLASSES)
+    # Darker shading would make the colours hard to tell apart.
+    draw_shading(axes, terrain, opacity=0.2)

@@ -1,0 +1,38 @@
+"""The costs that the planner minimises. To add one, add a term to `cost_per_metre`.
+
+The search and its heuristic both call that function, so they always agree.
+"""
+
+import numpy as np
+
+from panter_planning.array_types import Floats
+from panter_planning.mobility.grade_table import SurfaceIndices
+from panter_planning.mobility.limits import MobilityLimits
+
+STEERING_COST = 0.15
+"""A metre on the planner's tightest arc costs this fraction more than a straight one."""
+
+# The cost of risk rises steeply above this utilisation.
+_HIGH_UTILISATION, _HIGH_UTILISATION_WEIGHT = 0.6, 60.0
+_ROLLING_RESISTANCE_WEIGHT = 5.0
+# The cost is raised within this many vehicle widths of no-go ground, like Nav2's inflation layer.
+_INFLATION_WIDTHS, _INFLATION_WEIGHT = 1.0, 3.0
+
+
+def cost_per_metre(
+    limits: MobilityLimits,
+    surface: SurfaceIndices,
+    utilisation: Floats,
+    side_clearance: Floats,
+    speed: Floats,
+) -> Floats:
+    """Returns the time (s) to drive a metre, raised for risk, soft ground and nearby obstacles.
+
+    The arguments have the meanings that they have in `PoseAssessment`.
+    """
+    excess = np.maximum(utilisation - _HIGH_UTILISATION, 0)
+    risk = utilisation**2 + _HIGH_UTILISATION_WEIGHT * excess**2
+    soft_ground = _ROLLING_RESISTANCE_WEIGHT * limits.rolling_resistances[surface]
+    inflation_distance = _INFLATION_WIDTHS * 2 * limits.half_width
+    inflation = _INFLATION_WEIGHT * np.clip(1 - side_clearance / inflation_distance, 0, 1) ** 2
+    return np.asarray((1 + inflation) * (1 + risk + soft_ground) / speed)

@@ -1,4 +1,4 @@
-"""A mission of 2 km on a million cells, with 200 trials: its time and its memory.
+"""Measures the time and the memory of a mission of 2 km on a million cells, with 200 trials.
 
 ./run python benchmarks/mission.py [SURFACE]
 """
@@ -22,11 +22,11 @@ NODES, CELL = 1001, 2.0
 
 
 def megabytes(process: psutil.Process) -> float:
-    """Of it and its workers together, with what they share counted once."""
+    """Returns the memory of a process and its workers. Shared memory is counted once."""
     total = 0
-    for each in (process, *process.children(recursive=True)):
+    for member in (process, *process.children(recursive=True)):
         with contextlib.suppress(psutil.Error):
-            total += each.memory_full_info().pss
+            total += member.memory_full_info().pss
     return total / 2**20
 
 
@@ -39,13 +39,13 @@ def main(surface: str = "dry_dirt") -> int:
         )
         command = [sys.executable, "-m", "panter", "mission", "--world", "hills", "--out", "out"]
         command += ["--from", "-720,-700", "--to", "700,720", "--surface", surface, "--jobs", "2"]
-        began, peak = time.monotonic(), 0.0
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as running:
-            while running.poll() is None:
+        start_time, peak = time.monotonic(), 0.0
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
                 with contextlib.suppress(psutil.Error):
-                    peak = max(peak, megabytes(psutil.Process(running.pid)))
+                    peak = max(peak, megabytes(psutil.Process(process.pid)))
                 time.sleep(0.25)
-        seconds = time.monotonic() - began
+        seconds = time.monotonic() - start_time
         print(json.loads(Path(folder, "out", "results.json").read_text())["answer"])
     print(f"It took {seconds:.0f} s and {peak:.0f} MB.")
     return int(seconds > 120 or peak > 1000)

@@ -1,4 +1,4 @@
-"""Routes that `panter mission` calls safe, followed in Gazebo.
+"""Checks that the routes that `panter mission` calls safe can be followed in Gazebo.
 
     ./run python benchmarks/safe_routes.py TERRAIN… [-- OPTIONS FOR BOTH COMMANDS]
 
@@ -18,10 +18,11 @@ import numpy as np
 
 import panter
 
-ROUTES, TRIALS, LONGEST = 30, 20, 700.0
+ROUTES, TRIALS, MAX_DISTANCE = 30, 20, 700.0
 
 
 def run(*arguments: object) -> dict:
+    """Runs a panter command, and returns its JSON result."""
     command = [sys.executable, "-m", "panter", *map(str, arguments), "--json"]
     finished = subprocess.run(command, capture_output=True, text=True, check=False)
     return json.loads(finished.stdout or "null") or {
@@ -30,18 +31,17 @@ def run(*arguments: object) -> dict:
     }
 
 
-def attempt(seed: int, file: str, options: list[str]) -> str:
-    random, bounds = (
-        np.random.default_rng(seed),
-        np.reshape(panter.load_terrain(file).bounds, (2, 2)),
-    )
+def plan_and_follow(seed: int, file: str, options: list[str]) -> str:
+    """Plans between two random points, and follows a safe route. Returns how that ended."""
+    random = np.random.default_rng(seed)
+    bounds = np.reshape(panter.load_terrain(file).bounds, (2, 2))
     start, goal = random.uniform(*(0.85 * bounds), (2, 2))
-    goal = start + (goal - start) * min(1, LONGEST / np.linalg.norm(goal - start))
+    goal = start + (goal - start) * min(1, MAX_DISTANCE / np.linalg.norm(goal - start))
     points = [f"{x:.0f},{y:.0f}" for x, y in (start, goal)]
     with tempfile.TemporaryDirectory() as folder:
         shared = ("--world", file, *options)
-        way = ("--from", points[0], "--to", points[1], "--trials", TRIALS, "--jobs", 1)
-        planned = run("mission", *shared, *way, "--out", f"{folder}/plan")
+        mission_options = ("--from", points[0], "--to", points[1], "--trials", TRIALS, "--jobs", 1)
+        planned = run("mission", *shared, *mission_options, "--out", f"{folder}/plan")
         outcome = "not safe" if planned["summary"].get("found") else "no route"
         if planned["summary"].get("success") == 1:
             followed = run(
@@ -62,10 +62,10 @@ def main(arguments: list[str]) -> int:
     files = list(itertools.takewhile(lambda word: word != "--", arguments))
     options, outcomes, seeds = arguments[len(files) + 1 :], Counter(), itertools.count()
     with ThreadPoolExecutor(2) as threads:
-        while left := ROUTES - outcomes.total() + outcomes["not safe"] + outcomes["no route"]:
-            batch = itertools.islice(seeds, left)
+        while missing := ROUTES - outcomes.total() + outcomes["not safe"] + outcomes["no route"]:
+            batch = itertools.islice(seeds, missing)
             outcomes.update(
-                threads.map(lambda n: attempt(n, files[n % len(files)], options), batch)
+                threads.map(lambda n: plan_and_follow(n, files[n % len(files)], options), batch)
             )
     print(dict(outcomes))
     return int(outcomes["arrived"] < 28 or outcomes["rolled over"] > 0)

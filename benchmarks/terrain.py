@@ -1,4 +1,4 @@
-"""A million cells of terrain against a tenth of them and against `rough`; crops; and refusals.
+"""Measures the cost of loading, driving on and cropping a large terrain, and of refusing a file.
 
 ./run python benchmarks/terrain.py [--repeats 5]
 
@@ -20,7 +20,7 @@ import rasterio
 from PIL import Image
 from rasterio.transform import Affine
 
-# ru_maxrss would start from the parent's peak, which has held the files.
+# The peak memory is read from /proc, because ru_maxrss would include the parent's peak.
 PEAK = "int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) / 1024"
 DRIVE = f"""
 import json, sys, time
@@ -48,16 +48,17 @@ def hills(side: int) -> np.ndarray:
 
 
 def geotiff(path: Path, side: int, heights: np.ndarray) -> Path:
-    """`side` cells of 1 m each way, with `heights` in the middle and nothing stored elsewhere."""
-    place = {"crs": "EPSG:32630", "transform": Affine(1, 0, 366_000, 0, -1, 4_065_000)}
+    """Writes a sparse file of `side` by `side` cells of 1 m, with `heights` in its middle."""
+    georeference = {"crs": "EPSG:32630", "transform": Affine(1, 0, 366_000, 0, -1, 4_065_000)}
     layout = {"dtype": "float32", "tiled": True, "sparse_ok": True, "compress": "deflate"}
     middle = ((side - len(heights)) // 2, (side + len(heights)) // 2)
-    with rasterio.open(path, "w", "GTiff", side, side, 1, **place, **layout) as file:
+    with rasterio.open(path, "w", "GTiff", side, side, 1, **georeference, **layout) as file:
         file.write(heights, 1, window=(middle, middle))
     return path
 
 
-def measured(script: str, argument: object, repeats: int) -> dict[str, float]:
+def measure(script: str, argument: object, repeats: int) -> dict[str, float]:
+    """Runs a script in fresh processes, and returns the median of each value that it prints."""
     command = [sys.executable, "-c", script, str(argument)]
     runs = [json.loads(subprocess.check_output(command)) for _ in range(repeats)]
     return {key: statistics.median(run[key] for run in runs) for key in runs[0]}
@@ -99,8 +100,8 @@ def main() -> int:
         tenth = geotiff(folder / "tenth.tif", 316, hills(316))
         huge = geotiff(folder / "huge.tif", 50_000, hills(1000))
         runs = {"rough": "rough", "a tenth": tenth, "a million": million}
-        rough, small, large = (measured(DRIVE, world, repeats) for world in runs.values())
-        crops = [measured(CROP, path, repeats) for path in (million, huge)]
+        rough, small, large = (measure(DRIVE, world, repeats) for world in runs.values())
+        crops = [measure(CROP, path, repeats) for path in (million, huge)]
         refusals = {
             cause: statistics.median(refusal_seconds(path) for _ in range(repeats))
             for cause, path in bad_files(folder, million, huge).items()

@@ -105,7 +105,7 @@ def mission_result(
         )
         overview, surfaces = _influences_table(odds), surfaces_under(route, conditions)
         tables.insert(0, _endings_table(rows))
-        answer += f" Its {mission.mobility_map.limits.describe_slope_limit(surfaces)}."
+        answer += f" The {mission.mobility_map.limits.describe_slope_limit(surfaces)}."
         if has_default_ranges:
             varied = ", ".join(map(_describe_range, ranges))
             answer += f" No uncertainty was given, so the default ranges are assumed: {varied}."
@@ -172,7 +172,7 @@ def _remarks(
         remarks.append(
             "Warning: no route keeps a margin, and this one goes near the vehicle's limits."
         )
-    for influence in [influence for influence in odds.influences if influence.is_significant][:1]:
+    if odds.influences and (influence := odds.influences[0]).is_significant:
         advice = ", so measure that first" if 0 < odds.chance < 1 else ""
         remarks.append(f"What matters most for {odds.outcome} is {influence.range.key}{advice}.")
     return remarks

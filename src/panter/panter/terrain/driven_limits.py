@@ -72,8 +72,12 @@ def mobility_limits(conditions: Conditions, driven: DrivenGrades) -> MobilityLim
     at_driven_headings = slope_limits[:, :: HEADING_COUNT // len(DRIVEN_HEADINGS)]
     for row in np.flatnonzero((at_driven_headings > np.add(grades, 1e-9)).any(axis=1)):
         slope_limits[row] = np.minimum(slope_limits[row], with_margin(max_grades.grades[row]))
+        surface = static.surfaces[row]
+        # An empty battery says nothing against the statics.
+        if driven[surface][0].ending is Ending.BATTERY_EMPTY:
+            continue
         warn(
-            f"On {static.surfaces[row].replace('_', ' ')} this vehicle cannot drive the slope "
+            f"On {surface.replace('_', ' ')} this vehicle cannot drive the slope "
             "limit that statics gives, so the limit is lowered to what it drove. Nav2's map "
             "comes from statics alone, and is not safe for this vehicle there."
         )

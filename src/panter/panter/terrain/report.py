@@ -19,7 +19,7 @@ from panter.terrain_import.survey import Survey
 from panter.workers import Mapper
 from panter_common.arrays import Array
 from panter_description.vehicle import Vehicle
-from panter_planning.mobility.elevation_grid import elevation_grid
+from panter_planning.mobility.elevation_grid import with_ditches_filled
 from panter_planning.mobility.grade_table import ACROSS, UPHILL
 from panter_planning.mobility.limits import MobilityLimits
 from panter_planning.mobility.mobility_map import MAX_SLOPE_UTILISATION, MobilityMap
@@ -76,7 +76,7 @@ def terrain_result(
     terrain, vehicle = survey.terrain, conditions.vehicle
     driven = drive_slopes(conditions, map_trials)
     limits = mobility_limits(conditions, driven)
-    grid = elevation_grid(conditions.world, terrain.bounds, DITCH_FRACTION * limits.ditch_width)
+    grid = with_ditches_filled(terrain, DITCH_FRACTION * limits.ditch_width)
     # The speed has no effect on go and no-go.
     traversability = Traversability(grid, conditions.surface, limits, max_speed=1.0)
     mobility_map = MobilityMap(traversability)
@@ -163,7 +163,7 @@ def _answer(rows: list[Row], mobility_map: MobilityMap) -> str:
         return f"On {surface} the vehicle cannot drive even on the level: {row['climb_ending']}."
     free = math.floor(100 * mobility_map.is_free.mean())
     slope_limit = mobility_map.limits.describe_slope_limit([row["surface"]])
-    return f"The vehicle can climb and traverse {free} % of this ground. Its {slope_limit}."
+    return f"The vehicle can climb and traverse {free} % of this ground. The {slope_limit}."
 
 
 def _slopes(terrain: Terrain, baseline: float) -> Array:

@@ -37,7 +37,7 @@ def elevation_grid(
         and min(ground.size) < _UNBOUNDED_CELL * len(ground.heights)
     ):
         if solids is None:
-            return _with_ditches_filled(ground, ditch_width)
+            return with_ditches_filled(ground, ditch_width)
         window = ground.bounds
     west, south, east, north = window
     cell = math.sqrt((east - west) * (north - south) / _MAX_NODES)
@@ -78,10 +78,10 @@ def elevation_grid(
     if (voids := np.isnan(heights)).any():
         heights[voids] = 0.0 if voids.all() else np.nanmin(heights)
         grid = dataclasses.replace(grid, voids=voids)
-    return _with_ditches_filled(dataclasses.replace(grid, heights=heights), ditch_width)
+    return with_ditches_filled(dataclasses.replace(grid, heights=heights), ditch_width)
 
 
-def _with_ditches_filled(terrain: Terrain, ditch_width: float) -> Terrain:
+def with_ditches_filled(terrain: Terrain, ditch_width: float) -> Terrain:
     """Fills in the narrow ditches, by morphological closing."""
     nodes = [int(ditch_width / cell) for cell in terrain.cell[::-1]]
     if min(nodes) < 2:

@@ -1,4 +1,4 @@
-"""Which release this is."""
+"""Gives the version number of the installed simulator."""
 
 import importlib.metadata
 

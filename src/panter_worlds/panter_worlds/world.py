@@ -205,7 +205,7 @@ def _generate(name: str, seed: int) -> World:
         sides = [side.strip() for side in argument.split(",")]
         if len(sides) != 2:
             raise InputError(f'World "{name}" needs two surfaces, as in "split:ice,dry_asphalt".')
-        return World(name, barriers.split(*map(check_surface_name, sides)))
+        return World(name, barriers.split_surfaces(*map(check_surface_name, sides)))
     return World(name, Plane(_slope_grade(name)))
 
 

@@ -16,38 +16,47 @@ from panter_common.arrays import Array
 # Derivatives are finite differences over this fraction of each unknown's scale.
 _FINITE_DIFFERENCE_STEP = 0.01
 _MAX_ITERATIONS = 30
-# These are the forward and the backward difference, each with the smallest reduction of chi-square
-# that is worth a step. A reduction of 0.04 is a step of a fifth of a standard error.
-_DIRECTIONS = ((+1, 0.04), (-1, 1.0))
+_FORWARD, _BACKWARD = +1, -1
+# A step is tried only if it should lower chi-square by more than this. A step of n standard errors
+# lowers it by n², so 0.04 is a fifth of a standard error. The backward difference is only a second
+# attempt, so its step must be over one standard error.
+_MIN_REDUCTIONS = {_FORWARD: 0.04, _BACKWARD: 1.0}
 # A step is not taken if it is under this fraction of every unknown's scale.
 _MIN_STEP = 1e-4
-# The fractions of each group are simulated in parallel.
+# One step lowers or raises an unknown by at most these fractions of its scale. The scale is the
+# unknown's own magnitude, or its typical size if that is larger.
+_MAX_DECREASE, _MAX_INCREASE = 0.6, 1.0
+# An unknown's damping is 1, plus its effect on the residuals divided by this. The second term holds
+# back unknowns whose large effects cancel each other. It is too small to slow any other step.
+_DAMPING_DIVISOR = 2000
+# The line search first tries the whole step. If that does not lower the cost, it tries the two
+# shorter steps, which are simulated in parallel.
 _LINE_SEARCH_FRACTIONS = ((1.0,), (0.4, 0.1))
 
 
 @dataclass(frozen=True)
 class Solution:
-    """The minimum that the solver found."""
+    """The point at which the solver stopped: a local minimum, unless it ran out of iterations."""
 
     point: Array
     residuals: Array
     jacobians: tuple[Array, Array]
     """The Jacobian by forward differences, and by backward differences."""
     remaining_step: Array
-    """The size of the Gauss-Newton step that was too small to take, or did not lower the cost."""
+    """For each unknown, the size of the next Gauss-Newton step, which was not taken."""
     iterations: int
 
 
 def solve(problem: LeastSquaresProblem, point: Array) -> Solution:
-    """Returns the local minimum that is reached from `point`."""
+    """Steps from `point` until no step lowers the cost, or for at most `_MAX_ITERATIONS`."""
     iterations = 0
     while True:
         iterations += 1
         jacobians, steps = [], []
-        # When a controller switches one period sooner, the residuals jump, and a finite difference
-        # across the jump is wrong. So the search ends only when neither the forward nor the
-        # backward difference leads to a lower cost.
-        for direction, min_reduction in _DIRECTIONS:
+        # A tiny change of an unknown can make a controller switch one control period (10 ms)
+        # sooner. Then the residuals jump, and a finite difference across the jump is wrong. So if
+        # the forward difference leads to no lower cost, the backward difference is tried too.
+        for direction, min_reduction in _MIN_REDUCTIONS.items():
             residuals, jacobian = jacobian_at(problem, point, direction)
             step, better = _iterate(problem, point, residuals, jacobian, min_reduction)
             if better is not None and iterations < _MAX_ITERATIONS:
@@ -63,9 +72,13 @@ def solve(problem: LeastSquaresProblem, point: Array) -> Solution:
 
 
 def descend(problem: LeastSquaresProblem, point: Array, steps: int) -> Array:
-    """Returns the point after at most this many Gauss-Newton steps."""
+    """Returns the point after at most this many Gauss-Newton steps.
+
+    This is a rough search, so it stops at the first step that is under one standard error.
+    """
     for _ in range(steps):
-        _, better = _iterate(problem, point, *jacobian_at(problem, point, +1), min_reduction=1.0)
+        residuals, jacobian = jacobian_at(problem, point, _FORWARD)
+        _, better = _iterate(problem, point, residuals, jacobian, min_reduction=1.0)
         if better is None:
             break
         point = better
@@ -106,6 +119,7 @@ def jacobian_at(
     for index, moved in enumerate(perturbed):
         if isinstance(moved, Exception):
             increments[index] *= -1
+            # The problem caches only the replays of its last call. Passing `point` keeps it there.
             _, moved = problem.residuals([point, point + increments[index]])
         if isinstance(moved, Exception):
             raise moved
@@ -121,11 +135,10 @@ def _gauss_newton_step(
     minimum, maximum = problem.bounds
     scaled = jacobian * scales
     # Levenberg-Marquardt damping keeps an unknown still if the logs do not determine it.
-    damping = np.diag(1 + np.linalg.norm(scaled, axis=0) / 2000)
-    # No step may more than double an unknown, or take away more than 60 % of it.
+    damping = np.diag(1 + np.linalg.norm(scaled, axis=0) / _DAMPING_DIVISOR)
     bounds = (
-        np.maximum((minimum - point) / scales, -0.6),
-        np.minimum((maximum - point) / scales, 1.0),
+        np.maximum((minimum - point) / scales, -_MAX_DECREASE),
+        np.minimum((maximum - point) / scales, _MAX_INCREASE),
     )
     target = np.r_[-residuals, np.zeros(len(point))]
     solution = lsq_linear(np.vstack([scaled, damping]), target, bounds, method="bvls")
@@ -139,7 +152,10 @@ def _line_search(
     minimum, maximum = problem.bounds
     for fractions in _LINE_SEARCH_FRACTIONS:
         trials = [np.clip(point + fraction * step, minimum, maximum) for fraction in fractions]
-        for trial, residuals in zip(trials, problem.residuals([*trials, point]), strict=False):
+        # Passing `point` keeps its replays in the cache. If no trial is better, the next Jacobian
+        # needs them again.
+        *outcomes, _ = problem.residuals([*trials, point])
+        for trial, residuals in zip(trials, outcomes, strict=True):
             if not isinstance(residuals, Exception) and np.sum((weights * residuals) ** 2) < cost:
                 return np.asarray(trial)
     return None

@@ -134,7 +134,7 @@ def _answer(
         return (
             f"None of the {count} candidates meets every requirement: "
             + ", ".join(
-                f"{number} fail{'s' * (number == 1)} {name}"
+                f"{number} {'fails' if number == 1 else 'fail'} {name}"
                 for name, number in misses.most_common()
             )
             + f". One of the nearest is {label(nearest)}. {nearest['why']}.{remark}"
@@ -155,7 +155,7 @@ def _answer(
 
 def _plot(index: int, requirement: Requirement, candidates: Sequence[Candidate]) -> Plot:
     """Plots what each candidate reached in one requirement against its mass."""
-    title, unit = requirement.task.measure
+    title, unit = requirement.task.plotted_quantity
     evaluated = [candidate for candidate in candidates if candidate.findings]
     series = [
         Series(

@@ -1,7 +1,10 @@
 """The kinds of requirement, and the run that tests each.
 
-Each kind of task has a `measure` (a title and a unit) and a `goal` in that unit, for the report's
-plot. Its `evaluate` drives the vehicle.
+A task is what the vehicle must do: a `Climb`, a `TopSpeed` or a `DriveCycle`. A `Requirement` is a
+task with a name, and with the surface and the payload on which it is tested.
+
+A task's `evaluate` drives the vehicle. The report plots one number for each task:
+`plotted_quantity` has its title and its unit, and `goal` is the value that it must reach.
 """
 
 from dataclasses import dataclass, replace
@@ -19,17 +22,19 @@ from panter_description.vehicle_file.reader import with_overrides
 
 # A speed is held if the mean over the last seconds of the run is at most this fraction below it.
 _AVERAGING_SECONDS, _SPEED_TOLERANCE = 2.0, 0.005
-_ENDINGS_FOR_LACK_OF_FORCE = (None, Ending.STALLED, Ending.SLID)
+# The cause of a low top speed is looked for in this many samples at the end, which is one second.
+_FINAL_SAMPLES = 10
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The outcome of one requirement. `text` explains it, and follows "the vehicle"."""
+    """The outcome of one requirement."""
 
     is_met: bool
     value: float | None
-    """What the vehicle reached, in the unit of the task's `measure`."""
+    """What the vehicle reached, in the unit of the task's `plotted_quantity`."""
     text: str
+    """What happened, as a phrase whose subject is the vehicle: "holds it for 12 of 60 s"."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +45,7 @@ class Climb:
     speed: float
     seconds: float
 
-    measure = ("Time held", "s")
+    plotted_quantity = ("Time held", "s")
 
     @property
     def goal(self) -> float:
@@ -60,10 +65,13 @@ class Climb:
             return Finding(True, self.seconds, text), cycle
         last = last_sample_on_trace(cycle)
         seconds_held = float(cycle.samples["time"][last])
-        text = describe_failure(conditions, cycle) if cycle.verdict.ending else ""
-        if cycle.verdict.ending in _ENDINGS_FOR_LACK_OF_FORCE:
+        # If the run was not stopped, the vehicle drove to the end, but did not hold the speed.
+        stopped_by = cycle.verdict.ending
+        if stopped_by is None or stopped_by in (Ending.STALLED, Ending.SLID):
             cause = failure_cause(conditions, cycle, last + 1, self.grade)
             text = f"holds it for {seconds_held:.0f} of {self.seconds:g} s, {cause}"
+        else:
+            text = describe_failure(conditions, cycle)
         return Finding(False, seconds_held, text), cycle
 
 
@@ -74,7 +82,7 @@ class TopSpeed:
     speed: float
     seconds: float
 
-    measure = ("Speed held", "m/s")
+    plotted_quantity = ("Speed held", "m/s")
 
     @property
     def goal(self) -> float:
@@ -89,10 +97,10 @@ class TopSpeed:
         if _holds_speed(cycle, speed):
             text = "holds it" if speed == self.speed else _speed_limit_text(speed, self.speed)
             return Finding(speed == self.speed, speed, text), cycle
-        if cycle.verdict.ending:
+        if cycle.verdict.ending:  # The run was stopped early, for example by an empty battery.
             return Finding(False, None, describe_failure(conditions, cycle)), cycle
         reached = cycle.final_state.speed
-        cause = failure_cause(conditions, cycle, len(cycle.target_speeds) - 10)
+        cause = failure_cause(conditions, cycle, len(cycle.target_speeds) - _FINAL_SAMPLES)
         text = f"slows to {kmh(reached)} of {kmh(self.speed)}, {cause}"
         return Finding(False, reached, text), cycle
 
@@ -108,7 +116,7 @@ class DriveCycle:
     reserve: float
     tolerance: float | None = None
 
-    measure = ("Charge left", "%")
+    plotted_quantity = ("Charge left", "%")
 
     @property
     def goal(self) -> float:
@@ -120,7 +128,7 @@ class DriveCycle:
 
     def evaluate(self, conditions: Conditions) -> tuple[Finding, Cycle | None]:
         cycle = drive_cycle(conditions, self.trace)
-        if cycle.ending:
+        if cycle.ending:  # The run was stopped early, or the vehicle could not follow the trace.
             return Finding(False, None, describe_failure(conditions, cycle)), cycle
         charge_left = cycle.final_state.state_of_charge
         text = f"ends with {100 * charge_left:.1f} % of its charge"
@@ -131,7 +139,7 @@ class DriveCycle:
         if not is_close:
             error, time = cycle.peak_speed_error
             text += f", but is {kmh(error)} off the trace at {time:.0f} s"
-            text += f", of {kmh(self.tolerance or 0)}"
+            text += f", where the tolerance is {kmh(self.tolerance or 0)}"
         elif cycle.speed_error_phrase:
             text += f", but {cycle.speed_error_phrase}"
         return Finding(is_close and charge_left >= self.reserve, 100 * charge_left, text), cycle
@@ -170,10 +178,10 @@ def _top_speed(conditions: Conditions) -> float:
 
 
 def _speed_limit_text(top: float, asked: float) -> str:
-    return f"the motors' speed limit allows {kmh(top)}, and {kmh(asked)} is needed"
+    return f"can reach only {kmh(top)} at its motors' speed limit, and {kmh(asked)} is needed"
 
 
 def _holds_speed(cycle: Cycle, speed: float) -> bool:
     times, speeds = cycle.samples["time"], cycle.samples["speed"]
-    last = np.mean(speeds[times > times[-1] - _AVERAGING_SECONDS])
-    return cycle.ending is None and bool(last >= (1 - _SPEED_TOLERANCE) * speed)
+    final_speed = np.mean(speeds[times > times[-1] - _AVERAGING_SECONDS])
+    return cycle.ending is None and bool(final_speed >= (1 - _SPEED_TOLERANCE) * speed)

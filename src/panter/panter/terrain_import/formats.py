@@ -17,7 +17,11 @@ _OTHER_HEADER = re.compile(r"DS[ABR][AB]|CDF|.HDF|\s*(north|south|east|west|proj
 def open_grid(
     path: Path, *, cell: float | None = None, has_crs: bool = False, holds_codes: bool = False
 ) -> Grid:
-    """Returns the file's grid. `holds_codes` says that its cells are surface codes, not heights.
+    """Returns the file's grid.
+
+    `cell` is the spacing (m) at which a mesh is sampled. Other formats have their own spacing.
+    `has_crs` says that the user gave the coordinate reference system, so a text grid's .prj file is
+    not read. `holds_codes` says that the cells are surface codes, not heights.
 
     Each reader is imported only when it is needed, because their libraries are slow to load.
     """
@@ -25,22 +29,26 @@ def open_grid(
         raise InputError(f"{path}: no such file (looked for {path.absolute()}).")
     try:
         with path.open("rb") as file:
-            start = file.read(4096)
+            first_bytes = file.read(4096)
     except OSError as error:
         raise InputError(f"{path}: cannot read it ({error.strerror}).") from None
     suffix = path.suffix.lower()
-    head = decode_text(start)
+    first_text = decode_text(first_bytes)
     if suffix in (".stl", ".obj", ".dae") and not holds_codes:
         from panter.terrain_import.ground_mesh import mesh_grid
 
         return mesh_grid(path, cell)
-    is_esri = suffix in (".asc", ".grd") and not _OTHER_HEADER.match(head)
-    if is_esri or ("\0" not in head and suffix != ".hdr" and _ESRI_HEADER.search(head)):
+    has_esri_suffix = suffix in (".asc", ".grd") and not _OTHER_HEADER.match(first_text)
+    # An ESRI ASCII grid with another suffix is known by its header. But a binary file, which has
+    # zero bytes, may hold the same words. So does a .hdr file, the header of a binary raster.
+    may_be_text_grid = "\0" not in first_text and suffix != ".hdr"
+    if has_esri_suffix or (may_be_text_grid and _ESRI_HEADER.search(first_text)):
         from panter.terrain_import.ascii_grid import ascii_grid
 
-        refuse_other_kind(path, start, "an ESRI ASCII grid")
+        # This raises an error if the file is really of another known kind, such as a zip archive.
+        refuse_other_kind(path, first_bytes, "an ESRI ASCII grid")
         return ascii_grid(path, read_projection=not has_crs)
-    if suffix in (".xyz", ".csv", ".tsv", ".txt", ".xlsx") and not _OTHER_HEADER.match(head):
+    if suffix in (".xyz", ".csv", ".tsv", ".txt", ".xlsx") and not _OTHER_HEADER.match(first_text):
         from panter.terrain_import.xyz_grid import xyz_grid
 
         return xyz_grid(path, read_projection=not has_crs)

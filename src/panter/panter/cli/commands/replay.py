@@ -69,7 +69,7 @@ def command(recording: Path, video: Path | None, rate: float, **arguments: Any) 
             print(f"Film: {video}")
             return
         scene.show(0.0)
-        window_process, start_time = window.open_window(scene.variables), time.monotonic()
+        window_process, start_time = window.open_window(scene.environment), time.monotonic()
         resources.callback(window.close_window, window_process)
         print_message("It plays again and again. To end it, close the window or press Ctrl-C.")
         while window_process.poll() is None:

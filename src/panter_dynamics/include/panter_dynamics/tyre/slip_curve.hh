@@ -10,7 +10,7 @@ namespace panter {
 /// Slip is the velocity of the ground past the tread, divided by the wheel's forward speed. Each
 /// pair is longitudinal and then lateral, and each force has the sign of its slip. Every model
 /// takes its peaks and stiffnesses from the Magic Formula, so they differ only in the shape of the
-/// curve.
+/// curve. A parameter named `at_load` is the result of `PeakAndStiffnessAt` for the wheel's load.
 class SlipCurve {
  public:
   explicit SlipCurve(const WheelSettings& settings);
@@ -19,50 +19,57 @@ class SlipCurve {
     return formula_.PeakAndStiffnessAt(load);
   }
 
-  Eigen::Array2d PeakSlip(const PeakAndStiffness& tyre) const {
-    return peak_slip_factor_ * tyre.peak / tyre.stiffness;
+  Eigen::Array2d PeakSlip(const PeakAndStiffness& at_load) const {
+    return peak_slip_factor_ * at_load.peak / at_load.stiffness;
   }
 
-  Eigen::Array2d Force(double load, const PeakAndStiffness& tyre, const Eigen::Array2d& slip,
+  Eigen::Array2d Force(double load, const PeakAndStiffness& at_load, const Eigen::Array2d& slip,
                        double sin_camber) const {
     switch (model_) {
       case TyreModel::kLinear:
-        return tyre.stiffness * slip;
+        return at_load.stiffness * slip;
       case TyreModel::kHsri:
-        return HsriForce(tyre, slip);
+        return HsriForce(at_load, slip);
       default:
         return MagicFormulaForce(load, slip, sin_camber);
     }
   }
 
  private:
-  /// The HSRI curve approaches its friction limit and never reaches it. Its peak is taken to be at
-  /// this multiple of force over stiffness, where it has 95 % of the limit.
+  /// The curve of the Highway Safety Research Institute (HSRI) approaches its friction limit and
+  /// never reaches it. So we define its peak slip as this factor times (peak force / stiffness).
+  /// The force there is 95 % of the limit.
   static constexpr double kHsriPeakSlipFactor = 5;
 
   /// This is Dugoff's form. The force is linear up to half of the friction limit, and then the
   /// contact patch begins to slide.
-  static Eigen::Array2d HsriForce(const PeakAndStiffness& tyre, const Eigen::Array2d& slip) {
-    const Eigen::Array2d linear = tyre.stiffness * slip;
-    // With this friction limit f, the force at the peak slip ρ equals the peak: f - f² / 4ρ = 1.
+  static Eigen::Array2d HsriForce(const PeakAndStiffness& at_load, const Eigen::Array2d& slip) {
+    const Eigen::Array2d linear = at_load.stiffness * slip;
+    // In units of the peak force, a sliding tyre gives limit - limit² / (4 * linear). At the peak
+    // slip, linear is kHsriPeakSlipFactor, and the force must be 1. This limit solves that.
     const double limit = 2 * kHsriPeakSlipFactor * (1 - std::sqrt(1 - 1 / kHsriPeakSlipFactor));
-    const double used = (linear / tyre.peak).matrix().norm() / limit;
-    return used <= 0.5 ? linear : Eigen::Array2d(linear * (1 - 0.25 / used) / used);
+    // This is the linear force as a fraction of the friction limit. It may be above 1.
+    const double utilisation = (linear / at_load.peak).matrix().norm() / limit;
+    return utilisation <= 0.5 ? linear
+                              : Eigen::Array2d(linear * (1 - 0.25 / utilisation) / utilisation);
   }
 
-  /// The tyre is mirrored on the side where it was not measured, so that the side forces of the
-  /// left and right tyres cancel at zero slip.
+  /// The coefficients describe either a left or a right tyre. On the other side of the vehicle the
+  /// tyre is mirrored, so that the side forces of the left and right tyres cancel at zero slip.
   Eigen::Array2d MagicFormulaForce(double load, const Eigen::Array2d& slip,
                                    double sin_camber) const {
     const Eigen::Array2d flip(1, mirror_);
-    const Eigen::Array2d file_slip = slip * flip * signs_;
-    return flip * formula_.Forces(load, file_slip.x(), file_slip.y(), mirror_ * sin_camber);
+    // This is the slip in the sign convention of the Magic Formula's coefficients.
+    const Eigen::Array2d formula_slip = slip * flip * signs_;
+    return flip * formula_.Forces(load, formula_slip.x(), formula_slip.y(), mirror_ * sin_camber);
   }
 
   MagicFormula formula_;
   TyreModel model_;
   /// This is -1 for a mirrored tyre, and otherwise 1.
   double mirror_;
+  /// `signs_` is -1 where the Magic Formula gives a negative force at a positive slip, and else 1.
+  /// `peak_slip_factor_` is the peak slip divided by (peak force / stiffness).
   Eigen::Array2d signs_, peak_slip_factor_;
 };
 

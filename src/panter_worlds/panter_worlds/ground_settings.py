@@ -12,7 +12,7 @@ STONE = "dry_concrete"
 """The surface of a rigid obstacle, such as a stone or a log, that lies in soil."""
 # In a world with only obstacles, a run ends when the vehicle falls this far (m) below them.
 _MAX_FALL = 3.0
-# The models always have a plane or a terrain. That world gets a plane that no vehicle reaches.
+# The models always have a plane or a terrain. A world with neither gets this plane, far below.
 _UNREACHABLE_PLANE = Plane(level=-1e6)
 
 

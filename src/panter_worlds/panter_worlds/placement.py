@@ -22,6 +22,8 @@ _DROP_HEIGHT = 0.5
 _MAX_COORDINATE = 1e6
 # A start is refused if something between the wheels is higher than this many wheel radii.
 _MAX_OBSTACLE_HEIGHT = 1.5
+# A tyre is tested against the ground up to this angle (rad) each way from its lowest point.
+_TYRE_ARC = 1.2
 
 
 def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None) -> Pose:
@@ -31,6 +33,7 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
     and a z below it is ignored. Where there are several floors, as on a bridge, the one nearest to
     z is taken, or else the lowest.
     """
+    # `given_z` is a list that holds z, or is empty.
     x, y, yaw, *given_z = _check_pose(world.start if pose is None else pose)
     hubs, radius, wheels_are_solid = stance
     clearance = _CONTACT_CLEARANCE if wheels_are_solid else 0.0
@@ -52,11 +55,12 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
         axes = _vehicle_axes(np.array([-slope_x, -slope_y, 1.0]), yaw)
 
     # The vehicle is raised until no point on the lower part of a tyre is in the ground.
-    angles = np.linspace(-1.2, 1.2, 9)
+    angles = np.linspace(-_TYRE_ARC, _TYRE_ARC, 9)
     rim = radius * np.column_stack([np.sin(angles), 0 * angles, 1 - np.cos(angles)])
     offsets = (wheels[:, None] + rim).reshape(-1, 3) @ axes.T
     z = max(nearby.height(x + east, y + north) - up for east, north, up in offsets)
     if world.solids:
+        # This is a grid of points on the rectangle between the four wheels.
         between = np.linspace(
             np.linspace(wheels[0], wheels[1], 7), np.linspace(wheels[2], wheels[3], 7), 11
         )

@@ -101,8 +101,11 @@ class RunningVehicle:
         partial.replace(self.folder / _START)
 
     def check_room(self, box: BoundingBox, *, is_start: bool) -> None:
-        """Refuses a place inside another vehicle. A start must also be clear of the other starts,
-        because a reset puts every vehicle back on its own."""
+        """Raises InputError if the box overlaps another vehicle.
+
+        A start must also be clear of the other starts, because a reset returns every vehicle to its
+        start.
+        """
         for other in running_vehicles(self.session_folder):
             if other.name == self.name:
                 continue

@@ -13,8 +13,8 @@ from panter_control.routes.route import Route
 from panter_control.routes.route_plan import CORNER_SPEED, plan_route
 from panter_description.vehicle import Vehicle
 
-DEFAULT_SPEED = 3.0
-MIN_SPEED = 0.1
+DEFAULT_SPEED = 3.0  # m/s
+MIN_SPEED = 0.1  # m/s
 GOAL_RADIUS = 2.0
 """A vehicle that misses the goal by more than this distance (m) turns round and tries again."""
 
@@ -45,7 +45,7 @@ class Follower:
         self.turning_radius = 1 / SteeringGeometry.of(vehicle).max_curvature
         self.plan = plan_route(route, vehicle, speed, friction)
         self.state = PurePursuit.initial_state()
-        self._warn_of_tight_corners(" on a route" * (vehicle.steering.mode != "ackermann"))
+        self._warn_of_tight_corners("" if vehicle.steering.mode == "ackermann" else " on a route")
 
     def reset(self) -> None:
         """Starts the route again."""
@@ -80,6 +80,7 @@ class Follower:
         return duplicate
 
     def __getstate__(self) -> dict[str, object]:
+        # The C++ controller is left out of a pickle. It is built again when it is first used.
         return {name: value for name, value in vars(self).items() if name != "pursuit"}
 
     @cached_property
@@ -108,7 +109,7 @@ class Follower:
             return
         position = complex(self.route.at(corners[0]))
         radius = math.ceil(10 * self.turning_radius) / 10
-        more = f", as are {len(corners) - 1} more" * (len(corners) > 1)
+        more = f", as are {len(corners) - 1} more" if len(corners) > 1 else ""
         warn(
             f"{self.route.source_near(corners[0])}: the corner at x = {position.real:.1f} m, "
             f"y = {position.imag:.1f} m is tighter than the vehicle can turn{qualifier}{more}. "

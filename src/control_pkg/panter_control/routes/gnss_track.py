@@ -25,6 +25,12 @@ _GROUP_GAP_POINTS, _GROUP_GAP_METRES = 6, 3.0
 _MAX_DRIFT = 5.0
 # On a noisy track, this many points at one position show a stop.
 _MIN_STOP_POINTS = 24
+# The scatter about one position reaches this many times the median step between points.
+_SCATTER_IN_STEPS = 3
+# At a standstill, the track is over this many times as long as the straight line between its ends.
+_MIN_DETOUR = 2.5
+# A neighbouring point joins a standstill if it is within this many times the standstill's radius.
+_RADIUS_MARGIN = 1.3
 
 
 def with_a_fix(path: Path, fixes: Sequence[Fix]) -> list[Fix]:
@@ -37,11 +43,8 @@ def with_a_fix(path: Path, fixes: Sequence[Fix]) -> list[Fix]:
     if len(lost) == len(fixes):
         raise InputError(f"{path}:{fixes[0][0]}: no point has a fix. Record the track again.")
     if lost:
-        warn(
-            f"{path}:{fixes[min(lost)][0]}: this point has no fix, and is left out"
-            + f", with {len(lost) - 1} more like it" * (len(lost) > 1)
-            + "."
-        )
+        more = f", with {len(lost) - 1} more like it" if len(lost) > 1 else ""
+        warn(f"{path}:{fixes[min(lost)][0]}: this point has no fix, and is left out{more}.")
     return [fix for index, fix in enumerate(fixes) if index not in lost]
 
 
@@ -72,11 +75,10 @@ def without_scatter(path: Path, fixes: Sequence[Fix]) -> list[Fix]:
             lines.append(fixes[start][0])
             next_index = stop
     if lines:
+        more = f", and so are {len(lines) - 1} more such places" if len(lines) > 1 else ""
         warn(
             f"{path}:{lines[0]}: here the track scatters about one place, as a standing receiver's "
-            "does. It is taken as one point"
-            + f", and so are {len(lines) - 1} more such places" * (len(lines) > 1)
-            + "."
+            f"does. It is taken as one point{more}."
         )
     return [*kept, *fixes[next_index:]]
 
@@ -99,9 +101,9 @@ def _standstills(positions: Positions) -> Iterator[slice]:
         cloud, step = positions[first : last + 1], float(np.median(lengths[first:last]))
         if step > _MAX_MEDIAN_STEP:
             continue
-        if np.abs(cloud - cloud.mean()).max() > max(_MAX_DRIFT, 3 * step):
-            yield from _stops_in_noise(positions, first, last, 3 * step)
-        elif stations[last] - stations[first] > 2.5 * abs(cloud[-1] - cloud[0]):
+        if np.abs(cloud - cloud.mean()).max() > max(_MAX_DRIFT, _SCATTER_IN_STEPS * step):
+            yield from _stops_in_noise(positions, first, last, _SCATTER_IN_STEPS * step)
+        elif stations[last] - stations[first] > _MIN_DETOUR * abs(cloud[-1] - cloud[0]):
             yield slice(first, last + 1)
 
 
@@ -121,7 +123,7 @@ def _stops_in_noise(positions: Positions, first: int, last: int, radius: float) 
 def _extended_range(positions: Positions, standstill: slice, earliest: int) -> tuple[int, int]:
     """Returns a standstill's range, with the neighbouring points that lie within its scatter."""
     middle = positions[standstill].mean()
-    radius = min(1.3 * np.abs(positions[standstill] - middle).max(), _MAX_DRIFT)
+    radius = min(_RADIUS_MARGIN * np.abs(positions[standstill] - middle).max(), _MAX_DRIFT)
     start, stop = max(standstill.start, earliest), standstill.stop
     while start > earliest and abs(positions[start - 1] - middle) <= radius:
         start -= 1

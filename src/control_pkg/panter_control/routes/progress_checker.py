@@ -10,7 +10,8 @@ STUCK_TIMEOUT = 10.0
 """A vehicle is stuck if it does not move forward by `_MIN_MOVEMENT` in this time (s)."""
 
 _MIN_MOVEMENT = 0.5  # m
-_MAX_SLIDE = 5.0  # m
+# A vehicle has slid back if it is this far (m) from where it last moved forward.
+_MAX_SLIDE = 5.0
 
 
 class Problem(enum.Enum):

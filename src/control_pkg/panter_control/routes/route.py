@@ -12,7 +12,7 @@ from panter_common.errors import InputError
 from panter_planning.array_types import Positions
 
 MAX_POINTS = 100_000
-MIN_LENGTH, MAX_LENGTH = 0.5, 100_000.0
+MIN_LENGTH, MAX_LENGTH = 0.5, 100_000.0  # m
 
 _MIN_POINT_SPACING = 0.05  # m
 
@@ -22,6 +22,8 @@ class Route:
 
     `points` are rows of x and y (m). `speed_limits` are in m/s, and NaN means no limit. `name` and
     `lines` give the file and the line of each point, for error messages.
+
+    A position is stored as the complex number x + iy.
     """
 
     def __init__(
@@ -143,5 +145,6 @@ def _bearing(points: Positions) -> float:
     near, far = (
         offsets[np.argmax(distances >= min(distance, distances.max()))] for distance in (0.5, 4)
     )
+    # Noise is a first step of under 2 m, whose direction is more than 0.5 rad from the longer one.
     is_noise = abs(near) < 2 and abs(cmath.phase(far / near)) > 0.5
     return cmath.phase(far if is_noise else near)

@@ -47,6 +47,7 @@ _HEADER_HINT = "Head two columns x and y (m), or latitude and longitude (degrees
 # A world is a plane tangent to the Earth. At this distance (m) from its origin, lengths on it are
 # 0.05 % too short.
 _MAX_DISTANCE = 200_000.0
+# A point within this distance (m) of the world's origin is taken to belong to that world.
 _NEARBY_DISTANCE = 20_000.0
 _MIN_SPEED_LIMIT = 0.3  # m/s
 

@@ -20,8 +20,8 @@ CORNER_SPEED = 1.5
 
 _SPACING = 0.25  # m
 # A curve is measured by the angle between two chords, each this many turning radii long. A sharp
-# corner then counts as too tight from 40°. At that angle, a vehicle misses the corner by at least 6
-# % of its turning radius.
+# corner then counts as too tight from 40°. At that angle, a vehicle misses the corner by at least
+# 6 % of its turning radius.
 _CHORD_IN_RADII = 0.7
 
 
@@ -51,6 +51,7 @@ def plan_route(route: Route, vehicle: Vehicle, speed: float, friction: float) ->
 
     turn_angles = _turn_angles(route, stations, _CHORD_IN_RADII * radius)
     curvatures = np.clip(turn_angles / _CHORD_IN_RADII, -1, 1) / radius
+    # The margin of 0.1 % lets an arc of exactly the turning radius pass.
     is_tight = np.abs(turn_angles) > 1.001 * _CHORD_IN_RADII
     # This is the chord of the tightest arc that turns through each angle.
     arc_chords = 2 * radius * np.sin(np.minimum(np.abs(turn_angles), math.pi / 2) / 2)
@@ -64,6 +65,7 @@ def plan_route(route: Route, vehicle: Vehicle, speed: float, friction: float) ->
     limits = np.maximum(limits, min(CORNER_SPEED, math.sqrt(lateral_acceleration * radius)))
     limits[is_tight] = np.minimum(limits[is_tight], CORNER_SPEED)
     # A corner's limit holds along the whole arc on which the vehicle takes that corner.
+    # `_dilate` spreads the greatest value, so it is given the inverse of each limit.
     limits = np.minimum(speed, 1 / _dilate(1 / limits, arc_chords, stations[1]))
     limits = np.minimum(limits, route.limits_at(stations))
     # The vehicle must be able to brake to every later limit: v² ≤ limit² + 2 a distance.

@@ -19,6 +19,7 @@ def check_for_voids(route: Route, world: World, vehicle: Vehicle) -> None:
     count = 2 + int(route.length / min(_SPACING, min(ground.cell) / 2))
     stations = np.linspace(0, route.length, count)
     middle = route.at(stations)
+    # Positions are x + iy, so multiplying the route's direction by i turns it to the left.
     left = 1j * np.exp(1j * np.angle(np.gradient(middle))) * vehicle.geometry.track / 2
     points = np.column_stack([middle, middle + left, middle - left])
     for row, column in np.argwhere(ground.is_void(points.real, points.imag))[:1]:

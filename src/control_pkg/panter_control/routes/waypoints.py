@@ -76,6 +76,7 @@ def _entries(path: Path, entries: Any) -> Iterator[tuple[int, Any]]:
 
 def _position(entry: Any) -> tuple[bool, tuple[Any, Any]]:
     """Returns whether a waypoint is in degrees, and its two coordinates."""
+    # The coordinates may be nested up to three levels deep, as in pose: position: x.
     for _ in range(3):
         if not isinstance(entry, Mapping):
             break

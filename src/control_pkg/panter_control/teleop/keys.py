@@ -12,8 +12,9 @@ Mode = Literal["velocity", "torque"]
 # Each key has a direction of travel (1 is forward) and a steering direction (1 is left).
 MOTIONS = {"w": (1, 0), "a": (1, 1), "d": (1, -1), "s": (-1, 0), "z": (-1, 1), "c": (-1, -1)}
 STOP = "x"
-QUIT = (" ", "\x03")
+QUIT = (" ", "\x03")  # space and Ctrl-C
 
+# A setpoint is in m/s or in Nm per wheel, and a steering angle is in rad.
 INITIAL_SETPOINT = {"velocity": 1.0, "torque": 50.0}
 SETPOINT_STEP = {"velocity": 0.5, "torque": 10.0}
 INITIAL_STEERING = 0.1927
@@ -71,7 +72,7 @@ class TeleopState:
         if key in "+-":
             step = SETPOINT_STEP[self.mode] * (1 if key == "+" else -1)
             return replace(self, setpoint=_stepped(self.setpoint, step, self.max_setpoint))
-        if key in "10":
+        if key in "10":  # The key 1 steers more, and the key 0 steers less.
             step = STEERING_STEP * (1 if key == "1" else -1)
             lock = self.geometry.max_centre_angle
             return replace(self, steering=_stepped(self.steering, step, lock))

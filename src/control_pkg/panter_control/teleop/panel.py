@@ -40,6 +40,7 @@ def panel(
         + "".join(name.replace("_", " ").rjust(_COLUMN_WIDTH) for name in WHEELS),
     ]
     for label, values in wheels.items():
+        # Adding zero turns -0.0 into 0.0.
         cells = ("-" if value is None else f"{round(value, 1) + 0.0:.1f}" for value in values)
         lines.append(
             f"  {label}".ljust(_LABEL_WIDTH) + "".join(cell.rjust(_COLUMN_WIDTH) for cell in cells)

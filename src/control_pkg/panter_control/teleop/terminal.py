@@ -61,6 +61,7 @@ class Terminal:
         except OSError:
             return
         cut = (line[: (columns or 80) - 1] for line in lines[: rows or 24])
+        # These codes move to the top left, clear the rest of each line, and clear what is below.
         text = "\x1b[H" + "\x1b[K\r\n".join(cut) + "\x1b[J"
         if text != self._shown:
             self._shown = text

@@ -27,6 +27,12 @@ _MAX_ERROR_INFLATION = 200
 _MAX_ROUGHNESS = 0.5
 # Another minimum cannot be ruled out if its chi-square is within this much of the best.
 _EQUIVALENT_CHI_SQUARE = 4.0
+# Such a minimum is a different solution if it is more than this many standard errors away.
+_DISTINCT_STANDARD_ERRORS = 5
+# If the first two Jacobians disagree, two more are taken with this fraction of the increment.
+_SHORT_INCREMENT = 0.2
+# An unknown is named as collinear with another if it cancels this fraction of the other's effect.
+_MIN_COLLINEAR_FRACTION = 0.2
 # The answer names two parameters whose errors are more correlated than this.
 _HIGH_CORRELATION = 0.95
 # A signal is informative if it has this fraction of the Fisher information on some parameter.
@@ -116,7 +122,8 @@ def fit(problem: LeastSquaresProblem) -> Fit:
     for index, parameter in enumerate(problem.parameters):
         value, std_error = float(point[index]), float(errors[index] * scales[index])
         inflation = np.sqrt(covariance[index, index]) * sensitivities[index]
-        distant = [x[index] for x in equivalent_minima if abs(x[index] - value) > 5 * std_error]
+        min_distance = _DISTINCT_STANDARD_ERRORS * std_error
+        distant = [x[index] for x in equivalent_minima if abs(x[index] - value) > min_distance]
         reason = ""
         if is_erratic:
             reason = "the replay changes erratically, as a skid or a bounce can make it."
@@ -208,7 +215,8 @@ def _robust_jacobian(
     if is_erratic:
         # One jump in the residuals spoils a finite difference across it, but rarely a shorter one.
         candidates += [
-            scale * jacobian_at(problem, solution.point, direction)[1] for direction in (0.2, -0.2)
+            scale * jacobian_at(problem, solution.point, direction)[1]
+            for direction in (_SHORT_INCREMENT, -_SHORT_INCREMENT)
         ]
         jacobian, is_erratic = _average_closest_columns(candidates)
     return jacobian, is_erratic
@@ -238,7 +246,7 @@ def _collinear_unknowns(
     fractions = (
         np.abs(covariance[index] / covariance[index, index]) * sensitivities / sensitivities[index]
     )
-    collinear = (i for i in np.flatnonzero(fractions > 0.2) if i != index)
+    collinear = (i for i in np.flatnonzero(fractions > _MIN_COLLINEAR_FRACTION) if i != index)
     return " and ".join(problem.unknowns[i].name for i in collinear)
 
 

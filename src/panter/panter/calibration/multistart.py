@@ -1,4 +1,4 @@
-"""Finds starting points for a fit by a multistart search, so that it avoids local minima."""
+"""Finds starting points for a fit by a multistart search, so that a poor minimum is less likely."""
 
 import contextlib
 import math
@@ -16,13 +16,18 @@ from panter_common.errors import InputError
 # The search uses only the beginning of long logs: this much in total, and at least this much of
 # each log (s).
 _EXCERPT_TIME, _MIN_EXCERPT_TIME = 400.0, 30.0
-_MAX_SAMPLES, _DESCENT_COUNT, _DESCENT_STEPS = 64, 3, 6
-# A starting value is within this factor of the user's value or of the stock value.
+_MAX_SAMPLES = 64
+# This many of the samples are refined, each by at most this many Gauss-Newton steps.
+_DESCENT_COUNT, _DESCENT_STEPS = 3, 6
+# Each later candidate has this much added to its cost. So of two that fit equally well, the one
+# from the user's start comes first.
+_TIE_BREAK = 1e-3
+# A positive starting value is within this factor of the user's value or of the stock value.
 _SEARCH_FACTOR = 3.0
 
 
 def starting_points(problem: LeastSquaresProblem) -> list[tuple[Array, Array]]:
-    """Returns points that are near local minima, each with its residuals. The best is first."""
+    """Returns the user's start and a few refined points, with their residuals, the best first."""
     excerpt = problem
     if sum(replay.duration for replay in problem.replays) > _EXCERPT_TIME:
         with contextlib.suppress(InputError):
@@ -34,7 +39,8 @@ def starting_points(problem: LeastSquaresProblem) -> list[tuple[Array, Array]]:
     ]
     points = [problem.start]
     # Index 0 is the user's starting point, which is always refined.
-    for index in sorted({0, *best[: _DESCENT_COUNT - (0 not in best)]}):
+    chosen = best if 0 in best else [0, *best[: _DESCENT_COUNT - 1]]
+    for index in sorted(chosen):
         with contextlib.suppress(InputError, SimulationError):
             points.append(descend(excerpt, samples[index], _DESCENT_STEPS))
     outcomes = problem.residuals(points)
@@ -44,14 +50,14 @@ def starting_points(problem: LeastSquaresProblem) -> list[tuple[Array, Array]]:
     if not candidates:
         raise next(outcome for outcome in outcomes if isinstance(outcome, Exception))
     costs = [problem.cost(residuals) for _, residuals in candidates]
-    # If two points fit equally well, the one from the user's start comes first.
-    ranks = np.array(costs) + 1e-3 * np.arange(len(candidates))
+    ranks = np.array(costs) + _TIE_BREAK * np.arange(len(candidates))
     return [candidates[index] for index in np.argsort(ranks)]
 
 
 def _sobol_samples(problem: LeastSquaresProblem) -> list[Array]:
     """Returns a Sobol sample: half around the user's values, and half around the stock ones."""
     parameters = problem.parameters
+    # A Sobol sample is evenly spread only if its size is a power of two.
     count = min(_MAX_SAMPLES, 2 ** math.ceil(math.log2(8 + 8 * len(parameters))))
     points = []
     for row, fractions in enumerate(qmc.Sobol(len(parameters), seed=0).random(count)):
@@ -72,6 +78,7 @@ def _value_near(unknown: Unknown, centre: float, fraction: float) -> float:
             min(centre * _SEARCH_FACTOR, unknown.maximum),
         )
         return float(low * (high / low) ** fraction)
+    # Otherwise the scale is linear. The range is narrower for an unknown that may be negative.
     half_width = _SEARCH_FACTOR * unknown.typical_size * (0.3 if unknown.minimum < 0 else 1)
     low, high = max(centre - half_width, unknown.minimum), min(centre + half_width, unknown.maximum)
     return low + fraction * (high - low)

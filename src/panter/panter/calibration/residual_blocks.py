@@ -28,6 +28,7 @@ _RESOLUTION = {
     "°C": 0.2,
     "": 1e-4,
 }
+# The signals whose names start like this may have a constant sensor bias.
 _BIASED_PREFIXES = ("imu_", "lateral_")
 _MAX_SAMPLES = 6000
 # The errors of a cumulative signal, such as the distance, add up, and would be counted again at
@@ -63,9 +64,11 @@ class ResidualBlock:
         if name in CUMULATIVE_SIGNALS and (span := times[-1] - times[0]) > long_log:
             seconds = min(span / _INTERVAL_COUNT, _MAX_INTERVAL)
             kept = np.arange(0, count, max(1, round(seconds / signal.interval)))
+            # An increment that spans a gap in the log is left out.
             gaps = np.r_[0, np.cumsum(np.diff(times) > signal.gap_threshold)]
             if len(increment_indices := np.flatnonzero(np.diff(gaps[kept]) == 0)) > 2:
                 part = replace(signal, times=times[kept], values=signal.values[kept])
+                # The difference of two samples has √2 times the noise of one.
                 return cls(replay, name, part, math.sqrt(2) * signal.noise, increment_indices)
         return cls(replay, name, signal.part(np.arange(count) % stride == 0), signal.noise)
 

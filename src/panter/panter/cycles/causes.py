@@ -10,8 +10,15 @@ from panter.theory.point_mass import PointMass
 
 # A quantity is at its limit when it reaches this fraction of it.
 _AT_LIMIT = 0.97
-# The cause is looked for during this time (s), from when the speed error passes this (m/s).
-_WINDOW, _ON_TRACE_TOLERANCE = 3.0, 0.05
+# These looser fractions, about 94 % and 91 %, apply to the top speed and to the driven tyres' grip.
+_AT_TOP_SPEED, _AT_GRIP_LIMIT = _AT_LIMIT**2, _AT_LIMIT**3
+# A battery gives its greatest power when the voltage lost inside it equals that at its terminals.
+# It counts as at that limit from this ratio of the two.
+_MAX_VOLTAGE_DROP_RATIO = 0.9
+# The vehicle has the target speed if its error is under this (m/s).
+_ON_TRACE_TOLERANCE = 0.05
+# The cause is looked for during this time (s) after the vehicle leaves the trace.
+_WINDOW = 3.0
 
 
 def describe_failure(conditions: Conditions, cycle: Cycle) -> str:
@@ -32,11 +39,8 @@ def describe_failure(conditions: Conditions, cycle: Cycle) -> str:
 
 def last_sample_on_trace(cycle: Cycle) -> int:
     """Returns the index of the last sample at which the vehicle had the target speed."""
-    return int(
-        np.flatnonzero(np.abs(cycle.target_speeds - cycle.samples["speed"]) < _ON_TRACE_TOLERANCE)[
-            -1
-        ]
-    )
+    errors = np.abs(cycle.target_speeds - cycle.samples["speed"])
+    return int(np.flatnonzero(errors < _ON_TRACE_TOLERANCE)[-1])
 
 
 def failure_cause(conditions: Conditions, cycle: Cycle, sample: int, grade: float = 0.0) -> str:
@@ -57,14 +61,17 @@ def failure_cause(conditions: Conditions, cycle: Cycle, sample: int, grade: floa
 
     if (speed - target).mean() > 0:
         return short_of_grip if samples["grip_used"].max() > _AT_LIMIT else "short of brakes"
-    if target.max() > motors.top_speed and speed.max() > _AT_LIMIT**2 * motors.top_speed:
+    if target.max() > motors.top_speed and speed.max() > _AT_TOP_SPEED * motors.top_speed:
         return f"with a top speed of {kmh(motors.top_speed)} where {kmh(target.max())} is asked"
     if (hottest := samples["motor_temperatures"].max()) > motors.thermal.derate_from:
         return f"with its motors derated at {hottest:.0f} °C"
-    is_at_limit = samples["current"].max() > _AT_LIMIT * battery.max_c_rate * battery.ampere_hours
-    if is_at_limit or (samples["current"] * battery.resistance > 0.9 * samples["voltage"]).any():
+    is_at_max_current = (
+        samples["current"].max() > _AT_LIMIT * battery.max_c_rate * battery.ampere_hours
+    )
+    voltage_drops = samples["current"] * battery.resistance
+    if is_at_max_current or (voltage_drops > _MAX_VOLTAGE_DROP_RATIO * samples["voltage"]).any():
         return f"with its battery at its limit of {samples['power'].max() / 1000:.3g} kW"
-    if np.median(samples["grip_used"][:, driven].min(axis=1)) > _AT_LIMIT**3:
+    if np.median(samples["grip_used"][:, driven].min(axis=1)) > _AT_GRIP_LIMIT:
         return short_of_grip
     if (torques * wheel_speeds).max() > _AT_LIMIT * motors.power:
         return f"with its motors at their limit of {motors.power / 1000:.3g} kW each"
@@ -77,6 +84,6 @@ def failure_cause(conditions: Conditions, cycle: Cycle, sample: int, grade: floa
     )
     if needed > vehicle.max_wheel_torque:
         return f"{short_of_torque}, and needs {needed:.0f}"
-    if samples["grip_used"][:, driven].max() > _AT_LIMIT**3:
+    if samples["grip_used"][:, driven].max() > _AT_GRIP_LIMIT:
         return f"{short_of_torque}, and one axle has too little grip to use its share"
     return short_of_torque

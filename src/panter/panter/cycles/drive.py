@@ -25,15 +25,18 @@ _SAMPLED_FIELDS = (
     *("time", "speed", "power", "state_of_charge", "voltage", "current", "motor_temperatures"),
     *("wheel_torques", "wheel_speeds", "grip_used", "position"),
 )
-# The state is sampled, and the run can be stopped, once in this many control periods.
-_SAMPLE_PERIODS, _CHUNK_PERIODS = 10, 200
+# The state is sampled once in this many control periods.
+_SAMPLE_PERIODS = 10
+# The trace is played in parts of this many control periods. A failed run stops after its part.
+_CHUNK_PERIODS = 200
 # Each limit is a speed error (m/s), a fraction of the target speed, and a time (s). The vehicle is
 # off the trace if its error exceeds both for that time, or for half of it at the trace's end.
 _ERROR_LIMITS = ((0.3, 0.05, 10.0), (1.0, 0.1, 3.0))
 # It is also off the trace if the integral of its error exceeds both this fraction of the distance
 # and this length (m).
 _MAX_DISTANCE_FRACTION, _MAX_DISTANCE_ERROR = 0.05, 5.0
-_REPORTED_ERROR = 0.5  # m/s
+# The answer mentions a peak speed error that is above this (m/s).
+_REPORTED_ERROR = 0.5
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Cycle:
     """Some of the state's fields, ten times a second."""
     final_state: State
     verdict: Verdict
+    """Its `ending` is the failure that stopped the run early, if any, such as a stall."""
     energy_balance: Mapping[str, float]
     """Where the energy at the battery's terminals went (J)."""
 
@@ -67,7 +71,7 @@ class Cycle:
             is_off = errors > np.maximum(speed, fraction * np.abs(target))
             last_on_trace = np.maximum.accumulate(np.where(is_off, 0, np.arange(len(times))))
             time_off_trace = times - times[last_on_trace]
-            time_off_trace[-1] *= 2
+            time_off_trace[-1] *= 2  # At the trace's end, half of the time is enough.
             starts += (last_on_trace[time_off_trace > seconds][:1] + 1).tolist()
         distance_error, distance = (
             np.sum(each[1:] * np.diff(times)) for each in (errors, np.abs(target))
@@ -88,11 +92,14 @@ class Cycle:
     def speed_error_phrase(self) -> str:
         """The peak speed error in words. It is empty if the error is small."""
         error, time = self.peak_speed_error
-        return f"is {kmh(error)} off the trace at {time:.0f} s" * (error > _REPORTED_ERROR)
+        return f"is {kmh(error)} off the trace at {time:.0f} s" if error > _REPORTED_ERROR else ""
 
     @property
     def ending(self) -> str | None:
-        """Why the cycle was not completed, or None if it was."""
+        """Why the cycle was not completed, or None if it was.
+
+        Unlike `verdict.ending`, this also covers a run that reached the end but left the trace.
+        """
         if self.verdict.ending:
             return self.verdict.ending.value
         return None if self.first_off_trace is None else OFF_THE_TRACE

@@ -47,6 +47,8 @@ _ITEM_COLUMNS = (
 )
 _JOULES_PER_WH = 3600
 _MAX_PLOT_POINTS = 1500
+# The plot shows the derating temperature only if a motor passes this fraction of it.
+_NEAR_DERATING = 0.7
 _NOTES = (
     "Energy is what left the battery's terminals, less what came back. The speed error is the root "
     "mean square. Each item of the table is the work of its own force, so what is not accounted "
@@ -63,6 +65,7 @@ def cycle_result(conditions: Conditions, cycle: Cycle) -> Result:
         "time": last.time,
         "distance": last.distance,
         "energy": last.energy,
+        # 1 Wh/km is 3.6 J/m.
         "consumption": last.energy / last.distance / 3.6 if last.distance > 1 else None,
         "state_of_charge": last.state_of_charge,
         "speed_error": cycle.speed_error,
@@ -114,7 +117,8 @@ def _answer(conditions: Conditions, cycle: Cycle, row: Row, balance: dict[str, f
         happened = describe_failure(conditions, cycle)
         return f"{subject} does not complete the cycle: it {happened}. As driven, it {used}."
     speed_error = f", but {cycle.speed_error_phrase}" if cycle.speed_error_phrase else ""
-    derated = ", and derate" * (peak_temperature > conditions.vehicle.motors.thermal.derate_from)
+    is_derated = peak_temperature > conditions.vehicle.motors.thermal.derate_from
+    derated = ", and derate" if is_derated else ""
     heating = f"The motors reach {peak_temperature:.0f} °C{derated}."
     largest = [
         _ENERGY_LABELS[name].lower()
@@ -144,7 +148,9 @@ def _plots(conditions: Conditions, cycle: Cycle) -> list[Plot]:
         for wheel, name in enumerate(WHEELS)
         if conditions.vehicle.driven[wheel]
     ]
-    if temperatures.max() > 0.7 * (limit := conditions.vehicle.motors.thermal.derate_from):
+    if temperatures.max() > _NEAR_DERATING * (
+        limit := conditions.vehicle.motors.thermal.derate_from
+    ):
         motors.append(line("derating", np.full(len(times), limit), dashed=True))
     speeds = line("simulated", samples["speed"]), line("asked", cycle.target_speeds, dashed=True)
     return [

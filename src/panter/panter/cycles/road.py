@@ -15,12 +15,14 @@ from panter_common.errors import InputError
 _HANDWRITTEN_INTERVAL, _HANDWRITTEN_ROWS = 1.5, 30
 # Heights are noisy if the lag-one autocorrelation of their differences is below this.
 _NOISE_AUTOCORRELATION = -0.25
-_MAX_GRADE = 1.5
+_MAX_GRADE = 1.5  # rise over run
 # Heights are smoothed over a width (m) between these limits. The width doubles for as long as that
 # removes more than this fraction of the slope's RMS. Smoothing removes far more of noise than of
 # hills.
 _MIN_WIDTH, _MAX_WIDTH, _MIN_NOISE_FRACTION = 0.5, 200.0, 0.1
 _MAX_NODES = 200_000
+# A Gaussian filter that is narrower than this (in samples) changes almost nothing.
+_MIN_FILTER_WIDTH = 0.2
 
 
 def road_slope(log: Log, speed: Signal) -> Signal | None:
@@ -56,7 +58,11 @@ def gaussian_smooth(values: Array, width: float) -> Array:
     """
     pad = math.ceil(4 * width)
     padded = np.pad(values, pad, "reflect", reflect_type="odd")
-    return np.asarray(gaussian_filter1d(padded, width)[pad:-pad]) if width > 0.2 else values
+    return (
+        np.asarray(gaussian_filter1d(padded, width)[pad:-pad])
+        if width > _MIN_FILTER_WIDTH
+        else values
+    )
 
 
 def _grade_from_height(height: Signal, speed: Signal) -> Signal:
@@ -79,14 +85,14 @@ def _grade_from_height(height: Signal, speed: Signal) -> Signal:
     heights = np.interp(distances, np.interp(height.times, times, travelled), height.values)
 
     def sines(length: float) -> Array:
+        """Returns the sine of the slope at each distance, after smoothing over `length` (m)."""
         return np.asarray(np.gradient(gaussian_smooth(heights, length / spacing), spacing))
 
     sine = sines(width)
     while is_measured and width < _MAX_WIDTH:
         width *= 2
-        if np.linalg.norm(smoother := sines(width)) >= (1 - _MIN_NOISE_FRACTION) * np.linalg.norm(
-            sine
-        ):
+        smoother = sines(width)
+        if np.linalg.norm(smoother) >= (1 - _MIN_NOISE_FRACTION) * np.linalg.norm(sine):
             break
         sine = smoother
     # When the vehicle reverses uphill, its nose points down. At rest, the last direction is kept.

@@ -25,10 +25,14 @@ _MAX_STEERING = 1.3  # rad
 # A speed is smoothed until its noise demands no more acceleration than this (m/s²), with at most
 # this width (s). A driver who followed the noise would use energy that the real driver did not.
 _MAX_NOISE_ACCELERATION, _MAX_SMOOTHING_WIDTH = 0.05, 1.5
-_REPORTED_SMOOTHING = 0.25  # m/s
+# The user is warned if smoothing changes the speed by more than this (m/s, RMS).
+_REPORTED_SMOOTHING = 0.25
 # The steering servo lags its command by this time (s), so it is commanded this much earlier.
 _STEERING_LAG = 0.015
 _MIN_REPORTED_GAP = 3.0  # s
+# Spikes are removed from a steering angle by a median of this many samples, but only if the samples
+# are at most this far apart (s).
+_MEDIAN_SAMPLES, _MAX_MEDIAN_INTERVAL = 5, 0.025
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,7 @@ class SpeedTrace:
 
 def without_steering_offset(script: Script, sensor_offset: float) -> Script:
     """Returns the script with the sensor's offset (rad) subtracted, if it has a centre angle."""
+    # A script with a centre angle has NaN in its second steering column.
     if not sensor_offset or not np.isnan(script["steering"][0, 1]):
         return script
     script = script.copy()
@@ -156,9 +161,10 @@ def _check(log: Log, speed: Signal, steering: Sequence[Signal]) -> None:
 
 def _without_spikes(angle: Signal) -> Signal:
     """Returns the angle after a median filter. No driver steers out and back within 0.05 s."""
-    if is_handwritten(angle) or angle.interval > 0.025:
+    if is_handwritten(angle) or angle.interval > _MAX_MEDIAN_INTERVAL:
         return angle
-    return replace(angle, values=np.asarray(median_filter(angle.values, 5, mode="nearest")))
+    filtered = median_filter(angle.values, _MEDIAN_SAMPLES, mode="nearest")
+    return replace(angle, values=np.asarray(filtered))
 
 
 def _smoothing_width(speed: Signal) -> float:

@@ -18,9 +18,11 @@ from panter.reporting.units import KMH
 from panter_common.names import WHEELS
 from panter_worlds.world import World
 
-# The camera's distance from its target, its height above the target, and its minimum height above
-# the ground are in wheelbases. Its bearing (rad) from the heading puts it behind and to the right.
-_DISTANCE, _HEIGHT, _CLEARANCE, _BEARING = 3.4, 0.9, 0.5, -2.4
+# These are the camera's distance from its target, its height above the target, and its minimum
+# height above the ground, all in wheelbases.
+_DISTANCE, _HEIGHT, _CLEARANCE = 3.4, 0.9, 0.5
+# This angle (rad) from the vehicle's heading puts the camera behind it and to the right.
+_BEARING = -2.4
 # The camera follows the heading with this time constant (s), so a spin or a rollover stays in view.
 _TIME_CONSTANT = 1.5
 # The camera looks at this point of the vehicle, in wheelbases.
@@ -37,6 +39,7 @@ class Camera:
     def follow(self, pose: Pose6D) -> Pose6D:
         """Advances by one frame, and returns the camera's pose for this pose of the vehicle."""
         wheelbase = self._wheelbase
+        # The heading is a vector, so that this low-pass filter has no jump at ±180°.
         self._heading += (cmath.rect(1, pose[5]) - self._heading) * FRAME_PERIOD / _TIME_CONSTANT
         x, y, height = pose[:3] + wheelbase * Rotation.from_euler("xyz", pose[3:]).apply(_TARGET)
         target = complex(x, y)

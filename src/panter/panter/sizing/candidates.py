@@ -52,7 +52,7 @@ class Candidate:
 
 
 def runs_of(plan: Plan, requirements: Sequence[Requirement]) -> list[Run]:
-    """Returns enough of the candidates' runs to show which keys are used."""
+    """Returns runs of the extreme candidates. They show which vehicle keys can have an effect."""
     runs = []
     for base, requirement in itertools.product(plan.extremes(), requirements):
         task = requirement.task
@@ -63,7 +63,10 @@ def runs_of(plan: Plan, requirements: Sequence[Requirement]) -> list[Run]:
 
 
 def replaced_keys(requirements: Sequence[Requirement]) -> dict[str, str]:
-    """Returns the reason for each value that every requirement replaces with its own."""
+    """Returns the keys that every requirement sets for itself, each with a message for the user.
+
+    Setting or varying such a key on the command line would have no effect.
+    """
     reason = "the requirements give their own {0}. Remove {0} from their file"
     replaced = {}
     if all(requirement.payload is not None for requirement in requirements):

@@ -63,7 +63,7 @@ class _Section:
             value = _parse_quantity(self._single(name), key)
             key.check(value)
         except ValueError as error:
-            hint = " A reserve of 20 % is 0.2." * (name == "reserve")
+            hint = " A reserve of 20 % is 0.2." if name == "reserve" else ""
             raise self.error(name, f"{name}: {error}{hint}") from None
         return value
 

@@ -69,7 +69,7 @@ def _answer(headline: Column, varied: Sequence[Column], rows: Sequence[Row], fai
 
     known = [row for row in rows if row.get(headline.key) is not None]
     known.sort(key=lambda row: row[headline.key])
-    count = f"{len(rows)} case{'s' * (len(rows) > 1)}"
+    count = f"{len(rows)} case{'s' if len(rows) > 1 else ''}"
     failed = f" {failures} failed." if failures else ""
     if not known:
         return f"{headline.title} has no value in {count}.{failed}"

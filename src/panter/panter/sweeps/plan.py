@@ -56,9 +56,9 @@ class Plan:
         )
 
     def extremes(self) -> list[Conditions]:
-        """Returns the conditions of enough cases to show which keys the plan uses.
+        """Returns the conditions of the valid cases in which each number is its lowest or highest.
 
-        Of a key's numbers, only the lowest and the highest can decide that.
+        These few cases are enough to show which vehicle keys can have an effect on the sweep.
         """
         varied = {
             key: sorted({min(values), max(values)}) if type(values[0]) in (int, float) else values

@@ -79,14 +79,14 @@ def run_cases(
 
 
 def _upgraded(stored: dict[str, Any]) -> dict[str, Any]:
-    """Returns a stored case in today's format. Release 1.0.0 did not store its number."""
+    """Returns a stored case in today's format. A case with no `release` is from 1.0.0."""
     return {"release": "1.0.0", **stored}
 
 
 def _jobs(plan: Plan, cores: int, numbers: list[int]) -> Iterator[_Job]:
     """Yields a job for each of these cases.
 
-    A job has one core. If the last jobs are fewer than the cores, they divide the cores.
+    A job has one core. If the last round has fewer jobs than cores, those jobs share all the cores.
     """
     wanted = set(numbers)
     last_round = numbers[len(numbers) - len(numbers) % cores :]

@@ -36,6 +36,8 @@ DRIVEN_HEADINGS = range(0, 360, 30)
 # A trial drives this far (m), and fails if it leaves its line by more than this (m).
 _TRIAL_LENGTH, _MAX_ERROR = 12.0, 0.5
 _GRADE_STEP = 1.0  # %
+# The search starts at this percentage of the grade that a rigid vehicle could climb.
+_FIRST_GUESS_PERCENT = 80
 _JOULES_PER_KWH = 3.6e6
 
 
@@ -73,7 +75,7 @@ def mobility_limits(conditions: Conditions, driven: DrivenGrades) -> MobilityLim
     for row in np.flatnonzero((at_driven_headings > np.add(grades, 1e-9)).any(axis=1)):
         slope_limits[row] = np.minimum(slope_limits[row], with_margin(max_grades.grades[row]))
         surface = static.surfaces[row]
-        # An empty battery says nothing against the statics.
+        # If the trial failed only because the battery was empty, statics was not wrong.
         if driven[surface][0].ending is Ending.BATTERY_EMPTY:
             continue
         warn(
@@ -92,7 +94,10 @@ def mobility_limits(conditions: Conditions, driven: DrivenGrades) -> MobilityLim
 
 
 def charge_for_a_trial(vehicle: Vehicle) -> float:
-    """Returns a state of charge that is enough for any trial: that of lifting it twice as far."""
+    """Returns a state of charge that is enough for any trial.
+
+    It is the energy that would lift the vehicle straight up by twice the trial's length.
+    """
     energy = 2 * vehicle.mass * GRAVITY * _TRIAL_LENGTH
     return energy / (vehicle.battery.capacity_kwh * _JOULES_PER_KWH)
 
@@ -118,7 +123,9 @@ def _search_every_heading(conditions: Conditions) -> list[DrivenGrade]:
     if ending := failure_on_slope(conditions, 0, 0.0):
         return [DrivenGrade(0.0, ending)] * len(DRIVEN_HEADINGS)
     results = []
-    guess = 80 * float(rigid_grades(conditions.vehicle, conditions.surface)[UPHILL])
+    guess = _FIRST_GUESS_PERCENT * float(
+        rigid_grades(conditions.vehicle, conditions.surface)[UPHILL]
+    )
     for heading in DRIVEN_HEADINGS:
         failing_grade, ending = _lowest_failing_grade(conditions, heading, guess)
         # The vehicle did drive on level ground, so its steepest grade is above zero.

@@ -62,7 +62,7 @@ def ascii_grid(path: Path, *, read_projection: bool = True) -> Grid:
     if min(rows, columns, dx, dy) <= 0 or rows % 1 or columns % 1:
         raise InputError(f"{path}: ncols and nrows must be counts, and cellsize above zero.")
     shape = int(rows), int(columns)
-    if size < 2 * rows * columns:
+    if size < 2 * rows * columns:  # Each value needs at least one digit and one separator.
         raise _wrong_count(path, shape, "too few: it is cut short")
     west = entry("xllcorner", "xllcenter") + (dx / 2 if "xllcorner" in header else 0)
     south = entry("yllcorner", "yllcenter") + (dy / 2 if "yllcorner" in header else 0)
@@ -135,6 +135,7 @@ def _read(path: Path, shape: tuple[int, int], rows: range, columns: range) -> Ar
                         wanted = words[on_line[0] + shift : on_line[-1] + shift + 1 : columns.step]
                         pieces.append((number, "\n".join(wanted)))
             count = end
+            # A crop that ends above the last row does not need the rest of the file.
             if rows[-1] < height - 1 and count >= (rows[-1] + 1) * width and count % width == 0:
                 break
         else:
@@ -167,7 +168,8 @@ def _heights(path: Path, header: dict[str, str], pieces: list[tuple[int, str]]) 
     except CellError as error:
         ends = np.cumsum([text.count("\n") + 1 for _, text in pieces])
         line, _ = pieces[np.searchsorted(ends, error.position, side="right")]
-        fix = " Write a void as the header's NODATA_value." * ("not a number" in str(error))
+        is_word = "not a number" in str(error)
+        fix = " Write a void as the header's NODATA_value." if is_word else ""
         raise InputError(f"{path}:{line}: {error}{fix}") from None
     # The header often rounds the no-data value differently from the cells.
     cells[np.isclose(cells, _number(void), rtol=1e-6, atol=0)] = np.nan

@@ -17,16 +17,16 @@ _CELL_TOLERANCE = 1.5
 def select_cells(grid: Grid, options: ImportOptions) -> tuple[range, range]:
     """Returns the rows and the columns to read."""
     centre = _grid_centre(grid) if options.centre is None else _locate_centre(grid, options.centre)
-    _, metres = local_frame(grid, *centre)
-    cell_sizes = [abs(step) * scale for step, scale in zip(grid.step, metres, strict=True)]
+    _, metres_per_unit = local_frame(grid, *centre)
+    cell_sizes = [abs(step) * scale for step, scale in zip(grid.step, metres_per_unit, strict=True)]
     _check_effect(grid, options, centre, cell_sizes)
     spans = []
     for axis, cell in enumerate(cell_sizes):
         first, stop = 0, grid.shape[1 - axis]
         if options.size is not None:
-            count = max(round(east_and_north(options.size)[axis] / cell), 1) + (
-                not grid.cells_are_areas
-            )
+            count = max(round(east_and_north(options.size)[axis] / cell), 1)
+            if not grid.cells_are_areas:
+                count += 1  # A length of n cells has n + 1 points.
             middle = (centre[axis] - grid.first[axis]) / grid.step[axis]
             start = math.floor(middle - count / 2 + 1)
             first, stop = max(start, 0), min(start + count, stop)
@@ -80,6 +80,7 @@ def _check_limits(grid: Grid, columns: int, rows: int, dx: float, dy: float) -> 
             "Crop it with `panter terrain --centre X,Y --size METRES`."
         )
     if columns * rows > MAX_CELLS:
+        # The suggested size is 2 % under the limit, to leave room for rounding.
         side = math.floor(math.sqrt(MAX_CELLS * dx * dy) * 0.98)
         raise InputError(
             f"{subject} are past the limit of {MAX_CELLS:,} cells. Crop it with `panter terrain "

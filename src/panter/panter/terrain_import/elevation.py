@@ -21,7 +21,8 @@ from panter_common.errors import InputError, warn
 from panter_common.files.text import user_path
 from panter_worlds.ground.terrain import Terrain, surface_legend
 
-_REPORTED_DISTORTION = 5.0  # m
+# The user is warned if the map projection moves a corner by more than this (m).
+_REPORTED_DISTORTION = 5.0
 
 
 def import_elevation(path: Path, options: ImportOptions) -> Survey:
@@ -39,8 +40,11 @@ def import_elevation(path: Path, options: ImportOptions) -> Survey:
 
     spans = (columns, rows)
     x, y = (grid.coordinate(axis, (span[0] + span[-1]) / 2) for axis, span in enumerate(spans))
-    geo, metres = local_frame(grid, x, y)
-    dx, dy = (abs(grid.step[axis]) * span.step * metres[axis] for axis, span in enumerate(spans))
+    geo, metres_per_unit = local_frame(grid, x, y)
+    dx, dy = (
+        abs(grid.step[axis]) * span.step * metres_per_unit[axis] for axis, span in enumerate(spans)
+    )
+    # This slice flips the rows and the columns where needed, so that [0, 0] is in the south-west.
     south_west_first = np.s_[:: 1 if grid.step[1] > 0 else -1, :: 1 if grid.step[0] > 0 else -1]
     voids = voids[south_west_first]
     terrain = Terrain(

@@ -14,8 +14,9 @@ from panter_common.geodesy.map_frame import MapFrame, to_degrees
 
 # A projection whose scale factor is this close to 1, as UTM's is, is not rescaled.
 _SCALE_TOLERANCE = 0.002
-# This is 30 seconds of arc. Cells smaller than this are in degrees, because no survey has 8 mm
-# cells.
+_EARTH_RADIUS = 6.4e6  # m, roughly
+# This is just over 30 seconds of arc. A smaller cell size is taken to be in degrees, because in
+# metres it would be under 9 mm.
 _MAX_CELL_DEGREES = 0.0084
 _UNIT_SPELLINGS = {
     **dict.fromkeys(("metre", "meter", "metres", "meters", "metro", "metros"), "m"),
@@ -30,12 +31,13 @@ def apply_options(grid: Grid, options: ImportOptions) -> Grid:
     """Returns the grid with what the options add to it. Its `scale` and `offset` give metres."""
     is_picture = grid.path.suffix.lower() == ".png"
     needs_heights = is_picture or (grid.full_scale == 255 and not grid.is_georeferenced)
-    missing = ["--extent METRES (its width)"] * (
-        not grid.is_georeferenced and options.extent is None
-    )
-    missing += ["--heights BLACK,WHITE (in metres)"] * (needs_heights and options.heights is None)
+    missing = []
+    if not grid.is_georeferenced and options.extent is None:
+        missing.append("--extent METRES (its width)")
+    if needs_heights and options.heights is None:
+        missing.append("--heights BLACK,WHITE (in metres)")
     if missing:
-        # Reading some cells refuses a colour picture. The user should learn of that problem first.
+        # Reading some cells raises an error for a colour picture, which no option could fix.
         grid.read(*(range(min(count, 1024)) for count in grid.shape))
         raise InputError(
             f"{grid.path}: a picture does not say how large the ground is. Give "
@@ -68,8 +70,8 @@ def local_frame(grid: Grid, x: float, y: float) -> tuple[GeoOrigin, Pair]:
     origin = GeoOrigin(*to_geographic(grid, x, y))
     # The directions and scales of the axes come from central differences, over about a metre each
     # way.
-    unit = grid.crs.axis_info[0].unit_conversion_factor
-    increment = 1 / (6.4e6 * unit) if grid.crs.is_geographic else 1 / unit
+    unit = grid.crs.axis_info[0].unit_conversion_factor  # in metres, or in radians for degrees
+    increment = 1 / (_EARTH_RADIUS * unit) if grid.crs.is_geographic else 1 / unit
     along_x, along_y = (
         np.subtract(
             origin.to_xy(*to_geographic(grid, x + dx, y + dy)),
@@ -84,9 +86,8 @@ def local_frame(grid: Grid, x: float, y: float) -> tuple[GeoOrigin, Pair]:
     if grid.crs.is_projected and all(abs(each / unit - 1) < _SCALE_TOLERANCE for each in metres):
         metres = unit, unit
     frame = MapFrame(grid.crs.to_wkt(), (x, y), metres)
-    return dataclasses.replace(
-        origin, heading=math.atan2(along_x[1], along_x[0]), map=frame
-    ), metres
+    heading = math.atan2(along_x[1], along_x[0])
+    return dataclasses.replace(origin, heading=heading, map=frame), metres
 
 
 def to_geographic(grid: Grid, x: float, y: float) -> Pair:

@@ -23,6 +23,7 @@ def raster_grid(path: Path, *, holds_codes: bool = False) -> Grid:
     """Returns the raster's grid. With `holds_codes`, it reads a palette's indices, not shades."""
     with open_raster(path) as dataset:
         transform = dataset.transform
+        # The affine transform is x = a column + b row + c, and y = d column + e row + f.
         if transform.b or transform.d or not (transform.a and transform.e):
             raise InputError(
                 f"{path}: its grid is rotated. Save it with north up, as `gdalwarp IN OUT` does."
@@ -84,6 +85,7 @@ def _cells(path: Path, dataset: rasterio.DatasetReader, window: Window, holds_co
             f"Export the {wanted} themselves, as one band."
         )
     with np.errstate(invalid="ignore"):
+        # Of three channels, the median is taken.
         grey = channels[0] if len(channels) == 1 else np.sort(channels, axis=0)[1]
         cells: Array = grey.astype(np.float64)
     if MaskFlags.all_valid not in dataset.mask_flag_enums[0]:

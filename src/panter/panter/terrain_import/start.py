@@ -13,16 +13,23 @@ _GENTLE_GRADE = 0.10
 _ALONG = np.arange(-2.0, 27.0)
 _ACROSS = np.array([-1.5, 0.0, 1.5])
 _UNDER_VEHICLE = slice(0, 7)
+# The candidates are a square lattice with this many points a side, and up to this many measured
+# cells.
+_LATTICE_POINTS, _MAX_MEASURED_CANDIDATES = 31, 499
+# Of two equally good headings the first is taken, so they are listed from the nearest to east.
 _HEADINGS = np.array([0, 1, -1, 2, -2, 3, -3, 4]) * math.pi / 4
 
 
 def find_start_pose(terrain: Terrain, voids: NDArray[np.bool_]) -> tuple[float, float, float]:
     """Returns x, y and yaw. It prefers measured ground, then a gentle slope, then the centre."""
     west, south, east, north = terrain.bounds
-    lattice = np.meshgrid(np.linspace(west, east, 31), np.linspace(south, north, 31))
+    lattice = np.meshgrid(
+        np.linspace(west, east, _LATTICE_POINTS), np.linspace(south, north, _LATTICE_POINTS)
+    )
     # The lattice could miss a narrow survey, so some measured cells are candidates too.
     measured = np.flatnonzero(~voids)
-    rows, columns = np.unravel_index(measured[:: len(measured) // 499 + 1], voids.shape)
+    stride = len(measured) // _MAX_MEASURED_CANDIDATES + 1
+    rows, columns = np.unravel_index(measured[::stride], voids.shape)
     node_x, node_y = terrain.nodes()
     starts_x = np.hstack([lattice[0].ravel(), node_x[columns]])
     starts_y = np.hstack([lattice[1].ravel(), node_y[rows]])

@@ -54,7 +54,7 @@ def fill_voids(heights: Array, voids: NDArray[np.bool_]) -> Array:
     # rim.
     labels, count = ndimage.label(voids, np.ones((3, 3)))
     holes = labels[voids]
-    for sign in (1, -1):
+    for sign in (1, -1):  # The first pass clamps from below, and the second from above.
         lowest_near = ndimage.minimum_filter(np.where(voids, np.inf, sign * heights), size=3)
         rims = np.full(count + 1, np.inf)
         np.minimum.at(rims, holes, lowest_near[voids])

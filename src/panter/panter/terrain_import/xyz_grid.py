@@ -25,7 +25,7 @@ _NAMES = tuple(name for names in (*_DEGREES, *_METRES, _HEIGHTS) for name in nam
 # A point may be off the grid by this fraction of a cell, because files round their coordinates.
 _GRID_TOLERANCE = 0.1
 _MAX_CELLS_PER_POINT = 20
-_SCATTERED = "Make a grid of scattered points first, as `gdal_grid` does."
+_SCATTERED_POINTS_FIX = "Make a grid of scattered points first, as `gdal_grid` does."
 
 
 def xyz_grid(path: Path, *, read_projection: bool = True) -> Grid:
@@ -42,7 +42,9 @@ def xyz_grid(path: Path, *, read_projection: bool = True) -> Grid:
     )
     shape = int(rows.max()) + 1, int(columns.max()) + 1
     if shape[0] * shape[1] > _MAX_CELLS_PER_POINT * len(table):
-        raise InputError(f"{path}: its points fill too little of any regular grid. {_SCATTERED}")
+        raise InputError(
+            f"{path}: its points fill too little of any regular grid. {_SCATTERED_POINTS_FIX}"
+        )
     heights, cells = table.numbers(z, "m", gaps=True), np.full(shape, np.nan)
     cells[rows, columns] = heights
     for row in np.flatnonzero(np.abs(cells[rows, columns] - heights) > 0)[:1]:
@@ -84,14 +86,14 @@ def _grid_axis(
     if len(distinct) < 2:
         raise InputError(f"{table.path}: {column.label} never changes, so this is not ground.")
     gaps = np.diff(distinct)
-    # Each gap is rounded to whole steps separately, so that rounding errors do not add up along a
-    # row.
+    # Missing points make some gaps longer, so the lower quartile of the gaps is taken as one step.
+    # Each gap is rounded to whole steps separately, so that rounding errors do not add up.
     counts = np.concatenate([[0], np.cumsum(np.rint(gaps / np.quantile(gaps, 0.25)))])
     step = float((distinct[-1] - distinct[0]) / counts[-1])
     errors = np.abs((distinct - distinct[0]) / step - counts)[inverse]
     if errors.max() > _GRID_TOLERANCE or counts[-1] > MAX_LINES:
         raise InputError(
             f"{table.location(int(errors.argmax()))}: {column.label} is not on a regular grid "
-            f"here. {_SCATTERED}"
+            f"here. {_SCATTERED_POINTS_FIX}"
         )
     return counts.astype(np.intp)[inverse], float(distinct[0]), step

@@ -21,6 +21,7 @@ import pebble
 from panter.workers.jobs import Item, Outcome, Value, attempt
 from panter.workers.pool import CrashError, Job, Pool
 
+# This option of Linux's prctl() chooses the signal that a process gets when its parent dies.
 _PR_SET_PDEATHSIG = 1
 
 
@@ -96,7 +97,7 @@ def _block_interrupts() -> None:
 def _initialize_worker(scratch: str, parent: int) -> None:
     # Linux kills this worker when its parent dies, even if the parent gets SIGKILL.
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:
+    if os.getppid() != parent:  # The parent died before that call.
         os._exit(1)
     signal.signal(signal.SIGTERM, _exit_on_signal)
     tempfile.tempdir = scratch

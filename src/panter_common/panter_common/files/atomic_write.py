@@ -26,6 +26,6 @@ def write_atomically(writers: Mapping[Path, Callable[[BinaryIO], object]]) -> No
 
 
 def text_writer(text: str) -> Callable[[BinaryIO], object]:
-    # The text may hold a file name that is not UTF-8, which Python keeps as surrogate characters.
     """Returns a writer of this text in UTF-8, for `write_atomically`."""
+    # The text may hold a file name that is not UTF-8, which Python keeps as surrogate characters.
     return lambda file: file.write(text.encode(errors="backslashreplace"))

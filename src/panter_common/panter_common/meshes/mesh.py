@@ -69,13 +69,11 @@ class Mesh:
         normals = _normalised(normals)
         is_flat = np.full(len(self.faces), not smooth)
         for corner in range(3):
-            is_flat |= (normals[self.faces[:, corner]] * face_normals).sum(
-                axis=1
-            ) < _COS_CREASE_ANGLE
+            cosines = (normals[self.faces[:, corner]] * face_normals).sum(axis=1)
+            is_flat |= cosines < _COS_CREASE_ANGLE
 
         # A flat-shaded face gets vertices of its own. Its texture is projected along the axis that
         # is nearest to its normal, because a projection from above would stretch a wall's texture.
-        # faces most, or a wall's would be smeared.
         faces = self.faces.copy()
         faces[is_flat] = len(normals) + np.arange(3 * is_flat.sum()).reshape(-1, 3)
         vertices = np.vstack([self.vertices, self.vertices[self.faces[is_flat].ravel()]])

@@ -131,6 +131,7 @@ def ball(radius: float, sides: int, length: float = 0.0) -> Mesh:
     """Returns a sphere, or a capsule along z if it has a `length`."""
     latitudes = np.linspace(0, math.pi / 2, sides // 4 + 1)
     heights, radii = radius * np.sin(latitudes) + length / 2, radius * np.cos(latitudes)
+    # The lower half mirrors the upper one. A sphere's halves share the ring at the equator.
     lower = slice(None, None if length else 0, -1)
     rings = zip(np.r_[-heights[lower], heights], np.r_[radii[lower], radii], strict=True)
     around = np.exp(2j * math.pi * np.arange(sides) / sides)

@@ -6,7 +6,9 @@ from numpy.typing import NDArray
 from panter_common.arrays import Array
 from panter_common.tables.records import CellError
 
-DAY = 86_400
+DAY = 86_400  # s
+# As hhmmss, these numbers are the times 00:01:00, 01:00:00 and 24:00:00.
+_ONE_MINUTE, _ONE_HOUR, _MIDNIGHT = 100, 10_000, 240_000
 
 
 def read_clock(values: Array, form: str) -> Array:
@@ -20,21 +22,26 @@ def read_clock(values: Array, form: str) -> Array:
 
 
 def is_clock(values: Array) -> bool:
-    """Returns whether numbers with no unit are hhmmss: evenly spaced, but going from 59 to 100."""
+    """Returns whether numbers with no unit are times of day, written as hhmmss.
+
+    Such numbers jump at each minute, as from 101559 to 101600. So they are more evenly spaced when
+    they are read as a clock than when they are read as seconds.
+    """
     rows = np.flatnonzero(~np.isnan(values))
     known = values[rows]
-    if len(known) < 3 or known.max() >= 240_000 or _is_impossible(known).any():
+    if len(known) < 3 or known.max() >= _MIDNIGHT or _is_impossible(known).any():
         return False
     steps, clock_steps = np.diff(known), np.diff(read_clock(known, "hhmmss"))
     if clock_steps.min() < 0 or _unevenness(clock_steps) >= _unevenness(steps) - 1e-3:
         return False
     # Round numbers that were typed, such as 0, 20, 100, 120, fit a clock by chance.
-    if known[0] < 10_000 and np.median(clock_steps) > 5:
+    if known[0] < _ONE_HOUR and np.median(clock_steps) > 5:
         return False
+    # A skip is a step into a new minute. A gap is a skip that is long even when read as a clock.
     skips = np.abs(steps - clock_steps) > 1
     gaps = skips & (clock_steps > 2 * clock_steps[~skips].max(initial=np.median(clock_steps)))
     # Seconds that start near zero and have a gap are not a time of day.
-    if gaps.any() and known[0] >= 100:
+    if gaps.any() and known[0] >= _ONE_MINUTE:
         gap = int(gaps.argmax())
         raise CellError(
             int(rows[gap + 1]),

@@ -25,6 +25,8 @@ _SAMPLE_CHARACTERS = 1_000_000
 
 @dataclass(frozen=True)
 class Layout:
+    """How a table is arranged in its file: its separator, its header and its first row of data."""
+
     separator: str
     columns: tuple[Column, ...]
     header_line: int
@@ -62,6 +64,7 @@ def _is_spaced(text: str, layout: Layout) -> bool:
 
 
 def _layout_with(text: str, separator: str, expected: set[str]) -> Layout | None:
+    """Returns the layout with the best header row for this separator, or None for no rows."""
     rows: list[Record] = []
     # A wrong separator can cause any error. With the right one, the error is reported later.
     with contextlib.suppress(CellError):
@@ -77,10 +80,12 @@ def _layout_with(text: str, separator: str, expected: set[str]) -> Layout | None
         data_seen = data_seen or (len(filled) > 1 and filled == values)
         matches = _count_expected(cells, expected) if 2 * len(values) < len(filled) else 0
         # A header needs two expected names if it holds values, and one if it is below data.
-        if matches < (2 if values else data_seen):
+        min_matches = 2 if values else 1 if data_seen else 0
+        if matches < min_matches:
             continue
         data_row = next((i for i in range(index + 1, len(rows)) if value_columns[i]), len(rows))
         below = value_columns[data_row] if data_row < len(rows) else set()
+        # A row with no expected name must have a title above most of the values.
         if not matches and below and 2 * len(filled & below) <= len(below):
             continue
         score = (matches, len(filled & below), len(filled))

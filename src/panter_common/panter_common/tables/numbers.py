@@ -28,6 +28,8 @@ def _cell_patterns(pattern: str) -> dict[str, re.Pattern[str]]:
     }
 
 
+# With "," as the mark, 1,234 is ambiguous, and 1,5 is decimal. Grouped numbers may have thousands
+# separators, as 1,234 may. Surely grouped ones must have them, as 1,234,567 and 1,234.5 do.
 _LEADING = r"[1-9]\d{0,2}"
 _AMBIGUOUS = _cell_patterns(rf"{_LEADING}M\d{{3}}")
 _DECIMAL = _cell_patterns(rf"(?!{_LEADING}M\d{{3}} *$)\d*(?:{_SPACE}\d{{3}})*M\d+(?:[eE][+-]?\d+)?")
@@ -43,7 +45,11 @@ def shows_decimal(cells: str, mark: str) -> bool:
 def read_numbers(
     cells: str, is_decimal: Callable[[str], bool], missing: Container[str] = MISSING
 ) -> Array:
-    """Returns the numbers, or NaN. `is_decimal(mark)` decides 1,234 if the column cannot."""
+    """Returns each cell's number, or NaN for a cell that is in `missing`.
+
+    In 1,234 the mark could separate decimals or thousands. If no other cell shows which,
+    `is_decimal(mark)` is asked. If it says no, the cell is refused as ambiguous.
+    """
     plain = cells.replace("−", "-")
     marks = [mark for mark in _OTHER_MARK if mark in plain]
     if len(marks) == 2 or (marks and not shows_decimal(plain, marks[0])):

@@ -72,6 +72,7 @@ def _starts_with_names(text: str, layout: Layout) -> bool:
 
 
 def _is_hashed_name(path: Path, line: int, row: list[str], width: int) -> bool:
+    """Returns whether a row that starts with "#" is data with a name like "#2", not a comment."""
     name = row[0].strip()
     if len(row) < width:
         return False
@@ -100,6 +101,7 @@ def _fit_to_header(line: int, cells: list[str], layout: Layout) -> list[str]:
 
 
 def _is_footer(cells: list[str]) -> bool:
+    """Returns whether the row looks like a total, or like a note in the first column alone."""
     first = next((cell for cell in map(str.strip, cells) if cell), "")
     if first and not first[0].isalpha():
         return False

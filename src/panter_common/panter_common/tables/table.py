@@ -82,9 +82,10 @@ class Table:
         return [cell.strip() for cell in self._cells[column.index].split("\n")][: len(self)]
 
     def numbers(self, column: Column, unit: str | None = None, *, gaps: bool = False) -> Array:
-        """Returns the column converted to `unit`, or as written if it or the header has none.
+        """Returns the column's numbers, converted to `unit`.
 
-        With `gaps` a missing value is NaN, and without it an error.
+        They are not converted if `unit` is None, or if the header names no unit. With `gaps` a
+        missing value is NaN, and without it an error.
         """
         factor: Any = 1.0 if unit is None else units.factor(column.unit, unit)
         if factor is None:

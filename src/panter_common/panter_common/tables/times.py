@@ -95,7 +95,9 @@ def _parse_timestamp(row: int, cell: str, form: str) -> tuple[str | None, float]
             f'"{cell[:40]}" is not a time. Write seconds, or a date like 2025-03-01T10:00:00.5.',
         )
     date, hour, minute, second, am_or_pm, zone, offset_hours, offset_minutes, year = match.groups()
-    hours = int(hour) % 12 + 12 * (am_or_pm.upper() == "P") if am_or_pm else int(hour)
+    hours = int(hour)
+    if am_or_pm:
+        hours = hours % 12 + (12 if am_or_pm.upper() == "P" else 0)
     minutes = 60 * hours + int(minute)
     if offset_hours:
         minutes -= 60 * int(offset_hours) + int(offset_hours[0] + (offset_minutes or "0"))

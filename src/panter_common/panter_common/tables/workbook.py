@@ -96,4 +96,6 @@ def _cell_text(cell: Any) -> str:
     is_percent = "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format or "")
     number = f"{100 * value:.15g}" if is_percent else repr(value)
     # In 1.234 the point could be taken for a thousands separator, so a zero is added.
-    return number + "0" * bool(_THREE_DECIMALS.fullmatch(number)) + "%" * is_percent
+    if _THREE_DECIMALS.fullmatch(number):
+        number += "0"
+    return f"{number}%" if is_percent else number

@@ -60,6 +60,7 @@ class Ramps:
             label = lettering(f"{grade:g}%", (self.run * 0.7, 0, 0), (0, -3, 0), (4, 0, 0))
             edge = self.width / 2 - 0.4
             lines = [box((0, self.run), (y - 0.12, y + 0.12), (0, 0.3)) for y in (-edge, edge)]
+            # The marks are built 0.3 m high. This matrix flattens them onto the slope.
             onto_slope = np.array([[1, 0, 0], [0, 1, 0], [grade / 100, 0, paint_thickness / 0.3]])
             marks.append(
                 Mesh.joined([label, *lines]).transformed(onto_slope, (*self.foot(grade), 0))

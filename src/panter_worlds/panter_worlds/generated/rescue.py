@@ -24,7 +24,10 @@ _CLEARANCE = 3.5
 _TRACK_HALF_WIDTH = 2.2
 # The last part of the route, of this length (m), has no track.
 _OFF_TRACK_LENGTH = 44.0
-_HOUSE_SIZE = (8.0, 6.0)
+_HOUSE_SIZE = (8.0, 6.0)  # m
+# The centre of the house is this far (m) beyond the end of the route.
+_HOUSE_DISTANCE = 14
+_TREES_AND_ROCKS = 110
 
 
 def rescue_landscape(seed: int) -> tuple[Terrain, tuple[Obstacle, ...]]:
@@ -33,7 +36,7 @@ def rescue_landscape(seed: int) -> tuple[Terrain, tuple[Obstacle, ...]]:
     terrain = _terrain(seed, route)
     random = np.random.RandomState(seed)
     heading = route[-1] - route[-2]
-    house = route[-1] + 14 * heading / np.linalg.norm(heading)
+    house = route[-1] + _HOUSE_DISTANCE * heading / np.linalg.norm(heading)
     obstacles = [
         *_ruin(terrain, house, math.atan2(heading[1], heading[0]), random),
         *_woods_and_rocks(terrain, route, house, random),
@@ -107,21 +110,21 @@ def _woods_and_rocks(
     house: Array,
     random: np.random.RandomState,
 ) -> Iterator[Obstacle]:
+    """Yields obstacles at random free positions. Of every five, two are rocks and one is an oak."""
     count = 0
-    while count < 110:
+    while count < _TREES_AND_ROCKS:
         # Most obstacles stand near the route, where a lidar sees them.
         point = route[random.randint(len(route))] + random.normal(0, 13, 2)
         x, y = point.tolist()
         is_rock = count % 5 < 2
         diameter = random.uniform(0.6, 2.0) if is_rock else random.uniform(0.3, 0.5)
-        # A tree's crown is wider than its trunk. The window's camera is behind the start.
+        # A tree's crown is wider than its trunk.
         clearance = _CLEARANCE + (diameter / 2 if is_rock else 2.0)
-        if (
-            np.hypot(*(route - point).T).min() < clearance
-            or (x < 0 and abs(y) < 7)
-            or math.dist(point, house) < 11
-            or not terrain.contains(1.05 * x, 1.05 * y)
-        ):
+        is_on_route = np.hypot(*(route - point).T).min() < clearance
+        blocks_camera = x < 0 and abs(y) < 7  # The window's camera is behind the start.
+        is_near_house = math.dist(point, house) < 11
+        is_near_edge = not terrain.contains(1.05 * x, 1.05 * y)
+        if is_on_route or blocks_camera or is_near_house or is_near_edge:
             continue
         ground, rpy = terrain.height(x, y), (0.0, 0.0, random.uniform(0, math.pi))
         if is_rock:

@@ -79,7 +79,10 @@ def _edge_crossings(triangles: Array, y: NDArray[np.intp]) -> Array:
 
 
 def _spanned_indices(values: Array, limit: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Returns the first integer, and the count of those below `limit`, that each row spans."""
+    """Returns, for each row, the first integer within its range of values, and their count.
+
+    Only the integers in `range(limit)` count.
+    """
     first = np.clip(np.ceil(np.nanmin(values, axis=1) - _EDGE_TOLERANCE), 0, limit)
     stop = np.clip(np.floor(np.nanmax(values, axis=1) + _EDGE_TOLERANCE) + 1, 0, limit)
     return first.astype(np.intp), np.maximum(stop - first, 0).astype(np.intp)
@@ -88,6 +91,9 @@ def _spanned_indices(values: Array, limit: int) -> tuple[NDArray[np.intp], NDArr
 def _concatenated_ranges(
     firsts: NDArray[np.intp], counts: NDArray[np.intp]
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Returns many ranges end to end: the range that each number is in, and the numbers."""
+    """Joins many ranges of integers. Returns the index of each number's range, and the numbers.
+
+    For `firsts` [5, 20] and `counts` [2, 3], that is [0, 0, 1, 1, 1] and [5, 6, 20, 21, 22].
+    """
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) + (firsts - np.cumsum(counts) + counts)[owners]

@@ -15,6 +15,8 @@ from panter_common.meshes.mesh import Mesh
 
 @dataclass(frozen=True, eq=False)
 class Solids:
+    """A set of fixed triangles that the tyres and the chassis can touch."""
+
     rows: Array = field(repr=False)
     """Each row is a triangle: three corners, its maximum friction, and 1 if it is never soft."""
 
@@ -64,8 +66,8 @@ def floors(crossings: list[tuple[float, bool]], headroom: float) -> list[float]:
     ordered = sorted(distinct, key=lambda crossing: (crossing[0], not crossing[1]))
     lower = [
         height
-        for (height, faces_up), (above, is_top) in itertools.pairwise(ordered)
-        if faces_up and not is_top and above - height > headroom
+        for (height, faces_up), (above, above_faces_up) in itertools.pairwise(ordered)
+        if faces_up and not above_faces_up and above - height > headroom
     ]
     # The highest face is always a floor, even if its mesh is inside out.
     return [*lower, max(crossings)[0]] if crossings else []

@@ -18,7 +18,7 @@ MAX_CELLS = 2049**2
 RUN_SURFACE = 255
 """In a surface grid, this code means the surface that the run was given."""
 OWN_SURFACES = 128
-"""The surfaces in a terrain's `own_surfaces` have the codes from this one up."""
+"""The user's own surfaces, which a terrain lists in `own_surfaces`, have codes from this one up."""
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ _BIT_DEPTH_OFFSET = 24
 def world_copy(path: Path, folder: Path, *, solid_ground: bool) -> ET.Element:
     """Returns the world's SDF, in which fixed shapes do not collide with force tyres.
 
-    Our own force model carries such a vehicle. Without `solid_ground`, a heightmap's collision is
-    removed, because it is slow to load.
+    Force tyres get their forces from our own model, and not from Gazebo's contacts. Without
+    `solid_ground`, a heightmap's collision is removed, because it is slow to load.
     """
     document = read_user_world(path)
     shapes = fixed_shapes(document)
@@ -60,6 +60,7 @@ def _replace_heightmap(fixed: FixedShape, folder: Path, is_needed: bool) -> None
 
 
 def _can_be_drawn(shape: ET.Element) -> bool:
+    """Returns False for a heightmap whose picture has 16 bits, which Gazebo cannot draw."""
     picture = Path(shape.findtext("uri") or "")
     return (
         not picture.is_file()

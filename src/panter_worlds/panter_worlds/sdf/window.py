@@ -11,7 +11,7 @@ Floors = Callable[[float, float], list[float]]
 
 _AMBIENT = (0.45, 0.46, 0.5)
 _SKY = (0.62, 0.76, 0.92)
-# The camera's position (m) from the rear axle, at which it looks: behind, to the right and above.
+# The camera looks at the rear axle from this offset (m): behind, to the right and above.
 _CAMERA_OFFSET = (-3.6, -3.0, 2.2)
 # In each frame the camera moves this fraction of the way to that position.
 _FOLLOW_GAIN = 0.15

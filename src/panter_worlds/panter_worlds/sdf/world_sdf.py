@@ -21,7 +21,7 @@ from panter_worlds.world import World
 
 _GAZEBO_WORLD_NAME = "PanterWorld"
 
-# Each of Gazebo's systems has the middle part of its library's name, and its class.
+# For each Gazebo system, this gives the NAME in ignition-gazebo-NAME-system, and its C++ class.
 _SYSTEMS = {
     "physics": ("physics", "Physics"),
     "user_commands": ("user-commands", "UserCommands"),

@@ -80,7 +80,8 @@ def fixed_shapes(document: Document) -> list[FixedShape]:
 def user_ground(document: Document) -> tuple[Plane | Terrain | None, SdfGround]:
     """Returns the world's plane or height grid, and its other shapes.
 
-    Neither has any ground if the ground may be in a shape that only Gazebo can collide with.
+    If the ground may be in a shape that only Gazebo can collide with, the first value is None and
+    the second has no solids.
     """
     found = list(_classify_collisions(document))
     fixed = [shape for shape in found if isinstance(shape, FixedShape) and shape.mask]

@@ -31,7 +31,7 @@ def read_numbers(parent: ET.Element, tag: str, default: str, file: Path) -> Arra
     if len(values) != count or not np.isfinite(values).all():
         raise InputError(
             f'{file}: <{tag}> of <{parent.tag}> is "{text[:60]}". Give {count} '
-            f"number{'s' * (count > 1)}, with decimal points and no commas."
+            f"number{'s' if count > 1 else ''}, with decimal points and no commas."
         )
     return values
 

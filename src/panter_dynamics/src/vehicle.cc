@@ -56,14 +56,14 @@ PerWheel<Corner> MakeCorners(SharedParts& owner, const VehicleSettings& settings
 Wheel::Wheel(const WheelSettings& settings, const MassProperties& body, double step,
              double given_gravity)
     : mass(body.mass),
-      is_contact_tyre(settings.tyre.model == TyreModel::kContact),
+      uses_gazebo_contact(settings.tyre.model == TyreModel::kContact),
       carcass(settings, step),
       transient_slip(settings, body.inertia(1, 1) / (settings.radius * settings.radius)),
       sinkage(settings),
       soil_shear{transient_slip.equivalent_mass, settings.axle.width},
+      rotor{settings.excess_inertia},
       rut_spacing(Rut::kSpacing * settings.wheelbase),
       contact_slip(settings.tyre.contact_slip),
-      excess_inertia(settings.excess_inertia),
       hub_offset(ToVector(settings.hub_offset)),
       gravity(given_gravity) {}
 

@@ -27,7 +27,7 @@ class Plant {
         ground(settings.ground, settings.vehicle.surfaces),
         near_full_lock_(settings.vehicle.driver.steering.max_angle - kFullLockMargin),
         max_steering_torque_(settings.vehicle.driver.steering.max_torque) {
-    if (model.corners[0].wheel->is_contact_tyre) {
+    if (model.corners[0].wheel->uses_gazebo_contact) {
       for (JointHandle& wheel : wheels) wheel.MeasureLoad();
     }
   }

@@ -31,6 +31,10 @@ class VehicleSystem : public gazebo::System,
   }
 
   void PreUpdate(const gazebo::UpdateInfo& info, Ecm& ecm) override {
+    // A service that moves the vehicle stops its wheels in this update, even in a paused world.
+    const bool is_moved =
+        plant_ && ecm.Component<components::JointVelocityReset>(plant_->wheels[0].entity);
+    if (is_moved) state_->ForgetLastSpeeds();
     if (info.paused || info.dt.count() <= 0) return;
     // A spawned model gets its pose only after Configure.
     if (!plant_) {
@@ -47,6 +51,7 @@ class VehicleSystem : public gazebo::System,
     telemetry_->Publish(info.simTime - info.dt, now);
     const Request request = ReadRequest(has_heartbeat);
     plant_->Apply(Step(plant_->model, plant_->ground, now, request, *state_, dt), request.drives);
+    if (is_moved) state_->ForgetLastSpeeds();
     // AckermannSteering has no timeout of its own.
     if (settings_.is_ideal && !has_heartbeat) {
       for (JointHandle& wheel : plant_->wheels) wheel.CommandSpeed(0);

@@ -17,8 +17,8 @@ _STRUT_MARGIN, _TREAD_MARGIN = 0.8, 0.1
 _RESISTANCE_WARNING, _RESISTANCE_LIMIT = 0.25, 1.0
 # No real soil lets a wheel sink this many radii.
 _MAX_SINKAGE = 4.0
-# The rotors' false pitching moment over the vehicle's true one gets a warning, or is refused, here.
-_ROTOR_WARNING, _ROTOR_LIMIT = 0.15, 1.0
+# The rotors' reflected inertia over the chassis' own gets a warning, or is refused, here.
+_ROTOR_WARNING, _ROTOR_LIMIT = 0.15, 0.75
 
 
 def longest_stable_step(vehicle: Vehicle, longest: float = DEFAULT_STEP) -> float | None:
@@ -75,16 +75,19 @@ def _check_soil(vehicle: Vehicle, name: str, sinkage: float) -> None:
 def check_rotors(vehicle: Vehicle) -> None:
     """Checks that the error of lumping each motor's rotor into its wheel is small.
 
-    A wheel has its rotor's inertia times the gear ratio squared, so it accelerates correctly. But
-    the rotor's angular momentum grows only with the gear ratio, so the body pitches too much.
+    A wheel's body has its rotor's inertia times the gear ratio squared about its axle, and half of
+    that about its other axes. Those inertias also resist the rotation of the whole vehicle.
     """
-    motors = vehicle.motors
-    excess = 4 * motors.rotor_inertia * motors.gear_ratio * (motors.gear_ratio - 1)
-    ratio = excess / (vehicle.mass * vehicle.centre_of_mass[2] * vehicle.wheels.radius)
+    motors, (roll_inertia, pitch_inertia, _) = vehicle.motors, vehicle.chassis.inertia
+    reflected = 4 * motors.rotor_inertia * motors.gear_ratio**2
+    unsprung = sum(corner.unsprung_mass for corner in vehicle.corners)
+    roll_inertia += unsprung * vehicle.geometry.track**2 / 4
+    pitch_inertia += unsprung * vehicle.geometry.wheelbase**2 / 4
+    ratio = max(reflected / 2 / roll_inertia, reflected / pitch_inertia)
     message = (
         f"With motors.gear_ratio {motors.gear_ratio:g} and motors.rotor_inertia "
-        f"{motors.rotor_inertia:g} kg m², the model overstates by {ratio:.0%} how much load moves "
-        "between the axles as the vehicle speeds up or brakes."
+        f"{motors.rotor_inertia:g} kg m², the model overstates the vehicle's inertia in roll or "
+        f"pitch by {ratio:.0%}."
     )
     if ratio > _ROTOR_LIMIT:
         raise InputError(f"{message} That is outside the model at any step. Lower one of them.")

@@ -79,6 +79,10 @@ def _kinetic_and_potential(reference: ReferenceVehicle, states: Sequence[State])
         * reference.spin_inertias.sum()
         / 4
     )
+    # A rotor turns at the chassis' pitch rate plus the gear ratio times the wheel's relative speed.
+    ratio = reference["motors.gear_ratio"]
+    excess = reference["motors.rotor_inertia"] * ratio * (ratio - 1)
+    total -= excess * angular_velocity[:, 1] * _field(states, "wheel_speeds").sum(axis=1)
     for part in reference.parts:
         lever = np.tile(part.position - reference.state_origin, (len(states), 1))
         part_velocity = velocity.copy()

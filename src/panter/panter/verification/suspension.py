@@ -130,9 +130,12 @@ def load_transfer_checks(bench: Bench) -> list[Check]:
     load_transfer = sum(parked.wheel_loads[2:]) - sum(level.wheel_loads[2:]) * math.cos(slope)
     checks = [within("load_transfer_slope", load_transfer, moment / reference.wheelbase, 3, "N")]
 
+    # A rotor's angular momentum is proportional to the gear ratio, and not to its square.
+    rotor = reference["motors.rotor_inertia"] * reference["motors.gear_ratio"]
+    momentum_per_speed = reference.wheel_inertias + rotor
     wheel_accelerations = np.subtract(after.wheel_speeds, before.wheel_speeds) / 0.1
     acceleration = (after.speed - before.speed) / 0.1
-    moment = mass * acceleration * height + wheel_accelerations @ reference.spin_inertias
+    moment = mass * acceleration * height + wheel_accelerations @ momentum_per_speed
     moment += pitch_lever * (level.pitch - after.pitch)
     moment += reference[f"surfaces.{PAVED}.rolling_resistance"] * weight * reference.rolling_radius
     load_transfer = sum(after.wheel_loads[2:]) - sum(level.wheel_loads[2:])
@@ -141,8 +144,7 @@ def load_transfer_checks(bench: Bench) -> list[Check]:
     )
 
     roll, lateral_acceleration = turning.roll - level.roll, turning.speed * turning.yaw_rate
-    rotor = reference["motors.rotor_inertia"] * reference["motors.gear_ratio"]
-    gyroscopic = (reference.wheel_inertias + rotor) @ turning.wheel_speeds * turning.yaw_rate
+    gyroscopic = momentum_per_speed @ turning.wheel_speeds * turning.yaw_rate
     # The wishbones move both tyres of an axle towards the outside of the turn.
     slopes = reference.instant_centres()[1]
     travels = np.subtract(turning.suspension_travel, level.suspension_travel)

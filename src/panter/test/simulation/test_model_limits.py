@@ -63,7 +63,26 @@ def test_rotors_that_outweigh_the_body_are_outside_the_model():
     with pytest.raises(InputError, match=r"gear_ratio 200.*at any step"):
         Simulation(load_vehicle(overrides={"motors.gear_ratio": 200}))
     with pytest.warns(PanterWarning, match="overstates"):
-        Simulation(load_vehicle(overrides={"motors.gear_ratio": 40})).close()
+        Simulation(load_vehicle(overrides={"motors.gear_ratio": 50})).close()
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("ratio", [15, 40])
+def test_wheels_that_spin_up_in_the_air_pitch_the_body_by_their_true_momentum(engine, ratio):
+    """The rotors' angular momentum is proportional to the gear ratio, and not to its square."""
+    rates = []
+    for rotor in (0.0, 0.01):
+        keys = {"motors.gear_ratio": ratio, "motors.rotor_inertia": rotor}
+        with Simulation(load_vehicle(overrides=keys), engine=engine) as sim:
+            rigs.lift(sim, 20)
+            start = sim.run(Torque(0), 0.6)
+            sim.run(Torque(20), 0.5)
+            end = sim.run(Torque(0), 0.3)
+        spin_up = np.subtract(end.wheel_speeds, start.wheel_speeds)
+        inertias = np.array([20.75, 20.75, 25.2, 25.2]) * 0.343**2 / 2 + rotor * ratio
+        rates.append((start.angular_velocity[1] - end.angular_velocity[1]) / (inertias @ spin_up))
+    # Each rate is one over the vehicle's pitch inertia, about 630 kg m² with the reflected part.
+    assert 1 / rates[1] - 1 / rates[0] == pytest.approx(4 * 0.01 * ratio**2, abs=20)
 
 
 def test_soft_ground_is_outside_the_model_where_it_is_driven_on():

@@ -299,6 +299,7 @@ class Stepper {
   void Teleport(Change change) {
     state.distance += LastStepDistance();
     change();
+    state.vehicle.ForgetLastSpeeds();
     state.last_motion = engine.Now().chassis;
   }
 

@@ -45,6 +45,11 @@ struct VehicleModel {
 struct VehicleState {
   explicit VehicleState(const VehicleModel& model);
 
+  /// Call this when speeds are set from outside, so that the jump does not count as acceleration.
+  void ForgetLastSpeeds() {
+    for (Wheel::State& wheel : wheels) wheel.rotor = {};
+  }
+
   PerWheel<Wheel::State> wheels;
   PerWheel<Driveline::State> drivelines;
   ChassisContact::State chassis_contact;

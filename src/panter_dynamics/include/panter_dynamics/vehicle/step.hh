@@ -39,7 +39,7 @@ struct Forces {
   PerSide steering_rates{};
   /// The magnitude of the ground's force on the chassis (N).
   double chassis_contact = 0;
-  /// The part of the torque in `chassis` that comes from the tyres' effective radius (Nm).
+  /// The part of the torque in `chassis` that is the sum of the wheels' `reaction` (Nm).
   Eigen::Vector3d tyre_reaction{0, 0, 0};
 };
 
@@ -88,7 +88,7 @@ inline Forces PassiveForces(const VehicleModel& model, const Ground& ground, con
                                                                now.struts[same_axle].position);
   }
   // With `contact` tyres, Gazebo computes the chassis' contacts too.
-  if (!model.corners[0].wheel->is_contact_tyre) {
+  if (!model.corners[0].wheel->uses_gazebo_contact) {
     forces.chassis =
         model.chassis_contact.Step(state.chassis_contact, ground, obstacles, now.chassis, dt);
   }

@@ -1,6 +1,7 @@
 // One wheel on the ground: where its tyre touches, and with what force.
 #pragma once
 
+#include "panter_dynamics/powertrain/rotor.hh"
 #include "panter_dynamics/suspension/wishbones.hh"
 #include "panter_dynamics/tyre/rigid_ring.hh"
 #include "panter_dynamics/tyre/soil_shear.hh"
@@ -14,14 +15,17 @@ struct Wheel {
 
   double mass;  // kg
   /// If this is true, Gazebo computes the contact, and this model only observes it.
-  bool is_contact_tyre;
+  bool uses_gazebo_contact;
   Carcass carcass;
   TransientSlip transient_slip;
   Sinkage sinkage;
   SoilShear soil_shear;
-  double rut_spacing;  // m
-  /// These three are as in WheelSettings and TyreSettings.
-  double contact_slip, excess_inertia;
+  RotorCorrection rotor;
+  /// The distance between two samples along a rut (m).
+  double rut_spacing;
+  /// The slip ratio that traction control allows if Gazebo computes the contact.
+  double contact_slip;
+  /// From the kingpin to the wheel's centre (m).
   Eigen::Vector3d hub_offset;
   double gravity;  // m/s²
 
@@ -30,6 +34,7 @@ struct Wheel {
     TransientSlip::State transient_slip;
     Sinkage::State sinkage;
     SoilShear::State soil_shear;
+    RotorCorrection::State rotor;
     Eigen::Vector3d ring_displacement{0, 0, 0};
     /// The hub's motion and the wheel's angle at the start of the step. The hub's axes do not spin.
     Motion hub;
@@ -40,7 +45,7 @@ struct Wheel {
     double rolling_radius = 0, loaded_radius = 0;
     /// The force of the ground on the tread, in the direction of rolling (N).
     double longitudinal_force = 0;
-    /// The camber is against the ground, and positive when the wheel leans to the right.
+    /// The camber is measured from the ground's normal. It is positive with a lean to the right.
     double sin_camber = 0;
     /// How much faster the tread moves than the hub, and the hub's own speed (m/s).
     double slip_speed = 0, ground_speed = 0;
@@ -56,7 +61,7 @@ struct Wheel {
     }
   };
 
-  /// All that the wheel may touch.
+  /// This holds the ground, the obstacles and the ruts near the wheel.
   struct Surroundings {
     const Ground& ground;
     /// This is null if no obstacle is near.
@@ -65,16 +70,17 @@ struct Wheel {
     /// The rut of the other wheel on the same side, and that wheel's width (m).
     const Rut& other_rut;
     double other_width;
-    /// See Sinkage::Input.
+    /// While the vehicle settles at the start, soil rises again under a lighter load.
     bool soil_recovers = false;
   };
 
   struct Load {
-    /// The load on the engine's wheel, about its centre.
+    /// The force and torque on the wheel's body in the physics engine, about its centre.
     Wrench wrench;
     /// The wishbones add a force along the strut (N), and a torque about the axle (Nm).
     double jacking_force = 0, axle_torque = 0;
-    /// The torque on the chassis that balances a part of `wrench`: see `WheelLoad`.
+    /// The torque on the chassis (Nm). It comes from the rotor's gears, and from the difference
+    /// between the rolling radius and the loaded radius.
     Eigen::Vector3d reaction{0, 0, 0};
   };
 
@@ -85,13 +91,9 @@ struct Wheel {
     const Eigen::Vector3d joint_axis = knuckle.rotation.col(1);
     Motion hub = knuckle.At(hub_offset);
     hub.angular_velocity += spin.speed * joint_axis;
-    // The wheel's link has its rotor's inertia times the gear ratio squared, but the rotor's
-    // angular momentum grows only with the ratio. This cancels the gyroscopic moment of the excess.
-    const Eigen::Vector3d gyroscopic =
-        excess_inertia * spin.speed * hub.angular_velocity.cross(joint_axis);
 
     Load load;
-    if (is_contact_tyre) {
+    if (uses_gazebo_contact) {
       ObserveEngineContact(state, surroundings.ground, hub, spin, dt);
     } else {
       const Eigen::Vector3d axle = (joint_axis + linkage.rotation.cross(joint_axis)).normalized();
@@ -117,7 +119,9 @@ struct Wheel {
     }
     state.hub = hub;
     state.angle = spin.position;
-    load.wrench.torque += gyroscopic;
+    const RotorCorrection::Torques correction = rotor.Step(state.rotor, knuckle, spin.speed, dt);
+    load.wrench.torque += correction.on_wheel;
+    load.reaction += correction.on_chassis;
     return load;
   }
 
@@ -216,7 +220,7 @@ struct Wheel {
     return face;
   }
 
-  /// This also serves a wheel that is climbing out of soil on to hard ground.
+  /// Returns the force and torque on a tyre that is in soil, or is climbing out of it.
   [[gnu::noinline]] Wrench TyreLoadInSoil(State& state, const Surroundings& surroundings,
                                           const TyreMotion& tyre, const ContactPoint& contact,
                                           const ContactFrame& frame, const Surface& surface,
@@ -225,9 +229,9 @@ struct Wheel {
     const Eigen::Vector2d position = tyre.position.head<2>();
     const double width = sinkage.width, rim_speed = state.ground_speed + state.slip_speed;
     const RutOverlap own =
-        surroundings.own_rut.OverlapAt(position, width, width, rut_spacing, true);
+        surroundings.own_rut.OverlapAt(position, width, width, rut_spacing, /*is_own=*/true);
     const RutOverlap other = surroundings.other_rut.OverlapAt(
-        position, width, surroundings.other_width, rut_spacing, false);
+        position, width, surroundings.other_width, rut_spacing, /*is_own=*/false);
     const RutOverlap& rut = own.depth * own.fraction > other.depth * other.fraction ? own : other;
     const Eigen::Array2d velocity(state.ground_speed, tyre.velocity.dot(frame.lateral));
     const Sinkage::Contact patch = sinkage.Step(
@@ -247,7 +251,7 @@ struct Wheel {
       force = shear.force;
       force_at_hub.x() -= (1 - patch.mean_cosine) * force.x();
       state.transient_slip = {{0, 0}, shear.peak_slip, shear.grip_used};
-      // The tyre has a rolling resistance of its own only as far as it flattens.
+      // The tyre's own rolling resistance is proportional to the flattened part of the contact.
       state.rolling_torque =
           patch.flat_fraction * surface.rolling_resistance * patch.load * state.rolling_radius;
     } else {

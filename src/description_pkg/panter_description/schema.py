@@ -37,6 +37,13 @@ class Parameter:
     """Whether the value is computed from other keys, and so changes with them."""
 
 
+def derived(old: Parameter | None, value: float, unit: str) -> Parameter:
+    """Returns a parameter that follows from other keys. An unchanged value keeps its source."""
+    if old is not None and old.value == value:
+        return dataclasses.replace(old, is_derived=True)
+    return Parameter(value, unit, "derived", is_derived=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Key:
     """The values that one key accepts. A vector's range holds for each of its three numbers."""
@@ -47,6 +54,8 @@ class Key:
     """The minimum and the maximum."""
     excludes_minimum: bool = False
     choices: tuple[str | bool, ...] = ()
+    hint: str = ""
+    """Advice for a value that is out of range, such as how to convert a usual unit."""
 
     @property
     def is_numeric(self) -> bool:
@@ -85,6 +94,7 @@ class Key:
             raise ValueError(
                 f"{list(value) if is_vector else value} is out of range. "
                 f"Give {_NUMERIC_KINDS[self.kind]} {lower_limit} and {upper_limit}."
+                + (f" {self.hint}" if self.hint else "")
             )
 
     def _allows(self, value: float) -> bool:
@@ -94,8 +104,10 @@ class Key:
         return minimum <= value <= maximum and not (self.excludes_minimum and value == minimum)
 
 
-def number(unit: str, minimum: float = -_NO_LIMIT, maximum: float = _NO_LIMIT) -> Key:
-    return Key("number", unit, (minimum, maximum))
+def number(
+    unit: str, minimum: float = -_NO_LIMIT, maximum: float = _NO_LIMIT, hint: str = ""
+) -> Key:
+    return Key("number", unit, (minimum, maximum), hint=hint)
 
 
 def positive(unit: str, maximum: float = _NO_LIMIT) -> Key:

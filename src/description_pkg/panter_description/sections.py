@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from panter_common.names import AIR_DENSITY
+from panter_description.components.cone_index import SOIL_KINDS
+from panter_description.components.inflation import MAX_PRESSURE, MIN_PRESSURE, resistance_ratio
 from panter_description.schema import (
     FILE,
     Length,
@@ -24,6 +26,9 @@ Size = Annotated[Vector, vector(number("m", 0.01, 20))]
 Torque = Annotated[float, number("Nm", 0, 100_000)]
 Damping = Annotated[float, number("N s/m", 0, 100_000)]
 Fraction = Annotated[float, number("", 0, 1)]
+_IN_PASCALS = "Multiply bar by 100000, kPa by 1000, or psi by 6895."
+TyrePressure = Annotated[float, number("Pa", MIN_PRESSURE, MAX_PRESSURE, _IN_PASCALS)]
+_CONE_INDEX_IN_PASCALS = "Multiply MPa by 1000000, kPa by 1000, or psi by 6895."
 
 
 @dataclass(frozen=True)
@@ -131,6 +136,8 @@ class Steering:
 class Tyres:
     model: Annotated[str, choice("magic_formula", "hsri", "linear", "contact")]
     file: Annotated[str | None, FILE]
+    pressure: TyrePressure
+    nominal_pressure: TyrePressure
     vertical_stiffness: Annotated[float, number("N/m", 1000, 1e7)]
     vertical_damping: Damping
     sidewall: Length
@@ -148,6 +155,11 @@ class Tyres:
     camber_stiffness: Annotated[float, number("1/rad", 0, 10)]
     tread_depth: Annotated[float, number("m", 0, 0.5)]
     rolling_resistance: Annotated[float, number("", 0, 0.2)]
+
+    @property
+    def own_rolling_resistance(self) -> float:
+        """The rolling resistance from the tyre's flexing, at its present pressure."""
+        return self.rolling_resistance * resistance_ratio(self.pressure, self.nominal_pressure)
 
 
 @dataclass(frozen=True)
@@ -245,10 +257,13 @@ class Air:
 class Soil:
     """A soft ground: Bekker's pressure-sinkage law, and Janosi and Hanamoto's shear law.
 
-    The pressure under a tyre of width b at a sinkage z is (kc / b + kphi) z^n. To add a stock soil,
-    follow the steps above `surfaces` in `data/vehicle.yaml`.
+    The pressure under a tyre of width b at a sinkage z is (kc / b + kphi) z^n. The six values may
+    follow from `kind` and `cone_index`. To add a stock soil, follow the steps above `surfaces` in
+    `data/vehicle.yaml`.
     """
 
+    kind: Annotated[str | None, choice(*SOIL_KINDS)]
+    cone_index: Annotated[float, number("Pa", 10e3, 10e6, _CONE_INDEX_IN_PASCALS)]
     n: Annotated[float, number("", 0.05, 2)]
     kc: Annotated[float, number("N/m^(n+1)", -1e7, 1e8)]
     kphi: Annotated[float, number("N/m^(n+2)", 0, 1e9)]

@@ -7,6 +7,7 @@ from functools import cached_property
 from panter_common.names import GRAVITY
 from panter_description import sections
 from panter_description.components.efficiency_map import EfficiencyMap
+from panter_description.components.inflation import stiffness_ratio
 from panter_description.components.rolling_radius import effective_rolling_radius, rated_radius
 from panter_description.components.sensors import Sensor
 from panter_description.components.tir import TyreFile
@@ -201,6 +202,17 @@ class Vehicle:
         sideways.
         """
         return self.geometry.track + self.geometry.wheelbase**2 / self.geometry.track
+
+    @property
+    def patch_stiffness(self) -> float:
+        """The tyre's stiffness (N/m) that sets its contact patch on soil.
+
+        It follows the pressure, even if `tyres.vertical_stiffness` is given and so does not.
+        """
+        tyres = self.tyres
+        if self.parameters["tyres.vertical_stiffness"].is_derived:
+            return tyres.vertical_stiffness
+        return tyres.vertical_stiffness * stiffness_ratio(tyres.pressure, tyres.nominal_pressure)
 
     def uses_traction_control(self, *, velocity_mode: bool) -> bool:
         """Returns whether the motors limit the wheels' slip.

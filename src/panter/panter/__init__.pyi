@@ -1,3 +1,4 @@
+from . import rigs
 from .aliases import InputError, PanterWarning, Torque, Velocity, load_vehicle
 from .errors import SimulationError
 from .simulation.batch import Batch
@@ -18,4 +19,5 @@ __all__ = [
     "load_terrain",
     "load_tyre",
     "load_vehicle",
+    "rigs",
 ]

@@ -1,4 +1,7 @@
-"""Test rigs: these lift, launch, tilt or pull a simulated vehicle, which no command can do."""
+"""Test rigs: these lift, launch, tilt or pull a simulated vehicle, which no command can do.
+
+`single_wheel` runs one wheel alone.
+"""
 
 import math
 import os
@@ -7,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from panter.simulation.simulation import Simulation
+from panter.simulation.single_wheel import single_wheel as single_wheel
 from panter_common.names import GRAVITY
 from panter_description.vehicle import Vehicle
 

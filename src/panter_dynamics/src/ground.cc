@@ -40,28 +40,10 @@ Soil::Soil(const SoilSettings& settings)
       kphi(settings.kphi),
       cohesion(settings.cohesion),
       friction(std::tan(settings.friction_angle)),
-      shear_modulus(settings.shear_modulus) {
-  // Wong and Reece put the peak of the pressure at (c1 + c2 × slip) times the entry angle.
-  constexpr double kC1 = 0.4, kC2 = 0.15;
-  const double rolling = DistributeLoad(kC1, rolling_);
-  const double spinning = DistributeLoad(kC1 + kC2, spinning_);
-  bearing_loss_ = 1 - spinning / rolling;
-}
-
-double Soil::DistributeLoad(double peak, LoadDistribution& fractions) const {
-  constexpr int kSamplesPerSection = 16;
-  double sum = 0;
-  for (int i = 0; i < kSections * kSamplesPerSection; ++i) {
-    const double angle = 1 - (i + 0.5) / (kSections * kSamplesPerSection);
-    // Behind the peak, the pressure is a stretched mirror image of the pressure in front of it.
-    const double front_angle = angle > peak ? angle : 1 - angle / peak * (1 - peak);
-    const double pressure = std::pow(1 - front_angle * front_angle, n);
-    fractions[i / kSamplesPerSection] += pressure;
-    sum += pressure;
-  }
-  for (double& fraction : fractions) fraction /= sum;
-  return sum;
-}
+      shear_modulus(settings.shear_modulus),
+      pressure_limit(settings.pressure_limit),
+      digging(settings.digging),
+      max_grip(settings.max_grip) {}
 
 Obstacles::Obstacles(const double* rows, std::size_t count) {
   triangles_.reserve(count);

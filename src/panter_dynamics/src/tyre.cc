@@ -78,6 +78,7 @@ Sinkage::Sinkage(const WheelSettings& settings)
       width(settings.axle.width),
       stiffness(settings.tyre.vertical_stiffness),
       damping(settings.tyre.vertical_damping),
+      patch_stiffness(settings.patch_stiffness),
       tread_depth(settings.tyre.tread_depth) {}
 
 }  // namespace panter

@@ -11,6 +11,7 @@ from panter_common.errors import InputError, prefix_errors, unknown_choice, warn
 from panter_common.files.file_kinds import read_head, refuse_other_kind, refuse_zero_bytes
 from panter_common.files.text import parse_number, read_text
 from panter_common.frozen import FrozenDict
+from panter_description.components.inflation import MAX_PRESSURE, MIN_PRESSURE
 
 MAX_BYTES = 500_000
 
@@ -24,12 +25,13 @@ _TIMES = {"s": 1.0, "sec": 1.0, "second": 1.0, "ms": 1e-3, "millisecond": 1e-3, 
 _UNITS = {"LENGTH": _LENGTHS, "FORCE": _FORCES, "TIME": _TIMES}
 
 # Each value's powers of length, force and time. The fitted coefficients have no dimension, whatever
-# [UNITS] says, and the pressures are used only as a ratio.
+# [UNITS] says, and the pressures are taken to be in Pa.
 _DIMENSIONS = {
     "UNLOADED_RADIUS": (1, 0, 0),
     "FNOMIN": (0, 1, 0),
     "VERTICAL_STIFFNESS": (-1, 1, 0),
     "VERTICAL_DAMPING": (-1, 1, 1),
+    "PFZ1": (0, 0, 0),
     "INFLPRES": (0, 0, 0),
     "NOMPRES": (0, 0, 0),
 }
@@ -49,6 +51,13 @@ class TyreFile:
     version: int
     measured_on_right: bool
     coefficients: Mapping[str, float]
+
+    @property
+    def pressures(self) -> tuple[float | None, float | None]:
+        """The inflation and the nominal pressure (Pa). One that no tyre could have is None."""
+        values = (self.coefficients.get(name, 0) for name in ("INFLPRES", "NOMPRES"))
+        inflation, nominal = (v if MIN_PRESSURE <= v <= MAX_PRESSURE else None for v in values)
+        return inflation, nominal or inflation
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,9 @@ steering:
 tyres:
   model: magic_formula
   file: null
-  vertical_stiffness: {value: 83000, source: assumed}
+  # This is 0.5 bar. It gives 83 kN/m, which is tyres.vertical_stiffness.
+  pressure: {value: 50000, source: assumed}
+  nominal_pressure: {value: 50000, source: assumed}
   vertical_damping: {value: 300, source: assumed}
   sidewall: {value: 0.13, source: assumed}
   rim_stiffness: {value: 500000, source: assumed}
@@ -123,7 +125,6 @@ tyres:
   nominal_load: {value: 2100, source: assumed}
   contact_slip: {value: 0.05, source: assumed}
   camber_stiffness: {value: 0.9, source: assumed}
-  # These two are used only on a soil.
   tread_depth: {value: 0.015, source: assumed}
   rolling_resistance: {value: 0.015, source: assumed}
   # The rest give the Magic Formula coefficients, unless a tyre file is given.
@@ -233,40 +234,17 @@ surfaces:
     peak_friction: {value: 0.1, source: assumed}
     sliding_friction: {value: 0.07, source: assumed}
     rolling_resistance: {value: 0.01, source: assumed}
-  # The soils are from the table in Wong's Theory of Ground Vehicles, in SI units: dry sand, sandy
-  # loam, clayey soil, wet heavy clay and snow. It has no shear modulus, so those are typical values.
+  # The sand is loose, the loam is a soft field, the clay is moist, and the mud is a very soft clay.
   dry_sand:
-    soil:
-      n: {value: 1.1, source: assumed}
-      kc: {value: 990, source: assumed}
-      kphi: {value: 1528430, source: assumed}
-      cohesion: {value: 1040, source: assumed}
-      friction_angle: {value: 0.48869, source: assumed}
-      shear_modulus: {value: 0.025, source: assumed}
+    soil: {kind: sand, cone_index: {value: 250000, source: assumed}}
   sandy_loam:
-    soil:
-      n: {value: 0.7, source: assumed}
-      kc: {value: 5270, source: assumed}
-      kphi: {value: 1515040, source: assumed}
-      cohesion: {value: 1720, source: assumed}
-      friction_angle: {value: 0.50615, source: assumed}
-      shear_modulus: {value: 0.015, source: assumed}
+    soil: {kind: loam, cone_index: {value: 450000, source: assumed}}
   clay:
-    soil:
-      n: {value: 0.5, source: assumed}
-      kc: {value: 13190, source: assumed}
-      kphi: {value: 692150, source: assumed}
-      cohesion: {value: 4140, source: assumed}
-      friction_angle: {value: 0.22689, source: assumed}
-      shear_modulus: {value: 0.01, source: assumed}
+    soil: {kind: clay, cone_index: {value: 300000, source: assumed}}
   mud:
-    soil:
-      n: {value: 0.11, source: assumed}
-      kc: {value: 1840, source: assumed}
-      kphi: {value: 103270, source: assumed}
-      cohesion: {value: 20690, source: assumed}
-      friction_angle: {value: 0.10472, source: assumed}
-      shear_modulus: {value: 0.01, source: assumed}
+    soil: {kind: clay, cone_index: {value: 75000, source: assumed}}
+  # This is the snow of the table in Wong's Theory of Ground Vehicles, in SI units. That table has
+  # no shear modulus, so this is a typical one.
   soft_snow:
     soil:
       n: {value: 1.6, source: assumed}

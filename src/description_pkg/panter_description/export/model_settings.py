@@ -15,6 +15,7 @@ from panter_common.settings_text import Settings
 from panter_description import sections
 from panter_description.components.tir import TyreFile
 from panter_description.mechanics.model_limits import check_rotors, check_stability, check_surfaces
+from panter_description.mechanics.soil import SOIL_LAW
 from panter_description.mechanics.tyre import camber_slip, tyre_of
 from panter_description.mechanics.wishbones import kinematics_of
 from panter_description.schema import Vector
@@ -145,6 +146,7 @@ def _wheel_settings(
         "magic_formula": magic_formula_settings(tyre),
         "is_mirrored": (corner.side < 0) != tyre.measured_on_right,
         "radius": vehicle.wheels.radius,
+        "patch_stiffness": vehicle.patch_stiffness,
         "camber_slip": camber_slip(vehicle),
         "excess_inertia": vehicle.motors.rotor_inertia * ratio * (ratio - 1),
         "hub_offset": np.subtract(corner.wheel.position, corner.knuckle.position).tolist(),
@@ -179,12 +181,15 @@ def _wishbone_settings(corner: Corner) -> Settings:
     }
 
 
-def _surface_settings(vehicle: Vehicle, name: str) -> sections.Surface:
+def _surface_settings(vehicle: Vehicle, name: str) -> sections.Surface | Settings:
     surface = vehicle.surfaces[name]
     if surface.soil is None:
         return surface
     # The soil model computes the soil's own resistance, so only the tyre's part is given.
-    return replace(surface, rolling_resistance=vehicle.tyres.rolling_resistance)
+    return vars(surface) | {
+        "rolling_resistance": vehicle.tyres.own_rolling_resistance,
+        "soil": vars(surface.soil) | SOIL_LAW.for_soil(surface.soil)._asdict(),
+    }
 
 
 def _from_footprint(vehicle: Vehicle, point: Vector) -> Vector:

@@ -17,6 +17,8 @@ _STRUT_MARGIN, _TREAD_MARGIN = 0.8, 0.1
 _RESISTANCE_WARNING, _RESISTANCE_LIMIT = 0.25, 1.0
 # No real soil lets a wheel sink this many radii.
 _MAX_SINKAGE = 4.0
+# The soil law was compared with measurements or with Brixius's relation in these ranges (Pa).
+CHECKED_CONE_INDEX, CHECKED_PRESSURE = (70e3, 2000e3), (30e3, 300e3)
 # The rotors' reflected inertia over the chassis' own gets a warning, or is refused, here.
 _ROTOR_WARNING, _ROTOR_LIMIT = 0.15, 0.75
 
@@ -59,12 +61,36 @@ def check_surfaces(vehicle: Vehicle, names: Iterable[str]) -> None:
             warn(f"{message} So a grade that it climbs here may be {excess:.0f} % too steep.")
 
 
+def unchecked_soil_values(vehicle: Vehicle, surfaces: Iterable[str]) -> dict[str, str]:
+    """Returns a sentence, by its key, for each value that the soil law was not checked for."""
+    keys = {
+        f"surfaces.{name}.soil.cone_index": (f"The cone index of {name}", CHECKED_CONE_INDEX)
+        for name in surfaces
+        if vehicle.surfaces[name].soil
+    }
+    if keys:
+        keys["tyres.pressure"] = ("The tyre pressure", CHECKED_PRESSURE)
+    sentences = {}
+    for key, (subject, (low, high)) in keys.items():
+        parameter = vehicle.parameters[key]
+        if not low <= parameter.value <= high:
+            about = "about " if parameter.is_derived else ""
+            sentences[key] = (
+                f"{subject}, {about}{parameter.value / 1000:.4g} kPa, is outside the "
+                f"{low / 1000:g} to {high / 1000:g} kPa for which the soil law was checked."
+            )
+    return sentences
+
+
 def _check_soil(vehicle: Vehicle, name: str, sinkage: float) -> None:
     if vehicle.tyres.model == "contact":
         raise InputError(
             f"{name} is a soil, which `contact` tyres (tyres.model) cannot sink in. Use a force "
             "tyre, such as magic_formula, or a hard surface."
         )
+    for key, sentence in unchecked_soil_values(vehicle, [name]).items():
+        if not vehicle.parameters[key].is_derived:
+            warn(sentence)
     if sinkage > _MAX_SINKAGE * vehicle.wheels.radius:
         warn(
             f"A wheel would sink {sinkage:.3g} m in surfaces.{name}.soil. Check that kc, kphi and "

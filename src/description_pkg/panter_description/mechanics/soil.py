@@ -1,34 +1,147 @@
-"""Computes a vehicle's sinkage, resistance and thrust on a soil, at its static loads.
+"""Computes a wheel's sinkage, resistance and pull on a soil, in steady motion.
 
-The formulas are Bekker's, and Janosi and Hanamoto's: see Wong, Theory of Ground Vehicles. The
-soils themselves are in `data/vehicle.yaml`.
+This is the law of panter_dynamics' `tyre/sinkage.hh` and `tyre/soil_shear.hh`, which doc/soil.md
+explains. The soils themselves are in `data/vehicle.yaml`.
 """
 
+import functools
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from panter_description.sections import Soil, Surface
 from panter_description.vehicle import Vehicle
 
-_BISECTIONS = 16
+_BISECTIONS = 12
+_MAX_SLIP = 0.95
+# The floor of a rut yields by this much (m) before it carries its full load.
+_RUT_FLOOR_COMPLIANCE = 5e-4
+
+
+class SoilLaw(NamedTuple):
+    """The constants that all soils share. `benchmarks/soil/measured_tyres.py` fits the first two."""
+
+    pressure_limit: float = 88.4e3
+    """Above this mean pressure (Pa), more load gives no more friction."""
+    digging: float = 0.118
+    """The layer that a slipping tread removes at `pressure_limit`, in wheel radii."""
+    max_grip: float = 0.88
+    """The greatest shear force divided by the load. This is Brixius's value for firm soil."""
+
+    def for_soil(self, soil: Soil) -> "SoilLaw":
+        """Returns the law for one soil. It differs only if the friction angle is over 60°.
+
+        No real soil has such an angle, but `panter tilt` uses one to stop the tyres from sliding.
+        """
+        return self._replace(max_grip=max(self.max_grip, math.tan(soil.friction_angle) / 2))
+
+
+SOIL_LAW = SoilLaw()
+
+
+class TyreOnSoil(NamedTuple):
+    """What the soil law needs to know of a tyre. Lengths are in metres."""
+
+    radius: float
+    width: float
+    stiffness: float
+    tread_depth: float
+    rolling_resistance: float
+
+    def patch_length(self, load: float) -> float:
+        """Returns the length of the contact patch on hard ground, under this load (N)."""
+        deflection = min(load / self.stiffness, self.radius / 2)
+        return 1.6 * math.sqrt(self.radius * deflection) + 0.7 * deflection
 
 
 @dataclass(frozen=True)
 class SoilContact:
-    """The contact of one wheel with a soil, in metres and newtons."""
+    """The contact of one wheel with a soil, in metres and newtons. The fields are for no slip."""
 
+    tyre: TyreOnSoil
     soil: Soil
+    load: float
     sinkage: float
-    length: float
-    """The length of the contact, along which the soil is sheared."""
-    resistance: float
-    max_thrust: float
-    """The soil's shear strength over the contact, by the Mohr-Coulomb criterion."""
+    fresh_depth: float
+    """The part of the sinkage that no earlier wheel has compacted."""
+    law: SoilLaw
+
+    @functools.cached_property
+    def length(self) -> float:
+        """The length of the contact, along which the soil is sheared."""
+        return self._length_at(self.fresh_depth)
+
+    @functools.cached_property
+    def resistance(self) -> float:
+        """The force that tows the wheel: the rut's face, and the flexing of the tyre."""
+        flat_fraction = (self.tyre.patch_length(self.load) / self.length) ** 2
+        flexing = flat_fraction * self.tyre.rolling_resistance
+        return self.load * (self.fresh_depth / self.length + flexing)
+
+    @functools.cached_property
+    def max_thrust(self) -> float:
+        """The soil's shear strength over the contact."""
+        return self._strength(self.length)
+
+    @property
+    def best_slip(self) -> float:
+        """The slip that traction control allows. The pull is close to its greatest there."""
+        grip = self.max_thrust / self.load
+        return min(max(math.sqrt(grip * self.soil.shear_modulus / self._dug_layer), 0.1), 0.35)
 
     def thrust(self, slip: float) -> float:
-        """Returns the thrust at this slip, by Janosi and Hanamoto's law at a uniform pressure."""
-        relative_shear = max(slip, 1e-9) * self.length / self.soil.shear_modulus
-        return self.max_thrust * (1 + math.expm1(-relative_shear) / relative_shear)
+        """Returns the shear force at this slip, if the wheel does not dig."""
+        return self.max_thrust * self._mobilised(slip, self.length)
+
+    def dug_depth(self, slip: float) -> float:
+        """Returns how much deeper the wheel runs at this slip."""
+        slip = min(slip, _MAX_SLIP)
+        return self._dug_layer * slip / math.sqrt(1 - slip)
+
+    def pull(self, slip: float) -> float:
+        """Returns the net force on the axle at this slip, which is from 0 to 1."""
+        radius, face = self.tyre.radius, self.fresh_depth + self.dug_depth(slip)
+        length = self._length_at(face)
+        # The rim slopes where it is round, so only a part of its shear force is horizontal.
+        round_fraction = 2 * radius * face / length**2
+        cosine = 1 - round_fraction * min(face, radius) / (3 * radius)
+        shear = self._strength(length) * self._mobilised(1 - cosine * (1 - slip), length)
+        return cosine * shear - self.load * face / length
+
+    @functools.cached_property
+    def _relative_pressure(self) -> float:
+        return self.load / (self.tyre.width * self.length) / self.law.pressure_limit
+
+    @functools.cached_property
+    def _dug_layer(self) -> float:
+        worn = self.law.digging * self.tyre.radius * self._relative_pressure
+        return math.hypot(self.tyre.tread_depth, worn)
+
+    def _length_at(self, depth: float) -> float:
+        return math.sqrt(2 * self.tyre.radius * depth + self.tyre.patch_length(self.load) ** 2)
+
+    def _strength(self, length: float) -> float:
+        """Returns Mohr and Coulomb's strength, with its limits on the pressure and on the grip."""
+        friction = math.tan(self.soil.friction_angle) / math.sqrt(1 + self._relative_pressure**4)
+        grip = self.soil.cohesion * self.tyre.width * length / self.load + friction
+        max_grip = self.law.for_soil(self.soil).max_grip
+        return float(self.load * grip / (1 + (grip / max_grip) ** 4) ** 0.25)
+
+    def _mobilised(self, slip: float, length: float) -> float:
+        """Returns the fraction of the strength that is used, by Janosi and Hanamoto's law."""
+        displacement = max(slip, 1e-9) * length / self.soil.shear_modulus
+        return 1 + math.expm1(-displacement) / displacement
+
+
+def tyre_on_soil(vehicle: Vehicle, width: float) -> TyreOnSoil:
+    """Returns the vehicle's tyre of this width."""
+    return TyreOnSoil(
+        vehicle.wheels.radius,
+        width,
+        vehicle.patch_stiffness,
+        vehicle.tyres.tread_depth,
+        vehicle.tyres.own_rolling_resistance,
+    )
 
 
 def soil_contacts(
@@ -36,71 +149,56 @@ def soil_contacts(
 ) -> tuple[SoilContact, SoilContact]:
     """Returns the contacts of a front wheel, and of a rear wheel that runs in its rut.
 
-    A vehicle that `is_starting` has made no rut yet.
+    The loads are the static ones. A vehicle that `is_starting` has made no rut yet.
     """
     loads, wheels = vehicle.static_loads, vehicle.wheels
-    front = _contact(vehicle, soil, wheels.front.width, sum(loads[:2]) / 2, 0.0, 0.0)
+    front = soil_contact(tyre_on_soil(vehicle, wheels.front.width), soil, sum(loads[:2]) / 2)
     in_rut = 0.0 if is_starting else min(1.0, wheels.front.width / wheels.rear.width)
-    rear = _contact(vehicle, soil, wheels.rear.width, sum(loads[2:]) / 2, front.sinkage, in_rut)
-    return front, rear
+    rear_tyre = tyre_on_soil(vehicle, wheels.rear.width)
+    return front, soil_contact(rear_tyre, soil, sum(loads[2:]) / 2, front.sinkage, in_rut)
 
 
 def soil_surface(vehicle: Vehicle, soil: Soil) -> Surface:
-    """Returns the soil as a surface: its thrust at full slip and its resistance, per weight."""
+    """Returns the soil as a surface. Its friction minus its resistance is its greatest pull."""
     contacts, side_weight = soil_contacts(vehicle, soil), sum(vehicle.static_loads) / 2
-    friction = sum(contact.thrust(1.0) for contact in contacts) / side_weight
     resistance = sum(contact.resistance for contact in contacts) / side_weight
+    pull = sum(contact.pull(contact.best_slip) for contact in contacts) / side_weight
+    friction = max(pull + resistance, 0.01)
     return Surface(friction, friction, resistance, soil)
 
 
-def _contact(
-    vehicle: Vehicle, soil: Soil, width: float, load: float, rut_depth: float, in_rut: float
+def soil_contact(
+    tyre: TyreOnSoil,
+    soil: Soil,
+    load: float,
+    rut_depth: float = 0.0,
+    in_rut: float = 0.0,
+    law: SoilLaw = SOIL_LAW,
 ) -> SoilContact:
-    """Returns one wheel's contact. `in_rut` is the fraction of its width that is in the rut."""
-    n, radius = soil.n, vehicle.wheels.radius
-    # At a sinkage z, each metre of the contact's length carries modulus * z^n newtons.
-    modulus = soil.kc + width * soil.kphi
-    deflection = load / vehicle.tyres.vertical_stiffness
-    patch_length = 1.6 * math.sqrt(radius * deflection) + 0.7 * deflection
+    """Returns one wheel's contact. `in_rut` is the fraction of its width that is in a rut."""
+    n, diameter, patch_length = soil.n, 2 * tyre.radius, tyre.patch_length(load)
+    # At a sinkage z, each metre of the contact's length carries modulus × zⁿ newtons.
+    modulus = soil.kc + tyre.width * soil.kphi
 
-    def rigid_length(depth: float, fresh_depth: float) -> float:
-        """Returns the length on which the peak pressure would carry a rigid wheel's load."""
+    def bearing_length(depth: float, fresh_depth: float) -> float:
+        """Returns the length on which the greatest pressure would carry the same load."""
         if fresh_depth <= 0:
             return 0.0
-        return (1 - n * fresh_depth / (3 * depth)) * math.sqrt(2 * radius * fresh_depth)
+        flat = patch_length * min(1.0, fresh_depth / _RUT_FLOOR_COMPLIANCE)
+        length = math.sqrt(diameter * fresh_depth + flat * flat)
+        return length - n * fresh_depth / (3 * depth) * diameter * fresh_depth / length
 
-    def bearing_length(depth: float, minimum: float) -> float:
-        """Returns the mean of that length over the tyre's width, beside the rut and in it."""
-        length = (1 - in_rut) * max(rigid_length(depth, depth), minimum)
-        if depth > rut_depth:
-            length += in_rut * max(rigid_length(depth, depth - rut_depth), minimum)
-        return length
+    def bearing_load(depth: float) -> float:
+        length = (1 - in_rut) * bearing_length(depth, depth)
+        length += in_rut * bearing_length(depth, depth - rut_depth)
+        return float(modulus * depth**n * length)
 
-    # On fresh soil the wheel sinks as a rigid one does, or less if its tyre flattens first.
-    rigid_sinkage = (3 * load / ((3 - n) * modulus * math.sqrt(2 * radius))) ** (2 / (2 * n + 1))
-    flattened_sinkage = (load / (modulus * patch_length)) ** (1 / n)
-    sinkage = min(rigid_sinkage, flattened_sinkage)
-    if in_rut:
-        # There is no formula for a wheel in a rut, so bisection finds the depth that carries it.
-        too_shallow, sinkage = 0.0, rut_depth + sinkage
-        for _ in range(_BISECTIONS):
-            middle = (too_shallow + sinkage) / 2
-            if modulus * middle**n * bearing_length(middle, patch_length) > load:
-                sinkage = middle
-            else:
-                too_shallow = middle
-
-    # The compaction resistance is the work of pressing the soil down, less what the rut has had.
-    compacted_depth = min(rut_depth, sinkage)
-    compaction = modulus * (sinkage ** (n + 1) - in_rut * compacted_depth ** (n + 1)) / (n + 1)
-    # The tyre has its own rolling resistance only as far as it is flattened.
-    flattened = 1 - bearing_length(sinkage, 0.0) / max(bearing_length(sinkage, patch_length), 1e-12)
-    fresh_depth = min(radius, sinkage - in_rut * compacted_depth)
-    length = max(patch_length, math.sqrt(fresh_depth * (2 * radius - fresh_depth)))
-    return SoilContact(
-        soil,
-        sinkage,
-        length,
-        resistance=compaction + flattened * vehicle.tyres.rolling_resistance * load,
-        max_thrust=soil.cohesion * width * length + load * math.tan(soil.friction_angle),
-    )
+    # No tyre sinks deeper below the rut than Bekker's rigid wheel does, so bisection starts there.
+    rigid_sinkage = (3 * load / ((3 - n) * modulus * math.sqrt(diameter))) ** (2 / (2 * n + 1))
+    shallow, deep = 0.0, rut_depth + rigid_sinkage
+    for _ in range(_BISECTIONS):
+        middle = (shallow + deep) / 2
+        shallow, deep = (shallow, middle) if bearing_load(middle) > load else (middle, deep)
+    too_little, too_much = load - bearing_load(shallow), bearing_load(deep) - load
+    sinkage = shallow + (deep - shallow) * too_little / (too_little + too_much)
+    return SoilContact(tyre, soil, load, sinkage, sinkage - in_rut * min(rut_depth, sinkage), law)

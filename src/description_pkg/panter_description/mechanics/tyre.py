@@ -1,6 +1,7 @@
 """Gives the Magic Formula coefficients of the tyre that a vehicle runs on."""
 
 import math
+from dataclasses import replace
 
 from panter_description.components.tir import TyreFile
 from panter_description.vehicle import Vehicle
@@ -11,8 +12,11 @@ def tyre_of(vehicle: Vehicle) -> TyreFile:
 
     The coefficients have the names of Pacejka's MF 5.2.
     """
-    if vehicle.tyre_file is not None:
-        return vehicle.tyre_file
+    if file := vehicle.tyre_file:
+        if not file.pressures[1]:
+            return file
+        pressure = {"INFLPRES": vehicle.tyres.pressure}
+        return replace(file, coefficients={**file.coefficients, **pressure})
     tyres = vehicle.tyres
     stiffest_load_ratio = tyres.stiffest_load / tyres.nominal_load
     coefficients = {

@@ -5,14 +5,12 @@ A user gives either key of a pair, and the other one is derived from it.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from panter_common.errors import warn
 from panter_description.components.rolling_radius import rated_radius
-from panter_description.schema import Key, Parameter
+from panter_description.schema import Key, Parameter, derived
 from panter_description.vehicle_file.entries import Entry
-
-DERIVED = "derived"
 
 
 @dataclass(frozen=True)
@@ -94,12 +92,9 @@ def derive_linked_keys(
             total = values[link.base] * factor + offset
             # A very small total is not rounded to zero.
             key, value = link.total, round(total, link.decimals) or total
-        old = parameters.get(key)
-        if old is not None and old.value == value:
-            parameters[key] = replace(old, is_derived=True)
-        else:
-            source = DERIVED if old else link.stock_source
-            parameters[key] = Parameter(value, keys[key].unit, source, is_derived=True)
+        # The stock vehicle has no earlier value, and names the source of its total.
+        old = parameters.get(key) or Parameter(value, keys[key].unit, link.stock_source)
+        parameters[key] = derived(old, value, keys[key].unit)
 
 
 def _warn_if_ignored(given: Sequence[Entry], stated: float, implied: float) -> None:

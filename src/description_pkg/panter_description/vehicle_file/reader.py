@@ -20,6 +20,10 @@ from panter_description.schema import FILE, SOURCES, Key, Parameter, build, keys
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.entries import Entry, entries_of, parse_tree, read_entries
 from panter_description.vehicle_file.linked_keys import derive_linked_keys
+from panter_description.vehicle_file.pressure_keys import (
+    derive_pressure_keys,
+    warn_if_pressure_is_ignored,
+)
 from panter_description.vehicle_file.rules import (
     OverloadError,
     check_auxiliary_load,
@@ -29,18 +33,18 @@ from panter_description.vehicle_file.rules import (
 )
 from panter_description.vehicle_file.surface_keys import (
     add_surfaces,
-    check_new_surfaces,
+    complete_surfaces,
     surface_keys,
     surface_kinds,
     surfaces_of,
 )
+from panter_description.vehicle_file.upgrade import upgrade_from_version_1
 
 FORMAT_VERSION = 2
 FILE_KEYS = tuple(name for name, key in keys_of(Vehicle).items() if key is FILE)
 
 _DATA = Path(__file__).parents[1] / "data"
 _EFFICIENCY_MAP = "motors.efficiency_map"
-_CAPACITY = "battery.capacity_kwh"
 _SENSOR_NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 
 
@@ -53,7 +57,9 @@ def load_vehicle(
     """
     if not (isinstance(path, str | os.PathLike | None) and isinstance(overrides, Mapping | None)):
         raise InputError('Call it as load_vehicle("my.yaml", overrides={"payload.mass": 150}).')
-    entries = _upgrade(read_entries(_locate(path))) if path is not None else []
+    entries = read_entries(_locate(path)) if path is not None else []
+    if _format_version(entries) == 1:
+        entries = upgrade_from_version_1(entries, _stock_parameters(), _is_overloaded)
     return _apply_entries(None, [*entries, *entries_of(overrides or {})])
 
 
@@ -102,14 +108,15 @@ def _format_version(entries: Iterable[Entry]) -> int:
 def _stock_parameters() -> Mapping[str, Parameter]:
     path = _DATA / "vehicle.yaml"
     entries = list(entries_of(parse_tree(path, path.read_text(encoding="utf-8"))))
-    keys = _all_keys(
-        {kind: kind for kind in SENSOR_TYPES}, surface_kinds(entry.key for entry in entries)
-    )
+    surfaces = surface_kinds(entry.key for entry in entries)
+    keys = _all_keys({kind: kind for kind in SENSOR_TYPES}, surfaces)
     parameters = {
         entry.key: Parameter(key.convert(entry.raw), key.unit, entry.source or "")
         for entry in entries
         if (key := keys.get(entry.key))
     }
+    complete_surfaces(surfaces, parameters, ())
+    derive_pressure_keys(parameters, dict(parameters), None)
     derive_linked_keys(parameters, keys, ())
     return parameters
 
@@ -120,27 +127,6 @@ def _all_keys(sensor_types: Mapping[str, str], surfaces: Mapping[str, bool]) -> 
     for sensor, kind in sensor_types.items():
         keys |= {f"sensors.{sensor}.{name}": k for name, k in keys_of(SENSOR_TYPES[kind]).items()}
     return keys
-
-
-def _upgrade(entries: list[Entry]) -> list[Entry]:
-    """Returns the entries of a file of any version, as the present format would state them.
-
-    In version 1, the battery's capacity did not change the mass. So if the vehicle cannot carry
-    such a file's battery, its chassis keeps the stock mass.
-    """
-    locations = {entry.key: entry.location for entry in entries}
-    masses = {"battery.mass_per_kwh", "chassis.mass_without_battery", "chassis.mass"}
-    if _format_version(entries) > 1 or _CAPACITY not in locations or masses & locations.keys():
-        return entries
-    if not _is_overloaded(entries):
-        return entries
-    mass = _stock_parameters()["chassis.mass"].value
-    warn(
-        f"{locations[_CAPACITY]}: the vehicle cannot carry this battery. As format_version is 1, "
-        f"chassis.mass stays {mass:g} kg, which no real vehicle could. Give battery.mass_per_kwh "
-        "or chassis.mass."
-    )
-    return [*entries, Entry("chassis.mass", mass, locations[_CAPACITY], Path())]
 
 
 def _is_overloaded(entries: list[Entry]) -> bool:
@@ -169,11 +155,13 @@ def _apply_entries(base: Vehicle | None, entries: list[Entry]) -> Vehicle:
             locations[entry.key] = entry.location
         else:
             _refuse_unless_empty_section(entry, keys)
-    check_new_surfaces(surfaces, parameters, locations)
+    complete_surfaces(surfaces, parameters, entries)
     if "tyres.file" in locations:
         tyre = _load_tyre_file(parameters, locations["tyres.file"])
     if location := locations.get(_EFFICIENCY_MAP):
         efficiency_map = _load_efficiency_map(parameters[_EFFICIENCY_MAP].value, location)
+    derive_pressure_keys(parameters, _stock_parameters(), tyre)
+    warn_if_pressure_is_ignored(parameters, locations, tyre)
     derive_linked_keys(parameters, keys, entries)
     sensors = {
         name: build(SENSOR_TYPES[kind], parameters, f"sensors.{name}.")
@@ -273,16 +261,15 @@ def _load_efficiency_map(path: str | None, location: str) -> EfficiencyMap | Non
 
 
 def _load_tyre_file(parameters: dict[str, Parameter], location: str) -> TyreFile | None:
-    """Reads the tyre file. Its vertical stiffness and damping replace only the stock values."""
+    """Reads the tyre file. Its vertical damping replaces only the stock value."""
     path = parameters["tyres.file"].value
     if path is None:
         return None
     with prefix_errors(f"{location}: tyres.file", InputError):
         tyre = read_tir(path)
-    for name in ("vertical_stiffness", "vertical_damping"):
-        key, value = f"tyres.{name}", tyre.coefficients.get(name.upper())
-        if value and parameters[key] == _stock_parameters()[key]:
-            parameters[key] = _to_parameter(Entry(key, value, path, Path()), keys_of(Vehicle)[key])
+    key, damping = "tyres.vertical_damping", tyre.coefficients.get("VERTICAL_DAMPING")
+    if damping and parameters[key] == _stock_parameters()[key]:
+        parameters[key] = _to_parameter(Entry(key, damping, path, Path()), keys_of(Vehicle)[key])
     radius, wheel = tyre.coefficients.get("UNLOADED_RADIUS"), parameters["wheels.radius"].value
     if radius and abs(radius - wheel) > 0.01 * wheel:
         warn(

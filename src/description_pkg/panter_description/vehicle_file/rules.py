@@ -115,7 +115,7 @@ def _all_faults(vehicle: Vehicle) -> Faults:
             ("tyres", "payload", *_MASS_KEYS),
             f"the weight presses a tyre flat: the vehicle weighs {vehicle.mass:.0f} kg. Lighten it "
             "(payload.mass, battery.mass_per_kwh or chassis.mass), or raise "
-            "tyres.vertical_stiffness.",
+            "tyres.pressure or tyres.vertical_stiffness.",
         )
     if vehicle.tyre_file and vehicle.tyres.model in ("hsri", "linear"):
         yield (

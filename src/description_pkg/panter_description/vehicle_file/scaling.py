@@ -59,7 +59,8 @@ def _scaled(dimensions: MainDimensions, softening: float) -> Vehicle:
     stock = load_vehicle()
     rules_by_pattern, values = _scaling_rules(dimensions, stock, softening), dict[str, Any]()
     for key, parameter in stock.parameters.items():
-        if parameter.source and not parameter.is_derived:
+        # The tyre's stiffness is scaled too, because its pressure alone cannot make it soft enough.
+        if key == "tyres.vertical_stiffness" or (parameter.source and not parameter.is_derived):
             rules = (rule for names, rule in rules_by_pattern.items() if _matches_any(key, names))
             rule = next(rules, 1.0)
             value = rule(parameter.value) if callable(rule) else np.multiply(parameter.value, rule)

@@ -4,16 +4,18 @@ A user's file can add a surface under a new name. The stock ones are in `data/ve
 """
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from panter_common.errors import InputError, prefix_errors, warn
 from panter_common.names import check_surface_name
 from panter_common.suggestions import similar_names
+from panter_description.components.inflation import resistance_ratio
 from panter_description.mechanics.soil import soil_surface
 from panter_description.schema import Key, Parameter, build, keys_of
 from panter_description.sections import Soil, Surface
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.entries import Entry
+from panter_description.vehicle_file.soil_keys import derive_soil
 
 _HARD_KEYS = keys_of(Surface)
 _SOIL_KEYS = {f"soil.{name}": key for name, key in keys_of(Soil).items()}
@@ -67,25 +69,30 @@ def add_surfaces(
     return kinds, [entry for entry in entries if entry.key not in unused]
 
 
-def check_new_surfaces(
-    kinds: Mapping[str, bool], parameters: Mapping[str, Parameter], locations: Mapping[str, str]
+def complete_surfaces(
+    kinds: Mapping[str, bool], parameters: dict[str, Parameter], entries: Sequence[Entry]
 ) -> None:
-    """Refuses a new surface that lacks a key, because it has no stock values."""
+    """Derives the soils' values. Refuses a new surface that lacks a key, as it has no stock ones."""
     for name, is_soil in kinds.items():
-        keys = surface_keys({name: is_soil})
-        given = [key for key in keys if key in locations]
-        if not given:
-            continue
-        location = locations[given[0]]
-        with prefix_errors(location):
-            check_surface_name(name)
-        if missing := [key.split(".", 2)[2] for key in keys if key not in parameters]:
+        given = next((e for e in entries if e.key.startswith(f"surfaces.{name}.")), None)
+        if given:
+            with prefix_errors(given.location):
+                check_surface_name(name)
+        try:
+            if is_soil:
+                derive_soil(parameters, name, entries)
+            elif missing := [
+                key for key in _HARD_KEYS if f"surfaces.{name}.{key}" not in parameters
+            ]:
+                raise InputError(
+                    f"surfaces.{name} is a new surface, so it needs {', '.join(missing)} too."
+                )
+        except InputError as error:
+            if given is None:
+                raise
             similar = similar_names(name, [other for other in kinds if other != name])
-            guess = f' Did you mean "{given[0].replace(name, similar[0], 1)}"?' if similar else ""
-            raise InputError(
-                f"{location}: surfaces.{name} is a new {'soil' if is_soil else 'surface'}, so it "
-                f"needs {', '.join(missing)} too.{guess}"
-            )
+            guess = f' Did you mean "{given.key.replace(name, similar[0], 1)}"?' if similar else ""
+            raise InputError(f"{given.location}: {error}{guess}") from None
 
 
 def surfaces_of(
@@ -99,7 +106,8 @@ def surfaces_of(
 
 
 def _soil_surface(vehicle: Vehicle, prefix: str, locations: Mapping[str, str]) -> Surface:
-    soil: Soil = build(Soil, vehicle.parameters, f"{prefix}soil.")
+    kind = vehicle.parameters.get(f"{prefix}soil.kind")
+    soil: Soil = build(Soil, vehicle.parameters, f"{prefix}soil.", kind=kind and kind.value)
     location = next(
         (location for key, location in locations.items() if key.startswith(prefix)), "wheels"
     )
@@ -117,8 +125,13 @@ def _soil_surface(vehicle: Vehicle, prefix: str, locations: Mapping[str, str]) -
 
 
 def _hard_surface(vehicle: Vehicle, prefix: str, locations: Mapping[str, str]) -> Surface:
-    """Returns the surface, with a sliding friction that is no higher than its peak friction."""
+    """Returns the surface for the tyres' pressure. Its sliding friction is at most its peak."""
     surface: Surface = build(Surface, vehicle.parameters, prefix, soil=None)
+    # The pressure changes only the part of the resistance that comes from the tyre's flexing.
+    tyres = vehicle.tyres
+    flexing = min(surface.rolling_resistance, tyres.rolling_resistance)
+    change = flexing * (resistance_ratio(tyres.pressure, tyres.nominal_pressure) - 1)
+    surface = dataclasses.replace(surface, rolling_resistance=surface.rolling_resistance + change)
     if surface.sliding_friction <= surface.peak_friction:
         return surface
     if location := locations.get(f"{prefix}sliding_friction"):

@@ -52,7 +52,7 @@ def parse_parameters(text: str, vehicle: Vehicle, surfaces: Collection[str]) -> 
             if parameter in keys_of(Surface) and key not in keys:
                 raise InputError(
                     f"--parameters: {name}: that surface is a soil. Fit its own values, such as "
-                    "soil.kphi, soil.cohesion or soil.friction_angle."
+                    "soil.cone_index or soil.friction_angle."
                 )
             kind = keys[key].kind if key in keys else None
             if kind not in (("vector",) if axis is not None else ("number", "vector")):

@@ -15,6 +15,7 @@ import numpy as np
 from panter.manoeuvres.conditions import Conditions, Setting
 from panter.manoeuvres.dynamometer import pull_at
 from panter.manoeuvres.failure_detection import drive_limit
+from panter.manoeuvres.pressure_curves import pressure_curves, pressure_plot, pressure_table
 from panter.manoeuvres.verdict import ENDING, Ending
 from panter.reporting.result import Column, Plot, Result, Row, Series
 from panter.reporting.units import kmh
@@ -53,9 +54,13 @@ _NOTES = (
     "below zero, it has to push. Torque is the mean of the driven wheels'.",
     "Where a motor cannot keep its wheel at that slip, the row says what limits it, and gives "
     "the pull with that wheel slipping less.",
-    "The theory is Bekker's sinkage and resistance, and Janosi and Hanamoto's thrust, at "
-    "the static loads. It leaves out that a slipping wheel sinks and digs. The bound is c A + W "
-    "tan φ for the driven wheels, or on hard ground the peak friction times the weight.",
+    "On a soil, the theory is the soil law's own steady state at the static loads, and the bound is "
+    "the soil's shear strength under the driven wheels before they dig. On hard ground the bound is "
+    "the peak friction times the weight.",
+)
+_PRESSURE_NOTE = (
+    "The curves for several pressures are of one front tyre on fresh soil, at its static load. "
+    "Brixius's relation was fitted to farm tyres, and knows only the soil's cone index."
 )
 
 
@@ -74,9 +79,13 @@ def run(
         Plot("Drawbar pull", _SLIP_LABEL, "Pull (N)", _curves(rows, "pull")),
         Plot("Torque", _SLIP_LABEL, "Torque per wheel (Nm)", _curves(rows, "torque"), small=True),
     ]
+    curves: list[Row] = []
     if conditions.soil:
+        tried = [row["slip"] for row in rows]
+        curves = pressure_curves(conditions.vehicle, conditions.surface, conditions.soil, tried)
         sinkage_curves = [*_curves(rows, "sinkage"), _curve("rear wheels", rows, "rear_sinkage")]
         plots.append(Plot("Sinkage", _SLIP_LABEL, "Sinkage (m)", sinkage_curves, small=True))
+        plots.append(pressure_plot(curves))
     return Result(
         title=f"Drawbar pull on {conditions.ground}",
         answer=_answer(conditions, rows, best),
@@ -87,9 +96,11 @@ def run(
             "greatest_pull": best and best["pull"],
             "slip": best and best["slip"],
             "coulomb_bound": _coulomb_bound(conditions),
+            "pressure_curves": curves,
         },
         plots=plots,
-        notes=_NOTES,
+        tables=[pressure_table(curves)] if curves else [],
+        notes=(*_NOTES, _PRESSURE_NOTE) if curves else _NOTES,
         parameters=conditions.parameters("wheels", "motors", "driveline"),
     )
 
@@ -100,11 +111,12 @@ def _row(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
     vehicle, soil = conditions.vehicle, conditions.soil
     measurement = pull_at(conditions, min(_RIM_SPEED, vehicle.motors.top_speed / 2), slip, record)
     states, ending = measurement.states, measurement.verdict.ending
+    front = soil_contacts(vehicle, soil)[0] if soil else None
     row = dict.fromkeys(column.key for column in COLUMNS) | {
         "slip": slip,
         "theory_pull": PointMass.of(vehicle, conditions.surface).pull(slip),
         "sinkage": fmean(depth for state in states for depth in state.sinkage[:2]),
-        "theory_sinkage": soil_contacts(vehicle, soil)[0].sinkage if soil else None,
+        "theory_sinkage": front and front.sinkage + front.dug_depth(slip),
         "rear_sinkage": fmean(depth for state in states for depth in state.sinkage[2:]),
     }
     if ending:
@@ -122,7 +134,7 @@ def _row(conditions: Conditions, job: tuple[float, Path | None]) -> Row:
 
 
 def _coulomb_bound(conditions: Conditions) -> float:
-    """Returns the greatest possible thrust (N): c A + W tan φ on a soil, and μ W on hard ground."""
+    """Returns the greatest thrust (N): a soil's shear strength, or μ W on hard ground."""
     vehicle, soil = conditions.vehicle, conditions.soil
     if soil is None:
         return vehicle.surfaces[conditions.surface].peak_friction * sum(vehicle.static_loads)

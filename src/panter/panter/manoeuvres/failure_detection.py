@@ -6,6 +6,7 @@ from panter.manoeuvres.verdict import Ending
 from panter.state.vehicle_state import State
 from panter_common.names import GRAVITY
 from panter_control.control.commands import Command, Velocity
+from panter_description.components.rolling_radius import effective_rolling_radius
 from panter_description.vehicle import Vehicle
 
 BATTERY_POWER, COOLING = "battery power", "cooling"
@@ -52,6 +53,17 @@ def is_bogged(state: State) -> bool:
     """Returns whether the wheels have sunk so deep that the chassis rests on the soil."""
     is_deep = max(state.sinkage) > _BOGGED_SINKAGE * max(state.rolling_radii)
     return state.chassis_contact > 0 and is_deep
+
+
+def has_rim_strike(vehicle: Vehicle, state: State) -> bool:
+    """Returns whether a tyre is pressed flat, so that its rim carries a part of the load."""
+    tyres = vehicle.tyres
+    flattening_load = tyres.vertical_stiffness * tyres.sidewall
+    if max(state.wheel_loads) < flattening_load or tyres.model == "contact":
+        return False
+    flat_radius = effective_rolling_radius(vehicle.wheels.radius, tyres.sidewall)
+    wheels = zip(state.wheel_loads, state.rolling_radii, strict=True)
+    return any(load > flattening_load and radius < flat_radius for load, radius in wheels)
 
 
 def stall_cause(state: State) -> Ending:

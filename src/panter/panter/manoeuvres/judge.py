@@ -15,6 +15,7 @@ from panter.manoeuvres.failure_detection import (
     StallDetector,
     WheelLoadMonitor,
     commanded_direction,
+    has_rim_strike,
     is_bogged,
     stall_cause,
 )
@@ -48,7 +49,7 @@ class Judge:
     """Drives a simulation, and stops it at the first failure that is not in `allowed`."""
 
     def __init__(self, sim: Simulation, allowed: Collection[Ending] = ()) -> None:
-        self._sim, self._allowed = sim, allowed
+        self._sim, self._allowed = sim, {*allowed, Ending.RIM_STRIKE}
         self._loads = WheelLoadMonitor(sim.vehicle, sim.state)
         self._slides = SlideDetector(sim.vehicle)
         self._stalls = StallDetector(sim.state)
@@ -178,6 +179,8 @@ class Judge:
         if state.chassis_contact > 0:
             self._record_ending(Ending.AGROUND, state)
             self._was_bogged = is_bogged(state)
+        if has_rim_strike(self._sim.vehicle, state):
+            self._record_ending(Ending.RIM_STRIKE, state)
         self._loads.update(state, interval)
         if self._loads.has_lifted_wheel(state):
             self._record_ending(Ending.WHEEL_LIFTED, state)

@@ -22,6 +22,8 @@ class Ending(enum.Enum):
     BOGGED = "stuck: sunk to the chassis"
     DUG_IN = "stuck: wheels dig in"
     HELD_BY_SOIL = "stuck: too little torque"
+    # This one never ends a run, but answers name it.
+    RIM_STRIKE = "rim strike"
     # Only a trip along a route ends in these ways.
     NO_PROGRESS = "stuck"
     SLID_BACK = "slid back"
@@ -48,6 +50,7 @@ _PHRASES = {
     Ending.BOGGED: "gets stuck, sunk in the soil until its chassis is aground",
     Ending.DUG_IN: "gets stuck, as the soil gives too little grip and its wheels dig in",
     Ending.HELD_BY_SOIL: "gets stuck, with too little torque to climb out of its ruts",
+    Ending.RIM_STRIKE: "presses a tyre flat to its rim",
     Ending.NO_PROGRESS: "gets stuck",
     Ending.SLID_BACK: "slides back",
     Ending.OVERSHOT: "slides past the goal",

@@ -61,8 +61,8 @@ def default_ranges(conditions: Conditions, surfaces: Sequence[str]) -> list[Rang
     vehicle = conditions.vehicle
     factors = {"chassis.centre_of_mass.height": (0.9, 1.1), "payload.mass": (0.9, 1.1)}
     for name in surfaces:
-        if vehicle.surfaces[name].soil:
-            factors[f"surfaces.{name}.soil.kphi"] = (0.7, 1.3)
+        if soil := vehicle.surfaces[name].soil:
+            factors[f"surfaces.{name}.soil.{'cone_index' if soil.kind else 'kphi'}"] = (0.7, 1.3)
         else:
             factors[f"surfaces.{name}.rolling_resistance"] = (0.7, 1.5)
     ranges = [Range(FRICTION, 0.8, 1.2)]
@@ -106,6 +106,9 @@ def with_values(conditions: Conditions, values: Mapping[str, float]) -> Conditio
         elif name != FRICTION:
             overrides[name] = value
     if (factor := values.get(FRICTION)) is not None:
+        # A soil's cohesion follows its cone index, so that must change first.
+        if any(key.endswith(".cone_index") for key in overrides):
+            vehicle, overrides = with_overrides(vehicle, overrides), {}
         for key, parameter in vehicle.parameters.items():
             if not key.startswith("surfaces."):
                 continue
@@ -148,7 +151,7 @@ def _parse_range(text: str, conditions: Conditions) -> Range:
             raise InputError(f"there is no {surface} here, only {' and '.join(present)}.")
         if conditions.vehicle.surfaces[surface].soil and ".soil." not in name:
             raise InputError(
-                f"{surface} is a soil. Vary friction, or surfaces.{surface}.soil.kphi."
+                f"{surface} is a soil. Vary friction, or surfaces.{surface}.soil.cone_index."
             )
     if name not in units:
         if name in keys:

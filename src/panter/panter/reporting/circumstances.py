@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from panter.reporting.result import Result
 from panter.simulation.key_usage import Run, why_unused
+from panter_description.mechanics.model_limits import unchecked_soil_values
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
 
@@ -27,6 +28,8 @@ def with_circumstances(
     A surface that the sentence names is not named again, and a key that none of the `runs` uses is
     left out. `settings` are the experiment's own options, as text. The `varied` keys have no single
     value. `loads` (kg) are carried in place of the vehicle's own.
+
+    A cone index or tyre pressure that the soil law was not checked for gets a last sentence.
     """
     first_sentence, *rest = re.split(r"\.(?= |$)", result.answer, maxsplit=1)
     stock = load_vehicle().parameters
@@ -50,9 +53,13 @@ def with_circumstances(
     if unnamed := [name for name in surface_names if name not in first_sentence]:
         parts.append(f"on {' and '.join(unnamed)}")
     parts += changed
-    if not parts:
-        return result
-    return replace(result, answer=".".join([f"{first_sentence} ({'; '.join(parts)})", *rest]))
+    answer = result.answer
+    if parts:
+        answer = ".".join([f"{first_sentence} ({'; '.join(parts)})", *rest])
+    unchecked: dict[str, str] = {}
+    for run in runs:
+        unchecked = unchecked_soil_values(run.vehicle, run.soils) | unchecked
+    return replace(result, answer=" ".join([answer, *unchecked.values()]))
 
 
 def without_unused_keys(result: Result, runs: Sequence[Run]) -> Result:

@@ -61,9 +61,14 @@ def _figure(plot: Plot) -> Figure:
         if np.isfinite(y).any():
             is_categorical = x.dtype.kind == "U"
             x = x if is_categorical else x_factor * x.astype(float)
-            axes.plot(x, y, _STYLES[series.style], label=series.label, markersize=4, linewidth=1.4)
+            colour = axes.lines[-1].get_color() if series.same_colour and axes.lines else None
+            style = _STYLES[series.style]
+            axes.plot(x, y, style, label=series.label, color=colour, markersize=4, linewidth=1.4)
     if axes.get_legend_handles_labels()[0]:
-        figure.legend(loc="outside upper center", ncols=2 if plot.small else 3, frameon=False)
+        # Two curves of one colour stand in the same column.
+        pairs = sum(series.same_colour for series in plot.series)
+        columns = pairs or (2 if plot.small else 3)
+        figure.legend(loc="outside upper center", ncols=columns, frameon=False)
     return figure
 
 

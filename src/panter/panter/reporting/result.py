@@ -84,6 +84,8 @@ class Series:
     x: ArrayLike | Sequence[float | None]
     y: ArrayLike | Sequence[float | None]
     style: LineStyle = "line"
+    same_colour: bool = False
+    """Whether it has the colour of the curve before it."""
 
 
 @dataclass(frozen=True)

@@ -168,10 +168,26 @@ RULES = (
         "such a log, in `panter cycle`, `compare` or `fit`",
     ),
     Rule(
-        "tyres.tread_depth tyres.rolling_resistance",
+        "tyres.tread_depth",
         lambda run, _: not run.soils,
-        "it acts only on soil, and this run is on {surfaces}. Choose a soil, or on hard ground "
-        "give surfaces.{surface}.rolling_resistance",
+        "it acts only on soil, and this run is on {surfaces}. Choose a soil",
+    ),
+    Rule(
+        "tyres.rolling_resistance",
+        lambda run, _: not run.soils and run["tyres.pressure"] == run["tyres.nominal_pressure"],
+        "it acts only on soil, or away from tyres.nominal_pressure, and this run is on {surfaces}. "
+        "Choose a soil, or on hard ground give surfaces.{surface}.rolling_resistance",
+    ),
+    Rule(
+        "tyres.nominal_pressure",
+        lambda run, _: (
+            not run.surfaces
+            or (
+                run.vehicle.parameters["tyres.pressure"].is_derived
+                and run["tyres.pressure"] == run["tyres.nominal_pressure"]
+            )
+        ),
+        "it matters only on the ground, at another pressure. Give tyres.pressure too",
     ),
     Rule(
         f"{_SLIP_MODEL} tyres.model",

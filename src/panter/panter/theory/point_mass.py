@@ -38,6 +38,7 @@ class PointMass:
     @property
     def front_weight_fraction(self) -> float:
         """The fraction of the weight on the front axle, at rest on level ground."""
+        # x is measured forward from the rear axle.
         return self.vehicle.centre_of_mass[0] / self.vehicle.geometry.wheelbase
 
     @property
@@ -48,7 +49,7 @@ class PointMass:
 
     @property
     def soil_resistance(self) -> float:
-        """A soil's motion resistance per unit load. It also acts on a locked wheel."""
+        """A soil's motion resistance divided by the load. It also acts on a locked wheel."""
         return self.surface.rolling_resistance if self.surface.soil else 0.0
 
     @property
@@ -59,7 +60,7 @@ class PointMass:
     def pull(self, slip: float) -> float | None:
         """Returns the drawbar pull (N) at this slip ratio, or None on hard ground.
 
-        It is Janosi and Hanamoto's thrust minus Bekker's compaction resistance.
+        It is the soil law's steady state, at the static loads.
         """
         if self.surface.soil is None:
             return None
@@ -67,7 +68,7 @@ class PointMass:
             soil_contacts(self.vehicle, self.surface.soil), self.vehicle.driven[::2], strict=True
         )
         return 2 * sum(
-            driven * contact.thrust(slip) - contact.resistance for contact, driven in axles
+            contact.pull(slip) if driven else -contact.resistance for contact, driven in axles
         )
 
     def slip(self, pull: float) -> float | None:
@@ -77,9 +78,11 @@ class PointMass:
         """
         if self.surface.soil is None or pull <= (self.pull(0.0) or 0.0):
             return 0.0
-        if pull >= (self.pull(1.0) or 0.0):
+        # Beyond the best slip the wheels dig, and the pull falls again.
+        best = soil_contacts(self.vehicle, self.surface.soil)[0].best_slip
+        if pull >= (self.pull(best) or 0.0):
             return None
-        return float(brentq(lambda slip: (self.pull(slip) or 0.0) - pull, 0.0, 1.0))
+        return float(brentq(lambda slip: (self.pull(slip) or 0.0) - pull, 0.0, best))
 
     def drag(self, speed: float) -> float:
         """Returns the aerodynamic drag (N): ½ × air density × drag area × v²."""

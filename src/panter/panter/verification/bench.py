@@ -56,6 +56,10 @@ class Bench:
             if parameter != stock.get(key) and not (parameter.is_derived or key in ASSUMED_VALUES)
             if not key.startswith("sensors")
         }
+        # The formulas use each rolling resistance as it is given, which holds at this pressure.
+        changes.pop("tyres.nominal_pressure", None)
+        if "tyres.pressure" in changes:
+            changes["tyres.nominal_pressure"] = changes["tyres.pressure"]
         return cls(conditions.engine, changes)
 
     @cached_property

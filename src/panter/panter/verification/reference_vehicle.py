@@ -166,6 +166,10 @@ class ReferenceVehicle:
 
     def _add_linked_keys(self) -> None:
         """Calculates the keys that follow from others, unless they are given."""
+        # This is Rhyne's formula, in which the carcass is as stiff as 35 kPa of air.
+        size = math.sqrt(2 * self["wheels.radius"] * self["wheels.front.width"])
+        stiffness = 2.4583 * size * (self["tyres.pressure"] + 35e3)
+        self._values = {"tyres.vertical_stiffness": stiffness} | self._values
         kwh, volts = self["battery.capacity_kwh"], self["battery.voltage"]
         deflection = self["tyres.nominal_load"] / self["tyres.vertical_stiffness"]
         radius = self["wheels.radius"] - deflection / 3

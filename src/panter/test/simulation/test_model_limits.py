@@ -4,14 +4,16 @@ import math
 import pickle
 import re
 
+import numpy as np
 import psutil
 import pytest
 from pytest import approx
 from trial_engine import ENGINE
 
-from panter import InputError, PanterWarning, Simulation, Torque, Velocity, load_vehicle
+from panter import InputError, PanterWarning, Simulation, Torque, Velocity, load_vehicle, rigs
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.trace import trace_run
+from panter.simulation.engines.choice import ENGINES
 
 LIGHT_WHEELS = {"wheels.front.mass": 10, "wheels.rear.mass": 10, "motors.rotor_inertia": 0}
 
@@ -82,7 +84,7 @@ def test_wheels_that_spin_up_in_the_air_pitch_the_body_by_their_true_momentum(en
         inertias = np.array([20.75, 20.75, 25.2, 25.2]) * 0.343**2 / 2 + rotor * ratio
         rates.append((start.angular_velocity[1] - end.angular_velocity[1]) / (inertias @ spin_up))
     # Each rate is one over the vehicle's pitch inertia, about 630 kg m² with the reflected part.
-    assert 1 / rates[1] - 1 / rates[0] == pytest.approx(4 * 0.01 * ratio**2, abs=20)
+    assert 1 / rates[1] - 1 / rates[0] == approx(4 * 0.01 * ratio**2, abs=20)
 
 
 def test_soft_ground_is_outside_the_model_where_it_is_driven_on():

@@ -1,50 +1,38 @@
-// A soft soil: Bekker's pressure-sinkage law, Janosi and Hanamoto's shear law, and Wong and Reece's
-// distribution of the pressure along a wheel's rim.
+// A soft soil: how hard it presses back on a wheel, and how much shear it can take.
+// panter_description/mechanics/soil.py has the same law for steady motion, and its constants.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 
 #include "panter_dynamics/parameters/ground_settings.hh"
 
 namespace panter {
 
-class Soil {
- public:
+struct Soil {
   explicit Soil(const SoilSettings& settings);
 
   /// These are as in SoilSettings. `friction` is the tangent of the friction angle.
-  double n, kc, kphi, cohesion, friction, shear_modulus;
+  double n, kc, kphi, cohesion, friction, shear_modulus, pressure_limit, digging, max_grip;
 
-  /// Returns the load that a slipping wheel can carry, as a fraction of a rolling wheel's. It is
-  /// less than 1 because slip moves the peak of the pressure forward.
-  double BearingFactor(double slip) const { return 1 - slip * bearing_loss_; }
+  /// Returns the greatest shear force divided by the load, by the Mohr-Coulomb criterion.
+  /// `pressure` is the mean over the contact (Pa), and `area_per_load` is in m²/N.
+  double Grip(double pressure, double area_per_load) const {
+    const double friction_used = friction / std::sqrt(1 + FourthPower(pressure / pressure_limit));
+    const double grip = cohesion * area_per_load + friction_used;
+    // This is a smooth minimum. On a strong soil the tread slides before the soil shears.
+    return grip / std::sqrt(std::sqrt(1 + FourthPower(grip / max_grip)));
+  }
 
-  /// Returns the fraction of the soil's shear strength that a wheel uses at a steady slip. The
-  /// shear displacement grows along the contact `length` (m). `flat_fraction` of that length is
-  /// flattened tyre, under which the pressure is uniform.
-  double MobilisedStrength(double slip, double length, double flat_fraction) const {
-    double decay = std::exp(-slip * length / shear_modulus / (2 * kSections)), unused = 0;
-    const double decay_per_section = decay * decay;
-    for (int i = 0; i < kSections; ++i, decay *= decay_per_section) {
-      const double rigid = rolling_[i] + slip * (spinning_[i] - rolling_[i]);
-      unused += decay * (rigid + flat_fraction * (1.0 / kSections - rigid));
-    }
-    return 1 - unused;
+  /// Returns the fraction of the shear strength that a wheel uses at a steady slip, by Janosi and
+  /// Hanamoto's law. The shear displacement grows along the contact's `length` (m).
+  double MobilisedStrength(double slip, double length) const {
+    const double displacement = slip * length / shear_modulus;
+    return 1 + std::expm1(-displacement) / displacement;
   }
 
  private:
-  static constexpr int kSections = 8;
-  /// The fraction of the load on each section of the contact arc, starting from the entry angle.
-  using LoadDistribution = std::array<double, kSections>;
-
-  /// Fills `fractions` for a pressure whose peak is at `peak` times the entry angle. Returns the
-  /// total load before the fractions are normalised.
-  double DistributeLoad(double peak, LoadDistribution& fractions) const;
-
-  /// These are for no slip and for full slip.
-  LoadDistribution rolling_{}, spinning_{};
-  double bearing_loss_;
+  static double FourthPower(double x) { return (x * x) * (x * x); }
 };
 
 }  // namespace panter

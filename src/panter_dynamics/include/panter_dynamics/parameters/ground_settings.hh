@@ -6,14 +6,17 @@
 namespace panter {
 
 // clang-format off
-/// The vehicle file's section `surfaces.NAME.soil`.
+/// The vehicle file's section `surfaces.NAME.soil`, and the three constants of the soil law.
 #define PANTER_SOIL_FIELDS(X)                                                  \
   X(double, n)              /* Bekker's sinkage exponent */                    \
   X(double, kc)             /* Bekker's cohesive modulus, N/m^(n+1) */         \
   X(double, kphi)           /* Bekker's frictional modulus, N/m^(n+2) */       \
   X(double, cohesion)       /* Pa */                                           \
   X(double, friction_angle) /* rad */                                          \
-  X(double, shear_modulus)  /* Janosi and Hanamoto's K, m */
+  X(double, shear_modulus)  /* Janosi and Hanamoto's K, m */              \
+  X(double, pressure_limit) /* Above this, friction loses its effect, Pa */    \
+  X(double, digging)        /* The layer dug at that pressure, in radii */     \
+  X(double, max_grip)       /* The friction of the tread on the soil */
 PANTER_STRUCT(SoilSettings, PANTER_SOIL_FIELDS);
 
 #define PANTER_SURFACE_FIELDS(X)                                       \

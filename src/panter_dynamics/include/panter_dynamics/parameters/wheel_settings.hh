@@ -44,6 +44,7 @@ PANTER_STRUCT(MagicFormulaSettings, PANTER_MAGIC_FORMULA_FIELDS);
   X(MagicFormulaSettings, magic_formula)                                                    \
   X(bool, is_mirrored)      /* True on the side where the tyre was not measured */          \
   X(double, radius)         /* Unloaded, m */                                               \
+  X(double, patch_stiffness) /* The load per deflection that sets the patch on soil, N/m */  \
   X(double, camber_slip)    /* The slip angle that gives the force of 1 rad of camber */    \
   X(double, excess_inertia) /* Rotor inertia × gear ratio × (gear ratio − 1), kg m² */      \
   X(Triple, hub_offset)     /* From the kingpin to the wheel's centre, m */                 \

@@ -19,6 +19,7 @@ struct Sinkage {
 
   double radius, width;       // m
   double stiffness, damping;  // Of the tyre: N/m, N s/m
+  double patch_stiffness;     // N/m
   double tread_depth;         // m
 
   struct State {
@@ -43,11 +44,15 @@ struct Sinkage {
   };
 
   struct Contact {
-    double load, length;  // N, m
-    /// The fraction of `length` that the tyre's flattening adds to that of a rigid wheel.
-    double flat_fraction;
+    double load = 0, length = 0;  // N, m
+    /// The mean pressure (Pa) on the soil that the wheel compacts.
+    double pressure = 0;
+    /// The thickness (m) of the layer that the tread removes where it slips.
+    double dug_layer = 0;
+    /// This is 1 for a tyre that only flattens, and 0 for a rigid wheel that only sinks.
+    double flat_fraction = 0;
     /// The motion resistance at the hub (N): longitudinal, then lateral.
-    Eigen::Array2d resistance;
+    Eigen::Array2d resistance{0, 0};
     /// The mean cosine of the rim's slope along the contact.
     double mean_cosine = 1;
   };
@@ -57,11 +62,6 @@ struct Sinkage {
                double dt) const {
     if (!soil) state = {0, state.Depth(), state.face_deflection};
     const double old_depth = state.Depth(), patch_length = PatchLength(input.load);
-    const double slip_speed =
-        std::max(0.0, std::abs(input.rim_speed) - std::abs(input.velocity.x()));
-    const double slip = slip_speed / std::max(std::abs(input.rim_speed), kCreepSpeed);
-    const PressureSinkage curve{*this, soil, rut, patch_length, slip};
-    const Bearing bearing = curve.At(state.compacted);
 
     // The rut's face holds the hub like a spring and damper, until the deflection is at its limit.
     const double max_deflection = kMaxFaceDeflection * radius, long_dt = dt + kFaceTimeConstant;
@@ -69,105 +69,122 @@ struct Sinkage {
     deflection /= std::max(1.0, deflection.matrix().norm() / max_deflection);
     const Eigen::Array2d deflection_rate = (deflection - state.face_deflection) / long_dt;
     state.face_deflection += deflection_rate * dt;
-    const double travel = (input.velocity - deflection_rate).matrix().norm() * dt;
+    const double travel_speed = (input.velocity - deflection_rate).matrix().norm();
 
-    // By Reece's slip sinkage, a slipping tread removes a layer that is as thick as the tread.
-    const double hole_length =
-        std::max(std::sqrt(2 * radius * old_depth), kMaxFaceDeflection * radius);
-    const double hole_slope = state.excavated / hole_length;
-    if (soil && input.load > 0) {
-      state.excavated += tread_depth * slip_speed * dt / std::max(hole_length, patch_length);
-    }
-    state.excavated = std::clamp(state.excavated - hole_slope * travel, 0.0, 2 * radius);
+    // The face is the part of the depth that no earlier wheel has compacted. The wheel climbs all
+    // of it in one contact length.
+    const double fresh_depth =
+        state.compacted - rut.fraction * std::min(rut.depth, state.compacted);
+    const double face_height = fresh_depth + state.excavated;
+    const double length = ContactLength(face_height, patch_length);
+    const double pressure = input.load / (width * ContactLength(fresh_depth, patch_length));
+    const double climbed_fraction = std::min(1.0, travel_speed * dt / length);
+
+    const double layer = soil && input.load > 0 ? DugLayer(*soil, pressure) : 0;
+    const double dug = DiggingRate(layer, state.excavated, input, travel_speed) * dt / length;
+    state.excavated = std::min(state.excavated * (1 - climbed_fraction) + dug, 2 * radius);
     if (!soil && state.excavated < kMinDepth) state.excavated = 0;
 
-    const double face_slope =
-        std::min(kMaxFaceSlope, bearing.resistance / std::max(bearing.load, 1e-9));
-    const double min_depth = std::max(
-        0.0, state.compacted - face_slope * travel - input.soil_recovers * kRecoverySpeed * dt);
+    const double min_depth = std::max(0.0, state.compacted - fresh_depth * climbed_fraction -
+                                               input.soil_recovers * kRecoverySpeed * dt);
     if (input.load <= 0) {
       state.compacted = min_depth;
-      return {0, patch_length, 0, {0, 0}};
+      return {};
     }
     const double tyre_rate = (stiffness + damping / dt) * std::max(input.normal_z, 0.1);
     const auto tyre_load_at = [&](double compacted) {
       return input.load - tyre_rate * (compacted + state.excavated - old_depth);
     };
     if (soil) {
-      state.compacted = EquilibriumDepth(curve, state.compacted, bearing.load, min_depth, tyre_rate,
-                                         tyre_load_at);
+      const PressureSinkage curve{*this, *soil, rut, patch_length};
+      state.compacted =
+          EquilibriumDepth(curve, state.compacted, min_depth, tyre_rate, tyre_load_at);
     }
 
     const double load = std::max(0.0, tyre_load_at(state.compacted));
-    const double entry_depth =
-        std::min(radius, state.Depth() - rut.fraction * std::min(rut.depth, state.compacted));
-    const double load_fraction = std::min(1.0, load / std::max(bearing.load, 1e-9));
-    const double length =
-        std::max(load_fraction * std::sqrt(entry_depth * (2 * radius - entry_depth)), patch_length);
-    return {load, length, bearing.flat_fraction,
-            -load * (face_slope + hole_slope) / max_deflection * deflection,
-            1 - load_fraction * (1 - bearing.flat_fraction) * entry_depth / (3 * radius)};
+    const double flat_fraction = patch_length * patch_length / (length * length);
+    return {load,
+            length,
+            pressure,
+            layer,
+            flat_fraction,
+            -load * face_height / length / max_deflection * deflection,
+            1 - (1 - flat_fraction) * std::min(face_height, radius) / (3 * radius)};
   }
 
   /// Returns the length (m) of the contact patch on hard ground. It is about 0.6 of the chord that
   /// the ground cuts from the tyre's circle.
   double PatchLength(double load) const {
-    const double deflection = std::min(load / stiffness, radius / 2);
+    const double deflection = std::min(load / patch_stiffness, radius / 2);
     return 1.6 * std::sqrt(radius * deflection) + 0.7 * deflection;
   }
 
  private:
-  static constexpr double kCreepSpeed = 0.1, kRecoverySpeed = 0.1;  // m/s
+  static constexpr double kRecoverySpeed = 0.1;  // m/s
   /// This is a fraction of the wheel's radius.
   static constexpr double kMaxFaceDeflection = 0.03;
   static constexpr double kFaceTimeConstant = 0.05;  // s
-  static constexpr double kMaxFaceSlope = 2;
-  static constexpr double kMinDepth = 1e-4;  // m
+  static constexpr double kMinDepth = 1e-4;          // m
   /// The floor of a rut yields by this much (m) before it carries its full load.
   static constexpr double kRutFloorCompliance = 5e-4;
 
-  /// The load at which the soil yields, and the compaction resistance (both N).
-  struct Bearing {
-    double load = 0, resistance = 0, flat_fraction = 0;
-  };
+  /// Returns the length (m) of the contact with the soil. It changes smoothly from the patch of a
+  /// flattened tyre to the chord of a rigid wheel that has sunk by `depth`.
+  double ContactLength(double depth, double patch_length) const {
+    return std::sqrt(2 * radius * depth + patch_length * patch_length + kMinDepth * kMinDepth);
+  }
+
+  /// Returns the thickness (m) of the layer that a slipping tread removes. As in Archard's law of
+  /// wear, it is proportional to the pressure. It is never thinner than the tread.
+  double DugLayer(const Soil& soil, double pressure) const {
+    const double worn = soil.digging * radius * pressure / soil.pressure_limit;
+    return std::sqrt(tread_depth * tread_depth + worn * worn);
+  }
+
+  /// Returns the volume of soil that the tread removes, per second and per metre of width.
+  static double DiggingRate(double layer, double excavated, const Input& input,
+                            double travel_speed) {
+    const double slip_speed =
+        std::max(0.0, std::abs(input.rim_speed) - std::abs(input.velocity.x()));
+    // Some of the soil falls back under a wheel that moves on. At a steady slip s, the wheel is
+    // then deeper by layer × s / √(1 − s).
+    const double refill_speed =
+        std::sqrt(travel_speed * (travel_speed + slip_speed)) - travel_speed;
+    return std::max(0.0, layer * slip_speed - excavated * refill_speed);
+  }
 
   /// The tyre is two strips side by side: one in an existing rut, and one on fresh soil.
   struct PressureSinkage {
     const Sinkage& tyre;
-    const Soil* soil;
+    const Soil& soil;
     const RutOverlap& rut;
-    double patch_length, slip;
-    double rut_work = soil && rut.fraction > 0 ? std::pow(rut.depth, soil->n + 1) : 0;
+    double patch_length;
 
-    /// Uses Bekker's equation for a rigid wheel, or Wong's for a tyre that flattens first.
-    Bearing At(double depth) const {
-      if (!soil || depth <= 0) return {};
-      const double modulus = soil->kc + tyre.width * soil->kphi, power = std::pow(depth, soil->n);
-      double rigid_length = 0, length = 0, work = 0;
-      const auto add_strip = [&](double fraction, double new_depth, double work_done) {
-        if (fraction <= 0 || new_depth <= 0) return;
-        const double rigid =
-            (1 - soil->n * new_depth / (3 * depth)) * std::sqrt(2 * tyre.radius * new_depth);
-        const double flat = patch_length * std::min(1.0, new_depth / kRutFloorCompliance);
-        rigid_length += fraction * rigid;
-        length += fraction * std::max(rigid, flat);
-        work += fraction * (power * depth - work_done);
+    /// Returns the load (N) that the soil bears at this depth, by Bekker's pressure-sinkage law.
+    double LoadAt(double depth) const {
+      if (depth <= 0) return 0;
+      const auto bearing_length = [&](double fresh_depth) {
+        if (fresh_depth <= 0) return 0.0;
+        const double flat = patch_length * std::min(1.0, fresh_depth / kRutFloorCompliance);
+        const double chord_squared = 2 * tyre.radius * fresh_depth;
+        const double length = std::sqrt(chord_squared + flat * flat);
+        // Under the round part of the contact, the mean pressure is less than the greatest.
+        return length - soil.n * fresh_depth / (3 * depth) * chord_squared / length;
       };
-      add_strip(1 - rut.fraction, depth, 0);
-      add_strip(rut.fraction, depth - rut.depth, rut_work);
-      return {soil->BearingFactor(slip) * modulus * power * length, modulus * work / (soil->n + 1),
-              length > 0 ? 1 - rigid_length / length : 0};
+      double length = rut.fraction < 1 ? (1 - rut.fraction) * bearing_length(depth) : 0;
+      if (rut.fraction > 0) length += rut.fraction * bearing_length(depth - rut.depth);
+      return (soil.kc + tyre.width * soil.kphi) * std::pow(depth, soil.n) * length;
     }
   };
 
   /// Returns the depth, at least `min_depth`, at which the tyre's load equals what the soil bears.
-  /// The search starts from `depth`, where the soil bears `bearing_load`.
-  template <typename LoadAt>
-  static double EquilibriumDepth(const PressureSinkage& curve, double depth, double bearing_load,
-                                 double min_depth, double tyre_rate, LoadAt tyre_load_at) {
+  /// The search starts from `depth`.
+  template <typename TyreLoadAt>
+  static double EquilibriumDepth(const PressureSinkage& curve, double depth, double min_depth,
+                                 double tyre_rate, TyreLoadAt tyre_load_at) {
     const double tolerance = 1e-5 * std::abs(tyre_load_at(depth));
-    const auto excess_at = [&](double z) { return tyre_load_at(z) - curve.At(z).load; };
-    double a = depth, excess_a = tyre_load_at(depth) - bearing_load;
+    const auto excess_at = [&](double z) { return tyre_load_at(z) - curve.LoadAt(z); };
+    double a = depth, excess_a = excess_at(depth);
     // At b the tyre's spring alone would remove the excess load, so the root is between a and b.
     double b = std::max(min_depth, depth + excess_a / tyre_rate);
     if (std::abs(excess_a) <= tolerance || b == a) return a;

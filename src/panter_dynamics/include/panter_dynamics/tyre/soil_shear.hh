@@ -13,6 +13,7 @@ struct SoilShear {
   /// The wheel's spin inertia divided by its radius squared (kg).
   double equivalent_mass;
   double width;  // m
+  static constexpr double kMaxBestSlip = 0.35;
 
   struct State {
     /// The fraction of the soil's shear strength that is in use.
@@ -32,11 +33,11 @@ struct SoilShear {
       state = {};
       return {{0, 0}, 0, 1};
     }
-    const double strength = soil.cohesion * width * contact.length + soil.friction * contact.load;
+    const double grip = soil.Grip(contact.pressure, width * contact.length / contact.load);
+    const double strength = grip * contact.load;
     const double slip_speed = slip_velocity.matrix().norm();
     const double slip = std::clamp(slip_speed / std::max(speed, 1e-9), 1e-4, 1.0);
-    const double steady =
-        std::max(1e-9, soil.MobilisedStrength(slip, contact.length, contact.flat_fraction));
+    const double steady = std::max(1e-9, soil.MobilisedStrength(slip, contact.length));
 
     // As in TransientSlip, this is a backward Euler step, and the damper acts as a longer step.
     // The shear modulus is raised where the time step could not integrate a stiffer soil.
@@ -51,9 +52,10 @@ struct SoilShear {
         (modulus * state.mobilised + long_dt * slip_velocity) / (modulus + long_dt * renewal_speed);
     state.mobilised += (mobilised - state.mobilised) * dt / long_dt;
 
-    // Beyond this slip the wheel digs, and its thrust hardly grows.
-    const double best_slip = std::clamp(4 * soil.shear_modulus / contact.length, 0.1, 0.5);
-    const double at_full_slip = soil.MobilisedStrength(1, contact.length, contact.flat_fraction);
+    // Beyond this slip, the deeper hole takes more than the greater thrust gives.
+    const double best_slip =
+        std::clamp(std::sqrt(grip * soil.shear_modulus / contact.dug_layer), 0.1, kMaxBestSlip);
+    const double at_full_slip = soil.MobilisedStrength(1, contact.length);
     return {strength * mobilised, std::min(1.0, mobilised.matrix().norm() / at_full_slip),
             best_slip / (1 - best_slip)};
   }

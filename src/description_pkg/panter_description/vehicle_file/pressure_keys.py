@@ -1,0 +1,75 @@
+"""Derives whichever of the tyre's pressure, nominal pressure and stiffness were not given."""
+
+from collections.abc import Mapping
+
+from panter_common.errors import warn
+from panter_description.components.inflation import pressure_for, stiffness_at, stiffness_ratio
+from panter_description.components.tir import TyreFile
+from panter_description.schema import Parameter, derived
+
+PRESSURE, NOMINAL = "tyres.pressure", "tyres.nominal_pressure"
+STIFFNESS = "tyres.vertical_stiffness"
+
+
+def derive_pressure_keys(
+    parameters: dict[str, Parameter], stock: Mapping[str, Parameter], tyre: TyreFile | None
+) -> None:
+    """Sets the keys that follow from the others. A value that is still the `stock` one may change.
+
+    The stiffness follows the pressure. If a user's file or a tyre file gives the stiffness, the
+    pressures that nobody gave are those of that tyre.
+    """
+
+    def is_given(key: str) -> bool:
+        parameter = parameters.get(key)
+        return parameter is not None and not parameter.is_derived and parameter != stock.get(key)
+
+    def derive(key: str, value: float, unit: str) -> None:
+        parameters[key] = derived(parameters.get(key), float(round(value)), unit)
+
+    size = parameters["wheels.front.width"].value, parameters["wheels.radius"].value
+    coefficients = tyre.coefficients if tyre else {}
+    file_pressure, file_nominal = tyre.pressures if tyre else (None, None)
+    file_stiffness = coefficients.get("VERTICAL_STIFFNESS")
+    stiffness = parameters[STIFFNESS].value if is_given(STIFFNESS) else file_stiffness
+    own_pressure = file_nominal or (pressure_for(stiffness, *size) if stiffness else None)
+    for key, default in ((NOMINAL, own_pressure), (PRESSURE, file_pressure or own_pressure)):
+        if is_given(key):
+            continue
+        if default is None:
+            parameters[key] = stock[key]
+        elif key == PRESSURE and not file_pressure:
+            derive(key, parameters[NOMINAL].value, "Pa")
+        else:
+            derive(key, default, "Pa")
+    if is_given(STIFFNESS):
+        return
+    pressure, nominal = parameters[PRESSURE].value, parameters[NOMINAL].value
+    if not file_stiffness:
+        derive(STIFFNESS, stiffness_at(pressure, *size), "N/m")
+    elif file_nominal and (slope := coefficients.get("PFZ1")):
+        derive(
+            STIFFNESS, file_stiffness * max(0.1, 1 + slope * (pressure / file_nominal - 1)), "N/m"
+        )
+    else:
+        derive(STIFFNESS, file_stiffness * stiffness_ratio(pressure, nominal), "N/m")
+
+
+def warn_if_pressure_is_ignored(
+    parameters: Mapping[str, Parameter], locations: Mapping[str, str], tyre: TyreFile | None
+) -> None:
+    """Warns if a given pressure cannot change the stiffness, or a tyre file's forces."""
+    if PRESSURE not in locations:
+        return
+    if tyre and tyre.coefficients.get("NOMPRES") and not tyre.pressures[1]:
+        warn(
+            f"{locations[PRESSURE]}: the tyre file's NOMPRES is not in Pa, so {PRESSURE} does not "
+            "change its slip curves. Give NOMPRES and INFLPRES in Pa."
+        )
+    ratio = stiffness_ratio(parameters[PRESSURE].value, parameters[NOMINAL].value)
+    if not parameters[STIFFNESS].is_derived and abs(ratio - 1) > 0.1:
+        warn(
+            f"{locations[PRESSURE]}: {STIFFNESS} is given, so {PRESSURE} changes only the "
+            "footprint on soil and the rolling resistance. At this pressure the stiffness would "
+            f"be about {ratio * parameters[STIFFNESS].value:.0f} N/m. Give that, or remove the key."
+        )

@@ -1,0 +1,64 @@
+"""Completes a soil, which is given by its kind and cone index, or by Bekker's six values."""
+
+from collections.abc import Sequence
+
+from panter_common.errors import InputError
+from panter_description.components.cone_index import SOIL_KINDS, equivalent_cone_index
+from panter_description.schema import Parameter, derived, keys_of
+from panter_description.sections import Soil
+from panter_description.vehicle_file.entries import Entry
+
+CONE_KEYS = ("kind", "cone_index")
+BEKKER_KEYS = tuple(name for name in keys_of(Soil) if name not in CONE_KEYS)
+_UNITS = {name: key.unit for name, key in keys_of(Soil).items()}
+
+
+def derive_soil(parameters: dict[str, Parameter], name: str, entries: Sequence[Entry]) -> None:
+    """Sets the keys of one soil that follow from the others. `entries` are the keys just changed.
+
+    With a kind and a cone index, each of the six values follows from them unless it is given. A
+    soil with all six values gets a rough cone index. The later of the two ways replaces the other.
+    """
+    prefix = f"surfaces.{name}.soil."
+    own = {e.key.removeprefix(prefix): e for e in entries if e.key.startswith(prefix)}
+
+    def stated(names: Sequence[str]) -> list[str]:
+        found = ((name, parameters.get(prefix + name)) for name in names)
+        return [name for name, parameter in found if parameter and not parameter.is_derived]
+
+    if len(stated(BEKKER_KEYS)) == len(BEKKER_KEYS):
+        for replaced in _replaced_keys(prefix, own):
+            parameters.pop(prefix + replaced, None)
+    cone, bekker = stated(CONE_KEYS), stated(BEKKER_KEYS)
+    if len(cone) == len(CONE_KEYS):
+        kind, cone_index = (parameters[prefix + name].value for name in CONE_KEYS)
+        values = SOIL_KINDS[kind].values(cone_index)
+        values = {name: value for name, value in values.items() if name not in bekker}
+    elif len(bekker) == len(BEKKER_KEYS):
+        n, kc, kphi = (parameters[prefix + name].value for name in ("n", "kc", "kphi"))
+        modulus = kc / parameters["wheels.front.width"].value + kphi
+        values = {"cone_index": float(round(equivalent_cone_index(n, modulus)))}
+    else:
+        needed, present = (CONE_KEYS, cone) if cone or not bekker else (BEKKER_KEYS, bekker)
+        missing = ", ".join(f"soil.{name}" for name in needed if name not in present)
+        raise InputError(f"surfaces.{name} is a new soil, so it needs {missing} too.")
+    for field, value in values.items():
+        parameters[prefix + field] = derived(parameters.get(prefix + field), value, _UNITS[field])
+
+
+def _replaced_keys(prefix: str, given: dict[str, Entry]) -> list[str]:
+    """Returns the keys to drop from a soil that has all six values, after these were `given`."""
+    cone_entries = [given[name] for name in CONE_KEYS if name in given]
+    if not cone_entries:
+        return list(CONE_KEYS)
+    # An override is later than a file's key.
+    is_override = any(entry.is_override for entry in cone_entries)
+    earlier = [n for n in BEKKER_KEYS if n not in given or given[n].is_override < is_override]
+    if earlier:
+        return earlier
+    if not is_override and any(given[name].is_override for name in BEKKER_KEYS):
+        return list(CONE_KEYS)
+    raise InputError(
+        f"{prefix[:-1]} has all six of Bekker's values, so its kind and cone_index would do "
+        "nothing. Remove those two, or the six."
+    )

@@ -1,5 +1,5 @@
 from . import rigs
-from .aliases import InputError, PanterWarning, Torque, Velocity, load_vehicle
+from .aliases import InputError, PanterWarning, Torque, Velocity, WheelSpeeds, load_vehicle
 from .errors import SimulationError
 from .simulation.batch import Batch
 from .simulation.simulation import Simulation
@@ -16,6 +16,7 @@ __all__ = [
     "State",
     "Torque",
     "Velocity",
+    "WheelSpeeds",
     "load_terrain",
     "load_tyre",
     "load_vehicle",

@@ -36,6 +36,7 @@ SIGNATURES = {
     panter.Simulation.run: "self, command, seconds, until=None",
     panter.Velocity: "speed, yaw_rate=0.0",
     panter.Torque: "wheels, steering=0.0, brake=0.0",
+    panter.WheelSpeeds: "wheels, steering=0.0",
     Tyre.forces: "self, load, slip_ratio, slip_angle, camber=0",
     Terrain.height: "self, x, y",
     Follower.command: "self, x, y, yaw, speed",
@@ -80,6 +81,7 @@ FLAGS = {
 
 def test_the_python_names_stay():
     names = "Batch InputError PanterWarning Simulation SimulationError State Torque Velocity"
+    names += " WheelSpeeds"
     assert sorted(panter.__all__) == [*names.split(), "load_terrain", "load_tyre", "load_vehicle"]
     assert all(getattr(panter, name).__name__ == name for name in panter.__all__)
     state = {field.name for field in dataclasses.fields(panter.State)} | set(dir(panter.State))

@@ -52,6 +52,7 @@ void BindLayouts(py::module_& module) {
   module.attr("VELOCITY") = static_cast<int>(kVelocityCommand);
   module.attr("TORQUE") = static_cast<int>(kTorqueCommand);
   module.attr("TRACE") = static_cast<int>(kTraceCommand);
+  module.attr("WHEEL_SPEEDS") = static_cast<int>(kWheelSpeedCommand);
   module.attr("DIVERGED") = static_cast<int>(kDiverged);
   module.attr("LEFT_TERRAIN") = static_cast<int>(kLeftTerrain);
   module.attr("PARTS") = ToPython(kPartNames);
@@ -111,6 +112,16 @@ void BindBatch(py::module_& module) {
              const double* b = DataOfSize(brakes, 4 * self.Size());
              const auto command_of = [=](std::size_t i) {
                return TorqueCommand{Row<4>(t, i), Row<2>(s, i), is_centre_angle, Row<4>(b, i)};
+             };
+             const Unlocked unlocked;
+             self.Drive(command_of, periods);
+           })
+      .def("drive_wheel_speeds",
+           [](Batch& self, Numbers speeds, Numbers steering, bool is_centre_angle, long periods) {
+             const double* w = DataOfSize(speeds, 4 * self.Size());
+             const double* s = DataOfSize(steering, 2 * self.Size());
+             const auto command_of = [=](std::size_t i) {
+               return WheelSpeedCommand{Row<4>(w, i), Row<2>(s, i), is_centre_angle};
              };
              const Unlocked unlocked;
              self.Drive(command_of, periods);

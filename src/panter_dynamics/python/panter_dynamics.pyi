@@ -16,6 +16,7 @@ STATE: np.dtype[np.void]
 VELOCITY: int
 TORQUE: int
 TRACE: int
+WHEEL_SPEEDS: int
 # The faults that end a run. 0 is no fault.
 DIVERGED: int
 LEFT_TERRAIN: int
@@ -40,6 +41,14 @@ class _AnyStepper(metaclass=_Pybind11Type):
         steering: Sequence[float],
         is_centre_angle: bool,
         brakes: Sequence[float],
+        periods: int,
+        /,
+    ) -> int: ...
+    def drive_wheel_speeds(
+        self,
+        speeds: Sequence[float],
+        steering: Sequence[float],
+        is_centre_angle: bool,
         periods: int,
         /,
     ) -> int: ...
@@ -83,6 +92,9 @@ class Batch(metaclass=_Pybind11Type):
         brakes: ArrayLike,
         periods: int,
         /,
+    ) -> None: ...
+    def drive_wheel_speeds(
+        self, speeds: ArrayLike, steering: ArrayLike, is_centre_angle: bool, periods: int, /
     ) -> None: ...
     def reset(self, mask: ArrayLike, /) -> None: ...
     def fail(self, part: int, mask: ArrayLike, /) -> None: ...

@@ -49,12 +49,41 @@ TraceControl::TraceControl(const DriverSettings& settings) : feedback(settings) 
   drag_gain = settings.drag_factor * radius / driven_wheels;
 }
 
+WheelSpeedControl::WheelSpeedControl(const DriverSettings& settings)
+    : driven(settings.driven),
+      wheel_inertias(settings.wheel_inertias),
+      rolling_radius(settings.rolling_radius),
+      max_torque(settings.max_wheel_torque),
+      max_speed(settings.motor.top_speed / rolling_radius) {
+  // The loops are tuned for this control period (s). With more gain on the torque than this, a slow
+  // motor would always be asked for its limit.
+  constexpr double kPeriod = 0.01, kMaxTorqueGain = 8;
+  // These are the fractions: of the torque loop's bandwidth for a free wheel, of that for the fast
+  // estimate, and of a gripping wheel's bandwidth for the slow estimate.
+  constexpr double kFreeFraction = 0.6, kFastFraction = 0.7, kSlowFraction = 0.2;
+
+  const double response = -std::expm1(-kPeriod / std::max(settings.motor.lag, 1e-6));
+  torque_gain = std::min(kMaxTorqueGain, 1 / response);
+  bandwidth = kFreeFraction * torque_gain * response / kPeriod;
+  fast_bandwidth = kFastFraction * bandwidth;
+  const double vehicle_inertia = settings.mass * rolling_radius * rolling_radius / Sum(driven);
+  for (int i = 0; i < 4; ++i) {
+    // The compensator's pole is at the gripping wheel's natural frequency. That gives a damping
+    // ratio of at least a half.
+    const double inertia_ratio = wheel_inertias[i] / (wheel_inertias[i] + vehicle_inertia);
+    const double pole = std::sqrt(inertia_ratio * bandwidth * fast_bandwidth);
+    slow_weights[i] = std::min(1.0, pole / fast_bandwidth);
+    slow_bandwidths[i] = kSlowFraction * pole;
+  }
+}
+
 Driver::Driver(const DriverSettings& settings)
     : geometry(settings.geometry.wheelbase, settings.geometry.kingpin_width,
                settings.steering.max_angle),
       speed_control(settings),
       skid_control(settings),
       trace_control(settings),
+      wheel_speed_control(settings),
       uses_steering(settings.steering.mode != SteeringMode::kSkid),
       uses_skid(settings.steering.mode != SteeringMode::kAckermann),
       driven(settings.driven),

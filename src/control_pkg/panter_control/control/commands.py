@@ -53,11 +53,10 @@ class Torque:
         steering: ArrayLike | Iterable[float] = 0.0,
         brake: ArrayLike | Iterable[float] = 0.0,
     ) -> None:
-        torques = _number_or_sequence("wheels", wheels, 4, _WHEEL_ORDER)
+        torques, angles = _wheels_and_steering(wheels, steering)
         in_rows = isinstance(torques, np.ndarray)
-        angles = _number_or_sequence("steering", steering, 2, "left, right", in_rows)
         brakes = _number_or_sequence("brake", brake, 4, _WHEEL_ORDER, in_rows)
-        object.__setattr__(self, "wheels", (torques,) * 4 if type(torques) is float else torques)
+        object.__setattr__(self, "wheels", torques)
         object.__setattr__(self, "steering", angles)
         object.__setattr__(self, "brake", brakes)
         extremes = (brakes,) if type(brakes) is float else (np.min(brakes), np.max(brakes))
@@ -76,12 +75,38 @@ class Torque:
 
     def as_cpp_fields(self) -> tuple[Any, Any, bool, Any]:
         """Returns the fields of the C++ `TorqueCommand`: torques, angles, is_centre and brakes."""
-        is_centre = not isinstance(self.steering, tuple)
-        angles = (self.steering, 0.0) if is_centre else self.steering
-        return self.wheels, angles, is_centre, self.brakes
+        return self.wheels, *_cpp_steering(self.steering), self.brakes
 
 
-Command = Velocity | Torque
+@dataclass(frozen=True, init=False)
+class WheelSpeeds:
+    """Wheel speeds (rad/s) and steering. Each motor holds its own speed, within its limits.
+
+    `wheels` is one number or four. `steering`, and the rows for a `Batch`, are as for `Torque`.
+    When all four speeds are zero, the brake finishes the stop and holds the vehicle.
+    """
+
+    wheels: Any
+    steering: Any
+
+    def __init__(
+        self, wheels: ArrayLike | Iterable[float], steering: ArrayLike | Iterable[float] = 0.0
+    ) -> None:
+        speeds, angles = _wheels_and_steering(wheels, steering)
+        object.__setattr__(self, "wheels", speeds)
+        object.__setattr__(self, "steering", angles)
+
+    @property
+    def has_rows(self) -> bool:
+        """True if it has arrays, with one row for each vehicle of a `Batch`."""
+        return np.ndarray in (type(self.wheels), type(self.steering))
+
+    def as_cpp_fields(self) -> tuple[Any, Any, bool]:
+        """Returns the fields of the C++ `WheelSpeedCommand`: speeds, angles and is_centre."""
+        return self.wheels, *_cpp_steering(self.steering)
+
+
+Command = Velocity | Torque | WheelSpeeds
 
 
 class Demand(NamedTuple):
@@ -106,6 +131,19 @@ class MeasuredMotion(NamedTuple):
     yaw_rate: float
     left: float
     right: float
+
+
+def _wheels_and_steering(wheels: Any, steering: Any) -> tuple[Any, Any]:
+    """Returns the checked arguments. One number for the wheels becomes four."""
+    values = _number_or_sequence("wheels", wheels, 4, _WHEEL_ORDER)
+    in_rows = isinstance(values, np.ndarray)
+    angles = _number_or_sequence("steering", steering, 2, "left, right", in_rows)
+    return (values,) * 4 if type(values) is float else values, angles
+
+
+def _cpp_steering(steering: Any) -> tuple[Any, bool]:
+    """Returns two angles, and whether the first is the centre angle."""
+    return (steering, False) if isinstance(steering, tuple) else ((steering, 0.0), True)
 
 
 def _finite(name: str, value: Any) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import panter_driver
 
-from panter_control.control.commands import Command, Demand, MeasuredMotion, Torque
+from panter_control.control.commands import Demand, MeasuredMotion, Torque, Velocity
 from panter_description.export.model_settings import driver_settings
 from panter_description.vehicle import Vehicle
 
@@ -17,7 +17,7 @@ class Driver:
 
     def request(
         self,
-        command: Command,
+        command: Velocity | Torque,
         wheel_speeds: Sequence[float],
         dt: float,
         curvature: float | None = None,

@@ -57,7 +57,11 @@ def compare_logs(first: Log, second: Log, chosen: Sequence[str] = ()) -> Result:
 def compare_with_replay(replay: Replay, vehicle: Vehicle) -> Result:
     """Runs the replay, and returns the differences between it and its log."""
     simulated = as_signals(replay, replay.run(vehicle))
-    result = _result(replay.measured, simulated, ("the log", "its replay"))
+    # The signals that drive the replay say the least about the model, so they come last.
+    measured = dict(replay.measured)
+    if replay.follows_wheel_speeds:
+        measured = dict(sorted(measured.items(), key=lambda item: item[0] in replay.inputs))
+    result = _result(measured, simulated, ("the log", "its replay"))
     notes = (
         replay.describe(),
         "Position, yaw, energy and state of charge are moved to start where the log's do.",

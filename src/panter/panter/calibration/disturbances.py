@@ -35,6 +35,13 @@ class DisturbanceSchedule:
         """The periods in which something changes."""
         return {*self.failures.values(), *self.pulls}
 
+    def starting_at(self, first: int) -> "DisturbanceSchedule":
+        """Returns the schedule from this period on. The earlier changes come at once."""
+        return DisturbanceSchedule(
+            {part: max(0, due - first) for part, due in self.failures.items()},
+            {max(0, due - first): force for due, force in self.pulls.items()},
+        )
+
     def apply(self, sim: Simulation, period: int) -> None:
         """Makes the changes that are due at the start of this period."""
         for part, due in self.failures.items():

@@ -61,8 +61,7 @@ def estimate_initial_state(
 ) -> InitialState:
     """Returns the state at the log's first sample. `drop` is the option --drop (m)."""
     signals = log.signals
-    sides = _first_values(log, per_side("steering"))
-    steering = sides or (_first_values(log, ["steering"]) or (0.0,))[0]
+    steering = _initial_steering(log)
     if on_stand:
         wheel_speeds = {
             name: signals[name] for name in ("wheel_speed", *_WHEEL_SPEEDS) if name in signals
@@ -74,7 +73,7 @@ def estimate_initial_state(
     speed = _speed_signal(log, vehicle)
     if drop is None and speed is not None and _is_moving(speed, 1.0):
         yaw_rate = _initial_value(signals["yaw_rate"]) if "yaw_rate" in signals else 0.0
-        if not sides and "steering" not in signals:
+        if not isinstance(steering, tuple) and "steering" not in signals:
             steering = math.atan(
                 vehicle.geometry.wheelbase * yaw_rate / (_initial_value(speed) or 1)
             )
@@ -90,6 +89,28 @@ def estimate_initial_state(
     }
     travel = _first_values(log, per_wheel("suspension_travel"))
     return InitialState({"height": drop, **tilts}, steering=steering, travel=travel)
+
+
+def initial_state_by_wheel_speeds(log: Log, vehicle: Vehicle) -> InitialState:
+    """Returns the state at the first sample of a log whose wheel speeds drive its replay.
+
+    Such a vehicle may skid: it can turn with its wheels straight, and with no speed.
+    """
+    signals, radius = log.signals, vehicle.rolling_radius
+    steering = _initial_steering(log)
+    wheels = [signals[name] for name in _WHEEL_SPEEDS if name in signals]
+    if len(wheels) < 4 or not any(_is_moving(wheel, radius) for wheel in wheels):
+        return InitialState(steering=steering)
+    treads = radius * np.array([wheel.values[0] for wheel in wheels])
+    speed = _initial_value(signals["speed"]) if "speed" in signals else treads.mean()
+    gyro = signals.get("yaw_rate") or signals.get("imu_angular_velocity_z")
+    yaw_rate = gyro.values[0] if gyro else np.mean(treads[1::2] - treads[::2]) / vehicle.skid_track
+    return InitialState({"speed": float(speed)}, float(yaw_rate), steering)
+
+
+def _initial_steering(log: Log) -> float | tuple[float, ...]:
+    sides = _first_values(log, per_side("steering"))
+    return sides or (_first_values(log, ["steering"]) or (0.0,))[0]
 
 
 def _first_values(log: Log, names: Sequence[str]) -> tuple[float, ...] | None:

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter.logs.log import TIME_TOLERANCE, Log, Signal
-from panter.recording.signals import BRAKE_UNITS, per_side, per_wheel
-from panter.simulation.script import TORQUE, VELOCITY, Script, blank_script
+from panter.recording.signals import BRAKE_UNITS, WHEEL_SPEED_COMMAND_UNITS, per_side, per_wheel
+from panter.simulation.script import TORQUE, VELOCITY, WHEEL_SPEEDS, Script, blank_script
 from panter_common.arrays import Array
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD
@@ -17,7 +17,7 @@ from panter_control.control.steering import SteeringGeometry
 from panter_description.vehicle import Vehicle
 
 _TORQUE_COMMANDS = ("command_torque", *per_wheel("command_torque"))
-_DRIVE_COMMANDS = ("command_speed", *_TORQUE_COMMANDS)
+_DRIVE_COMMANDS = ("command_speed", *_TORQUE_COMMANDS, *WHEEL_SPEED_COMMAND_UNITS)
 _STEERING_COMMANDS = ("command_yaw_rate", "command_steering", *per_side("command_steering"))
 
 
@@ -48,7 +48,7 @@ def with_inferred_commands(log: Log, vehicle: Vehicle) -> Log:
 
 
 def is_driven(log: Log) -> bool:
-    """Returns whether the log has a speed command or a torque command."""
+    """Returns whether the log has a command of speed, torque or wheel speeds."""
     return not log.signals.keys().isdisjoint(_DRIVE_COMMANDS)
 
 
@@ -77,6 +77,8 @@ def command_script(log: Log, vehicle: Vehicle, *, parked: bool) -> Script:
     torques = held(*per_wheel("command_torque"))
     if "command_torque" in log.signals and np.isinf(torques.issued_at[-1]):
         torques = held(*["command_torque"] * 4)
+    _check_wheel_speed_commands(log, vehicle)
+    wheels = held(*WHEEL_SPEED_COMMAND_UNITS)
     # A brake pressure sensor can read a little outside its range.
     if not (pedals.min() > -0.1 and pedals.max() < 1.1):
         raise InputError(
@@ -84,23 +86,39 @@ def command_script(log: Log, vehicle: Vehicle, *, parked: bool) -> Script:
             'Give it from 0 to 1, or put its unit in the header, as in "brake (%)".'
         )
 
-    by_speed = speed.issued_at > torques.issued_at - TIME_TOLERANCE
-    age = times - np.maximum(speed.issued_at, torques.issued_at)
+    latest_speed = np.maximum(speed.issued_at, wheels.issued_at)
+    latest = np.maximum(latest_speed, torques.issued_at)
+    by_speed = speed.issued_at > latest - TIME_TOLERANCE
+    by_wheels = ~by_speed & (wheels.issued_at > latest - TIME_TOLERANCE)
+    age = times - latest
     is_stopped = is_driven(log) & (np.isinf(age) | (age > log.command_timeout))
     # The driver's brake overrides a speed command. A brake that was logged together with torques is
     # the speed controller's own hill hold, so it does not.
-    is_braked = (pedals > 0).any(axis=1) & (torques.issued_at < speed.issued_at - TIME_TOLERANCE)
+    is_braked = (pedals > 0).any(axis=1) & (torques.issued_at < latest_speed - TIME_TOLERANCE)
 
     script = blank_script(len(times), TORQUE)
     script["kind"][by_speed & ~is_stopped & ~is_braked] = VELOCITY
-    script["speed"] = speed.values[:, 0]
-    script["torques"] = np.where((by_speed | is_stopped)[:, None], 0, torques.values)
+    script["kind"][by_wheels & ~is_stopped & ~is_braked] = WHEEL_SPEEDS
+    script["speed"], script["wheels"] = speed.values[:, 0], wheels.values
+    script["torques"] = np.where((by_speed | by_wheels | is_stopped)[:, None], 0, torques.values)
     script["brakes"] = np.where(is_stopped[:, None], 1, pedals.clip(0, 1))
     is_twist = by_speed & (
         yaw_rate.issued_at > np.maximum(centre.issued_at, sides.issued_at) - TIME_TOLERANCE
     )
     _fill_steering(script, SteeringGeometry.of(vehicle), is_twist, yaw_rate, centre, sides)
     return script
+
+
+def _check_wheel_speed_commands(log: Log, vehicle: Vehicle) -> None:
+    """Refuses a log that commands the speeds of only some motors. The others would be locked."""
+    if log.signals.keys().isdisjoint(WHEEL_SPEED_COMMAND_UNITS):
+        return
+    for name, is_motorised in zip(WHEEL_SPEED_COMMAND_UNITS, vehicle.driven, strict=True):
+        if is_motorised and name not in log.signals:
+            raise InputError(
+                f"{log.path} commands some wheels' speeds, but has no {name}. Name its column "
+                f"with --map {name}=COLUMN."
+            )
 
 
 def _fill_steering(

@@ -12,7 +12,6 @@ import numpy as np
 from panter.calibration.parameters import Unknown, with_values
 from panter.calibration.residual_blocks import ResidualBlock
 from panter.calibration.resimulation import CHARGE, STEERING_OFFSET, Replay, without_imu_noise
-from panter.cycles.speed_trace import SIGNALS
 from panter.errors import SimulationError
 from panter.workers import Mapper
 from panter_common.arrays import Array
@@ -58,7 +57,7 @@ class LeastSquaresProblem:
             self._add(replay)
         if not self.blocks:
             raise InputError(
-                "The logs have nothing to compare but the speed that drives them. Name another "
+                "The logs have nothing to compare but the speeds that drive them. Name another "
                 "measurement with --map, or give --driven-by commands."
             )
         self.clear_cache()
@@ -162,7 +161,7 @@ class LeastSquaresProblem:
         # The position integrates every small error of the speed, so it would dominate the fit.
         left_out = {"x", "y"} if "speed" in replay.measured or replay.follows_speed else set()
         for block in blocks:
-            if block.name not in left_out and not (replay.follows_speed and block.name in SIGNALS):
+            if block.name not in left_out and block.name not in replay.inputs:
                 end = self.blocks[-1].rows.stop if self.blocks else 0
                 self.blocks.append(replace(block, rows=slice(end, end + len(block.times))))
 

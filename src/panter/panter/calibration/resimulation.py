@@ -1,4 +1,4 @@
-"""Replays a log: drives the simulator with the log's commands or speed, from its initial state."""
+"""Replays a log: drives the simulator with a log's commands or speeds, from its initial state."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,8 +8,12 @@ import numpy as np
 
 from panter import rigs
 from panter.calibration.disturbances import DisturbanceSchedule
-from panter.calibration.drive_mode import BY_COMMANDS, follows_speed
-from panter.calibration.initial_state import InitialState, estimate_initial_state
+from panter.calibration.drive_mode import BY_COMMANDS, BY_SPEED, BY_WHEEL_SPEEDS, drive_mode
+from panter.calibration.initial_state import (
+    InitialState,
+    estimate_initial_state,
+    initial_state_by_wheel_speeds,
+)
 from panter.calibration.logged_commands import (
     command_script,
     is_driven,
@@ -17,9 +21,15 @@ from panter.calibration.logged_commands import (
 )
 from panter.calibration.recorded import CHARGE_KEY, recorded_surface, recorded_world
 from panter.calibration.simulated import simulated_signals
+from panter.calibration.stretches import stretch_spans, within_spans
+from panter.calibration.wheel_speeds import (
+    WHEEL_SPEEDS,
+    warn_of_unfit_vehicle,
+    with_wheel_speed_commands,
+)
 from panter.cycles.road import gaussian_smooth, road_slope
 from panter.cycles.speed_trace import SIGNALS, trace_from_log, without_steering_offset
-from panter.logs.log import Log, Signal, is_command
+from panter.logs.log import TIME_TOLERANCE, Log, Signal, is_command
 from panter.logs.signal_names import ROAD_UNITS, UNITS
 from panter.simulation.engines.choice import choose_engine, gazebo_only_feature
 from panter.simulation.script import TRACE, Script
@@ -63,6 +73,17 @@ class Overrides:
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """A continuous part of a log from which pauses were cut out."""
+
+    first: float
+    last: float
+    """The times (s) of its first and its last sample."""
+    start: InitialState
+    pose: tuple[float, ...] | None
+
+
+@dataclass(frozen=True)
 class Replay:
     """Everything, except the vehicle, that is needed to simulate one log again."""
 
@@ -89,6 +110,10 @@ class Replay:
     """The steering sensor's offset in this log (rad), added to the vehicle's. None if unused."""
     smoothing_width: float = 0.0
     """The width (s) of the Gaussian filter that was applied to the speed which it follows."""
+    follows_wheel_speeds: bool = False
+    """Whether the log's measured wheel speeds are the commands."""
+    stretches: Sequence[Stretch] = ()
+    """The simulation starts again for each of these. A continuous log has none."""
 
     @property
     def duration(self) -> float:
@@ -99,9 +124,18 @@ class Replay:
         return bool(self.script["kind"][0] == TRACE)
 
     @property
+    def inputs(self) -> Sequence[str]:
+        """The names of the measured signals that drive the replay. A fit leaves them out."""
+        return SIGNALS if self.follows_speed else WHEEL_SPEEDS if self.follows_wheel_speeds else ()
+
+    @property
+    def _fits_start(self) -> bool:
+        return not self.inputs and not self.stretches
+
+    @property
     def unknowns(self) -> dict[str, float]:
         """The values of this run that a fit estimates together with the vehicle's parameters."""
-        unknowns = {} if self.follows_speed else dict(self.start.motion)
+        unknowns = dict(self.start.motion) if self._fits_start else {}
         if self.steering_offset is not None:
             unknowns[STEERING_OFFSET] = self.steering_offset
         if self.charge is not None and self.is_charge_guessed:
@@ -111,7 +145,7 @@ class Replay:
     def with_unknowns(self, values: Sequence[float]) -> "Replay":
         named = dict(zip(self.unknowns, values, strict=True))
         offset, charge = named.pop(STEERING_OFFSET, None), named.pop(CHARGE, self.charge)
-        start = self.start if self.follows_speed else replace(self.start, motion=named)
+        start = replace(self.start, motion=named) if self._fits_start else self.start
         return replace(self, start=start, steering_offset=offset, charge=charge)
 
     def with_half_step(self) -> "Replay":
@@ -128,10 +162,13 @@ class Replay:
     def describe(self) -> str:
         ground = f"on {self.surface} in the world {self.world.name}"
         ground += ", on its own hills" * bool(self.script["slope"].any())
+        motors = ", and its motors keep to the log's wheel speeds" * self.follows_wheel_speeds
+        restarts = f" It starts again for each of its {len(self.stretches)} stretches."
         return (
             f"{self.name} is replayed {'on a stand' if self.on_stand else ground}, at a step of "
             f"{self.step:g} s. It starts {self.start.describe()}"
-            f"{', and a driver keeps to its speed' * self.follows_speed}."
+            f"{', and a driver keeps to its speed' * self.follows_speed}{motors}."
+            f"{restarts * bool(self.stretches)}"
             f"{self.disturbances.describe()}"
         )
 
@@ -145,19 +182,55 @@ class Replay:
         if self.follows_speed:
             offset = vehicle.steering.sensor_offset + (self.steering_offset or 0.0)
             script = without_steering_offset(script, offset)
-        with self._simulation(vehicle) as sim:
+        if self.stretches:
+            return self._run_stretches(vehicle, script)
+        with self._simulation(vehicle, self.pose) as sim:
             self.start.apply(sim)
             rigs.incline(sim, script["slope"][0])
             return simulated_signals(sim, script, self.measured, self.disturbances)
 
-    def _simulation(self, vehicle: Vehicle) -> Simulation:
+    def _run_stretches(self, vehicle: Vehicle, script: Script) -> dict[str, Array]:
+        """Simulates each stretch from its own start. Only the battery's charge carries over."""
+        simulated = {name: np.zeros_like(signal.values) for name, signal in self.measured.items()}
+        charge = vehicle.battery.state_of_charge
+        for index, stretch in enumerate(self.stretches):
+            first, end = (
+                math.ceil((time - TIME_TOLERANCE) / names.CONTROL_PERIOD)
+                for time in (stretch.first, stretch.last)
+            )
+            if first >= len(script):
+                break
+            # The samples of the later stretches are included, and are then replaced in their turn.
+            since = stretch.first if index else -math.inf
+            rows = {name: signal.times >= since for name, signal in self.measured.items()}
+            measured = {
+                name: Signal(
+                    s.times[rows[name]] - first * names.CONTROL_PERIOD, s.values[rows[name]], s.unit
+                )
+                for name, s in self.measured.items()
+                if rows[name].any()
+            }
+            with self._simulation(vehicle, stretch.pose) as sim:
+                rigs.set_state_of_charge(sim, charge)
+                stretch.start.apply(sim)
+                rigs.incline(sim, script["slope"][first])
+                schedule = self.disturbances.starting_at(first)
+                part = simulated_signals(sim, script[first:end], measured, schedule)
+                charge = sim.state.state_of_charge
+            for name, values in part.items():
+                # Nothing is known of a pause, so a cumulative signal goes on from the log's value.
+                shift = measured[name].values[0] - values[0] if name in CUMULATIVE_SIGNALS else 0
+                simulated[name][rows[name]] = values + shift
+        return simulated
+
+    def _simulation(self, vehicle: Vehicle, pose: Sequence[float] | None) -> Simulation:
         if self.on_stand:
             return rigs.on_stand(vehicle, self.step, engine=self.engine)
         return Simulation(
             vehicle,
             world=self.world,
             surface=self.surface,
-            pose=self.pose,
+            pose=pose,
             step=self.step,
             seed=self.seed,
             engine=self.engine,
@@ -180,7 +253,6 @@ def replay_of(
     on_stand = overrides.on_stand or setup.rig == "stand"
     seed = (setup.seed or 0) if overrides.seed is None else overrides.seed
     world = recorded_world(log, overrides.world, overrides.seed)
-    start = estimate_initial_state(log, vehicle, on_stand=on_stand, drop=overrides.drop)
     # Only a cycle's recording has a grade. Its torques are those of the cycle's driver.
     is_cycle = setup.is_recording and "grade" in log.signals
     if overrides.command_timeout is not None:
@@ -189,23 +261,42 @@ def replay_of(
     usable = {k: signal for k, signal in log.signals.items() if k not in log.obsolete_commands}
     log = replace(log, signals=usable)
     chosen = overrides.driven_by or (BY_COMMANDS if log.obsolete_commands else None)
-    by_speed = not on_stand and follows_speed(log, vehicle, chosen, _comparable_names(log))
+    mode = BY_COMMANDS if on_stand else drive_mode(log, vehicle, chosen, _comparable_names(log))
+    by_speed, by_wheels = mode == BY_SPEED, mode == BY_WHEEL_SPEEDS
+    spans = stretch_spans(log, log.signals.get(WHEEL_SPEEDS[0]) if by_wheels else None)
+
+    def start_of(part: Log) -> InitialState:
+        if by_wheels and overrides.drop is None:
+            return initial_state_by_wheel_speeds(part, vehicle)
+        return estimate_initial_state(part, vehicle, on_stand=on_stand, drop=overrides.drop)
+
+    parts = [log.between(*span) for span in spans] if len(spans) > 1 else []
+    stretches = [
+        Stretch(*span, start_of(part), _initial_pose(part, world))
+        for span, part in zip(spans, parts, strict=False)
+    ]
+    start = stretches[0].start if stretches else start_of(log)
+    if by_wheels:
+        log = with_wheel_speed_commands(log, spans)
+        warn_of_unfit_vehicle(log, vehicle)
     if by_speed:
         measured = _measured_signals(log, start, signals)
         script, smoothing_width = _speed_script(log, is_level)
     else:
         smoothing_width = 0.0
         commanded = with_inferred_commands(log, vehicle)
-        measured = _measured_signals(commanded, start, signals)
         script = command_script(commanded, vehicle, parked=not start.motion)
         if is_level and (slope := _road_slope(log)):
             script["slope"] = slope.at(np.arange(len(script)) * names.CONTROL_PERIOD)
+        measured = _measured_signals(commanded, start, signals)
         if not is_driven(commanded):
             warn(
                 f"{log.path} has no speed command and no torque, so the vehicle coasts. If it was "
                 "driven, name the column with --map command_torque=COLUMN, or give "
-                "--driven-by speed."
+                f"--driven-by {BY_WHEEL_SPEEDS if WHEEL_SPEEDS[0] in measured else BY_SPEED}."
             )
+    if stretches:
+        measured = within_spans(measured, spans)
     charge = log.signals["state_of_charge"].values[0] if "state_of_charge" in log.signals else 0
     is_charge_guessed = not charge > 0 and vehicle.parameters[CHARGE_KEY].source == "assumed"
     is_charge_guessed &= "voltage" in measured and bool(np.ptp(measured["voltage"].values))
@@ -228,6 +319,8 @@ def replay_of(
         is_charge_guessed=is_charge_guessed,
         smoothing_width=smoothing_width,
         had_speed_control=bool(log.obsolete_commands) or is_cycle,
+        follows_wheel_speeds=by_wheels,
+        stretches=tuple(stretches),
     )
 
 

@@ -42,8 +42,9 @@ logs = bundle(
     _replaying("--step", "SECONDS", "The physics step.", type=float),
     _replaying(
         "--driven-by",
-        "commands|speed",
-        "By default the log's commands. With none, a driver keeps to its speed, unless it coasts.",
+        "WHAT",
+        "commands, speed or wheel_speeds. By default the log's commands. With none, the replay "
+        "keeps to its four wheel speeds, or else to its speed, unless it coasts.",
     ),
     _replaying("--on-stand", None, "The wheels were lifted off the ground."),
     _replaying("--drop", "METRES", "It falls about this far from the first sample.", type=float),

@@ -54,7 +54,7 @@ def _unused_replay_option(
                 return f"--{name.replace('_', '-')} would do nothing: the wheels are on a stand"
     pairs = list(zip(logs, replays, strict=True))
     if arguments["command_timeout"] is not None and not any(
-        not replay.follows_speed and is_driven(with_inferred_commands(log, vehicle))
+        not replay.inputs and is_driven(with_inferred_commands(log, vehicle))
         for log, replay in pairs
     ):
         return "--command-timeout would do nothing: no command drives this replay"
@@ -78,6 +78,7 @@ def _features(replay: Replay, has_noise: bool) -> Feature:
         (Feature.VELOCITY_MODE, has_speed_control),
         (Feature.SPEED_TRACE, replay.follows_speed),
         (Feature.LOGGED_STEERING, replay.steering_offset is not None),
+        (Feature.LOGGED_WHEEL_SPEEDS, replay.follows_wheel_speeds),
         (Feature.IMU, has_imu),
         (Feature.IMU_NOISE, has_imu and has_noise),
     ):

@@ -133,6 +133,7 @@ TOPICS = {
     topics.TWIST_STAMPED: Topic("TwistStamped", _twist),
     topics.ACKERMANN: Topic("AckermannDriveStamped", _ackermann),
     topics.EFFORTS: _array(per_wheel("command_torque")),
+    topics.WHEEL_SPEEDS: _array(per_wheel("command_wheel_speed")),
     topics.STEERING: _array(per_side("command_steering")),
     topics.BRAKE: Topic("Float64", lambda m: {"command_brake": m.data} if 0 <= m.data <= 1 else {}),
     BRAKES_TOPIC: _array(per_wheel("command_brake")),

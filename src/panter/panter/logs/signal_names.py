@@ -2,7 +2,14 @@
 
 import itertools
 
-from panter.recording.signals import BRAKE_UNITS, COMMAND_UNITS, PULL_SIGNAL, STATE_UNITS, per_wheel
+from panter.recording.signals import (
+    BRAKE_UNITS,
+    COMMAND_UNITS,
+    PULL_SIGNAL,
+    STATE_UNITS,
+    WHEEL_SPEED_COMMAND_UNITS,
+    per_wheel,
+)
 from panter_common.names import WHEEL_LINKS, WHEELS
 
 # The road is an input of a replay, and not a result. The grade is the rise over the run.
@@ -13,6 +20,7 @@ LATERAL_UNITS = {"lateral_velocity": "m/s", "lateral_acceleration": "m/s²"}
 UNITS = {
     **COMMAND_UNITS,
     **BRAKE_UNITS,
+    **WHEEL_SPEED_COMMAND_UNITS,
     PULL_SIGNAL: "N",
     "command_torque": "Nm",
     "command_steering": "rad",
@@ -34,6 +42,7 @@ _SYNONYMS = {
     "command_speed": "cmd_speed speed_command speed_cmd target_speed speed_setpoint cmd_vel",
     "command_yaw_rate": "cmd_yaw_rate yaw_rate_command yaw_rate_cmd target_yaw_rate",
     "command_torque": "cmd_torque torque_command torque_cmd torque_request",
+    "command_wheel_speed": "cmd_wheel_speed wheel_speed_command wheel_speed_cmd",
     "command_steering": "cmd_steering steering_command steering_cmd",
     "command_brake": "cmd_brake brake_command brake_cmd brake freno",
     "x": "position_x pos_x east easting",

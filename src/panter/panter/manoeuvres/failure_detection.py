@@ -5,7 +5,7 @@ import math
 from panter.manoeuvres.verdict import Ending
 from panter.state.vehicle_state import State
 from panter_common.names import GRAVITY
-from panter_control.control.commands import Command, Velocity
+from panter_control.control.commands import Command, Torque, Velocity
 from panter_description.components.rolling_radius import effective_rolling_radius
 from panter_description.vehicle import Vehicle
 
@@ -35,7 +35,8 @@ def commanded_direction(command: Command) -> float:
     if isinstance(command, Velocity):
         demand = command.speed
     else:
-        demand = 0.0 if any(command.brakes) else sum(command.wheels)
+        is_braked = isinstance(command, Torque) and any(command.brakes)
+        demand = 0.0 if is_braked else sum(command.wheels)
     return math.copysign(1.0, demand) if demand else 0.0
 
 

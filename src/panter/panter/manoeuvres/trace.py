@@ -31,7 +31,7 @@ def trace_run(
     return states
 
 
-def steered_straight(command: Command, wheelbase: float) -> Callable[[State], Command]:
+def steered_straight(command: Torque | Velocity, wheelbase: float) -> Callable[[State], Command]:
     """Returns a controller that applies the command, and steers to keep the heading along +x.
 
     Without steering, a vehicle whose wheels spin turns away, above all on a slope.

@@ -12,13 +12,14 @@ from panter.recording.signals import (
     GRADE_TOPIC,
     PULL_SIGNAL,
     STATE_UNITS,
+    WHEEL_SPEED_COMMAND_UNITS,
     Disturbances,
     state_values,
     uneven_brakes,
 )
 from panter.recording.stored_vehicle import vehicle_cells
 from panter.state.vehicle_state import State
-from panter_control.control.commands import Command, Demand, Velocity
+from panter_control.control.commands import Command, Demand, Velocity, WheelSpeeds
 
 # The state's columns from this index on come after the set-up's. New columns are always added at
 # the end, so that a user's script can rely on a column's position.
@@ -37,7 +38,7 @@ class CsvWriter:
         names = list(STATE_UNITS)
         first = ("time", *COMMAND_UNITS, *names[:_SPLIT], *SETUP_KEYS, *BRAKE_UNITS)
         last = (GRADE_TOPIC, PULL_SIGNAL, FAILURES_TOPIC, DIGEST_KEY, VEHICLE_KEY)
-        self._rows.writerow((*first, *names[_SPLIT:], *last))
+        self._rows.writerow((*first, *names[_SPLIT:], *last, *WHEEL_SPEED_COMMAND_UNITS))
         # The set-up is repeated on every row, so that any part of the table has it. Comment lines
         # would break most CSV readers.
         self._setup = [getattr(setup, key) for key in SETUP_KEYS]
@@ -58,7 +59,8 @@ class CsvWriter:
         first = (state.time, *commands, *values[:_SPLIT], *self._setup, *brakes)
         failed = " ".join(disturbances.failed_parts) or "none"
         last = (disturbances.grade, disturbances.pull, failed, self._digest)
-        self._rows.writerow((*first, *values[_SPLIT:], *last, next(self._vehicle_cells)))
+        wheels = command.wheels if isinstance(command, WheelSpeeds) else [""] * 4
+        self._rows.writerow((*first, *values[_SPLIT:], *last, next(self._vehicle_cells), *wheels))
 
     def finish(self) -> None:
         self._file.close()

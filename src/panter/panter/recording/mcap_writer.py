@@ -27,7 +27,7 @@ from panter.recording.signals import (
 from panter.state.vehicle_state import State
 from panter_common import names, topics
 from panter_common.geometry import rotation_matrix
-from panter_control.control.commands import Command, Demand, Velocity
+from panter_control.control.commands import Command, Demand, Velocity, WheelSpeeds
 from panter_description.vehicle import Vehicle
 
 _STORE = get_typestore(Stores.ROS2_HUMBLE)
@@ -150,6 +150,12 @@ def _commands(command: Command, request: Demand) -> dict[str, Any]:
     if isinstance(command, Velocity):
         linear, angular = (command.speed, 0, 0), (0, 0, command.yaw_rate)
         return {topics.TWIST: _twist(linear, angular), topics.BRAKE: _MSG.Float64(0.0)}
+    if isinstance(command, WheelSpeeds):
+        return {
+            topics.WHEEL_SPEEDS: _array(command.wheels),
+            topics.STEERING: _array(request.steering),
+            topics.BRAKE: _MSG.Float64(0.0),
+        }
     brakes = uneven_brakes(command)
     return {
         **({BRAKES_TOPIC: _array(brakes)} if brakes else {}),

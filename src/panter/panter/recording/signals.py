@@ -33,6 +33,7 @@ COMMAND_UNITS = {
 }
 # These are written only when the four brakes differ. command_brake is then the largest of them.
 BRAKE_UNITS = dict.fromkeys(per_wheel("command_brake"), "")
+WHEEL_SPEED_COMMAND_UNITS = dict.fromkeys(per_wheel("command_wheel_speed"), "rad/s")
 STATE_UNITS = {
     **dict.fromkeys(("x", "y", "z"), "m"),
     **dict.fromkeys(("roll", "pitch", "yaw"), "rad"),

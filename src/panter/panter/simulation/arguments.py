@@ -7,7 +7,7 @@ from panter_dynamics import PARTS
 
 from panter_common.errors import InputError, unknown_choice
 from panter_common.names import CONTROL_PERIOD
-from panter_control.control.commands import Command, Torque, Velocity
+from panter_control.control.commands import Command
 from panter_description.vehicle import Vehicle
 
 PERIODS_PER_SECOND = round(1 / CONTROL_PERIOD)
@@ -36,8 +36,11 @@ def periods_in(seconds: float, leftover: float) -> tuple[int, float]:
 
 
 def check_command(command: object) -> Command:
-    if not isinstance(command, (Velocity, Torque)):
-        raise InputError(f"The command is {command!r}. Give a panter.Velocity or panter.Torque.")
+    if not isinstance(command, Command):
+        raise InputError(
+            f"The command is {command!r}. Give a panter.WheelSpeeds, panter.Velocity or "
+            "panter.Torque."
+        )
     return command
 
 

@@ -20,7 +20,7 @@ from panter.state.imu import OnboardImu
 from panter_common import names
 from panter_common.errors import InputError, prefix_errors
 from panter_common.geometry import Pose
-from panter_control.control.commands import Command, Velocity
+from panter_control.control.commands import Command, Velocity, WheelSpeeds
 from panter_description.vehicle import Vehicle
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.placement import start_pose
@@ -151,11 +151,13 @@ class Batch:
             speeds = self._rows("speed", command.speed, 1)
             yaw_rates = self._rows("yaw_rate", command.yaw_rate, 1)
             return functools.partial(self._batch.drive_velocity, speeds, yaw_rates)
-        torques = self._rows("wheels", command.wheels, 4)
+        wheels = self._rows("wheels", command.wheels, 4)
         steering = self._rows("steering", command.steering, 2)
-        brakes = self._rows("brake", command.brake, 4)
         is_pair = isinstance(command.steering, tuple) or np.shape(command.steering)[1:] == (2,)
-        return functools.partial(self._batch.drive_torque, torques, steering, not is_pair, brakes)
+        if isinstance(command, WheelSpeeds):
+            return functools.partial(self._batch.drive_wheel_speeds, wheels, steering, not is_pair)
+        brakes = self._rows("brake", command.brake, 4)
+        return functools.partial(self._batch.drive_torque, wheels, steering, not is_pair, brakes)
 
     def _rows(self, name: str, value: Any, width: int) -> NDArray[np.float64]:
         """Returns the value as an array with one row for each vehicle, and `width` columns."""

@@ -20,7 +20,7 @@ from panter_worlds.world import World
 
 
 class Feature(enum.Flag):
-    """What a run does, besides applying torques to the wheels."""
+    """What a run does, besides commanding the wheels' torques or speeds."""
 
     NONE = 0
     VELOCITY_MODE = enum.auto()
@@ -29,6 +29,8 @@ class Feature(enum.Flag):
     """A driver follows a speed trace."""
     LOGGED_STEERING = enum.auto()
     """That driver steers by a log's one `steering` signal."""
+    LOGGED_WHEEL_SPEEDS = enum.auto()
+    """It follows a log's wheel speeds. `steering.mode` says whether that log needs an angle."""
     COMFORT = enum.auto()
     """It measures the vibration at the seat and the stretcher."""
     IMU = enum.auto()
@@ -152,12 +154,12 @@ RULES = (
     Rule(
         "motors.regeneration",
         lambda run, _: not run.has(Feature.VELOCITY_MODE | Feature.SPEED_TRACE),
-        "only a driver who controls the speed brakes with the motors, and this run commands "
-        "torques. Use a command such as `panter cycle`",
+        "it limits only a driver who controls the vehicle's speed, and this run commands the "
+        "wheels' torques or speeds. Use a command such as `panter cycle`",
     ),
     Rule(
         "steering.mode",
-        lambda run, _: not run.has(Feature.VELOCITY_MODE),
+        lambda run, _: not run.has(Feature.VELOCITY_MODE | Feature.LOGGED_WHEEL_SPEEDS),
         "it says how velocity mode turns, and this run steers the front wheels directly. Use a "
         "command such as `panter circle` or `panter follow`",
     ),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from panter_dynamics import SCRIPT_LINE, TORQUE, TRACE, VELOCITY
+from panter_dynamics import SCRIPT_LINE, TORQUE, TRACE, VELOCITY, WHEEL_SPEEDS
 
 from panter.simulation.simulation import Simulation
 from panter.state.batch_state import BatchState, Records
@@ -20,6 +20,7 @@ __all__ = [
     "TORQUE",
     "TRACE",
     "VELOCITY",
+    "WHEEL_SPEEDS",
     "Script",
     "ScriptResult",
     "blank_script",
@@ -42,7 +43,7 @@ class ScriptResult:
 
 
 def blank_script(periods: int, kind: int) -> Script:
-    """Returns commands of one kind (VELOCITY, TORQUE or TRACE): all zero, with no steering."""
+    """Returns commands of one kind, such as VELOCITY: all zero, with no steering."""
     script = np.zeros(periods, SCRIPT_LINE)
     script["kind"], script["steering"] = kind, np.nan
     return script

@@ -26,7 +26,7 @@ from panter.version import version
 from panter_common import names
 from panter_common.errors import InputError
 from panter_common.files.fingerprint import fingerprint
-from panter_control.control.commands import Command, Demand, Velocity
+from panter_control.control.commands import Command, Demand, Velocity, WheelSpeeds
 from panter_description.export.model_settings import vehicle_for_ground
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
@@ -255,6 +255,8 @@ class Simulation:
         self._state = None
         if isinstance(command, Velocity):
             fault = stepper.drive_velocity(command.speed, command.yaw_rate, periods)
+        elif isinstance(command, WheelSpeeds):
+            fault = stepper.drive_wheel_speeds(*command.as_cpp_fields(), periods)
         else:
             fault = stepper.drive_torque(*command.as_cpp_fields(), periods)
         if self.recorder is not None and state_before is not None:

@@ -20,6 +20,13 @@ struct TorqueCommand {
   PerWheel<double> brakes;  // From 0 to 1
 };
 
+struct WheelSpeedCommand {
+  PerWheel<double> speeds;  // rad/s
+  /// These are as in TorqueCommand.
+  PerSide steering;
+  bool is_centre_angle;
+};
+
 /// One point of a speed trace, with the road's slope there.
 struct TraceCommand {
   double speed, acceleration, slope;  // m/s, m/s², rad
@@ -36,6 +43,11 @@ struct MeasuredMotion {
   PerSide steering{};
   /// The rear axle's speed to the left. Only the driver of a speed trace uses it.
   double lateral_speed = 0;
+};
+
+/// What each motor's controller measures at its wheel.
+struct MeasuredWheels {
+  PerWheel<double> speeds, torques;  // rad/s, Nm
 };
 
 // clang-format off

@@ -5,6 +5,7 @@
 #include "panter_dynamics/control/heading.hh"
 #include "panter_dynamics/control/skid.hh"
 #include "panter_dynamics/control/speed_trace.hh"
+#include "panter_dynamics/control/wheel_speed.hh"
 
 namespace panter {
 
@@ -15,6 +16,7 @@ struct Driver {
   SpeedControl speed_control;
   SkidControl skid_control;
   TraceControl trace_control;
+  WheelSpeedControl wheel_speed_control;
   /// In hybrid mode, both are true.
   bool uses_steering, uses_skid;
   /// 1 for a driven wheel, and 0 for another.
@@ -27,6 +29,7 @@ struct Driver {
     SpeedControl::State speed{};
     SkidControl::State skid{};
     TraceControl::State trace{};
+    WheelSpeedControl::State wheels{};
     /// See UpdateCurvatureError.
     double curvature_error = 0;
     /// The estimate of how much faster the treads move than the vehicle (m/s).
@@ -39,9 +42,21 @@ struct Driver {
     return {command.torques, state.steering, command.brakes};
   }
 
+  /// A command of wheel speeds resets the other controllers.
+  Demand Update(State& state, const WheelSpeedCommand& command, const MeasuredWheels& wheels,
+                double dt) const {
+    WheelSpeedControl::State loops = state.wheels;
+    Demand demand = wheel_speed_control.Update(loops, command.speeds, wheels, dt);
+    demand.steering = SteeringAngles(command.steering, command.is_centre_angle);
+    state = {demand.steering};
+    state.wheels = loops;
+    return demand;
+  }
+
   /// Returns the demand for the next `dt` seconds. `wheel_speeds` are in rad/s.
   Demand Update(State& state, const VelocityCommand& command, const PerWheel<double>& wheel_speeds,
                 const MeasuredMotion& motion, double dt) const {
+    state.wheels = {};
     UpdateSteering(state, command, motion, dt);
     const PerWheel<double> tread_speeds = TreadSpeeds(state, wheel_speeds);
     const double speed = EstimateSpeed(state, tread_speeds, motion, dt);
@@ -72,6 +87,7 @@ struct Driver {
   /// `motion` must be valid.
   Demand Update(State& state, const TraceCommand& command, const PerWheel<double>& wheel_speeds,
                 const MeasuredMotion& motion, double dt) const {
+    state.wheels = {};
     if (command.has_steering) {
       state.steering = command.steering;
     } else {

@@ -5,7 +5,7 @@
 
 namespace panter {
 
-enum CommandKind { kVelocityCommand, kTorqueCommand, kTraceCommand };
+enum CommandKind { kVelocityCommand, kTorqueCommand, kTraceCommand, kWheelSpeedCommand };
 
 // clang-format off
 /// The command for one control period. Each kind uses only some of the fields.
@@ -18,6 +18,7 @@ enum CommandKind { kVelocityCommand, kTorqueCommand, kTraceCommand };
   X(double, yaw_rate)          /* rad/s */         \
   X(double, acceleration)      /* m/s² */          \
   X(PerWheel<double>, torques) /* Nm */            \
+  X(PerWheel<double>, wheels)  /* rad/s */         \
   X(PerSide, steering)         /* rad */           \
   X(PerWheel<double>, brakes)  /* From 0 to 1 */   \
   X(double, slope)             /* Of the road, rad */
@@ -40,6 +41,9 @@ Fault ApplyCommand(Stepper<Engine>& stepper, const ScriptLine& line, EnergyBalan
   if (line.kind == kTorqueCommand) {
     const TorqueCommand command{line.torques, line.steering, is_centre_angle, line.brakes};
     return stepper.Drive(command, 1, energy);
+  }
+  if (line.kind == kWheelSpeedCommand) {
+    return stepper.Drive(WheelSpeedCommand{line.wheels, line.steering, is_centre_angle}, 1, energy);
   }
   TraceCommand command{line.speed, line.acceleration, line.slope, !std::isnan(line.steering[0])};
   if (command.has_steering) {

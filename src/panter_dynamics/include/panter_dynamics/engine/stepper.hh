@@ -73,9 +73,11 @@ class Stepper {
                                 EnergyBalance* energy = nullptr) {
     for (state.fault = kNoFault; periods > 0 && !state.fault; --periods) {
       const Demand& demand = state.demand = UpdateDriver(command);
-      const bool traction_control = std::is_same_v<Command, TorqueCommand>
-                                        ? model_.traction_control_in_torque_mode
-                                        : model_.traction_control_in_velocity_mode;
+      // Wheel speeds count as torque mode, because a skid turn needs slip.
+      const bool traction_control =
+          std::is_same_v<Command, TorqueCommand> || std::is_same_v<Command, WheelSpeedCommand>
+              ? model_.traction_control_in_torque_mode
+              : model_.traction_control_in_velocity_mode;
       Request request{demand.torques, {}, demand.brakes, traction_control};
       // This is the law of gz_ros2_control's position interface, which also runs once per period.
       for (int i = 0; i < 2; ++i) {
@@ -222,6 +224,17 @@ class Stepper {
 
   Demand UpdateDriver(const TorqueCommand& command) {
     return model_.driver.Update(state.driver, command);
+  }
+
+  Demand UpdateDriver(const WheelSpeedCommand& command) {
+    MeasuredWheels wheels{WheelSpeeds(), {}};
+    for (int i = 0; i < 4; ++i) {
+      // Where the battery takes no charge, the friction brake gives the motor's torque.
+      const Driveline::State& driveline = state.vehicle.drivelines[i];
+      wheels.torques[i] = driveline.torque + driveline.substitute_torque;
+    }
+    const double period = 1 / model_.timing.periods_per_second;
+    return model_.driver.Update(state.driver, command, wheels, period);
   }
 
   template <typename Command>

@@ -82,6 +82,11 @@ auto BindStepper(py::module_& module) {
               PerWheel<double> brakes, long periods) -> int {
              return self.Drive(TorqueCommand{torques, steering, is_centre_angle, brakes}, periods);
            })
+      .def("drive_wheel_speeds",
+           [](Self& self, PerWheel<double> speeds, PerSide steering, bool is_centre_angle,
+              long periods) -> int {
+             return self.Drive(WheelSpeedCommand{speeds, steering, is_centre_angle}, periods);
+           })
       .def("play", &Play<Engine>)
       .def("follow", &Follow<Engine>)
       .def("settle_one_period", &Self::SettleOnePeriod)

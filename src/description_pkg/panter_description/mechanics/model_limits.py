@@ -18,7 +18,9 @@ _RESISTANCE_WARNING, _RESISTANCE_LIMIT = 0.25, 1.0
 # No real soil lets a wheel sink this many radii.
 _MAX_SINKAGE = 4.0
 # The soil law was compared with measurements or with Brixius's relation in these ranges (Pa).
-CHECKED_CONE_INDEX, CHECKED_PRESSURE = (70e3, 2000e3), (30e3, 300e3)
+# A soil that is given by its six values has no kind, and takes the widest range.
+_CHECKED_CONE_INDEX = {"sand": (150e3, 2000e3), "loam": (150e3, 2000e3), "clay": (70e3, 2000e3)}
+_CHECKED_PRESSURE = (30e3, 300e3)
 # The rotors' reflected inertia over the chassis' own gets a warning, or is refused, here.
 _ROTOR_WARNING, _ROTOR_LIMIT = 0.15, 0.75
 
@@ -64,12 +66,15 @@ def check_surfaces(vehicle: Vehicle, names: Iterable[str]) -> None:
 def unchecked_soil_values(vehicle: Vehicle, surfaces: Iterable[str]) -> dict[str, str]:
     """Returns a sentence, by its key, for each value that the soil law was not checked for."""
     keys = {
-        f"surfaces.{name}.soil.cone_index": (f"The cone index of {name}", CHECKED_CONE_INDEX)
+        f"surfaces.{name}.soil.cone_index": (
+            f"The cone index of {name}",
+            _CHECKED_CONE_INDEX[soil.kind or "clay"],
+        )
         for name in surfaces
-        if vehicle.surfaces[name].soil
+        if (soil := vehicle.surfaces[name].soil)
     }
     if keys:
-        keys["tyres.pressure"] = ("The tyre pressure", CHECKED_PRESSURE)
+        keys["tyres.pressure"] = ("The tyre pressure", _CHECKED_PRESSURE)
     sentences = {}
     for key, (subject, (low, high)) in keys.items():
         parameter = vehicle.parameters[key]

@@ -1,10 +1,11 @@
-"""The simplest models of the two real vehicles, fitted to the same logs as ours."""
+"""The simplest models of the real vehicles, fitted to the same logs as ours."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.optimize import least_squares
+from scipy.signal import lfilter
 
 from panter.logs.log import Log
 from panter_common.arrays import Array
@@ -58,3 +59,22 @@ def single_track(log: Log) -> Callable[[Log], Array]:
     start, measured = np.array([5e4, 1.2e5]), log.signals["yaw_rate"].values
     fitted = least_squares(lambda x: yaw_rates(x, log) - measured, start, bounds=(1e4, 5e5)).x
     return lambda laps: yaw_rates(fitted, laps)
+
+
+def gain_and_lag(stretches: Sequence[Array]) -> Callable[[Array], Array]:
+    """Fits the Warthog's simplest model, and returns a function for a stretch's yaw rate.
+
+    The yaw rate follows the difference between the sides' wheel speeds, with a gain and a
+    first-order lag. A stretch's columns are time, stretch, four wheel speeds and yaw rate.
+    """
+
+    def yaw_rates(values: Array, stretch: Array) -> Array:
+        gain, time_constant = values
+        decay = np.exp(-np.mean(np.diff(stretch[:, 0])) / time_constant)
+        return lfilter([gain * (1 - decay)], [1, -decay], stretch[:, 3] - stretch[:, 2])
+
+    def errors(values: Array) -> Array:
+        return np.hstack([yaw_rates(values, stretch) - stretch[:, 6] for stretch in stretches])
+
+    fitted = least_squares(errors, [0.15, 0.2], bounds=(0.001, 5)).x
+    return lambda stretch: yaw_rates(fitted, stretch)

@@ -2,13 +2,13 @@
 
 The tests try a few seeds. For more:
 
-    ./run python src/panter/test/any_vehicle.py FIRST COUNT [ENGINE]
+    ./run python src/panter/test/any_vehicle.py FIRST COUNT [ENGINE] [--soil]
 """
 
+import argparse
 import dataclasses
 import functools
 import math
-import sys
 import warnings
 from collections import Counter
 
@@ -42,6 +42,9 @@ SPREADS = {"spring_rate": 2, "bump_damping": 2.5, "rebound_damping": 2.5, "anti_
 SPREADS |= {"relaxation_length": 6, "slip_stiffness": 2, "cornering_stiffness": 2, "lag": 8}
 SPREADS |= {"gear_ratio": 2, "rotor_inertia": 4, "vertical_damping": 3, "nominal_torque": 2}
 SPREADS |= {"front.mass": 3, "rear.mass": 3, "brakes.front": 2, "brakes.rear": 2, "top_speed": 1.5}
+NOT_DRAWN = ("surfaces", "sensors", "tyres.nominal_pressure", "tyres.vertical_stiffness")
+# No tyre has more grip on a soil than this, which is Brixius's value for the firmest.
+MAX_SOIL_GRIP = 0.88
 
 
 def draw_vehicle(random):
@@ -49,13 +52,15 @@ def draw_vehicle(random):
     length_ratio = mass_ratio ** (1 / 3) * random.uniform(0.9, 1.1)
     changes = {}
     for key, parameter in PARAMETERS.items():
-        if parameter.source and not key.startswith(("surfaces", "sensors")):
+        if parameter.source and not key.startswith(NOT_DRAWN):
             mass_exponent, length_exponent = SCALING_EXPONENTS.get(parameter.unit, (0, 0))
             spread = next((s for name, s in SPREADS.items() if key.endswith(name)), 1)
             scale = mass_ratio**mass_exponent * length_ratio**length_exponent
             factor = scale * spread ** random.uniform(-1, 1)
             changes[key] = np.multiply(parameter.value, factor).tolist()
-    changes["tyres.vertical_stiffness"] = max(changes["tyres.vertical_stiffness"], 10_000)
+    stiffness = STOCK["tyres.vertical_stiffness"] * mass_ratio / length_ratio
+    changes["tyres.vertical_stiffness"] = max(stiffness, 10_000)
+    changes["tyres.nominal_pressure"] = changes["tyres.pressure"]
     payload_position = length_ratio * random.uniform((0, -0.45, 0.5), (2.1, 0.45, 2.3))
     return changes | {
         "payload.mass": random.choice([0, 0.2, 0.5]) * mass_ratio * STOCK.mass,
@@ -71,6 +76,16 @@ def draw_vehicle(random):
     }
 
 
+def draw_soil(random):
+    """Returns the keys of a random soil and tyre pressure, and the soil's name."""
+    soil = {
+        "surfaces.site.soil.kind": str(random.choice(["sand", "loam", "clay"])),
+        "surfaces.site.soil.cone_index": math.exp(random.uniform(math.log(40e3), math.log(3e6))),
+        "tyres.pressure": math.exp(random.uniform(math.log(15e3), math.log(400e3))),
+    }
+    return soil, "soft_snow" if random.random() < 0.1 else "site"
+
+
 def draw_command(random, vehicle):
     if random.random() < 0.6:
         speed = vehicle.motors.top_speed * random.choice([0.01, 0.1, 0.3, 1, -0.2, 0])
@@ -80,10 +95,13 @@ def draw_command(random, vehicle):
     return Torque(wheels, random.choice([0, 0.1, -0.5]), random.choice([0, 0, 0, 0.3, 1]))
 
 
-def check_seed(seed, engine=None):
+def check_seed(seed, engine=None, on_soil=False):
     """Returns how the drive of this seed ended, and a list of the faults that it shows."""
     random = np.random.default_rng(seed)
     changes, surface = draw_vehicle(random), str(random.choice(STOCK.surfaces))
+    if on_soil:
+        soil, surface = draw_soil(random)
+        changes |= soil
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", PanterWarning)
@@ -146,6 +164,10 @@ def _tread_energy(reference, conditions, states):
     It is half the force times the deflection, which is up to three times a linear tyre's. Dugoff's
     curve is flatter, and is integrated exactly.
     """
+    if soil := conditions.soil:
+        # The soil's shear is a spring that is as long as its shear modulus.
+        loads = np.array([state.wheel_loads for state in states]).sum(axis=1)
+        return MAX_SOIL_GRIP * soil.shear_modulus * loads
     friction = reference[f"surfaces.{conditions.surface}.peak_friction"]
     stiffness = min(reference["tyres.slip_stiffness"], reference["tyres.cornering_stiffness"])
     used = np.array([state.grip_used for state in states])
@@ -162,12 +184,16 @@ def _tread_energy(reference, conditions, states):
 
 def _climb(random, conditions, reference):
     """Checks that it cannot climb with less than the static torque, or above the friction."""
-    friction = reference[f"surfaces.{conditions.surface}.peak_friction"]
+    surface = conditions.surface
+    friction = MAX_SOIL_GRIP if conditions.soil else reference[f"surfaces.{surface}.peak_friction"]
     grade, driven = 100 * friction * random.uniform(0.1, 0.6), sum(conditions.vehicle.driven)
     # This is the smallest effective rolling radius: that of a tyre that carries half the weight.
     deflection = 0.5 * reference.weight / reference["tyres.vertical_stiffness"]
     radius = reference["wheels.radius"] - deflection / 3
-    torque = reference.resistance(conditions.surface, 0, grade) * radius / driven
+    # On a soil, the slope alone is the lower bound.
+    slope_force = reference.weight * math.sin(math.atan(grade / 100))
+    force = slope_force if conditions.soil else reference.resistance(surface, 0, grade)
+    torque = force * radius / driven
     if random.random() < 0.3:
         grade, torque = 105 * friction, conditions.vehicle.max_wheel_torque * random.uniform(0.2, 1)
     try:
@@ -197,9 +223,14 @@ def _cruise(random, conditions):
 
 
 if __name__ == "__main__":
-    first, count = map(int, sys.argv[1:3])
-    job = functools.partial(check_seed, engine=sys.argv[3] if sys.argv[3:] else None)
-    seeds, outcomes = range(first, first + count), Counter()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("first", type=int)
+    parser.add_argument("count", type=int)
+    parser.add_argument("engine", nargs="?")
+    parser.add_argument("--soil", action="store_true")
+    arguments = parser.parse_args()
+    job = functools.partial(check_seed, engine=arguments.engine, on_soil=arguments.soil)
+    seeds, outcomes = range(arguments.first, arguments.first + arguments.count), Counter()
     with Workers(None) as workers:
         for seed, (outcome, faults) in zip(seeds, workers.map(job, seeds), strict=True):
             outcomes.update([outcome, *["with a fault"] * bool(faults)])

@@ -194,33 +194,49 @@ def _steering(vehicle, surface, radius, lateral_g, side):
 
 
 class TyresOnSoil:
-    """Bekker's sinkage and resistance, and Janosi and Hanamoto's thrust, at the static loads."""
+    """Bekker's sinkage, and Janosi and Hanamoto's thrust, for the front tyres' static load."""
 
-    def __init__(self, vehicle, surface):
-        keys = ("n", "kc", "kphi", "cohesion", "friction_angle", "shear_modulus")
-        n, kc, kphi, cohesion, friction_angle, self._shear_modulus = (
-            vehicle[f"surfaces.{surface}.soil.{key}"] for key in keys
-        )
+    def __init__(self, vehicle, soil):
+        """`soil` has Bekker's and Janosi's six values."""
         diameter = 2 * vehicle["wheels.radius"]
         widths, loads = vehicle.per_wheel("wheels", "width"), vehicle.static_loads
-        moduli = kc + widths * kphi
-        # The soil is firm enough to flatten the tyre (Wong's elastic mode). The length of the flat
-        # patch is from Pacejka's empirical formula.
+        moduli = soil["kc"] + widths * soil["kphi"]
+        # The length of the flat patch is from Pacejka's empirical formula.
         deflections = loads / vehicle["tyres.vertical_stiffness"]
         patches = 0.7 * deflections + 1.575 * np.sqrt(deflections * diameter / 2)
-        sinkages = (loads / (moduli * patches)) ** (1 / n)
-        flexing = vehicle["tyres.rolling_resistance"] * vehicle.weight
-        self.fresh_resistance = moduli @ sinkages ** (n + 1) / (n + 1) + flexing
+
+        def excess_load(depths):
+            lengths = np.sqrt(diameter * depths + patches**2)
+            # Under the round part, the mean pressure is 1 − n / 3 of the greatest.
+            bearing_lengths = lengths - soil["n"] / 3 * diameter * depths / lengths
+            return moduli * depths ** soil["n"] * bearing_lengths - loads
+
+        sinkages = fsolve(excess_load, np.full(4, 0.03))
+        lengths = np.sqrt(diameter * sinkages + patches**2)
+        # A wheel climbs its sinkage in one contact length, and the flat part of its tyre flexes.
+        flexing = vehicle["tyres.rolling_resistance"] * (patches / lengths) ** 2
+        resistances = loads * (sinkages / lengths + flexing)
+        self.fresh_resistance = resistances.sum()
         # On the move, the rear wheels only widen the ruts of the front wheels.
-        self.resistance = moduli[2:] @ sinkages[:2] ** (n + 1) / (n + 1) + flexing
-        rut = sinkages[:2].mean()
-        self._length = math.sqrt(rut * (diameter - rut))
+        widening = 1 - widths[0] / widths[2]
+        self.resistance = resistances[:2].sum() + loads[2:].sum() * (
+            widening * sinkages[0] / patches[2] + vehicle["tyres.rolling_resistance"]
+        )
+        self._length, self._shear_modulus = lengths.mean(), soil["shear_modulus"]
         area = widths.sum() * self._length
-        self._coulomb_bound = cohesion * area + vehicle.weight * math.tan(friction_angle)
+        # The dug layer is that of doc/soil.md.
+        worn = 0.118 * diameter / 2 * vehicle.weight / area / 88.4e3
+        self._layer, self._weight = math.hypot(vehicle["tyres.tread_depth"], worn), vehicle.weight
+        self.coulomb_bound = soil["cohesion"] * area
+        self.coulomb_bound += vehicle.weight * math.tan(soil["friction_angle"])
 
     def thrust(self, slip):
         shear = slip * self._length / self._shear_modulus
-        return self._coulomb_bound * (1 + math.expm1(-shear) / shear)
+        return self.coulomb_bound * (1 + math.expm1(-shear) / shear)
+
+    def digging_resistance(self, slip):
+        """Returns the force (N) of climbing out of the layer that slipping treads remove."""
+        return self._weight * self._layer * slip / math.sqrt(1 - slip) / self._length
 
     def slip(self, thrust):
         return brentq(lambda slip: self.thrust(slip) - thrust, 1e-6, 1)

@@ -14,7 +14,7 @@ from panter_worlds.world import load_world
 
 RADIUS, WIDTH, LOAD, DT = 0.343, 0.23, 2100.0, 0.001
 KEYS = ("n", "kc", "kphi", "cohesion", "friction_angle", "shear_modulus")
-# From Wong's table, in its kN, kPa and degrees. The last three are not in the vehicle file.
+# These are from the table in Wong's Theory of Ground Vehicles, in its kN, kPa and degrees.
 WONG = {
     "dry_sand": (1.1, 0.99, 1528.43, 1.04, 28, 0.025),
     "sandy_loam": (0.7, 5.27, 1515.04, 1.72, 29, 0.015),
@@ -34,11 +34,10 @@ def in_si(name):
 
 class SoilBin:
     def __init__(self, name, stiffness=1e7, load=LOAD):
-        own = name if name not in load_vehicle().surfaces else "unused"
-        keys = {f"surfaces.{own}.soil.{key}": x for key, x in zip(KEYS, in_si(name), strict=True)}
+        keys = {f"surfaces.bin.soil.{key}": x for key, x in zip(KEYS, in_si(name), strict=True)}
         vehicle = load_vehicle(overrides={"tyres.vertical_stiffness": stiffness, **keys})
         settings = vehicle_settings(vehicle, [], DT)
-        ground = dynamics.Ground(ground_settings(load_world("flat"), name), settings)
+        ground = dynamics.Ground(ground_settings(load_world("flat"), "bin"), settings)
         self.wheel, self.load = dynamics.Wheel(settings, ground, 3.5), load
         self.position, self.vertical_speed = np.array([0, 0, RADIUS]), 0.0
 
@@ -63,18 +62,21 @@ class SoilBin:
 
 @pytest.mark.parametrize("name", WONG)
 @pytest.mark.parametrize("load", [700, LOAD])
-def test_a_stiff_wheel_sinks_and_resists_as_bekker_has_it(name, load):
+def test_a_stiff_wheel_sinks_as_bekker_has_it_and_climbs_the_face_of_its_rut(name, load):
     n, kc, kphi, *_ = in_si(name)
     modulus = kc + WIDTH * kphi
     depth = (3 * load / ((3 - n) * modulus * math.sqrt(2 * RADIUS))) ** (2 / (2 * n + 1))
     force, torque, sinkage = SoilBin(name, load=load).tow(8)
-    # On the firmest clay even this tyre flattens, and then it sinks less.
-    if name == "lean_clay":
+    # Where a rigid wheel sinks under 5 mm, even this tyre's flattening makes it sink less.
+    if depth < 0.005:
         assert sinkage <= depth * 1.001
         return
     assert sinkage == approx(depth, rel=0.02)
     assert abs(torque) < 0.002 * load
-    assert -force[0] == approx(modulus * depth ** (n + 1) / (n + 1), rel=0.04)
+    # The soil pushes at the middle of the arc, so the resistance is the load times √(z / D). That
+    # is more than the work of compaction, which is all that Bekker counts.
+    assert -force[0] == approx(load * math.sqrt(depth / (2 * RADIUS)), rel=0.06)
+    assert -force[0] > modulus * depth ** (n + 1) / (n + 1)
 
 
 @pytest.mark.parametrize("name", WONG)
@@ -82,7 +84,8 @@ def test_no_slip_pulls_past_coulombs_bound_and_none_makes_energy(name):
     *_, cohesion, angle, _ = in_si(name)
     for slip in (0.05, 0.3, 0.7):
         force, torque, sinkage = SoilBin(name).run(4, 1 - slip, 1)
-        area = WIDTH * max(math.sqrt(2 * RADIUS * sinkage), 0.015)
+        # Even this stiff tyre has a flat patch, which is 15 mm long.
+        area = WIDTH * math.hypot(math.sqrt(2 * RADIUS * sinkage), 0.015)
         assert (
             force[0]
             < torque / (RADIUS - 0.001)
@@ -108,14 +111,24 @@ def test_thrust_grows_with_slip_as_janosi_and_hanamoto_have_it():
 def test_a_soft_tyre_on_firm_soil_flattens_and_sinks_less():
     stiff, usual, soft = (SoilBin("sandy_loam", k).run(3, 1, 1)[2] for k in (1e7, 83_000, 40_000))
     assert stiff > 1.5 * usual > 2 * soft
-    # Its patch is 0.164 m long, and presses evenly.
-    assert usual == approx((LOAD / 0.164 / (5270 + WIDTH * 1515040)) ** (1 / 0.7), rel=0.05)
+    # A flat plate of the patch's size, 0.166 m long, would sink a little more. The round part of
+    # the tyre carries some of the load.
+    plate = (LOAD / 0.166 / (5270 + WIDTH * 1515040)) ** (1 / 0.7)
+    assert 0.8 * plate < usual < plate
+
+
+@pytest.mark.parametrize("name", ["dry_sand", "clay", "mud"])
+def test_the_sinkage_has_no_cliff_between_a_soft_tyre_and_a_rigid_wheel(name):
+    # Each tyre is 1.26 times as stiff as the one before.
+    depths = [SoilBin(name, k).run(2, 1, 1)[2] for k in np.geomspace(50e3, 500e3, 11)]
+    assert 0 < np.diff(depths).min()
+    assert np.diff(depths).max() < 0.004
 
 
 def test_a_slipping_wheel_sinks_deeper_and_a_spinning_one_digs_without_end():
     depths = [SoilBin("dry_sand").run(5, 1 - slip, 1)[2] for slip in (0, 0.3, 0.6)]
     assert depths == sorted(depths)
-    # Reece's term alone is the tread's depth times i / (1 - i).
+    # Reece's slip sinkage is the tread's depth times i / (1 - i).
     assert depths[2] - depths[0] > 0.015 * 0.6 / 0.4
     spinning = SoilBin("dry_sand")
     assert spinning.run(2, 0, 1)[2] + 0.05 < spinning.run(2, 0, 1)[2]

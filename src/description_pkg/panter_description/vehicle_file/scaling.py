@@ -9,6 +9,7 @@ import numpy as np
 
 from panter_common.errors import InputError
 from panter_common.names import AIR_DENSITY, DEFAULT_STEP, GRAVITY
+from panter_description.components.inflation import MAX_PRESSURE, MIN_PRESSURE, pressure_for
 from panter_description.components.rolling_radius import rated_radius
 from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle import Vehicle
@@ -59,7 +60,6 @@ def _scaled(dimensions: MainDimensions, softening: float) -> Vehicle:
     stock = load_vehicle()
     rules_by_pattern, values = _scaling_rules(dimensions, stock, softening), dict[str, Any]()
     for key, parameter in stock.parameters.items():
-        # The tyre's stiffness is scaled too, because its pressure alone cannot make it soft enough.
         if key == "tyres.vertical_stiffness" or (parameter.source and not parameter.is_derived):
             rules = (rule for names, rule in rules_by_pattern.items() if _matches_any(key, names))
             rule = next(rules, 1.0)
@@ -73,6 +73,11 @@ def _scaled(dimensions: MainDimensions, softening: float) -> Vehicle:
     tyre = values["tyres.nominal_load"], values["tyres.vertical_stiffness"]
     wheel_rpm = dimensions.top_speed / rated_radius(dimensions.wheel_radius, *tyre) * 60 / math.tau
     values["motors.max_rpm"] = float(f"{wheel_rpm * values['motors.gear_ratio']:.8g}")
+    # A pressure gives that stiffness, unless the tyre must be softer than its carcass alone.
+    pressure = pressure_for(tyre[1], values["wheels.front.width"], dimensions.wheel_radius)
+    if MIN_PRESSURE <= pressure <= MAX_PRESSURE:
+        del values["tyres.vertical_stiffness"]
+        values["tyres.pressure"] = values["tyres.nominal_pressure"] = round(pressure)
     assumed = {key: {"value": value, "source": "assumed"} for key, value in values.items()}
     given = {
         "geometry.wheelbase": dimensions.wheelbase,

@@ -1,8 +1,8 @@
 """Runs a fit, and gives each parameter's value and error, or why it is not identifiable."""
 
 import itertools
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -79,6 +79,8 @@ class Fit:
     """Why nothing is identified, if the replay does not fit the logs."""
     correlated_pairs: Sequence[tuple[str, str, float]] = ()
     """Pairs of parameters whose errors are highly correlated, each with that correlation."""
+    assumed: Mapping[str, float] = field(default_factory=dict)
+    """The best values of parameters that are not identified, if the others fit only with them."""
 
     @property
     def values(self) -> dict[str, float]:
@@ -155,7 +157,34 @@ def fit(problem: LeastSquaresProblem) -> Fit:
         estimates = [Estimate(parameter, reason=rejection) for parameter in problem.parameters]
         return Fit(estimates, point, blocks, misfits, solution.iterations, rejection, [])
     pairs = _correlated_pairs(problem, covariance, determined)
-    return Fit(estimates, point, blocks, certain_misfits(misfits), solution.iterations, None, pairs)
+    assumed = _needed_values(problem, solution, determined)
+    misfits = certain_misfits(misfits)
+    return Fit(estimates, point, blocks, misfits, solution.iterations, None, pairs, assumed)
+
+
+def _needed_values(
+    problem: LeastSquaresProblem, solution: Solution, determined: Sequence[int]
+) -> dict[str, float]:
+    """Returns the best values of the parameters that are not identified, unless their starts fit.
+
+    The logs may rule out a start, and yet allow a wide range of other values.
+    """
+    others = [index for index in range(len(problem.parameters)) if index not in determined]
+    if not (determined and others):
+        return {}
+    point, weights = solution.point.copy(), problem.weights(solution.residuals)
+    point[others] = problem.start[others]
+    (residuals,) = problem.residuals([point])
+    limit = np.sum((weights * solution.residuals) ** 2) + _DISTINCT_STANDARD_ERRORS**2
+    if not isinstance(residuals, Exception) and np.sum((weights * residuals) ** 2) < limit:
+        return {}
+    best = {each.name: float(solution.point[i]) for i, each in enumerate(problem.parameters)}
+    needed = {problem.parameters[index].name for index in others}
+    # A sliding friction above the peak acts as the peak.
+    for name in (name for name in needed if name.endswith(".sliding_friction")):
+        peak = name.replace(".sliding_friction", ".peak_friction")
+        best[name] = min(best[name], best.get(peak, problem.vehicle.parameters[peak].value))
+    return {name: value for name, value in best.items() if name in needed}
 
 
 def _standard_errors(

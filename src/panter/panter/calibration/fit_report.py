@@ -99,7 +99,8 @@ def fit_result(
 
     validated = []
     if validation is not None:
-        point = [fit.values.get(each.name, each.start) for each in validation.unknowns]
+        values = {**fit.assumed, **fit.values}
+        point = [values.get(each.name, each.start) for each in validation.unknowns]
         validated = _compare_replays(validation, np.array(point))
     for comparison in validated:
         measured = comparison.replay.measured
@@ -121,6 +122,7 @@ def fit_result(
             "vehicle_file": file,
             "iterations": fit.iterations,
             "fits": fit.failure is None,
+            "assumed": dict(fit.assumed),
             "alike": fit.correlated_pairs,
             "fitted": [row for comparison in fitted for row in comparison.rows()],
             "validation": [row for comparison in validated for row in comparison.rows()],
@@ -199,6 +201,12 @@ def _answer(fit: Fit, validated: Sequence[_ReplayComparison], names: Sequence[st
             values.append(text.rstrip())
     if values:
         sentences.insert(0, f"{'; '.join(values)}.")
+    if fit.assumed:
+        assumed = " and ".join(f"{name} = {value:.4g}" for name, value in fit.assumed.items())
+        sentences.append(
+            f"The values fit the log only together with {assumed}, which the vehicle file has as "
+            "assumed."
+        )
     for one, other, _ in fit.correlated_pairs:
         sentences.append(f"The log can hardly tell {one} from {other}, so use them together.")
     for comparison in validated:

@@ -92,11 +92,11 @@ def with_values(vehicle: Vehicle, values: Mapping[str, float]) -> Vehicle:
     return with_overrides(vehicle, _settings(vehicle, values))
 
 
-def identified_vehicle(vehicle: Vehicle, values: Mapping[str, float]) -> Vehicle:
-    """Returns the vehicle with these values, each marked as identified."""
+def with_source(vehicle: Vehicle, values: Mapping[str, float], source: str) -> Vehicle:
+    """Returns the vehicle with these values, each marked with `source`."""
     rounded = {name: float(f"{value:.7g}") for name, value in values.items()}
     settings = _settings(vehicle, rounded)
-    marked = {key: {"value": value, "source": "identified"} for key, value in settings.items()}
+    marked = {key: {"value": value, "source": source} for key, value in settings.items()}
     return with_overrides(vehicle, marked)
 
 

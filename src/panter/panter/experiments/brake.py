@@ -135,7 +135,7 @@ def _stop(
     locked = np.any(stationary, axis=0).tolist()
     theory = PointMass.of(vehicle, conditions.surface)
     torques = (-brake * vehicle.brakes.front, -brake * vehicle.brakes.rear)
-    sliding_deceleration = (theory.surface.sliding_friction + theory.soil_resistance) * GRAVITY
+    sliding_deceleration = (theory.locked_friction + theory.soil_resistance) * GRAVITY
     row = {
         "brake": brake,
         "brake_torque": -sum(torques) / 2,

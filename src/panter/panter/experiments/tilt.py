@@ -79,7 +79,9 @@ def run(conditions: Conditions, map_trials: Mapper = map) -> Result:
         map_trials(functools.partial(_tilt, no_slip_conditions, may_slide=False), _SIDES)
     )
     theory = PointMass.of(conditions.vehicle, conditions.surface)
-    friction = theory.surface.peak_friction + theory.soil_resistance
+    friction = theory.surface.peak_friction
+    if conditions.soil:
+        friction = theory.locked_friction + theory.soil_resistance
     rows: list[Row] = [
         {
             "side": side,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 from scipy.optimize import brentq
 
@@ -46,6 +47,14 @@ class PointMass:
         """The equivalent mass m + ΣI/r², which includes the wheels' and rotors' inertia (kg)."""
         vehicle = self.vehicle
         return vehicle.mass + sum(vehicle.wheel_inertias) / vehicle.rolling_radius**2
+
+    @cached_property
+    def locked_friction(self) -> float:
+        """The friction of locked wheels. On a soil it is high, because they do not dig."""
+        if self.surface.soil is None:
+            return self.surface.sliding_friction
+        contacts = soil_contacts(self.vehicle, self.surface.soil)
+        return 2 * sum(contact.thrust(1) for contact in contacts) / self.weight
 
     @property
     def soil_resistance(self) -> float:
@@ -171,12 +180,12 @@ class PointMass:
         forces = []
         for axle, load in enumerate(self._axle_loads(acceleration)):
             if axle in sliding:
-                is_slip_limited = torques[axle] > 0 and vehicle.uses_traction_control(
-                    velocity_mode=False
-                )
-                friction = (
-                    self.surface.peak_friction if is_slip_limited else self.surface.sliding_friction
-                )
+                if torques[axle] < 0:
+                    friction = self.locked_friction
+                elif vehicle.uses_traction_control(velocity_mode=False):
+                    friction = self.surface.peak_friction
+                else:
+                    friction = self.surface.sliding_friction
                 forces.append(
                     (math.copysign(friction, torques[axle]) - self.soil_resistance) * load
                 )

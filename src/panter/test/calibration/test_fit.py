@@ -11,7 +11,7 @@ import pytest
 from panter import InputError, Simulation, Torque, Velocity, load_vehicle, rigs
 from panter.calibration.estimates import fit
 from panter.calibration.identified import identified_files
-from panter.calibration.parameters import identified_vehicle, parse_parameters
+from panter.calibration.parameters import parse_parameters, with_source
 from panter.calibration.problem import LeastSquaresProblem
 from panter.calibration.resimulation import Overrides, replay_of
 from panter.logs import read_logs
@@ -220,12 +220,32 @@ def test_a_log_at_rest_cannot_tell_the_drag_area(panter_cli, tmp_path, sensors):
     assert not (tmp_path / "out" / "identified.yaml").exists()
 
 
+def test_the_file_keeps_values_that_are_not_identified_if_the_others_need_them(panter_cli):
+    # A coast-down tells the sum of the rolling resistance and the driveline's friction.
+    with simulation({ROLLING: 0.06, DRAG: 2.4}, "coast.csv") as sim:
+        rigs.set_motion(sim, 14)
+        sim.run(Torque(0), 12)
+    keep_noisy_sensors("coast.csv", "speed")
+
+    keys = f"{DRAG},{ROLLING},driveline.coulomb_friction"
+    options = ("--out", "out", "--json", "--jobs", 1, "--engine", "fast")
+    found = panter_cli("fit", "coast.csv", "--parameters", keys, *options).json
+
+    assert [row["determined"] for row in found["rows"]] == [True, False, False]
+    vehicle = load_vehicle("out/identified.yaml")
+    assert vehicle.parameters[ROLLING].source == "assumed"
+    with Simulation(vehicle, engine="fast") as sim:
+        rigs.set_motion(sim, 14)
+        speed = sim.run(Torque(0), 12).speed
+    assert speed == pytest.approx(pd.read_csv("coast.csv")["speed"].iloc[-1], abs=0.15)
+
+
 def test_a_point_and_a_surfaces_value_are_keys_too(tmp_path):
     vehicle = load_vehicle()
 
     parameters = parse_parameters("payload.position, peak_friction", vehicle, ["ice"])
     values = {"payload.position.z": 1.25, "surfaces.ice.peak_friction": 0.12}
-    (text,) = identified_files(identified_vehicle(vehicle, values)).values()
+    (text,) = identified_files(with_source(vehicle, values, "identified")).values()
     (tmp_path / "found.yaml").write_text(text)
 
     assert {each.name: each.start for each in parameters} == {

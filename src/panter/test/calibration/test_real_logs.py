@@ -171,3 +171,12 @@ def test_the_example_vehicles_predict_real_logs_that_they_were_not_fitted_to():
     found = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
     assert found["energy_error"]["check"]["median"] < 0.04
     assert found["yaw_rate_rms"]["check"]["simulated"] < 0.04
+
+
+@pytest.mark.skipif("PANTER_REFERENCE_DATA" not in os.environ, reason="no PANTER_REFERENCE_DATA")
+def test_the_warthog_turns_as_it_did_on_stretches_that_it_was_not_fitted_to():
+    logs = Path(os.environ["PANTER_REFERENCE_DATA"], "logs", "warthog")
+    command = [sys.executable, ROOT / "benchmarks" / "warthog.py", logs]
+    found = json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+    for ground, limit in {"sand": 0.24, "gravel": 0.15, "ice": 0.25}.items():
+        assert found["yaw_rate_rms"][ground]["simulated"] < limit

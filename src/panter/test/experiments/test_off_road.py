@@ -12,7 +12,11 @@ from panter.verification.reference_vehicle import ReferenceVehicle
 FAST = ("--engine", "fast", "--json", "--jobs", "1")
 WEIGHT, WHEELBASE, RADIUS = 8265.4, 2.20486, 0.343
 STOCK = ReferenceVehicle()
-SAND = by_hand.TyresOnSoil(STOCK, "dry_sand")
+# This is the dry sand of the table in Wong's Theory of Ground Vehicles.
+WONG = {"n": 1.1, "kc": 990, "kphi": 1528430, "cohesion": 1040, "friction_angle": 0.48869}
+WONG |= {"shear_modulus": 0.025}
+SAND = by_hand.TyresOnSoil(STOCK, WONG)
+ON_SAND = ("--surface", "wong", *(f"--set=surfaces.wong.soil.{k}={x}" for k, x in WONG.items()))
 
 
 def rows_of(panter_cli, *arguments):
@@ -20,16 +24,27 @@ def rows_of(panter_cli, *arguments):
 
 
 def test_the_pull_on_sand_peaks_under_coulombs_bound_as_the_wheels_dig(panter_cli):
-    rows = rows_of(panter_cli, "drawbar", "--surface", "dry_sand", "--slips", "0,0.1,0.2,0.5,0.8")
+    rows = rows_of(panter_cli, "drawbar", *ON_SAND, "--slips", "0,0.1,0.2,0.5,0.8")
     pulls = [row["pull"] for row in rows]
     assert pulls[0] < 0 < pulls[1] < pulls[2] < pulls[3] > pulls[4]
     assert max(pulls) < 1040 * 4 * 0.285 * 0.3 + WEIGHT * math.tan(math.radians(28))
     assert [row["sinkage"] for row in rows] == sorted(row["sinkage"] for row in rows)
-    expected = SAND.thrust(0.2) - SAND.resistance
+    expected = SAND.thrust(0.2) - SAND.resistance - SAND.digging_resistance(0.2)
     assert [pulls[2], rows[2]["theory_pull"]] == approx([expected] * 2, rel=0.1)
     # The drawbar's power is less than the motors' power.
     for row in rows:
         assert row["pull"] * (1 - row["slip"]) < 4 * row["torque"] / STOCK.rolling_radius
+
+
+def test_drawbar_gives_a_curve_for_each_pressure_with_brixius_beside_it(panter_cli):
+    found = panter_cli("drawbar", "--surface", "dry_sand", "--slips", "0.1,0.2", *FAST).json
+    curves = found["summary"]["pressure_curves"]
+    assert [curve["pressure"] for curve in curves] == [30e3, 50e3, 100e3, 200e3]
+    pulls = [curve["pulls"][1] for curve in curves]
+    assert pulls == sorted(pulls, reverse=True)
+    # At 50 kPa: B = 250e3 × 0.23 × 0.686 / 2129 × (1 + 5 × 0.197) / (1 + 3 × 0.335) = 18.3.
+    thrust = 0.88 * (1 - math.exp(-1.83)) * (1 - math.exp(-1.5))
+    assert curves[1]["brixius_pulls"][1] == approx(thrust - 1 / 18.3 - 0.1 / 18.3**0.5, abs=0.005)
 
 
 def test_on_ice_the_pull_is_the_friction(panter_cli):
@@ -82,7 +97,7 @@ def test_in_deep_snow_each_command_says_that_it_is_stuck(panter_cli, command):
     ("arguments", "cause"),
     [
         (("--surface", "soft_snow"), "chassis is aground"),
-        (("--surface", "clay", "--world", "slope:28"), "dig in"),
+        (("--surface", "mud", "--world", "slope:28"), "dig in"),
         (("--surface", "dry_sand", "--set", "motors.nominal_torque=3"), "too little torque"),
     ],
 )
@@ -94,20 +109,46 @@ def test_a_route_in_soil_ends_stuck_with_the_cause(panter_cli, tmp_path, argumen
 
 
 def test_on_sand_the_range_the_climb_and_the_stop_follow_bekkers_resistance(panter_cli):
-    sand = ("--surface", "dry_sand")
-    (cruise,) = rows_of(panter_cli, "range", *sand, "--speeds", "3")
+    (cruise,) = rows_of(panter_cli, "range", *ON_SAND, "--speeds", "3")
     force = SAND.resistance + STOCK.drag(3)
     expected = by_hand.energy_per_metre(STOCK, force, 3, SAND.slip(force)) / 3.6
     assert [cruise["consumption"], cruise["theory_consumption"]] == approx([expected] * 2, rel=0.1)
 
     # The formula leaves out that a slipping wheel digs, so the simulation needs more torque.
-    (hill,) = rows_of(panter_cli, "climb", *sand, "--grades", "10")
+    (hill,) = rows_of(panter_cli, "climb", *ON_SAND, "--grades", "10")
     slope = math.atan(0.1)
     force = WEIGHT * math.sin(slope) + SAND.fresh_resistance * math.cos(slope)
     expected = force * STOCK.rolling_radius / 4
     assert expected < hill["torque"] < 1.15 * expected
     assert hill["theory_torque"] == approx(expected, rel=0.1)
 
-    stop = rows_of(panter_cli, "brake", *sand)[-1]
+    stop = rows_of(panter_cli, "brake", *ON_SAND)[-1]
     expected = STOCK.mass * 10**2 / 2 / (SAND.thrust(1) + SAND.resistance)
     assert [stop["distance"], stop["theory_distance"]] == approx([expected] * 2, rel=0.1)
+
+
+def test_the_stock_soils_mean_what_their_names_say(panter_cli):
+    def greatest_pull(surface, *keys):
+        rows = rows_of(panter_cli, "drawbar", "--surface", surface, "--slips", "0.1,0.2,0.3", *keys)
+        return max(row["pull"] or 0 for row in rows) / WEIGHT
+
+    mud, sand, loam = map(greatest_pull, ("mud", "dry_sand", "sandy_loam"))
+    assert mud < 0.15 < sand < loam
+    assert greatest_pull("dry_sand", "--set", "tyres.pressure=200000") < sand - 0.05
+
+
+def test_laden_and_on_hard_tyres_it_bogs_down_in_level_mud(panter_cli, tmp_path):
+    (tmp_path / "route.csv").write_text("x,y\n0,0\n30,0\n")
+    keys = ("--set", "payload.mass=300", "--set", "tyres.pressure=150000")
+    found = panter_cli("follow", "route.csv", "--surface", "mud", *keys, *FAST[:3])
+    assert found.json["rows"][0]["ending"] == "stuck"
+
+
+def test_a_value_that_the_soil_law_was_not_checked_for_is_named_in_the_answer(panter_cli):
+    def answer(*keys):
+        options = ("--surface", "clay", "--slips", "0.2", *keys)
+        return panter_cli("drawbar", *options, *FAST).json["answer"]
+
+    assert "was checked" not in answer()
+    assert "5000 kPa, is outside" in answer("--set", "surfaces.clay.soil.cone_index=5e6")
+    assert "tyre pressure, 500 kPa" in answer("--set", "tyres.pressure=5e5")

@@ -8,3 +8,9 @@ from trial_engine import ENGINE
 def test_a_drawn_vehicle_does_nothing_impossible_and_nothing_unnamed(seed):
     outcome, faults = check_seed(seed, ENGINE if seed % 4 else "gazebo")
     assert outcome != "refused" and faults == []
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_drawn_vehicle_does_nothing_impossible_on_a_drawn_soil(seed):
+    outcome, faults = check_seed(seed, ENGINE if seed % 4 else "gazebo", on_soil=True)
+    assert outcome != "refused" and faults == []

@@ -9,6 +9,8 @@ from pytest import approx
 
 import panter
 from panter import InputError, Simulation, Torque, Velocity, load_vehicle
+from panter.manoeuvres.judge import Judge
+from panter.manoeuvres.verdict import Ending
 from panter.simulation.engines.choice import ENGINES
 from panter_common.names import SURFACES
 from panter_worlds.ground.terrain import OWN_SURFACES, Terrain
@@ -62,9 +64,11 @@ def test_the_rear_wheels_run_in_the_ruts_and_in_a_tight_turn_leave_them():
         return sum(np.divide(state.wheel_torques, state.rolling_radii)), state.sinkage
 
     straight, sinkage = force(0)
-    first_pass = sum((990 + 0.23 * 1528430) * depth**2.1 / 2.1 for depth in sinkage[:2])
-    assert first_pass < straight < 1.3 * first_pass
-    assert force(0.16)[0] > 1.8 * first_pass
+    # A front wheel climbs its sinkage in the length of its contact, whose flat patch is 0.167 m.
+    first_pass = sum(2129 * depth / math.sqrt(0.686 * depth + 0.167**2) for depth in sinkage[:2])
+    flexing = 0.015 * 8265
+    assert first_pass < straight - flexing < 1.3 * first_pass
+    assert force(0.16)[0] - flexing > 1.8 * first_pass
 
 
 def test_spinning_wheels_dig_in_until_the_chassis_is_aground():
@@ -81,7 +85,7 @@ def test_soil_gives_no_energy_back():
     sim = fast(surface="clay")
     sim.run(Velocity(5), 8)
     speeds = []
-    sim.run(Torque(0), 25, until=lambda state: speeds.append(state.speed))
+    sim.run(Torque(0), 35, until=lambda state: speeds.append(state.speed))
     assert np.diff(speeds[::50])[np.array(speeds[::50][1:]) > 0.2].max() < 0
     assert abs(speeds[-1]) < 0.001
 
@@ -107,7 +111,7 @@ def test_a_surface_map_mixes_soil_of_the_users_own_with_hard_ground(beach, tmp_p
 def test_two_surfaces_meet_along_the_x_axis():
     state = fast(world="split:dry_sand,dry_asphalt").state
     assert np.greater(state.sinkage, 0).tolist() == [True, False, True, False]
-    assert state.roll < -0.02
+    assert state.roll == approx(-np.mean(state.sinkage[::2]) / load_vehicle().geometry.track, rel=0.3)
 
 
 @pytest.mark.parametrize(
@@ -157,3 +161,12 @@ def test_the_engines_agree_on_soil_and_obstacles(world, surface):
     assert math.dist(gazebo.position, fast_end.position) < 0.01 * fast_end.distance
     assert fast_end.energy == approx(gazebo.energy, rel=0.01)
     assert fast_end.sinkage == approx(gazebo.sinkage, rel=0.02, abs=1e-4)
+
+
+@pytest.mark.parametrize(("pressure", "strikes"), [(10e3, True), (100e3, False)])
+def test_too_little_pressure_lets_the_rim_strike_a_step(pressure, strikes):
+    vehicle = load_vehicle(overrides={"tyres.pressure": pressure, "payload.mass": 200})
+    with fast(vehicle, world="step:0.12") as sim:
+        judge = Judge(sim)
+        judge.run(Velocity(5), 6)
+    assert (Ending.RIM_STRIKE in judge.verdict.incidents) == strikes

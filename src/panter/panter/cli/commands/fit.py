@@ -13,7 +13,7 @@ import rich_click as click
 from panter.calibration.estimates import fit
 from panter.calibration.fit_report import fit_result
 from panter.calibration.identified import FILE_NAMES, VEHICLE_FILE, identified_files
-from panter.calibration.parameters import identified_vehicle, parse_parameters
+from panter.calibration.parameters import with_source, parse_parameters
 from panter.calibration.problem import LeastSquaresProblem
 from panter.calibration.resimulation import assign_engine, replay_of
 from panter.cli import log_options, options
@@ -66,7 +66,9 @@ def command(paths: list[Path], keys: list[str], validate: list[Path], **argument
         file, write_error = None, None
         if solution.values:
             try:
-                output.folder.write(identified_files(identified_vehicle(vehicle, solution.values)))
+                assumed = with_source(vehicle, solution.assumed, "assumed")
+                identified = with_source(assumed, solution.values, "identified")
+                output.folder.write(identified_files(identified))
                 file = output.folder.path / VEHICLE_FILE
             except InputError as error:
                 write_error = error  # The values are printed first, so that they are not lost.

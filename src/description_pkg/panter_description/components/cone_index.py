@@ -1,7 +1,7 @@
 """Finds a soil's Bekker and Janosi values from its kind and its cone index.
 
 The cone index is the pressure that pushes a standard cone into the top 0.15 m of the soil.
-`benchmarks/soil/measured_tyres.py` fits the constants of sand and clay to measured tyres.
+`benchmarks/measured_tyres.py` fits the constants of sand and clay to measured tyres.
 """
 
 import math

@@ -19,7 +19,7 @@ _RUT_FLOOR_COMPLIANCE = 5e-4
 
 
 class SoilLaw(NamedTuple):
-    """The constants that all soils share. `benchmarks/soil/measured_tyres.py` fits the first two."""
+    """The constants that all soils share. `benchmarks/measured_tyres.py` fits the first two."""
 
     pressure_limit: float = 88.4e3
     """Above this mean pressure (Pa), more load gives no more friction."""

@@ -1,6 +1,6 @@
 """The soil law against tyres that were measured in soil bins, and against Brixius's relation.
 
-    ./run python benchmarks/soil/measured_tyres.py measured_tyres.csv [--plot FILE]
+    ./run python benchmarks/measured_tyres.py measured_tyres.csv [--plot FILE]
 
 It fits the law's ten constants to all the measurements, and prints them beside those in use. It
 then leaves out each series in turn, fits the rest, and predicts that series.

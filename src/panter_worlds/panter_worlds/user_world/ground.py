@@ -20,7 +20,8 @@ from panter_worlds.user_world.shapes import file_mesh, heightmap, is_readable, m
 
 # Each triangle takes about 400 bytes while a run starts.
 _MAX_TRIANGLES = 2_500_000
-# With more shapes than this to collide, Gazebo runs slower than real time.
+# With more shapes than this to collide, Gazebo runs slower than real time. Fortress's example
+# world 3k_shapes takes 9 GB and 12 minutes to start, and then 150 s for each simulated second.
 _MANY_SHAPES = 200
 
 

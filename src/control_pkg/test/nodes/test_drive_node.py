@@ -105,8 +105,9 @@ def test_a_bad_parameter_ends_the_node_with_one_line(graph):
     assert "Traceback" not in graph.log.read_text()
 
 
-def test_a_publisher_whose_qos_cannot_be_heard_is_warned_of(graph):
+def test_a_best_effort_publisher_is_heard(graph):
     rig = Rig(graph)
-    graph.node.create_publisher(Twist, "cmd_vel", qos_profile_sensor_data)
-    rig.until(lambda: "incompatible QoS" in graph.log.read_text())
-    assert "cmd_vel" in graph.log.read_text()
+    commands = graph.node.create_publisher(Twist, "cmd_vel", qos_profile_sensor_data)
+    rig.until(lambda: rig.braking)
+    rig.until(lambda: not rig.braking, (commands, twist(1.0)))
+    assert "incompatible QoS" not in graph.log.read_text()

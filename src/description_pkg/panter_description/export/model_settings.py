@@ -21,6 +21,7 @@ from panter_description.mechanics.wishbones import kinematics_of
 from panter_description.schema import Vector
 from panter_description.vehicle import Body, Corner, Vehicle
 from panter_description.vehicle_file.reader import with_overrides
+from panter_description.vehicle_file.soil_keys import BEKKER_KEYS
 
 MODEL_NAMES: Settings = {
     "wheel_links": names.WHEEL_LINKS,
@@ -185,10 +186,11 @@ def _surface_settings(vehicle: Vehicle, name: str) -> sections.Surface | Setting
     surface = vehicle.surfaces[name]
     if surface.soil is None:
         return surface
+    soil = {name: getattr(surface.soil, name) for name in BEKKER_KEYS}
     # The soil model computes the soil's own resistance, so only the tyre's part is given.
     return vars(surface) | {
         "rolling_resistance": vehicle.tyres.own_rolling_resistance,
-        "soil": vars(surface.soil) | SOIL_LAW.for_soil(surface.soil)._asdict(),
+        "soil": soil | SOIL_LAW.for_soil(surface.soil)._asdict(),
     }
 
 

@@ -28,8 +28,10 @@ def test_the_stock_vehicle_has_the_measured_mass_and_top_speed():
 def test_the_top_speed_follows_the_motor_the_gears_and_the_wheel_but_not_the_payload():
     changes = {"motors.max_rpm": 3000, "motors.gear_ratio": 10, "wheels.radius": 0.4}
     vehicle = load_vehicle(overrides=changes | {"payload.mass": 300})
+    # By Rhyne's formula, a tyre's stiffness grows with the square root of its diameter.
+    stiffness = 83_000 * math.sqrt(0.4 / 0.343)
     assert vehicle.max_wheel_speed == approx(300 / 60 * math.tau, rel=1e-4)
-    assert vehicle.motors.top_speed == approx(10 * math.pi * (0.4 - 2100 / 83_000 / 3), abs=1e-3)
+    assert vehicle.motors.top_speed == approx(10 * math.pi * (0.4 - 2100 / stiffness / 3), abs=1e-3)
     assert vehicle.parameters["motors.top_speed"].source == "derived"
 
 

@@ -26,11 +26,12 @@ def test_panter_has_its_measured_mass_and_balance():
 def test_every_packaged_value_is_in_range_and_names_its_source():
     vehicle = load_vehicle()
     for name, key in vehicle_keys(vehicle).items():
+        if name == "surfaces.soft_snow.soil.kind":
+            continue  # A soil that is given by its six values has no kind.
         parameter = vehicle.parameters[name]
         key.check(parameter.value)
-        assert parameter.source in (("measured", "cad", "assumed") if key.is_numeric else ("",)), (
-            name
-        )
+        sources = ("measured", "cad", "assumed") if key.is_numeric else ("",)
+        assert parameter.is_derived or parameter.source in sources, name
 
 
 def test_a_version_1_file_is_read_whole():

@@ -7,30 +7,24 @@ from panter.verification.bench import Bench
 from panter.verification.check import Check, within
 from panter_control.control.commands import Torque
 
-# These are Bekker's n, kc and kphi for four soils of Wong's table, in SI units.
-SOILS = {
-    "dry_sand": (1.1, 990, 1528430),
-    "sandy_loam": (0.7, 5270, 1515040),
-    "clay": (0.5, 13190, 692150),
-    "mud": (0.11, 1840, 103270),
-}
+# These are Bekker's exponents n of four soils in Wong's table.
+EXPONENTS = {"dry_sand": 1.1, "sandy_loam": 0.7, "clay": 0.5, "mud": 0.11}
 _STEP = 0.001
+_SINKAGE_IN_RADII = 0.15
 
 
 def soil_checks(bench: Bench) -> list[Check]:
     reference = bench.reference
-    # This tyre deflects by only half a percent of its radius, so it is nearly a rigid wheel.
-    stiff = {
-        "tyres.vertical_stiffness": min(1e7, 50 * reference.weight / reference["wheels.radius"])
-    }
-    checks = []
-    for name, (n, kc, kphi) in SOILS.items():
-        soil = {f"surfaces.{name}.soil.{k}": v for k, v in (("n", n), ("kc", kc), ("kphi", kphi))}
-        modulus = kc + reference["wheels.front.width"] * kphi
-        diameter = 2 * reference["wheels.radius"]
-        load = reference.static_loads[:2].mean()
-        # Bekker's sinkage of a rigid wheel: z = (3W / ((3 − n)(kc + b kφ) √D))^(2 / (2n + 1)).
-        expected = (3 * load / ((3 - n) * modulus * math.sqrt(diameter))) ** (2 / (2 * n + 1))
+    radius, load = reference["wheels.radius"], reference.static_loads[:2].mean()
+    # This tyre deflects by a quarter of a percent of its radius, so it is nearly a rigid wheel.
+    stiff = {"tyres.vertical_stiffness": min(1e7, 100 * reference.weight / radius)}
+    expected, checks = _SINKAGE_IN_RADII * radius, []
+    for name, n in EXPONENTS.items():
+        # Bekker's rigid wheel sinks to z where W = (3 − n) / 3 × (kc + b kφ) √D z^(n + 1/2). Each
+        # soil gets the kφ at which this vehicle should sink to the expected depth.
+        modulus = 3 * load / ((3 - n) * math.sqrt(2 * radius) * expected ** (n + 0.5))
+        values = {"n": n, "kc": 0, "kphi": modulus / reference["wheels.front.width"]}
+        soil = {f"surfaces.{name}.soil.{key}": value for key, value in values.items()}
         with bench.with_keys(stiff | soil).simulation(min(_STEP, bench.step), surface=name) as sim:
             sinkage = sum(sim.state.sinkage[:2]) / 2
         checks.append(within(f"sinkage_{name}", 1000 * sinkage, 1000 * expected, 5, "mm"))

@@ -81,7 +81,7 @@ def runs_of(name: str, bench: Bench) -> list[Run]:
         return []
     surfaces_by_group = {
         "sliding": bench.reference.surfaces,
-        "soil": soil.SOILS,
+        "soil": soil.EXPONENTS,
         "traction_control": ["wet_dirt"],
     }
     return [

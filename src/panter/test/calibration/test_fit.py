@@ -175,7 +175,10 @@ def test_replays_that_vary_erratically_give_no_value(tmp_path):
     generator = np.random.default_rng(0)
 
     def noisy_map(function, jobs):
-        return [{"speed": generator.normal(function(job)["speed"], 0.03)} for job in jobs]
+        return [
+            run if isinstance(run, Exception) else {"speed": generator.normal(run["speed"], 0.03)}
+            for run in map(function, jobs)
+        ]
 
     found = run_fit(
         keep_noisy_sensors(tmp_path / "log.csv", "speed"), {"chassis.mass": 700}, noisy_map

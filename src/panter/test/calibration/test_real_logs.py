@@ -57,9 +57,8 @@ def test_the_payload_is_found_from_any_start(panter_cli, acceleration_log, start
 
 @pytest.mark.parametrize("key", ["rolling_resistance", "motors.efficiency", "chassis.drag_area"])
 def test_a_fit_that_does_not_fit_identifies_nothing(panter_cli, acceleration_log, key):
-    done = panter_cli(
-        "fit", acceleration_log, "--parameters", key, "--jobs", 1, "--json", "--out", "out"
-    )
+    options = ("--parameters", key, "--set", "payload.mass=0", "--jobs", 1, "--out", "out")
+    done = panter_cli("fit", acceleration_log, *options, "--json")
     assert list(values_of(done).values()) == [None]
     assert done.json["summary"]["fits"] is False
     assert not Path("out/identified.yaml").exists()

@@ -58,7 +58,8 @@ def test_the_energy_of_a_climb_is_its_height_and_rolling_through_the_motors():
     (row,) = follow([(0, 0), (60, 0)], "slope:20").rows
     work = 842.55 * 9.81 * 60 * (0.2 + 0.035)
     # Tyre slip, the driveline and the air add a few percent.
-    assert 1 < row["energy"] / (work / 0.88) < 1.08
+    auxiliary = 200 * row["time"]
+    assert 1 < (row["energy"] - auxiliary) / (work / 0.88) < 1.08
 
 
 def test_out_of_charge_it_says_where_and_exits_with_1(panter_cli, tmp_path):

@@ -212,7 +212,7 @@ def test_a_battery_that_may_not_last_is_what_matters(mission):
         "--uncertain",
         "battery.state_of_charge=0.0005..0.004",
         "--uncertain",
-        "payload.position.z=0.8..1",
+        "chassis.centre_of_mass.height=0.6..0.7",
     )
     found = mission("--from", "0,0", "--to", "200,0", *ranges, trials=30).json
     assert {row["ending"] for row in found["rows"]} == {"arrived", "out of charge"}

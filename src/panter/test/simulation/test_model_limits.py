@@ -74,8 +74,8 @@ def test_wheels_that_spin_up_in_the_air_pitch_the_body_by_their_true_momentum(en
     """The rotors' angular momentum is proportional to the gear ratio, and not to its square."""
     rates = []
     for rotor in (0.0, 0.01):
-        keys = {"motors.gear_ratio": ratio, "motors.rotor_inertia": rotor}
-        with Simulation(load_vehicle(overrides=keys), engine=engine) as sim:
+        keys = {"motors.gear_ratio": ratio, "motors.rotor_inertia": rotor, "chassis.drag_area": 0}
+        with Simulation(load_vehicle(overrides=keys), engine=engine, step=0.002) as sim:
             rigs.lift(sim, 20)
             start = sim.run(Torque(0), 0.6)
             sim.run(Torque(20), 0.5)

@@ -76,7 +76,7 @@ def load_documents(path: Path, text: str, too_deep: str) -> list[Any]:
             raise InputError(
                 f"{path}: {error}. Write plain values, with no tags or aliases."
             ) from None
-    raise _syntax_error(path, errors[0])
+    raise _syntax_error(path, errors[0], len(text.splitlines()))
 
 
 def _with_ascii_anchors(text: str) -> str:
@@ -95,12 +95,13 @@ def _check_quoted_paths(path: Path, text: str) -> None:
             )
 
 
-def _syntax_error(path: Path, error: yaml.MarkedYAMLError) -> InputError:
+def _syntax_error(path: Path, error: yaml.MarkedYAMLError, last_line: int) -> InputError:
     # The parser notices an open bracket or quotation mark only further down, so name its start.
     is_left_open = re.search("flow|quoted|simple key", error.context or "")
     mark = (is_left_open and error.context_mark) or error.problem_mark
+    line = min(mark.line + 1, last_line) if mark else 1
     return InputError(
-        f"{path}:{mark.line + 1 if mark else 1}: {error.problem}. Write each key once, as "
+        f"{path}:{line}: {error.problem}. Write each key once, as "
         '"key: value", indented with spaces under its section, and close each bracket and quote.'
     )
 

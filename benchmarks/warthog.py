@@ -88,7 +88,9 @@ def check_curves(log: Path, folder: Path, should_refit: bool) -> dict[str, Array
 def draw(grounds: dict[str, dict[str, Array]], path: Path) -> None:
     figure = Figure(figsize=(10, 5.4), layout="constrained")
     colours = {"gain_and_lag": "#bbbbbb", "measured": "#0072b2", "simulated": "#d55e00"}
-    for axes, (ground, curves) in zip(figure.subplots(3, sharex=True), grounds.items(), strict=True):
+    for axes, (ground, curves) in zip(
+        figure.subplots(3, sharex=True), grounds.items(), strict=True
+    ):
         shown = curves["times"] < PLOTTED_SECONDS
         for name, colour in colours.items():
             label = name.replace("_", " ")

@@ -71,7 +71,7 @@ FLAGS = {
     "surface-codes jobs",
     "verify": f"{_REPORT} only jobs vehicle set",
     "cycle": f"{_EXPERIMENT} record seed map from to",
-    "size": f"{_EXPERIMENT} vary scheduler seed",
+    "size": f"{_EXPERIMENT} vary scheduler",
     "new-vehicle": f"{_REPORT} set mass wheelbase track wheel-radius top-speed",
     "mission": f"{_EXPERIMENT} world from to via route speed uncertain trials seed scheduler",
     "replay": "video rate world from to vehicle set",
@@ -82,8 +82,10 @@ FLAGS = {
 def test_the_python_names_stay():
     names = "Batch InputError PanterWarning Simulation SimulationError State Torque Velocity"
     names += " WheelSpeeds"
-    assert sorted(panter.__all__) == [*names.split(), "load_terrain", "load_tyre", "load_vehicle"]
-    assert all(getattr(panter, name).__name__ == name for name in panter.__all__)
+    names += " load_terrain load_tyre load_vehicle"
+    assert sorted(panter.__all__) == [*names.split(), "rigs"]
+    assert all(getattr(panter, name).__name__ == name for name in names.split())
+    assert callable(panter.rigs.single_wheel)
     state = {field.name for field in dataclasses.fields(panter.State)} | set(dir(panter.State))
     assert set(STATE.split()) <= state
 

@@ -109,7 +109,7 @@ void BindCorner(py::module_& module) {
       .def(py::init(
           [](double inertia, double viscous) { return Rig<ShaftFriction>{{inertia, viscous}}; }))
       .def("step", [](Rig<ShaftFriction>& rig, double speed, double limit, double dt) {
-        const auto torques = rig.model.Step(rig.state, speed, limit, limit, dt);
+        const auto torques = rig.model.Step(rig.state, speed, limit, dt);
         return torques.viscous + torques.dry;
       });
 }

@@ -121,7 +121,7 @@ def test_a_soft_tyre_on_firm_soil_flattens_and_sinks_less():
 def test_the_sinkage_has_no_cliff_between_a_soft_tyre_and_a_rigid_wheel(name):
     # Each tyre is 1.26 times as stiff as the one before.
     depths = [SoilBin(name, k).run(2, 1, 1)[2] for k in np.geomspace(50e3, 500e3, 11)]
-    assert 0 < np.diff(depths).min()
+    assert np.diff(depths).min() > 0
     assert np.diff(depths).max() < 0.004
 
 

@@ -9,7 +9,9 @@ from panter_common.errors import InputError, PanterWarning
 from panter_description.mechanics.tyre import tyre_of
 from panter_description.vehicle_file.reader import load_vehicle, with_overrides
 
-SIX_VALUES = "n: 0.8, kc: 5000, kphi: 900000, cohesion: 500, friction_angle: 0.55, shear_modulus: 0.02"
+SIX_VALUES = (
+    "n: 0.8, kc: 5000, kphi: 900000, cohesion: 500, friction_angle: 0.55, shear_modulus: 0.02"
+)
 TYRE_FILE = """[MODEL]
 FITTYP = 61
 [DIMENSION]

@@ -69,7 +69,7 @@ def test_only_the_same_command_may_write_to_a_folder_again(panter_cli):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "said"),
+    ("arguments", "message"),
     [
         ("climb --surface gravle", 'Did you mean "gravel"?'),
         ("ride --world ruogh", 'Did you mean "rough"?'),

@@ -111,7 +111,9 @@ def test_a_surface_map_mixes_soil_of_the_users_own_with_hard_ground(beach, tmp_p
 def test_two_surfaces_meet_along_the_x_axis():
     state = fast(world="split:dry_sand,dry_asphalt").state
     assert np.greater(state.sinkage, 0).tolist() == [True, False, True, False]
-    assert state.roll == approx(-np.mean(state.sinkage[::2]) / load_vehicle().geometry.track, rel=0.3)
+    assert state.roll == approx(
+        -np.mean(state.sinkage[::2]) / load_vehicle().geometry.track, rel=0.3
+    )
 
 
 @pytest.mark.parametrize(

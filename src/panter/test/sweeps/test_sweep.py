@@ -107,8 +107,8 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(programs, tmp_p
     programs.wait_until(lambda: len(saved(tmp_path)) >= 2)
     workers[0].kill()
     assert len(saved(tmp_path)) < 6
-    rows, said = sweep.communicate(timeout=120)
-    assert sweep.returncode == 0, said
+    rows, message = sweep.communicate(timeout=120)
+    assert sweep.returncode == 0, message
     assert json.loads(rows)["rows"] == single_runs
 
 
@@ -171,7 +171,7 @@ def test_a_changed_vehicle_file_cannot_resume_a_sweep(panter_cli):
 
 
 @pytest.mark.parametrize(
-    ("varied", "said"),
+    ("varied", "message"),
     [
         (["payload.mas=1,2"], 'Did you mean "payload.mass"?'),
         (["payload.mass=1,-2"], "--vary payload.mass"),
@@ -182,10 +182,10 @@ def test_a_changed_vehicle_file_cannot_resume_a_sweep(panter_cli):
         ([f"{key}={','.join(map(str, range(317)))}" for key in ("seed", "payload.mass")], "100489"),
     ],
 )
-def test_a_bad_vary_is_refused_before_anything_runs(panter_cli, varied, said):
+def test_a_bad_vary_is_refused_before_anything_runs(panter_cli, varied, message):
     finished = panter_cli("sweep", "climb", *(f"--vary={text}" for text in varied))
     assert finished.status == 2
-    assert said in finished.stderr
+    assert message in finished.stderr
     assert not list(Path().iterdir())
 
 

@@ -108,7 +108,7 @@ def test_a_mission_warns_if_its_route_must_be_steeper_than_the_limit(panter_cli,
     grade = round(limits.max() + 1 if is_too_steep else limits.min())
     way = ("--from", "0,0", "--to", "0,15", "--trials", 1, "--jobs", 1, "--json")
     answer = panter_cli("mission", "--world", f"slope:{grade}", *way).json["answer"]
-    assert ("no route keeps within the slope limit" in answer) == is_too_steep
+    assert ("Warning: no route keeps" in answer) == is_too_steep
 
 
 def test_a_limit_that_the_vehicle_could_not_drive_is_lowered():

@@ -13,7 +13,7 @@ import rich_click as click
 from panter.calibration.estimates import fit
 from panter.calibration.fit_report import fit_result
 from panter.calibration.identified import FILE_NAMES, VEHICLE_FILE, identified_files
-from panter.calibration.parameters import with_source, parse_parameters
+from panter.calibration.parameters import parse_parameters, with_source
 from panter.calibration.problem import LeastSquaresProblem
 from panter.calibration.resimulation import assign_engine, replay_of
 from panter.cli import log_options, options

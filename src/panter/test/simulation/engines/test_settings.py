@@ -24,6 +24,7 @@ FLAT = load_world("flat")
 READ_IN_PYTHON = {
     "chassis.seat": "panter.experiments.ride",
     "chassis.stretcher": "panter.experiments.ride",
+    "surfaces.soft_snow.soil.cone_index": "panter.manoeuvres.pressure_curves",
     "steering.sensor_offset": "panter.cycles.drive",
     "suspension.*.upper_span": "panter_description.bodywork.linkage",
 }

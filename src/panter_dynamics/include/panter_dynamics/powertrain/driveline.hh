@@ -64,27 +64,18 @@ struct Driveline {
                bool is_cut_off, double brake, double speed, double rolling_torque,
                double dt) const {
     state.torque = BatteryLimitedTorque(demand, fractions, is_cut_off, speed, dt);
-    // The friction brake replaces the braking that the battery does not let the motor do. It acts
-    // only against rotation that opposes the demand, like a ratchet. Switching it by the sign of
-    // the speed would make a wheel at rest chatter.
-    const double refused = std::abs(demand.torque - state.torque);
-    const auto refused_at = [&](double direction) {
-      return demand.torque * direction < 0 ? refused : 0;
-    };
-    const auto braking_at = [&](double direction) {
-      const double wanted = brake * max_brake_torque + refused_at(direction);
-      return state.brake_works ? std::min(max_brake_torque, wanted) : 0;
-    };
+    // The friction brake replaces the regenerative braking that the battery does not accept. It
+    // does not replace a torque that needs power, so a vehicle with an empty battery rolls back.
+    const double refused = demand.power < 0 ? std::abs(demand.torque - state.torque) : 0;
+    const double braking =
+        state.brake_works ? std::min(max_brake_torque, brake * max_brake_torque + refused) : 0;
 
     // The brake, the Coulomb friction and the rolling resistance form one dry friction element.
-    const auto limit_at = [&](double direction) {
-      return braking_at(direction) + coulomb_friction + rolling_torque;
-    };
-    const auto [viscous, dry] = friction.Step(state.friction, speed, limit_at(1), limit_at(-1), dt);
-    const double limit = limit_at(dry), braking = braking_at(dry);
+    const double limit = braking + coulomb_friction + rolling_torque;
+    const auto [viscous, dry] = friction.Step(state.friction, speed, limit, dt);
     const double used = limit > 0 ? dry / limit : 0, rolling = used * rolling_torque;
     state.brake_torque = used * braking;
-    state.substitute_torque = used * std::min(refused_at(dry), braking);
+    state.substitute_torque = used * std::min(refused, braking);
     return {state.torque + viscous + dry - rolling, rolling};
   }
 

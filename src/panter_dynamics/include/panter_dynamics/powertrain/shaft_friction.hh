@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 namespace panter {
 
@@ -20,25 +21,22 @@ struct ShaftFriction {
     double viscous, dry;
   };
 
-  /// Returns the torques (Nm) for the next `dt` seconds. Dry friction can give up to `forward_limit`
-  /// against forward rotation, and up to `backward_limit` against backward rotation.
-  Torques Step(State& state, double speed, double forward_limit, double backward_limit,
-               double dt) const {
-    const auto limited = [&](double x) { return std::clamp(x, -backward_limit, forward_limit); };
+  /// Returns the torques (Nm) for the next `dt` seconds. Dry friction can give up to `limit`.
+  Torques Step(State& state, double speed, double limit, double dt) const {
     if (state.is_sliding) {
       // The spring would react to a reversal one or two steps late. The other torques on the shaft
       // are known from the last step, so it can be stopped in the step in which it would reverse.
       const double load = state.dry + inertia * (speed - state.speed) / dt;
-      state.spring_torque = limited(load);
-      state.dry = limited(load + inertia * speed / dt);
+      state.spring_torque = std::clamp(load, -limit, limit);
+      state.dry = std::clamp(load + inertia * speed / dt, -limit, limit);
     } else {
       // These are as stiff as the step allows, with a margin for the tyre's spring on this shaft.
       const double stiffness = 0.4 * inertia / (dt * dt);
       const double damping = 0.7 * inertia / dt;
-      state.spring_torque = limited(state.spring_torque + stiffness * speed * dt);
-      state.dry = limited(state.spring_torque + damping * speed);
+      state.spring_torque = std::clamp(state.spring_torque + stiffness * speed * dt, -limit, limit);
+      state.dry = std::clamp(state.spring_torque + damping * speed, -limit, limit);
     }
-    state.is_sliding = state.dry == forward_limit || state.dry == -backward_limit;
+    state.is_sliding = std::abs(state.dry) == limit;
     state.speed = speed;
     return {-viscous * speed, -state.dry};
   }

@@ -152,8 +152,8 @@ def summary(case_errors: np.ndarray) -> str:
     if not factors.size:
         return f"pull {pull:.3f} RMS"
     return (
-        f"pull {pull:.3f} RMS; sinkage × {np.exp(sinkage):.2f} RMS, × {factors.max():.2f} at worst, "
-        f"{np.sum(factors <= 1.5)} of {factors.size} within × 1.5"
+        f"pull {pull:.3f} RMS; sinkage × {np.exp(sinkage):.2f} RMS, "
+        f"× {factors.max():.2f} at worst, {np.sum(factors <= 1.5)} of {factors.size} within × 1.5"
     )
 
 

@@ -14,7 +14,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
-from rclpy.subscription import SubscriptionEventCallbacks
+from rclpy.subscription import SubscriptionEventCallbacks  # type: ignore[attr-defined]
 
 from panter_common.errors import InputError
 from panter_common.names import MODEL

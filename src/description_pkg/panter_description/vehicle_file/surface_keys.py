@@ -72,7 +72,7 @@ def add_surfaces(
 def complete_surfaces(
     kinds: Mapping[str, bool], parameters: dict[str, Parameter], entries: Sequence[Entry]
 ) -> None:
-    """Derives the soils' values. Refuses a new surface that lacks a key, as it has no stock ones."""
+    """Derives the soils' values, and refuses a new surface that lacks a key."""
     for name, is_soil in kinds.items():
         given = next((e for e in entries if e.key.startswith(f"surfaces.{name}.")), None)
         if given:

@@ -26,8 +26,8 @@ def test_panter_has_its_measured_mass_and_balance():
 def test_every_packaged_value_is_in_range_and_names_its_source():
     vehicle = load_vehicle()
     for name, key in vehicle_keys(vehicle).items():
-        if name == "surfaces.soft_snow.soil.kind":
-            continue  # A soil that is given by its six values has no kind.
+        if name in ("surfaces.soft_snow.soil.kind", "surfaces.soft_snow.soil.cone_index"):
+            continue  # This soil is given by its six values.
         parameter = vehicle.parameters[name]
         key.check(parameter.value)
         sources = ("measured", "cad", "assumed") if key.is_numeric else ("",)

@@ -54,9 +54,9 @@ _NOTES = (
     "below zero, it has to push. Torque is the mean of the driven wheels'.",
     "Where a motor cannot keep its wheel at that slip, the row says what limits it, and gives "
     "the pull with that wheel slipping less.",
-    "On a soil, the theory is the soil law's own steady state at the static loads, and the bound is "
-    "the soil's shear strength under the driven wheels before they dig. On hard ground the bound is "
-    "the peak friction times the weight.",
+    "On a soil, the theory is the soil law's own steady state at the static loads. The bound is "
+    "the soil's shear strength under the driven wheels before they dig. On hard ground it is the "
+    "peak friction times the weight.",
 )
 _PRESSURE_NOTE = (
     "The curves for several pressures are of one front tyre on fresh soil, at its static load. "

@@ -1,6 +1,7 @@
 """Checks the sinkage in soil against Bekker's formula, and that a braked vehicle does not creep."""
 
 import math
+from statistics import fmean
 
 from panter import rigs
 from panter.verification.bench import Bench
@@ -18,15 +19,17 @@ def soil_checks(bench: Bench) -> list[Check]:
     radius, load = reference["wheels.radius"], reference.static_loads[:2].mean()
     # This tyre deflects by a quarter of a percent of its radius, so it is nearly a rigid wheel.
     stiff = {"tyres.vertical_stiffness": min(1e7, 100 * reference.weight / radius)}
-    expected, checks = _SINKAGE_IN_RADII * radius, []
+    depth, checks = _SINKAGE_IN_RADII * radius, []
     for name, n in EXPONENTS.items():
         # Bekker's rigid wheel sinks to z where W = (3 − n) / 3 × (kc + b kφ) √D z^(n + 1/2). Each
-        # soil gets the kφ at which this vehicle should sink to the expected depth.
-        modulus = 3 * load / ((3 - n) * math.sqrt(2 * radius) * expected ** (n + 0.5))
+        # soil gets the kφ at which this vehicle should sink to `depth`.
+        modulus = 3 * load / ((3 - n) * math.sqrt(2 * radius) * depth ** (n + 0.5))
         values = {"n": n, "kc": 0, "kphi": modulus / reference["wheels.front.width"]}
         soil = {f"surfaces.{name}.soil.{key}": value for key, value in values.items()}
         with bench.with_keys(stiff | soil).simulation(min(_STEP, bench.step), surface=name) as sim:
-            sinkage = sum(sim.state.sinkage[:2]) / 2
+            sinkage, true_load = fmean(sim.state.sinkage[:2]), fmean(sim.state.wheel_loads[:2])
+        # The axles sink by different depths, so the vehicle pitches and the load changes a little.
+        expected = depth * (true_load / load) ** (1 / (n + 0.5))
         checks.append(within(f"sinkage_{name}", 1000 * sinkage, 1000 * expected, 5, "mm"))
 
     with bench.simulation(surface="dry_sand") as sim:

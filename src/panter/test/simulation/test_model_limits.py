@@ -14,6 +14,8 @@ from panter import InputError, PanterWarning, Simulation, Torque, Velocity, load
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.trace import trace_run
 from panter.simulation.engines.choice import ENGINES
+from panter.verification.energy import centre_heights
+from panter.verification.reference_vehicle import ReferenceVehicle
 
 LIGHT_WHEELS = {"wheels.front.mass": 10, "wheels.rear.mass": 10, "motors.rotor_inertia": 0}
 
@@ -107,9 +109,8 @@ def test_soft_ground_is_outside_the_model_where_it_is_driven_on():
 def test_it_rises_no_further_than_its_charge_can_lift_it(charge, command):
     vehicle = load_vehicle(overrides={"battery.state_of_charge": charge})
     with Simulation(vehicle, world="slope:30") as sim:
-        heights = [state.position[2] for state in trace_run(sim, command, 20)]
-    # The rear axle also lifts a few millimetres as the body levels.
-    assert max(heights) - heights[0] < charge * 15 * 3.6e6 / 8265 + 0.005
+        heights = centre_heights(ReferenceVehicle(), trace_run(sim, command, 20))
+    assert max(heights) - heights[0] < charge * 15 * 3.6e6 / 8265 + 0.001
 
 
 @pytest.mark.parametrize("speed", [0.05, 0.1, 0.2, 2])

@@ -118,7 +118,8 @@ class _Loader(yaml.composer.Composer, yaml.CSafeLoader):
         if self._depth > MAX_DEPTH:
             raise RecursionError
         if isinstance(event := self.peek_event(), yaml.ScalarEvent | yaml.CollectionStartEvent):
-            self.anchors.pop(event.anchor, None)  # YAML lets an anchor's name be used again.
+            # YAML lets an anchor's name be used again.
+            self.anchors.pop(event.anchor or "", None)
         self._depth += 1
         node = super().compose_node(parent, index)
         self._depth -= 1

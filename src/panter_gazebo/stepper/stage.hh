@@ -13,7 +13,8 @@ class Stage {
  public:
   /// x, y, z (m), and roll, pitch and yaw (rad).
   using Pose = std::array<double, 6>;
-  /// For each model, the poses of its links in the model. The name "" has its pose in the world.
+  /// The poses by model name and then by link name. A link's pose is relative to its model. An
+  /// empty link name gives the model's own pose in the world.
   using Poses = std::map<std::string, std::map<std::string, Pose>>;
 
   /// `camera` is the topic of the camera's images, or is empty if there is no camera.
@@ -46,7 +47,7 @@ class Stage {
   }
 
  private:
-  static constexpr double kTimeTolerance = 1e-3;
+  static constexpr double kTimeTolerance = 1e-3;  // s
 
   void OnPicture(const msgs::Image& image) {
     const std::lock_guard lock(mutex_);
@@ -55,6 +56,7 @@ class Stage {
     arrived_.notify_all();
   }
 
+  /// These are the simulated time and the last image's stamp (s). The stamp is -1 before any image.
   double time_ = 0, taken_at_ = -1;
   std::string picture_;
   std::mutex mutex_;

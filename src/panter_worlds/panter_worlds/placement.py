@@ -12,14 +12,14 @@ from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
 Stance = tuple[Sequence[Sequence[float]], float, bool]
-"""The hubs' positions, the wheel radius, and whether the tyres are Gazebo's contacts."""
+"""The hubs' positions, the wheel radius, and whether Gazebo computes the tyres' contact forces."""
 
 # Gazebo's solver stalls for minutes on a shape that starts inside the ground, so contact tyres
 # start this far (m) above it.
 _CONTACT_CLEARANCE = 0.005
 # If the ground is unknown and no height is given, the vehicle is dropped from this height (m).
 _DROP_HEIGHT = 0.5
-_MAX_COORDINATE = 1e6
+_MAX_COORDINATE = 1e6  # m
 # A start is refused if something between the wheels is higher than this many wheel radii.
 _MAX_OBSTACLE_HEIGHT = 1.5
 # A tyre is tested against the ground up to this angle (rad) each way from its lowest point.
@@ -35,12 +35,14 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
     """
     # `given_z` is a list that holds z, or is empty.
     x, y, yaw, *given_z = _check_pose(world.start if pose is None else pose)
-    hubs, radius, wheels_are_solid = stance
-    clearance = _CONTACT_CLEARANCE if wheels_are_solid else 0.0
+    hubs, radius, has_contact_tyres = stance
+    clearance = _CONTACT_CLEARANCE if has_contact_tyres else 0.0
     if world.unknown_ground:
         return Pose(x, y, given_z[0] + clearance if given_z else _DROP_HEIGHT, 0.0, 0.0, yaw)
 
+    # These are the wheels' contact points on level ground, in the vehicle's frame.
     wheels = np.array([(*hub[:2], 0.0) for hub in hubs])
+    # No part of a tyre is farther from the origin than |x| + |y| of its hub, plus a diameter.
     nearby = _GroundAtStart(
         world, x, y, float(np.abs(wheels).sum(axis=1).max()) + 2 * radius, given_z
     )
@@ -50,8 +52,8 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
     for _ in range(3):
         offsets = wheels @ axes.T
         heights = [nearby.under_wheel(x + east, y + north) for east, north, _ in offsets]
-        design = np.column_stack([offsets[:, :2], np.ones(len(wheels))])
-        slope_x, slope_y, _ = np.linalg.lstsq(design, heights, rcond=None)[0]
+        design_matrix = np.column_stack([offsets[:, :2], np.ones(len(wheels))])
+        slope_x, slope_y, _ = np.linalg.lstsq(design_matrix, heights, rcond=None)[0]
         axes = _vehicle_axes(np.array([-slope_x, -slope_y, 1.0]), yaw)
 
     # The vehicle is raised until no point on the lower part of a tyre is in the ground.
@@ -64,6 +66,7 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
         between = np.linspace(
             np.linspace(wheels[0], wheels[1], 7), np.linspace(wheels[2], wheels[3], 7), 11
         )
+        # Here east, north and up are the point's position in the world, and not an offset.
         for east, north, up in between.reshape(-1, 3) @ axes.T + (x, y, z):
             if nearby.height(east, north) > max([up, *given_z]) + _MAX_OBSTACLE_HEIGHT * radius:
                 raise InputError(
@@ -106,6 +109,7 @@ class _GroundAtStart:
         self._level = z[0] if z else min(world.floors(x, y, self._solids), default=0.0)
 
     def height(self, x: float, y: float) -> float:
+        """Returns the height of the floor nearest to the start's level, or −∞ if there is none."""
         heights = self._world.floors(x, y, self._solids)
         return min(heights, key=lambda height: abs(height - self._level), default=-math.inf)
 

@@ -40,7 +40,7 @@ class Watchdog:
         self._accept(Velocity(speed, yaw_rate))
 
     def set_ackermann(self, speed: float, angle: float) -> None:
-        """Unlike a Twist, this can steer at a standstill."""
+        """Sets a speed (m/s) and a steering angle (rad). Unlike a Twist, it can steer at rest."""
         _check_numbers((speed, angle), ("speed", "steering_angle"))
         curvature = self._geometry.curvature_of_angle(angle)
         self._accept(Velocity(speed, speed * curvature), curvature)
@@ -57,7 +57,8 @@ class Watchdog:
         if not 0.0 <= brake <= 1.0:
             raise InputError(f"the brake is {brake}. Send a number from 0 to 1.")
         if self._brake == 1.0 > brake and self._command == Torque(_NO_TORQUE):
-            # A parked vehicle stays parked until it gets a new command, even with no timeout.
+            # The full brake is being released at zero torque. With no command, `request` brakes, so
+            # the vehicle stays parked until it gets a new command, even with no timeout.
             self._command = None
         self._brake = brake
 
@@ -77,17 +78,20 @@ class Watchdog:
         command = self._command or Torque(_NO_TORQUE, brake=1.0)
         if isinstance(command, Torque):
             command = Torque(command.wheels, self._steering, command.brake)
-            request = self._driver.request(command, wheel_speeds, CONTROL_PERIOD)
+            demand = self._driver.request(command, wheel_speeds, CONTROL_PERIOD)
         else:
-            request = self._driver.request(
+            demand = self._driver.request(
                 command, wheel_speeds, CONTROL_PERIOD, curvature=self._curvature, motion=motion
             )
             # A timeout leaves the wheels pointing where they were.
-            self._steering = request.steering
-        return request._replace(brake=max(request.brake, self._brake))
+            self._steering = demand.steering
+        return demand._replace(brake=max(demand.brake, self._brake))
 
     def ideal_twist(self) -> Velocity:
-        """Returns the command for Gazebo's AckermannSteering. Its only brake is a zero Twist."""
+        """Returns the command for Gazebo's AckermannSteering, within the vehicle's limits.
+
+        That system has no brake, so braking is sent as a zero Twist.
+        """
         command = self._command
         if not isinstance(command, Velocity) or command.speed == 0.0 or self._brake > 0.0:
             return Velocity(0.0)

@@ -25,6 +25,7 @@ class Waypoints:
 
 
 def is_waypoints(path: Path, text: str) -> bool:
+    """Returns whether the file is named as YAML, or has a "waypoints:" line near its start."""
     has_list = re.search(r"^waypoints: *(#.*)?$", text[:10_000], re.MULTILINE | re.IGNORECASE)
     return path.suffix.lower() in (".yaml", ".yml") or has_list is not None
 
@@ -45,22 +46,22 @@ def read_waypoints(path: Path, text: str) -> Waypoints:
         )
     if not (entries and isinstance(entries, Mapping | list)):
         raise InputError(f"{path}:1: the route has no points. {_FORMAT_HINT}")
-    points, kinds = [], set()
+    points, in_degrees_seen = [], set()
     for line, entry in _entries(path, entries):
         with prefix_errors(f"{path}:{line}"):
             is_degrees, (first, second) = _position(entry)
             points.append((line, _number(first), _number(second)))
-        kinds.add(is_degrees)
-        if len(kinds) > 1:
+        in_degrees_seen.add(is_degrees)
+        if len(in_degrees_seen) > 1:
             raise InputError(f"{path}:{line}: metres and degrees are mixed. Use one throughout.")
-    return Waypoints(points, kinds.pop())
+    return Waypoints(points, in_degrees_seen.pop())
 
 
 def _entries(path: Path, entries: Any) -> Iterator[tuple[int, Any]]:
     """Yields each waypoint with its line number."""
-    is_named = isinstance(entries, Mapping)
+    has_names = isinstance(entries, Mapping)
     last_number = -1
-    for key in entries if is_named else range(len(entries)):
+    for key in entries if has_names else range(len(entries)):
         line = line_of(entries, key)
         # A program that sorts keys puts waypoint10 before waypoint2.
         if numbered := re.fullmatch(r"waypoint_?(\d{1,9})", str(key).lower()):
@@ -83,6 +84,7 @@ def _position(entry: Any) -> tuple[bool, tuple[Any, Any]]:
         keys = {str(key).lower(): value for key, value in entry.items()}
         for first, second in (*_DEGREE_KEYS, ("x", "y")):
             if first in keys and second in keys:
+                # Every pair of keys except x and y is in degrees.
                 return first != "x", (keys[first], keys[second])
         entry = keys.get("pose", keys.get("position"))
     if isinstance(entry, list) and len(entry) in (2, 3):

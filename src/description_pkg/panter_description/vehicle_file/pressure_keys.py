@@ -14,10 +14,12 @@ STIFFNESS = "tyres.vertical_stiffness"
 def derive_pressure_keys(
     parameters: dict[str, Parameter], stock: Mapping[str, Parameter], tyre: TyreFile | None
 ) -> None:
-    """Sets the keys that follow from the others. A value that is still the `stock` one may change.
+    """Sets the pressure, the nominal pressure and the stiffness, where the user gave none.
 
-    The stiffness follows the pressure. If a user's file or a tyre file gives the stiffness, the
-    pressures that nobody gave are those of that tyre.
+    A key that is derived, or is unchanged from `stock`, counts as not given. The pressures come
+    from the tyre file, if it has them. If only a stiffness is known, Rhyne's formula gives the
+    nominal pressure from it, and the pressure equals the nominal one. With neither, the pressures
+    are the stock ones. Last, a missing stiffness is computed at the pressure.
     """
 
     def is_given(key: str) -> bool:
@@ -27,13 +29,15 @@ def derive_pressure_keys(
     def derive(key: str, value: float, unit: str) -> None:
         parameters[key] = derived(parameters.get(key), float(round(value)), unit)
 
-    size = parameters["wheels.front.width"].value, parameters["wheels.radius"].value
+    width_and_radius = parameters["wheels.front.width"].value, parameters["wheels.radius"].value
     coefficients = tyre.coefficients if tyre else {}
     file_pressure, file_nominal = tyre.pressures if tyre else (None, None)
     file_stiffness = coefficients.get("VERTICAL_STIFFNESS")
     stiffness = parameters[STIFFNESS].value if is_given(STIFFNESS) else file_stiffness
-    own_pressure = file_nominal or (pressure_for(stiffness, *size) if stiffness else None)
-    for key, default in ((NOMINAL, own_pressure), (PRESSURE, file_pressure or own_pressure)):
+    default_nominal = file_nominal or (
+        pressure_for(stiffness, *width_and_radius) if stiffness else None
+    )
+    for key, default in ((NOMINAL, default_nominal), (PRESSURE, file_pressure or default_nominal)):
         if is_given(key):
             continue
         if default is None:
@@ -46,8 +50,9 @@ def derive_pressure_keys(
         return
     pressure, nominal = parameters[PRESSURE].value, parameters[NOMINAL].value
     if not file_stiffness:
-        derive(STIFFNESS, stiffness_at(pressure, *size), "N/m")
+        derive(STIFFNESS, stiffness_at(pressure, *width_and_radius), "N/m")
     elif file_nominal and (slope := coefficients.get("PFZ1")):
+        # PFZ1 is the Magic Formula's relative change of stiffness per relative change of pressure.
         derive(
             STIFFNESS, file_stiffness * max(0.1, 1 + slope * (pressure / file_nominal - 1)), "N/m"
         )
@@ -61,6 +66,7 @@ def warn_if_pressure_is_ignored(
     """Warns if a given pressure cannot change the stiffness, or a tyre file's forces."""
     if PRESSURE not in locations:
         return
+    # `pressures[1]` is the nominal pressure. It is None if the file has no plausible one in Pa.
     if tyre and tyre.coefficients.get("NOMPRES") and not tyre.pressures[1]:
         warn(
             f"{locations[PRESSURE]}: the tyre file's NOMPRES is not in Pa, so {PRESSURE} does not "

@@ -1,4 +1,7 @@
-"""Completes a soil, which is given by its kind and cone index, or by Bekker's six values."""
+"""Completes a soil, which is given by its kind and cone index, or by Bekker's six values.
+
+The six are n, kc, kphi, cohesion, friction_angle and shear_modulus.
+"""
 
 from collections.abc import Sequence
 
@@ -17,17 +20,19 @@ def derive_soil(parameters: dict[str, Parameter], name: str, entries: Sequence[E
     """Sets the keys of one soil that follow from the others. `entries` are the keys just changed.
 
     With a kind and a cone index, each of the six values follows from them unless it is given. A
-    soil with all six values gets a rough cone index. The later of the two ways replaces the other.
+    soil with all six values gets a rough cone index. If a soil is described in both ways, the later
+    description replaces the earlier: the stock file is first, then a user's file, then overrides.
     """
     prefix = f"surfaces.{name}.soil."
-    own = {e.key.removeprefix(prefix): e for e in entries if e.key.startswith(prefix)}
+    changed = {e.key.removeprefix(prefix): e for e in entries if e.key.startswith(prefix)}
 
     def stated(names: Sequence[str]) -> list[str]:
+        """Returns those of the names whose values were given, and not derived."""
         found = ((name, parameters.get(prefix + name)) for name in names)
         return [name for name, parameter in found if parameter and not parameter.is_derived]
 
     if len(stated(BEKKER_KEYS)) == len(BEKKER_KEYS):
-        for replaced in _replaced_keys(prefix, own):
+        for replaced in _replaced_keys(prefix, changed):
             parameters.pop(prefix + replaced, None)
     cone, bekker = stated(CONE_KEYS), stated(BEKKER_KEYS)
     if len(cone) == len(CONE_KEYS):
@@ -51,9 +56,12 @@ def _replaced_keys(prefix: str, given: dict[str, Entry]) -> list[str]:
     cone_entries = [given[name] for name in CONE_KEYS if name in given]
     if not cone_entries:
         return list(CONE_KEYS)
-    # An override is later than a file's key.
+    # An override, such as --set, is later than a file's key. Below, `<` compares two booleans: it
+    # is true if the Bekker value is from a file and the kind or cone index is an override.
     is_override = any(entry.is_override for entry in cone_entries)
-    earlier = [n for n in BEKKER_KEYS if n not in given or given[n].is_override < is_override]
+    earlier = [
+        key for key in BEKKER_KEYS if key not in given or given[key].is_override < is_override
+    ]
     if earlier:
         return earlier
     if not is_override and any(given[name].is_override for name in BEKKER_KEYS):

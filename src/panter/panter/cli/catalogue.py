@@ -19,12 +19,15 @@ QUESTIONS = {
     "Which motors and battery?": "range cycle size sweep new-vehicle",
     "Can I trust the answers?": "verify compare fit doctor",
 }
-"""The groups of `panter --help`."""
+"""The heading of each panel of `panter --help`, and the names of the commands in it."""
 _OTHER_COMMANDS = "Other commands"
 
 
 def command_files(package: str) -> dict[str, Path]:
-    """Returns the files of a package, by the names of their commands."""
+    """Returns the files of a package, by the names of their commands.
+
+    Files that start with an underscore, such as `__init__.py`, are left out.
+    """
     folder = Path(__file__).parents[2].joinpath(*package.split("."))
     return {path.stem.replace("_", "-"): path for path in sorted(folder.glob("[a-z]*.py"))}
 
@@ -41,7 +44,7 @@ class LazyGroup(click.RichGroup):
         command.
         """
         for name, path in command_files(package).items():
-
+            # The default argument binds this file's module now, before the loop moves on.
             def load(module: str = f"{package}.{path.stem}") -> click.Command:
                 return make_command(importlib.import_module(module))
 

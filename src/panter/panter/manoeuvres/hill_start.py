@@ -20,11 +20,14 @@ from panter_control.control.commands import Torque
 TORQUE_STEP = 5.0  # Nm
 GRADE_STEP = 0.5  # %
 
+# The brake is held for this long, plus five of the motors' time constants for the torque to rise.
 _HOLD_SECONDS = 0.2
+# After the brake is released, the position is sampled three times at this interval.
 _INTERVAL_SECONDS = 1.5
-# A vehicle climbs if it accelerates by at least this (m/s²), or half a metre in ten seconds.
+# A vehicle climbs if it accelerates by at least this (m/s²).
 _MIN_ACCELERATION = 0.01
-_MIN_CLIMBING_SPEED = 0.05  # m/s
+# At the battery's power limit, a steady speed above this also counts as climbing.
+_MIN_STEADY_SPEED = 0.05  # m/s
 # A trial ends early when the uphill speed (m/s) passes one of these.
 _CLIMBING_SPEED = 1.5
 _ROLLING_BACK_SPEED = -0.5
@@ -52,7 +55,10 @@ class Trial:
 
 @dataclass(frozen=True)
 class Threshold:
-    """The minimum torque (Nm per wheel) that climbs. If none does, `limit` names the reason."""
+    """The minimum torque (Nm per wheel) that climbs. If none does, `limit` names the reason.
+
+    `spinning` names the axles whose wheels spin: "front", "rear", "both" or "none".
+    """
 
     torque: float | None
     verdict: Verdict
@@ -88,7 +94,7 @@ def start_on_slope(conditions: Conditions, grade: float, torque: float) -> Trial
             gained_speed = later_speed - max(earlier_speed, 0.0)
             climbs = bool(gained_speed > _MIN_ACCELERATION * _INTERVAL_SECONDS)
             # At the battery's power limit the vehicle gains no more speed, but it does climb.
-            if later_speed > _MIN_CLIMBING_SPEED and drive_limit(vehicle, state) == BATTERY_POWER:
+            if later_speed > _MIN_STEADY_SPEED and drive_limit(vehicle, state) == BATTERY_POWER:
                 climbs = True
         verdict = judge.finish()
     InconclusiveError.check(verdict)
@@ -107,26 +113,31 @@ def minimum_climbing_torque(conditions: Conditions, grade: float) -> Threshold:
     static_torque, maximum = theory.climbing_torque(grade), vehicle.max_wheel_torque
     trial = functools.cache(functools.partial(start_on_slope, conditions, grade))
 
+    # The search needs every torque above the threshold to pass, so an excess torque passes too.
     def is_enough(torque: float) -> bool:
         return trial(torque).climbs or _is_excess_torque(conditions, trial(torque))
 
     torque = find_threshold(is_enough, guess=static_torque, step=TORQUE_STEP, maximum=maximum)
-    last = trial(maximum if torque is None else torque)
-    if last.climbs:
-        return Threshold(torque, last.verdict, spinning=axle_names(last.spinning))
-    if last.verdict.ending in _TIPPING:
+    final_trial = trial(maximum if torque is None else torque)
+    if final_trial.climbs:
+        return Threshold(torque, final_trial.verdict, spinning=axle_names(final_trial.spinning))
+    if final_trial.verdict.ending in _TIPPING:
         limit = "tipping"
-    elif last.verdict.ending is Ending.BOGGED:
+    elif final_trial.verdict.ending is Ending.BOGGED:
         limit = "ground clearance"
-    elif last.drive_limit and grade / 100 < theory.net_traction and not any(last.spinning):
-        limit = last.drive_limit
+    elif (
+        final_trial.drive_limit
+        and grade / 100 < theory.net_traction
+        and not any(final_trial.spinning)
+    ):
+        limit = final_trial.drive_limit
     elif grade / 100 < theory.net_traction and static_torque > maximum:
-        limit = "grip" if _is_excess_torque(conditions, last) else "torque"
+        limit = "grip" if _is_excess_torque(conditions, final_trial) else "torque"
     else:
         # Traction control prevents wheel spin. But if there is enough torque, grip is the limit.
-        is_slippery = any(last.spinning) or grade / 100 >= theory.net_traction
+        is_slippery = any(final_trial.spinning) or grade / 100 >= theory.net_traction
         limit = "grip" if is_slippery or static_torque < maximum - TORQUE_STEP else "torque"
-    return Threshold(None, last.verdict, limit, axle_names(last.spinning))
+    return Threshold(None, final_trial.verdict, limit, axle_names(final_trial.spinning))
 
 
 def steepest_grade(conditions: Conditions) -> float | None:
@@ -149,6 +160,7 @@ def steepest_grade(conditions: Conditions) -> float | None:
     guess = 100 * min(
         torque_limited_grade, theory.surface.sliding_friction - theory.soil_resistance
     )
+    # No vehicle holds a grade (rise over run) that is well above the friction coefficient.
     maximum = 100 * min(theory.surface.peak_friction + 0.1, 3.0)
     too_steep = find_threshold(is_too_steep, guess=guess, step=GRADE_STEP, maximum=maximum)
     if too_steep is None:
@@ -157,10 +169,13 @@ def steepest_grade(conditions: Conditions) -> float | None:
 
 
 def _is_excess_torque(conditions: Conditions, trial: Trial) -> bool:
-    """Returns whether less torque might do better: all driven wheels spin, or the front lifts."""
+    """Returns whether less torque might do better.
+
+    That is so if all driven wheels spin, or the vehicle tips, or it sinks to its chassis.
+    """
     wheels = zip(trial.spinning, conditions.vehicle.driven, strict=True)
-    is_tipping = trial.verdict.ending in (*_TIPPING, Ending.BOGGED)
-    return is_tipping or all(spins for spins, driven in wheels if driven)
+    tips_or_sinks = trial.verdict.ending in (*_TIPPING, Ending.BOGGED)
+    return tips_or_sinks or all(spins for spins, driven in wheels if driven)
 
 
 def _uphill_speed(state: State) -> float:

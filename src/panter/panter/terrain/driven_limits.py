@@ -33,8 +33,7 @@ from panter_worlds.world import World
 DRIVEN_HEADINGS = range(0, 360, 30)
 """The headings that are driven, in degrees anticlockwise from straight uphill."""
 
-# A trial drives this far (m), and fails if it leaves its line by more than this (m).
-_TRIAL_LENGTH, _MAX_ERROR = 12.0, 0.5
+_TRIAL_LENGTH, _MAX_CROSS_TRACK_ERROR = 12.0, 0.5  # m
 _GRADE_STEP = 1.0  # %
 # The search starts at this percentage of the grade that a rigid vehicle could climb.
 _FIRST_GUESS_PERCENT = 80
@@ -63,19 +62,21 @@ def drive_slopes(conditions: Conditions, map_trials: Mapper = map) -> DrivenGrad
 def mobility_limits(conditions: Conditions, driven: DrivenGrades) -> MobilityLimits:
     """Returns the limits of `panter terrain` and `panter mission`.
 
-    The slope limit is that of statics, as for Nav2. If the vehicle could not drive it, it is
-    lowered, and there is a warning.
+    The slope limit is computed from the static forces, as it is for Nav2's map. If the vehicle
+    could not drive that slope in the trials, the limit is lowered, and there is a warning.
     """
     vehicle = conditions.vehicle
     static = MobilityLimits.from_statics(vehicle, driven)
     grades = [[result.grade for result in results] for results in driven.values()]
     max_grades = GradeTable.interpolated(grades)
     slope_limits = static.slope_limits.grades.copy()
+    # The table has a row for each surface, and a column for each of `HEADING_COUNT` headings.
     at_driven_headings = slope_limits[:, :: HEADING_COUNT // len(DRIVEN_HEADINGS)]
+    # These are the surfaces on which the static limit is above the driven grade at some heading.
     for row in np.flatnonzero((at_driven_headings > np.add(grades, 1e-9)).any(axis=1)):
         slope_limits[row] = np.minimum(slope_limits[row], with_margin(max_grades.grades[row]))
         surface = static.surfaces[row]
-        # If the trial failed only because the battery was empty, statics was not wrong.
+        # If the uphill trial failed only because the battery was empty, statics was not wrong.
         if driven[surface][0].ending is Ending.BATTERY_EMPTY:
             continue
         warn(
@@ -116,13 +117,14 @@ def failure_on_slope(conditions: Conditions, heading: float, grade: float) -> En
         return trip.ending
     if trip.verdict.incidents:
         return trip.verdict.incidents[0]
-    return Ending.SLID if trip.max_error > _MAX_ERROR else None
+    return Ending.SLID if trip.max_error > _MAX_CROSS_TRACK_ERROR else None
 
 
 def _search_every_heading(conditions: Conditions) -> list[DrivenGrade]:
     if ending := failure_on_slope(conditions, 0, 0.0):
         return [DrivenGrade(0.0, ending)] * len(DRIVEN_HEADINGS)
     results = []
+    # The rigid grade is rise over run, so this product is a grade in percent.
     guess = _FIRST_GUESS_PERCENT * float(
         rigid_grades(conditions.vehicle, conditions.surface)[UPHILL]
     )
@@ -140,7 +142,7 @@ def _lowest_failing_grade(
 ) -> tuple[float, Ending]:
     """Returns the lowest grade (%) on which a trial fails, and how it fails."""
     failure = functools.cache(functools.partial(failure_on_slope, conditions, heading))
-    # No vehicle holds a grade that is well above the friction.
+    # No vehicle holds a grade (rise over run) that is well above the friction coefficient.
     friction = conditions.vehicle.surfaces[conditions.surface].peak_friction
     maximum = 100 * min(friction + 0.1, 2.0)
     grade = find_threshold(

@@ -15,8 +15,9 @@ class MapFrame:
     """A map's coordinate system. The world's x and y are measured from `centre`, in metres."""
 
     crs: str
-    """The map's coordinate system, as WKT."""
+    """The map's coordinate reference system, as well-known text (WKT)."""
     centre: tuple[float, float]
+    """The world's origin, in the map's coordinates."""
     metres: tuple[float, float]
     """The metres in one unit of the map's x, and in one unit of its y."""
 
@@ -60,4 +61,5 @@ def to_degrees(crs: object) -> "pyproj.Transformer":
     """Returns a transformer from a map's x and y to WGS 84 longitude and latitude."""
     import pyproj
 
+    # EPSG:4326 is WGS 84. `always_xy` puts the longitude before the latitude.
     return pyproj.Transformer.from_crs(crs, 4326, always_xy=True)

@@ -2,6 +2,7 @@
 //
 // A moving wheel climbs the front face of its rut, and the soil then yields under it again. That
 // climb is the resistance, so the soil never gives energy back. A wheel at rest keeps its depth.
+// doc/soil.md gives the equations.
 #pragma once
 
 #include <Eigen/Core>
@@ -19,7 +20,7 @@ struct Sinkage {
 
   double radius, width;       // m
   double stiffness, damping;  // Of the tyre: N/m, N s/m
-  double patch_stiffness;     // N/m
+  double patch_stiffness;     // The stiffness that sets the contact patch's length: N/m
   double tread_depth;         // m
 
   struct State {
@@ -34,8 +35,9 @@ struct Sinkage {
   struct Input {
     /// The tyre's load (N) if the soil did not yield in this step.
     double load;
-    /// The z of the ground's normal.
+    /// The vertical component of the ground's unit normal.
     double normal_z;
+    /// The wheel's spin times its rolling radius (m/s).
     double rim_speed;
     /// The hub's velocity: longitudinal, then lateral.
     Eigen::Array2d velocity;
@@ -57,13 +59,17 @@ struct Sinkage {
     double mean_cosine = 1;
   };
 
-  /// If `soil` is null, the wheel is climbing out on to hard ground.
+  /// Advances the sinkage by `dt` (s), and returns the contact. If `soil` is null, the wheel is
+  /// climbing out on to hard ground.
   Contact Step(State& state, const Soil* soil, const RutOverlap& rut, const Input& input,
                double dt) const {
+    // On hard ground the whole depth counts as excavated, so it decays as the wheel travels.
     if (!soil) state = {0, state.Depth(), state.face_deflection};
     const double old_depth = state.Depth(), patch_length = PatchLength(input.load);
 
     // The rut's face holds the hub like a spring and damper, until the deflection is at its limit.
+    // Looking ahead by the time constant adds the damper's force to the spring's. Only the velocity
+    // that the deflection does not absorb moves the wheel through the soil.
     const double max_deflection = kMaxFaceDeflection * radius, long_dt = dt + kFaceTimeConstant;
     Eigen::Array2d deflection = state.face_deflection + long_dt * input.velocity;
     deflection /= std::max(1.0, deflection.matrix().norm() / max_deflection);
@@ -85,24 +91,28 @@ struct Sinkage {
     state.excavated = std::min(state.excavated * (1 - climbed_fraction) + dug, 2 * radius);
     if (!soil && state.excavated < kMinDepth) state.excavated = 0;
 
+    // The wheel rises by the part of the face that it has climbed. Its load then sinks it again.
     const double min_depth = std::max(0.0, state.compacted - fresh_depth * climbed_fraction -
                                                input.soil_recovers * kRecoverySpeed * dt);
     if (input.load <= 0) {
       state.compacted = min_depth;
       return {};
     }
-    const double tyre_rate = (stiffness + damping / dt) * std::max(input.normal_z, 0.1);
+    // This is the load (N) that the tyre's spring and damper lose per metre of sinkage in one step.
+    const double tyre_stiffness = (stiffness + damping / dt) * std::max(input.normal_z, 0.1);
     const auto tyre_load_at = [&](double compacted) {
-      return input.load - tyre_rate * (compacted + state.excavated - old_depth);
+      return input.load - tyre_stiffness * (compacted + state.excavated - old_depth);
     };
     if (soil) {
       const PressureSinkage curve{*this, *soil, rut, patch_length};
       state.compacted =
-          EquilibriumDepth(curve, state.compacted, min_depth, tyre_rate, tyre_load_at);
+          EquilibriumDepth(curve, state.compacted, min_depth, tyre_stiffness, tyre_load_at);
     }
 
     const double load = std::max(0.0, tyre_load_at(state.compacted));
     const double flat_fraction = patch_length * patch_length / (length * length);
+    // The resistance is load × face_height / length at full deflection, and opposes the deflection.
+    // On a circular arc of height h, the mean cosine of the slope is about 1 − h / (3 × radius).
     return {load,
             length,
             pressure,
@@ -121,12 +131,12 @@ struct Sinkage {
 
  private:
   static constexpr double kRecoverySpeed = 0.1;  // m/s
-  /// This is a fraction of the wheel's radius.
+  /// The hub presses into the rut's face by at most this fraction of the wheel's radius.
   static constexpr double kMaxFaceDeflection = 0.03;
   static constexpr double kFaceTimeConstant = 0.05;  // s
   static constexpr double kMinDepth = 1e-4;          // m
   /// The floor of a rut yields by this much (m) before it carries its full load.
-  static constexpr double kRutFloorCompliance = 5e-4;
+  static constexpr double kRutFloorYieldDepth = 5e-4;
 
   /// Returns the length (m) of the contact with the soil. It changes smoothly from the patch of a
   /// flattened tyre to the chord of a rigid wheel that has sunk by `depth`.
@@ -153,7 +163,8 @@ struct Sinkage {
     return std::max(0.0, layer * slip_speed - excavated * refill_speed);
   }
 
-  /// The tyre is two strips side by side: one in an existing rut, and one on fresh soil.
+  /// The soil's load as a function of depth. The tyre is treated as two strips side by side: one in
+  /// an existing rut, and one on fresh soil.
   struct PressureSinkage {
     const Sinkage& tyre;
     const Soil& soil;
@@ -163,12 +174,14 @@ struct Sinkage {
     /// Returns the load (N) that the soil bears at this depth, by Bekker's pressure-sinkage law.
     double LoadAt(double depth) const {
       if (depth <= 0) return 0;
+      // This is the length on which the greatest pressure would carry the same load.
       const auto bearing_length = [&](double fresh_depth) {
         if (fresh_depth <= 0) return 0.0;
-        const double flat = patch_length * std::min(1.0, fresh_depth / kRutFloorCompliance);
+        const double flat = patch_length * std::min(1.0, fresh_depth / kRutFloorYieldDepth);
         const double chord_squared = 2 * tyre.radius * fresh_depth;
         const double length = std::sqrt(chord_squared + flat * flat);
         // Under the round part of the contact, the mean pressure is less than the greatest.
+        // For a rigid wheel on fresh soil, this gives Bekker's factor of (3 − n) / 3.
         return length - soil.n * fresh_depth / (3 * depth) * chord_squared / length;
       };
       double length = rut.fraction < 1 ? (1 - rut.fraction) * bearing_length(depth) : 0;
@@ -181,12 +194,12 @@ struct Sinkage {
   /// The search starts from `depth`.
   template <typename TyreLoadAt>
   static double EquilibriumDepth(const PressureSinkage& curve, double depth, double min_depth,
-                                 double tyre_rate, TyreLoadAt tyre_load_at) {
+                                 double tyre_stiffness, TyreLoadAt tyre_load_at) {
     const double tolerance = 1e-5 * std::abs(tyre_load_at(depth));
     const auto excess_at = [&](double z) { return tyre_load_at(z) - curve.LoadAt(z); };
     double a = depth, excess_a = excess_at(depth);
     // At b the tyre's spring alone would remove the excess load, so the root is between a and b.
-    double b = std::max(min_depth, depth + excess_a / tyre_rate);
+    double b = std::max(min_depth, depth + excess_a / tyre_stiffness);
     if (std::abs(excess_a) <= tolerance || b == a) return a;
     double excess_b = excess_at(b);
     // This is the Illinois variant of the false position method.

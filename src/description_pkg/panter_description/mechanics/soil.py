@@ -54,6 +54,7 @@ class TyreOnSoil(NamedTuple):
 
         It is about 0.6 of the chord that the ground cuts from the tyre's circle.
         """
+        # This is the empirical formula of Pacejka's Tyre and Vehicle Dynamics, rounded.
         deflection = min(load / self.stiffness, self.radius / 2)
         return 1.6 * math.sqrt(self.radius * deflection) + 0.7 * deflection
 

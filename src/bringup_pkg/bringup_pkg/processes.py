@@ -1,6 +1,7 @@
 """How the launch starts a node, and what follows when one of its processes ends."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -129,9 +130,11 @@ def run_when(
     event = Event()
 
     async def poll(context: LaunchContext) -> None:
-        while not await asyncio.to_thread(condition):
-            await asyncio.sleep(_POLL_PERIOD)
-        await context.emit_event(event)
+        # A shutdown cancels this task. If the task ended as cancelled, the launch would abort.
+        with contextlib.suppress(asyncio.CancelledError):
+            while not await asyncio.to_thread(condition):
+                await asyncio.sleep(_POLL_PERIOD)
+            await context.emit_event(event)
 
     react = OpaqueFunction(function=lambda context: [] if context.is_shutdown else list(actions()))
     handler = EventHandler(matcher=lambda each: each is event, entities=react, handle_once=True)

@@ -53,6 +53,7 @@
   <test_depend>ros2bag</test_depend>
   <test_depend>ros2param</test_depend>
   <test_depend>ros2pkg</test_depend>
+  <test_depend>rosbag2_interfaces</test_depend>
   <test_depend>rosbag2_storage_mcap</test_depend>
   <test_depend>rosgraph_msgs</test_depend>
   <test_depend>sensor_msgs</test_depend>

@@ -316,10 +316,13 @@ class SteppingProbe(Probe):
             assert time.monotonic() < deadline, "the simulation did not get there"
             for topic, message in (send or {}).items():
                 self.publish(topic, message)
-            reply = self.call(StepSimulation, "/step_simulation", steps=self._steps)
-            assert reply.result.result == Result.RESULT_OK, reply.result.error_message
-            self._time += self._steps * DEFAULT_STEP
-            self._wait_for_streams()
+            self.step()
+
+    def step(self):
+        reply = self.call(StepSimulation, "/step_simulation", steps=self._steps)
+        assert reply.result.result == Result.RESULT_OK, reply.result.error_message
+        self._time += self._steps * DEFAULT_STEP
+        self._wait_for_streams()
 
     def _wait_for_streams(self):
         # The slowest stream has a period of 0.02 s. The controllers may skip a joint state, and

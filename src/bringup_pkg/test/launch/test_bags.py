@@ -5,7 +5,8 @@ import re
 import subprocess
 
 import pytest
-from rig import PATIENCE, position, stamp, without_ros
+from rig import EFFORTS, STEERING, position, stamp, without_ros
+from rosbag2_interfaces.srv import Burst
 
 RECORD = """
 import json, sys, panter
@@ -27,13 +28,25 @@ def test_a_recording_is_listed_and_drives_the_run_again(start, watch, tmp_path, 
         r"Topic: /joint_states \| Type: sensor_msgs/msg/JointState \| Count: 1000", listed
     )
 
-    # The bag is played by the wall clock, so a slow machine needs time to spare.
-    launch, probe = start(mode, real_time_factor=0.5).ready(), watch()
-    # Every topic is played: its clock, its joint states and its ground truth too.
-    with subprocess.Popen(["ros2", "bag", "play", "--rate", "0.5", bag]) as player:
-        probe.until(lambda: player.poll() is not None)
-        assert player.wait(PATIENCE) == 0
-    probe.catch_up()
+    messages = int(re.search(r"Messages: +(\d+)", listed)[1])
+
+    # The player would follow the wall clock. So it is paused, and plays 0.1 s of the bag for each
+    # 0.1 s of simulated time. It plays every topic: the clock, joint states and ground truth too.
+    launch, probe = start(mode).ready(), watch(steps=20)
+    command = ["ros2", "bag", "play", "--start-paused", bag]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as player:
+        try:
+            inputs = ["/cmd_vel"] if mode == "velocity" else [f"/{EFFORTS}", f"/{STEERING}"]
+            probe.wait(lambda: all(map(probe.node.count_publishers, inputs)))
+            # The last hundredth is not played, because the player could exit before it replies.
+            for part in range(99):
+                count = messages * (part + 1) // 100 - messages * part // 100
+                played = probe.call(Burst, "/rosbag2_player/burst", num_messages=count)
+                assert played.actually_burst == count
+                probe.step()
+        finally:
+            player.terminate()
+    probe.step()
     print("the replay ends", math.dist(position(probe.truth)[:2], end), "m off, after", distance)
     assert math.dist(position(probe.truth)[:2], end) < 0.03 * distance
     assert stamp(probe.truth) > 10, "this is the launch's ground truth, and not the bag's"

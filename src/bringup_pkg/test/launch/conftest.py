@@ -7,7 +7,10 @@ from rig import HEADLESS, Launch, Probe, SteppingProbe
 from panter_common.networking import environment
 
 # Set at import, because launch_testing runs its launches without fixtures.
-os.environ.update(ROS_DOMAIN_ID=str(51 + os.getpid() % 50))
+# Each test process has two domains. The workers of pytest-xdist share a parent, and have numbers.
+_WORKER = os.environ.get("PYTEST_XDIST_WORKER")
+_NUMBER = os.getppid() + int(_WORKER.removeprefix("gw")) if _WORKER else os.getpid()
+os.environ.update(ROS_DOMAIN_ID=str(51 + 2 * (_NUMBER % 25)))
 for variable in ("DISPLAY", "IGN_PARTITION", "PANTER_NETWORK"):
     os.environ.pop(variable, None)
 environment.configure()

@@ -11,8 +11,12 @@ from std_msgs.msg import Float64
 
 
 def ros2_param(*words):
-    command = ["ros2", "param", *words, "--no-daemon", "--spin-time", "5"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    command = ["ros2", "param", *words, "--no-daemon", "--spin-time", "2"]
+    # On a busy machine, the command may not discover the node in that time.
+    for _ in range(20):
+        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+        if "Node not found" not in done.stderr:
+            break
     return done.stdout + done.stderr
 
 

@@ -62,13 +62,32 @@ def test_tf_puts_the_vehicle_at_its_true_place_on_a_slope_while_odom_stays_level
     probe, buffer = watch(), Buffer()
     TransformListener(buffer, probe.node)
     odometry = probe.listen(Odometry, "odom")
+    probe.until(lambda: buffer.can_transform("map", "base_footprint", rclpy.time.Time()))
     probe.run(5.0, {"cmd_vel": twist(3, 0.2)})
     truth = probe.truths[-20]
     moment = rclpy.time.Time.from_msg(truth.header.stamp)
+    # On a busy machine, the transforms arrive later than the ground truth.
+    probe.until(lambda: buffer.can_transform("map", "base_footprint", moment))
     place = buffer.lookup_transform("map", "base_footprint", moment).transform.translation
     assert (truth.header.frame_id, odometry[-1].header.frame_id) == ("map", "odom")
     assert position(truth)[2] > 6 and position(odometry[-1])[2] == 0
     assert (place.x, place.y, place.z) == pytest.approx(position(truth), abs=0.01)
+
+
+def test_odometry_that_arrives_late_is_still_placed_on_the_map(start, watch):
+    start("velocity", odom_tf="false", x=7).ready()
+    probe, buffer = watch(), Buffer()
+    TransformListener(buffer, probe.node)
+    publisher = probe.node.create_publisher(TFMessage, "/tf", 10)
+    probe.run(2.0)
+    while not buffer.can_transform("map", "odom", rclpy.time.Time()):
+        assert stamp(probe.truth) < 60
+        late = TransformStamped(child_frame_id="base_footprint")
+        late.header.frame_id, late.header.stamp = "odom", probe.truths[-50].header.stamp
+        publisher.publish(TFMessage(transforms=[late]))
+        probe.run(0.2)
+    origin = buffer.lookup_transform("map", "odom", rclpy.time.Time()).transform.translation
+    assert (origin.x, origin.y) == pytest.approx((7, 0), abs=0.02)
 
 
 @pytest.mark.parametrize("topic", ["/tf", "/tf_static"])

@@ -1,6 +1,7 @@
 """A perfect localization: it publishes the map to odom transform that gives the true pose."""
 
 import math
+from collections import deque
 from typing import Any
 
 from geometry_msgs.msg import TransformStamped
@@ -20,6 +21,8 @@ _MAX_EXTRAPOLATION = 0.2
 # Another localization counts as ended when it has published nothing for this long (s).
 _OTHER_SOURCE_TIMEOUT = 10.0
 _QUEUE_DEPTH = 100
+# Odometry may arrive late, as on a busy machine. So this many ground truths are kept: 4 s at 50 Hz.
+_TRUTH_HISTORY = 200
 
 
 class Localization:
@@ -29,7 +32,7 @@ class Localization:
         self._node = node = process.node
         self._odom, self._base = process.frame("odom"), process.frame("base_footprint")
         self._serialized_odom = f"{self._odom}\0".encode()
-        self._truth: Odometry | None = None
+        self._truths: deque[tuple[float, Odometry]] = deque(maxlen=_TRUTH_HISTORY)
         self._sent: dict[float, Vector] = {}
         self._resume_time = -math.inf
         self._publisher = node.create_publisher(TFMessage, "/tf", _QUEUE_DEPTH)
@@ -39,7 +42,7 @@ class Localization:
         node.create_subscription(TFMessage, "/tf_static", self._on_tf_static, latched)
 
     def _on_truth(self, truth: Odometry) -> None:
-        self._truth = truth
+        self._truths.append((seconds(truth.header.stamp), truth))
 
     def _on_tf_static(self, message: TFMessage) -> None:
         if any(each.child_frame_id == self._odom for each in message.transforms):
@@ -47,13 +50,14 @@ class Localization:
 
     def _on_tf(self, raw: Any) -> None:
         # Most /tf messages hold only the links. Searching the bytes avoids deserializing those.
-        if self._truth is None or self._serialized_odom not in raw:
+        if not self._truths or self._serialized_odom not in raw:
             return
         for each in deserialize_message(raw, TFMessage).transforms:
             if each.child_frame_id == self._odom and not self._is_ours(each):
-                self._stop_publishing(seconds(self._truth.header.stamp) + _OTHER_SOURCE_TIMEOUT)
+                now, _ = self._truths[-1]
+                self._stop_publishing(now + _OTHER_SOURCE_TIMEOUT)
             elif (each.header.frame_id, each.child_frame_id) == (self._odom, self._base):
-                self._publish_correction(each, self._truth)
+                self._publish_correction(each)
 
     def _is_ours(self, transform: TransformStamped) -> bool:
         sent = self._sent.get(seconds(transform.header.stamp))
@@ -67,9 +71,10 @@ class Localization:
             once=True,
         )
 
-    def _publish_correction(self, odometry: TransformStamped, truth: Odometry) -> None:
+    def _publish_correction(self, odometry: TransformStamped) -> None:
         time = seconds(odometry.header.stamp)
-        gap = time - seconds(truth.header.stamp)
+        truth_time, truth = min(self._truths, key=lambda each: abs(each[0] - time))
+        gap = time - truth_time
         if abs(gap) > _MAX_EXTRAPOLATION or time < self._resume_time or time in self._sent:
             return
         twist, true_rotation = truth.twist.twist, _rotation(truth.pose.pose.orientation)

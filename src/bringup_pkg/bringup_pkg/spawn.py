@@ -3,7 +3,8 @@
 import dataclasses
 import json
 
-from launch.actions import LogInfo
+from launch.actions import LogInfo, OpaqueFunction, SetLaunchConfiguration
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 from bringup_pkg.navigation import navigation_actions
@@ -87,9 +88,10 @@ def spawn_actions(
         windows.append(terminal)
         when_ready += open_in_front(terminal)
     controllers = _controllers(spawn, maybe_paused, when_ready)
+    wait_for_world, create = _create(session, spawn, files, controllers[0])
     first = [
         required_node("robot_state_publisher", "robot_state_publisher", namespace, model),
-        _create(spawn, files, controllers[0]),
+        wait_for_world,
         bridge("vehicle_bridge", files.bridge, namespace),
         required_node(
             "control_pkg", "drive", namespace, vehicle | drive, remappings=joint_remappings
@@ -97,7 +99,7 @@ def spawn_actions(
         required_node("control_pkg", "sensors", namespace, vehicle | sensors),
     ]
     # The world's own launch keeps its windows, for the vehicle that may be spawned in its place.
-    nodes += [*first, *controllers, *([] if session.owns_world else windows)]
+    nodes += [*first, create, *controllers, *([] if session.owns_world else windows)]
     return [*first, *_end_with_model(session, spawn.model, nodes)]
 
 
@@ -125,19 +127,37 @@ def _end_with_model(session: Session, model: str, nodes: list[Node]) -> list[Act
     return run_when(lambda: vehicle.is_removed or session.has_world_ended(model), end)
 
 
-def _create(spawn: SpawnSettings, files: VehicleFiles, afterwards: Action) -> Node:
-    """Returns the node that adds the model to Gazebo.
+def _create(
+    session: Session, spawn: SpawnSettings, files: VehicleFiles, afterwards: Action
+) -> list[Node]:
+    """Returns the nodes that wait for the world and then add the model. The first starts the next.
 
-    It exits with status 0 even when it fails. In that case start_controllers reports the failure.
+    Without the world's name, `create` uses the first Gazebo that answers, which may be another
+    one. With the name, it waits for only 5 s. It exits with status 0 even when it fails. In that
+    case start_controllers reports the failure.
     """
     pose = [f"-{axis}={value!r}" for axis, value in zip("xyzRPY", files.pose, strict=True)]
-    return node(
+    world = ["-world=", LaunchConfiguration("gazebo_world")]
+    create = node(
         "ros_gz_sim",
         "create",
         spawn.namespace,
-        arguments=[f"-file={files.model}", f"-name={spawn.model}", *pose],
+        arguments=[world, f"-file={files.model}", f"-name={spawn.model}", *pose],
         on_exit=on_success("create", afterwards),
     )
+    # Another launch may still be writing the world's file, so the name is read after the wait.
+    read_name = OpaqueFunction(
+        function=lambda _: [SetLaunchConfiguration("gazebo_world", session.gazebo_world_name())]
+    )
+    wait = node(
+        "control_pkg",
+        "wait_for_clock",
+        spawn.namespace,
+        name="wait_for_world",
+        parameters=[{"accept_paused": True}],
+        on_exit=on_success("wait_for_world", read_name, create),
+    )
+    return [wait, create]
 
 
 def _controllers(spawn: SpawnSettings, maybe_paused: bool, afterwards: list[Action]) -> list[Node]:

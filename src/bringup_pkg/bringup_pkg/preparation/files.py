@@ -82,7 +82,7 @@ def write_world(session: Session, first: SpawnSettings | None, real_time_factor:
     root.findall("world")[0].append(
         element("plugin", filename="panter_simulation_control", name="panter::SimulationControl")
     )
-    return _write(session.folder / "world.sdf", ET.tostring(root, encoding="unicode"))
+    return _write(session.world_file, ET.tostring(root, encoding="unicode"))
 
 
 def write_vehicle(session: Session, spawn: SpawnSettings, config: Path) -> VehicleFiles:

@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -60,6 +61,14 @@ class Session:
     @property
     def owns_world(self) -> bool:
         return self.lock is not None
+
+    @property
+    def world_file(self) -> Path:
+        return self.folder / "world.sdf"
+
+    def gazebo_world_name(self) -> str:
+        """Returns the world's name in Gazebo's topics. The world's file must have been written."""
+        return ET.parse(self.world_file).findall("world")[0].attrib["name"]
 
     def vehicle(self, model: str) -> RunningVehicle:
         return RunningVehicle(self.folder, model)

@@ -102,7 +102,9 @@ def test_by_default_nothing_crosses_the_network(machines, tmp_path):
 def test_panter_network_opens_a_launch_after_sourcing_and_a_terminal_before_it(machines):
     ours, theirs = machines
     sniffer = theirs.start(SNIFFER).wait_for("listening")
+    # Their world answers before ours has loaded, but the vehicle must still start in ours.
     theirs.start(THEIR_GAZEBO)
+    wait_for_worlds(theirs, {"theirs"})
     launch = ours.start(f"{SOURCE}; export PANTER_NETWORK=1; {LAUNCH}")
     launch.wait_for("anyone on the network").wait_for(" is ready")
     opened = f"export PANTER_NETWORK=1; {SOURCE}"

@@ -42,7 +42,7 @@ jobs:
           apt-get update
           apt-get upgrade --yes
           apt-get install --yes --no-install-recommends libgl1-mesa-dri libglx-mesa0 openbox \
-            python3-pip ros-humble-navigation2 ros-humble-robot-localization \
+            python3-pip x11-utils ros-humble-navigation2 ros-humble-robot-localization \
             ros-humble-rmw-${{ matrix.dds }}-cpp
           rosdep update --rosdistro humble
           rosdep install --yes --from-paths src --ignore-src

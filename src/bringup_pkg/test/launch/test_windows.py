@@ -36,6 +36,11 @@ class Desk:
         command = ["xdotool", *map(str, words)]
         return subprocess.check_output(command, env=self.environment, timeout=PATIENCE, text=True)
 
+    def parent(self, window):
+        command = ["xwininfo", "-int", "-children", "-id", window]
+        tree = subprocess.check_output(command, env=self.environment, text=True)
+        return re.search(r"Parent window id: (\d+)", tree)[1]
+
     def move(self, title, x):
         # A search fails if any window closes meanwhile, as RViz's splash screen does.
         search = ["xdotool", "search", "--onlyvisible", "--name", title]
@@ -79,8 +84,8 @@ def desk(screen, tmp_path):
 
 @pytest.fixture
 def window_manager(desk):
-    if shutil.which("openbox") is None:
-        pytest.skip("this needs a window manager. Run: sudo apt install openbox")
+    if not (shutil.which("openbox") and shutil.which("xwininfo")):
+        pytest.skip("this needs a window manager. Run: sudo apt install openbox x11-utils")
     with subprocess.Popen(["openbox"], env=desk.environment) as manager:
         yield
         manager.terminate()
@@ -187,7 +192,9 @@ def test_the_teleop_opens_in_front_and_the_simulation_outlives_its_viewers(
     terminal = desk.xdotool("getactivewindow").strip()
     assert desk.xdotool("getwindowname", terminal).strip() == "panter teleop"
     desk.xdotool("mousemove", "--sync", "--window", terminal, 200, 120)
-    assert f"window:{terminal}" in desk.xdotool("getmouselocation"), "another window covers it"
+    # xdotool may name the frame that the window manager puts round the terminal.
+    under_pointer = desk.xdotool("getmouselocation").split("window:")[1].strip()
+    assert under_pointer in (terminal, desk.parent(terminal)), "another window covers it"
     desk.xdotool("mousemove", 1599, 999, "type", "w")
     probe.until(lambda: probe.speed > 0.9)
 

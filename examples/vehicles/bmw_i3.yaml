@@ -100,7 +100,8 @@ tyres:
   camber_stiffness: {value: 0, source: assumed}
   model: magic_formula
   file: null
-  vertical_stiffness: {value: 220000.0, source: assumed}
+  pressure: {value: 236700.0, source: assumed}
+  nominal_pressure: {value: 236700.0, source: assumed}
   vertical_damping: {value: 421.2, source: assumed}
   sidewall: {value: 0.1, source: assumed}
   rim_stiffness: {value: 695000.0, source: assumed}

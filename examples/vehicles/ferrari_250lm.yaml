@@ -98,7 +98,8 @@ tyres:
   camber_stiffness: {value: 0, source: assumed}
   model: magic_formula
   file: null
-  vertical_stiffness: {value: 200000.0, source: assumed}
+  pressure: {value: 201000.0, source: assumed}
+  nominal_pressure: {value: 201000.0, source: assumed}
   vertical_damping: {value: 356.5, source: assumed}
   sidewall: {value: 0.1251, source: assumed}
   rim_stiffness: {value: 605700.0, source: assumed}

@@ -29,13 +29,17 @@ class SoilKind:
     shear_modulus: float
     """Janosi and Hanamoto's K (m)."""
 
-    def values(self, cone_index: float) -> dict[str, float]:
-        """Returns the six values of a soil of this kind with this cone index (Pa)."""
+    def values(self, cone_index: float, n: float | None = None) -> dict[str, float]:
+        """Returns the six values of a soil of this kind with this cone index (Pa).
+
+        A measured `n` changes kphi too, so that the pressure at the cone's depth stays the same.
+        """
+        n = n or self.n
         friction_factor = (cone_index / _REFERENCE_CONE_INDEX) ** _FRICTION_EXPONENT
         return {
-            "n": self.n,
+            "n": n,
             "kc": 0.0,
-            "kphi": self.pressure_ratio * cone_index / _CONE_DEPTH**self.n,
+            "kphi": self.pressure_ratio * cone_index / _CONE_DEPTH**n,
             "cohesion": self.cohesion_ratio * cone_index,
             "friction_angle": math.atan(friction_factor * math.tan(self.friction_angle)),
             "shear_modulus": self.shear_modulus,

@@ -3,7 +3,13 @@
 from collections.abc import Mapping
 
 from panter_common.errors import warn
-from panter_description.components.inflation import pressure_for, stiffness_at, stiffness_ratio
+from panter_description.components.inflation import (
+    MAX_PRESSURE,
+    MIN_PRESSURE,
+    pressure_for,
+    stiffness_at,
+    stiffness_ratio,
+)
 from panter_description.components.tir import TyreFile
 from panter_description.schema import Parameter, derived
 
@@ -35,7 +41,7 @@ def derive_pressure_keys(
     file_stiffness = coefficients.get("VERTICAL_STIFFNESS")
     stiffness = parameters[STIFFNESS].value if is_given(STIFFNESS) else file_stiffness
     default_nominal = file_nominal or (
-        pressure_for(stiffness, *width_and_radius) if stiffness else None
+        _nearest_pressure(stiffness, *width_and_radius) if stiffness else None
     )
     for key, default in ((NOMINAL, default_nominal), (PRESSURE, file_pressure or default_nominal)):
         if is_given(key):
@@ -60,6 +66,11 @@ def derive_pressure_keys(
         derive(STIFFNESS, file_stiffness * stiffness_ratio(pressure, nominal), "N/m")
 
 
+def _nearest_pressure(stiffness: float, width: float, radius: float) -> float:
+    """Returns the possible pressure (Pa) that comes nearest to giving this stiffness."""
+    return min(max(pressure_for(stiffness, width, radius), MIN_PRESSURE), MAX_PRESSURE)
+
+
 def warn_if_pressure_is_ignored(
     parameters: Mapping[str, Parameter], locations: Mapping[str, str], tyre: TyreFile | None
 ) -> None:
@@ -71,6 +82,11 @@ def warn_if_pressure_is_ignored(
         warn(
             f"{locations[PRESSURE]}: the tyre file's NOMPRES is not in Pa, so {PRESSURE} does not "
             "change its slip curves. Give NOMPRES and INFLPRES in Pa."
+        )
+    elif tyre and tyre.version != 61 and any(tyre.coefficients.get(f"PP{a}1") for a in "XY"):
+        warn(
+            f"{locations[PRESSURE]}: the tyre file's pressure terms are used only in MF 6.1 "
+            f"(FITTYP = 61), so {PRESSURE} does not change its slip curves."
         )
     ratio = stiffness_ratio(parameters[PRESSURE].value, parameters[NOMINAL].value)
     if not parameters[STIFFNESS].is_derived and abs(ratio - 1) > 0.1:

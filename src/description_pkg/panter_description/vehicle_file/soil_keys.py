@@ -31,13 +31,18 @@ def derive_soil(parameters: dict[str, Parameter], name: str, entries: Sequence[E
         found = ((name, parameters.get(prefix + name)) for name in names)
         return [name for name, parameter in found if parameter and not parameter.is_derived]
 
-    if len(stated(BEKKER_KEYS)) == len(BEKKER_KEYS):
+    has_six_values = len(stated(BEKKER_KEYS)) == len(BEKKER_KEYS)
+    if has_six_values:
         for replaced in _replaced_keys(prefix, changed):
             parameters.pop(prefix + replaced, None)
     cone, bekker = stated(CONE_KEYS), stated(BEKKER_KEYS)
     if len(cone) == len(CONE_KEYS):
         kind, cone_index = (parameters[prefix + name].value for name in CONE_KEYS)
-        values = SOIL_KINDS[kind].values(cone_index)
+        measured = {name: parameters[prefix + name].value for name in bekker}
+        values = SOIL_KINDS[kind].values(cone_index, measured.get("n"))
+        # A measured kc carries a part of the pressure, and kphi the rest.
+        width = parameters["wheels.front.width"].value
+        values["kphi"] = max(0.0, values["kphi"] - measured.get("kc", 0) / width)
         values = {name: value for name, value in values.items() if name not in bekker}
     elif len(bekker) == len(BEKKER_KEYS):
         n, kc, kphi = (parameters[prefix + name].value for name in ("n", "kc", "kphi"))
@@ -46,7 +51,8 @@ def derive_soil(parameters: dict[str, Parameter], name: str, entries: Sequence[E
     else:
         needed, present = (CONE_KEYS, cone) if cone or not bekker else (BEKKER_KEYS, bekker)
         missing = ", ".join(f"soil.{name}" for name in needed if name not in present)
-        raise InputError(f"surfaces.{name} is a new soil, so it needs {missing} too.")
+        cause = "was given by its six values" if has_six_values else "is a new soil"
+        raise InputError(f"surfaces.{name} {cause}, so it needs {missing} too.")
     for field, value in values.items():
         parameters[prefix + field] = derived(parameters.get(prefix + field), value, _UNITS[field])
 

@@ -61,6 +61,20 @@ def test_a_measured_value_replaces_the_one_from_the_cone_index():
     assert (soil.cohesion, soil.kphi) == (0, stock.kphi)
 
 
+@pytest.mark.parametrize("measured", [{"n": 0.8}, {"kc": 5000}, {"n": 0.5, "kc": 5000}])
+def test_a_measured_n_or_kc_keeps_the_pressure_at_the_depth_of_the_cone(measured):
+    def pressure(keys):
+        soil = load_vehicle(overrides={"surfaces.clay.soil": keys}).surfaces["clay"].soil
+        return (soil.kc / 0.23 + soil.kphi) * 0.075**soil.n
+
+    assert pressure(measured) == approx(pressure({"kind": "clay"}))
+
+
+def test_a_very_soft_tyre_still_has_a_possible_pressure():
+    keys = {"tyres.vertical_stiffness": 25_000}
+    assert load_vehicle(overrides=keys).tyres.pressure == 5000
+
+
 def test_a_soil_of_six_values_keeps_them(load_text):
     soil = load_text(f"surfaces: {{mud: {{soil: {{{SIX_VALUES}}}}}}}").surfaces["mud"].soil
     assert (soil.kind, soil.n, soil.kphi, soil.cohesion) == (None, 0.8, 900000, 500)
@@ -123,3 +137,6 @@ def test_a_tyre_file_gives_the_pressure_and_its_own_terms_use_another(tmp_path):
     half = with_overrides(vehicle, {"tyres.pressure": 100e3})
     assert half.tyres.vertical_stiffness == approx(200e3 * (1 - 0.7 * 0.5))
     assert tyre_of(half).coefficients["INFLPRES"] == 100e3
+    (tmp_path / "old.tir").write_text(TYRE_FILE.replace("FITTYP = 61", "FITTYP = 52"))
+    with pytest.warns(PanterWarning, match="only in MF 6.1"):
+        load_vehicle(overrides={"tyres.file": str(tmp_path / "old.tir"), "tyres.pressure": 100e3})

@@ -42,7 +42,7 @@ class Output:
         files: Collection[str] = (),
         runs: Sequence[Run] = (),
     ) -> None:
-        self._runs = runs
+        self.runs = runs
         self._name, self._arguments, self._engine, self._files = name, arguments, engine, files
         self._manifest = Manifest(
             shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs))
@@ -75,9 +75,9 @@ class Output:
         With a `vehicle`, the answer also names its payload, its changed keys and the `surfaces`.
         """
         self._work_stack.close()
-        result = without_unused_keys(result, self._runs)
+        result = without_unused_keys(result, self.runs)
         if vehicle is not None:
-            result = with_circumstances(result, vehicle, surfaces, runs=self._runs)
+            result = with_circumstances(result, vehicle, surfaces, runs=self.runs)
         # Matplotlib is slow to import, and it is not needed until there is a result.
         from panter.reporting.html_report import as_html
 

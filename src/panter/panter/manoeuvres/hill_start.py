@@ -121,10 +121,12 @@ def minimum_climbing_torque(conditions: Conditions, grade: float) -> Threshold:
     final_trial = trial(maximum if torque is None else torque)
     if final_trial.climbs:
         return Threshold(torque, final_trial.verdict, spinning=axle_names(final_trial.spinning))
-    if final_trial.verdict.ending in _TIPPING:
-        limit = "tipping"
-    elif final_trial.verdict.ending is Ending.BOGGED:
+    ending = final_trial.verdict.ending
+    # On a hard slope, the chassis touches the ground only if the vehicle tips.
+    if ending is Ending.BOGGED or (ending is Ending.AGROUND and conditions.soil):
         limit = "ground clearance"
+    elif ending in _TIPPING:
+        limit = "tipping"
     elif (
         final_trial.drive_limit
         and grade / 100 < theory.net_traction

@@ -56,10 +56,13 @@ def with_circumstances(
     answer = result.answer
     if parts:
         answer = ".".join([f"{first_sentence} ({'; '.join(parts)})", *rest])
-    unchecked: dict[str, str] = {}
+    # The lowest and the highest value of each key are enough to name.
+    by_key: dict[str, dict[float, str]] = {}
     for run in runs:
-        unchecked = unchecked_soil_values(run.vehicle, run.soils) | unchecked
-    return replace(result, answer=" ".join([answer, *unchecked.values()]))
+        for key, sentence in unchecked_soil_values(run.vehicle, run.soils).items():
+            by_key.setdefault(key, {})[run[key]] = sentence
+    unchecked = [found[x] for found in by_key.values() for x in sorted({min(found), max(found)})]
+    return replace(result, answer=" ".join([answer, *unchecked]))
 
 
 def without_unused_keys(result: Result, runs: Sequence[Run]) -> Result:

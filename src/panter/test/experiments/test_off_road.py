@@ -1,6 +1,8 @@
 """`drawbar` and `obstacles`, and the other commands on soil."""
 
 import math
+import re
+from pathlib import Path
 
 import hand_calculations as by_hand
 import pytest
@@ -152,3 +154,24 @@ def test_a_value_that_the_soil_law_was_not_checked_for_is_named_in_the_answer(pa
     assert "was checked" not in answer()
     assert "5000 kPa, is outside" in answer("--set", "surfaces.clay.soil.cone_index=5e6")
     assert "tyre pressure, 500 kPa" in answer("--set", "tyres.pressure=5e5")
+
+
+def test_both_ends_of_a_range_that_was_not_checked_are_named(panter_cli):
+    vary = ("--vary", "surfaces.dry_sand.soil.cone_index=50e3,100e3,250e3,3e6")
+    found = panter_cli("sweep", "drawbar", "--surface", "dry_sand", "--slips", "0.2", *vary, *FAST)
+    assert re.findall(r"(\d+) kPa, is outside", found.json["answer"]) == ["50", "3000"]
+
+
+def test_a_missions_default_range_that_was_not_checked_is_named(panter_cli):
+    way = ("--from", "0,0", "--to", "15,0", "--trials", 2)
+    assert (
+        "52.5 kPa, is outside"
+        in panter_cli("mission", *way, "--surface", "mud", *FAST).json["answer"]
+    )
+
+
+def test_a_low_car_that_sinks_on_a_slope_is_not_said_to_tip(panter_cli):
+    car = Path(__file__).parents[4] / "examples" / "vehicles" / "bmw_i3.yaml"
+    options = ("--vehicle", car, "--surface", "dry_sand", "--grades", "10")
+    (row,) = rows_of(panter_cli, "climb", *options)
+    assert row["limit"] in ("grip", "ground clearance")

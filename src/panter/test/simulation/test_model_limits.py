@@ -163,3 +163,16 @@ def test_a_vehicle_is_frozen_throughout_and_still_pickles():
         with pytest.raises(TypeError):
             mapping[next(iter(mapping))] = None
     assert pickle.loads(pickle.dumps(vehicle)) == vehicle
+
+
+def test_on_an_empty_battery_more_throttle_does_not_roll_it_back_faster():
+    vehicle, speeds = load_vehicle(overrides={"battery.state_of_charge": 0}), []
+    for torque in (250, 480):
+        with Simulation(vehicle, world="slope:15", surface="dry_asphalt", engine="fast") as sim:
+            sim.run(Torque(torque), 6)
+            states = trace_run(sim, Torque(torque), 1)
+        # The motors brake on their own losses, with a steady torque.
+        assert np.ptp([state.wheel_torques[0] for state in states]) < 5
+        speeds.append(states[-1].speed)
+    assert speeds[0] == approx(speeds[1], abs=0.01)
+    assert -0.5 < speeds[0] < 0

@@ -98,6 +98,7 @@ def command(**arguments: Any) -> None:
                 follower = mission.trip.follower
                 surfaces = surfaces_under(follower.route, conditions)
                 ranges = ranges or uncertainty.default_ranges(conditions, surfaces)
+                output.runs = _runs_at_ends(conditions, ranges)
                 draws = uncertainty.draws(ranges, arguments["trials"], arguments["seed"])
                 rows = run_trials(conditions, follower, draws, pool, folder, output.progress)
                 median = median_trip(conditions, follower, draws, rows)
@@ -129,13 +130,18 @@ def _check_combinations(
             ) from None
 
 
+def _runs_at_ends(conditions: Conditions, ranges: list[uncertainty.Range]) -> list[Run]:
+    """Returns the run with the given values, and one for each end of each range."""
+    ends = [{uncertain.key: end} for uncertain in ranges for end in (uncertain.low, uncertain.high)]
+    trials = [conditions, *(uncertainty.with_values(conditions, values) for values in ends)]
+    return [trial.usage(Feature.VELOCITY_MODE) for trial in trials]
+
+
 def _checked_runs(
     arguments: options.Arguments, conditions: Conditions, ranges: list[uncertainty.Range]
 ) -> list[Run]:
     """Returns the runs at the ends of the ranges. An option that none of them uses is refused."""
-    ends = [{uncertain.key: end} for uncertain in ranges for end in (uncertain.low, uncertain.high)]
-    trials = [conditions, *(uncertainty.with_values(conditions, values) for values in ends)]
-    runs = [trial.usage(Feature.VELOCITY_MODE) for trial in trials]
+    runs = _runs_at_ends(conditions, ranges)
     keys = [uncertain.key for uncertain in ranges]
     check_options(arguments, runs, varied=keys, flag="--uncertain", has_own_seed=True)
     return runs

@@ -73,13 +73,15 @@ struct Motor {
     return torque * speed + heat + gears;
   }
 
-  /// Returns the largest part of `torque` that draws, or regenerates, no more than `power`.
+  /// Returns the largest part of `torque` that draws, or regenerates, no more than `power`. With no
+  /// power to draw, a motor can still brake as far as its own losses take up the work.
   [[gnu::noinline]] double TorqueWithinPower(double power, double torque, double speed) const {
-    if (power == 0) return 0;
+    const double sign = ElectricalPower(torque, speed) < 0 ? -1 : 1;
+    if (power == 0 && (sign < 0 || torque * speed >= 0)) return 0;
     double low = 0, high = torque;
     for (int i = 0; i < kBisections; ++i) {
       const double middle = (low + high) / 2;
-      (ElectricalPower(middle, speed) / power <= 1 ? low : high) = middle;
+      (sign * ElectricalPower(middle, speed) <= sign * power ? low : high) = middle;
     }
     return low;
   }

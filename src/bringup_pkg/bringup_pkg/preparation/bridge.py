@@ -69,6 +69,8 @@ def _sensor_output(spawn: SpawnSettings, name: str, sensor: Sensor) -> SensorOut
     topic, frame = f"/model/{spawn.model}/sensors/{name}", f"{spawn.frame_prefix}{name}"
     if sensor.type == "imu":
         entry = _entry(exact_topic(name), topic, "sensor_msgs/msg/Imu", "IMU")
+        # The default queue of ten readings overflows on a busy machine.
+        entry["publisher_queue"] = 100
         return SensorOutput("imu", topic, f"{frame}_link", (entry,))
     if sensor.type == "gnss":
         entry = _entry(exact_topic(name), topic, "sensor_msgs/msg/NavSatFix", "NavSat")

@@ -34,6 +34,8 @@ from panter_worlds.ground.geoid import geoid_height
 
 # ROS reads a covariance of all zeros as unknown, so an exact reading gets this variance.
 _MIN_VARIANCE = 1e-12
+# A queue holds a second of an IMU's readings, so that a busy machine loses none.
+_QUEUE_DEPTH = 100
 
 
 def _add_yaw(q: Quaternion, yaw: float) -> None:
@@ -153,7 +155,7 @@ def _relay(
     on_published: Callable[[Any], None] | None = None,
 ) -> None:
     """Publishes each exact reading on the topic `name`, after `add_errors` has changed it."""
-    publisher = process.node.create_publisher(message_type, name, 10)
+    publisher = process.node.create_publisher(message_type, name, _QUEUE_DEPTH)
     last = None
 
     def on_reading(message: Any) -> None:
@@ -167,7 +169,7 @@ def _relay(
             if on_published:
                 on_published(message)
 
-    process.node.create_subscription(message_type, exact_topic(name), on_reading, 10)
+    process.node.create_subscription(message_type, exact_topic(name), on_reading, _QUEUE_DEPTH)
 
 
 def _run_sensors(process: NodeProcess) -> None:

@@ -13,6 +13,7 @@ import warnings
 from collections import Counter
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from panter import InputError, PanterWarning, Torque, Velocity, load_vehicle
 from panter.manoeuvres.conditions import Conditions
@@ -135,6 +136,8 @@ def _drive(random, conditions, reference):
         return "diverged", ["it diverged, or gave NaN"]
 
     faults, energy = [], energies(reference, states)
+    # A state's energy from the battery is one step older than its speeds.
+    energy -= conditions.step * median_filter([s.power for s in states], size=11, mode="nearest")
     # The sum leaves out the treads' own springs, so it may rise by what those held before.
     gain = (
         energy - np.minimum.accumulate(energy + _tread_energy(reference, conditions, states))

@@ -10,7 +10,8 @@ def test_a_drawn_vehicle_does_nothing_impossible_and_nothing_unnamed(seed):
     assert outcome != "refused" and faults == []
 
 
-@pytest.mark.parametrize("seed", range(12))
+# In the last two seeds, strong motors reverse the free wheels of a vehicle that is aground.
+@pytest.mark.parametrize("seed", [*range(12), 658, 844])
 def test_a_drawn_vehicle_does_nothing_impossible_on_a_drawn_soil(seed):
     outcome, faults = check_seed(seed, ENGINE if seed % 4 else "gazebo", on_soil=True)
     assert outcome != "refused" and faults == []

@@ -122,7 +122,7 @@ def test_two_surfaces_meet_along_the_x_axis():
         ({"surfaces.bog.soil.n": 1}, "new soil, so it needs soil.kc, soil.kphi"),
         ({"surfaces.gravl.peak_friction": 1}, 'Did you mean "surfaces.gravel.peak_friction"'),
         ({"surfaces.mud.soil.friction_angle": 28}, "at most 1.5 rad"),
-        ({"surfaces.mud.soil.kc": -1e6}, "bears nothing"),
+        ({"surfaces.mud.soil.kc": -1e6, "surfaces.mud.soil.kphi": 1e5}, "bears nothing"),
         ({"surfaces.Beach Sand.soil.n": 1}, "lower-case"),
         ({"surfaces.mud.soil.kfi": 1}, 'Did you mean "surfaces.mud.soil.kphi"'),
     ],

@@ -69,7 +69,7 @@ def _sensor_output(spawn: SpawnSettings, name: str, sensor: Sensor) -> SensorOut
     topic, frame = f"/model/{spawn.model}/sensors/{name}", f"{spawn.frame_prefix}{name}"
     if sensor.type == "imu":
         entry = _entry(exact_topic(name), topic, "sensor_msgs/msg/Imu", "IMU")
-        # The default queue of ten readings overflows on a busy machine.
+        # The default queue holds only ten readings, which is a tenth of a second.
         entry["publisher_queue"] = 100
         return SensorOutput("imu", topic, f"{frame}_link", (entry,))
     if sensor.type == "gnss":

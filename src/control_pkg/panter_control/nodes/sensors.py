@@ -34,7 +34,7 @@ from panter_worlds.ground.geoid import geoid_height
 
 # ROS reads a covariance of all zeros as unknown, so an exact reading gets this variance.
 _MIN_VARIANCE = 1e-12
-# A queue holds a second of an IMU's readings, so that a busy machine loses none.
+# A queue holds a second of an IMU's readings, in case a node falls behind.
 _QUEUE_DEPTH = 100
 
 

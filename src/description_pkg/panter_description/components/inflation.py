@@ -21,8 +21,8 @@ def stiffness_at(pressure: float, width: float, radius: float) -> float:
 
 
 def pressure_for(stiffness: float, width: float, radius: float) -> float:
-    """Returns the gauge pressure (Pa) that gives this stiffness, or 0 for a very soft tyre."""
-    return max(0.0, stiffness / (_RHYNE_FACTOR * math.sqrt(2 * radius * width)) - CARCASS_PRESSURE)
+    """Returns the gauge pressure (Pa) that gives this stiffness. It may be outside the limits."""
+    return stiffness / (_RHYNE_FACTOR * math.sqrt(2 * radius * width)) - CARCASS_PRESSURE
 
 
 def stiffness_ratio(pressure: float, nominal_pressure: float) -> float:

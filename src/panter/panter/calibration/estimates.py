@@ -157,13 +157,13 @@ def fit(problem: LeastSquaresProblem) -> Fit:
         estimates = [Estimate(parameter, reason=rejection) for parameter in problem.parameters]
         return Fit(estimates, point, blocks, misfits, solution.iterations, rejection, [])
     pairs = _correlated_pairs(problem, covariance, determined)
-    assumed = _needed_values(problem, solution, determined)
+    assumed = _needed_values(problem, solution, weights, determined)
     misfits = certain_misfits(misfits)
     return Fit(estimates, point, blocks, misfits, solution.iterations, None, pairs, assumed)
 
 
 def _needed_values(
-    problem: LeastSquaresProblem, solution: Solution, determined: Sequence[int]
+    problem: LeastSquaresProblem, solution: Solution, weights: Array, determined: Sequence[int]
 ) -> dict[str, float]:
     """Returns the best values of the parameters that are not identified, unless their starts fit.
 
@@ -172,7 +172,7 @@ def _needed_values(
     others = [index for index in range(len(problem.parameters)) if index not in determined]
     if not (determined and others):
         return {}
-    point, weights = solution.point.copy(), problem.weights(solution.residuals)
+    point = solution.point.copy()
     point[others] = problem.start[others]
     (residuals,) = problem.residuals([point])
     limit = np.sum((weights * solution.residuals) ** 2) + _DISTINCT_STANDARD_ERRORS**2

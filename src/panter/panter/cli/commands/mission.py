@@ -97,8 +97,9 @@ def command(**arguments: Any) -> None:
             if mission.trip:
                 follower = mission.trip.follower
                 surfaces = surfaces_under(follower.route, conditions)
-                ranges = ranges or uncertainty.default_ranges(conditions, surfaces)
-                output.runs = _runs_at_ends(conditions, ranges)
+                if not ranges:
+                    ranges = uncertainty.default_ranges(conditions, surfaces)
+                    output.runs = _runs_at_ends(conditions, ranges)
                 draws = uncertainty.draws(ranges, arguments["trials"], arguments["seed"])
                 rows = run_trials(conditions, follower, draws, pool, folder, output.progress)
                 median = median_trip(conditions, follower, draws, rows)

@@ -14,6 +14,7 @@ import pytest
 import rclpy
 from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
+from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import JointState
@@ -173,6 +174,10 @@ class Probe:
 
     def close(self):
         self._executor.shutdown()
+        # Humble's destroy_node leaves action clients alive, and later tests would see their topics.
+        for waitable in list(self.node.waitables):
+            if isinstance(waitable, ActionClient):
+                waitable.destroy()
         self.node.destroy_node()
         self._context.shutdown()
 

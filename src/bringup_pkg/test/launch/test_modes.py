@@ -10,7 +10,7 @@ import pytest
 import yaml
 from ament_index_python.packages import get_package_share_path
 from geometry_msgs.msg import Wrench, WrenchStamped
-from launch.actions import IncludeLaunchDescription
+from launch.actions import IncludeLaunchDescription, SetLaunchConfiguration
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
 from rig import EFFORTS, HEADLESS, LATCHED, PATIENCE, STEERING, SteppingProbe, array, stamp, twist
@@ -64,7 +64,9 @@ def generate_test_description(mode):
     launch = IncludeLaunchDescription(
         PythonLaunchDescriptionSource(str(source)), launch_arguments=arguments.items()
     )
-    return LaunchDescription([launch, ReadyToTest()])
+    # By default a launch gives its nodes only 5 s to end, which a busy machine may not keep to.
+    patience = SetLaunchConfiguration("sigterm_timeout", str(PATIENCE))
+    return LaunchDescription([patience, launch, ReadyToTest()])
 
 
 class TestRunning(unittest.TestCase):

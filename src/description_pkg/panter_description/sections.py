@@ -184,6 +184,8 @@ class Motors:
     rating: Annotated[str, choice("nominal", "peak")]
     layout: Annotated[str, choice("all", "front", "rear")]
     traction_control: Annotated[bool | str, choice("auto", True, False)]
+    traction_slip: Annotated[float, number("", 0.01, 2)]
+    traction_delay: Annotated[float, number("s", 0, 0.5)]
     nominal_torque: Annotated[float, positive("Nm", 10_000)]
     peak_torque: Annotated[float, positive("Nm", 10_000)]
     gear_ratio: Annotated[float, positive("", 200)]

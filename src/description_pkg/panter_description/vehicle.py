@@ -214,6 +214,11 @@ class Vehicle:
             return tyres.vertical_stiffness
         return tyres.vertical_stiffness * stiffness_ratio(tyres.pressure, tyres.nominal_pressure)
 
+    def main_sensor(self, kind: str) -> str:
+        """Returns the name of the first enabled sensor of this type, or else of the first one."""
+        names = (name for name, sensor in self.sensors.items() if sensor.type == kind)
+        return min(names, key=lambda name: not self.sensors[name].enabled)
+
     def uses_traction_control(self, *, velocity_mode: bool) -> bool:
         """Returns whether the motors limit the wheels' slip.
 

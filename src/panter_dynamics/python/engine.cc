@@ -11,8 +11,6 @@ void BindRigs(py::module_& module);
 namespace {
 
 using Model = std::shared_ptr<FastModel>;
-template <typename Item>
-using Array = py::array_t<Item, py::array::c_style | py::array::forcecast>;
 
 template <typename Item>
 const Item* DataOfSize(const Array<Item>& array, std::size_t size) {
@@ -30,9 +28,7 @@ std::array<double, width> Row(const double* rows, std::size_t i) {
 WorldData MakeWorldData(const Array<double>& heights, const Array<std::uint8_t>& codes,
                         const Array<double>& triangles) {
   const std::size_t count = triangles.size() / Obstacles::kRowSize;
-  HeightGrid grid{{heights.data(), heights.data() + heights.size()},
-                  {codes.data(), codes.data() + codes.size()}};
-  return {std::make_shared<HeightGrid>(std::move(grid)),
+  return {std::make_shared<HeightGrid>(MakeHeightGrid(heights, codes)),
           count ? std::make_shared<Obstacles>(triangles.data(), count) : nullptr};
 }
 

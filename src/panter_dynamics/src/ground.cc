@@ -99,18 +99,30 @@ Ground::Ground(const GroundSettings& settings, const ByName<SurfaceSettings>& su
   if (!data_.obstacles && !settings.obstacles_file.empty()) {
     data_.obstacles = ReadObstacles(settings);
   }
-  if (!settings.grid) return;
-  const GridSettings& grid = *settings.grid;
-  if (!data_.grid) data_.grid = ReadGrid(grid);
-  heights_ = data_.grid->heights.data();
-  codes_ = data_.grid->codes.empty() ? nullptr : data_.grid->codes.data();
-  columns_ = grid.columns;
-  rows_ = grid.rows;
-  x0_ = grid.origin[0];
-  y0_ = grid.origin[1];
-  per_dx_ = 1 / grid.cell[0];
-  per_dy_ = 1 / grid.cell[1];
-  bounds_ = grid.bounds;
+  if (settings.grid) SetGrid(*settings.grid, data_.grid ? data_.grid : ReadGrid(*settings.grid));
+}
+
+Ground Ground::WithGrid(const GridSettings& settings, HeightGrid grid) const {
+  const std::size_t count = static_cast<std::size_t>(settings.columns) * settings.rows;
+  if (grid.heights.size() != count || !(grid.codes.empty() || grid.codes.size() == count)) {
+    throw std::invalid_argument("the grid has the wrong size");
+  }
+  Ground changed = *this;
+  changed.SetGrid(settings, std::make_shared<const HeightGrid>(std::move(grid)));
+  return changed;
+}
+
+void Ground::SetGrid(const GridSettings& settings, std::shared_ptr<const HeightGrid> grid) {
+  heights_ = grid->heights.data();
+  codes_ = grid->codes.empty() ? nullptr : grid->codes.data();
+  data_.grid = std::move(grid);
+  columns_ = settings.columns;
+  rows_ = settings.rows;
+  x0_ = settings.origin[0];
+  y0_ = settings.origin[1];
+  per_dx_ = 1 / settings.cell[0];
+  per_dy_ = 1 / settings.cell[1];
+  bounds_ = settings.bounds;
 }
 
 Surface Ground::AddSurface(const SurfaceSettings& settings) {

@@ -63,7 +63,6 @@ Wheel::Wheel(const WheelSettings& settings, const MassProperties& body, double s
       soil_shear{transient_slip.equivalent_mass, settings.axle.width},
       rotor{settings.excess_inertia},
       rut_spacing(Rut::kSpacing * settings.wheelbase),
-      contact_slip(settings.tyre.contact_slip),
       hub_offset(ToVector(settings.hub_offset)),
       gravity(given_gravity) {}
 
@@ -75,6 +74,7 @@ VehicleModel::VehicleModel(const VehicleSettings& settings, const MassProperties
           SharedPart<ChassisShape>(shared_parts, settings.chassis, settings.footprint_height),
           chassis_body, settings.chassis.ground_friction),
       battery(settings.battery),
+      traction_control(settings.traction),
       drag_factor(settings.driver.drag_factor),
       mass(settings.driver.mass),
       max_steering_rate(settings.driver.steering.max_rate),

@@ -27,6 +27,8 @@ class GazeboEngine {
     now_ = plant_.Read();
   }
 
+  void SetGround(Ground ground) { plant_.ground = std::move(ground); }
+
   void SetVelocity(const Triple& linear, const Triple& angular,
                    const PerWheel<double>& wheel_speeds) {
     Ecm& ecm = plant_.ecm;

@@ -27,7 +27,7 @@ def ground_settings(world: World, surface: str, folder: Path | None = None) -> S
     if isinstance(ground, Terrain):
         names = ground.surface_names(surface)
         surfaces_by_code |= {code: names[code] for code in surface_codes(ground)}
-        grid, plane = _grid_settings(ground, folder), Plane()
+        grid, plane = grid_settings(ground, folder), Plane()
     else:
         grid, plane = None, ground or _UNREACHABLE_PLANE
     obstacles_file = ""
@@ -50,7 +50,8 @@ def ground_settings(world: World, surface: str, folder: Path | None = None) -> S
     }
 
 
-def _grid_settings(terrain: Terrain, folder: Path | None) -> Settings:
+def grid_settings(terrain: Terrain, folder: Path | None = None) -> Settings:
+    """Returns the terrain's `GridSettings`."""
     rows, columns = terrain.heights.shape
     return {
         "columns": columns,

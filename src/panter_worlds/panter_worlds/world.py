@@ -52,6 +52,7 @@ _BARRIERS = {
 _MIN_BARRIER_SIZE, _MAX_BARRIER_SIZE = 0.001, 10.0
 # A surface counts as a floor only if it has this much free height (m) above it.
 _HEADROOM = 2.0
+_COARSE_CELL = 1.5  # m
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class World:
     """Whether another seed would give another world."""
     sdf_digest: str = ""
     """A digest of that file and all that it includes, so that any change makes another world."""
+    map_cell: float | None = None
+    """The longer side (m) of a cell, if the ground is a map. It is None if the ground is exact."""
 
     @functools.cached_property
     def solids(self) -> Solids | None:
@@ -88,6 +91,11 @@ class World:
     def is_plane(self) -> bool:
         """Whether the world is one plane with nothing on it."""
         return isinstance(self.ground, Plane) and not (self.obstacles or self.sdf_ground.solids)
+
+    @property
+    def is_coarse_map(self) -> bool:
+        """Whether the ground is a map whose cells can hide relief that matters to a vehicle."""
+        return self.map_cell is not None and self.map_cell >= _COARSE_CELL
 
     @property
     def has_rigid_solids(self) -> bool:
@@ -169,7 +177,7 @@ def load_world(
     if isinstance(spec, Terrain):
         west, south, east, north = spec.bounds
         start = spec.start or ((west + east) / 2, (south + north) / 2, 0.0)
-        return World(spec.name, spec, start, spec.geo)
+        return World(spec.name, spec, start, spec.geo, map_cell=max(spec.cell))
     if not isinstance(spec, str | os.PathLike):
         raise InputError(f"A world is a name, a path or a terrain, not {spec!r}.")
     if isinstance(spec, str) and is_generated(spec):
@@ -190,7 +198,7 @@ def _generate(name: str, seed: int) -> World:
     if name == "flat":
         return World(name, Plane())
     if name == "rough":
-        return replace(load_world(rough_terrain(seed)), is_random=True)
+        return replace(load_world(rough_terrain(seed)), is_random=True, map_cell=None)
     if name == "rescue":
         terrain, obstacles = rescue_landscape(seed)
         return World(name, terrain, obstacles=obstacles, is_random=True)

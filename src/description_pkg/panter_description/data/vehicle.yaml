@@ -140,6 +140,10 @@ motors:
   rating: nominal
   layout: all
   traction_control: auto
+  # Off-road tyres are usually rated at this slip. It is near the best on both hard ground and soil.
+  traction_slip: {value: 0.2, source: assumed}
+  # This is one period of the IMU and one of the control loop.
+  traction_delay: {value: 0.02, source: assumed}
   nominal_torque: {value: 32, source: measured}
   # This is only a limit in the thesis's code, and not a figure of the maker's.
   peak_torque: {value: 120, source: assumed}

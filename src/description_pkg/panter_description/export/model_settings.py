@@ -74,6 +74,7 @@ def vehicle_settings(vehicle: Vehicle, surfaces: Iterable[str], step: float) -> 
         "corners": corners,
         "chassis": vehicle.chassis,
         "battery": vehicle.battery,
+        "traction": _traction_settings(vehicle),
         "driver": driver_settings(vehicle),
         "surfaces": {name: _surface_settings(vehicle, name) for name in vehicle.surfaces},
         "timing": {
@@ -157,6 +158,15 @@ def _wheel_settings(
 
 def _motor_settings(vehicle: Vehicle) -> sections.Motors:
     return replace(vehicle.motors, efficiency_map=None)
+
+
+def _traction_settings(vehicle: Vehicle) -> Settings:
+    has_contact_tyres = vehicle.tyres.model == "contact"
+    return {
+        "slip": vehicle.tyres.contact_slip if has_contact_tyres else vehicle.motors.traction_slip,
+        "delay": vehicle.motors.traction_delay,
+        "rolling_radius": vehicle.rolling_radius,
+    }
 
 
 def _driveline_settings(vehicle: Vehicle, corner: Corner, motors: sections.Motors) -> Settings:

@@ -93,7 +93,7 @@ class SoilContact:
 
     @property
     def best_slip(self) -> float:
-        """The slip that traction control allows. The pull is close to its greatest there."""
+        """The slip at which the pull is close to its greatest."""
         grip = self.max_thrust / self.load
         # At the slip given by this root, more slip adds as much digging resistance as thrust.
         return min(max(math.sqrt(grip * self.soil.shear_modulus / self._dug_layer), 0.1), 0.35)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from panter.following.real_conditions import DrawnGround, GnssError
 from panter.manoeuvres.conditions import Conditions
-from panter.manoeuvres.judge import Judge
+from panter.manoeuvres.judge import FOLLOW_SECONDS, Judge
 from panter.manoeuvres.verdict import ALLOWED_ON_BUMPS, Ending, Verdict
 from panter.state.vehicle_state import State
 from panter_common.errors import InputError
@@ -84,6 +85,11 @@ class Trip:
     def rms_error(self) -> float:
         return float(np.sqrt(self._squared_errors / self._count))
 
+    @property
+    def failure_station(self) -> float:
+        """The progress (m) at which a failed trip went wrong. After a slide it may drive on."""
+        return max(sample.progress for sample in self.samples if sample.state.time <= self.slid_at)
+
     def add(self, state: State, progress: float, error: float, *, is_last: bool = False) -> None:
         """Adds a state to the maxima and the samples."""
         self.max_error = max(self.max_error, error)
@@ -124,11 +130,14 @@ def drive_route(
     record: Path | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
     quick: bool = False,
+    drawn_ground: DrawnGround | None = None,
+    gnss_error: GnssError | None = None,
 ) -> Trip:
     """Drives the follower's route from its first point, and returns the trip.
 
     A `quick` trip is steered in the same way, but inside the engine. It is judged only five times a
-    second, and is not recorded.
+    second, and is not recorded. Only a quick trip can drive on a `drawn_ground` in place of the
+    map, and steer by a position that has a `gnss_error`.
     """
     route, trip, checker = follower.route, Trip(follower), ProgressChecker(follower)
     pose = route.start if z is None else (*route.start, z)
@@ -138,7 +147,7 @@ def drive_route(
         raise InputError(f"{route.source_near(0)}: {error}") from None
     command = Velocity(0.0)
     ground = conditions.world.ground
-    reported_metres = -1
+    reported_metres, errors = -1, (0j, 0j)
 
     def ending_for(problem: Problem | None, state: State) -> Ending | None:
         if problem:
@@ -177,20 +186,27 @@ def drive_route(
         return abs(state.speed) < _REST_SPEED
 
     with conditions.simulation(pose=pose, record=record) as sim:
+        if drawn_ground:
+            drawn_ground.start(sim, follower, FOLLOW_SECONDS)
         judge = Judge(sim, _RECOVERABLE)
         steer(sim.state)
         while not (is_over() or judge.is_over):
-            if quick:
-                judge.follow(follower, _QUICK_PERIODS, check)
-            else:
+            if not quick:
                 judge.run(lambda _: command, seconds=60, until=steer)
+                continue
+            errors = gnss_error.advance(FOLLOW_SECONDS) if gnss_error else (0j, 0j)
+            judge.follow(follower, _QUICK_PERIODS, check, errors)
+            if drawn_ground:
+                drawn_ground.extend(sim, follower, FOLLOW_SECONDS)
         if follower.finished and trip.ending is None:
             judge.run(Velocity(0.0), _STOPPING_TIME, until=is_at_rest)
         trip.verdict = judge.finish()
+        to_goal = abs(complex(*sim.state.position[:2]) - route.points[-1])
         if trip.verdict.ending:
             trip.ending = trip.verdict.ending
-        elif trip.ending is None and follower.error > GOAL_RADIUS:
-            trip.ending = Ending.OVERSHOT
+        elif trip.ending is None and to_goal > GOAL_RADIUS:
+            is_misled = to_goal - max(map(abs, errors)) < GOAL_RADIUS
+            trip.ending = Ending.MISSED_THE_GOAL if is_misled else Ending.OVERSHOT
         elif trip.ending in (None, Ending.LOST) and Ending.SLID in trip.verdict.incidents:
             trip.ending, trip.slid_at = Ending.SLID, judge.time_of(Ending.SLID)
         if trip.ending is not Ending.DIVERGED:

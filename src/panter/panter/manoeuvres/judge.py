@@ -33,12 +33,13 @@ Until = Callable[[State], bool]
 
 OVERTURNED = math.radians(75)
 """A vehicle that leans further than this from the vertical has overturned."""
+FOLLOW_SECONDS = 4.0
+"""One call of `Judge.follow` simulates this long (s)."""
 _FINAL_ENDINGS = {Ending.DIVERGED, Ending.OVERTURNED, Ending.LEFT_THE_MAP}
 # If the vehicle is tipping or sliding when a run ends, the run continues for up to this long.
 _EXTRA_SECONDS = 4.0
 # A speed (m/s) below this in a speed trace is sensor noise, and means standing still.
 _STANDSTILL_SPEED = 0.05
-_FOLLOW_PERIODS = 400  # control periods in one call of `Judge.follow`
 
 
 def is_upright(state: State) -> bool:
@@ -111,14 +112,20 @@ class Judge:
         return played
 
     def follow(
-        self, follower: Follower, every: int, until: Callable[[State, float, float], bool]
+        self,
+        follower: Follower,
+        every: int,
+        until: Callable[[State, float, float], bool],
+        position_errors: tuple[complex, complex],
     ) -> None:
-        """Follows a route for a few seconds, and inspects one state in `every` control periods.
+        """Follows a route for `FOLLOW_SECONDS`, and inspects one state in `every` control periods.
 
         `until` receives each such state, the progress along the route and the distance from it (m).
-        When it returns true, the simulation may already have run further.
+        When it returns true, the simulation may already have run further. `position_errors` are
+        the errors (m) of the position that the follower steers by, at the start and at the end.
         """
-        states, records = follow(self._sim, follower, _FOLLOW_PERIODS // every, every)
+        count = round(FOLLOW_SECONDS / CONTROL_PERIOD) // every
+        states, records = follow(self._sim, follower, count, every, position_errors)
         rows = records[["commanded_speed", "progress", "error"]].tolist()
         for state, (speed, progress, error) in zip(states.rows(), rows, strict=True):
             self._command = self._driving = Velocity(speed)

@@ -28,6 +28,7 @@ class Ending(enum.Enum):
     NO_PROGRESS = "stuck"
     SLID_BACK = "slid back"
     OVERSHOT = "overshot"
+    MISSED_THE_GOAL = "missed the goal"
     LOST = "lost"
     ENTERED_A_VOID = "entered a void"
 
@@ -54,6 +55,7 @@ _PHRASES = {
     Ending.NO_PROGRESS: "gets stuck",
     Ending.SLID_BACK: "slides back",
     Ending.OVERSHOT: "slides past the goal",
+    Ending.MISSED_THE_GOAL: "stops away from the goal, misled by its GNSS",
     Ending.LOST: "loses the route",
     Ending.ENTERED_A_VOID: "enters a void of the map",
 }

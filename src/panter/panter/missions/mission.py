@@ -13,6 +13,7 @@ from panter.terrain.driven_limits import charge_for_a_trial, drive_slopes, mobil
 from panter_control.control.steering import SteeringGeometry
 from panter_control.routes.route import Route
 from panter_description.vehicle_file.reader import with_overrides
+from panter_planning.hidden_relief.estimate import HiddenRelief
 from panter_planning.mobility.mobility_map import MobilityMap
 from panter_planning.mobility.traversability import DITCH_FRACTION, NoGoReason, Traversability
 from panter_planning.planner.curves import Path
@@ -45,7 +46,7 @@ class Mission:
 def plan_mission(conditions: Conditions, points: Sequence[complex], speed: float) -> Mission:
     """Returns the first mission that has a route, or else the one of the first area searched."""
     areas = _traversabilities(conditions, points, speed)
-    missions = (_plan_on(conditions, area, points) for area in areas)
+    missions = (plan_on(conditions, MobilityMap(area), points) for area in areas)
     first = next(missions)
     return first if first.trip else next((other for other in missions if other.trip), first)
 
@@ -67,17 +68,18 @@ def _traversabilities(
     charged = with_overrides(vehicle, {"battery.state_of_charge": charge})
     limits = mobility_limits(conditions, drive_slopes(replace(conditions, vehicle=charged)))
     ditch_width = DITCH_FRACTION * limits.ditch_width
+    relief = HiddenRelief.of(conditions.world)
     for terrain in search_areas(conditions.world, vehicle, points, ditch_width):
-        yield Traversability(terrain, conditions.surface, limits, speed)
+        yield Traversability(terrain, conditions.surface, limits, speed, relief)
 
 
-def _plan_on(
-    conditions: Conditions, traversability: Traversability, points: Sequence[complex]
+def plan_on(
+    conditions: Conditions, mobility_map: MobilityMap, points: Sequence[complex]
 ) -> Mission:
     """Plans and drives a route. If the drive fails, it plans again round that position."""
-    mission = Mission(MobilityMap(traversability), points)
+    mission, traversability = Mission(mobility_map, points), mobility_map.traversability
     turning_radius = 1 / SteeringGeometry.of(conditions.vehicle).max_curvature
-    planner = RoutePlanner(traversability, mission.mobility_map, turning_radius)
+    planner = RoutePlanner(traversability, mobility_map, turning_radius)
     for _ in range(_MAX_ROUTES):
         result = planner.plan(points)
         if isinstance(result, Obstruction):

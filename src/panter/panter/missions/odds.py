@@ -18,6 +18,11 @@ _SIGNIFICANCE_LEVEL = 0.01
 # With fewer trials, the usual t approximation of the p-value is too small.
 _FEW_TRIALS = 30
 _PERMUTATIONS = 19_999
+# The model's own error widens the interval. The real rate of failures along a route may be the
+# first number times higher or lower than in the trials. Causes that no trial has may end the second
+# number's fraction of the trips. On coarse maps, both come from benchmarks/odds/calibration.py. On
+# other ground nothing measures them, and the fraction is assumed.
+_ERROR_ON_COARSE_MAPS, _ERROR_ON_KNOWN_GROUND = (2.0, 0.04), (1.0, 0.01)
 
 
 @dataclass(frozen=True)
@@ -38,16 +43,18 @@ class Odds:
     chance: float
     low: float
     high: float
-    """The ends of the chance's 95 % confidence interval, by Clopper and Pearson's method."""
+    """The ends of the chance's 95 % interval: see `chance_interval`."""
     outcome: str
     """The result that the influences act on, in words."""
     influences: Sequence[Influence]
     """The significant ones come first, from the greatest. The others keep their order."""
 
     @classmethod
-    def of(cls, rows: Sequence[Row], ranges: Sequence[Range]) -> "Odds":
+    def of(
+        cls, rows: Sequence[Row], ranges: Sequence[Range], *, has_hidden_relief: bool = False
+    ) -> "Odds":
         arrived = np.array([row["completed"] for row in rows])
-        interval = stats.binomtest(int(arrived.sum()), len(rows)).proportion_ci()
+        low, high = chance_interval(int(arrived.sum()), len(rows), has_hidden_relief)
         # If all trials end alike, another result must show which value matters.
         if arrived.all():
             outcome, key = "the energy used", "energy"
@@ -69,7 +76,15 @@ class Odds:
         influences.sort(
             key=lambda influence: -abs(influence.correlation) * influence.is_significant
         )
-        return cls(float(arrived.mean()), interval.low, interval.high, outcome, influences)
+        return cls(float(arrived.mean()), low, high, outcome, influences)
+
+
+def chance_interval(arrivals: int, trials: int, has_hidden_relief: bool) -> tuple[float, float]:
+    """Returns Clopper and Pearson's 95 % interval, widened for the model's own error."""
+    interval = stats.binomtest(arrivals, trials).proportion_ci()
+    rate_factor, unmodelled = _ERROR_ON_COARSE_MAPS if has_hidden_relief else _ERROR_ON_KNOWN_GROUND
+    # A chance p is exp(−rate × length), so a rate that is k times higher gives p to the power k.
+    return (1 - unmodelled) * interval.low**rate_factor, interval.high ** (1 / rate_factor)
 
 
 def _influence(

@@ -1,4 +1,4 @@
-"""Draws a mission's two maps, and the height, the speed and the charge along its route."""
+"""Draws a mission's two maps, and the risk, the height, the speed and the charge on its way."""
 
 from __future__ import annotations
 
@@ -10,10 +10,12 @@ import numpy as np
 
 from panter.following.trip import Trip
 from panter.missions.mission import Mission
+from panter.missions.route_risk import Stretch, stretches_of
 from panter.reporting.hillshade import MAP_LABELS, draw_layer
 from panter.reporting.result import Plot, Row, Series
 from panter.reporting.units import KMH
-from panter.terrain.go_no_go import draw_go_no_go
+from panter.terrain.go_no_go import draw_go_no_go, with_reliability
+from panter_common.arrays import Array
 from panter_worlds.ground.terrain import Terrain
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 _MAX_POINTS = 1500
 # A map shows at least this much ground (m) round the mission.
 _SURROUNDINGS = 25.0
+_RISK_LABEL = "Fail here, of those that come (%)"
 
 _Cells = tuple[slice, slice]
 _Layer = Callable[["Axes", Mission, Terrain, _Cells], None]
@@ -36,7 +39,7 @@ def mission_plots(mission: Mission, rows: Sequence[Row], median: Trip | None) ->
             draw=functools.partial(_draw_map, mission=mission, rows=rows, layer=layer),
         )
         for title, layer in (
-            ("Go and no-go ground", _draw_classes),
+            (with_reliability("Go and no-go ground", mission.mobility_map), _draw_classes),
             ("Speed made good", _draw_speeds),
         )
     ]
@@ -49,7 +52,7 @@ def mission_plots(mission: Mission, rows: Sequence[Row], median: Trip | None) ->
     )
     positions = route.at(stations)
     heights = mission.mobility_map.traversability.terrain.heights_at(positions.real, positions.imag)
-    failure_stations = np.array([row["progress"] for row in rows if not row["completed"]])
+    failure_stations = _failure_stations(rows)
     profile = [
         Series("", stations, heights),
         Series(
@@ -66,12 +69,35 @@ def mission_plots(mission: Mission, rows: Sequence[Row], median: Trip | None) ->
         Series("limit", stations, KMH * route.limits_at(stations), "dashed"),
     ]
     charge = [Series("", distances, [100 * sample.state.state_of_charge for sample in samples])]
+    if len(failure_stations):
+        draw_risk = functools.partial(_draw_risk, stretches=stretches_of(route.length, rows))
+        plots.insert(1, Plot("Risk along the route", "Distance (m)", _RISK_LABEL, draw=draw_risk))
     return [
         *plots,
         Plot("Height along the route", "Distance (m)", "Height (m)", profile),
         Plot(f"Speed, {which_trial}", "Distance (m)", "Speed (km/h)", speeds, small=True),
         Plot(f"Charge, {which_trial}", "Distance (m)", "Charge (%)", charge, small=True),
     ]
+
+
+def _failure_stations(rows: Sequence[Row]) -> Array:
+    return np.array([row["failed_at"] for row in rows if not row["completed"]])
+
+
+def _draw_risk(axes: Axes, stretches: Sequence[Stretch]) -> None:
+    """Draws a bar for each stretch. The stretches that no trial reached are hatched."""
+    reached = [stretch for stretch in stretches if stretch.trials]
+    axes.bar(
+        [stretch.start for stretch in reached],
+        [100 * stretch.risk for stretch in reached],
+        [stretch.end - stretch.start for stretch in reached],
+        align="edge",
+        color="#c0392b",
+        edgecolor="#ffffff",
+    )
+    if len(reached) < len(stretches):
+        span = reached[-1].end, stretches[-1].end
+        axes.axvspan(*span, fill=False, hatch="//", color="#999999", label="no trial came here")
 
 
 def _draw_map(axes: Axes, mission: Mission, rows: Sequence[Row], layer: _Layer) -> None:
@@ -89,7 +115,9 @@ def _draw_map(axes: Axes, mission: Mission, rows: Sequence[Row], layer: _Layer) 
         axes.plot(positions.real, positions.imag, color="#ffffff", linewidth=3.4)
         axes.plot(positions.real, positions.imag, color="#0050a0", linewidth=1.8, label="route")
     start, *vias, goal = mission.points
-    failures = [complex(row["x"], row["y"]) for row in rows if not row["completed"]]
+    failures = []
+    if mission.trip:
+        failures = mission.trip.follower.route.at(_failure_stations(rows)).tolist()
     marks = (
         ("start", [start], "o", "#009e73"),
         ("via", vias, "D", "#ffffff"),

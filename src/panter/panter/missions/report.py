@@ -5,20 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median, median_low
 
-import numpy as np
-
-from panter.following.report import describe_failure, describe_position
+from panter.following.report import describe_failure
 from panter.following.trip import Trip, surfaces_under
 from panter.manoeuvres.conditions import Conditions
+from panter.missions import risk_report
 from panter.missions.mission import Mission
+from panter.missions.no_route import explain_no_route
 from panter.missions.odds import Odds
 from panter.missions.plots import mission_plots
+from panter.missions.route_risk import stretches_of
 from panter.missions.uncertainty import FRICTION, Range
 from panter.reporting.result import Column, Result, Row, Table
 from panter.terrain import go_no_go
-from panter.terrain.driven_limits import charge_for_a_trial
-from panter_planning.mobility.traversability import DITCH_FRACTION, STEP_FRACTION, NoGoReason
-from panter_planning.planner.route_planner import Obstruction
 from panter_planning.planner.safety_margins import SafetyLevel
 
 COLUMNS = (
@@ -30,6 +28,7 @@ COLUMNS = (
     Column("progress", "Covered", "m", ".1f"),
     Column("x", "End x", "m", ".1f"),
     Column("y", "End y", "m", ".1f"),
+    Column("failed_at", "Failed at", "m", ".1f"),
 )
 SUMMARY_KEYS = (
     "length",
@@ -39,14 +38,16 @@ SUMMARY_KEYS = (
     "time",
     "state_of_charge",
     "most_important",
+    "map_risk",
 )
 
 _NOTES = (
-    "The chance holds for the uncertain values and their ranges alone, each equally likely "
-    "throughout. It does not cover what the map lacks: nothing smaller than its cells is seen, nor "
-    "any plant, water or fence that is not in it. The follower knows its true position.",
-    "The interval is Clopper and Pearson's. The time and the charge are the medians of the trials "
-    "that arrived. The route and its speeds are the same in every trial.",
+    "Each uncertain value is equally likely throughout its range. Each trial steers by a position "
+    "that has the error of the vehicle's GNSS. The chance does not cover rocks, logs, plants, "
+    "water or fences that the ground does not show.",
+    "The interval is Clopper and Pearson's, widened for the model's own error. The time and the "
+    "charge are the medians of the trials that arrived. The route and its speeds are the same in "
+    "every trial.",
     go_no_go.SLOPE_LIMIT_NOTE,
     "Speed made good is the safe speed at the slowest heading that the vehicle can take.",
     "Influence is the rank correlation of a value with the outcome, from −1 to 1. It is shown only "
@@ -76,22 +77,29 @@ def mission_result(
     rows: Sequence[Row],
     median_trip: Trip | None,
     *,
+    map_risk: float,
     has_default_ranges: bool,
 ) -> Result:
-    """Returns the mission's result. `rows` has one row for each trial."""
-    summary = {"found": mission.trip is not None, **dict.fromkeys(SUMMARY_KEYS)}
+    """Returns the mission's result. `rows` has one row for each trial.
+
+    `map_risk` is the fraction of them that failed only because of the relief that the map hides.
+    """
+    cell, relief = conditions.world.map_cell, mission.mobility_map.traversability.relief
+    summary = {"found": mission.trip is not None, **dict.fromkeys(SUMMARY_KEYS), "cell": cell}
     tables, surfaces = [_limits_table(mission)], [conditions.surface]
-    notes = list(_NOTES)
+    notes = [*(risk_report.COARSE_MAP_NOTES if relief else ()), *_NOTES]
     if mission.trip is None:
-        answer, overview = _explain_no_route(conditions, mission), tables.pop()
+        answer, overview = explain_no_route(conditions, mission), tables.pop()
     else:
-        odds, route = Odds.of(rows, ranges), mission.trip.follower.route
+        odds = Odds.of(rows, ranges, has_hidden_relief=relief is not None)
+        route = mission.trip.follower.route
         arrived = [row for row in rows if row["completed"]]
         summary |= {
             "length": route.length,
             "success": odds.chance,
             "success_low": odds.low,
             "success_high": odds.high,
+            "map_risk": map_risk,
         }
         if arrived:
             summary["time"] = median(row["time"] for row in arrived)
@@ -100,11 +108,19 @@ def mission_result(
         summary["most_important"] = next(
             (influence.range.key for influence in odds.influences if influence.is_significant), None
         )
-        answer = " ".join(
-            [_describe_odds(summary, len(rows)), *_remarks(conditions, mission, odds, rows)]
-        )
+        stretches = stretches_of(route.length, rows)
+        sentences = [
+            _describe_odds(summary, len(rows)),
+            *_warnings(conditions, mission),
+            risk_report.describe_failures(stretches),
+            risk_report.describe_map(cell, relief is not None, odds.chance, map_risk),
+            _describe_influence(odds, map_risk),
+        ]
+        answer = " ".join(filter(None, sentences))
         overview, surfaces = _influences_table(odds), surfaces_under(route, conditions)
         tables.insert(0, _endings_table(rows))
+        if odds.chance < 1:
+            tables.insert(0, risk_report.places_table(conditions.world, route, stretches))
         answer += f" The {mission.mobility_map.limits.describe_slope_limit(surfaces)}."
         if has_default_ranges:
             varied = ", ".join(map(_describe_range, ranges))
@@ -141,10 +157,13 @@ def _describe_range(uncertain: Range) -> str:
 def _describe_odds(summary: Row, trials: int) -> str:
     length, chance = summary["length"], summary["success"]
     # Rounding must not turn an uncertain result into 0 % or 100 %.
-    percent = min(max(round(100 * chance), 1), 99) if 0 < chance < 1 else round(100 * chance)
+    percent = min(max(round(100 * chance), 1), 99) if chance else 0
     low, high = math.floor(100 * summary["success_low"]), math.ceil(100 * summary["success_high"])
-    interval = f"95 % interval: {low} to {high} %"
-    answer = f"The vehicle arrives in {percent:d} % of {trials} trials ({interval})"
+    if chance < 1:
+        answer = f"{percent} % of {trials} trials (95 % interval: {low} to {high} %)"
+    else:
+        answer = f"all {trials} trials (95 % interval: a chance of {low} % or more)"
+    answer = f"The vehicle arrives in {answer}"
     if (seconds := summary["time"]) is not None:
         time = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
         charge = math.floor(1000 * summary["state_of_charge"]) / 10 or "under 0.1"
@@ -153,86 +172,29 @@ def _describe_odds(summary: Row, trials: int) -> str:
     return f"{answer}, on a route of {distance}."
 
 
-def _remarks(
-    conditions: Conditions, mission: Mission, odds: Odds, rows: Sequence[Row]
-) -> list[str]:
-    """Returns the sentences that follow the odds: failures, warnings, and what matters most."""
+def _warnings(conditions: Conditions, mission: Mission) -> list[str]:
+    """Returns the sentences on a route that fails on the map itself, or that keeps no margin."""
     remarks = []
     assert mission.trip is not None
     if not mission.trip.arrived:
         remarks.append(f"With the values as given, it {describe_failure(conditions, mission.trip)}")
-    elif failed := [row for row in rows if not row["completed"]]:
-        (ending, count), *_ = Counter(row["ending"] for row in failed).most_common()
-        stations = sorted(row["progress"] for row in failed if row["ending"] == ending)
-        span = " to ".join(dict.fromkeys(f"{metres:.0f}" for metres in (stations[0], stations[-1])))
-        remarks.append(f'{count} of the {len(failed)} that fail end as "{ending}", {span} m along.')
     if mission.safety_level is SafetyLevel.OVER_SLOPE_LIMIT:
         remarks.append("Warning: no route keeps within the slope limit, and this one is steeper.")
     elif mission.safety_level in (SafetyLevel.NO_MARGIN, SafetyLevel.RELAXED_LIMITS):
         remarks.append(
             "Warning: no route keeps a margin, and this one goes near the vehicle's limits."
         )
-    if odds.influences and (influence := odds.influences[0]).is_significant:
-        advice = ", so measure that first" if 0 < odds.chance < 1 else ""
-        remarks.append(f"What matters most for {odds.outcome} is {influence.range.key}{advice}.")
     return remarks
 
 
-def _explain_no_route(conditions: Conditions, mission: Mission) -> str:
-    obstruction, failed = mission.obstruction, mission.failed_trips
-    if obstruction is None or obstruction.reason is NoGoReason.FAILED_TRIP:
-        tried = (
-            "One was tried, and"
-            if len(failed) == 1
-            else f"{len(failed)} were tried, and on the last"
-        )
-        return f"No route was found. {tried} the vehicle {describe_failure(conditions, failed[-1])}"
-    if charge_for_a_trial(conditions.vehicle) > 1:
-        capacity = conditions.vehicle.battery.capacity_kwh
-        return f"No route was found: a battery of {capacity:g} kWh is too small for this vehicle."
-    names = [
-        "the start",
-        *(f"via point {n}" for n in range(1, len(mission.points) - 1)),
-        "the goal",
-    ]
-    between = f"between {names[obstruction.leg]} and {names[obstruction.leg + 1]}"
-    reach = 2 * conditions.vehicle.geometry.wheelbase
-    where = describe_position((obstruction.position.real, obstruction.position.imag))
-    for name, point in zip(names, mission.points, strict=True):
-        if abs(point - obstruction.position) < reach:
-            where = f"{name}, {where}"
-            break
-    caveat = "" if obstruction.is_certain else ", though not every way was tried"
-    cause = _describe_obstruction(mission, obstruction)
-    answer = f"No route was found{caveat}: {between} the way is blocked by {cause}, at {where}."
-    if obstruction.reason is NoGoReason.STEP:
-        answer += " The planner keeps a margin. To try a crossing all the same, give it as --route."
-    return answer
-
-
-def _describe_obstruction(mission: Mission, obstruction: Obstruction) -> str:
-    mobility_map, limits = mission.mobility_map, mission.mobility_map.limits
-    cell = mobility_map.terrain.nearest_node(obstruction.position.real, obstruction.position.imag)
-    index = int(mobility_map.traversability.surface_at(np.array(obstruction.position)))
-    ground = limits.surfaces[index].replace("_", " ")
-    return {
-        NoGoReason.NONE: "a lack of room to turn",
-        NoGoReason.SLOPE: (
-            f"a slope of {100 * abs(mobility_map.gradients[cell]):.0f} %, where this vehicle's "
-            + limits.describe_slope_limit([limits.surfaces[index]])
-        ),
-        NoGoReason.STEP: (
-            "a step, a ditch, a wall or a cliff, where a plan for this vehicle takes steps of "
-            f"{STEP_FRACTION * limits.step_heights[index]:.2f} m and ditches of "
-            f"{DITCH_FRACTION * limits.ditch_width:.2f} m at most"
-        ),
-        NoGoReason.SOIL: f"{ground}, on which this vehicle gets stuck",
-        NoGoReason.VOID: "a void in the map",
-        NoGoReason.GROUND_CLEARANCE: (
-            "a hump or a hollow that would ground the chassis, or lift a wheel"
-        ),
-        NoGoReason.MAP_EDGE: "the edge of the ground that was searched",
-    }[obstruction.reason]
+def _describe_influence(odds: Odds, map_risk: float) -> str:
+    if not (odds.influences and odds.influences[0].is_significant):
+        return ""
+    key = odds.influences[0].range.key
+    if risk_report.is_mostly_the_map(odds.chance, map_risk):
+        return f"Of the uncertain values, {key} matters most."
+    advice = ", so measure that first" if 0 < odds.chance < 1 else ""
+    return f"What matters most for {odds.outcome} is {key}{advice}."
 
 
 def _influences_table(odds: Odds) -> Table:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from panter_description.vehicle import Vehicle
-from panter_planning.mobility.elevation_grid import Window, elevation_grid
+from panter_planning.mobility.elevation_grid import elevation_grid
 from panter_worlds.ground.solids import Solids
-from panter_worlds.ground.terrain import Plane, Terrain
+from panter_worlds.ground.terrain import Plane, Terrain, Window
 from panter_worlds.world import World
 
 # In a world with no edge, the first search covers this much ground round the points: this many

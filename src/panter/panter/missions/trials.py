@@ -1,11 +1,18 @@
-"""Drives one route many times, over the uncertain values, and saves each trial as it ends."""
+"""Drives one route many times, and saves each trial as it ends.
+
+Each trial has its own uncertain values, its own GNSS error and, on a coarse map, its own ground.
+"""
 
 import copy
-import functools
+import math
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import median_low
 
+import numpy as np
+
+from panter.following.real_conditions import DrawnGround, GnssError
 from panter.following.trip import Trip, drive_route, ending_label
 from panter.manoeuvres.conditions import Conditions
 from panter.missions.uncertainty import with_values
@@ -16,6 +23,7 @@ from panter.workers.pool import Pool
 from panter.workers.resume import run_missing
 from panter_common.errors import PanterWarning
 from panter_control.routes.follower import Follower
+from panter_planning.hidden_relief.estimate import HiddenRelief
 
 Draw = Mapping[str, float]
 """The uncertain values of one trial."""
@@ -26,27 +34,55 @@ _Job = list[tuple[int, Draw]]
 _JOB_SECONDS, _MAX_TRIALS_PER_JOB = 5000, 25
 # The trials are divided into about this many jobs or more, so that several workers have work.
 _MIN_JOBS = 8
+# At most this fraction of the trials is driven again, to find the map's part of the risk.
+_REPEATED_FRACTION = 0.15
+
+
+@dataclass(frozen=True)
+class TrialSetup:
+    """What all trials share. They have one plan, as a driver would not know the true values."""
+
+    conditions: Conditions
+    follower: Follower
+    relief: HiddenRelief | None
+
+    def drive(self, number: int, draw: Draw) -> Trip:
+        """Drives one trial. Its ground and its GNSS error follow from the seed and its number."""
+        follower = copy.copy(self.follower)
+        follower.reset()
+        seeds = np.random.SeedSequence([self.conditions.seed, number]).generate_state(2, np.uint64)
+        ground_seed, gnss_seed = seeds.tolist()
+        # Any warning was already given when the ends of the ranges were checked.
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PanterWarning)
+            conditions = with_values(self.conditions, draw)
+            return drive_route(
+                conditions,
+                follower,
+                quick=True,
+                drawn_ground=DrawnGround(self.relief, ground_seed) if self.relief else None,
+                gnss_error=GnssError(conditions.vehicle, gnss_seed),
+            )
+
+    def run_job(self, job: _Job) -> list[tuple[int, Row]]:
+        return [(number, _row(draw, self.drive(number, draw))) for number, draw in job]
+
+    def make_jobs(self, draws: Sequence[Draw], numbers: Sequence[int]) -> list[_Job]:
+        trial_seconds = self.follower.route.length / self.follower.speed
+        size = min(_MAX_TRIALS_PER_JOB, 1 + int(_JOB_SECONDS / trial_seconds))
+        size = min(size, 1 + len(numbers) // _MIN_JOBS)
+        trials = [(number, draws[number]) for number in numbers]
+        return [trials[first : first + size] for first in range(0, len(trials), size)]
 
 
 def run_trials(
-    conditions: Conditions,
-    follower: Follower,
+    setup: TrialSetup,
     draws: Sequence[Draw],
     pool: Pool,
     folder: ResultFolder,
     progress: Callable[[int, int], None],
 ) -> list[Row]:
-    """Returns a row for each draw. It runs only the trials that the folder does not hold.
-
-    Every trial has the same plan, because a driver would not know the true values either.
-    """
-
-    def make_jobs(numbers: list[int]) -> list[_Job]:
-        trial_seconds = follower.route.length / follower.speed
-        size = min(_MAX_TRIALS_PER_JOB, 1 + int(_JOB_SECONDS / trial_seconds))
-        size = min(size, 1 + len(numbers) // _MIN_JOBS)
-        trials = [(number, draws[number]) for number in numbers]
-        return [trials[first : first + size] for first in range(0, len(trials), size)]
+    """Returns a row for each draw. It runs only the trials that the folder does not hold."""
 
     def save(_: _Job, outcome: Outcome) -> dict[int, Row]:
         folder.add_case({"trials": outcome.result()})
@@ -55,39 +91,42 @@ def run_trials(
     return run_missing(
         len(draws),
         {number: row for case in folder.cases() for number, row in case["trials"]},
-        make_jobs=make_jobs,
-        run_job=functools.partial(_run_job, conditions, follower),
+        make_jobs=lambda numbers: setup.make_jobs(draws, numbers),
+        run_job=setup.run_job,
         save=save,
         pool=pool,
         progress=progress,
     )
 
 
-def median_trip(
-    conditions: Conditions, follower: Follower, draws: Sequence[Draw], rows: Sequence[Row]
-) -> Trip | None:
+def map_risk(setup: TrialSetup, draws: Sequence[Draw], rows: Sequence[Row], pool: Pool) -> float:
+    """Returns the fraction of all trials that fail only because of the relief that the map hides.
+
+    Some of the failed trials are driven again on the map as it is, with the same values and the
+    same GNSS error. Those that then arrive had failed because of the map.
+    """
+    failed = [number for number, row in enumerate(rows) if not row["completed"]]
+    if setup.relief is None or not failed:
+        return 0.0
+    # The draws are in a random order, so the first ones are a fair sample.
+    jobs = setup.make_jobs(draws, failed[: math.ceil(_REPEATED_FRACTION * len(rows))])
+    outcomes = pool.as_finished(replace(setup, relief=None).run_job, jobs)
+    arrived = [row["completed"] for _, outcome in outcomes for _, row in outcome.result()]
+    return sum(arrived) / len(arrived) * len(failed) / len(rows)
+
+
+def median_trip(setup: TrialSetup, draws: Sequence[Draw], rows: Sequence[Row]) -> Trip | None:
     """Drives again the trial that arrived with the median charge. Returns None if none arrived."""
     arrived = [
         (row["state_of_charge"], number) for number, row in enumerate(rows) if row["completed"]
     ]
-    return _drive(conditions, follower, draws[median_low(arrived)[1]]) if arrived else None
+    if not arrived:
+        return None
+    _, number = median_low(arrived)
+    return setup.drive(number, draws[number])
 
 
-def _run_job(conditions: Conditions, follower: Follower, job: _Job) -> list[tuple[int, Row]]:
-    return [(number, _trial(conditions, follower, draw)) for number, draw in job]
-
-
-def _drive(conditions: Conditions, follower: Follower, draw: Draw) -> Trip:
-    follower = copy.copy(follower)
-    follower.reset()
-    # Any warning was already given when the ends of the ranges were checked.
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", PanterWarning)
-        return drive_route(with_values(conditions, draw), follower, quick=True)
-
-
-def _trial(conditions: Conditions, follower: Follower, draw: Draw) -> Row:
-    trip = _drive(conditions, follower, draw)
+def _row(draw: Draw, trip: Trip) -> Row:
     last = trip.samples[-1]
     results = {
         "completed": trip.arrived,
@@ -98,5 +137,6 @@ def _trial(conditions: Conditions, follower: Follower, draw: Draw) -> Row:
         "progress": last.progress,
         "x": last.state.position[0],
         "y": last.state.position[1],
+        "failed_at": None if trip.arrived else trip.failure_station,
     }
     return dict(to_json_types({**draw, **results}))

@@ -12,7 +12,6 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
-from panter.state.imu import onboard_imu_name
 from panter_description.mechanics.wishbones import kinematics_of
 from panter_description.vehicle import Vehicle
 from panter_worlds.ground_settings import STONE
@@ -37,6 +36,8 @@ class Feature(enum.Flag):
     """It records or compares the IMU's readings."""
     IMU_NOISE = enum.auto()
     """Those readings have noise."""
+    GNSS_ERROR = enum.auto()
+    """It steers by a position that has the error of the GNSS receiver."""
     RIGID_OBSTACLES = enum.auto()
     """It adds rigid obstacles to its world."""
     WINDOW = enum.auto()
@@ -158,6 +159,20 @@ RULES = (
         "wheels' torques or speeds. Use a command such as `panter cycle`",
     ),
     Rule(
+        "motors.traction_slip motors.traction_delay",
+        lambda run, _: (
+            not run.vehicle.uses_traction_control(
+                velocity_mode=run.has(Feature.VELOCITY_MODE | Feature.SPEED_TRACE)
+            )
+        ),
+        "traction control is off in this run. Add --set motors.traction_control=true",
+    ),
+    Rule(
+        "motors.traction_slip",
+        lambda run, _: run.tyre_model == "contact",
+        "`contact` tyres have a slip of their own. Give tyres.contact_slip",
+    ),
+    Rule(
         "steering.mode",
         lambda run, _: not run.has(Feature.VELOCITY_MODE | Feature.LOGGED_WHEEL_SPEEDS),
         "it says how velocity mode turns, and this run steers the front wheels directly. Use a "
@@ -262,7 +277,16 @@ RULES = (
         "--record and for a log that has its signals. Use a ROS launch",
     ),
     Rule(
-        "sensors.*.rate sensors.*noise sensors.*_bias sensors.*_fov sensors.*_range "
+        "sensors.*.horizontal_noise",
+        lambda run, name: (
+            not run.has(Feature.GNSS_ERROR) or name != run.vehicle.main_sensor("gnss")
+        ),
+        "this run does not steer by that receiver. Without ROS only `panter mission` does, by the "
+        "first enabled one",
+    ),
+    Rule(
+        "sensors.*.rate sensors.*.noise sensors.*.vertical_noise sensors.*.gyro_noise "
+        "sensors.*.acceleration_noise sensors.*_bias sensors.*_fov sensors.*_range "
         "sensors.*.rows sensors.*.columns sensors.*.width sensors.*.height",
         lambda run, name: not _reads(run, name, Feature.IMU_NOISE),
         "this run does not simulate that sensor's readings and noise. Without ROS only the first "
@@ -289,7 +313,7 @@ def _reason(key: str, run: Run) -> str | None:
 
 
 def _reads(run: Run, sensor: str, feature: Feature) -> bool:
-    return run.has(feature) and sensor == onboard_imu_name(run.vehicle)
+    return run.has(feature) and sensor == run.vehicle.main_sensor("imu")
 
 
 def _gives_vertical_values(vehicle: Vehicle) -> bool:

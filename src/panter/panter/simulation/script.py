@@ -71,14 +71,21 @@ def play(
 
 
 def follow(
-    sim: Simulation, follower: Follower, count: int, every: int
+    sim: Simulation,
+    follower: Follower,
+    count: int,
+    every: int,
+    position_errors: tuple[complex, complex],
 ) -> tuple[BatchState, Records]:
     """Follows a route. Returns up to `count` states, one after each `every` periods.
 
     For each state, the records have the `commanded_speed`, and the follower's `progress` and
-    `error`. The run ends early at the goal, or as in `play`.
+    `error`. The run ends early at the goal, or as in `play`. The error (m) of the position that
+    the follower steers by changes linearly between the two `position_errors`.
     """
-    records, follower.state = sim.stepper().follow(follower.pursuit, follower.state, count, every)
+    records, follower.state = sim.stepper().follow(
+        follower.pursuit, follower.state, count, every, position_errors
+    )
     return _states(sim, records), records
 
 

@@ -24,17 +24,11 @@ class ImuReading:
     angular_velocity: Vector
 
 
-def onboard_imu_name(vehicle: Vehicle) -> str:
-    """Returns the name of the first enabled IMU, or of the first IMU if none is enabled."""
-    imus = (name for name, sensor in vehicle.sensors.items() if isinstance(sensor, Imu))
-    return min(imus, key=lambda name: not vehicle.sensors[name].enabled)
-
-
 class OnboardImu:
     """The one IMU that is simulated without ROS."""
 
     def __init__(self, vehicle: Vehicle, seed: int) -> None:
-        name = onboard_imu_name(vehicle)
+        name = vehicle.main_sensor("imu")
         imu = vehicle.sensors[name]
         assert isinstance(imu, Imu)
         self.position = imu.position

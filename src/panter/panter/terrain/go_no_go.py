@@ -8,9 +8,10 @@ import numpy as np
 
 from panter.reporting.hillshade import draw_layer, draw_shading
 from panter.reporting.result import Column, Row
+from panter_planning.hidden_relief.risk import RELIABILITY
 from panter_planning.mobility.grade_table import DOWNHILL, UPHILL
 from panter_planning.mobility.limits import MobilityLimits
-from panter_planning.mobility.mobility_map import CLASSES
+from panter_planning.mobility.mobility_map import CLASSES, MobilityMap
 from panter_planning.mobility.statics import MARGIN
 from panter_worlds.ground.terrain import Terrain
 
@@ -28,8 +29,25 @@ SLOPE_LIMIT_NOTE = (
     "was checked by driving at twelve headings on each surface. To climb is to go straight up and "
     "straight down; to traverse is to go at any other heading. The steps come from statics too."
 )
+RELIABILITY_NOTE = (
+    f"Go and no-go ground is judged at a reliability of {100 * RELIABILITY:.0f} %. A place counts "
+    "as go only if its true slope, with the relief that the map's cells may hide, is that likely "
+    "to be within the limit. A route may have to cross ground that is less certain."
+)
 
 _CLASS_COLOURS = ("#a9dcc3", "#f0e442", "#c0392b", "#3b3b3b", "#a06a3c", "#8a8fd8", "#e69f00")
+
+
+def describe_cells(cell: float) -> str:
+    """Returns words such as "cells of 2.5 m"."""
+    return f"cells of {cell:.2g} m" if cell < 10 else f"cells of {cell:.0f} m"
+
+
+def with_reliability(text: str, mobility_map: MobilityMap) -> str:
+    """Returns the text, followed by the reliability if the map hides relief."""
+    if mobility_map.traversability.relief is None:
+        return text
+    return f"{text}, at {100 * RELIABILITY:.0f} % reliability"
 
 
 def slope_limit_row(limits: MobilityLimits, surface: str) -> Row:

@@ -19,6 +19,9 @@ from panter.terrain_import.survey import Survey
 from panter.workers import Mapper
 from panter_common.arrays import Array
 from panter_description.vehicle import Vehicle
+from panter_planning.array_types import Floats
+from panter_planning.hidden_relief.estimate import HiddenRelief
+from panter_planning.hidden_relief.risk import reliable_grade
 from panter_planning.mobility.elevation_grid import with_ditches_filled
 from panter_planning.mobility.grade_table import ACROSS, UPHILL
 from panter_planning.mobility.limits import MobilityLimits
@@ -77,13 +80,16 @@ def terrain_result(
     driven = drive_slopes(conditions, map_trials)
     limits = mobility_limits(conditions, driven)
     grid = with_ditches_filled(terrain, DITCH_FRACTION * limits.ditch_width)
+    relief = HiddenRelief.of(conditions.world)
     # The speed has no effect on go and no-go.
-    traversability = Traversability(grid, conditions.surface, limits, max_speed=1.0)
+    traversability = Traversability(grid, conditions.surface, limits, max_speed=1.0, relief=relief)
     mobility_map = MobilityMap(traversability)
 
     slopes = _slopes(terrain, vehicle.geometry.wheelbase)
+    known_slopes = reliable_grade(slopes, 100 * relief.slopes) if relief else slopes
     # A filled void is smooth, but nobody knows whether the real ground there can be driven on.
-    known_slopes = slopes if survey.voids is None else np.where(survey.voids, math.inf, slopes)
+    if survey.voids is not None:
+        known_slopes = np.where(survey.voids, math.inf, known_slopes)
     rows: list[Row] = []
     parameters = parameters_under(vehicle, conditions.surface, *_SECTIONS)
     for index, surface in enumerate(limits.surfaces):
@@ -105,6 +111,7 @@ def terrain_result(
         go_no_go.draw_go_no_go, terrain=mobility_map.terrain, classes=mobility_map.classes
     )
     answer = _answer(rows, mobility_map)
+    map_title = go_no_go.with_reliability("Where the vehicle can go", mobility_map)
     return Result(
         f"Terrain: {terrain.name}",
         f"{answer} To drive on it: panter drive --world {shlex.quote(str(folder))}",
@@ -114,14 +121,14 @@ def terrain_result(
         overview=_overview(summary, rows),
         plots=[
             Plot("Relief", *MAP_LABELS, start, functools.partial(draw_relief, terrain=terrain)),
-            Plot("Where the vehicle can go", *MAP_LABELS, start, draw_map),
+            Plot(map_title, *MAP_LABELS, start, draw_map),
         ],
-        notes=_NOTES,
+        notes=[go_no_go.RELIABILITY_NOTE, *_NOTES] if relief else _NOTES,
         parameters=parameters,
     )
 
 
-def _limits_and_shares(limits: MobilityLimits, surface: str, slopes: Array) -> Row:
+def _limits_and_shares(limits: MobilityLimits, surface: str, slopes: Floats) -> Row:
     """Returns the surface's two limits, and the percentage of its slopes that is within each."""
     row = go_no_go.slope_limit_row(limits, surface)
 
@@ -163,7 +170,10 @@ def _answer(rows: list[Row], mobility_map: MobilityMap) -> str:
         return f"On {surface} the vehicle cannot drive even on the level: {row['climb_ending']}."
     free = math.floor(100 * mobility_map.is_free.mean())
     slope_limit = mobility_map.limits.describe_slope_limit([row["surface"]])
-    return f"The vehicle can climb and traverse {free} % of this ground. The {slope_limit}."
+    share = go_no_go.with_reliability(f"{free} % of this ground", mobility_map)
+    if relief := mobility_map.traversability.relief:
+        share += f": its {go_no_go.describe_cells(max(relief.terrain.cell))} may hide steeper parts"
+    return f"The vehicle can climb and traverse {share}. The {slope_limit}."
 
 
 def _slopes(terrain: Terrain, baseline: float) -> Array:

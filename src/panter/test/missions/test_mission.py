@@ -61,7 +61,7 @@ def test_on_open_ground_the_route_is_straight(mission):
     found = mission("--from", "0,0", "--to", "70,25").json
     assert found["summary"]["length"] == approx(math.hypot(70, 25), abs=0.01)
     assert found["answer"].startswith(
-        "The vehicle arrives in 100 % of 4 trials (95 % interval: 39 to"
+        "The vehicle arrives in all 4 trials (95 % interval: a chance of 39 % or more)"
     )
     assert "default ranges" in found["answer"]
     assert "0.8 to 1.2 times the friction" in found["answer"]

@@ -156,10 +156,24 @@ def test_traction_control_is_on_for_velocity_and_off_for_torque_unless_set():
         with Simulation(vehicle_with(**overrides), surface="hard_snow") as sim:
             return max(sim.run(command, 2).wheel_slips)
 
-    assert slip(Velocity(15)) < 0.1
-    assert slip(Torque(480), motors__traction_control=True) < 0.1
+    assert slip(Velocity(15)) == approx(0.2, abs=0.03)
+    assert slip(Torque(480), motors__traction_control=True) == approx(0.2, abs=0.03)
     assert slip(Torque(480)) > 1
     assert slip(Velocity(15), motors__traction_control=False) > 1
+
+
+@pytest.mark.parametrize("surface", ["ice", "wet_dirt", "sandy_loam"])
+@pytest.mark.parametrize(("slip", "delay"), [(0.1, 0), (0.25, 0), (0.25, 0.2)])
+def test_traction_control_knows_no_surface_and_only_a_late_speed(surface, slip, delay):
+    keys = {"traction_control": True, "traction_slip": slip, "traction_delay": delay}
+    motors = {f"motors.{key}": value for key, value in (keys | {"rating": "peak"}).items()}
+    with Simulation(panter.load_vehicle(overrides=motors), surface=surface, engine="fast") as sim:
+        before = sim.run(Torque(1800), 20, until=lambda state: state.speed > 4)
+        state = sim.run(Torque(1800), 0.1)
+    # At a steady acceleration, the reported speed is that of `delay` seconds ago.
+    reported = state.speed - delay * (state.speed - before.speed) / 0.1
+    tread_speed = state.wheel_speeds[0] * sim.vehicle.rolling_radius
+    assert tread_speed == approx((1 + slip) * reported, rel=0.015)
 
 
 def test_an_empty_battery_stops_the_drive():

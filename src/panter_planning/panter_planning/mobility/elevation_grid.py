@@ -8,11 +8,8 @@ from scipy import ndimage
 
 from panter_common.errors import InputError
 from panter_worlds.ground.height_raster import raise_to_edges, rasterize_heights
-from panter_worlds.ground.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain, Window
 from panter_worlds.world import World
-
-Window = tuple[float, float, float, float]
-"""The west, south, east and north edges of a rectangle (m)."""
 
 _MAX_NODES = 1_500_000
 _MIN_CELL, _MIN_CELL_WITHOUT_SOLIDS = 0.1, 0.5  # m

@@ -19,6 +19,11 @@ MIN_SAFE_SPEED = 0.8
 
 # No bump may move the vehicle up or down faster than this (m/s).
 _MAX_VERTICAL_SPEED = 0.6
+# The bumps that a map hides are taken to be this many times as steep as its hidden slope.
+_HIDDEN_BUMP_FACTOR = 1.3
+# They never lower the speed below this (m/s). A slower vehicle fails no less often on real ground,
+# because it lacks the momentum for short banks.
+_MIN_SPEED_FOR_HIDDEN_BUMPS = 3.0
 # Above this utilisation the vehicle slows down, to reach this speed (m/s) at its limit.
 _SLOWING_UTILISATION, _SPEED_AT_LIMIT = 0.5, 1.5
 # A climb may use this fraction of the power.
@@ -102,11 +107,13 @@ class MobilityLimits:
         utilisation: Floats,
         rise_ahead: Floats,
         bump_height: Floats,
+        hidden_slope: Floats,
         max_speed: float,
     ) -> Floats:
         """Returns the lowest of the speeds (m/s) that the risk, the bumps and the power allow.
 
         `bump_height` is how far (m) the ground under the vehicle is from a plane.
+        `hidden_slope` is that of the bumps that the map does not show.
         """
         vehicle = self.vehicle
         by_risk = np.interp(
@@ -114,7 +121,10 @@ class MobilityLimits:
         )
         # A wheel is taken to rise by the bump's height within a quarter of a wheelbase.
         bump_slope = 4 * np.maximum(bump_height, 1e-6) / vehicle.geometry.wheelbase
-        by_bumps = _MAX_VERTICAL_SPEED / bump_slope
+        hidden_bump_slope = np.minimum(
+            _HIDDEN_BUMP_FACTOR * hidden_slope, _MAX_VERTICAL_SPEED / _MIN_SPEED_FOR_HIDDEN_BUMPS
+        )
+        by_bumps = _MAX_VERTICAL_SPEED / np.maximum(bump_slope, hidden_bump_slope)
         power = min(vehicle.motors.power * sum(vehicle.driven), vehicle.battery.peak_power)
         resistance = np.maximum(rise_ahead + self.rolling_resistances[surface], 1e-6)
         by_power = _POWER_FRACTION * power / (vehicle.mass * GRAVITY * resistance)

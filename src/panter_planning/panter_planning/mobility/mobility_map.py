@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from panter_planning.array_types import Floats, Positions
+from panter_planning.hidden_relief.risk import reliable_grade
 from panter_planning.mobility.statics import MARGIN
 from panter_planning.mobility.traversability import NoGoReason, Traversability
 from panter_worlds.ground.terrain import Terrain
@@ -34,7 +35,10 @@ _MIN_CELL_IN_WHEELBASES = 0.2
 
 
 class MobilityMap:
-    """Its `terrain` is that of the traversability, resampled and smoothed over a wheelbase."""
+    """Its `terrain` is that of the traversability, resampled and smoothed over a wheelbase.
+
+    Where the map hides relief, a cell is judged by its `reliable_grade`.
+    """
 
     def __init__(self, traversability: Traversability) -> None:
         self.traversability, self.limits = traversability, traversability.limits
@@ -62,11 +66,16 @@ class MobilityMap:
         """Each points uphill, and its length is the grade, as rise over run."""
         self._source_nodes = source.nearest_node(x, y[:, None])
         self.surfaces = traversability.surfaces[self._source_nodes]
+        self.hidden_slopes = traversability.hidden_slope_at(self.positions).astype(np.float32)
 
     @property
     def positions(self) -> Positions:
         x, y = self.terrain.nodes()
         return np.asarray(x + 1j * y[:, None])
+
+    @property
+    def _reliable_grades(self) -> Floats:
+        return reliable_grade(np.abs(self.gradients), self.hidden_slopes)
 
     @cached_property
     def no_go(self) -> NDArray[np.uint8]:
@@ -80,14 +89,14 @@ class MobilityMap:
         no_go = np.array(ndimage.maximum_filter(source.no_go, window[::-1])[self._source_nodes])
         is_too_bumpy = self.bump_heights > self.limits.ground_clearances[self.surfaces]
         no_go[(no_go == NoGoReason.NONE) & is_too_bumpy] = NoGoReason.GROUND_CLEARANCE
-        slope = self.limits.slope_limits.best_utilisation(self.surfaces, np.abs(self.gradients))
+        slope = self.limits.slope_limits.best_utilisation(self.surfaces, self._reliable_grades)
         no_go[(no_go == NoGoReason.NONE) & (slope > MAX_SLOPE_UTILISATION)] = NoGoReason.SLOPE
         return no_go
 
     @cached_property
     def is_free(self) -> NDArray[np.bool_]:
         """Whether the vehicle can drive on each cell at every heading."""
-        slope = self.limits.slope_limits.worst_utilisation(self.surfaces, np.abs(self.gradients))
+        slope = self.limits.slope_limits.worst_utilisation(self.surfaces, self._reliable_grades)
         return np.asarray((self.no_go == NoGoReason.NONE) & (slope <= MAX_SLOPE_UTILISATION))
 
     @property
@@ -106,6 +115,7 @@ class MobilityMap:
             np.minimum(worst, 1 - MARGIN),
             grades,
             self.bump_heights,
+            self.hidden_slopes,
             self.traversability.max_speed,
         )
         return np.where(self.no_go == NoGoReason.NONE, speeds, 0).astype(np.float32)

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from panter_description.vehicle import Vehicle
-from panter_planning.mobility.elevation_grid import Window, elevation_grid
+from panter_planning.mobility.elevation_grid import elevation_grid
 from panter_planning.mobility.limits import MobilityLimits
 from panter_planning.mobility.mobility_map import MobilityMap
 from panter_planning.mobility.traversability import Traversability
-from panter_worlds.ground.terrain import Terrain
+from panter_worlds.ground.terrain import Terrain, Window
 from panter_worlds.world import World
 
 FREE, OCCUPIED = 0, 100

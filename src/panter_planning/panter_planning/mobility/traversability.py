@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from panter_planning.array_types import Floats, Headings, Positions
+from panter_planning.hidden_relief.estimate import HiddenRelief
 from panter_planning.mobility.grade_table import SurfaceIndices
 from panter_planning.mobility.limits import MobilityLimits
 from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
@@ -53,18 +54,26 @@ class PoseAssessment:
     """The distance (m) from the vehicle's side to the nearest no-go ground."""
     speed: Floats
     """The safe speed (m/s)."""
+    hidden_slope: Floats
+    """The slope that the map may hide here, as in `HiddenRelief`."""
 
 
 class Traversability:
     """A terrain, judged for one vehicle that drives at up to `max_speed` (m/s).
 
-    `surface` is the surface of the cells that have none of their own.
+    `surface` is the surface of the cells that have none of their own. With no `relief`, the terrain
+    is taken to be exact.
     """
 
     def __init__(
-        self, terrain: Terrain, surface: str, limits: MobilityLimits, max_speed: float
+        self,
+        terrain: Terrain,
+        surface: str,
+        limits: MobilityLimits,
+        max_speed: float,
+        relief: HiddenRelief | None = None,
     ) -> None:
-        self.terrain, self.limits, self.max_speed = terrain, limits, max_speed
+        self.terrain, self.limits, self.max_speed, self.relief = terrain, limits, max_speed, relief
         index_of_code = np.zeros(RUN_SURFACE + 1, np.uint8)
         for code, name in terrain.surface_names(surface).items():
             index_of_code[code] = limits.surfaces.index(name) if name in limits.surfaces else 0
@@ -125,6 +134,11 @@ class Traversability:
     def surface_at(self, positions: Positions) -> SurfaceIndices:
         return self.surfaces[self.terrain.nearest_node(positions.real, positions.imag)]
 
+    def hidden_slope_at(self, positions: Positions) -> Floats:
+        if self.relief is None:
+            return np.zeros(positions.shape, np.float32)
+        return interpolate(self.relief.slopes, self.relief.terrain, positions)
+
     def assess(self, positions: Positions, headings: Headings) -> PoseAssessment:
         """Returns how the vehicle stands with the middle of its rear axle at each position."""
         limits, points, wheelbase = self.limits, self._sample_points, self._wheelbase
@@ -151,8 +165,14 @@ class Traversability:
             above_plane.max(axis=-1) / limits.ground_clearances[surface], twist / self._max_twist
         )
         bump_height = np.abs(above_plane).max(axis=-1)
+        hidden_slope = self.hidden_slope_at(positions)
         speed = limits.safe_speed(
-            surface, np.maximum(shape, stability), rise_ahead, bump_height, self.max_speed
+            surface,
+            np.maximum(shape, stability),
+            rise_ahead,
+            bump_height,
+            hidden_slope,
+            self.max_speed,
         )
         centre_line = positions[..., None] + headings[..., None] * np.linspace(0, wheelbase, 3)
         return PoseAssessment(
@@ -164,6 +184,7 @@ class Traversability:
             stability_utilisation=stability,
             side_clearance=self.distance_to_no_go(centre_line).min(axis=-1) - limits.half_width,
             speed=speed,
+            hidden_slope=hidden_slope,
         )
 
     @cached_property

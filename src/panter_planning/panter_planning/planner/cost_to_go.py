@@ -109,12 +109,16 @@ class CostToGo:
 
         threshold = margins.max_utilisation / 2
         utilisation = np.minimum(_lowest_utilisation(limits.max_grades, *slope, threshold), 1.0)
-        bump_heights, max_speed = self._map.bump_heights, self._map.traversability.max_speed
-        speed = limits.safe_speed(
-            surface, utilisation, rise_ahead, bump_heights[targets], max_speed
+        bump_height, hidden_slope = (
+            self._map.bump_heights[targets],
+            self._map.hidden_slopes[targets],
         )
-        clearance = self._side_clearance[targets]
-        return np.asarray(cost_per_metre(limits, surface, utilisation, clearance, speed) + penalty)
+        max_speed, clearance = self._map.traversability.max_speed, self._side_clearance[targets]
+        speed = limits.safe_speed(
+            surface, utilisation, rise_ahead, bump_height, hidden_slope, max_speed
+        )
+        cost = cost_per_metre(limits, surface, utilisation, clearance, speed, hidden_slope)
+        return np.asarray(cost + penalty)
 
 
 def _shifted(length: int, shift: int) -> slice:

@@ -6,6 +6,7 @@ The search and its heuristic both call that function, so they always agree.
 import numpy as np
 
 from panter_planning.array_types import Floats
+from panter_planning.hidden_relief.risk import failure_rate
 from panter_planning.mobility.grade_table import SurfaceIndices
 from panter_planning.mobility.limits import MobilityLimits
 
@@ -17,6 +18,8 @@ _HIGH_UTILISATION, _HIGH_UTILISATION_WEIGHT = 0.6, 60.0
 _ROLLING_RESISTANCE_WEIGHT = 5.0
 # The cost is raised within this many vehicle widths of no-go ground, like Nav2's inflation layer.
 _INFLATION_WIDTHS, _INFLATION_WEIGHT = 1.0, 3.0
+# A trip that hidden relief ends costs as much as this time (s) of driving.
+_FAILURE_COST = 2000.0
 
 
 def cost_per_metre(
@@ -25,6 +28,7 @@ def cost_per_metre(
     utilisation: Floats,
     side_clearance: Floats,
     speed: Floats,
+    hidden_slope: Floats,
 ) -> Floats:
     """Returns the time (s) to drive a metre, raised for risk, soft ground and nearby obstacles.
 
@@ -35,4 +39,8 @@ def cost_per_metre(
     soft_ground = _ROLLING_RESISTANCE_WEIGHT * limits.rolling_resistances[surface]
     inflation_distance = _INFLATION_WIDTHS * 2 * limits.half_width
     inflation = _INFLATION_WEIGHT * np.clip(1 - side_clearance / inflation_distance, 0, 1) ** 2
-    return np.asarray((1 + inflation) * (1 + risk + soft_ground) / speed)
+    cost = (1 + inflation) * (1 + risk + soft_ground) / speed
+    if hidden_slope.any():
+        hidden_utilisation = hidden_slope / limits.max_side_slopes[surface]
+        cost += _FAILURE_COST * failure_rate(utilisation, hidden_utilisation)
+    return np.asarray(cost)

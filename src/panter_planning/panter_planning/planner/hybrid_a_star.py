@@ -78,7 +78,12 @@ class HybridAStar:
         poses = self._traversability.assess(path.positions, path.headings)
         limits = self._traversability.limits
         costs = cost_per_metre(
-            limits, poses.surface, poses.utilisation, poses.side_clearance, poses.speed
+            limits,
+            poses.surface,
+            poses.utilisation,
+            poses.side_clearance,
+            poses.speed,
+            poses.hidden_slope,
         )
         return np.where(self._margins.allows(poses), costs, math.inf)
 

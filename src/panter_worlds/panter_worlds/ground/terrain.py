@@ -12,6 +12,9 @@ from panter_common.geodesy.geography import MALAGA, GeoOrigin
 from panter_common.geometry import PlanarPose
 from panter_common.names import DEFAULT_SURFACE, SURFACES
 
+Window = tuple[float, float, float, float]
+"""The west, south, east and north edges of a rectangle (m)."""
+
 MAX_CELLS = 2049**2
 """A grid that is read from a file has at most this many nodes."""
 
@@ -86,7 +89,7 @@ class Terrain:
         return dict(enumerate(SURFACES)) | own | {RUN_SURFACE: run_surface}
 
     @property
-    def bounds(self) -> tuple[float, float, float, float]:
+    def bounds(self) -> Window:
         """The west, south, east and north edges (m)."""
         (x, y), (east, north) = self.origin, self.size
         x, y = x - self.margin[0], y - self.margin[1]

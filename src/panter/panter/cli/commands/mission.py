@@ -75,7 +75,7 @@ def command(**arguments: Any) -> None:
     from panter.missions import exports
     from panter.missions.mission import judge_route, plan_mission
     from panter.missions.report import mission_result
-    from panter.missions.trials import median_trip, run_trials
+    from panter.missions.trials import TrialSetup, map_risk, median_trip, run_trials
 
     route_inputs = (
         (route_or_points.points, route_or_points.speed_limits)
@@ -93,7 +93,7 @@ def command(**arguments: Any) -> None:
                 mission = judge_route(conditions, route_or_points, speed)
             else:
                 mission = plan_mission(conditions, route_or_points, speed)
-            rows, files, median, surfaces = [], {}, None, []
+            rows, files, median, surfaces, risk = [], {}, None, [], 0.0
             if mission.trip:
                 follower = mission.trip.follower
                 surfaces = surfaces_under(follower.route, conditions)
@@ -101,15 +101,23 @@ def command(**arguments: Any) -> None:
                     ranges = uncertainty.default_ranges(conditions, surfaces)
                     output.runs = _runs_at_ends(conditions, ranges)
                 draws = uncertainty.draws(ranges, arguments["trials"], arguments["seed"])
-                rows = run_trials(conditions, follower, draws, pool, folder, output.progress)
-                median = median_trip(conditions, follower, draws, rows)
+                setup = TrialSetup(conditions, follower, mission.mobility_map.traversability.relief)
+                rows = run_trials(setup, draws, pool, folder, output.progress)
+                risk = map_risk(setup, draws, rows, pool)
+                median = median_trip(setup, draws, rows)
                 files[exports.ROUTE_CSV] = exports.route_csv(follower.route)
                 terrain = mission.mobility_map.traversability.terrain
                 files[exports.ROUTE_GPX] = exports.route_gpx(
                     follower.route, conditions.world, terrain
                 )
         result = mission_result(
-            conditions, mission, ranges, rows, median, has_default_ranges=not arguments["uncertain"]
+            conditions,
+            mission,
+            ranges,
+            rows,
+            median,
+            map_risk=risk,
+            has_default_ranges=not arguments["uncertain"],
         )
         folder.write_bytes(files | {exports.MOBILITY: exports.mobility_tif(mission.mobility_map)})
         output.publish(result, conditions.vehicle, surfaces)
@@ -135,7 +143,7 @@ def _runs_at_ends(conditions: Conditions, ranges: list[uncertainty.Range]) -> li
     """Returns the run with the given values, and one for each end of each range."""
     ends = [{uncertain.key: end} for uncertain in ranges for end in (uncertain.low, uncertain.high)]
     trials = [conditions, *(uncertainty.with_values(conditions, values) for values in ends)]
-    return [trial.usage(Feature.VELOCITY_MODE) for trial in trials]
+    return [trial.usage(Feature.VELOCITY_MODE | Feature.GNSS_ERROR) for trial in trials]
 
 
 def _checked_runs(
@@ -155,6 +163,11 @@ def _conditions(arguments: options.Arguments) -> Conditions:
             arguments["route"] if arguments["route"] and is_packaged(arguments["route"]) else "flat"
         )
     world = resolve_world(name, arguments["seed"])
+    if vehicle.tyres.model == "contact" and world.is_coarse_map:
+        raise InputError(
+            f"--world {name}: each trial adds the relief that this map's cells hide, and `contact` "
+            "tyres touch only Gazebo's fixed copy of the map. Choose another tyres.model."
+        )
     engine = choose_engine(arguments["engine"], gazebo_only_feature(vehicle, world), prefer=FAST)
     surface = options.chosen_surface(arguments, world)
     return Conditions(vehicle, surface, world, arguments["seed"], engine=engine)

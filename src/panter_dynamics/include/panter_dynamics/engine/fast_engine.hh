@@ -30,14 +30,15 @@ class FastEngine {
   FastEngine(std::shared_ptr<const FastModel> model, const Pose& pose)
       : step_(model->stepper.timing.step),
         gravity_(0, 0, -model->stepper.gravity),
-        model_(std::move(model)) {
+        model_(std::move(model)),
+        ground_(model_, &model_->ground) {
     SetPose(pose);
   }
 
   Multibody::State state;
 
   const VehicleModel& model() const { return model_->vehicle; }
-  const Ground& ground() const { return model_->ground; }
+  const Ground& ground() const { return *ground_; }
   const Kinematics& Now() const { return state.now; }
 
   /// Takes `steps` physics steps. `compute_forces(kinematics, dt)` gives the forces for each.
@@ -48,6 +49,8 @@ class FastEngine {
       multibody.Step(state, compute_forces(Now(), step_), gravity_ + extra_gravity, step_);
     }
   }
+
+  void SetGround(Ground ground) { ground_ = std::make_shared<const Ground>(std::move(ground)); }
 
   /// The velocities are in the chassis' axes.
   void SetVelocity(const Triple& linear, const Triple& angular,
@@ -71,6 +74,8 @@ class FastEngine {
   double step_;
   Eigen::Vector3d gravity_;
   std::shared_ptr<const FastModel> model_;
+  /// This is the model's own ground, until `SetGround` replaces it.
+  std::shared_ptr<const Ground> ground_;
 };
 
 using FastStepper = Stepper<FastEngine>;

@@ -192,6 +192,12 @@ class Stepper {
 
   const Driver& driver() const { return model_.driver; }
 
+  /// Replaces the terrain's heights, so that a long trip needs only the ground near the vehicle.
+  void SetGrid(const GridSettings& settings, HeightGrid grid) {
+    engine.SetGround(engine.ground().WithGrid(settings, std::move(grid)));
+    state.vehicle.chassis_contact.ForgetGround();
+  }
+
   // Test rigs use the following methods. Velocities are in the chassis' axes.
   void SetVelocity(const Triple& linear, const Triple& angular,
                    const PerWheel<double>& wheel_speeds) {

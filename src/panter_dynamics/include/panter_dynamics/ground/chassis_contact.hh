@@ -49,6 +49,9 @@ class ChassisContact {
     /// The ground's greatest slope around `slope_position`. It is negative until it is known.
     double max_slope = -1;
     Eigen::Vector3d slope_position{0, 0, 0};
+
+    /// Call this when the ground changes. The next step then finds the clearances again.
+    void ForgetGround() { max_slope = -1; }
   };
 
   /// Returns a distance (m) from the body's origin that includes the whole shape.

@@ -43,6 +43,9 @@ class Ground {
   Ground(const GroundSettings& settings, const ByName<SurfaceSettings>& surfaces,
          WorldData data = {});
 
+  /// Returns the same ground with other heights and surface codes.
+  Ground WithGrid(const GridSettings& settings, HeightGrid grid) const;
+
   /// The height (m) at one point, and the gradient of the triangle there.
   struct Facet {
     double height, slope_x, slope_y;
@@ -176,6 +179,7 @@ class Ground {
   }
 
   Surface AddSurface(const SurfaceSettings& settings);
+  void SetGrid(const GridSettings& settings, std::shared_ptr<const HeightGrid> grid);
 
   /// The second list has the same surfaces, with the terrain's own limit on friction.
   std::vector<Surface> surfaces_, terrain_surfaces_;

@@ -59,6 +59,12 @@ PANTER_STRUCT(FrictionSettings, PANTER_FRICTION_FIELDS);
   X(double, brake_torque) /* At full brake, Nm */
 PANTER_STRUCT(DrivelineSettings, PANTER_DRIVELINE_FIELDS);
 
+#define PANTER_TRACTION_FIELDS(X)                                                 \
+  X(double, slip)           /* The slip ratio that traction control allows */     \
+  X(double, delay)          /* Of the measured speed of the chassis, s */         \
+  X(double, rolling_radius) /* The one radius that it assumes for all wheels, m */
+PANTER_STRUCT(TractionSettings, PANTER_TRACTION_FIELDS);
+
 /// The vehicle file's section `battery`.
 #define PANTER_BATTERY_FIELDS(X)                                                        \
   X(double, capacity_kwh)                                                               \

@@ -41,6 +41,7 @@ PANTER_STRUCT(TimingSettings, PANTER_TIMING_FIELDS);
   X(PerWheel<CornerSettings>, corners)                                                       \
   X(ChassisSettings, chassis)                                                                \
   X(BatterySettings, battery)                                                                \
+  X(TractionSettings, traction)                                                              \
   X(DriverSettings, driver)                                                                  \
   X(ByName<SurfaceSettings>, surfaces)                                                       \
   X(TimingSettings, timing)                                                                  \

@@ -20,7 +20,6 @@ constexpr auto NamesOf(TyreModel) {
   X(double, rim_stiffness)      /* N/m */                                        \
   X(double, relaxation_length)  /* m */                                          \
   X(double, nominal_load)       /* N */                                          \
-  X(double, contact_slip)       /* The peak slip ratio of a `contact` tyre */    \
   X(double, tread_depth)        /* m */
 PANTER_STRUCT(TyreSettings, PANTER_TYRE_FIELDS);
 

@@ -91,14 +91,4 @@ struct Motor {
   static constexpr double kTaperSpan = 0.05;
 };
 
-/// Traction control. Returns the torques that keep a wheel's slip speed within `allowed_slip`
-/// (m/s). `resisting` is the torque that the ground and friction now take. The range always
-/// includes zero, so it can only reduce a torque.
-inline TorqueRange SlipLimit(double slip, double allowed_slip, double resisting,
-                             double inertia_over_radius, double dt) {
-  const double gain = inertia_over_radius / std::max(0.02, 3 * dt);
-  return {std::min(0.0, resisting - gain * (allowed_slip + slip)),
-          std::max(0.0, resisting + gain * (allowed_slip - slip))};
-}
-
 }  // namespace panter

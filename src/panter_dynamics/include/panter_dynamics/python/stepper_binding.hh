@@ -9,6 +9,14 @@
 
 namespace panter {
 
+template <typename Item>
+using Array = py::array_t<Item, py::array::c_style | py::array::forcecast>;
+
+inline HeightGrid MakeHeightGrid(const Array<double>& heights, const Array<std::uint8_t>& codes) {
+  return {{heights.data(), heights.data() + heights.size()},
+          {codes.data(), codes.data() + codes.size()}};
+}
+
 template <typename Type>
 py::dtype MakeDtype() {
   if constexpr (kHasFields<Type>) {
@@ -63,10 +71,17 @@ py::array Play(Stepper<Engine>& stepper, const py::array& script, std::size_t ev
 
 template <typename Engine>
 py::tuple Follow(Stepper<Engine>& stepper, const PurePursuit& pursuit, py::handle pursuit_state,
-                 std::size_t count, std::size_t every) {
+                 std::size_t count, std::size_t every, py::handle position_errors) {
   auto state = FromPython<PursuitState>(pursuit_state);
-  const py::array records = ToArray(FollowRoute(stepper, pursuit, state, count, every));
+  const auto errors = FromPython<std::array<MapPoint, 2>>(position_errors);
+  const py::array records = ToArray(FollowRoute(stepper, pursuit, state, count, every, errors));
   return py::make_tuple(records, ToPython(state));
+}
+
+template <typename Engine>
+void SetGrid(Stepper<Engine>& stepper, py::handle settings, const Array<double>& heights,
+             const Array<std::uint8_t>& codes) {
+  stepper.SetGrid(FromPython<GridSettings>(settings), MakeHeightGrid(heights, codes));
 }
 
 template <typename Engine>
@@ -97,6 +112,7 @@ auto BindStepper(py::module_& module) {
       .def("read_record",
            [](const Self& self) { return ToArray<StateRecord>({{self.Read(), self.state.fault}}); })
       .def("demand", [](const Self& self) { return ToPython(self.state.demand); })
+      .def("set_grid", &SetGrid<Engine>)
       .def("set_velocity", &Self::SetVelocity)
       .def("set_pose", &Self::SetPose)
       .def("set_travel", &Self::SetTravel)

@@ -49,8 +49,6 @@ struct Sinkage {
     double load = 0, length = 0;  // N, m
     /// The mean pressure (Pa) on the soil that the wheel compacts.
     double pressure = 0;
-    /// The thickness (m) of the layer that the tread removes where it slips.
-    double dug_layer = 0;
     /// This is 1 for a tyre that only flattens, and 0 for a rigid wheel that only sinks.
     double flat_fraction = 0;
     /// The motion resistance at the hub (N): longitudinal, then lateral.
@@ -116,7 +114,6 @@ struct Sinkage {
     return {load,
             length,
             pressure,
-            layer,
             flat_fraction,
             -load * face_height / length / max_deflection * deflection,
             1 - (1 - flat_fraction) * std::min(face_height, radius) / (3 * radius)};

@@ -13,7 +13,6 @@ struct SoilShear {
   /// The wheel's spin inertia divided by its radius squared (kg).
   double equivalent_mass;
   double width;  // m
-  static constexpr double kMaxBestSlip = 0.35;
 
   struct State {
     /// The fraction of the soil's shear strength that is in use.
@@ -22,7 +21,7 @@ struct SoilShear {
 
   struct Output {
     Eigen::Array2d force;
-    double grip_used, peak_slip;
+    double grip_used;
   };
 
   /// `slip_velocity` is the velocity of the ground past the rim. `speed` is the greater of the
@@ -31,7 +30,7 @@ struct SoilShear {
               const Eigen::Array2d& slip_velocity, double speed, double dt) const {
     if (contact.load <= 0) {
       state = {};
-      return {{0, 0}, 0, 1};
+      return {{0, 0}, 0};
     }
     const double grip = soil.Grip(contact.pressure, width * contact.length / contact.load);
     const double strength = grip * contact.load;
@@ -52,12 +51,8 @@ struct SoilShear {
         (modulus * state.mobilised + long_dt * slip_velocity) / (modulus + long_dt * renewal_speed);
     state.mobilised += (mobilised - state.mobilised) * dt / long_dt;
 
-    // Beyond this slip, the deeper hole takes more than the greater thrust gives.
-    const double best_slip =
-        std::clamp(std::sqrt(grip * soil.shear_modulus / contact.dug_layer), 0.1, kMaxBestSlip);
     const double at_full_slip = soil.MobilisedStrength(1, contact.length);
-    return {strength * mobilised, std::min(1.0, mobilised.matrix().norm() / at_full_slip),
-            best_slip / (1 - best_slip)};
+    return {strength * mobilised, std::min(1.0, mobilised.matrix().norm() / at_full_slip)};
   }
 };
 

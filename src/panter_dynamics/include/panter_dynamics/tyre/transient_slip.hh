@@ -33,8 +33,8 @@ struct TransientSlip {
 
   struct State {
     Eigen::Array2d deflection{0, 0};
-    /// The slip ratio of the peak force, and the fraction of that force in use, at the last step.
-    double peak_slip = 0, grip_used = 0;
+    /// The fraction of the peak force that was in use at the last step.
+    double grip_used = 0;
   };
 
   /// Returns the force (N) for the next `dt` seconds. `slip_velocity` is the velocity of the ground
@@ -54,7 +54,6 @@ struct TransientSlip {
     const Eigen::Array2d scale = surface.peak_friction * friction_scale;
     const Eigen::Array2d peak = scale * tyre.peak;
     const Eigen::Array2d peak_slip = scale * compliance_factor * curve.PeakSlip(tyre);
-    state.peak_slip = peak_slip.x();
 
     // The deflection takes a backward Euler step, which is stable at any speed. The damper has the
     // same effect as a longer step.

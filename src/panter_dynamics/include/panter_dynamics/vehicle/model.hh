@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "panter_dynamics/ground/chassis_contact.hh"
-#include "panter_dynamics/powertrain/driveline.hh"
+#include "panter_dynamics/powertrain/traction_control.hh"
 #include "panter_dynamics/suspension/strut.hh"
 #include "panter_dynamics/vehicle/wheel.hh"
 
@@ -34,6 +34,7 @@ struct VehicleModel {
   PerWheel<Corner> corners;
   ChassisContact chassis_contact;
   Battery battery;
+  TractionControl traction_control;
   double drag_factor;        // N s²/m²
   double mass;               // kg
   double max_steering_rate;  // rad/s
@@ -48,10 +49,12 @@ struct VehicleState {
   /// Call this when speeds are set from outside, so that the jump does not count as acceleration.
   void ForgetLastSpeeds() {
     for (Wheel::State& wheel : wheels) wheel.rotor = {};
+    traction_control = {};
   }
 
   PerWheel<Wheel::State> wheels;
   PerWheel<Driveline::State> drivelines;
+  PerWheel<TractionControl::State> traction_control;
   ChassisContact::State chassis_contact;
   Battery::State battery;
   bool steering_is_stuck = false;

@@ -104,13 +104,19 @@ inline Forces PassiveForces(const VehicleModel& model, const Ground& ground, con
   return forces;
 }
 
-/// Returns the torques that traction control allows a wheel.
-inline TorqueRange TractionLimit(const Driveline& driveline, const Driveline::State& shaft,
-                                 const Wheel::State& wheel, double speed, double dt) {
-  // Some slip is allowed even at rest. Otherwise the tyre's force would build up too slowly.
-  const double slip = std::max(wheel.transient_slip.peak_slip * std::abs(wheel.ground_speed), 0.2);
-  return SlipLimit(wheel.slip_speed, slip, driveline.ResistingTorque(shaft, speed, dt),
-                   driveline.inertia / wheel.rolling_radius, dt);
+/// Returns the chassis' speed at a wheel, in the direction in which the wheel is steered. The IMU,
+/// the GNSS receiver and the steering's own sensor can measure this.
+inline double ChassisSpeedAtWheel(const VehicleModel& model, const Kinematics& now, int wheel) {
+  const Corner& corner = model.corners[wheel];
+  const Eigen::Vector3d hub = corner.kingpin + corner.wheel->hub_offset;
+  const Eigen::Matrix3d& axes = now.chassis.rotation;
+  // The point is at the level of the ground, so that pitching does not look like slip.
+  const Eigen::Vector3d velocity =
+      now.chassis.VelocityAt(hub.x() * axes.col(0) + hub.y() * axes.col(1));
+  const double forward = velocity.dot(axes.col(0));
+  if (wheel >= 2) return forward;
+  const double angle = now.steering[wheel].position;
+  return std::cos(angle) * forward + std::sin(angle) * velocity.dot(axes.col(1));
 }
 
 /// Adds the torques of the motors, the brakes and rolling resistance, and updates the battery.
@@ -123,9 +129,14 @@ inline void AddDriveForces(const VehicleModel& model, const Kinematics& now, con
     Driveline::State& shaft = state.drivelines[i];
     const double speed = now.wheels[i].speed;
     drawn += driveline.DrawPowerOfLastStep(shaft, speed, dt);
-    const TorqueRange allowed = request.traction_control
-                                    ? TractionLimit(driveline, shaft, state.wheels[i], speed, dt)
-                                    : TorqueRange();
+    TorqueRange allowed;
+    if (request.traction_control) {
+      const double chassis_speed = ChassisSpeedAtWheel(model, now, i);
+      allowed = model.traction_control.AllowedTorques(state.traction_control[i], chassis_speed,
+                                                      driveline, shaft, speed, dt);
+    } else {
+      state.traction_control[i] = {};
+    }
     demands[i] = driveline.Demand(shaft, request.torques[i], allowed, speed, dt);
     demanded += std::max(0.0, demands[i].power);
     offered += std::max(0.0, -demands[i].power);

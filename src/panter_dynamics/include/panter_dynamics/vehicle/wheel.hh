@@ -23,8 +23,6 @@ struct Wheel {
   RotorCorrection rotor;
   /// The distance between two samples along a rut (m).
   double rut_spacing;
-  /// The slip ratio that traction control allows if Gazebo computes the contact.
-  double contact_slip;
   /// From the kingpin to the wheel's centre (m).
   Eigen::Vector3d hub_offset;
   double gravity;  // m/s²
@@ -250,7 +248,7 @@ struct Wheel {
       const auto shear = soil_shear.Step(state.soil_shear, *soil, patch, slip_velocity, speed, dt);
       force = shear.force;
       force_at_hub.x() -= (1 - patch.mean_cosine) * force.x();
-      state.transient_slip = {{0, 0}, shear.peak_slip, shear.grip_used};
+      state.transient_slip = {{0, 0}, shear.grip_used};
       // The tyre's own rolling resistance is proportional to the flattened part of the contact.
       state.rolling_torque =
           patch.flat_fraction * surface.rolling_resistance * patch.load * state.rolling_radius;
@@ -276,7 +274,6 @@ struct Wheel {
     const Eigen::Vector3d point = hub.position + contact.lever;
     const Surface& surface = ground.SurfaceAt(point.x(), point.y());
     state.rolling_torque = surface.rolling_resistance * contact.load * state.rolling_radius;
-    state.transient_slip.peak_slip = contact_slip;
     state.transient_slip.grip_used = std::min(
         1.0, contact.tangential_force / std::max(surface.peak_friction * contact.load, 1e-3));
   }

@@ -1,0 +1,36 @@
+"""What hidden relief means for a vehicle: the grade to expect, and the rate of failures.
+
+The planner and the go/no-go map use these formulas. A mission's chance of arriving does not: it
+comes from trials. benchmarks/odds/fit_risk.py fits the rate of failures to drives on a survey.
+"""
+
+import numpy as np
+
+from panter_planning.array_types import Floats
+
+RELIABILITY = 0.9
+"""The true grade is at most `reliable_grade` with this probability."""
+MAX_FAILURE_RATE = 0.03
+"""No rate (1/m) is higher, so that the planner never takes risky ground for blocked ground."""
+
+# These are the quantile's terms along and across the map's gradient, in hidden slopes. They fit a
+# Rice distribution.
+_ALONG, _ACROSS = 0.9, 1.2
+# The rate (1/m) falls exponentially with the margin, which is the number of hidden slopes between
+# the map's grade and the grade at which the vehicle fails.
+_RATE_AT_NO_MARGIN, _DECAY, _FAILING_UTILISATION = 0.13, 2.3, 0.96
+
+
+def reliable_grade(grade: Floats, hidden_slope: Floats) -> Floats:
+    """Returns the grade that the true ground stays under, at `RELIABILITY`."""
+    return np.asarray(np.hypot(grade + _ALONG * hidden_slope, _ACROSS * hidden_slope))
+
+
+def failure_rate(utilisation: Floats, hidden_utilisation: Floats) -> Floats:
+    """Returns the chance (1/m) that hidden relief ends a trip in the next metre.
+
+    The arguments are the map's grade and the hidden slope, as fractions of the steepest grade that
+    the vehicle can drive.
+    """
+    margin = np.maximum(_FAILING_UTILISATION - utilisation, 0.1) / (hidden_utilisation + 1e-9)
+    return np.asarray(np.minimum(_RATE_AT_NO_MARGIN * np.exp(-_DECAY * margin), MAX_FAILURE_RATE))

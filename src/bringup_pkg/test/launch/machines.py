@@ -119,4 +119,8 @@ def two_machines(folder, **variables):
             machine.run(
                 f"ip link set lo up && ip address add {address}/24 dev eth0 && ip link set eth0 up"
             )
+        # Linux may report a new link as down for a second more. A Fast DDS node that starts in that
+        # time never uses the link.
+        for machine in (ours, theirs):
+            machine.run("until ip -brief link | grep -q '^eth0.* UP '; do sleep 0.1; done")
         yield ours, theirs

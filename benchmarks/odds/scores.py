@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import stats
 
-from panter.missions.odds import chance_interval
+from panter.missions.odds import ERROR_ON_COARSE_MAPS, chance_interval
 from panter_common.arrays import Array
 
 MAX_GAP, HIGH_CHANCE, MIN_ARRIVALS_IF_HIGH = 0.1, 0.9, 0.85
@@ -48,7 +48,9 @@ def draw_reliability_diagram(rows: list[dict], path: Path) -> None:
     figure = Figure((5.4, 5), layout="constrained")
     axes = figure.subplots()
     counts = np.arange(DEFAULT_TRIALS + 1)
-    low, high = np.transpose([chance_interval(count, DEFAULT_TRIALS, True) for count in counts])
+    low, high = np.transpose(
+        [chance_interval(count, DEFAULT_TRIALS, ERROR_ON_COARSE_MAPS) for count in counts]
+    )
     label = f"the answer's interval, with {DEFAULT_TRIALS} trials"
     axes.fill_between(
         100 * counts / DEFAULT_TRIALS, 100 * low, 100 * high, color="#e3e8ee", label=label

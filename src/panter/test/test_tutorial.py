@@ -35,6 +35,7 @@ def test_it_leads_to_a_mission_that_arrives_a_battery_and_a_film(checkout):
         return json.loads((checkout / "results" / name / "results.json").read_text())
 
     assert "a load of 250 kg" in result("climb")["answer"].split(". ")[0]
+    assert "A finer map would help most" in result("coarse")["answer"]
     assert result("plan")["summary"]["success"] > 0.9
     assert 0 < result("battery")["summary"]["passing"] < 4
     assert (checkout / "results/trip.mp4").exists() or not shutil.which("xvfb-run")

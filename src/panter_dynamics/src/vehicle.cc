@@ -74,7 +74,7 @@ VehicleModel::VehicleModel(const VehicleSettings& settings, const MassProperties
           SharedPart<ChassisShape>(shared_parts, settings.chassis, settings.footprint_height),
           chassis_body, settings.chassis.ground_friction),
       battery(settings.battery),
-      traction_control(settings.traction),
+      traction_control{settings.traction},
       drag_factor(settings.driver.drag_factor),
       mass(settings.driver.mass),
       max_steering_rate(settings.driver.steering.max_rate),

@@ -140,8 +140,8 @@ motors:
   rating: nominal
   layout: all
   traction_control: auto
-  # Off-road tyres are usually rated at this slip. It is near the best on both hard ground and soil.
-  traction_slip: {value: 0.2, source: assumed}
+  # More slip would pull better in soft soil, but would cost side grip on hard ground.
+  traction_slip: {value: 0.15, source: assumed}
   # This is one period of the IMU and one of the control loop.
   traction_delay: {value: 0.02, source: assumed}
   nominal_torque: {value: 32, source: measured}

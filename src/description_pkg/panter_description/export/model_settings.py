@@ -13,6 +13,7 @@ from panter_common import names
 from panter_common.errors import warn
 from panter_common.settings_text import Settings
 from panter_description import sections
+from panter_description.components.rolling_radius import effective_rolling_radius
 from panter_description.components.tir import TyreFile
 from panter_description.mechanics.model_limits import check_rotors, check_stability, check_surfaces
 from panter_description.mechanics.soil import SOIL_LAW
@@ -31,6 +32,12 @@ MODEL_NAMES: Settings = {
     "steering_joints": names.STEERING_JOINTS,
 }
 """The `ModelNames`, by which the Gazebo adapter finds the links and the joints."""
+
+# Traction control allows its whole slip to a wheel whose force is this fraction of the mean load.
+_FULL_SLIP_FRICTION = 0.5
+# It always allows this much. In a hard turn the outer tyres' radius shrinks by about 4 %, which it
+# cannot tell from slip.
+_MIN_TRACTION_SLIP = 0.055
 
 
 def vehicle_for_ground(vehicle: Vehicle, unknown_ground: str | None) -> Vehicle:
@@ -162,10 +169,17 @@ def _motor_settings(vehicle: Vehicle) -> sections.Motors:
 
 def _traction_settings(vehicle: Vehicle) -> Settings:
     has_contact_tyres = vehicle.tyres.model == "contact"
+    slip = vehicle.tyres.contact_slip if has_contact_tyres else vehicle.motors.traction_slip
+    mean_load = vehicle.mass * names.GRAVITY / 4
     return {
-        "slip": vehicle.tyres.contact_slip if has_contact_tyres else vehicle.motors.traction_slip,
+        "slip": slip,
+        "min_slip": min(slip, _MIN_TRACTION_SLIP),
+        "full_torque": _FULL_SLIP_FRICTION * mean_load * vehicle.rolling_radius,
         "delay": vehicle.motors.traction_delay,
-        "rolling_radius": vehicle.rolling_radius,
+        "rolling_radii": [
+            effective_rolling_radius(vehicle.wheels.radius, vehicle.tyre_deflection(load))
+            for load in vehicle.static_loads
+        ],
     }
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from scipy import stats
 
 from panter.missions.uncertainty import Range
 from panter.reporting.result import Row
+from panter_planning.hidden_relief.estimate import HiddenRelief
 
 # The chance of calling any value significant when none matters. Bonferroni's correction divides
 # it among the values that are tested.
@@ -18,11 +19,20 @@ _SIGNIFICANCE_LEVEL = 0.01
 # With fewer trials, the usual t approximation of the p-value is too small.
 _FEW_TRIALS = 30
 _PERMUTATIONS = 19_999
-# The model's own error widens the interval. The real rate of failures along a route may be the
-# first number times higher or lower than in the trials. Causes that no trial has may end the second
-# number's fraction of the trips. On coarse maps, both come from benchmarks/odds/calibration.py. On
-# other ground nothing measures them, and the fraction is assumed.
-_ERROR_ON_COARSE_MAPS, _ERROR_ON_KNOWN_GROUND = (2.0, 0.04), (1.0, 0.01)
+
+
+class ModelError(NamedTuple):
+    """How far the model's chance may be from the true one, however many trials there are."""
+
+    rate_factor: float
+    """The real rate of failures along a route may be this many times higher or lower."""
+    unmodelled: float
+    """Causes that no trial has may end this fraction of the trips."""
+
+
+# benchmarks/odds/calibration.py checks the error on coarse maps. The other two are assumed.
+ERROR_ON_COARSE_MAPS = ModelError(2.0, 0.04)
+_ERROR_ON_UNCHECKED_MAPS, _ERROR_ON_KNOWN_GROUND = ModelError(5.0, 0.1), ModelError(1.0, 0.01)
 
 
 @dataclass(frozen=True)
@@ -51,10 +61,10 @@ class Odds:
 
     @classmethod
     def of(
-        cls, rows: Sequence[Row], ranges: Sequence[Range], *, has_hidden_relief: bool = False
+        cls, rows: Sequence[Row], ranges: Sequence[Range], relief: HiddenRelief | None = None
     ) -> "Odds":
         arrived = np.array([row["completed"] for row in rows])
-        low, high = chance_interval(int(arrived.sum()), len(rows), has_hidden_relief)
+        low, high = chance_interval(int(arrived.sum()), len(rows), model_error(relief))
         # If all trials end alike, another result must show which value matters.
         if arrived.all():
             outcome, key = "the energy used", "energy"
@@ -79,10 +89,16 @@ class Odds:
         return cls(float(arrived.mean()), low, high, outcome, influences)
 
 
-def chance_interval(arrivals: int, trials: int, has_hidden_relief: bool) -> tuple[float, float]:
+def model_error(relief: HiddenRelief | None) -> ModelError:
+    if relief is None:
+        return _ERROR_ON_KNOWN_GROUND
+    return ERROR_ON_COARSE_MAPS if relief.is_checked else _ERROR_ON_UNCHECKED_MAPS
+
+
+def chance_interval(arrivals: int, trials: int, error: ModelError) -> tuple[float, float]:
     """Returns Clopper and Pearson's 95 % interval, widened for the model's own error."""
     interval = stats.binomtest(arrivals, trials).proportion_ci()
-    rate_factor, unmodelled = _ERROR_ON_COARSE_MAPS if has_hidden_relief else _ERROR_ON_KNOWN_GROUND
+    rate_factor, unmodelled = error
     # A chance p is exp(−rate × length), so a rate that is k times higher gives p to the power k.
     return (1 - unmodelled) * interval.low**rate_factor, interval.high ** (1 / rate_factor)
 

@@ -91,7 +91,7 @@ def mission_result(
     if mission.trip is None:
         answer, overview = explain_no_route(conditions, mission), tables.pop()
     else:
-        odds = Odds.of(rows, ranges, has_hidden_relief=relief is not None)
+        odds = Odds.of(rows, ranges, relief)
         route = mission.trip.follower.route
         arrived = [row for row in rows if row["completed"]]
         summary |= {
@@ -111,9 +111,10 @@ def mission_result(
         stretches = stretches_of(route.length, rows)
         sentences = [
             _describe_odds(summary, len(rows)),
+            "" if arrived else _describe_trip_as_given(mission.trip),
             *_warnings(conditions, mission),
             risk_report.describe_failures(stretches),
-            risk_report.describe_map(cell, relief is not None, odds.chance, map_risk),
+            risk_report.describe_map(cell, relief, odds.chance, map_risk),
             _describe_influence(odds, map_risk),
         ]
         answer = " ".join(filter(None, sentences))
@@ -164,12 +165,25 @@ def _describe_odds(summary: Row, trials: int) -> str:
     else:
         answer = f"all {trials} trials (95 % interval: a chance of {low} % or more)"
     answer = f"The vehicle arrives in {answer}"
-    if (seconds := summary["time"]) is not None:
-        time = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
-        charge = math.floor(1000 * summary["state_of_charge"]) / 10 or "under 0.1"
-        answer += f", in {time} and with {charge} % of its charge left"
+    if summary["time"] is not None:
+        answer += f", {_describe_time_and_charge(summary['time'], summary['state_of_charge'])}"
     distance = f"{length:.0f} m" if length < 1000 else f"{length / 1000:.1f} km"
     return f"{answer}, on a route of {distance}."
+
+
+def _describe_time_and_charge(seconds: float, state_of_charge: float) -> str:
+    time = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+    charge = math.floor(1000 * state_of_charge) / 10 or "under 0.1"
+    return f"in {time} and with {charge} % of its charge left"
+
+
+def _describe_trip_as_given(trip: Trip) -> str:
+    """Returns what the trip would take if nothing were uncertain, or no text if it fails then."""
+    if not trip.arrived:
+        return ""
+    end = trip.samples[-1].state
+    outcome = _describe_time_and_charge(end.time, end.state_of_charge)
+    return f"If the ground and the values were exactly as given, it would arrive {outcome}."
 
 
 def _warnings(conditions: Conditions, mission: Mission) -> list[str]:

@@ -7,6 +7,7 @@ from panter.missions.route_risk import Stretch
 from panter.reporting.result import Column, Table
 from panter.terrain.go_no_go import RELIABILITY_NOTE, describe_cells
 from panter_control.routes.route import Route
+from panter_planning.hidden_relief.estimate import COARSEST_CELL, HiddenRelief
 from panter_worlds.world import World
 
 COARSE_MAP_NOTES = (
@@ -50,19 +51,23 @@ def is_mostly_the_map(chance: float, map_risk: float) -> bool:
     return map_risk >= max(_MIN_MAP_RISK, (1 - chance) / 2)
 
 
-def describe_map(cell: float | None, hides_relief: bool, chance: float, map_risk: float) -> str:
+def describe_map(
+    cell: float | None, relief: HiddenRelief | None, chance: float, map_risk: float
+) -> str:
     """Returns the map's cell size and its part of the risk, or no text for an exact world."""
     if cell is None:
         return ""
     cells = f"The map has {describe_cells(cell)}"
-    if not hides_relief:
+    if relief is None:
         return f"{cells}, so it adds no risk of its own, but it does not show rocks or logs."
-    if not map_risk:
-        return f"{cells}, and no failure was traced to the bumps and banks that they may hide."
-    text = (
-        f"{cells}. The bumps and banks that they may hide cause about "
-        f"{100 * map_risk / (1 - chance):.0f} % of the failures."
-    )
+    fraction = map_risk / (1 - chance) if map_risk else 0.0
+    if fraction:
+        amount = "nearly all" if fraction > 0.95 else f"about {100 * fraction:.0f} %"
+        text = f"{cells}. The bumps and banks that they may hide cause {amount} of the failures."
+    else:
+        text = f"{cells}, and no failure was traced to the bumps and banks that they may hide."
+    if not relief.is_checked:
+        text += f" Warning: with cells well over {COARSEST_CELL:g} m, the chance is only a guess."
     if is_mostly_the_map(chance, map_risk):
         text += " A finer map would help most. Without one, walk ahead where the report shows risk."
     return text

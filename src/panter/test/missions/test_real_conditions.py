@@ -11,7 +11,7 @@ import panter
 from panter.following.real_conditions import GNSS_CORRELATION_TIME, DrawnGround, GnssError
 from panter.following.trip import drive_route, follower_for
 from panter.manoeuvres.conditions import Conditions
-from panter.missions.odds import chance_interval
+from panter.missions.odds import chance_interval, model_error
 from panter.missions.route_risk import stretches_of
 from panter_control.routes.route import Route
 from panter_planning.hidden_relief.drawing import draw_ground
@@ -134,9 +134,12 @@ def test_a_poor_gnss_misses_the_goal_as_often_as_rayleighs_distribution_says(pan
     assert found["summary"]["success"] == approx(1 - np.exp(-(2**2) / (2 * 1.7**2)), abs=0.12)
 
 
-@pytest.mark.parametrize("is_coarse", [False, True])
-def test_no_number_of_trials_makes_the_interval_certain(is_coarse):
-    assert chance_interval(100_000, 100_000, is_coarse)[0] < 0.995
+def test_no_number_of_trials_makes_the_interval_certain_and_a_coarser_map_widens_it():
+    maps = [load_world(Terrain(RUGGED, (0, 0), (cell, cell))) for cell in (1, 30, 90)]
+    errors = [model_error(HiddenRelief.of(world)) for world in maps]
+    assert all(chance_interval(100_000, 100_000, error)[0] < 0.995 for error in errors)
+    fine, coarse, unchecked = (np.ptp(chance_interval(50, 100, error)) for error in errors)
+    assert fine < coarse < unchecked
 
 
 def test_the_risk_of_a_stretch_counts_only_the_trials_that_reach_it():

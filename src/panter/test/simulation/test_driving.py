@@ -156,24 +156,47 @@ def test_traction_control_is_on_for_velocity_and_off_for_torque_unless_set():
         with Simulation(vehicle_with(**overrides), surface="hard_snow") as sim:
             return max(sim.run(command, 2).wheel_slips)
 
-    assert slip(Velocity(15)) == approx(0.2, abs=0.03)
-    assert slip(Torque(480), motors__traction_control=True) == approx(0.2, abs=0.03)
+    assert slip(Velocity(15)) < 0.1
+    assert slip(Torque(480), motors__traction_control=True) < 0.1
     assert slip(Torque(480)) > 1
     assert slip(Velocity(15), motors__traction_control=False) > 1
 
 
-@pytest.mark.parametrize("surface", ["ice", "wet_dirt", "sandy_loam"])
-@pytest.mark.parametrize(("slip", "delay"), [(0.1, 0), (0.25, 0), (0.25, 0.2)])
-def test_traction_control_knows_no_surface_and_only_a_late_speed(surface, slip, delay):
+def launch_with_traction_control(surface, slip, delay):
+    """Returns two states that are 0.1 s apart, at full torque and a little over 4 m/s."""
     keys = {"traction_control": True, "traction_slip": slip, "traction_delay": delay}
     motors = {f"motors.{key}": value for key, value in (keys | {"rating": "peak"}).items()}
     with Simulation(panter.load_vehicle(overrides=motors), surface=surface, engine="fast") as sim:
-        before = sim.run(Torque(1800), 20, until=lambda state: state.speed > 4)
-        state = sim.run(Torque(1800), 0.1)
+        before = sim.run(Torque(1800), 30, until=lambda state: state.speed > 4)
+        return before, sim.run(Torque(1800), 0.1)
+
+
+@pytest.mark.parametrize("surface", ["wet_dirt", "gravel"])
+@pytest.mark.parametrize(("slip", "delay"), [(0.1, 0), (0.25, 0), (0.4, 0.03)])
+def test_on_good_grip_traction_control_allows_its_slip_from_a_late_speed(surface, slip, delay):
+    before, state = launch_with_traction_control(surface, slip, delay)
     # At a steady acceleration, the reported speed is that of `delay` seconds ago.
     reported = state.speed - delay * (state.speed - before.speed) / 0.1
-    tread_speed = state.wheel_speeds[0] * sim.vehicle.rolling_radius
-    assert tread_speed == approx((1 + slip) * reported, rel=0.015)
+    assert state.wheel_speeds[2] * 0.335 == approx((1 + slip) * reported, rel=0.015)
+
+
+def test_on_ice_traction_control_allows_less_slip_and_so_keeps_the_side_grip():
+    assert max(launch_with_traction_control("ice", 0.2, 0.02)[1].wheel_slips) < 0.06
+
+
+def test_traction_control_does_not_cut_the_outer_wheels_in_a_hard_turn():
+    tall = vehicle_with(payload__mass=250, payload__position=(0.5, 0, 1.6))
+    with Simulation(tall, surface="dry_asphalt", engine="fast") as sim:
+        rigs.set_motion(sim, 7)
+        state = sim.run(Velocity(7, 0.8), 6)
+    assert state.speed == approx(7, rel=0.01)
+    assert state.wheel_torques[1::2] == approx([max(state.wheel_torques)] * 2)
+
+
+def test_a_long_delay_makes_traction_control_mistake_acceleration_for_slip():
+    # The allowed 0.2 m/s is all used up when the speed has risen by that much within the delay.
+    before, state = launch_with_traction_control("dry_asphalt", 0.02, 0.2)
+    assert 0.5 < (state.speed - before.speed) / 0.1 < 0.2 / 0.2
 
 
 def test_an_empty_battery_stops_the_drive():

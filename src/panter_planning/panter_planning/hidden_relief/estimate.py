@@ -17,6 +17,8 @@ from panter_worlds.world import World
 
 FINEST_CELL = 1.0
 """The cell (m) of the surveys that the estimate was fitted to. Nothing smaller is estimated."""
+COARSEST_CELL = 25.0
+"""The largest cell (m) of the maps that it was fitted to and checked on."""
 
 # The roughness is averaged over about these many cells: for the place itself, and for its region.
 _LOCAL_CELLS, _REGIONAL_CELLS = 0.7, 4.0
@@ -46,6 +48,11 @@ class HiddenRelief:
             slopes *= predictor**exponent
         return cls(terrain, slopes)
 
+    @property
+    def is_checked(self) -> bool:
+        """Whether the map's cell is near enough to those that surveys have checked."""
+        return max(self.terrain.cell) < 1.5 * COARSEST_CELL
+
 
 def octave_factor(cell: float) -> float:
     """Returns the root of the number of octaves that a map with this cell (m) hides."""
@@ -71,5 +78,5 @@ def predictors(terrain: Terrain) -> list[Floats]:
         np.sqrt(ndimage.gaussian_filter(roughness, _LOCAL_CELLS)),
         np.sqrt(ndimage.gaussian_filter(roughness, _REGIONAL_CELLS)),
         np.sqrt(ndimage.gaussian_filter(grades, _LOCAL_CELLS)) + _LEVEL_GRADE,
-        np.full((1, 1), max(terrain.cell), np.float32),
+        np.full((1, 1), min(max(terrain.cell), COARSEST_CELL), np.float32),
     ]

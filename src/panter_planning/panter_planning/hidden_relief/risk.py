@@ -13,9 +13,8 @@ RELIABILITY = 0.9
 MAX_FAILURE_RATE = 0.03
 """No rate (1/m) is higher, so that the planner never takes risky ground for blocked ground."""
 
-# These are the quantile's terms along and across the map's gradient, in hidden slopes. They fit a
-# Rice distribution.
-_ALONG, _ACROSS = 0.9, 1.2
+# These two numbers, in hidden slopes, make `reliable_grade` fit a Rice distribution's quantile.
+_OFFSET, _ROUNDING = 0.9, 0.62
 # The rate (1/m) falls exponentially with the margin, which is the number of hidden slopes between
 # the map's grade and the grade at which the vehicle fails.
 _RATE_AT_NO_MARGIN, _DECAY, _FAILING_UTILISATION = 0.13, 2.3, 0.96
@@ -23,7 +22,7 @@ _RATE_AT_NO_MARGIN, _DECAY, _FAILING_UTILISATION = 0.13, 2.3, 0.96
 
 def reliable_grade(grade: Floats, hidden_slope: Floats) -> Floats:
     """Returns the grade that the true ground stays under, at `RELIABILITY`."""
-    return np.asarray(np.hypot(grade + _ALONG * hidden_slope, _ACROSS * hidden_slope))
+    return np.asarray(_OFFSET * hidden_slope + np.hypot(grade, _ROUNDING * hidden_slope))
 
 
 def failure_rate(utilisation: Floats, hidden_utilisation: Floats) -> Floats:

@@ -31,7 +31,7 @@ READ_IN_PYTHON = {
 # The sensors' own tests cover their keys. The two files are tested with files.
 NOT_TRIED = ("sensors.*", "tyres.file", "motors.efficiency_map")
 # Some keys act only together with one of these.
-BASES = ({}, {"motors.rating": "peak"}, {"payload.mass": 100})
+BASES = ({}, {"motors.rating": "peak"}, {"payload.mass": 100}, {"tyres.model": "contact"})
 
 
 def settings_of(vehicle, world=FLAT):

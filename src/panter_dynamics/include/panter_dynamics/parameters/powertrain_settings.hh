@@ -59,10 +59,13 @@ PANTER_STRUCT(FrictionSettings, PANTER_FRICTION_FIELDS);
   X(double, brake_torque) /* At full brake, Nm */
 PANTER_STRUCT(DrivelineSettings, PANTER_DRIVELINE_FIELDS);
 
-#define PANTER_TRACTION_FIELDS(X)                                                 \
-  X(double, slip)           /* The slip ratio that traction control allows */     \
-  X(double, delay)          /* Of the measured speed of the chassis, s */         \
-  X(double, rolling_radius) /* The one radius that it assumes for all wheels, m */
+/// Traction control.
+#define PANTER_TRACTION_FIELDS(X)                                                              \
+  X(double, slip)                    /* The greatest slip ratio that it allows */              \
+  X(double, min_slip)                /* The slip ratio that it always allows */                \
+  X(double, full_torque)             /* Below this, it allows less slip in proportion, Nm */   \
+  X(double, delay)                   /* Of the measured speed of the chassis, s */             \
+  X(PerWheel<double>, rolling_radii) /* Effective, at the static loads on level ground, m */
 PANTER_STRUCT(TractionSettings, PANTER_TRACTION_FIELDS);
 
 /// The vehicle file's section `battery`.

@@ -1,23 +1,24 @@
 // Traction control, which reduces a motor's torque when its wheel spins or locks.
 #pragma once
 
+#include <utility>
+
 #include "panter_dynamics/powertrain/driveline.hh"
 
 namespace panter {
 
 /// It has only what a real vehicle measures. The motor's drive reads its own speed and torque. The
 /// IMU and the GNSS receiver give the chassis' motion, with a delay. It does not know the surface,
-/// the wheel's load or the shape of the ground, so it allows the same slip everywhere.
+/// the wheel's load or the shape of the ground.
 struct TractionControl {
-  explicit TractionControl(const TractionSettings& settings)
-      : slip(settings.slip), delay(settings.delay), rolling_radius(settings.rolling_radius) {}
-
-  double slip, delay, rolling_radius;  // As in TractionSettings
+  TractionSettings settings;
 
   struct State {
     /// The speed (m/s) at which the wheel's tread would roll with no slip, as last reported.
     double reference_speed = 0;
-    bool has_reference = false;
+    /// The torque (Nm) that the ground took in the last step, and the filtered size of that torque.
+    double last_resisting = 0, ground_torque = 0;
+    bool has_started = false;
   };
 
   /// Returns the torques that keep the wheel's slip within the limit. The range always includes
@@ -25,24 +26,39 @@ struct TractionControl {
   ///
   /// `chassis_speed` is the speed of the chassis at this wheel, in the direction of the wheel
   /// (m/s). `wheel_speed` is in rad/s.
-  TorqueRange AllowedTorques(State& state, double chassis_speed, const Driveline& driveline,
-                             const Driveline::State& shaft, double wheel_speed, double dt) const {
-    // The delay is modelled as a first-order lag.
-    const double response = state.has_reference ? dt / (delay + dt) : 1;
-    state = {state.reference_speed + response * (chassis_speed - state.reference_speed), true};
-
-    const double slip_speed = wheel_speed * rolling_radius - state.reference_speed;
-    const double allowed = std::max(slip * std::abs(state.reference_speed), kMinSlipSpeed);
+  TorqueRange AllowedTorques(State& state, int wheel, double chassis_speed,
+                             const Driveline& driveline, const Driveline::State& shaft,
+                             double wheel_speed, double dt) const {
     const double resisting = driveline.ResistingTorque(shaft, wheel_speed, dt);
-    const double gain = driveline.inertia / rolling_radius / std::max(kResponseTime, 3 * dt);
-    return {std::min(0.0, resisting - gain * (allowed + slip_speed)),
-            std::max(0.0, resisting + gain * (allowed - slip_speed))};
+    if (!state.has_started) state = {chassis_speed, resisting, 0, true};
+    const double last_resisting = std::exchange(state.last_resisting, resisting);
+    state.ground_torque += (std::abs(resisting) - state.ground_torque) * dt / (kFilterTime + dt);
+    // The delay is modelled as a first-order lag.
+    const double acceleration = (chassis_speed - state.reference_speed) / (settings.delay + dt);
+    state.reference_speed += acceleration * dt;
+
+    // On slippery ground a tyre's force peaks at a small slip. More slip would only cost side grip.
+    const double slip = std::clamp(settings.slip * state.ground_torque / settings.full_torque,
+                                   settings.min_slip, settings.slip);
+    const double allowed = std::max(slip * std::abs(state.reference_speed), kMinSlipSpeed);
+    const double radius = settings.rolling_radii[wheel], inertia = driveline.inertia / radius;
+    const double slip_speed = wheel_speed * radius - state.reference_speed;
+
+    // Each limit is the torque that keeps the present slip, plus a proportional term. It uses the
+    // wider of two steps' values, because with a heavy rotor they can alternate.
+    const double gain = inertia / std::max(kResponseTime, 3 * dt);
+    const double low = std::min(resisting, last_resisting) + inertia * acceleration;
+    const double high = std::max(resisting, last_resisting) + inertia * acceleration;
+    return {std::min(0.0, low - gain * (allowed + slip_speed)),
+            std::max(0.0, high + gain * (allowed - slip_speed))};
   }
 
   /// This much slip (m/s) is allowed even at rest, or the tyre's force would build up too slowly.
   static constexpr double kMinSlipSpeed = 0.2;
   /// The drive removes an excess of slip with this time constant (s).
   static constexpr double kResponseTime = 0.02;
+  /// The time constant (s) of the filter on the ground's torque.
+  static constexpr double kFilterTime = 0.05;
 };
 
 }  // namespace panter

@@ -132,7 +132,7 @@ inline void AddDriveForces(const VehicleModel& model, const Kinematics& now, con
     TorqueRange allowed;
     if (request.traction_control) {
       const double chassis_speed = ChassisSpeedAtWheel(model, now, i);
-      allowed = model.traction_control.AllowedTorques(state.traction_control[i], chassis_speed,
+      allowed = model.traction_control.AllowedTorques(state.traction_control[i], i, chassis_speed,
                                                       driveline, shaft, speed, dt);
     } else {
       state.traction_control[i] = {};

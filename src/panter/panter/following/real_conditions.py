@@ -58,7 +58,8 @@ class DrawnGround:
     def start(self, sim: Simulation, follower: Follower, seconds: float) -> None:
         """Draws the ground for the first `seconds`, and lets the vehicle settle on it."""
         patch = self._draw(sim, follower, seconds)
-        # The start was checked on the map. A wheel that the relief moves past the edge is no error.
+        # The start was already checked on the map. The wide margin stops a second refusal, if the
+        # relief tilts the vehicle so that a wheel is just past the map's edge.
         world = World(patch.name, replace(patch, margin=patch.size))
         pose, stepper = start_pose(sim.vehicle.stance, world, follower.route.start), sim.stepper()
         stepper.set_pose(pose)

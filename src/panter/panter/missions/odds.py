@@ -27,7 +27,7 @@ class ModelError(NamedTuple):
     rate_factor: float
     """The real rate of failures along a route may be this many times higher or lower."""
     unmodelled: float
-    """Causes that no trial has may end this fraction of the trips."""
+    """Things that the trials leave out, such as rocks, may stop this fraction of the trips."""
 
 
 # benchmarks/odds/calibration.py checks the error on coarse maps. The other two are assumed.

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _MAX_POINTS = 1500
 # A map shows at least this much ground (m) round the mission.
 _SURROUNDINGS = 25.0
-_RISK_LABEL = "Fail here, of those that come (%)"
+_RISK_LABEL = "Fail here, of those that get this far (%)"
 
 _Cells = tuple[slice, slice]
 _Layer = Callable[["Axes", Mission, Terrain, _Cells], None]
@@ -69,8 +69,9 @@ def mission_plots(mission: Mission, rows: Sequence[Row], median: Trip | None) ->
         Series("limit", stations, KMH * route.limits_at(stations), "dashed"),
     ]
     charge = [Series("", distances, [100 * sample.state.state_of_charge for sample in samples])]
-    if len(failure_stations):
-        draw_risk = functools.partial(_draw_risk, stretches=stretches_of(route.length, rows))
+    stretches = stretches_of(route.length, rows)
+    if any(stretch.failures for stretch in stretches):
+        draw_risk = functools.partial(_draw_risk, stretches=stretches)
         plots.insert(1, Plot("Risk along the route", "Distance (m)", _RISK_LABEL, draw=draw_risk))
     return [
         *plots,
@@ -97,7 +98,7 @@ def _draw_risk(axes: Axes, stretches: Sequence[Stretch]) -> None:
     )
     if len(reached) < len(stretches):
         span = reached[-1].end, stretches[-1].end
-        axes.axvspan(*span, fill=False, hatch="//", color="#999999", label="no trial came here")
+        axes.axvspan(*span, fill=False, hatch="//", color="#999999", label="no trial got this far")
 
 
 def _draw_map(axes: Axes, mission: Mission, rows: Sequence[Row], layer: _Layer) -> None:

@@ -14,6 +14,7 @@ from panter.missions.no_route import explain_no_route
 from panter.missions.odds import Odds
 from panter.missions.plots import mission_plots
 from panter.missions.route_risk import stretches_of
+from panter.missions.trials import MapRisk
 from panter.missions.uncertainty import FRICTION, Range
 from panter.reporting.result import Column, Result, Row, Table
 from panter.terrain import go_no_go
@@ -77,16 +78,14 @@ def mission_result(
     rows: Sequence[Row],
     median_trip: Trip | None,
     *,
-    map_risk: float,
+    map_risk: MapRisk,
     has_default_ranges: bool,
 ) -> Result:
-    """Returns the mission's result. `rows` has one row for each trial.
-
-    `map_risk` is the fraction of them that failed only because of the relief that the map hides.
-    """
+    """Returns the mission's result. `rows` has one row for each trial."""
     cell, relief = conditions.world.map_cell, mission.mobility_map.traversability.relief
     summary = {"found": mission.trip is not None, **dict.fromkeys(SUMMARY_KEYS), "cell": cell}
     tables, surfaces = [_limits_table(mission)], [conditions.surface]
+    gnss_key = f"sensors.{conditions.vehicle.main_sensor('gnss')}.horizontal_noise"
     notes = [*(risk_report.COARSE_MAP_NOTES if relief else ()), *_NOTES]
     if mission.trip is None:
         answer, overview = explain_no_route(conditions, mission), tables.pop()
@@ -99,7 +98,7 @@ def mission_result(
             "success": odds.chance,
             "success_low": odds.low,
             "success_high": odds.high,
-            "map_risk": map_risk,
+            "map_risk": map_risk.fraction_of_failures * (1 - odds.chance),
         }
         if arrived:
             summary["time"] = median(row["time"] for row in arrived)
@@ -111,18 +110,20 @@ def mission_result(
         stretches = stretches_of(route.length, rows)
         sentences = [
             _describe_odds(summary, len(rows)),
-            "" if arrived else _describe_trip_as_given(mission.trip),
             *_warnings(conditions, mission),
-            risk_report.describe_failures(stretches),
+            "" if arrived else _describe_trip_as_given(mission.trip),
+            risk_report.describe_failures(rows, stretches),
             risk_report.describe_map(cell, relief, odds.chance, map_risk),
             _describe_influence(odds, map_risk),
         ]
         answer = " ".join(filter(None, sentences))
         overview, surfaces = _influences_table(odds), surfaces_under(route, conditions)
         tables.insert(0, _endings_table(rows))
-        if odds.chance < 1:
+        if any(stretch.failures for stretch in stretches):
             tables.insert(0, risk_report.places_table(conditions.world, route, stretches))
         answer += f" The {mission.mobility_map.limits.describe_slope_limit(surfaces)}."
+        if all(uncertain.key != gnss_key for uncertain in ranges):
+            answer += f" The GNSS error is {conditions.vehicle.parameters[gnss_key].value:g} m."
         if has_default_ranges:
             varied = ", ".join(map(_describe_range, ranges))
             answer += f" No uncertainty was given, so the default ranges are assumed: {varied}."
@@ -132,6 +133,7 @@ def mission_result(
         "motors",
         "battery",
         "suspension",
+        gnss_key,
         *(f"surfaces.{name}" for name in surfaces),
     )
     return Result(
@@ -163,7 +165,8 @@ def _describe_odds(summary: Row, trials: int) -> str:
     if chance < 1:
         answer = f"{percent} % of {trials} trials (95 % interval: {low} to {high} %)"
     else:
-        answer = f"all {trials} trials (95 % interval: a chance of {low} % or more)"
+        count = f"all {trials} trials" if trials > 1 else "its one trial"
+        answer = f"{count} (95 % interval: a chance of {low} % or more)"
     answer = f"The vehicle arrives in {answer}"
     if summary["time"] is not None:
         answer += f", {_describe_time_and_charge(summary['time'], summary['state_of_charge'])}"
@@ -187,9 +190,11 @@ def _describe_trip_as_given(trip: Trip) -> str:
 
 
 def _warnings(conditions: Conditions, mission: Mission) -> list[str]:
-    """Returns the sentences on a route that fails on the map itself, or that keeps no margin."""
+    """Returns the sentences on a very coarse map, and on a route that fails or keeps no margin."""
     remarks = []
     assert mission.trip is not None
+    if (relief := mission.mobility_map.traversability.relief) and not relief.is_checked:
+        remarks.append("Warning: the map is so coarse that this chance is only a guess.")
     if not mission.trip.arrived:
         remarks.append(f"With the values as given, it {describe_failure(conditions, mission.trip)}")
     if mission.safety_level is SafetyLevel.OVER_SLOPE_LIMIT:
@@ -198,10 +203,11 @@ def _warnings(conditions: Conditions, mission: Mission) -> list[str]:
         remarks.append(
             "Warning: no route keeps a margin, and this one goes near the vehicle's limits."
         )
-    return remarks
+    route = mission.trip.follower.route
+    return [*remarks, risk_report.describe_doubtful_ground(mission.mobility_map, route)]
 
 
-def _describe_influence(odds: Odds, map_risk: float) -> str:
+def _describe_influence(odds: Odds, map_risk: MapRisk) -> str:
     if not (odds.influences and odds.influences[0].is_significant):
         return ""
     key = odds.influences[0].range.key

@@ -3,17 +3,23 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from panter.following.trip import ending_label
+from panter.manoeuvres.verdict import Ending
 from panter.missions.route_risk import Stretch
-from panter.reporting.result import Column, Table
+from panter.missions.trials import MapRisk
+from panter.reporting.result import Column, Row, Table
 from panter.terrain.go_no_go import RELIABILITY_NOTE, describe_cells
+from panter_control.routes.follower import GOAL_RADIUS
 from panter_control.routes.route import Route
-from panter_planning.hidden_relief.estimate import COARSEST_CELL, HiddenRelief
+from panter_planning.hidden_relief.estimate import HiddenRelief
+from panter_planning.mobility.mobility_map import MobilityMap
+from panter_planning.mobility.traversability import NoGoReason
 from panter_worlds.world import World
 
 COARSE_MAP_NOTES = (
-    "Each trial drives its own ground. It passes through every point of the map, and between them "
-    "it has random bumps and banks, whose size is estimated from the map's own roughness. The "
-    "map's part of the risk is found by driving failed trials again without them.",
+    "Each trial drives on its own ground. That ground passes through every point of the map. "
+    "Between the points it has random bumps and banks, whose size is estimated from the map's own "
+    "roughness.",
     "The places where trials fail show where the map suggests rough ground. The real obstacle may "
     "lie elsewhere, or be absent: only a look or a finer map can tell.",
     RELIABILITY_NOTE,
@@ -22,10 +28,19 @@ COARSE_MAP_NOTES = (
 _MAX_PLACES = 5
 # Below this fraction of the trials, a finer map would gain too little to advise it.
 _MIN_MAP_RISK = 0.02
+# The answer says so if more than this fraction of the route is on ground that may be too steep.
+_MAX_DOUBTFUL_FRACTION = 0.05
+_EXPLANATIONS = {
+    ending_label(Ending.SLID): ", which counts as a failure even if the vehicle then drives on",
+    ending_label(Ending.MISSED_THE_GOAL): (
+        f": the error of the GNSS stops the vehicle more than {GOAL_RADIUS:g} m from it"
+    ),
+}
 _PLACE_COLUMNS = (
     Column("start", "From", "m", ".0f"),
     Column("end", "To", "m", ".0f"),
-    Column("risk", "Fail here", "% of those that come", ".0f"),
+    Column("trials", "Get this far", "trials"),
+    Column("failures", "Fail here", "trials"),
     Column("ending", "Usual ending"),
     Column("x", "x", "m", ".0f"),
     Column("y", "y", "m", ".0f"),
@@ -34,40 +49,53 @@ _PLACE_COLUMNS = (
 )
 
 
-def describe_failures(stretches: Sequence[Stretch]) -> str:
-    """Returns the commonest ending and the worst stretch, or no text if no trial failed."""
-    endings = sum((stretch.endings for stretch in stretches), Counter[str]())
+def describe_failures(rows: Sequence[Row], stretches: Sequence[Stretch]) -> str:
+    """Returns the commonest ending and where most trials fail, or no text if none failed."""
+    endings = Counter(row["ending"] for row in rows if not row["completed"])
     if not endings:
         return ""
     (ending, count), worst = endings.most_common(1)[0], _worst_first(stretches)[0]
-    return (
-        f'{count} of the {endings.total()} that fail end as "{ending}". The worst stretch is '
-        f"{worst.start:.0f} to {worst.end:.0f} m along, where {worst.failures} fail."
-    )
+    text = f'The commonest failure is "{ending}" ({count} of {endings.total()})'
+    text += f"{_EXPLANATIONS.get(ending, '')}."
+    if worst.failures:
+        span = f"{worst.start:.0f} to {worst.end:.0f} m"
+        text += f" The stretch with the most failures ({worst.failures}) is {span} along."
+    return text
 
 
-def is_mostly_the_map(chance: float, map_risk: float) -> bool:
+def describe_doubtful_ground(mobility_map: MobilityMap, route: Route) -> str:
+    """Returns how much of the route a coarse map cannot call go, or no text if that is little."""
+    cells = mobility_map.terrain.nearest_node(route.points.real, route.points.imag)
+    fraction = (mobility_map.no_go[cells] == NoGoReason.SLOPE).mean()
+    if mobility_map.traversability.relief is None or fraction <= _MAX_DOUBTFUL_FRACTION:
+        return ""
+    amount = "nearly all" if fraction > 0.95 else f"{100 * fraction:.0f} %"
+    return f"Warning: {amount} of the route is on ground that may be too steep."
+
+
+def is_mostly_the_map(chance: float, map_risk: MapRisk) -> bool:
     """Returns whether a finer map would help more than knowing the uncertain values."""
-    return map_risk >= max(_MIN_MAP_RISK, (1 - chance) / 2)
+    fraction = map_risk.fraction_of_failures
+    return fraction >= 0.5 and fraction * (1 - chance) >= _MIN_MAP_RISK
 
 
 def describe_map(
-    cell: float | None, relief: HiddenRelief | None, chance: float, map_risk: float
+    cell: float | None, relief: HiddenRelief | None, chance: float, map_risk: MapRisk
 ) -> str:
     """Returns the map's cell size and its part of the risk, or no text for an exact world."""
     if cell is None:
         return ""
-    cells = f"The map has {describe_cells(cell)}"
+    text = f"The map has {describe_cells(cell)}"
     if relief is None:
-        return f"{cells}, so it adds no risk of its own, but it does not show rocks or logs."
-    fraction = map_risk / (1 - chance) if map_risk else 0.0
-    if fraction:
-        amount = "nearly all" if fraction > 0.95 else f"about {100 * fraction:.0f} %"
-        text = f"{cells}. The bumps and banks that they may hide cause {amount} of the failures."
-    else:
-        text = f"{cells}, and no failure was traced to the bumps and banks that they may hide."
-    if not relief.is_checked:
-        text += f" Warning: with cells well over {COARSEST_CELL:g} m, the chance is only a guess."
+        return f"{text}, and is taken as exact. Rocks and logs are not in it."
+    if not map_risk.repeated:
+        return f"{text}, and the trials include the bumps and banks that it may hide."
+    fraction = map_risk.fraction_of_failures
+    amount = "nearly all" if fraction > 0.95 else f"about {100 * fraction:.0f} %"
+    text += (
+        f". The bumps and banks that it may hide cause {amount if fraction else 'none'} of the "
+        f"failures: without them, {map_risk.arrived} of {map_risk.repeated} failed trials arrive."
+    )
     if is_mostly_the_map(chance, map_risk):
         text += " A finer map would help most. Without one, walk ahead where the report shows risk."
     return text
@@ -84,7 +112,8 @@ def places_table(world: World, route: Route, stretches: Sequence[Stretch]) -> Ta
             {
                 "start": stretch.start,
                 "end": stretch.end,
-                "risk": 100 * stretch.risk,
+                "trials": stretch.trials,
+                "failures": stretch.failures,
                 "ending": stretch.endings.most_common(1)[0][0],
                 "x": middle.real,
                 "y": middle.imag,

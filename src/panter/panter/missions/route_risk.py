@@ -1,5 +1,6 @@
 """Finds where along a route the trials fail, so that a team knows where to walk ahead and look."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -7,10 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from panter.following.trip import ending_label
+from panter.manoeuvres.verdict import Ending
 from panter.reporting.result import Row
 
 # A route is cut into at most this many stretches. Their length is a multiple of this (m).
 _MAX_STRETCHES, _LENGTH_STEP = 40, 20.0
+# These endings say nothing about the ground at the place where they happen.
+_NOT_DUE_TO_THE_GROUND = set(map(ending_label, (Ending.BATTERY_EMPTY, Ending.MISSED_THE_GOAL)))
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,7 @@ class Stretch:
     trials: int
     """How many trials came as far as its start."""
     endings: Counter[str]
-    """How the trials that failed in it ended."""
+    """How the trials ended that its ground stopped."""
 
     @property
     def failures(self) -> int:
@@ -29,7 +34,7 @@ class Stretch:
 
     @property
     def risk(self) -> float:
-        """The chance that a vehicle that comes here fails here. It is NaN if no trial came."""
+        """The chance that its ground stops a vehicle that gets this far, or NaN if none did."""
         return self.failures / self.trials if self.trials else math.nan
 
 
@@ -37,13 +42,11 @@ def stretches_of(length: float, rows: Sequence[Row]) -> list[Stretch]:
     """Returns the stretches of a route of this length (m), in order. `rows` are its trials."""
     step = _LENGTH_STEP * math.ceil(length / _MAX_STRETCHES / _LENGTH_STEP)
     edges = np.r_[np.arange(max(round(length / step), 1)) * step, length]
-    endings = [Counter[str]() for _ in edges[1:]]
-    for row in rows:
-        if not row["completed"]:
-            index = np.searchsorted(edges[1:-1], row["failed_at"], side="right")
-            endings[index][row["ending"]] += 1
-    stretches, trials = [], len(rows)
-    for start, end, counts in zip(edges.tolist(), edges[1:].tolist(), endings, strict=False):
-        stretches.append(Stretch(start, end, trials, counts))
-        trials -= counts.total()
+    stretches = []
+    failed = [row for row in rows if not row["completed"]]
+    indices = np.searchsorted(edges[1:-1], [row["failed_at"] for row in failed], side="right")
+    for index, (start, end) in enumerate(itertools.pairwise(edges.tolist())):
+        endings = (row["ending"] for row in itertools.compress(failed, indices == index))
+        counts = Counter(ending for ending in endings if ending not in _NOT_DUE_TO_THE_GROUND)
+        stretches.append(Stretch(start, end, len(rows) - int((indices < index).sum()), counts))
     return stretches

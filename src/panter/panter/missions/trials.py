@@ -34,8 +34,22 @@ _Job = list[tuple[int, Draw]]
 _JOB_SECONDS, _MAX_TRIALS_PER_JOB = 5000, 25
 # The trials are divided into about this many jobs or more, so that several workers have work.
 _MIN_JOBS = 8
-# At most this fraction of the trials is driven again, to find the map's part of the risk.
-_REPEATED_FRACTION = 0.15
+# To find the map's part of the risk, this fraction of the trials is driven again, or this number if
+# that is more.
+_REPEATED_FRACTION, _MIN_REPEATED = 0.15, 10
+
+
+@dataclass(frozen=True)
+class MapRisk:
+    """The map's part of the risk, from failed trials that were driven again on the map as it is."""
+
+    repeated: int = 0
+    arrived: int = 0
+    """How many of the repeated trials then arrived. They had failed because of the map."""
+
+    @property
+    def fraction_of_failures(self) -> float:
+        return self.arrived / self.repeated if self.repeated else 0.0
 
 
 @dataclass(frozen=True)
@@ -99,20 +113,17 @@ def run_trials(
     )
 
 
-def map_risk(setup: TrialSetup, draws: Sequence[Draw], rows: Sequence[Row], pool: Pool) -> float:
-    """Returns the fraction of all trials that fail only because of the relief that the map hides.
-
-    Some of the failed trials are driven again on the map as it is, with the same values and the
-    same GNSS error. Those that then arrive had failed because of the map.
-    """
+def map_risk(setup: TrialSetup, draws: Sequence[Draw], rows: Sequence[Row], pool: Pool) -> MapRisk:
+    """Drives some failed trials again with no hidden relief, but with the same values and GNSS."""
     failed = [number for number, row in enumerate(rows) if not row["completed"]]
     if setup.relief is None or not failed:
-        return 0.0
+        return MapRisk()
     # The draws are in a random order, so the first ones are a fair sample.
-    jobs = setup.make_jobs(draws, failed[: math.ceil(_REPEATED_FRACTION * len(rows))])
+    count = max(math.ceil(_REPEATED_FRACTION * len(rows)), _MIN_REPEATED)
+    jobs = setup.make_jobs(draws, failed[:count])
     outcomes = pool.as_finished(replace(setup, relief=None).run_job, jobs)
     arrived = [row["completed"] for _, outcome in outcomes for _, row in outcome.result()]
-    return sum(arrived) / len(arrived) * len(failed) / len(rows)
+    return MapRisk(len(arrived), sum(arrived))
 
 
 def median_trip(setup: TrialSetup, draws: Sequence[Draw], rows: Sequence[Row]) -> Trip | None:

@@ -273,7 +273,7 @@ RULES = (
     Rule(
         "sensors.*.type sensors.*.enabled sensors.*.position sensors.*.rpy",
         lambda run, name: not (run.has(Feature.WINDOW) or _reads(run, name, Feature.IMU)),
-        "this run does not read that sensor. Without ROS only the first IMU is simulated, for "
+        "this run does not publish that sensor. Without ROS only the first IMU is simulated, for "
         "--record and for a log that has its signals. Use a ROS launch",
     ),
     Rule(

@@ -131,6 +131,7 @@ def test_a_poor_gnss_misses_the_goal_as_often_as_rayleighs_distribution_says(pan
     found = panter_cli("mission", *arguments).json
     assert found["summary"]["cell"] is None
     assert {row["ending"] for row in found["rows"]} == {"arrived", "missed the goal"}
+    assert "the error of the GNSS stops" in found["answer"] and "stretch" not in found["answer"]
     assert found["summary"]["success"] == approx(1 - np.exp(-(2**2) / (2 * 1.7**2)), abs=0.12)
 
 
@@ -144,9 +145,10 @@ def test_no_number_of_trials_makes_the_interval_certain_and_a_coarser_map_widens
 
 def test_the_risk_of_a_stretch_counts_only_the_trials_that_reach_it():
     failures = [{"completed": False, "ending": "slid", "failed_at": at} for at in (5, 19, 45, 65)]
-    stretches = stretches_of(65, [*failures, {"completed": True}, {"completed": True}])
+    empty = {"completed": False, "ending": "out of charge", "failed_at": 30}
+    stretches = stretches_of(65, [*failures, empty, {"completed": True}])
     found = [(stretch.start, stretch.end, stretch.risk) for stretch in stretches]
-    assert found == [(0, 20, 2 / 6), (20, 40, 0), (40, 65, 2 / 4)]
+    assert found == [(0, 20, 2 / 6), (20, 40, 0), (40, 65, 2 / 3)]
 
 
 @pytest.mark.parametrize("cell", [5, 10, 25])

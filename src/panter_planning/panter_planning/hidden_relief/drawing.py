@@ -1,9 +1,11 @@
 """Draws a random ground that agrees with a map, and has the relief that the map hides.
 
-This is conditional simulation, as in geostatistics. The relief is a sum of octaves of value noise.
-What it would add at the map's own nodes is interpolated and taken away again, so the ground passes
-through every node. The ground is a function of the seed and the position alone, so any window of it
-can be drawn by itself.
+This is conditional simulation, as in geostatistics. The relief is a sum of octaves: layers of
+smooth random waves (value noise), each about half as long as the one before.
+
+What the relief would add at the map's own nodes is interpolated and taken away again, so the ground
+passes through every node. The ground is a function of the seed and the position alone, so any
+window of it can be drawn by itself.
 """
 
 import math
@@ -18,7 +20,7 @@ from panter_worlds.ground.terrain import Terrain, Window
 
 Indices = NDArray[np.int64]
 
-# The shortest waves have this spacing (m). They then twist a vehicle as much as real ground does.
+# The shortest waves have this spacing (m). Shorter ones would be rougher than lidar surveys are.
 _FINEST_SPACING = 1.5
 # Value noise with heights of this many times its spacing has an RMS slope of 1, once it is made to
 # pass through the map's nodes.

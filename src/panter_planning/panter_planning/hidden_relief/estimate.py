@@ -55,7 +55,7 @@ class HiddenRelief:
 
 
 def octave_factor(cell: float) -> float:
-    """Returns the root of the number of octaves that a map with this cell (m) hides."""
+    """Returns the square root of the number of octaves that a map with this cell (m) hides."""
     return math.sqrt(math.log2(cell / (math.sqrt(2) * FINEST_CELL)))
 
 

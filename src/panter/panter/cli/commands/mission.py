@@ -75,7 +75,7 @@ def command(**arguments: Any) -> None:
     from panter.missions import exports
     from panter.missions.mission import judge_route, plan_mission
     from panter.missions.report import mission_result
-    from panter.missions.trials import TrialSetup, map_risk, median_trip, run_trials
+    from panter.missions.trials import MapRisk, TrialSetup, map_risk, median_trip, run_trials
 
     route_inputs = (
         (route_or_points.points, route_or_points.speed_limits)
@@ -93,7 +93,7 @@ def command(**arguments: Any) -> None:
                 mission = judge_route(conditions, route_or_points, speed)
             else:
                 mission = plan_mission(conditions, route_or_points, speed)
-            rows, files, median, surfaces, risk = [], {}, None, [], 0.0
+            rows, files, median, surfaces, risk = [], {}, None, [], MapRisk()
             if mission.trip:
                 follower = mission.trip.follower
                 surfaces = surfaces_under(follower.route, conditions)

@@ -1,6 +1,8 @@
 """Measures the time and the memory of a mission of 2 km on a million cells, with 200 trials.
 
-./run python benchmarks/mission.py [SURFACE]
+    ./run python benchmarks/mission.py [SURFACE [OTHER_CHECKOUT/run]]
+
+With another checkout's `run`, it then runs the same mission there, and prints the ratio.
 """
 
 import contextlib
@@ -30,24 +32,34 @@ def megabytes(process: psutil.Process) -> float:
     return total / 2**20
 
 
-def main(surface: str = "dry_dirt") -> int:
+def measure(python: list[str], folder: str, surface: str) -> tuple[float, float]:
+    """Runs the mission with this Python, and returns its time (s) and its peak memory (MB)."""
+    out = tempfile.mkdtemp(dir=folder)
+    command = [*python, "-m", "panter", "mission", "--world", "hills", "--out", out]
+    command += ["--from", "-720,-700", "--to", "700,720", "--surface", surface, "--jobs", "2"]
+    start_time, peak = time.monotonic(), 0.0
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                peak = max(peak, megabytes(psutil.Process(process.pid)))
+            time.sleep(0.25)
+    seconds = time.monotonic() - start_time
+    print(json.loads(Path(out, "results.json").read_text())["answer"])
+    print(f"It took {seconds:.0f} s and {peak:.0f} MB.")
+    return seconds, peak
+
+
+def main(surface: str = "dry_dirt", other_run: str = "") -> int:
     random = np.random.RandomState(0)
     hills = 16 * band_noise(random, 1024, 90, 400) + 0.5 * band_noise(random, 1024, 10, 40)
     with tempfile.TemporaryDirectory() as folder:
         write_world_folder(
             Terrain(hills[:NODES, :NODES], (-1000, -1000), (CELL, CELL)), Path(folder, "hills")
         )
-        command = [sys.executable, "-m", "panter", "mission", "--world", "hills", "--out", "out"]
-        command += ["--from", "-720,-700", "--to", "700,720", "--surface", surface, "--jobs", "2"]
-        start_time, peak = time.monotonic(), 0.0
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-            while process.poll() is None:
-                with contextlib.suppress(psutil.Error):
-                    peak = max(peak, megabytes(psutil.Process(process.pid)))
-                time.sleep(0.25)
-        seconds = time.monotonic() - start_time
-        print(json.loads(Path(folder, "out", "results.json").read_text())["answer"])
-    print(f"It took {seconds:.0f} s and {peak:.0f} MB.")
+        seconds, peak = measure([sys.executable], folder, surface)
+        if other_run:
+            other_seconds, _ = measure([str(Path(other_run).resolve()), "python"], folder, surface)
+            print(f"This checkout takes {seconds / other_seconds:.2f} times as long as the other.")
     return int(seconds > 120 or peak > 1000)
 
 

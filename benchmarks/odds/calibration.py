@@ -3,8 +3,8 @@
     PANTER_REFERENCE_DATA=FOLDER ./run python benchmarks/odds/calibration.py [--plot FILE]
 
 Routes between seeded pairs of points are planned on coarse copies of 1 m lidar surveys, for a laden
-vehicle on wet dirt. Each is then driven on the survey itself, exactly as `panter follow` drives. A
-second route is planned with no regard for hidden relief, to show what that regard gains.
+vehicle on wet dirt. Each is then driven on the survey itself, exactly as `panter follow` drives.
+For the first pairs of each site, a second route is planned as if the map were exact: the baseline.
 """
 
 import argparse
@@ -32,7 +32,8 @@ from panter_planning.mobility.mobility_map import MobilityMap
 from panter_planning.mobility.traversability import Traversability
 from panter_worlds.ground.terrain import Terrain
 
-PAIRS = {"quebec": 80, "bragg": 25, sites.EXAMPLE_SITE: 15}
+PAIRS = {"quebec": 76, "bragg": 25, sites.EXAMPLE_SITE: 12}
+BASELINE_PAIRS = 40
 MIN_DISTANCE, MAX_DISTANCE, BORDER = 100, 350, 25  # m
 
 
@@ -85,7 +86,7 @@ def run_route(options: argparse.Namespace, case: tuple[str, int, int]) -> dict:
         arrivals = sum(setup.drive(*trial).arrived for trial in enumerate(values))
         length = mission.trip.follower.route.length
         row |= {"arrivals": arrivals, "trials": options.trials, "length": length}
-    if not options.no_baseline:
+    if number < BASELINE_PAIRS:
         as_exact = mobility_map(site, options.half, cell, has_relief=False)
         row["baseline_ending"] = ending_on_survey(plan_on(conditions, as_exact, points), survey)
     return row
@@ -98,7 +99,6 @@ def main() -> int:
     parser.add_argument("--sites", choices=PAIRS, nargs="+", default=list(PAIRS))
     parser.add_argument("--pairs", type=int, help="at most this many pairs on each site")
     parser.add_argument("--trials", type=int, default=20)
-    parser.add_argument("--no-baseline", action="store_true")
     parser.add_argument("--rows", type=Path, help="keep each route's result here, and resume")
     parser.add_argument("--plot", type=Path, help="write the reliability diagram here")
     options = parser.parse_args()

@@ -24,15 +24,19 @@ _PERMUTATIONS = 19_999
 class ModelError(NamedTuple):
     """How far the model's chance may be from the true one, however many trials there are."""
 
-    rate_factor: float
-    """The real rate of failures along a route may be this many times higher or lower."""
+    rate_increase: float
+    """The real rate of failures along a route may be this many times higher."""
+    rate_decrease: float
+    """The rate of those failures that hidden relief causes may be this many times lower."""
     unmodelled: float
     """Things that the trials leave out, such as rocks, may stop this fraction of the trips."""
 
 
-# benchmarks/odds/calibration.py checks the error on coarse maps. The other two are assumed.
-ERROR_ON_COARSE_MAPS = ModelError(2.0, 0.04)
-_ERROR_ON_UNCHECKED_MAPS, _ERROR_ON_KNOWN_GROUND = ModelError(5.0, 0.1), ModelError(1.0, 0.01)
+# The error on coarse maps was chosen to cover the results of benchmarks/odds/calibration.py. It is
+# not symmetric, because smooth, steep hills look like rugged ground on such a map. The other two
+# errors are assumed.
+ERROR_ON_COARSE_MAPS = ModelError(2, 20, 0.08)
+_ERROR_ON_UNCHECKED_MAPS, _ERROR_ON_KNOWN_GROUND = ModelError(5, 50, 0.15), ModelError(1, 1, 0.01)
 
 
 @dataclass(frozen=True)
@@ -61,10 +65,17 @@ class Odds:
 
     @classmethod
     def of(
-        cls, rows: Sequence[Row], ranges: Sequence[Range], relief: HiddenRelief | None = None
+        cls,
+        rows: Sequence[Row],
+        ranges: Sequence[Range],
+        relief: HiddenRelief | None = None,
+        map_fraction: float = 0.0,
     ) -> "Odds":
+        """`map_fraction` is the fraction of the failures that the hidden `relief` causes."""
         arrived = np.array([row["completed"] for row in rows])
-        low, high = chance_interval(int(arrived.sum()), len(rows), model_error(relief))
+        low, high = chance_interval(
+            int(arrived.sum()), len(rows), model_error(relief), map_fraction
+        )
         # If all trials end alike, another result must show which value matters.
         if arrived.all():
             outcome, key = "the energy used", "energy"
@@ -95,12 +106,17 @@ def model_error(relief: HiddenRelief | None) -> ModelError:
     return ERROR_ON_COARSE_MAPS if relief.is_checked else _ERROR_ON_UNCHECKED_MAPS
 
 
-def chance_interval(arrivals: int, trials: int, error: ModelError) -> tuple[float, float]:
+def chance_interval(
+    arrivals: int, trials: int, error: ModelError, map_fraction: float
+) -> tuple[float, float]:
     """Returns Clopper and Pearson's 95 % interval, widened for the model's own error."""
-    interval = stats.binomtest(arrivals, trials).proportion_ci()
-    rate_factor, unmodelled = error
+    low, high = stats.binomtest(arrivals, trials).proportion_ci()
     # A chance p is exp(−rate × length), so a rate that is k times higher gives p to the power k.
-    return (1 - unmodelled) * interval.low**rate_factor, interval.high ** (1 / rate_factor)
+    high_without_relief = high + map_fraction * (1 - high)
+    return (
+        (1 - error.unmodelled) * low**error.rate_increase,
+        high_without_relief * (high / high_without_relief) ** (1 / error.rate_decrease),
+    )
 
 
 def _influence(

@@ -90,7 +90,7 @@ def mission_result(
     if mission.trip is None:
         answer, overview = explain_no_route(conditions, mission), tables.pop()
     else:
-        odds = Odds.of(rows, ranges, relief)
+        odds = Odds.of(rows, ranges, relief, map_risk.fraction_of_failures)
         route = mission.trip.follower.route
         arrived = [row for row in rows if row["completed"]]
         summary |= {
@@ -163,7 +163,7 @@ def _describe_odds(summary: Row, trials: int) -> str:
     percent = min(max(round(100 * chance), 1), 99) if chance else 0
     low, high = math.floor(100 * summary["success_low"]), math.ceil(100 * summary["success_high"])
     if chance < 1:
-        answer = f"{percent} % of {trials} trials (95 % interval: {low} to {high} %)"
+        answer = f"{percent} % of {trials} trials (95 % interval: {low} to {min(high, 99)} %)"
     else:
         count = f"all {trials} trials" if trials > 1 else "its one trial"
         answer = f"{count} (95 % interval: a chance of {low} % or more)"

@@ -82,6 +82,8 @@ def test_gentle_ground_is_safe_on_a_coarse_map_but_never_certain(mission):
 def test_a_flat_battery_is_not_blamed_on_the_map(mission):
     found = mission(0.1 * RUGGED, *ACROSS, "--set", "battery.state_of_charge=0.0005", trials=6).json
     assert (found["summary"]["success"], found["summary"]["map_risk"]) == (0, 0)
+    # This is Clopper and Pearson's own bound, so the doubt about the map has added no hope.
+    assert found["summary"]["success_high"] == approx(1 - 0.025 ** (1 / 6))
 
 
 def test_the_planner_goes_round_ground_that_may_hide_banks(mission):
@@ -138,8 +140,8 @@ def test_a_poor_gnss_misses_the_goal_as_often_as_rayleighs_distribution_says(pan
 def test_no_number_of_trials_makes_the_interval_certain_and_a_coarser_map_widens_it():
     maps = [load_world(Terrain(RUGGED, (0, 0), (cell, cell))) for cell in (1, 30, 90)]
     errors = [model_error(HiddenRelief.of(world)) for world in maps]
-    assert all(chance_interval(100_000, 100_000, error)[0] < 0.995 for error in errors)
-    fine, coarse, unchecked = (np.ptp(chance_interval(50, 100, error)) for error in errors)
+    assert all(chance_interval(100_000, 100_000, error, 0)[0] < 0.995 for error in errors)
+    fine, coarse, unchecked = (np.ptp(chance_interval(50, 100, error, 1)) for error in errors)
     assert fine < coarse < unchecked
 
 

@@ -196,7 +196,7 @@ def drive_route(
                 continue
             errors = gnss_error.advance(FOLLOW_SECONDS) if gnss_error else (0j, 0j)
             judge.follow(follower, _QUICK_PERIODS, check, errors)
-            if drawn_ground:
+            if drawn_ground and not judge.is_over:
                 drawn_ground.extend(sim, follower, FOLLOW_SECONDS)
         if follower.finished and trip.ending is None:
             judge.run(Velocity(0.0), _STOPPING_TIME, until=is_at_rest)

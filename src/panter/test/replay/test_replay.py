@@ -34,7 +34,7 @@ def rollover(path):
     tall = load_vehicle(overrides={"payload.mass": 400, "payload.position": [1.1, 0, 2.0]})
     with Simulation(tall, surface="dry_asphalt", engine="fast", record=path) as sim:
         sim.run(Velocity(8), 5)
-        end = sim.run(Velocity(8, 1.5), 4, until=lambda state: abs(state.roll) > 2.9)
+        end = sim.run(Velocity(10, 1.9), 4, until=lambda state: abs(state.roll) > 2.9)
         sim.run(Velocity(0), 0.1)
     assert abs(end.roll) > 2.9
     return end

@@ -9,12 +9,14 @@ window of it can be drawn by itself.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
 from panter_common.arrays import Array
+from panter_planning.array_types import Floats
 from panter_planning.hidden_relief.estimate import FINEST_CELL, HiddenRelief
 from panter_worlds.ground.terrain import Terrain, Window
 
@@ -38,19 +40,29 @@ _HASH_FACTORS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0x165667B19E37
 _CATMULL_ROM = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
 
 
+class _Spline(NamedTuple):
+    """Interpolates along one axis, from values at `nodes` to some positions."""
+
+    nodes: Indices
+    neighbours: Indices
+    """Four indices into `nodes` for each position."""
+    weights: Array
+    """The weight of each neighbour."""
+
+
 def draw_ground(relief: HiddenRelief, seed: int, window: Window) -> Terrain:
     """Returns the ground of this seed within a window, with cells of about `FINEST_CELL`."""
     terrain = relief.terrain
     west, south, east, north = window
     x, y = _Axis(terrain, 0, west, east), _Axis(terrain, 1, south, north)
-    nodes = np.ix_(y.map_nodes, x.map_nodes)
+    nodes = np.ix_(y.spline.nodes, x.spline.nodes)
 
     # The noise is needed at the fine nodes, and then at the map's nodes.
     noise = _fractal_noise(seed, x.offsets, y.offsets, max(terrain.cell))
-    rows, columns = len(y.weights), len(x.weights)
-    slopes = np.maximum(y.weights @ relief.slopes[nodes] @ x.weights.T, 0)
+    rows, columns = len(y.nearest), len(x.nearest)
+    slopes = np.maximum(_interpolate(relief.slopes[nodes], y.spline, x.spline), 0)
     at_map_nodes = relief.slopes[nodes] * noise[rows:, columns:]
-    smooth = y.weights @ (terrain.heights[nodes] - at_map_nodes) @ x.weights.T
+    smooth = _interpolate(terrain.heights[nodes] - at_map_nodes, y.spline, x.spline)
     heights = smooth + slopes * noise[:rows, :columns]
 
     surfaces = None if terrain.surfaces is None else terrain.surfaces[np.ix_(y.nearest, x.nearest)]
@@ -78,9 +90,9 @@ class _Axis:
         in_map_cells = np.arange(first, last + 1) / parts
         self.nearest = np.floor(in_map_cells + 0.5).astype(np.int64)
         """The map's node that is nearest to each fine node."""
-        self.map_nodes, self.weights = _spline_within(in_map_cells, count)
-        """The map's nodes that are used, and their weights for each fine node."""
-        self.offsets: Array = np.r_[in_map_cells, self.map_nodes] * map_cell
+        self.spline = _spline_within(in_map_cells, count)
+        """It interpolates from the map's nodes to the fine ones."""
+        self.offsets: Array = np.r_[in_map_cells, self.spline.nodes] * map_cell
         """The distances (m) from the map's first node: of the fine nodes, and then of the map's."""
 
 
@@ -103,8 +115,8 @@ def _fractal_noise(seed: int, x: Array, y: Array, map_cell: float) -> Array:
 
 def _value_noise(seed: int, stream: int, x: Array, y: Array, spacing: float) -> Array:
     """Returns a spline through normal random numbers on a square lattice of this spacing (m)."""
-    (columns, x_weights), (rows, y_weights) = _spline(x / spacing), _spline(y / spacing)
-    return np.asarray(y_weights @ _lattice_values(seed, stream, rows, columns) @ x_weights.T)
+    columns, rows = _spline(x / spacing), _spline(y / spacing)
+    return _interpolate(_lattice_values(seed, stream, rows.nodes, columns.nodes), rows, columns)
 
 
 def _lattice_values(seed: int, stream: int, rows: Indices, columns: Indices) -> Array:
@@ -117,27 +129,31 @@ def _lattice_values(seed: int, stream: int, rows: Indices, columns: Indices) -> 
     return np.asarray(special.ndtri(((bits >> np.uint64(32)) + 0.5) / 2**32))
 
 
-def _spline(positions: Array) -> tuple[Indices, Array]:
-    """Returns the nodes of a Catmull-Rom spline, and a row of their weights for each position.
-
-    The nodes are at the integers. Only those that some position uses are returned.
-    """
+def _spline(positions: Array) -> _Spline:
+    """Returns a Catmull-Rom spline whose nodes are the integers near these positions."""
     cells = np.floor(positions).astype(np.int64)
     nodes = np.unique(cells[:, None] + np.arange(-1, 3))
-    columns = np.searchsorted(nodes, cells)[:, None] + np.arange(-1, 3)
-    weights = np.zeros((len(positions), len(nodes)))
+    neighbours = np.searchsorted(nodes, cells)[:, None] + np.arange(-1, 3)
     powers = np.vander(positions - cells, 4, increasing=True)
-    np.put_along_axis(weights, columns, powers @ _CATMULL_ROM, axis=1)
-    return nodes, weights
+    return _Spline(nodes, neighbours, np.einsum("pi,ij->pj", powers, _CATMULL_ROM))
 
 
-def _spline_within(positions: Array, count: int) -> tuple[Indices, Array]:
+def _spline_within(positions: Array, count: int) -> _Spline:
     """Returns the same for nodes from 0 to `count` - 1. Beyond them, the last slope continues."""
-    nodes, weights = _spline(positions)
-    if nodes[0] < 0:
-        weights[:, 1:3] += weights[:, :1] * (2, -1)
-    if nodes[-1] >= count:
-        outside = count - nodes[0]
-        weights[:, outside - 2 : outside] += weights[:, outside : outside + 1] * (-1, 2)
-    is_inside = (nodes >= 0) & (nodes < count)
-    return nodes[is_inside], weights[:, is_inside]
+    nodes, neighbours, weights = _spline(positions)
+    # A node just outside has twice the value of the edge, minus that of the next node inside.
+    for outside, edge, inside in ((0, 1, 2), (3, 2, 1)):
+        node = nodes[neighbours[:, outside]]
+        moved = np.where((node < 0) | (node >= count), weights[:, outside], 0)
+        weights[:, [outside, edge, inside]] += moved[:, None] * (-1, 2, -1)
+    return _Spline(np.clip(nodes, 0, count - 1), neighbours, weights)
+
+
+def _interpolate(values: Floats, rows: _Spline, columns: _Spline) -> Array:
+    """Interpolates values on a grid of the two splines' nodes.
+
+    A matrix product would do the same, but its rounding depends on the machine's BLAS library.
+    """
+    for spline in (rows, columns):
+        values = np.einsum("pnv,pn->vp", values[spline.neighbours], spline.weights)
+    return np.asarray(values)

@@ -52,7 +52,8 @@ _BARRIERS = {
 _MIN_BARRIER_SIZE, _MAX_BARRIER_SIZE = 0.001, 10.0
 # A surface counts as a floor only if it has this much free height (m) above it.
 _HEADROOM = 2.0
-_COARSE_CELL = 1.5  # m
+# A map with cells of this size (m) or more is coarse. A finer one is taken as exact.
+_COARSE_CELL = 1.5
 
 
 @dataclass(frozen=True)

@@ -86,9 +86,9 @@ class Trip:
         return float(np.sqrt(self._squared_errors / self._count))
 
     @property
-    def failure_station(self) -> float:
-        """The progress (m) at which a failed trip went wrong. After a slide it may drive on."""
-        return max(sample.progress for sample in self.samples if sample.state.time <= self.slid_at)
+    def samples_before_slide(self) -> list[Sample]:
+        """The samples until a failed trip went wrong. After a slide, it may have driven on."""
+        return [sample for sample in self.samples if sample.state.time <= self.slid_at]
 
     def add(self, state: State, progress: float, error: float, *, is_last: bool = False) -> None:
         """Adds a state to the maxima and the samples."""

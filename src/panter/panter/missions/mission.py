@@ -119,7 +119,7 @@ def _circle_to_avoid(conditions: Conditions, mission: Mission, trip: Trip) -> tu
 
 def _failure_position(trip: Trip, wheelbase: float) -> complex:
     """Returns where the middle of the vehicle was when it last kept to its route."""
-    before_slide = [sample for sample in trip.samples if sample.state.time <= trip.slid_at]
+    before_slide = trip.samples_before_slide
     on_route = [sample for sample in before_slide if sample.error < wheelbase / 2] or before_slide
     return complex(trip.follower.route.at(on_route[-1].progress + wheelbase / 2))
 

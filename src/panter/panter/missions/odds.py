@@ -101,6 +101,7 @@ class Odds:
 
 
 def model_error(relief: HiddenRelief | None) -> ModelError:
+    """Returns the model's error on ground with this hidden relief. None means that it has none."""
     if relief is None:
         return _ERROR_ON_KNOWN_GROUND
     return ERROR_ON_COARSE_MAPS if relief.is_checked else _ERROR_ON_UNCHECKED_MAPS

@@ -26,7 +26,7 @@ class Stretch:
     trials: int
     """How many trials came as far as its start."""
     endings: Counter[str]
-    """How the trials ended that its ground stopped."""
+    """The endings of the trials that failed because of the ground in this stretch."""
 
     @property
     def failures(self) -> int:
@@ -34,7 +34,7 @@ class Stretch:
 
     @property
     def risk(self) -> float:
-        """The chance that its ground stops a vehicle that gets this far, or NaN if none did."""
+        """The fraction that fail here, of the trials that get this far. It is NaN if none does."""
         return self.failures / self.trials if self.trials else math.nan
 
 

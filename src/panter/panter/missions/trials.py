@@ -139,6 +139,7 @@ def median_trip(setup: TrialSetup, draws: Sequence[Draw], rows: Sequence[Row]) -
 
 def _row(draw: Draw, trip: Trip) -> Row:
     last = trip.samples[-1]
+    failed_at = max(sample.progress for sample in trip.samples_before_slide)
     results = {
         "completed": trip.arrived,
         "ending": ending_label(trip.ending),
@@ -148,6 +149,6 @@ def _row(draw: Draw, trip: Trip) -> Row:
         "progress": last.progress,
         "x": last.state.position[0],
         "y": last.state.position[1],
-        "failed_at": None if trip.arrived else trip.failure_station,
+        "failed_at": None if trip.arrived else failed_at,
     }
     return dict(to_json_types({**draw, **results}))

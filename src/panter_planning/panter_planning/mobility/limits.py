@@ -21,8 +21,8 @@ MIN_SAFE_SPEED = 0.8
 _MAX_VERTICAL_SPEED = 0.6
 # The bumps that a map hides are taken to be this many times as steep as its hidden slope.
 _HIDDEN_BUMP_FACTOR = 1.3
-# They never lower the speed below this (m/s). A slower vehicle fails no less often on real ground,
-# because it lacks the momentum for short banks.
+# They never lower the speed below this (m/s). In drives on a lidar survey, a slower vehicle failed
+# just as often.
 _MIN_SPEED_FOR_HIDDEN_BUMPS = 3.0
 # Above this utilisation the vehicle slows down, to reach this speed (m/s) at its limit.
 _SLOWING_UTILISATION, _SPEED_AT_LIMIT = 0.5, 1.5

@@ -10,6 +10,13 @@
     base_link_frame: $base_frame
     world_frame: $odom_frame
     initial_state: $initial_state
+    # On a busy machine a reading arrives late. The filter then goes back to that reading's time, by
+    # at most history_length (s). Otherwise it would take an old position for the present one.
+    smooth_lagged_data: true
+    history_length: 2.0
+    # Each queue holds a second of readings.
+    odom0_queue_size: 50
+    imu0_queue_size: 100
     # The odometry gives the forward speed, and a lateral speed of zero at the rear axle.
     odom0: odom
     odom0_config: [false, false, false, false, false, false, true, true, false, false, false, false, false, false, false]

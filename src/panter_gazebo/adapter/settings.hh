@@ -30,6 +30,7 @@ PANTER_STRUCT(PlantSettings, PANTER_PLANT_FIELDS);
   X(unsigned, seed)                     /* Of the rendering sensors' noise */                    \
   X(double, steering_scale)             /* Multiplies gz_ros2_control's steering rates */        \
   X(std::string, topic_prefix)                                                                   \
+  X(std::string, sensor_prefix)         /* Of the force-torque sensors' own topics */            \
   X(PerWheel<std::string>, wheel_names) /* In the topics of the hubs' wrenches */                \
   X(PerWheel<std::string>, hub_frames)                                                           \
   X(std::string, world_frame)                                                                    \

@@ -18,7 +18,8 @@ class Telemetry {
       hubs_.push_back(node.Advertise<msgs::Wrench>(prefix + "/" + name + "/wrench"));
     }
     for (const std::string& joint : names_.wheel_joints) {
-      RelayAt100Hz(node, prefix + "/" + joint + "/sensor/force_torque_sensor");
+      RelayAt100Hz(node, settings.sensor_prefix + "/" + joint,
+                   prefix + "/" + joint + "/sensor/force_torque_sensor/force_torque");
     }
     for (JointHandle& joint : plant.wheels) joint.MeasureLoad();
     for (JointHandle& joint : plant.steering) joint.MeasureLoad();
@@ -49,12 +50,12 @@ class Telemetry {
  private:
   /// A Fortress sensor runs at every step until it has made up for all the readings that it missed
   /// since time zero, before its spawn included. This passes on only those that are due.
-  static void RelayAt100Hz(transport::Node& node, const std::string& sensor) {
-    auto publisher = node.Advertise<msgs::Wrench>(sensor + "/force_torque");
+  static void RelayAt100Hz(transport::Node& node, const std::string& from, const std::string& to) {
+    auto publisher = node.Advertise<msgs::Wrench>(to);
     std::function<void(const msgs::Wrench&)> relay = [publisher](const auto& wrench) mutable {
       if (msgs::Convert(wrench.header().stamp()) % 10ms == 0ns) publisher.Publish(wrench);
     };
-    node.Subscribe(sensor + "/unthrottled", relay);
+    node.Subscribe(from, relay);
   }
 
   static void AddEntry(msgs::Header* header, const std::string& key, const std::string& value) {

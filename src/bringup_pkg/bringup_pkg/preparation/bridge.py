@@ -1,5 +1,6 @@
 """The entries of ros_gz_bridge's configuration for each wheel and each sensor."""
 
+import uuid
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,7 +29,18 @@ class SensorOutput:
     bridge: tuple[dict[str, Any], ...]
 
 
-def sensor_outputs(spawn: SpawnSettings, renders: bool) -> dict[str, SensorOutput]:
+def new_sensor_prefix(model: str) -> str:
+    """Returns a prefix for Gazebo's topics that no earlier vehicle of this name has had.
+
+    Fortress forgets to remove a force-torque, IMU or GNSS sensor if no reading is due in the step
+    that removes its model. The old sensor then repeats its last reading on its topic for ever.
+    """
+    return f"/model/{model}/spawn_{uuid.uuid4().hex[:8]}"
+
+
+def sensor_outputs(
+    spawn: SpawnSettings, renders: bool, sensor_prefix: str
+) -> dict[str, SensorOutput]:
     """Returns the output of each enabled sensor. Lidars and cameras need Gazebo to render."""
     sensors = {name: sensor for name, sensor in spawn.vehicle.sensors.items() if sensor.enabled}
     for name in sorted(_RESERVED_NAMES & sensors.keys()):
@@ -42,7 +54,9 @@ def sensor_outputs(spawn: SpawnSettings, renders: bool) -> dict[str, SensorOutpu
     if disabled:
         warn(f"These sensors are off: {', '.join(disabled)}. {RENDERING_HELP}")
     return {
-        name: _sensor_output(spawn, name, s) for name, s in sensors.items() if name not in disabled
+        name: _sensor_output(spawn, name, sensor, sensor_prefix)
+        for name, sensor in sensors.items()
+        if name not in disabled
     }
 
 
@@ -65,8 +79,8 @@ def wheel_entries(model: str) -> list[dict[str, Any]]:
     return in_wheel_frame + in_hub_frame
 
 
-def _sensor_output(spawn: SpawnSettings, name: str, sensor: Sensor) -> SensorOutput:
-    topic, frame = f"/model/{spawn.model}/sensors/{name}", f"{spawn.frame_prefix}{name}"
+def _sensor_output(spawn: SpawnSettings, name: str, sensor: Sensor, prefix: str) -> SensorOutput:
+    topic, frame = f"{prefix}/sensors/{name}", f"{spawn.frame_prefix}{name}"
     if sensor.type == "imu":
         entry = _entry(exact_topic(name), topic, "sensor_msgs/msg/Imu", "IMU")
         # The default queue holds only ten readings, which is a tenth of a second.

@@ -7,7 +7,7 @@ from string import Template
 
 import yaml
 
-from bringup_pkg.preparation.bridge import sensor_outputs, wheel_entries
+from bringup_pkg.preparation.bridge import new_sensor_prefix, sensor_outputs, wheel_entries
 from bringup_pkg.preparation.rviz import drive_view
 from bringup_pkg.preparation.session import VIEW, Session
 from bringup_pkg.preparation.settings import SpawnSettings
@@ -104,7 +104,8 @@ def _write_vehicle(
     vehicle = vehicle_for_ground(spawn.vehicle, settings.world.unknown_ground)
     names.check_surface(settings.surface, vehicle.surfaces)
     pose = start_pose(vehicle.stance, settings.world, spawn.pose)
-    outputs = sensor_outputs(spawn, session.renders)
+    sensor_prefix = new_sensor_prefix(spawn.model)
+    outputs = sensor_outputs(spawn, session.renders, sensor_prefix)
     # The start pose is written before it is checked, so that two launches at once see each other.
     running = session.vehicle(spawn.model)
     box = BoundingBox(*extent_of(vehicle), (*pose[:3], pose[5]))
@@ -127,7 +128,7 @@ def _write_vehicle(
         namespace=spawn.namespace,
         surface=settings.surface,
         xacro_settings={
-            "model": spawn.model,
+            "sensor_prefix": sensor_prefix,
             "controllers": str(_write(folder / "controllers.yaml", controllers)),
             "feeds": {name: dataclasses.asdict(output) for name, output in outputs.items()},
         },
@@ -136,7 +137,7 @@ def _write_vehicle(
     # that. So the description for ROS leaves them out.
     description = ET.Element(urdf.tag, urdf.attrib)
     description.extend(element for element in urdf if element.tag != "gazebo")
-    _add_system(urdf, vehicle, spawn, session, folder)
+    _add_system(urdf, vehicle, spawn, session, folder, sensor_prefix)
     _host_systems(urdf, folder)
     return VehicleFiles(
         ET.tostring(description, encoding="unicode"),
@@ -148,7 +149,12 @@ def _write_vehicle(
 
 
 def _add_system(
-    urdf: ET.Element, vehicle: Vehicle, spawn: SpawnSettings, session: Session, folder: Path
+    urdf: ET.Element,
+    vehicle: Vehicle,
+    spawn: SpawnSettings,
+    session: Session,
+    folder: Path,
+    sensor_prefix: str,
 ) -> None:
     """Adds the vehicle system. It must follow gz_ros2_control, whose commands it limits."""
     settings = session.world_settings
@@ -158,6 +164,7 @@ def _add_system(
         "seed": settings.seed,
         "steering_scale": names.STEERING_GAIN / names.ROS_CONTROL_GAIN,
         "topic_prefix": f"/model/{spawn.model}",
+        "sensor_prefix": sensor_prefix,
         "wheel_names": names.WHEELS,
         "world_frame": names.WORLD_FRAME,
         "footprint_frame": f"{spawn.frame_prefix}base_footprint",

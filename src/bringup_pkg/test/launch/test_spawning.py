@@ -6,8 +6,8 @@ import re
 
 import pytest
 from geometry_msgs.msg import PoseStamped, Wrench
-from rig import EFFORTS, PATIENCE, array, ask_world, position, twist
-from sensor_msgs.msg import Imu, JointState
+from rig import EFFORTS, PATIENCE, array, ask_world, position, stamp, twist
+from sensor_msgs.msg import Imu, JointState, NavSatFix
 from simulation_interfaces import srv
 from simulation_interfaces.msg import EntityFilters, EntityState, Result, SimulationState
 
@@ -82,6 +82,8 @@ def test_the_standard_services_delete_and_spawn_vehicles(start, watch, tmp_path)
         assert result.result == code and result.error_message, fields
     assert delete(probe, "nobody") == Result.RESULT_NOT_FOUND
 
+    # Gazebo keeps a removed sensor that has no reading due. That needs its start-up rush to end.
+    probe.run(stamp(probe.truth))
     assert delete(probe, "panter") == Result.RESULT_OK
     assert "panter" not in models(probe)
     again = spawn(probe, y=-6, name="panter", uri="panter?mode=torque")
@@ -90,6 +92,11 @@ def test_the_standard_services_delete_and_spawn_vehicles(start, watch, tmp_path)
     probe.until(lambda: probe.speed > 1, {EFFORTS: array(100, 100, 100, 100)})
     assert position(probe.truth)[1] == pytest.approx(-6, abs=0.02)
     assert probe.node.count_publishers("/odom") == 1
+    # The first vehicle stood at y = 0, which is the latitude 36.715°. A degree is 110 972 m.
+    fixes = probe.record({"gnss": NavSatFix}, 2.0)["gnss"]
+    assert [(fix.latitude - 36.715) * 110_972 for fix in fixes] == pytest.approx(
+        [-6] * len(fixes), abs=2
+    )
 
     laden = tmp_path / "con carga.yaml"
     laden.write_text("payload: {mass: 250}")

@@ -109,6 +109,16 @@ def test_one_sensor_entry_gives_the_frame_the_housing_the_sensor_and_the_bridge(
     assert urdf.find("link[@name='lidar_link']") is None
 
 
+def test_a_vehicle_that_is_spawned_again_shares_no_sensor_topic_with_the_first(session):
+    def sensor_topics():
+        urdf = ET.parse(written(session).model)
+        session.release("panter")
+        return {topic.text for topic in urdf.findall("gazebo/sensor/topic")}
+
+    first, second = sensor_topics(), sensor_topics()
+    assert len(first) == len(second) == 6 and not first & second
+
+
 def test_a_sensor_cannot_take_a_topics_name(session, tmp_path):
     file = tmp_path / "vehicle.yaml"
     file.write_text("sensors:\n  odom: {type: imu}\n")

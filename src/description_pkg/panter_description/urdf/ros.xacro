@@ -70,7 +70,7 @@
       <sensor name="force_torque_sensor" type="force_torque">
         <always_on>true</always_on>
         <update_rate>100</update_rate>
-        <topic>/model/${run.model}/${link}_joint/sensor/force_torque_sensor/unthrottled</topic>
+        <topic>${run.sensor_prefix}/${link}_joint</topic>
         <force_torque>
           <frame>child</frame>
           <measure_direction>child_to_parent</measure_direction>

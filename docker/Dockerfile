@@ -21,10 +21,13 @@ ARG DEBIAN_FRONTEND=noninteractive
 RUN apt-get update \
     && apt-get upgrade --yes \
     && apt-get install --yes --no-install-recommends libgl1-mesa-dri libglx-mesa0 xauth \
-        ros-humble-navigation2 ros-humble-robot-localization \
+        python3-pip ros-humble-navigation2 ros-humble-robot-localization \
     && rosdep update --rosdistro humble \
     && rosdep install --yes --from-paths src --ignore-src \
     && rm -rf /var/lib/apt/lists/*
+
+# can.launch.py needs these, which apt does not have at these versions.
+RUN pip install --no-cache-dir 'python-can[serial]==4.6.1' canopen==2.4.1 cantools==45.1.0
 
 COPY colcon.meta ./
 COPY src src

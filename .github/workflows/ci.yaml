@@ -46,6 +46,7 @@ jobs:
             ros-humble-rmw-${{ matrix.dds }}-cpp
           rosdep update --rosdistro humble
           rosdep install --yes --from-paths src --ignore-src
+          pip install 'python-can[serial]>=4.6' 'canopen>=2.4' 'cantools>=40'
       - name: Build
         run: |
           source /opt/ros/humble/setup.bash

@@ -13,6 +13,7 @@
   <exec_depend>description_pkg</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>iproute2</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>panter_common</exec_depend>
   <exec_depend>panter_dynamics</exec_depend>

@@ -10,6 +10,7 @@ PROGRAMS = {
     "wait_for_clock": "wait_for_clock:main",
     "teleop_velocity": "teleop:velocity_main",
     "teleop_torque": "teleop:torque_main",
+    "teleop_can": "teleop_can:main",
     # The names in panter_ws.
     "controlVelocidad": "teleop:velocity_main",
     "keyboardcontrolTorque": "teleop:torque_main",
@@ -19,7 +20,7 @@ setup(
     name="control_pkg",
     version="1.2.0",
     packages=find_packages(include=["panter_control*"]),
-    package_data={"panter_control": ["py.typed"]},
+    package_data={"panter_control": ["py.typed", "can/*.dbc", "can/*.eds"]},
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/control_pkg"]),
         ("share/control_pkg", ["package.xml"]),

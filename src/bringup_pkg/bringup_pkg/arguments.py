@@ -60,6 +60,13 @@ NAVIGATION: ArgumentTable = {
     "speed": ("", "Maximum speed (m/s); by default what the steering and the grip allow"),
     "map_size": (200, "Side (m) of Nav2's square map, which is centred on the start"),
 }
+CAN: ArgumentTable = {
+    "command_timeout": (0, "It must be 0: a drive holds its last demand"),
+    "teleop": ("true", "Open the keyboard remote and the drives' panel in xterm"),
+    "interface": ("socketcan", "One of python-can's interfaces"),
+    "channel": ("can0", "The link's name, or a serial port"),
+    "allow_hardware": ("false", "Use a real bus; be sure that no vehicle is on it"),
+}
 IDEAL: ArgumentTable = {
     "ideal": ("false", "Drive by Gazebo's AckermannSteering, with no motor model")
 }

@@ -1,6 +1,10 @@
 """The actions of each launch file. Each function takes that file's launch arguments."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from bringup_pkg.navigation import check_installed
+from bringup_pkg.preparation.can_bus import can_parameters
 from bringup_pkg.preparation.navigation import check_navigable
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Arguments, SpawnSettings, flag
@@ -30,7 +34,13 @@ def view(arguments: Arguments) -> list[Action]:
     return [rviz(namespace, lambda: own or persistent_view(model, fitted))]
 
 
-def world_and_spawn(arguments: Arguments, mode: str, *, navigates: bool = False) -> list[Action]:
+def world_and_spawn(
+    arguments: Arguments,
+    mode: str,
+    *,
+    navigates: bool = False,
+    can: Mapping[str, Any] | None = None,
+) -> list[Action]:
     session = Session.start(arguments, can_render())
     try:
         vehicle = SpawnSettings.parse({**arguments, "mode": mode}, session.world_settings.world)
@@ -39,7 +49,7 @@ def world_and_spawn(arguments: Arguments, mode: str, *, navigates: bool = False)
         return [
             *world_actions(arguments, session, vehicle),
             *spawn_actions(
-                arguments, session, vehicle, flag(arguments, "paused"), navigates=navigates
+                arguments, session, vehicle, flag(arguments, "paused"), navigates=navigates, can=can
             ),
         ]
     except BaseException:
@@ -53,6 +63,10 @@ def velocity(arguments: Arguments) -> list[Action]:
 
 def torque(arguments: Arguments) -> list[Action]:
     return world_and_spawn(arguments, "torque")
+
+
+def can_bus(arguments: Arguments) -> list[Action]:
+    return world_and_spawn(arguments, "torque", can=can_parameters(arguments))
 
 
 def navigation(arguments: Arguments) -> list[Action]:

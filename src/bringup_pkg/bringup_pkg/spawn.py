@@ -2,6 +2,8 @@
 
 import dataclasses
 import json
+from collections.abc import Mapping
+from typing import Any
 
 from launch.actions import LogInfo, OpaqueFunction, SetLaunchConfiguration
 from launch.substitutions import LaunchConfiguration
@@ -36,7 +38,9 @@ def spawn_actions(
     maybe_paused: bool,
     *,
     navigates: bool = False,
+    can: Mapping[str, Any] | None = None,
 ) -> list[Action]:
+    """Returns the actions that start the vehicle. `can` has the drive node's bus, if it has one."""
     wants_rviz, wants_teleop = flag(arguments, "rviz"), flag(arguments, "teleop")
     if (view := user_view(arguments)) and not wants_rviz:
         raise InputError("rviz_config:= needs RViz. Leave out rviz:=false.")
@@ -57,6 +61,8 @@ def spawn_actions(
         "start": [x, y, yaw],
         "diagnostics": True,
     }
+    for name, value in (can or {}).items():
+        drive[name] = string_parameter(value) if isinstance(value, str) else value
     sensors = {
         "seed": session.world_settings.seed,
         "geo": string_parameter(json.dumps(dataclasses.asdict(world.geo))),
@@ -67,7 +73,8 @@ def spawn_actions(
     # The drive node takes its time from the joint states. It reads them on a private topic, so
     # that a bag that plays /joint_states cannot disturb that time.
     joint_remappings = [("joint_states", PLANT_JOINT_STATES)]
-    when_ready: list[Action] = [LogInfo(msg=f"{spawn.model} is ready, in {spawn.mode} mode.")]
+    takes = "on the CAN bus" if can else f"in {spawn.mode} mode"
+    when_ready: list[Action] = [LogInfo(msg=f"{spawn.model} is ready, {takes}.")]
     fitted_view = files.rviz.read_text("utf-8")
     if navigates:
         when_ready += navigation_actions(arguments, session, spawn, files.pose)
@@ -84,7 +91,8 @@ def spawn_actions(
             warn(str(error))
     # If RViz started earlier, it would show errors about frames that are not published yet.
     when_ready += windows
-    if wants_teleop and (terminal := teleop(spawn, vehicle)):
+    keyboard = "can" if can else "torque" if spawn.mode == "torque" else "velocity"
+    if wants_teleop and (terminal := teleop(spawn, f"teleop_{keyboard}", vehicle)):
         windows.append(terminal)
         when_ready += open_in_front(terminal)
     controllers = _controllers(spawn, maybe_paused, when_ready)

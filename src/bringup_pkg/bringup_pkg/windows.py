@@ -55,9 +55,8 @@ def rviz(namespace: str, view: Callable[[], Path]) -> Node:
     return process
 
 
-def teleop(spawn: SpawnSettings, parameters: dict[str, Any]) -> Node | None:
-    """Returns the teleop in an xterm, or warns and returns None if that cannot open."""
-    program = "teleop_torque" if spawn.mode == "torque" else "teleop_velocity"
+def teleop(spawn: SpawnSettings, program: str, parameters: dict[str, Any]) -> Node | None:
+    """Returns the teleop `program` in an xterm, or warns and returns None if that cannot open."""
     by_hand = f"To drive, run this in another terminal: ros2 run control_pkg {program}"
     if spawn.namespace:
         by_hand += f" --ros-args -r __ns:=/{spawn.namespace}"

@@ -12,6 +12,13 @@
   gz_type_name: ignition.msgs.Twist
   direction: ROS_TO_GZ
 
+# panter_gazebo's wheel_speed_loops.hh describes this text.
+- ros_topic_name: _plant/wheel_speeds
+  gz_topic_name: /model/$model/wheel_speeds
+  ros_type_name: std_msgs/msg/String
+  gz_type_name: ignition.msgs.StringMsg
+  direction: ROS_TO_GZ
+
 - ros_topic_name: _plant/course
   gz_topic_name: /model/$model/course
   ros_type_name: geometry_msgs/msg/Twist

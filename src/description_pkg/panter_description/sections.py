@@ -298,6 +298,19 @@ class Battery:
 
 
 @dataclass(frozen=True)
+class Can:
+    """What is not known about the motor drives on the real vehicle's CAN bus."""
+
+    drives: Annotated[str, choice("per_side", "per_wheel")]
+    demand: Annotated[str, choice("speed", "torque")]
+    full_demand: Annotated[float, positive("", 1)]
+    neutral: Annotated[str, choice("coast", "hold")]
+    steering: Annotated[str, choice("turn_stick", "straight")]
+    parking_brake: Annotated[bool, choice(True, False)]
+    needs_login: Annotated[bool, choice(True, False)]
+
+
+@dataclass(frozen=True)
 class Air:
     density: Annotated[float, number("kg/m³", 0, 2)] = AIR_DENSITY
 

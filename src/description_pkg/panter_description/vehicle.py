@@ -90,6 +90,7 @@ class Vehicle:
     driveline: sections.Driveline
     brakes: sections.Brakes
     battery: sections.Battery
+    can: sections.Can
     surfaces: Mapping[str, sections.Surface] = field(hash=False)
     sensors: Mapping[str, Sensor] = field(hash=False)
     tyre_file: TyreFile | None = field(hash=False, repr=False)

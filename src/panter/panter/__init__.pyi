@@ -1,3 +1,4 @@
+from . import can as can
 from . import rigs
 from .aliases import InputError, PanterWarning, Torque, Velocity, WheelSpeeds, load_vehicle
 from .errors import SimulationError

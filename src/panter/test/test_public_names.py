@@ -37,6 +37,9 @@ SIGNATURES = {
     panter.Velocity: "speed, yaw_rate=0.0",
     panter.Torque: "wheels, steering=0.0, brake=0.0",
     panter.WheelSpeeds: "wheels, steering=0.0",
+    panter.can.Drives: "bus, vehicle=None, allow_hardware=False",
+    panter.can.Remote: "throttle=0.0, turn=0.0, forward=True, spin=False, start=False, "
+    "stop=False, speed_limit=1.0",
     Tyre.forces: "self, load, slip_ratio, slip_angle, camber=0",
     Terrain.height: "self, x, y",
     Follower.command: "self, x, y, yaw, speed",
@@ -66,6 +69,8 @@ FLAGS = {
     "compare": f"{_LOGS} shift",
     "fit": f"{_LOGS} parameters validate jobs",
     "drive": f"{_VEHICLE} mode gui world seed record",
+    "can": f"{_VEHICLE} {_REPORT} interface channel allow-hardware no-remote seconds gui world "
+    "seed record",
     "follow": f"{_VEHICLE} {_REPORT} speed world z seed record map",
     "terrain": f"{_VEHICLE} {_REPORT} centre size cell extent heights crs height-unit surfaces "
     "surface-codes jobs layer wet",
@@ -88,6 +93,7 @@ def test_the_python_names_stay():
     assert sorted(panter.__all__) == [*names.split(), "rigs"]
     assert all(getattr(panter, name).__name__ == name for name in names.split())
     assert callable(panter.rigs.single_wheel)
+    assert sorted(panter.can.__all__) == ["DBC_FILE", "Drives", "Remote"]
     state = {field.name for field in dataclasses.fields(panter.State)} | set(dir(panter.State))
     assert set(STATE.split()) <= state
 

@@ -26,6 +26,8 @@ FORCE_TORQUE = tuple(
 PLANT_JOINT_STATES = "_plant/joint_states"
 PLANT_BATTERY = "_plant/battery"
 PLANT_TEMPERATURES = "_plant/motor_temperatures"
+# These carry the keys that teleop_can reads, and the panel that it shows.
+CAN_KEYS, CAN_PANEL = "_plant/can/keys", "_plant/can/panel"
 # These give the pose at which a service has put a vehicle, or to which it has reset one. The
 # message's frame is the vehicle's name.
 PLACED, RESET = "/_plant/placed", "/_plant/reset"

@@ -49,6 +49,8 @@ class _AnyStepper(metaclass=_Pybind11Type):
         speeds: Sequence[float],
         steering: Sequence[float],
         is_centre_angle: bool,
+        is_free: Sequence[bool],
+        uses_brake: bool,
         periods: int,
         /,
     ) -> int: ...

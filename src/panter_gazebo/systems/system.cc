@@ -7,6 +7,7 @@
 
 #include "panter_dynamics/parameters/text_reader.hh"
 #include "systems/telemetry.hh"
+#include "systems/wheel_speed_loops.hh"
 
 namespace panter {
 
@@ -27,6 +28,9 @@ class VehicleSystem : public gazebo::System,
     // The rendering sensors draw their noise from this, and Fortress has no option for it.
     math::Rand::Seed(settings_.seed);
     node_.Subscribe(settings_.topic_prefix + "/brake", &VehicleSystem::OnBrake, this);
+    speed_loops_.emplace(plant_settings_.vehicle.driver);
+    node_.Subscribe(settings_.topic_prefix + "/wheel_speeds", &WheelSpeedLoops::OnCommand,
+                    &*speed_loops_);
     node_.Subscribe("/panter/resets", &VehicleSystem::OnReset, this);
   }
 
@@ -34,7 +38,10 @@ class VehicleSystem : public gazebo::System,
     // A service that moves the vehicle stops its wheels in this update, even in a paused world.
     const bool is_moved =
         plant_ && ecm.Component<components::JointVelocityReset>(plant_->wheels[0].entity);
-    if (is_moved) state_->ForgetLastSpeeds();
+    if (is_moved) {
+      state_->ForgetLastSpeeds();
+      speed_loops_->Restart();
+    }
     if (info.paused || info.dt.count() <= 0) return;
     // A spawned model gets its pose only after Configure.
     if (!plant_) {
@@ -48,8 +55,15 @@ class VehicleSystem : public gazebo::System,
     const bool has_heartbeat = heartbeat_age_ < kHeartbeatTimeout;
 
     const Kinematics now = plant_->Read();
-    telemetry_->Publish(info.simTime - info.dt, now);
-    const Request request = ReadRequest(has_heartbeat);
+    const auto time = info.simTime - info.dt;
+    telemetry_->Publish(time, now);
+    Request request = ReadRequest(has_heartbeat);
+    if (!has_heartbeat) {
+      speed_loops_->Restart();
+    } else if (const auto& demand = speed_loops_->Update(time, now, *state_)) {
+      request.torques = demand->torques;
+      request.brakes.fill(std::max(request.brakes[0], demand->brakes[0]));
+    }
     plant_->Apply(Step(plant_->model, plant_->ground, now, request, *state_, dt), request.drives);
     if (is_moved) state_->ForgetLastSpeeds();
     // AckermannSteering has no timeout of its own.
@@ -103,6 +117,7 @@ class VehicleSystem : public gazebo::System,
   std::optional<Plant> plant_;
   std::optional<VehicleState> state_;
   std::optional<Telemetry> telemetry_;
+  std::optional<WheelSpeedLoops> speed_loops_;
   bool on_terrain_ = true;
   double heartbeat_age_ = kHeartbeatTimeout;
   std::atomic<double> brake_ = 1;

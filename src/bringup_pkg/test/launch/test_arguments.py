@@ -21,6 +21,7 @@ VEHICLE |= {"command_timeout", "odom_tf", "map_tf", "rviz_config"}
         ("proyect_vel", WORLD | VEHICLE | {"ideal"}),
         ("torque", WORLD | VEHICLE),
         ("proyect", WORLD | VEHICLE),
+        ("can", WORLD | VEHICLE | {"interface", "channel", "allow_hardware"}),
         ("world", WORLD),
         ("spawn", VEHICLE | {"mode"}),
         ("rviz", {"namespace", "rviz_config"}),
@@ -33,6 +34,9 @@ def test_launch_arguments_keep_their_names_and_defaults(file, names):
     assert set(defaults) == names
     pinned = {"world": "rough", "surface": "", "command_timeout": "0.5", "step": "0.005"}
     pinned |= dict.fromkeys(("gui", "rviz", "teleop", "odom_tf", "map_tf"), "true")
+    if file == "can":
+        pinned |= {"interface": "socketcan", "channel": "can0", "allow_hardware": "false"}
+        pinned["command_timeout"] = "0"
     assert all(defaults[name] == pinned[name] for name in names & pinned.keys())
 
 
@@ -40,7 +44,7 @@ def test_programs_keep_their_names():
     command = ["ros2", "pkg", "executables", "control_pkg"]
     programs = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     public = {"teleop_velocity", "teleop_torque", "controlVelocidad", "keyboardcontrolTorque"}
-    assert public | {"follow_route"} <= set(programs)
+    assert public | {"follow_route", "teleop_can"} <= set(programs)
 
 
 @pytest.mark.parametrize(

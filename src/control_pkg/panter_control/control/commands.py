@@ -75,7 +75,7 @@ class Torque:
 
     def as_cpp_fields(self) -> tuple[Any, Any, bool, Any]:
         """Returns the fields of the C++ `TorqueCommand`: torques, angles, is_centre and brakes."""
-        return self.wheels, *_cpp_steering(self.steering), self.brakes
+        return self.wheels, *cpp_steering(self.steering), self.brakes
 
 
 @dataclass(frozen=True, init=False)
@@ -103,10 +103,37 @@ class WheelSpeeds:
 
     def as_cpp_fields(self) -> tuple[Any, Any, bool]:
         """Returns the fields of the C++ `WheelSpeedCommand`: speeds, angles and is_centre."""
-        return self.wheels, *_cpp_steering(self.steering)
+        return self.wheels, *cpp_steering(self.steering)
 
 
 Command = Velocity | Torque | WheelSpeeds
+
+
+@dataclass(frozen=True)
+class MotorSpeeds:
+    """What motor drives do by themselves: each holds its wheel's speed (rad/s), with no brake.
+
+    A wheel whose speed is None turns freely. `steering` (rad) is the centre angle.
+    """
+
+    wheels: tuple[float | None, ...]
+    steering: float = 0.0
+
+
+class SpeedTargets(NamedTuple):
+    """What the motors' speed loops take from a `WheelSpeeds` or a `MotorSpeeds`."""
+
+    speeds: tuple[float, ...]
+    is_free: tuple[bool, ...]
+    uses_brake: bool
+
+    @classmethod
+    def of(cls, command: WheelSpeeds | MotorSpeeds) -> "SpeedTargets":
+        return cls(
+            tuple(speed or 0.0 for speed in command.wheels),
+            tuple(speed is None for speed in command.wheels),
+            isinstance(command, WheelSpeeds),
+        )
 
 
 class Demand(NamedTuple):
@@ -141,7 +168,7 @@ def _wheels_and_steering(wheels: Any, steering: Any) -> tuple[Any, Any]:
     return (values,) * 4 if type(values) is float else values, angles
 
 
-def _cpp_steering(steering: Any) -> tuple[Any, bool]:
+def cpp_steering(steering: Any) -> tuple[Any, bool]:
     """Returns two angles, and whether the first is the centre angle."""
     return (steering, False) if isinstance(steering, tuple) else ((steering, 0.0), True)
 

@@ -5,12 +5,22 @@ from collections.abc import Sequence
 
 from panter_common.errors import InputError
 from panter_common.names import CONTROL_PERIOD, STEERING_JOINTS, WHEEL_JOINTS
-from panter_control.control.commands import Demand, MeasuredMotion, Torque, Velocity
+from panter_control.control.commands import (
+    Command,
+    Demand,
+    MeasuredMotion,
+    MotorSpeeds,
+    SpeedTargets,
+    Torque,
+    Velocity,
+    WheelSpeeds,
+)
 from panter_control.control.driver import Driver
 from panter_control.control.steering import SteeringGeometry
 from panter_description.vehicle import Vehicle
 
 _NO_TORQUE = (0.0, 0.0, 0.0, 0.0)
+_STOPS = (Velocity(0.0), Torque(_NO_TORQUE), WheelSpeeds(0.0))
 
 
 class Watchdog:
@@ -24,7 +34,7 @@ class Watchdog:
         self._geometry = SteeringGeometry.of(vehicle)
         self._top_speed = vehicle.motors.top_speed
         self._timeout = timeout
-        self._command: Velocity | Torque | None = None
+        self._command: Command | MotorSpeeds | None = None
         self._curvature: float | None = None
         self._age = 0.0
         self._steering: tuple[float, ...] = (0.0, 0.0)
@@ -35,6 +45,12 @@ class Watchdog:
     @property
     def has_command(self) -> bool:
         return self._command is not None
+
+    @property
+    def speed_targets(self) -> SpeedTargets | None:
+        """The commanded wheel speeds, if any. Their loops run in Gazebo, and not in `request`."""
+        command = self._command
+        return SpeedTargets.of(command) if isinstance(command, WheelSpeeds | MotorSpeeds) else None
 
     def set_twist(self, speed: float, yaw_rate: float) -> None:
         self._accept(Velocity(speed, yaw_rate))
@@ -48,6 +64,16 @@ class Watchdog:
     def set_torques(self, torques: Sequence[float]) -> None:
         _check_numbers(torques, WHEEL_JOINTS)
         self._accept(Torque(tuple(torques)))
+
+    def set_wheel_speeds(self, speeds: Sequence[float]) -> None:
+        _check_numbers(speeds, WHEEL_JOINTS)
+        self._accept(WheelSpeeds(tuple(speeds)))
+
+    def set_from_drives(self, command: Torque | MotorSpeeds) -> None:
+        """Sets what the drives on a CAN bus do. Its steering is the centre angle."""
+        curvature = self._geometry.curvature_of_angle(command.steering)
+        self._steering = self._geometry.wheel_angles(curvature)
+        self._accept(command)
 
     def set_steering(self, angles: Sequence[float]) -> None:
         _check_numbers(angles, STEERING_JOINTS)
@@ -68,7 +94,7 @@ class Watchdog:
         if self._command is None or not 0.0 < self._timeout < self._age:
             return False
         stale, self._command = self._command, None
-        self.has_timed_out = stale not in (Velocity(0.0), Torque(_NO_TORQUE))
+        self.has_timed_out = stale not in _STOPS
         return self.has_timed_out
 
     def request(
@@ -76,6 +102,8 @@ class Watchdog:
     ) -> Demand:
         """Returns the demand for the motors, the steering and the brake, for one control period."""
         command = self._command or Torque(_NO_TORQUE, brake=1.0)
+        if isinstance(command, WheelSpeeds | MotorSpeeds):
+            command = Torque(_NO_TORQUE)
         if isinstance(command, Torque):
             command = Torque(command.wheels, self._steering, command.brake)
             demand = self._driver.request(command, wheel_speeds, CONTROL_PERIOD)
@@ -99,7 +127,7 @@ class Watchdog:
         limit = self._geometry.max_curvature
         return Velocity(speed, speed * min(max(command.yaw_rate / command.speed, -limit), limit))
 
-    def _accept(self, command: Velocity | Torque, curvature: float | None = None) -> None:
+    def _accept(self, command: Command | MotorSpeeds, curvature: float | None = None) -> None:
         self._command, self._curvature, self._age = command, curvature, 0.0
         self.has_timed_out = False
 

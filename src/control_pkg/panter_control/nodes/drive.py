@@ -3,6 +3,7 @@
 It is the only node that writes to the simulated vehicle (the plant), in every mode.
 """
 
+import contextlib
 from collections.abc import Callable
 from math import isfinite
 from time import monotonic
@@ -11,7 +12,7 @@ from typing import Any
 from ackermann_msgs.msg import AckermannDriveStamped
 from geometry_msgs.msg import Twist, TwistStamped
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64, Float64MultiArray
+from std_msgs.msg import Float64, Float64MultiArray, String
 
 from panter_common.errors import InputError, unknown_choice
 from panter_common.names import STEERING_JOINTS, WHEEL_JOINTS
@@ -25,6 +26,7 @@ from panter_common.topics import (
     STEERING,
     TWIST,
     TWIST_STAMPED,
+    WHEEL_SPEEDS,
 )
 from panter_control.control.commands import MeasuredMotion
 from panter_control.control.health import command_health
@@ -39,7 +41,7 @@ _WARNING_PERIOD = 2.0  # s
 class Drive:
     """Runs one control step for each joint state, so it follows simulated time without /clock."""
 
-    def __init__(self, process: NodeProcess) -> None:
+    def __init__(self, process: NodeProcess, stack: contextlib.ExitStack) -> None:
         self._process = process
         self._node = node = process.node
         self._mode = process.parameter("mode", "velocity")
@@ -60,18 +62,36 @@ class Drive:
         else:
             self._efforts = node.create_publisher(Float64MultiArray, "_plant/efforts", 1)
             self._steering = node.create_publisher(Float64MultiArray, "_plant/steering", 1)
+            self._wheel_speeds = node.create_publisher(String, "_plant/wheel_speeds", 1)
+        self._has_sent_speeds = False
+        self._can = None
+        if interface := process.parameter("can_interface", ""):
+            # The import is here because only a CAN bus needs its libraries.
+            from panter_control.nodes.can_input import CanInput
+
+            self._can = CanInput(process, vehicle, interface, stack)
         self._subscribe_to_commands()
         node.create_subscription(Twist, "_plant/course", self._on_course, 1)
         node.create_subscription(JointState, "joint_states", self._on_joint_states, 1)
 
     def _subscribe_to_commands(self) -> None:
+        if self._can:
+            self._listen(Float64, BRAKE, _only_from_can)
+            self._listen(Twist, TWIST, _only_from_can)
+            for topic in (EFFORTS, WHEEL_SPEEDS, STEERING):
+                self._listen(Float64MultiArray, topic, _only_from_can)
+            return
         self._listen(Float64, BRAKE, lambda message: self._watchdog.set_brake(message.data))
         if self._mode == "torque":
             self._listen(Float64MultiArray, EFFORTS, lambda m: self._watchdog.set_torques(m.data))
             self._listen(Float64MultiArray, STEERING, lambda m: self._watchdog.set_steering(m.data))
+            self._listen(
+                Float64MultiArray, WHEEL_SPEEDS, lambda m: self._watchdog.set_wheel_speeds(m.data)
+            )
             self._listen(Twist, TWIST, lambda _: _wrong_mode("velocity"))
             return
-        self._listen(Float64MultiArray, EFFORTS, lambda _: _wrong_mode("torque"))
+        for topic in (EFFORTS, WHEEL_SPEEDS):
+            self._listen(Float64MultiArray, topic, lambda _: _wrong_mode("torque"))
         self._listen(Twist, TWIST, self._on_twist)
         self._listen(TwistStamped, TWIST_STAMPED, lambda m: self._on_twist(m.twist))
         self._listen(
@@ -104,6 +124,8 @@ class Drive:
     def _on_reset(self, _: object) -> None:
         self._watchdog = Watchdog(self._vehicle, self._timeout)
         self._odometry.restart()
+        if self._can:
+            self._can.drives.switch_off_and_on()
 
     def _on_course(self, motion: Twist) -> None:
         self._motion = motion
@@ -121,6 +143,8 @@ class Drive:
         now = seconds(message.header.stamp)
         elapsed = 0.0 if self._time is None else max(now - self._time, 0.0)
         self._time = now
+        if self._can:
+            self._watchdog.set_from_drives(self._can.advance(elapsed))
         if self._watchdog.advance(elapsed):
             self._node.get_logger().warning(
                 f"No command for {self._timeout:g} s (command_timeout), so the vehicle brakes. "
@@ -147,9 +171,24 @@ class Drive:
             None if motion is None else MeasuredMotion(motion.linear.x, motion.angular.z, *steering)
         )
         request = self._watchdog.request(wheel_speeds, course)
+        self._publish_wheel_speeds()
         self._efforts.publish(Float64MultiArray(data=[float(t) for t in request.torques]))
         self._steering.publish(Float64MultiArray(data=[float(a) for a in request.steering]))
         self._heartbeat.publish(Float64(data=float(request.brake)))
+
+    def _publish_wheel_speeds(self) -> None:
+        """Sends the text that panter_gazebo's wheel_speed_loops.hh describes."""
+        if targets := self._watchdog.speed_targets:
+            wheels = zip(targets.is_free, targets.speeds, strict=True)
+            words = " ".join(f"{is_free:d} {speed:.9f}" for is_free, speed in wheels)
+            self._wheel_speeds.publish(String(data=f"{targets.uses_brake:d} {words}"))
+        elif self._has_sent_speeds:
+            self._wheel_speeds.publish(String())
+        self._has_sent_speeds = targets is not None
+
+
+def _only_from_can(_: object) -> None:
+    raise InputError("this vehicle takes its commands from the CAN bus.")
 
 
 def _wrong_mode(needed: str) -> None:
@@ -157,8 +196,9 @@ def _wrong_mode(needed: str) -> None:
 
 
 def _drive(process: NodeProcess) -> None:
-    Drive(process)
-    process.spin()
+    with contextlib.ExitStack() as stack:
+        Drive(process, stack)
+        process.spin()
 
 
 def main() -> int:

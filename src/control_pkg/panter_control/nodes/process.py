@@ -20,6 +20,7 @@ from panter_common.errors import InputError
 from panter_common.names import MODEL
 from panter_common.networking import environment
 from panter_common.networking.loopback import new_sockets_on_loopback
+from panter_control.teleop.terminal import Terminal
 from panter_description.schema import Vector
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
@@ -141,3 +142,12 @@ def run(name: str, body: Callable[[NodeProcess], None]) -> int:
         # Python's exit.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     return 0
+
+
+def run_in_terminal(name: str, body: Callable[[NodeProcess, Terminal], None]) -> int:
+    """Does the same as `run`, for a node that reads keys. With no terminal, it does not start."""
+    try:
+        terminal = Terminal()
+    except InputError as error:
+        return report_input_error(name, error)
+    return run(name, lambda process: body(process, terminal))

@@ -7,10 +7,9 @@ from functools import partial
 from geometry_msgs.msg import Twist, Wrench
 from std_msgs.msg import Float64, Float64MultiArray
 
-from panter_common.errors import InputError
 from panter_common.topics import BRAKE, EFFORTS, FORCE_TORQUE, STEERING, TWIST
 from panter_control.control.commands import Torque, Velocity
-from panter_control.nodes.process import NodeProcess, report_input_error, run
+from panter_control.nodes.process import NodeProcess, run_in_terminal
 from panter_control.teleop.keys import MOTIONS, QUIT, STOP, Mode, TeleopState
 from panter_control.teleop.panel import panel
 from panter_control.teleop.terminal import Terminal
@@ -110,18 +109,12 @@ class Teleop:
 
 
 def _main(mode: Mode) -> int:
-    name = f"teleop_{mode}"
-    try:
-        terminal = Terminal()
-    except InputError as error:
-        return report_input_error(name, error)
-
-    def drive_by_keys(process: NodeProcess) -> None:
+    def drive_by_keys(process: NodeProcess, terminal: Terminal) -> None:
         teleop = Teleop(process, mode)
         with terminal:
             teleop.run(terminal)
 
-    return run(name, drive_by_keys)
+    return run_in_terminal(f"teleop_{mode}", drive_by_keys)
 
 
 def velocity_main() -> int:

@@ -22,7 +22,8 @@ _CTRL_C = "\x03"
 class Terminal:
     """A context manager that puts the terminal in raw mode, in which Ctrl-C is an ordinary key."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, draws_on_input: bool = False) -> None:
+        """With `draws_on_input`, the panel goes to the keys' terminal, and not to stdout."""
         if sys.stdin is None or not sys.stdin.isatty():
             raise InputError(
                 "driving by keys needs a terminal, and standard input is not one. "
@@ -30,7 +31,8 @@ class Terminal:
             )
         self._input = sys.stdin.fileno()
         self._settings = termios.tcgetattr(self._input)
-        self._has_screen = sys.stdout.isatty()
+        self._output = self._input if draws_on_input else sys.stdout.fileno()
+        self._has_screen = os.isatty(self._output)
         self._shown = ""
 
     def __enter__(self) -> "Terminal":
@@ -57,7 +59,7 @@ class Terminal:
     def show(self, lines: Sequence[str]) -> None:
         """Draws `lines` over the previous ones, cut to the window so that nothing scrolls."""
         try:
-            columns, rows = os.get_terminal_size(sys.stdout.fileno())
+            columns, rows = os.get_terminal_size(self._output)
         except OSError:
             return
         cut = (line[: (columns or 80) - 1] for line in lines[: rows or 24])
@@ -71,4 +73,4 @@ class Terminal:
         # The window may be gone already, and the vehicle must still be stopped.
         if self._has_screen:
             with contextlib.suppress(OSError):
-                os.write(sys.stdout.fileno(), text.encode())
+                os.write(self._output, text.encode())

@@ -6,7 +6,7 @@ from geometry_msgs.msg import Twist, TwistStamped, Vector3
 from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float64, Float64MultiArray
+from std_msgs.msg import Float64, Float64MultiArray, String
 
 from panter_common.names import STEERING_JOINTS, WHEEL_JOINTS
 from panter_description.vehicle_file.reader import load_vehicle
@@ -78,6 +78,17 @@ def test_an_array_of_the_wrong_length_does_not_keep_the_old_torque(graph):
     wrong_mode = graph.publisher(Twist, "cmd_vel")
     rig.until(lambda: "Use velocity.launch.py" in graph.log.read_text(), (wrong_mode, twist(1.0)))
     assert rig.braking
+
+
+def test_wheel_speeds_go_to_gazebo_until_they_time_out(graph):
+    rig = Rig(graph, mode="torque")
+    texts = graph.listen(String, "_plant/wheel_speeds")
+    commands = graph.publisher(Float64MultiArray, "velocity_controller/commands")
+    good, bad = (Float64MultiArray(data=[1.5, 2.0, -3.0, last]) for last in (0.0, math.nan))
+    rig.until(lambda: texts and not rig.braking, (commands, good))
+    assert list(map(float, texts[0].data.split())) == [1, 0, 1.5, 0, 2, 0, -3, 0, 0]
+    rig.until(lambda: rig.braking and texts[-1].data == "", (commands, bad))
+    assert "ET_DCH_joint is nan" in graph.log.read_text()
 
 
 def test_odometry_follows_the_wheels_in_the_namespaces_frames(graph):

@@ -197,6 +197,16 @@ battery:
   mass_per_kwh: {value: 12, source: assumed}
   health: {value: 1, source: assumed}
 
+# doc/can.md says what to measure on the vehicle to settle each of these.
+can:
+  drives: {value: per_side, source: assumed}
+  demand: {value: speed, source: assumed}
+  full_demand: {value: 1, source: assumed}
+  neutral: {value: coast, source: assumed}
+  steering: {value: turn_stick, source: assumed}
+  parking_brake: {value: true, source: assumed}
+  needs_login: {value: true, source: assumed}
+
 # This is the density at sea level and 15 °C.
 air:
   density: {value: 1.225, source: assumed}

@@ -186,7 +186,7 @@ def _to_parameter(entry: Entry, key: Key) -> Parameter:
     if key is FILE and value is not None:
         named = user_path(value.replace("\\", "/"))
         value = str((entry.folder / named).absolute())
-    return Parameter(value, key.unit, source if key.is_numeric else "")
+    return Parameter(value, key.unit, source if key.is_numeric or entry.source else "")
 
 
 def _add_sensors(parameters: dict[str, Parameter], entries: list[Entry]) -> dict[str, str]:

@@ -12,7 +12,7 @@ import rich_click as click
 EXPERIMENTS, COMMANDS = "panter.experiments", "panter.cli.commands"
 
 QUESTIONS = {
-    "What is it like to drive?": "drive replay",
+    "What is it like to drive?": "drive can replay",
     "What can it climb and cross?": "climb run-up tilt obstacles drawbar",
     "How does it handle?": "accelerate brake circle ride",
     "Will the mission succeed?": "terrain reach mission follow",

@@ -41,9 +41,9 @@ def plain_warnings() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def progress_display(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_display(label: str, has_bar: bool = True) -> Iterator[Callable[[int, int], None]]:
     """Yields a function of (done, total) that shows a bar, or a line every 10 % in a log."""
-    if not sys.stderr.isatty():
+    if not (has_bar and sys.stderr.isatty()):
         yield _progress_lines(label)
         return
 

@@ -29,7 +29,8 @@ class Output:
     `inputs` is whatever the results depend on. Only a command with the same name and inputs may
     write to the same folder again. `files` names what the command writes there besides its report,
     so that a user's file of the same name is refused before the work starts. `runs` are the ways in
-    which it runs the vehicle. The answer and the report name only the keys that they use.
+    which it runs the vehicle. The answer and the report name only the keys that they use. A
+    command that draws its own panel turns off the progress bar with `has_bar`.
     """
 
     def __init__(
@@ -41,8 +42,9 @@ class Output:
         engine: str | None = None,
         files: Collection[str] = (),
         runs: Sequence[Run] = (),
+        has_bar: bool = True,
     ) -> None:
-        self.runs = runs
+        self.runs, self._has_bar = runs, has_bar
         self._name, self._arguments, self._engine, self._files = name, arguments, engine, files
         self._manifest = Manifest(
             shlex.join(["panter", *sys.argv[1:]]), fingerprint((name, inputs))
@@ -57,7 +59,9 @@ class Output:
             )
             stack.enter_context(self._work_stack)
             self._work_stack.enter_context(_stdout_to_stderr())
-            self.progress = self._work_stack.enter_context(progress_display(self._name))
+            self.progress = self._work_stack.enter_context(
+                progress_display(self._name, self._has_bar)
+            )
             # The worker processes start at their first use, and end when `publish` is called.
             workers = Workers(self._arguments.get("jobs"), self.progress)
             self.map_trials = self._work_stack.enter_context(workers).map

@@ -45,6 +45,8 @@ class Feature(enum.Flag):
     """It finds where the world's layers let the vehicle go."""
     WINDOW = enum.auto()
     """It draws the vehicle."""
+    CAN_BUS = enum.auto()
+    """Frames on a CAN bus command its motor drives."""
     RECORDING = IMU | IMU_NOISE
 
 
@@ -148,6 +150,16 @@ RULES = (
         lambda run, _: not (run.has(Feature.LAYERS) and run.has_water_of_known_depth),
         "it is compared only with the `depth` of a water layer's features. Give such a --layer to "
         "`panter terrain`, `mission` or `reach`",
+    ),
+    Rule(
+        "can.*",
+        lambda run, _: not run.has(Feature.CAN_BUS),
+        "it describes the motor drives on the CAN bus. Use `panter can`",
+    ),
+    Rule(
+        "can.neutral",
+        lambda run, _: run["can.demand"] == "torque",
+        "a drive that takes a torque has no speed loop to hold with. Set can.demand to speed",
     ),
     Rule(
         "battery.mass_per_kwh",

@@ -25,7 +25,15 @@ from panter.version import version
 from panter_common import names
 from panter_common.errors import InputError
 from panter_common.files.fingerprint import fingerprint
-from panter_control.control.commands import Command, Demand, Velocity, WheelSpeeds
+from panter_control.control.commands import (
+    Command,
+    Demand,
+    MotorSpeeds,
+    SpeedTargets,
+    Torque,
+    Velocity,
+    cpp_steering,
+)
 from panter_description.export.model_settings import vehicle_for_ground
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
@@ -103,7 +111,7 @@ class Simulation:
 
     def run(
         self,
-        command: Command | Callable[[State], Command],
+        command: Command | MotorSpeeds | Callable[[State], Command | MotorSpeeds],
         seconds: float,
         until: Callable[[State], bool] | None = None,
     ) -> State:
@@ -248,18 +256,23 @@ class Simulation:
         self._stepper, self._state = stepper, None
         self._leftover_periods = 0.0
 
-    def _drive(self, command: Command, periods: int) -> None:
+    def _drive(self, command: Command | MotorSpeeds, periods: int) -> None:
         stepper = self._checked_stepper()
         state_before = self.state if self.recorder is not None else None
         self._state = None
         if isinstance(command, Velocity):
             fault = stepper.drive_velocity(command.speed, command.yaw_rate, periods)
-        elif isinstance(command, WheelSpeeds):
-            fault = stepper.drive_wheel_speeds(*command.as_cpp_fields(), periods)
-        else:
+        elif isinstance(command, Torque):
             fault = stepper.drive_torque(*command.as_cpp_fields(), periods)
+        else:
+            speeds, is_free, uses_brake = SpeedTargets.of(command)
+            steering = cpp_steering(command.steering)
+            fault = stepper.drive_wheel_speeds(speeds, *steering, is_free, uses_brake, periods)
         if self.recorder is not None and state_before is not None:
-            self.recorder.write(command, Demand.from_cpp_fields(**stepper.demand()), state_before)
+            demand = Demand.from_cpp_fields(**stepper.demand())
+            # A recording has no form for a free wheel, so it gets the drives' torques.
+            recorded = Torque(*demand) if isinstance(command, MotorSpeeds) else command
+            self.recorder.write(recorded, demand, state_before)
         if fault:
             raise _fault_error(self._setup, fault, self.state)
 
@@ -275,8 +288,10 @@ def _digest(setup: Setup) -> str:
     return fingerprint((setup, version()))
 
 
-def _single_command(argument: object) -> Command:
+def _single_command(argument: object) -> Command | MotorSpeeds:
     """Returns the checked command for one vehicle, with no arrays in it."""
+    if isinstance(argument, MotorSpeeds):
+        return argument
     command = arguments.check_command(argument)
     if command.has_rows:
         # An array with one number counts as a number, and a column of four as the four wheels.

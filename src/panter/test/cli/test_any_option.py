@@ -32,7 +32,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::panter.PanterWarning")
 DRAWS = int(os.environ.get("PANTER_DRAWS", "12"))
 ONLY = os.environ.get("PANTER_COMMANDS", "").split()
 # These need a terminal or a display, or take no options. Their own tests cover them.
-NOT_DRAWN = ("drive", "replay", "doctor")
+NOT_DRAWN = ("drive", "can", "replay", "doctor")
 # These say where and how fast the result is made, and must not change it.
 NOT_INPUTS = ("--out", "--json", "--jobs", "--scheduler", "--help")
 # The arguments that a command needs, or that make it quick. Any other command runs with none.

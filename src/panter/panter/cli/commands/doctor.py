@@ -21,6 +21,7 @@ from rich.text import Text
 from panter.simulation.engines.choice import has_gazebo
 from panter.version import version
 from panter_common.display import can_render, has_display
+from panter_control.can.libraries import MODULES as CAN_MODULES
 
 _ROS = Path("/opt/ros/humble")
 # This runs in a separate process, because a broken Gazebo can crash the process that loads it.
@@ -102,7 +103,7 @@ def _check_graphics() -> Iterator[_Check]:
 
 def _check_extras() -> Iterator[_Check]:
     for extra, needed_for, modules in (
-        ("terrain", "elevation files, meshes", ("rasterio", "pyproj", "collada")),
+        ("can", "panter can", CAN_MODULES),
         ("gym", "panter.gym", ("gymnasium",)),
         ("cluster", "sweep --scheduler", ("distributed",)),
     ):

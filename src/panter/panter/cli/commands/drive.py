@@ -3,16 +3,16 @@
 w, a and d go forward, s, z and c go backward, x stops, and space exits.
 """
 
-import math
-import time
 from typing import Any, Literal
 
 import rich_click as click
 
 from panter.cli import options
 from panter.cli.unused import check_options
-from panter.reporting.units import KMH, kwh
+from panter.reporting.status import status_lines
+from panter.reporting.units import kwh
 from panter.simulation.key_usage import Feature, Run
+from panter.simulation.real_time import real_time_ticks
 from panter.simulation.simulation import Simulation
 from panter.state.vehicle_state import State
 from panter_common.names import check_surface
@@ -24,9 +24,6 @@ from panter_worlds.world import load_world
 
 _FRAME_SECONDS = 0.02
 _FRAMES_PER_REDRAW = 5
-# The simulation catches up with real time by at most this much. To catch up after a long pause, it
-# would run faster than the driver can react.
-_MAX_LAG_SECONDS = 0.25
 
 
 @click.command(help=__doc__)
@@ -60,31 +57,20 @@ def command(mode: Literal["velocity", "torque"], **arguments: Any) -> None:
 
 def _drive(sim: Simulation, terminal: Terminal, keys: TeleopState) -> None:
     """Runs the simulation in real time, with commands from the keyboard, until the user exits."""
-    deadline, frame = time.monotonic(), 0
-    while not keys.finished:
+    for frame in real_time_ticks(_FRAME_SECONDS):
+        keys = keys.press(terminal.read())
+        if keys.finished:
+            return
         state = sim.run(keys.command, _FRAME_SECONDS)
         if frame % _FRAMES_PER_REDRAW == 0:
             terminal.show(_panel(keys, state))
-        deadline, frame = (
-            max(deadline + _FRAME_SECONDS, time.monotonic() - _MAX_LAG_SECONDS),
-            frame + 1,
-        )
-        keys = keys.press(terminal.read())
-        time.sleep(max(0.0, deadline - time.monotonic()))
 
 
 def _panel(keys: TeleopState, state: State) -> list[str]:
     """Returns the lines of the status display."""
-    x, y, _ = state.position
-    roll, pitch = (round(math.degrees(angle)) for angle in (state.roll, state.pitch))
     wheels = {
         "load, N": state.wheel_loads,
         "torque, Nm": state.wheel_torques,
         "spin, rad/s": state.wheel_speeds,
     }
-    status = [
-        f"{state.speed * KMH:5.1f} km/h   x {x:6.1f} m   y {y:6.1f} m",
-        f"roll {roll:3d}°   pitch {pitch:3d}°   "
-        f"battery {state.state_of_charge:.1%}   time {state.time:.1f} s",
-    ]
-    return panel(keys, wheels, status)
+    return panel(keys, wheels, status_lines(state))

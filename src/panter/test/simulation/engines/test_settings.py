@@ -22,6 +22,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::panter.PanterWarning")
 FLAT = load_world("flat")
 # These keys do not reach C++. The module that is named reads an attribute with the key's last name.
 READ_IN_PYTHON = {
+    "can.needs_login": "panter_control.can.drive",
+    "can.*": "panter_control.can.drives",
     "chassis.fording_depth": "panter_planning.mobility.layer_map",
     "chassis.seat": "panter.experiments.ride",
     "chassis.stretcher": "panter.experiments.ride",

@@ -25,6 +25,10 @@ struct WheelSpeedCommand {
   /// These are as in TorqueCommand.
   PerSide steering;
   bool is_centre_angle;
+  /// A free wheel's motor gives no torque, and its speed above is not used.
+  PerWheel<bool> is_free{};
+  /// Whether the friction brake finishes a stop, and then holds the vehicle.
+  bool uses_brake = true;
 };
 
 /// One point of a speed trace, with the road's slope there.

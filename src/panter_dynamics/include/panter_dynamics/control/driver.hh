@@ -46,7 +46,7 @@ struct Driver {
   Demand Update(State& state, const WheelSpeedCommand& command, const MeasuredWheels& wheels,
                 double dt) const {
     WheelSpeedControl::State loops = state.wheels;
-    Demand demand = wheel_speed_control.Update(loops, command.speeds, wheels, dt);
+    Demand demand = wheel_speed_control.Update(loops, command, wheels, dt);
     demand.steering = SteeringAngles(command.steering, command.is_centre_angle);
     state = {demand.steering};
     state.wheels = loops;

@@ -39,13 +39,15 @@ struct WheelSpeedControl {
     double brake = 0;
   };
 
-  /// Returns the torques and the brakes that bring the wheels to `targets` (rad/s).
-  Demand Update(State& state, const PerWheel<double>& targets, const MeasuredWheels& wheels,
+  /// Returns the torques and the brakes that bring the wheels to the command's speeds.
+  Demand Update(State& state, const WheelSpeedCommand& command, const MeasuredWheels& wheels,
                 double dt) const {
+    const PerWheel<double>& targets = command.speeds;
     if (!state.is_running) {
       state = {true, wheels, wheels.torques, wheels.torques, wheels.torques, state.brake};
     }
-    state.brake = targets == PerWheel<double>{} ? StoppingBrake(state, wheels, dt) : 0;
+    const bool should_stop = command.uses_brake && targets == PerWheel<double>{};
+    state.brake = should_stop ? StoppingBrake(state, wheels, dt) : 0;
     if (state.brake == 1) {
       state.is_running = false;
       return FullBrake();
@@ -53,7 +55,10 @@ struct WheelSpeedControl {
     Demand demand{};
     demand.brakes.fill(state.brake);
     for (int i = 0; i < 4; ++i) {
-      if (!driven[i]) continue;
+      if (!driven[i] || command.is_free[i]) {
+        state.fast_loads[i] = state.slow_loads[i] = state.wanted[i] = 0;
+        continue;
+      }
       const double torque = wheels.torques[i], inertia = wheel_inertias[i];
       const double error = std::clamp(targets[i], -max_speed, max_speed) - wheels.speeds[i];
       const double load = (torque + state.last.torques[i]) / 2 -

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "panter_dynamics/control/driver.hh"
+#include "panter_dynamics/engine/measured_wheels.hh"
 #include "panter_dynamics/engine/outputs.hh"
 #include "panter_dynamics/engine/road_slope.hh"
 #include "panter_dynamics/vehicle/energy_balance.hh"
@@ -233,12 +234,7 @@ class Stepper {
   }
 
   Demand UpdateDriver(const WheelSpeedCommand& command) {
-    MeasuredWheels wheels{WheelSpeeds(), {}};
-    for (int i = 0; i < 4; ++i) {
-      // Where the battery takes no charge, the friction brake gives the motor's torque.
-      const Driveline::State& driveline = state.vehicle.drivelines[i];
-      wheels.torques[i] = driveline.torque + driveline.substitute_torque;
-    }
+    const MeasuredWheels wheels = MeasureWheels(engine.Now(), state.vehicle);
     const double period = 1 / model_.timing.periods_per_second;
     return model_.driver.Update(state.driver, command, wheels, period);
   }

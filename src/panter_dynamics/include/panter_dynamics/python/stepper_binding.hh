@@ -99,8 +99,10 @@ auto BindStepper(py::module_& module) {
            })
       .def("drive_wheel_speeds",
            [](Self& self, PerWheel<double> speeds, PerSide steering, bool is_centre_angle,
-              long periods) -> int {
-             return self.Drive(WheelSpeedCommand{speeds, steering, is_centre_angle}, periods);
+              PerWheel<bool> is_free, bool uses_brake, long periods) -> int {
+             const WheelSpeedCommand command{speeds, steering, is_centre_angle, is_free,
+                                             uses_brake};
+             return self.Drive(command, periods);
            })
       .def("play", &Play<Engine>)
       .def("follow", &Follow<Engine>)

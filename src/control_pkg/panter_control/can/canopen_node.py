@@ -62,37 +62,33 @@ class _CheckedSdoServer(SdoServer):
     """The library's server, with CiA 301's answers to the bad requests that it does not expect."""
 
     def __init__(self, node: canopen.LocalNode, counts: FrameCounts) -> None:
-        super().__init__(node.sdo.rx_cobid, node.sdo.tx_cobid, node)
+        super().__init__(node.sdo.rx_cobid, node.sdo.tx_cobid, node)  # type: ignore[no-untyped-call]
         self._counts = counts
         self._index, self._subindex = 0, 0
 
     def on_request(self, can_id: int, data: bytearray, timestamp: float) -> None:
         request = data[0] & _REQUEST_MASK
-        if request in _SEGMENTS:
-            if self._buffer is None:
-                self.abort(sdo.ABORT_INVALID_COMMAND_SPECIFIER)
-            else:
-                super().on_request(can_id, data, timestamp)
-                if data[0] & sdo.NO_MORE_DATA:
-                    self._buffer = None
-            return
-        # Any other request ends a segmented transfer, and names the object that an abort must name.
-        self._buffer = None
-        command, self._index, self._subindex = sdo.SDO_STRUCT.unpack_from(data)
-        variable = self.od.get_variable(self._index, self._subindex)
-        if request == sdo.REQUEST_BLOCK_DOWNLOAD:
+        is_segment, variable = request in _SEGMENTS, None
+        if not is_segment:
+            # This request ends any transfer in segments, and names the object for an abort.
+            self._buffer = None
+            _, self._index, self._subindex = sdo.SDO_STRUCT.unpack_from(data)
+            variable = self.od.get_variable(self._index, self._subindex)
+        if request == sdo.REQUEST_BLOCK_DOWNLOAD or (is_segment and self._buffer is None):
             self.abort(sdo.ABORT_INVALID_COMMAND_SPECIFIER)
         elif variable and variable.subindex != self._subindex and request != sdo.REQUEST_ABORTED:
             self.abort(sdo.ABORT_NO_SUBINDEX)
-        elif variable and command == sdo.REQUEST_DOWNLOAD | sdo.EXPEDITED:
-            super().on_request(can_id, _with_size(data, variable), timestamp)
         else:
-            super().on_request(can_id, data, timestamp)
+            if variable and data[0] == sdo.REQUEST_DOWNLOAD | sdo.EXPEDITED:
+                data = _with_size(data, variable)
+            super().on_request(can_id, data, timestamp)  # type: ignore[no-untyped-call]
+            if is_segment and data[0] & sdo.NO_MORE_DATA:
+                self._buffer = None
 
     def abort(self, abort_code: int = sdo.ABORT_GENERAL_ERROR) -> None:
         self._counts.aborted += 1
         self._buffer = None
-        super().abort(abort_code)
+        super().abort(abort_code)  # type: ignore[no-untyped-call]
 
 
 def _with_size(request: bytearray, variable: ODVariable) -> bytearray:

@@ -14,7 +14,7 @@ from panter_control.can.frames import FrameCounts
 EDS_FILE = Path(__file__).with_name("drive.eds")
 
 # The first byte of an SDO request has the kind of request in these bits.
-_REQUEST_MASK = 0xE0
+REQUEST_MASK = 0xE0
 _SEGMENTS = (sdo.REQUEST_SEGMENT_UPLOAD, sdo.REQUEST_SEGMENT_DOWNLOAD)
 _ROUNDING_ERROR = 1e-9  # s
 
@@ -67,7 +67,7 @@ class _CheckedSdoServer(SdoServer):
         self._index, self._subindex = 0, 0
 
     def on_request(self, can_id: int, data: bytearray, timestamp: float) -> None:
-        request = data[0] & _REQUEST_MASK
+        request = data[0] & REQUEST_MASK
         is_segment, variable = request in _SEGMENTS, None
         if not is_segment:
             # This request ends any transfer in segments, and names the object for an abort.
@@ -78,6 +78,8 @@ class _CheckedSdoServer(SdoServer):
             self.abort(sdo.ABORT_INVALID_COMMAND_SPECIFIER)
         elif variable and variable.subindex != self._subindex and request != sdo.REQUEST_ABORTED:
             self.abort(sdo.ABORT_NO_SUBINDEX)
+        elif request == sdo.REQUEST_DOWNLOAD and self._index not in self.od:
+            self.abort(sdo.ABORT_NOT_IN_OD)
         else:
             if variable and data[0] == sdo.REQUEST_DOWNLOAD | sdo.EXPEDITED:
                 data = _with_size(data, variable)

@@ -23,6 +23,10 @@ _READ_DEVICE_TYPE = {"Command": 0x40, "Index": 0x1000, "Subindex": 0, "Data": 0}
 _EMERGENCY_AND_PDOS = (0x080, 0x180, 0x280, 0x380, 0x480)
 
 
+class BusError(InputError):
+    """The bus has stopped working, or has another drive or remote on it."""
+
+
 class Connection:
     """The simulator's end of a bus. Making one checks that the bus has no drive and no remote."""
 
@@ -40,6 +44,9 @@ class Connection:
             frame(f"Drive{node}{name}").frame_id: f"drive {node}"
             for node in DRIVE_NODES
             for name in ("SdoResponse", "Heartbeat")
+        }
+        self._drives |= {
+            first + n: f"drive {n}" for n in DRIVE_NODES for first in _EMERGENCY_AND_PDOS
         }
         # Only this process can reach a `virtual` bus, so nothing real can be on it.
         self._is_guarded = not isinstance(bus, VirtualBus)
@@ -61,7 +68,7 @@ class Connection:
     def waiting_frames(self, *, plays_remote: bool) -> Iterator[can.Message]:
         """Yields the frames that have arrived.
 
-        A real vehicle may be switched on at any time. So this raises InputError at another drive's
+        A real vehicle may be switched on at any time. So this raises BusError at another drive's
         frame and, if the simulator `plays_remote`, at another remote's.
         """
         early, self._early_frames = self._early_frames, []
@@ -80,7 +87,6 @@ class Connection:
 
     def _check_is_unoccupied(self) -> None:
         rivals = self._drives | self._remote
-        rivals |= {base + n: f"drive {n}" for n in DRIVE_NODES for base in _EMERGENCY_AND_PDOS}
         self._listen(rivals, set())
         requests = [frame(f"Drive{node}SdoRequest") for node in DRIVE_NODES]
         probes = {(each.frame_id, each.encode(_READ_DEVICE_TYPE)) for each in requests}
@@ -108,15 +114,15 @@ class Connection:
             self._counts.unknown += 1
             return None
         except (can.CanError, OSError) as error:
-            raise InputError(
-                f"The CAN bus has stopped working: {error}. Check that its link is up, or that its "
-                "port is still open, and start again."
+            raise BusError(
+                f"The CAN bus has stopped working: {error.__cause__ or error}. Check that its link "
+                "is up, or that its port is open and carries only frames, and start again."
             ) from None
 
     @staticmethod
     def _refuse_rival(message: can.Message, rivals: dict[int, str]) -> None:
         if is_plain_frame(message) and (rival := rivals.get(message.arbitration_id)):
-            raise InputError(
+            raise BusError(
                 f"The CAN bus has {rival} on it already, which sent the frame "
                 f"0x{message.arbitration_id:03X}. It may be the real vehicle, or another "
                 "simulation, so this one sends nothing more. Disconnect it, or use another channel."

@@ -6,7 +6,7 @@ from canopen import SdoAbortedError
 from canopen.nmt import NMT_COMMANDS
 from canopen.sdo import constants as sdo
 
-from panter_control.can.canopen_node import SimulatedNetwork, add_node
+from panter_control.can.canopen_node import REQUEST_MASK, SimulatedNetwork, add_node
 from panter_control.can.frames import FrameCounts, Signals, frame, maximum, value_names
 from panter_description.sections import Can
 
@@ -67,15 +67,18 @@ class Drive:
 
     def on_sdo_request(self, signals: Signals, data: bytes) -> None:
         self._remember("SdoRequest", data)
-        if signals["Index"] == _LOGIN:
-            # The login is the real vehicle's password, so it is kept out of panels and reports.
-            self.last_frame = self.last_frame[:12] + "********"
+        # The login is the real vehicle's password, so it is kept out of panels and reports. A
+        # segment does not name its object, and so may hold the login too.
+        if signals["Command"] & REQUEST_MASK == sdo.REQUEST_SEGMENT_DOWNLOAD:
+            self.last_frame = self.last_frame[:6] + "*" * 14
+        elif signals["Index"] == _LOGIN:
+            self.last_frame = self.last_frame[:12] + "*" * 8
         if self.state != "stopped":
             self._node.sdo.on_request(self._node.sdo.rx_cobid, bytearray(data), 0.0)
 
-    def on_nmt(self, command: int) -> None:
+    def on_nmt(self, command: int, data: bytes) -> None:
         """Carries out an NMT command that is addressed to this drive, or to all."""
-        self.last_frame = f"000#{command:02X}{self.number:02X}"
+        self.last_frame = f"000#{data.hex().upper()}"
         if command == NMT_COMMANDS["RESET"]:
             self.switch_off_and_on()
         if command in (NMT_COMMANDS["RESET"], NMT_COMMANDS["RESET COMMUNICATION"]):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 import can
@@ -13,9 +14,10 @@ from panter_control.can.connection import Connection, is_plain_frame
 from panter_control.can.drive import Drive
 from panter_control.can.frames import DRIVE_NODES, FrameCounts, Signals, decode, frame, value_names
 from panter_control.can.interfaces import check_is_virtual
-from panter_control.can.remote import STICK_RANGE, Remote
+from panter_control.can.remote import SPEED_LIMITS, STICK_RANGE, Remote
 from panter_control.control.commands import MotorSpeeds, Torque
 from panter_control.control.steering import SteeringGeometry
+from panter_description.sections import Can
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.reader import load_vehicle
 
@@ -24,16 +26,41 @@ REMOTE_PERIOD = 0.05
 _ROUNDING_ERROR = 1e-9  # s
 
 
-class HasTime(Protocol):
+class VehicleState(Protocol):
+    """What the drives read of a `panter.State`."""
+
     @property
     def time(self) -> float: ...
+
+    @property
+    def vehicle(self) -> Vehicle: ...
+
+
+@dataclass(frozen=True)
+class _Settings:
+    """All that the drives take from a vehicle."""
+
+    keys: Can
+    full_speed: float  # rad/s, at a wheel
+    full_torque: float  # Nm, at a wheel
+    full_lock: float  # rad
+
+    @classmethod
+    def of(cls, vehicle: Vehicle) -> "_Settings":
+        keys, motors = vehicle.can, vehicle.motors
+        return cls(
+            keys,
+            keys.full_demand * motors.max_rpm / motors.gear_ratio * math.tau / 60,
+            keys.full_demand * vehicle.max_wheel_torque,
+            SteeringGeometry.of(vehicle).max_centre_angle,
+        )
 
 
 class Drives:
     """The vehicle's motor drives, on a python-can bus. Give it to `Simulation.run` as the command.
 
-    It raises InputError for a bus that may be real hardware, unless `allow_hardware` is true, and
-    for one that has a drive or a remote on it already.
+    With no `vehicle`, it takes the simulation's. It raises InputError for a bus that may be real
+    hardware, unless `allow_hardware` is true, and for one that has a drive or a remote on it.
     """
 
     def __init__(
@@ -45,22 +72,24 @@ class Drives:
             )
         if not allow_hardware:
             check_is_virtual(bus)
-        self._vehicle = vehicle = load_vehicle() if vehicle is None else vehicle
         self.counts = FrameCounts()
         self.remote: Remote | None = None
         """While this is not None, the simulator plays the radio remote, and repeats its frames."""
-        self.is_parked = vehicle.can.parking_brake
-        """Whether the parking brake is on. The first drive that becomes operational releases it."""
         self._connection = Connection(bus, self.counts)
-        self._network = SimulatedNetwork(self._connection)
-        numbers = DRIVE_NODES if vehicle.can.drives == "per_wheel" else DRIVE_NODES[:2]
-        self.drives = [Drive(n, self._network, vehicle.can, self.counts) for n in numbers]
-        """Drive 1 comes first. An odd number is on the left."""
-        self._full_lock = SteeringGeometry.of(vehicle).max_centre_angle
         self._turn_stick, self._is_spinning = 0.0, False
         self._time: float | None = None
         self._remote_age = REMOTE_PERIOD
+        self._vehicle = vehicle
+        self._set_up(_Settings.of(vehicle or load_vehicle()))
 
+    def _set_up(self, settings: _Settings) -> None:
+        self._settings, keys = settings, settings.keys
+        self.is_parked = keys.parking_brake
+        """Whether the parking brake is on. The first drive that becomes operational releases it."""
+        self._network = SimulatedNetwork(self._connection)
+        numbers = DRIVE_NODES if keys.drives == "per_wheel" else DRIVE_NODES[:2]
+        self.drives = [Drive(number, self._network, keys, self.counts) for number in numbers]
+        """Drive 1 comes first. An odd number is on the left."""
         handlers: dict[str, Callable[[Signals, bytes], None]] = {
             "Nmt": self._on_nmt,
             "RemoteSticks": self._on_sticks,
@@ -74,14 +103,33 @@ class Drives:
             frame(name).frame_id: (frame(name), handler) for name, handler in handlers.items()
         }
 
-    def __call__(self, state: HasTime) -> Torque | MotorSpeeds:
+    def __call__(self, state: VehicleState) -> Torque | MotorSpeeds:
         """Handles the frames that are waiting, and returns what the drives now do."""
-        elapsed = 0.0 if self._time is None else max(state.time - self._time, 0.0)
+        if not hasattr(state, "vehicle"):
+            raise InputError("Drives commands one vehicle. Give it to a Simulation, not a Batch.")
+        if state.vehicle is not self._vehicle:
+            self._use_vehicle(state.vehicle)
+        elapsed = 0.0 if self._time is None else state.time - self._time
         self._time = state.time
-        return self.advance(elapsed)
+        if elapsed < 0:
+            # The simulation has been reset, or restored to an earlier moment.
+            self.switch_off_and_on()
+        return self.advance(max(elapsed, 0.0))
+
+    def _use_vehicle(self, vehicle: Vehicle) -> None:
+        if (settings := _Settings.of(vehicle)) != self._settings:
+            if self._vehicle is not None:
+                raise InputError(
+                    "These Drives are for another vehicle, whose motors, steering or `can` keys "
+                    "differ from the simulation's. Make new ones, with Drives(bus)."
+                )
+            self._set_up(settings)
+        self._vehicle = vehicle
 
     def advance(self, seconds: float) -> Torque | MotorSpeeds:
         """Does the same as a call, after so many seconds of simulated time."""
+        if not isinstance(self.remote, Remote | None):
+            raise InputError(f"remote is {self.remote!r}. Give a panter.can.Remote, or None.")
         self._network.advance(seconds)
         for message in self._connection.waiting_frames(plays_remote=self.remote is not None):
             self.counts.received += 1
@@ -99,7 +147,7 @@ class Drives:
 
     def switch_off_and_on(self) -> None:
         """Returns the drives and the parking brake to their state before the first start."""
-        self.is_parked = self._vehicle.can.parking_brake
+        self.is_parked = self._settings.keys.parking_brake
         for drive in self.drives:
             drive.switch_off_and_on()
 
@@ -112,36 +160,34 @@ class Drives:
         if self.is_parked and any(drive.state == "operational" for drive in self.drives):
             self.is_parked = False
 
-    def _on_nmt(self, signals: Signals, _: bytes) -> None:
+    def _on_nmt(self, signals: Signals, data: bytes) -> None:
         if signals["Command"] not in value_names(frame("Nmt"), "Command"):
             self.counts.out_of_range += 1
             return
         for drive in self.drives:
             # The node 0 means all the nodes.
             if signals["Node"] in (0, drive.number):
-                drive.on_nmt(signals["Command"])
+                drive.on_nmt(signals["Command"], data)
 
     def _on_sticks(self, signals: Signals, _: bytes) -> None:
         self.counts.out_of_range += max(signals.values()) > STICK_RANGE
         self._turn_stick = min(signals["Turn"] / STICK_RANGE, 1.0)
 
     def _on_switches(self, signals: Signals, _: bytes) -> None:
+        self.counts.out_of_range += signals["SpeedLimit"] not in SPEED_LIMITS.values()
         self._is_spinning = bool(signals["Spin"])
 
     def _command(self) -> Torque | MotorSpeeds:
-        vehicle, keys = self._vehicle, self._vehicle.can
+        settings, keys = self._settings, self._settings.keys
         steers = keys.steering == "turn_stick" and not self._is_spinning
         # A positive stick is to the right, and a positive angle is to the left.
-        steering = -self._turn_stick * self._full_lock if steers else 0.0
+        steering = -self._turn_stick * settings.full_lock if steers else 0.0
         if self.is_parked:
             return Torque(0.0, steering, brake=1.0)
         # The wheels are in the order left, right, left, right. So two drives are used twice.
         fractions = [self.drives[wheel % len(self.drives)].fraction for wheel in range(4)]
         if keys.demand == "torque":
-            full_torque = keys.full_demand * vehicle.max_wheel_torque
-            return Torque([full_torque * (each or 0.0) for each in fractions], steering)
-        motors = vehicle.motors
-        full_speed = keys.full_demand * motors.max_rpm / motors.gear_ratio * math.tau / 60
+            return Torque([settings.full_torque * (each or 0.0) for each in fractions], steering)
         idle = 0.0 if keys.neutral == "hold" else None
-        speeds = tuple(idle if each is None else each * full_speed for each in fractions)
+        speeds = tuple(idle if each is None else each * settings.full_speed for each in fractions)
         return MotorSpeeds(speeds, steering)

@@ -10,6 +10,7 @@ from panter.reporting.status import status_lines
 from panter.simulation.real_time import real_time_ticks
 from panter.simulation.simulation import Simulation
 from panter_common.names import CONTROL_PERIOD
+from panter_control.can.connection import BusError
 from panter_control.can.drives import Drives
 from panter_control.can.keys import KeyboardRemote
 from panter_control.can.panel import panel
@@ -47,17 +48,17 @@ def run_in_real_time(
     """
     session, started = Session(), time.monotonic()
     for period in real_time_ticks(CONTROL_PERIOD):
-        typed = terminal.read() if terminal else ""
+        typed = QUIT[0] if should_end() else terminal.read() if terminal else ""
         if keys is not None:
             keys.press(typed)
             keys.advance(CONTROL_PERIOD)
             drives.remote = keys.remote
         has_exited = keys.finished if keys else any(key in typed for key in QUIT)
-        if has_exited or should_end() or period + 0.5 > seconds / CONTROL_PERIOD:
+        if has_exited or period + 0.5 > seconds / CONTROL_PERIOD:
             break
         try:
             state = sim.run(drives, CONTROL_PERIOD)
-        except SimulationError as error:
+        except (SimulationError, BusError) as error:
             session.error = str(error)
             break
         if period % _PERIODS_PER_REDRAW == 0:

@@ -30,8 +30,10 @@ _SUMMARY = (
 )
 _NOTES = (
     "The table has each drive's state at the end of the run.",
-    "How the real drives act on these frames has not been measured. The keys under `can` are "
-    "assumptions.",
+    "How the real drives act on these frames has not been measured. The vehicle's CAN keys "
+    "are assumptions.",
+    "With a speed demand, each motor holds its own speed. Wheels that roll on different radii then "
+    "work against each other, so the energy is higher than under other commands.",
 )
 # Below this real-time factor, the answer warns that the controller ran too fast for the vehicle.
 _MIN_REAL_TIME_FACTOR = 0.95
@@ -65,6 +67,8 @@ def can_result(sim: Simulation, drives: Drives, session: Session) -> Result:
         )
     if holding := [str(drive.number) for drive in drives.drives if drive.fraction]:
         sentences.append(f"These drives still held a demand at the end: {', '.join(holding)}.")
+    if state.battery_empty:
+        sentences.append("The battery is empty.")
     if state.time > 1 and factor < _MIN_REAL_TIME_FACTOR:
         sentences.append(
             f"The simulation ran at only {factor:.0%} of real time, so your software seemed "

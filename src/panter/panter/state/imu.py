@@ -31,7 +31,7 @@ class OnboardImu:
         name = vehicle.main_sensor("imu")
         imu = vehicle.sensors[name]
         assert isinstance(imu, Imu)
-        self.position = imu.position
+        self.vehicle, self.position = vehicle, imu.position
         self.footprint_height = vehicle.footprint_height
         self._rpy = imu.rpy
         self._noise = _noise(imu, seed, name)

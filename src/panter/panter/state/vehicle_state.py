@@ -6,6 +6,7 @@ from typing import Any
 
 from panter.state.imu import ImuReading, OnboardImu, specific_force_at
 from panter_description.schema import Vector
+from panter_description.vehicle import Vehicle
 
 PerWheel = tuple[float, float, float, float]
 
@@ -62,6 +63,11 @@ class State:
     def as_dict(self) -> dict[str, Any]:
         """Returns every field, and the IMU's reading, ready for `json.dumps`."""
         return {name: getattr(self, name) for name in FIELDS} | {"imu": asdict(self.imu)}
+
+    @property
+    def vehicle(self) -> Vehicle:
+        """The vehicle whose state this is."""
+        return self._imu.vehicle
 
     @property
     def imu(self) -> ImuReading:

@@ -135,7 +135,9 @@ def test_a_silent_drive_is_found_by_a_read_that_changes_nothing(serial_bus, answ
         Drives(serial_bus)
 
 
-@pytest.mark.parametrize("frame", ["701#00", "581#6000280000000000", "286#2000000000C00000"])
+@pytest.mark.parametrize(
+    "frame", ["701#00", "182#00", "581#6000280000000000", "286#2000000000C00000"]
+)
 def test_a_device_that_is_switched_on_later_ends_the_run(serial_computer, serial_bus, frame):
     drives = Drives(serial_bus)
     drives.remote = Remote(throttle=0.5)

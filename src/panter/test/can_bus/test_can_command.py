@@ -90,7 +90,10 @@ def test_the_keyboard_drives_it_through_a_computer_on_the_bus(programs, serial_c
     os.close(theirs)
 
 
-def test_with_no_remote_it_needs_no_terminal_and_ctrl_c_gives_the_result(programs, serial_computer):
+@pytest.mark.parametrize("ending", ["Ctrl-C", "a real drive"])
+def test_with_no_remote_it_needs_no_terminal_and_ends_with_its_result(
+    programs, serial_computer, ending
+):
     bus, frames = ("--interface", "slcan", "--channel", serial_computer.port), []
     process = programs.panter("can", *bus, "--no-remote", "--json", stdin=subprocess.DEVNULL)
 
@@ -101,9 +104,13 @@ def test_with_no_remote_it_needs_no_terminal_and_ctrl_c_gives_the_result(program
     programs.wait_until(lambda: has_received("604#4000100000000000"))
     serial_computer.start()
     programs.wait_until(lambda: has_received("582#6000280000000000"))
-    process.send_signal(signal.SIGINT)
-    rows = json.loads(process.communicate(timeout=120)[0])["rows"]
-    assert process.returncode == 0 and [row["state"] for row in rows] == ["operational"] * 2
+    if has_failed := ending != "Ctrl-C":
+        serial_computer.send("701#00")
+    else:
+        process.send_signal(signal.SIGINT)
+    result = json.loads(process.communicate(timeout=120)[0])
+    assert process.returncode == has_failed == ("has drive 1 on it" in result["answer"])
+    assert [row["state"] for row in result["rows"]] == ["operational"] * 2
     assert not has_received("186#007F007F00000000")
 
 

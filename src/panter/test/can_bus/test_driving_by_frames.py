@@ -3,10 +3,13 @@
 import csv
 import math
 
+import can
 import pytest
 from pytest import approx
+from vehicle_computer import Computer
 
-from panter import Simulation, load_vehicle
+from panter import Batch, InputError, Simulation, load_vehicle
+from panter.can import Drives
 
 # A demand of 253 is 6541.9 rpm, through a gear of 15. A stock wheel rolls on 0.335 m.
 WHEEL_SPEED_PER_DEMAND = 6541.9 / 60 * math.tau / 15 / 253
@@ -150,6 +153,32 @@ def test_the_keys_say_what_the_steering_and_the_parking_brake_do(connect):
     with Simulation(load_vehicle(overrides=keys), world="slope:20", engine="fast") as sim:
         state = sim.run(drives, 1)
     assert state.speed < -1 and state.steering == approx((0, 0), abs=0.002)
+
+
+def test_with_no_vehicle_given_the_drives_take_the_simulations():
+    vehicle = load_vehicle(overrides={"motors.gear_ratio": 30, "can.drives": "per_wheel"})
+    with can.Bus("own", "virtual") as ours, can.Bus("own", "virtual") as theirs:
+        computer, drives = Computer(theirs, (1, 2, 3, 4)), Drives(ours)
+        computer.start()
+        computer.drive(60, 60, 60, 60)
+        state = Simulation(vehicle, engine="fast").run(lambda state: drives(state), 4)
+    assert state.wheel_speeds == wheel_speeds(30, 30, 30, 30) and drives.counts.unknown == 0
+
+
+def test_drives_for_another_vehicle_or_for_a_batch_are_refused(connect):
+    _, drives = connect({"motors.gear_ratio": 30})
+    with pytest.raises(InputError, match="for another vehicle"):
+        Simulation(engine="fast").run(drives, 1)
+    with pytest.raises(InputError, match="not a Batch"):
+        Batch([load_vehicle()] * 2).run(drives, 1)
+
+
+def test_a_reset_switches_the_drives_off_and_on(started):
+    sim, computer, drives = started()
+    computer.drive(50, 50)
+    sim.run(drives, 1)
+    sim.reset()
+    assert sim.run(drives, 1).distance < 0.001 and drives.is_parked
 
 
 def test_a_recording_holds_the_torques_that_the_drives_chose(started, panter_cli, tmp_path):

@@ -37,6 +37,7 @@ def test_it_sends_nothing_unasked_and_confirms_each_write_of_the_start(connect):
     ("request_data", "reply"),
     [
         ("2F34120001000000", "8034120000000206"),  # The object does not exist.
+        ("2134120004000000", "8034120000000206"),
         ("2B00500734120000", "8000500711000906"),  # The subindex does not exist.
         ("2F00280500000000", "8000280511000906"),
         ("2B00280000000000", "8000280010000706"),  # The length is wrong.
@@ -107,6 +108,7 @@ def test_a_heartbeat_that_is_asked_for_follows_simulated_time(connect):
     ("frame", "count"),
     [
         *((frame, "short") for frame in ("201#", "301#00", "601#2F00280001", "186#007F", "000#02")),
+        ("286#2000000000100000", "out_of_range"),
         *((frame, "unknown") for frame in ("123#00", "303#0005", "00000301#0005", "080#")),
         *((frame, "out_of_range") for frame in ("201#0F", "301#2000", "301#0007", "000#5001")),
     ],
@@ -155,6 +157,8 @@ def test_the_login_is_not_shown(connect):
     computer, drives = connect()
     exchange(computer, drives, "601#2B005002CDAB0000", "302#1905")
     assert [drive.last_frame for drive in drives.drives] == ["601#2B005002********", "302#1905"]
+    exchange(computer, drives, "601#2100500202000000", "601#0BCDAB0000000000")
+    assert drives.drives[0].last_frame == "601#0B**************"
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def command(seconds: float | None, no_remote: bool, **arguments: Any) -> None:
     with open_bus(bus) as opened:
         drives = Drives(opened, vehicle, allow_hardware=bus.allow_hardware)
         terminal = _terminal(no_remote)
-        inputs = (vehicle, settings, bus)
+        inputs = (vehicle, settings, bus, seconds, no_remote)
         with Output(
             "can", arguments, inputs=inputs, engine=engine, runs=runs, has_bar=False
         ) as output:

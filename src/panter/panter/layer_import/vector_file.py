@@ -46,6 +46,8 @@ _GEOJSON_PARTS = (
     re.compile(r'"type"\s*:\s*"Feature"'),
     re.compile(r'"type"\s*:\s*"(?i:(multi)?(point|linestring|polygon)|geometrycollection)"'),
 )
+# This matches a list of coordinates up to a null, or up to a number in quotation marks.
+_BAD_COORDINATE = re.compile(r'"coordinates"\s*:\s*\[[^"{}n]*(null|"[-+.\d])')
 _DAMAGED_SHAPE = re.compile(r"Corrupted \.shp file : shape (\d+)")
 
 
@@ -138,7 +140,7 @@ def _readable_copy(path: Path, folder: Path) -> Path:
         return _readable_copy(found[0], folder)
     if path.suffix.lower() in (".geojson", ".json"):
         # GDAL reads only UTF-8, and Windows programs also save other encodings.
-        _check_feature_types(path, text := decode_text(data))
+        _check_features(path, text := decode_text(data))
         (copy := folder / "layer.geojson").write_text(text, encoding="utf-8")
         return copy
     if path.suffix.lower() == ".kml":
@@ -147,8 +149,14 @@ def _readable_copy(path: Path, folder: Path) -> Path:
     return path.absolute()
 
 
-def _check_feature_types(path: Path, text: str) -> None:
-    """Refuses GeoJSON with a misspelt type. GDAL would leave that feature out, and say nothing."""
+def _check_features(path: Path, text: str) -> None:
+    """Refuses GeoJSON with a shape that GDAL would leave out, and say nothing."""
+    if bad := _BAD_COORDINATE.search(text):
+        line = text.count("\n", 0, bad.end()) + 1
+        raise InputError(
+            f"{path}:{line}: a coordinate is null or text, and not a number. Give its number with "
+            "no quotation marks, or remove that point."
+        )
     geometries, *types = (len(pattern.findall(text)) for pattern in _GEOJSON_PARTS)
     if '"FeatureCollection"' in text and min(types) < geometries:
         raise InputError(

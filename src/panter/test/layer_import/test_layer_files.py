@@ -237,6 +237,8 @@ def test_a_closed_line_is_a_lake_but_only_a_fence(read):
         ('"Feature"', '"feature"', "is misspelt"),
         ('"LineString"', '"Line"', "is misspelt"),
         ("]]}", "], [NaN, 36.7]]}", "not a number"),
+        ("]]}", "], [-4.49, null]]}", "geojson:1: a coordinate is null or text"),
+        ("]]}", '], ["-4.49", "36.7"]]}', "geojson:1: a coordinate is null or text"),
     ],
 )
 def test_a_feature_that_cannot_be_read_is_not_left_out_in_silence(read, old, new, message):

@@ -69,16 +69,17 @@ class _CheckedSdoServer(SdoServer):
     def on_request(self, can_id: int, data: bytearray, timestamp: float) -> None:
         request = data[0] & REQUEST_MASK
         is_segment, variable = request in _SEGMENTS, None
+        _, index, subindex = sdo.SDO_STRUCT.unpack_from(data)
         if not is_segment:
             # This request ends any transfer in segments, and names the object for an abort.
             self._buffer = None
-            _, self._index, self._subindex = sdo.SDO_STRUCT.unpack_from(data)
-            variable = self.od.get_variable(self._index, self._subindex)
+            self._index, self._subindex = index, subindex
+            variable = self.od.get_variable(index, subindex)
         if request == sdo.REQUEST_BLOCK_DOWNLOAD or (is_segment and self._buffer is None):
             self.abort(sdo.ABORT_INVALID_COMMAND_SPECIFIER)
-        elif variable and variable.subindex != self._subindex and request != sdo.REQUEST_ABORTED:
+        elif variable and variable.subindex != subindex and request != sdo.REQUEST_ABORTED:
             self.abort(sdo.ABORT_NO_SUBINDEX)
-        elif request == sdo.REQUEST_DOWNLOAD and self._index not in self.od:
+        elif request == sdo.REQUEST_DOWNLOAD and index not in self.od:
             self.abort(sdo.ABORT_NOT_IN_OD)
         else:
             if variable and data[0] == sdo.REQUEST_DOWNLOAD | sdo.EXPEDITED:

@@ -14,7 +14,7 @@ from panter_description.components.rolling_radius import rated_radius
 from panter_description.mechanics.model_limits import longest_stable_step
 from panter_description.vehicle import Vehicle
 from panter_description.vehicle_file.linked_keys import typical_motor_mass
-from panter_description.vehicle_file.reader import load_vehicle, with_overrides
+from panter_description.vehicle_file.reader import load_vehicle, vehicle_keys, with_overrides
 
 _MAX_GEAR_RATIO = 100
 # The motors have this many times the power that top speed takes on dirt.
@@ -60,8 +60,9 @@ def scaled_vehicle(dimensions: MainDimensions) -> Vehicle:
 def _scaled(dimensions: MainDimensions, softening: float) -> Vehicle:
     stock = load_vehicle()
     rules_by_pattern, values = _scaling_rules(dimensions, stock, softening), dict[str, Any]()
+    keys = vehicle_keys(stock)
     for key, parameter in stock.parameters.items():
-        if key == "tyres.vertical_stiffness" or (parameter.source and not parameter.is_derived):
+        if key == "tyres.vertical_stiffness" or (keys[key].is_numeric and not parameter.is_derived):
             rules = (rule for names, rule in rules_by_pattern.items() if _matches_any(key, names))
             rule = next(rules, 1.0)
             value = rule(parameter.value) if callable(rule) else np.multiply(parameter.value, rule)

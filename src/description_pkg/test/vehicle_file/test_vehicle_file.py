@@ -30,7 +30,9 @@ def test_every_packaged_value_is_in_range_and_names_its_source():
             continue  # This soil is given by its six values.
         parameter = vehicle.parameters[name]
         key.check(parameter.value)
-        sources = ("measured", "cad", "assumed") if key.is_numeric else ("",)
+        # A choice under `can` is a fact about the real drives, and not a setting.
+        is_fact = key.is_numeric or name.startswith("can.")
+        sources = ("measured", "cad", "assumed") if is_fact else ("",)
         assert parameter.is_derived or parameter.source in sources, name
 
 

@@ -13,6 +13,8 @@ from launch import LaunchContext
 # This matches the errors of ROS, Gazebo and the C++ runtime. gz_ros2_control also reports a short
 # wait as an error, which is left out.
 _ERROR = re.compile(r"(\[(ERROR|FATAL|Err)\]|what\(\):)(?!.*waiting again)")
+# Cyclone DDS prints this in every process that stays on loopback, where it needs no multicast.
+_CYCLONE_NOTICE = 'selected interface "lo" is not multicast-capable'
 _KEPT_LINES = 12
 
 
@@ -38,6 +40,8 @@ class _ScreenFilter(logging.Filter):
             return False
         if name == record.name:
             # This is the launch's own note that the process started or ended.
+            return False
+        if _CYCLONE_NOTICE in record.getMessage():
             return False
         if self.shows_all[process] or _ERROR.search(record.getMessage()):
             return True

@@ -43,7 +43,7 @@ SPREADS = {"spring_rate": 2, "bump_damping": 2.5, "rebound_damping": 2.5, "anti_
 SPREADS |= {"relaxation_length": 6, "slip_stiffness": 2, "cornering_stiffness": 2, "lag": 8}
 SPREADS |= {"gear_ratio": 2, "rotor_inertia": 4, "vertical_damping": 3, "nominal_torque": 2}
 SPREADS |= {"front.mass": 3, "rear.mass": 3, "brakes.front": 2, "brakes.rear": 2, "top_speed": 1.5}
-NOT_DRAWN = ("surfaces", "sensors", "tyres.nominal_pressure", "tyres.vertical_stiffness")
+NOT_DRAWN = ("surfaces", "sensors", "can.", "tyres.nominal_pressure", "tyres.vertical_stiffness")
 # No tyre has more grip on a soil than this, which is Brixius's value for the firmest.
 MAX_SOIL_GRIP = 0.88
 

@@ -10,7 +10,7 @@ from can.interfaces.virtual import VirtualBus
 from panter_common.errors import InputError
 from panter_control.can.frames import DRIVE_NODES, FrameCounts, frame
 
-# It listens for this long (s) before it asks for drives, and for as long again afterwards.
+# The simulator listens for this long (s) before it asks for drives, and again afterwards.
 _LISTENING_TIME = 0.6
 # A bus that nothing reads fills up. The first frame is then dropped after the longer of these times
 # (s), which a busy machine needs, and each later one after the shorter.

@@ -17,7 +17,7 @@ _SECOND_BYTE = 5
 
 
 class Drive:
-    """It has no timeout: it holds its last direction and demand until a frame changes them."""
+    """One motor drive. It has no timeout, so it holds its last direction and demand."""
 
     def __init__(
         self, number: int, network: SimulatedNetwork, keys: Can, counts: FrameCounts
@@ -83,7 +83,7 @@ class Drive:
             self.switch_off_and_on()
         if command in (NMT_COMMANDS["RESET"], NMT_COMMANDS["RESET COMMUNICATION"]):
             self._node.set_data(_HEARTBEAT_TIME, 0, bytes(2))
-            # The library sends the boot-up message for the first of these two.
+            # The library sends the boot-up message when it gets a reset command.
             self._node.nmt.send_command(command)
             self._set_state("PRE-OPERATIONAL")
         else:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from panter_control.can.remote import SPEED_LIMITS, Remote
-from panter_control.teleop.keys import MOTIONS, QUIT, STOP
+from panter_control.teleop.keys import MOTIONS, QUIT, STOP, stepped
 
 # Each key has the side (1 is left) to which it spins the vehicle on the spot.
 SPINS = {"q": 1, "e": -1}
@@ -60,9 +60,9 @@ class KeyboardRemote:
             self._motion, self._is_exiting = STOP, True
             self._hold_button(is_start=False)
         elif key in "+-":
-            self.throttle = _stepped(self.throttle, _THROTTLE_STEP, key == "+")
+            self.throttle = stepped(self.throttle, _THROTTLE_STEP * (1 if key == "+" else -1), 1.0)
         elif key in "10":
-            self.turn = _stepped(self.turn, _TURN_STEP, key == "1")
+            self.turn = stepped(self.turn, _TURN_STEP * (1 if key == "1" else -1), 1.0)
         elif key == _SPEED_LIMIT:
             limits = list(SPEED_LIMITS)
             following = limits[(limits.index(self.speed_limit) + 1) % len(limits)]
@@ -75,7 +75,7 @@ class KeyboardRemote:
         self._button_time = _BUTTON_TIME
 
     def _move_sticks(self) -> None:
-        # The switches stay where they are when the sticks are centred, as on the real remote.
+        # The switches stay where they are when the sticks are centred.
         controls = replace(self._controls, throttle=0.0, turn=0.0)
         if self._motion in MOTIONS:
             direction, side = MOTIONS[self._motion]
@@ -85,7 +85,3 @@ class KeyboardRemote:
             # In a spin the turn stick gives the wheels' speed, so it moves as the throttle would.
             controls = replace(controls, turn=-SPINS[self._motion] * self.throttle, spin=True)
         self._controls = controls
-
-
-def _stepped(value: float, step: float, is_up: bool) -> float:
-    return min(max(round(value + (step if is_up else -step), 9), 0.0), 1.0)

@@ -101,10 +101,6 @@ class WheelSpeeds:
         """True if it has arrays, with one row for each vehicle of a `Batch`."""
         return np.ndarray in (type(self.wheels), type(self.steering))
 
-    def as_cpp_fields(self) -> tuple[Any, Any, bool]:
-        """Returns the fields of the C++ `WheelSpeedCommand`: speeds, angles and is_centre."""
-        return self.wheels, *cpp_steering(self.steering)
-
 
 Command = Velocity | Torque | WheelSpeeds
 

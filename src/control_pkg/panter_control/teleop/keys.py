@@ -71,14 +71,15 @@ class TeleopState:
             return replace(self, motion=STOP if self.motion else None, finished=True)
         if key in "+-":
             step = SETPOINT_STEP[self.mode] * (1 if key == "+" else -1)
-            return replace(self, setpoint=_stepped(self.setpoint, step, self.max_setpoint))
+            return replace(self, setpoint=stepped(self.setpoint, step, self.max_setpoint))
         if key in "10":  # The key 1 steers more, and the key 0 steers less.
             step = STEERING_STEP * (1 if key == "1" else -1)
             lock = self.geometry.max_centre_angle
-            return replace(self, steering=_stepped(self.steering, step, lock))
+            return replace(self, steering=stepped(self.steering, step, lock))
         return self
 
 
-def _stepped(value: float, step: float, limit: float) -> float:
+def stepped(value: float, step: float, limit: float) -> float:
+    """Returns the value plus the step, kept between 0 and `limit`."""
     # The rounding makes a step up and a step down return to exactly the same value.
     return min(max(round(value + step, 9), 0.0), limit)

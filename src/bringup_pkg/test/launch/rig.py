@@ -207,7 +207,12 @@ class Probe:
             self.node.create_subscription(kind, topic, records[topic].append, 200)
             for topic, kind in kinds.items()
         ]
-        self.until(lambda: all(records.values()), **commands)
+        for topic, messages in records.items():
+            try:
+                self.until(messages.__len__, **commands)
+            except AssertionError:
+                publishers = self.node.count_publishers(self.node.resolve_topic_name(topic))
+                pytest.fail(f"{topic} is silent, and has {publishers} publishers")
         self.run(0.2, **commands)
         for messages in records.values():
             messages.clear()

@@ -7,6 +7,7 @@ import pytest
 from ackermann_msgs.msg import AckermannDrive, AckermannDriveStamped
 from rig import stamp, twist, without_ros
 from sensor_msgs.msg import JointState
+from simulation_interfaces.msg import SimulationState
 
 STEP, SPEED, WEAVE = 0.04, 5.0, 0.1
 IN_LOCKSTEP = f"""
@@ -46,15 +47,11 @@ def step_response(probe):
 
 def weave_response(probe):
     probe.run(5.0, {"cmd_vel": twist(SPEED)})
-
-    def answer(joints):
-        probe.publish("cmd_vel", twist(SPEED, WEAVE * math.sin(math.tau * stamp(joints))))
-
-    probe.node.create_subscription(JointState, "joint_states", answer, 1)
-    probe.run(2.0)
-    first = len(probe.truths)
-    probe.run(4.0)
-    return [(stamp(truth), truth.twist.twist.angular.z) for truth in probe.truths[first:]]
+    start = stamp(probe.truth)
+    while (time := stamp(probe.truth) - start) < 6:
+        probe.publish("cmd_vel", twist(SPEED, WEAVE * math.sin(math.tau * time)))
+        probe.step()
+    return [(stamp(m), m.twist.twist.angular.z) for m in probe.truths if stamp(m) > start + 2]
 
 
 def test_a_step_and_a_weave_are_those_of_the_simulation_for_each_vehicle(start, watch):
@@ -62,8 +59,9 @@ def test_a_step_and_a_weave_are_those_of_the_simulation_for_each_vehicle(start, 
     start("spawn", namespace="second", y=8).ready()
     measured = []
     for namespace in ("", "second"):
-        probe = watch(namespace)
+        probe = watch(namespace, steps=10)
         measured.append((rise_time(step_response(probe)), amplitude(weave_response(probe))))
+        probe.set_state(SimulationState.STATE_PLAYING)
     print("rise time and yaw rate:", measured)
     # At 0.49 rad/s, until half the error in each 10 ms is less. Then the error halves every 10 ms.
     left = math.atan(2.20486 / (2.20486 / math.tan(STEP) - 1.166 / 2))

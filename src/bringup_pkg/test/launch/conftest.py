@@ -54,7 +54,8 @@ def watch():
 def screen(tmp_path):
     """The environment of a virtual X display, whose picture is kept in the test's folder."""
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1600x1000x24"]
-    command += ["-fbdir", tmp_path]
+    # An X server resets when its last client leaves, and drops any client that is connecting then.
+    command += ["-fbdir", tmp_path, "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         # The views that the user has saved stay out of the tests.
         yield {

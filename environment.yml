@@ -11,5 +11,6 @@ dependencies:
   - libsystemd0<258
   - cxx-compiler
   - cmake>=3.22,<4
+  - xsimd>=13,<15
   - ninja
   - pkg-config

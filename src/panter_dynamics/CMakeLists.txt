@@ -1,4 +1,4 @@
-# What runs at every step is in headers, so that it can be inlined. The set-up code is in src/.
+# The force laws are in headers. The files in src/ set them up, and combine them into a step.
 # The ROS nodes need the driver's Python module. pip also builds the fast engine's.
 cmake_minimum_required(VERSION 3.22)
 project(panter_dynamics LANGUAGES CXX)
@@ -11,13 +11,17 @@ find_package(Eigen3 QUIET NO_MODULE)
 if(NOT Eigen3_FOUND)
   message(FATAL_ERROR "Eigen was not found. On Ubuntu: sudo apt install libeigen3-dev")
 endif()
-add_library(dynamics STATIC src/chassis_contact.cc src/control.cc src/engine.cc src/ground.cc
-  src/powertrain.cc src/suspension.cc src/tyre.cc src/vehicle.cc)
-# A unity build parses Eigen's headers only once.
-set_target_properties(dynamics PROPERTIES OUTPUT_NAME panter_dynamics
-  POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 CXX_VISIBILITY_PRESET hidden)
+add_library(dynamics STATIC src/chassis_contact.cc src/control.cc src/energy_balance.cc
+  src/engine.cc src/ground.cc src/integrate.cc src/powertrain.cc src/step.cc src/suspension.cc
+  src/tyre.cc src/vehicle.cc src/wheels.cc)
+# A unity build parses Eigen's headers only once, and can inline one file's functions in another.
+set(library_properties POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+  CXX_VISIBILITY_PRESET hidden)
+set_target_properties(dynamics PROPERTIES OUTPUT_NAME panter_dynamics ${library_properties})
 target_compile_features(dynamics PUBLIC cxx_std_17)
-target_compile_options(dynamics PUBLIC -Wall -Wextra -fno-math-errno)
+# Unlike -ffast-math, these keep the meaning of NaN and infinity, which Select relies on. Do not add
+# -fno-signed-zeros or -fassociative-math: they can make xsimd's sine and cosine wrong.
+target_compile_options(dynamics PUBLIC -Wall -Wextra -Wno-psabi -fno-math-errno -fno-trapping-math)
 # On vectors of three numbers, Eigen's own SIMD code costs more time than it saves. The alignment
 # stays at Eigen's default, so that types have the same layout as in Gazebo's libraries.
 target_compile_definitions(dynamics PUBLIC
@@ -39,15 +43,10 @@ if(SKBUILD)
   find_package(Threads REQUIRED)
   pybind11_add_module(panter_dynamics NO_EXTRAS python/engine.cc python/rigs.cc)
   target_link_libraries(panter_dynamics PRIVATE dynamics Threads::Threads)
-  # If the two files were compiled separately, each would compile all the force models.
   set_target_properties(panter_dynamics PROPERTIES UNITY_BUILD ON)
-  # These make a step a third faster. Unlike -ffast-math, they keep the meaning of NaN and infinity.
-  target_compile_options(panter_dynamics PRIVATE -O3 -fno-tree-slp-vectorize -fno-plt
-    -fassociative-math -freciprocal-math -fno-signed-zeros -fno-trapping-math)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    # A control period is compiled with and without FMA, and one is chosen when the module loads.
-    target_compile_options(panter_dynamics PRIVATE -mtune=generic
-      "-DPANTER_HOT=__attribute__((flatten,target_clones(\"fma\",\"default\")))")
+  target_compile_options(panter_dynamics PRIVATE -fno-plt)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    include(avx2.cmake)
   endif()
   install(TARGETS panter_dynamics panter_driver DESTINATION .)
   install(FILES python/panter_dynamics.pyi python/panter_driver.pyi DESTINATION .)

@@ -52,6 +52,9 @@ void BindLayouts(py::module_& module) {
   module.attr("DIVERGED") = static_cast<int>(kDiverged);
   module.attr("LEFT_TERRAIN") = static_cast<int>(kLeftTerrain);
   module.attr("PARTS") = ToPython(kPartNames);
+  py::list instruction_sets;
+  for (const InstructionSet& each : AvailableInstructionSets()) instruction_sets.append(each.name);
+  module.attr("INSTRUCTION_SETS") = py::tuple(instruction_sets);
   module.def("states_as_dicts", &StatesAsDicts);
   module.def("settings_as_read", [](py::handle settings) {
     return ToPython(FromPython<FastEngineSettings>(settings));
@@ -79,8 +82,9 @@ void LoadSnapshot(FastStepper& vehicle, const std::string& bytes) {
 void BindOneVehicle(py::module_& module) {
   py::class_<WorldData>(module, "WorldData").def(py::init(&MakeWorldData));
   py::class_<FastModel, Model>(module, "Model")
-      .def(py::init([](py::handle settings, const WorldData& world) {
-        return std::make_shared<FastModel>(FromPython<FastEngineSettings>(settings), world);
+      .def(py::init([](py::handle settings, const WorldData& world, std::size_t instruction_set) {
+        return std::make_shared<FastModel>(FromPython<FastEngineSettings>(settings), world,
+                                           AvailableInstructionSets().at(instruction_set));
       }));
   BindStepper<FastEngine>(module)
       .def(py::init([](Model model, Pose pose) { return MakeFastStepper(model, pose); }))
@@ -125,6 +129,7 @@ void BindBatch(py::module_& module) {
              const Unlocked unlocked;
              self.Drive(command_of, periods);
            })
+      .def("set_start", &Batch::SetStart)
       .def("reset",
            [](Batch& self, Array<bool> mask) { self.Reset(DataOfSize(mask, self.Size())); })
       .def("fail", [](Batch& self, std::size_t part,

@@ -15,7 +15,7 @@ StepperModel::StepperModel(const VehicleSettings& settings)
     : driver(settings.driver),
       timing(settings.timing),
       gravity(settings.driver.gravity),
-      hitch_height(settings.corners[2].wheel.radius - settings.footprint_height),
+      hitch_height(settings.wheels.radius - settings.footprint_height),
       traction_control_in_torque_mode(settings.traction_control_in_torque_mode),
       traction_control_in_velocity_mode(settings.traction_control_in_velocity_mode) {}
 
@@ -39,26 +39,25 @@ RigidBodies::RigidBodies(const VehicleSettings& vehicle, const MassSettings& mas
   for (int i = 0; i < 4; ++i) {
     const MassProperties carrier = CombineParts(masses.carriers[i]);
     const Eigen::Vector3d wheel_inertia = ToVector(masses.wheel_inertias[i]);
-    Corner& corner = corners[i];
-    corner.carrier_mass = carrier.mass;
-    corner.wheel_mass = vehicle.corners[i].wheel.axle.mass;
-    corner.carrier_centre = carrier.centre;
-    corner.kingpin = ToVector(vehicle.corners[i].kingpin);
-    corner.hub_offset = ToVector(vehicle.corners[i].wheel.hub_offset);
-    corner.spin_inertia = wheel_inertia.y();
-    corner.diametral_inertia = wheel_inertia.z();
-    corner.steering_inertia = wheel_inertia.z() + masses.knuckle_inertias[i][2];
-    wheels[i] = {corner.wheel_mass, Eigen::Vector3d::Zero(), wheel_inertia.asDiagonal()};
-    mass += carrier.mass + corner.wheel_mass;
-    centre +=
-        carrier.mass * carrier.centre + corner.wheel_mass * (corner.kingpin + corner.hub_offset);
-    constant_inertia += carrier.inertia + corner.diametral_inertia * Eigen::Matrix3d::Identity();
+    const Eigen::Vector3d kingpin = ToVector(vehicle.suspension.kingpins[i]);
+    const Eigen::Vector3d hub_offset = ToVector(vehicle.wheels.hub_offsets[i]);
+    const double wheel_mass = vehicle.wheels.axles[i].mass;
+    corners.carrier_mass[i] = carrier.mass;
+    corners.wheel_mass[i] = wheel_mass;
+    SetLane(corners.carrier_centre, i, carrier.centre);
+    SetLane(corners.kingpin, i, kingpin);
+    corners.hub_offset[i] = hub_offset.y();
+    corners.spin_inertia[i] = wheel_inertia.y();
+    corners.diametral_inertia[i] = wheel_inertia.z();
+    corners.steering_inertia[i] = wheel_inertia.z() + masses.knuckle_inertias[i][2];
+    wheels[i] = {wheel_mass, Eigen::Vector3d::Zero(), wheel_inertia.asDiagonal()};
+    mass += carrier.mass + wheel_mass;
+    centre += carrier.mass * carrier.centre + wheel_mass * (kingpin + hub_offset);
+    constant_inertia += carrier.inertia + wheel_inertia.z() * Eigen::Matrix3d::Identity();
   }
   centre /= mass;
-  for (Corner& corner : corners) {
-    corner.carrier_centre -= centre;
-    corner.kingpin -= centre;
-  }
+  corners.carrier_centre -= centre.cast<Lanes>();
+  corners.kingpin -= centre.cast<Lanes>();
   chassis_moment = chassis.mass * (chassis.centre - centre);
   constant_inertia += chassis.inertia + chassis.mass * PointInertia(chassis.centre - centre);
 }
@@ -66,13 +65,15 @@ RigidBodies::RigidBodies(const VehicleSettings& vehicle, const MassSettings& mas
 Multibody::Multibody(const VehicleSettings& vehicle, const MassSettings& masses, bool on_stand)
     : bodies(vehicle, masses),
       is_on_stand(on_stand),
-      max_steering_torque(vehicle.driver.steering.max_torque) {
-  for (int i = 0; i < 4; ++i) joint_limits[i] = vehicle.corners[i].strut.travel;
-  joint_limits[4] = joint_limits[5] = vehicle.driver.steering.max_angle;
+      max_travel(Lanes::Of(vehicle.suspension.struts, &StrutSettings::travel)),
+      max_steering_angle(vehicle.driver.steering.max_angle) {
+  const double torque = vehicle.driver.steering.max_torque;
+  max_steering_torque = {torque, torque, HUGE_VAL, HUGE_VAL};
 }
 
-FastModel::FastModel(const FastEngineSettings& settings, WorldData world)
-    : multibody(settings.vehicle, settings.masses, settings.is_on_stand),
+FastModel::FastModel(const FastEngineSettings& settings, WorldData world, InstructionSet given_set)
+    : instruction_set(given_set),
+      multibody(settings.vehicle, settings.masses, settings.is_on_stand),
       vehicle(settings.vehicle, multibody.bodies.chassis, multibody.bodies.wheels),
       ground(settings.ground, settings.vehicle.surfaces, std::move(world)),
       stepper(settings.vehicle) {}

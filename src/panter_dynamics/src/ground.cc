@@ -34,17 +34,6 @@ std::shared_ptr<const Obstacles> ReadObstacles(const GroundSettings& settings) {
 
 }  // namespace
 
-Soil::Soil(const SoilSettings& settings)
-    : n(settings.n),
-      kc(settings.kc),
-      kphi(settings.kphi),
-      cohesion(settings.cohesion),
-      friction(std::tan(settings.friction_angle)),
-      shear_modulus(settings.shear_modulus),
-      pressure_limit(settings.pressure_limit),
-      digging(settings.digging),
-      max_grip(settings.max_grip) {}
-
 Obstacles::Obstacles(const double* rows, std::size_t count) {
   triangles_.reserve(count);
   for (const double* row = rows; row < rows + count * kRowSize; row += kRowSize) {
@@ -126,7 +115,7 @@ void Ground::SetGrid(const GridSettings& settings, std::shared_ptr<const HeightG
 }
 
 Surface Ground::AddSurface(const SurfaceSettings& settings) {
-  if (settings.soil) soils_.emplace_back(*settings.soil);
+  if (settings.soil) soils_.push_back(*settings.soil);
   return {settings.peak_friction, settings.sliding_friction, settings.rolling_resistance,
           settings.soil ? static_cast<int>(soils_.size()) - 1 : -1};
 }

@@ -18,8 +18,8 @@ double ContinuousHeat(const Losses& losses, double max_speed) {
     const double slow = losses.nominal_speed * i / kIntervals;
     const double fast = losses.nominal_speed + (max_speed - losses.nominal_speed) * i / kIntervals;
     for (const double sign : {-1, 1}) {
-      heat = std::max({heat, losses.At(sign * losses.nominal_torque, slow).winding,
-                       losses.At(sign * power / fast, fast).winding});
+      heat = std::max({heat, losses.At(sign * losses.nominal_torque, slow).winding[0],
+                       losses.At(sign * power / fast, fast).winding[0]});
     }
   }
   return heat;
@@ -63,7 +63,7 @@ Winding::Winding(const DrivelineSettings& settings, const Losses& losses) {
 }
 
 Motor::Motor(const DrivelineSettings& settings, double given_step)
-    : max_torque(settings.max_torque),
+    : max_torque(settings.max_torques),
       max_power(settings.max_power),
       max_speed(settings.max_speed),
       per_rated_voltage(1 / settings.motor.rated_voltage),
@@ -73,12 +73,12 @@ Motor::Motor(const DrivelineSettings& settings, double given_step)
       losses(settings),
       winding(settings, losses) {}
 
-Driveline::Driveline(const DrivelineSettings& settings, double spin_inertia, double step)
+Driveline::Driveline(const DrivelineSettings& settings, const Lanes& spin_inertia, double step)
     : inertia(spin_inertia),
       motor(settings, step),
       friction{spin_inertia, settings.friction.viscous_friction},
-      coulomb_friction(settings.friction.coulomb_friction),
-      max_brake_torque(settings.brake_torque) {}
+      max_brake_torque(settings.brake_torques),
+      coulomb_friction(settings.friction.coulomb_friction) {}
 
 Battery::Battery(const BatterySettings& settings) {
   capacity = settings.capacity;

@@ -21,7 +21,7 @@ MagicFormula::MagicFormula(const MagicFormulaSettings& settings) : is_61_(settin
   dpi_ = is_61_ && INFLPRES > 0 && NOMPRES > 0 ? INFLPRES / NOMPRES - 1 : 0;
 }
 
-Eigen::Array2d MagicFormula::PeakSlipFactor(double fz) const {
+Array2L MagicFormula::PeakSlipFactor(double fz) const {
   const double dfz = fz / fz0_ - 1;
   return {PeakOfCurve(PCX1 * LCX, (PEX1 + PEX2 * dfz + PEX3 * dfz * dfz) * LEX),
           PeakOfCurve(PCY1 * LCY, (PEY1 + PEY2 * dfz) * LEY)};
@@ -33,7 +33,7 @@ double MagicFormula::PeakOfCurve(double c, double e) {
   double low = 0, high = 5;
   for (int i = 0; i < 40; ++i) {
     const double middle = (low + high) / 2;
-    (Angle(middle, c, e) < M_PI / 2 ? low : high) = middle;
+    (Angle(middle, c, e)[0] < M_PI / 2 ? low : high) = middle;
   }
   return c * high;
 }
@@ -41,7 +41,7 @@ double MagicFormula::PeakOfCurve(double c, double e) {
 SlipCurve::SlipCurve(const WheelSettings& settings)
     : formula_(settings.magic_formula),
       model_(settings.tyre.model),
-      mirror_(settings.is_mirrored ? -1 : 1),
+      mirror_(Lanes::Of([&](int wheel) { return settings.is_mirrored[wheel] ? -1 : 1; })),
       signs_(formula_.Signs()) {
   if (model_ == TyreModel::kMagicFormula) {
     peak_slip_factor_ = formula_.PeakSlipFactor(settings.tyre.nominal_load);
@@ -50,35 +50,37 @@ SlipCurve::SlipCurve(const WheelSettings& settings)
   }
 }
 
-TransientSlip::TransientSlip(const WheelSettings& settings, double mass)
+TransientSlip::TransientSlip(const WheelSettings& settings, const Lanes& mass)
     : equivalent_mass(mass),
       curve(settings),
       relaxation_length(settings.tyre.relaxation_length),
       nominal_load(settings.tyre.nominal_load),
-      stiffness_factor(1, settings.axle.cornering_factor),
-      compliance_factor(1 / stiffness_factor),
+      stiffness_factor(1, Lanes::Of(settings.axles, &AxleSettings::cornering_factor)),
+      compliance_factor(1, 1 / stiffness_factor.y()),
       camber_slip(settings.camber_slip) {
   const PeakAndStiffness nominal = curve.PeakAndStiffnessAt(nominal_load);
-  friction_scale = Eigen::Array2d(1, settings.axle.side_grip_factor) * nominal_load / nominal.peak;
+  const Lanes side_grip_factor = Lanes::Of(settings.axles, &AxleSettings::side_grip_factor);
+  friction_scale = Array2L(1, side_grip_factor) * nominal_load / nominal.peak;
   // This is half of the critical damping of the wheel on its carcass.
-  max_damping = std::sqrt(nominal.stiffness.x() / relaxation_length * mass);
+  max_damping = sqrt(nominal.stiffness.x() / relaxation_length * mass);
 }
 
 Carcass::Carcass(const WheelSettings& settings, double step)
     : radius(settings.radius),
-      crown_radius(std::min(settings.axle.width / 2, settings.radius)),
       stiffness(settings.tyre.vertical_stiffness),
       damping(settings.tyre.vertical_damping),
       sidewall(settings.tyre.sidewall),
+      crown_radius(min(Lanes::Of(settings.axles, &AxleSettings::width) / 2, settings.radius)),
       // The rim is no stiffer than the time step can integrate. That matters only in a crash.
-      rim_stiffness(std::min(settings.tyre.rim_stiffness, settings.axle.mass / (step * step))) {}
+      rim_stiffness(min(settings.tyre.rim_stiffness,
+                        Lanes::Of(settings.axles, &AxleSettings::mass) / (step * step))) {}
 
 Sinkage::Sinkage(const WheelSettings& settings)
     : radius(settings.radius),
-      width(settings.axle.width),
       stiffness(settings.tyre.vertical_stiffness),
       damping(settings.tyre.vertical_damping),
       patch_stiffness(settings.patch_stiffness),
-      tread_depth(settings.tyre.tread_depth) {}
+      tread_depth(settings.tyre.tread_depth),
+      width(Lanes::Of(settings.axles, &AxleSettings::width)) {}
 
 }  // namespace panter

@@ -15,7 +15,7 @@ void AppendToKey(std::string& key, const Type& value) {
   } else if constexpr (kIsMap<Type>) {
     AppendToKey(key, value.size());
     for (const auto& [name, item] : value) AppendToKey(key.append(name).append(1, '\0'), item);
-  } else if constexpr (kIsVector<Type>) {
+  } else if constexpr (kIsVector<Type> || kIsArray<Type>) {
     AppendToKey(key, value.size());
     for (const auto& item : value) AppendToKey(key, item);
   } else {
@@ -26,7 +26,7 @@ void AppendToKey(std::string& key, const Type& value) {
 /// Returns `Part(arguments...)`, and keeps it alive in `owner`. If a part was recently made from
 /// equal arguments, that one is returned.
 template <typename Part, typename... Arguments>
-const Part& SharedPart(SharedParts& owner, const Arguments&... arguments) {
+const Part* SharedPart(SharedParts& owner, const Arguments&... arguments) {
   constexpr std::size_t kCacheSize = 64;
   thread_local ByName<std::shared_ptr<const Part>> cache;
   std::string key;
@@ -35,56 +35,55 @@ const Part& SharedPart(SharedParts& owner, const Arguments&... arguments) {
   std::shared_ptr<const Part>& part = cache[key];
   if (!part) part = std::make_shared<const Part>(arguments...);
   owner.push_back(part);
-  return *part;
+  return part.get();
 }
 
-PerWheel<Corner> MakeCorners(SharedParts& owner, const VehicleSettings& settings,
-                             const PerWheel<MassProperties>& wheels) {
-  const auto make = [&](int i) {
-    const CornerSettings& corner = settings.corners[i];
-    const double step = settings.timing.step;
-    return Corner{&SharedPart<Wheel>(owner, corner.wheel, wheels[i], step, settings.driver.gravity),
-                  &SharedPart<Driveline>(owner, corner.driveline, wheels[i].inertia(1, 1), step),
-                  Strut(corner.strut, corner.preload, settings.driver.geometry.track),
-                  Wishbones(corner.wishbones), ToVector(corner.kingpin)};
-  };
-  return {make(0), make(1), make(2), make(3)};
+PerWheel<double> SpinInertias(const PerWheel<MassProperties>& wheels) {
+  return {wheels[0].inertia(1, 1), wheels[1].inertia(1, 1), wheels[2].inertia(1, 1),
+          wheels[3].inertia(1, 1)};
 }
 
 }  // namespace
 
-Wheel::Wheel(const WheelSettings& settings, const MassProperties& body, double step,
-             double given_gravity)
-    : mass(body.mass),
-      uses_gazebo_contact(settings.tyre.model == TyreModel::kContact),
-      carcass(settings, step),
-      transient_slip(settings, body.inertia(1, 1) / (settings.radius * settings.radius)),
-      sinkage(settings),
-      soil_shear{transient_slip.equivalent_mass, settings.axle.width},
+Wheels::Wheels(const WheelSettings& settings, const Lanes& spin_inertia, double step,
+               double given_gravity)
+    : uses_gazebo_contact(settings.tyre.model == TyreModel::kContact),
+      rut_spacing(Ruts::kSpacing * settings.wheelbase),
+      gravity(given_gravity),
       rotor{settings.excess_inertia},
-      rut_spacing(Rut::kSpacing * settings.wheelbase),
-      hub_offset(ToVector(settings.hub_offset)),
-      gravity(given_gravity) {}
+      mass(Lanes::Of(settings.axles, &AxleSettings::mass)),
+      hub_offset(VectorsOf([&](int wheel) { return ToVector(settings.hub_offsets[wheel]); })),
+      carcass(settings, step),
+      transient_slip(settings, spin_inertia / (settings.radius * settings.radius)),
+      sinkage(settings),
+      soil_shear{transient_slip.equivalent_mass, sinkage.width} {}
 
 VehicleModel::VehicleModel(const VehicleSettings& settings, const MassProperties& chassis_body,
-                           const PerWheel<MassProperties>& wheels)
-    : chassis(chassis_body),
-      corners(MakeCorners(shared_parts, settings, wheels)),
+                           const PerWheel<MassProperties>& wheel_bodies)
+    : wheels(*SharedPart<Wheels>(shared_parts, settings.wheels, SpinInertias(wheel_bodies),
+                                 settings.timing.step, settings.driver.gravity)),
+      driveline(*SharedPart<Driveline>(shared_parts, settings.driveline, SpinInertias(wheel_bodies),
+                                       settings.timing.step)),
+      suspension(*SharedPart<Suspension>(shared_parts, settings.suspension,
+                                         settings.driver.geometry.track)),
+      chassis(chassis_body),
       chassis_contact(
-          SharedPart<ChassisShape>(shared_parts, settings.chassis, settings.footprint_height),
+          *SharedPart<ChassisShape>(shared_parts, settings.chassis, settings.footprint_height),
           chassis_body, settings.chassis.ground_friction),
       battery(settings.battery),
       traction_control{settings.traction},
       drag_factor(settings.driver.drag_factor),
       mass(settings.driver.mass),
       max_steering_rate(settings.driver.steering.max_rate),
-      bounding_radius(std::max(chassis_contact.BoundingRadius(), corners[0].kingpin.norm()) +
-                      2 * corners[0].wheel->carcass.radius) {}
+      bounding_radius(std::max(chassis_contact.BoundingRadius(), suspension.kingpin.norm()[0]) +
+                      2 * wheels.carcass.radius) {}
 
-VehicleState::VehicleState(const VehicleModel& model) : battery(model.battery.InitialState()) {
-  for (int i = 0; i < 4; ++i) {
-    drivelines[i].motor = model.corners[i].driveline->motor.InitialState();
-  }
-}
+Suspension::Suspension(const SuspensionSettings& settings, double track)
+    : struts(settings.struts, settings.preloads, track),
+      wishbones(settings.wishbones),
+      kingpin(VectorsOf([&](int wheel) { return ToVector(settings.kingpins[wheel]); })) {}
+
+VehicleState::VehicleState(const VehicleModel& model)
+    : driveline{model.driveline.motor.InitialState()}, battery(model.battery.InitialState()) {}
 
 }  // namespace panter

@@ -45,8 +45,8 @@ Totals TotalsOf(const FastModel& model, const MassSettings& masses, const Kinema
   Totals totals;
   totals.Add(model.vehicle.chassis, now.chassis);
   for (int i = 0; i < 4; ++i) {
-    const Eigen::Vector3d kingpin = model.vehicle.corners[i].kingpin;
-    Motion knuckle = KnuckleMotion(model.vehicle, now, i);
+    const Eigen::Vector3d kingpin = Lane(model.vehicle.suspension.kingpin, i);
+    Motion knuckle = Lane(KnuckleMotions(model.vehicle, now), i);
     MassProperties carrier = CombineParts(masses.carriers[i]);
     carrier.centre -= kingpin;
     // The knuckle's inertia about its kingpin turns with the steering, and the rest does not.
@@ -55,8 +55,8 @@ Totals TotalsOf(const FastModel& model, const MassSettings& masses, const Kinema
     totals.Add(carrier, {knuckle.position, knuckle.velocity, now.chassis.angular_velocity,
                          now.chassis.rotation});
     totals.Add({0, {0, 0, 0}, Eigen::Vector3d(0, 0, turning).asDiagonal()}, knuckle);
-    Motion hub = knuckle.At(model.vehicle.corners[i].wheel->hub_offset);
-    hub.angular_velocity += now.wheels[i].speed * hub.rotation.col(1);
+    Motion hub = knuckle.At(Lane(model.vehicle.wheels.hub_offset, i));
+    hub.angular_velocity += now.wheels.speed[i] * hub.rotation.col(1);
     totals.Add(model.multibody.bodies.wheels[i], hub);
   }
   return totals;
@@ -65,17 +65,17 @@ Totals TotalsOf(const FastModel& model, const MassSettings& masses, const Kinema
 /// With no external force, momentum and energy must be conserved while every joint moves.
 void TumbleInSpace(const FastModel& model, const MassSettings& masses) {
   Multibody free = model.multibody;
-  free.max_steering_torque = 0;
-  free.joint_limits.fill(HUGE_VAL);
+  free.max_steering_torque[0] = free.max_steering_torque[1] = 0;
+  free.max_travel = free.max_steering_angle = HUGE_VAL;
   Multibody::State state;
   state.now.chassis.angular_velocity = {2, -1, 1.5};
   for (int i = 0; i < 4; ++i) {
-    state.now.struts[i].speed = 1 - 0.7 * i;
-    state.now.wheels[i].speed = 10.0 * i - 5;
-    state.now.steering[i / 2].speed = 4 - 2.0 * i;
+    state.now.struts.speed[i] = 1 - 0.7 * i;
+    state.now.wheels.speed[i] = 10.0 * i - 5;
+    state.now.steering.speed[i / 2] = 4 - 2.0 * i;
   }
   const Totals before = TotalsOf(model, masses, state.now);
-  for (int step = 0; step < 5000; ++step) free.Step(state, {}, {0, 0, 0}, 2e-5);
+  for (int step = 0; step < 5000; ++step) Integrate(free, state, {}, {0, 0, 0}, 2e-5);
   const Totals after = TotalsOf(model, masses, state.now);
   Expect(after.linear.isApprox(before.linear, 2e-5), "momentum is conserved");
   Expect(after.angular.isApprox(before.angular, 2e-5), "angular momentum is conserved");
@@ -140,7 +140,8 @@ void FollowStraightRoute() {
 
 int main(int, char** arguments) {
   const FastEngineSettings settings = ReadSettings(arguments[1]);
-  const auto model = std::make_shared<const FastModel>(settings, WorldData());
+  const auto model =
+      std::make_shared<const FastModel>(settings, WorldData(), AvailableInstructionSets().back());
   TumbleInSpace(*model, settings.masses);
   const double east_edge = settings.ground.grid->bounds[2];
   const auto parallel = DriveBatch(model, east_edge, 4), serial = DriveBatch(model, east_edge, 1);

@@ -67,6 +67,13 @@ class Probe {
   const math::Vector3d *velocity_, *own_angular_velocity_;
 };
 
+struct Joint {
+  double position = 0, speed = 0;
+  /// The load of the parent link on the child link in the last step. It is in the axes that the
+  /// child had before that step, and it is zero unless `MeasureLoad` has been called.
+  Wrench load;
+};
+
 class JointHandle {
  public:
   JointHandle(Ecm& ecm, Entity joint)

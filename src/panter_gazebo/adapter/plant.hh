@@ -27,7 +27,7 @@ class Plant {
         ground(settings.ground, settings.vehicle.surfaces),
         near_full_lock_(settings.vehicle.driver.steering.max_angle - kFullLockMargin),
         max_steering_torque_(settings.vehicle.driver.steering.max_torque) {
-    if (model.corners[0].wheel->uses_gazebo_contact) {
+    if (model.wheels.uses_gazebo_contact) {
       for (JointHandle& wheel : wheels) wheel.MeasureLoad();
     }
   }
@@ -44,10 +44,11 @@ class Plant {
   Forces forces{};
 
   Kinematics Read() const {
-    Kinematics now{chassis_motion.Read(), {}, {}, {steering[0].Read(), steering[1].Read()}};
+    Kinematics now{chassis_motion.Read(), ReadAll(struts), ReadAll(wheels), ReadAll(steering), {}};
     for (int i = 0; i < 4; ++i) {
-      now.struts[i] = struts[i].Read();
-      now.wheels[i] = wheels[i].Read();
+      const Wrench load = wheels[i].Read().load;
+      SetLane(now.wheel_loads.force, i, load.force);
+      SetLane(now.wheel_loads.torque, i, load.torque);
     }
     return now;
   }
@@ -57,7 +58,7 @@ class Plant {
     forces = next;
     chassis.Apply(forces.chassis);
     for (int i = 0; i < 4; ++i) {
-      wheel_links[i].Apply(forces.wheels[i]);
+      wheel_links[i].Apply(Lane(forces.wheels, i));
       struts[i].CommandForce(forces.struts[i]);
       if (!drives) continue;
       wheels[i].CommandForce(forces.axles[i]);
@@ -68,6 +69,16 @@ class Plant {
  private:
   static constexpr double kFullLockMargin = 0.02;  // rad
 
+  static Joints ReadAll(const std::vector<JointHandle>& handles) {
+    Joints joints;
+    for (std::size_t i = 0; i < handles.size(); ++i) {
+      const Joint joint = handles[i].Read();
+      joints.position[i] = joint.position;
+      joints.speed[i] = joint.speed;
+    }
+    return joints;
+  }
+
   /// DART 6.12 ignores a servo if the joint's load alone would take it past its limit within the
   /// step, so a wheel at full lock would stay there. Near full lock this cancels that load, if the
   /// servo is strong enough to hold it.
@@ -75,10 +86,10 @@ class Plant {
     steering[side].CommandSpeed(forces.steering_rates[side]);
     const double angle = steering[side].Read().position;
     if (std::abs(angle) < near_full_lock_) return;
-    const Eigen::Matrix3d axes = KnuckleMotion(model, Read(), side).rotation;
+    const Eigen::Matrix3d axes = Lane(KnuckleMotions(model, Read()).rotation, side);
     const Eigen::Vector3d outward = std::copysign(1.0, angle) * axes.col(2);
-    Wrench load = {{0, 0, 0}, forces.wheels[side].torque};
-    load.Add(forces.wheels[side].force, axes * model.corners[side].wheel->hub_offset);
+    Wrench load = {{0, 0, 0}, Lane(forces.wheels.torque, side)};
+    load.Add(Lane(forces.wheels.force, side), axes * Lane(model.wheels.hub_offset, side));
     if (outward.dot(load.torque) > max_steering_torque_) return;
     const double cancelled = std::max(0.0, outward.dot(load.torque) + 0.1 * max_steering_torque_);
     knuckles[side].Apply({{0, 0, 0}, -cancelled * outward});

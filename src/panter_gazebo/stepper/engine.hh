@@ -16,6 +16,7 @@ class GazeboEngine {
   const VehicleModel& model() const { return plant_.model; }
   const Ground& ground() const { return plant_.ground; }
   const Kinematics& Now() const { return now_; }
+  auto step_function() const { return &Step; }
 
   template <typename ComputeForces>
   void Run(int steps, const Eigen::Vector3d& extra_gravity, ComputeForces compute_forces) {

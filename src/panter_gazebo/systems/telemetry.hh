@@ -37,7 +37,7 @@ class Telemetry {
     time_ = time;
     if (time % 10ms == 0ns) {
       PublishCourse(now.chassis);
-      PublishJoints(now);
+      PublishJoints();
       PublishHubWrenches(now);
     }
     if (time % 20ms == 0ns) PublishGroundTruth(now.chassis);
@@ -72,7 +72,7 @@ class Telemetry {
     return message;
   }
 
-  void PublishJoints(const Kinematics& now) {
+  void PublishJoints() {
     auto message = Stamped<msgs::Model>("");
     const auto add = [&](const std::string& name, const Joint& state, double effort) {
       msgs::Joint* joint = message.add_joint();
@@ -82,16 +82,18 @@ class Telemetry {
       joint->mutable_axis1()->set_force(effort);
     };
     for (int i = 0; i < 4; ++i) {
+      const Joint wheel = plant_.wheels[i].Read();
       // With no motor model, the torque is whatever the engine needed to hold the speed.
-      add(names_.wheel_joints[i], now.wheels[i],
-          settings_.is_ideal ? now.wheels[i].load.torque.y() : state_.drivelines[i].torque);
+      add(names_.wheel_joints[i], wheel,
+          settings_.is_ideal ? wheel.load.torque.y() : state_.driveline.torque[i]);
     }
     for (int i = 0; i < 2; ++i) {
-      add(names_.steering_joints[i], now.steering[i], now.steering[i].load.torque.z());
+      const Joint steering = plant_.steering[i].Read();
+      add(names_.steering_joints[i], steering, steering.load.torque.z());
     }
     const Forces& forces = plant_.forces;
     for (int i = 0; i < 4; ++i) {
-      add(names_.strut_joints[i], now.struts[i], forces.struts[i] - forces.jacking[i]);
+      add(names_.strut_joints[i], plant_.struts[i].Read(), forces.struts[i] - forces.jacking[i]);
     }
     joints_.Publish(message);
   }
@@ -99,8 +101,9 @@ class Telemetry {
   /// A force-torque sensor in the parent's frame cannot give this: the engine reports the load in
   /// the axes that the wheel had a step ago, so the sensor's reading is rotated by one step's spin.
   void PublishHubWrenches(const Kinematics& now) {
+    const Wrenches wrenches = state_.wheels.LoadOnKnuckle(now.wheel_loads);
     for (int i = 0; i < 4; ++i) {
-      const Wrench wrench = state_.wheels[i].LoadOnKnuckle(now.wheels[i].load);
+      const Wrench wrench = Lane(wrenches, i);
       auto message = Stamped<msgs::Wrench>(settings_.hub_frames[i]);
       Set(message.mutable_force(), wrench.force);
       Set(message.mutable_torque(), wrench.torque);
@@ -147,12 +150,12 @@ class Telemetry {
 
   /// The bridge has no standard message for an array, so a quaternion carries the four numbers.
   void PublishTemperatures() {
-    const auto temperature = [&](int wheel) { return state_.drivelines[wheel].motor.temperature; };
+    const Lanes& temperature = state_.driveline.motor.temperature;
     msgs::Quaternion message;
-    message.set_x(temperature(0));
-    message.set_y(temperature(1));
-    message.set_z(temperature(2));
-    message.set_w(temperature(3));
+    message.set_x(temperature[0]);
+    message.set_y(temperature[1]);
+    message.set_z(temperature[2]);
+    message.set_w(temperature[3]);
     temperatures_.Publish(message);
   }
 

@@ -4,6 +4,7 @@ Each dict here fills one struct of panter_dynamics' parameters/ folder, which gi
 section of the vehicle file is passed whole, and the struct takes the keys that it names.
 """
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -66,23 +67,10 @@ def vehicle_settings(vehicle: Vehicle, surfaces: Iterable[str], step: float) -> 
     check_rotors(vehicle)
     check_surfaces(vehicle, surfaces)
     check_stability(vehicle, step)
-    tyre = tyre_of(vehicle)
-    # The settings have the files' contents. The paths are left out, as they may not be valid XML.
-    tyres, motors = replace(vehicle.tyres, file=None), _motor_settings(vehicle)
-    corners = [
-        {
-            "wheel": _wheel_settings(vehicle, corner, tyres, tyre),
-            "driveline": _driveline_settings(vehicle, corner, motors),
-            "strut": corner.strut,
-            "wishbones": _wishbone_settings(corner),
-            # Each spring is preloaded to carry the unladen vehicle level, at ride height.
-            "preload": preload,
-            "kingpin": _from_footprint(vehicle, corner.knuckle.position),
-        }
-        for corner, preload in zip(vehicle.corners, vehicle.unladen_strut_loads, strict=True)
-    ]
     return {
-        "corners": corners,
+        "wheels": _wheel_settings(vehicle),
+        "driveline": _driveline_settings(vehicle),
+        "suspension": _suspension_settings(vehicle),
         "chassis": vehicle.chassis,
         "battery": _battery_settings(vehicle),
         "traction": _traction_settings(vehicle),
@@ -149,21 +137,34 @@ def magic_formula_settings(tyre: TyreFile) -> Settings:
     return {"version": tyre.version, "coefficients": tyre.coefficients}
 
 
-def _wheel_settings(
-    vehicle: Vehicle, corner: Corner, tyres: sections.Tyres, tyre: TyreFile
-) -> Settings:
-    ratio = vehicle.motors.gear_ratio
+def _wheel_settings(vehicle: Vehicle) -> Settings:
+    tyre, ratio, corners = tyre_of(vehicle), vehicle.motors.gear_ratio, vehicle.corners
     return {
-        "axle": getattr(vehicle.wheels, corner.axle),
-        "tyre": tyres,
+        # The settings have the file's contents. Its path is left out, as it may not be valid XML.
+        "tyre": replace(vehicle.tyres, file=None),
         "magic_formula": magic_formula_settings(tyre),
-        "is_mirrored": (corner.side < 0) != tyre.measured_on_right,
+        "axles": [getattr(vehicle.wheels, corner.axle) for corner in corners],
+        "is_mirrored": [(corner.side < 0) != tyre.measured_on_right for corner in corners],
+        "hub_offsets": [
+            np.subtract(corner.wheel.position, corner.knuckle.position).tolist()
+            for corner in corners
+        ],
         "radius": vehicle.wheels.radius,
         "patch_stiffness": vehicle.patch_stiffness,
         "camber_slip": camber_slip(vehicle),
         "excess_inertia": vehicle.motors.rotor_inertia * ratio * (ratio - 1),
-        "hub_offset": np.subtract(corner.wheel.position, corner.knuckle.position).tolist(),
         "wheelbase": vehicle.geometry.wheelbase,
+    }
+
+
+def _suspension_settings(vehicle: Vehicle) -> Settings:
+    corners = vehicle.corners
+    return {
+        "struts": [corner.strut for corner in corners],
+        "wishbones": [_wishbone_settings(corner) for corner in corners],
+        # Each spring is preloaded to carry the unladen vehicle level, at ride height.
+        "preloads": vehicle.unladen_strut_loads,
+        "kingpins": [_from_footprint(vehicle, corner.knuckle.position) for corner in corners],
     }
 
 
@@ -206,15 +207,15 @@ def _traction_settings(vehicle: Vehicle) -> Settings:
     }
 
 
-def _driveline_settings(vehicle: Vehicle, corner: Corner, motors: sections.Motors) -> Settings:
+def _driveline_settings(vehicle: Vehicle) -> Settings:
     return {
-        "motor": motors,
+        "motor": _motor_settings(vehicle),
         "efficiency_map": vehicle.efficiency_map,
         "friction": vehicle.driveline,
-        "max_torque": vehicle.max_wheel_torque if corner.driven else 0.0,
-        "max_power": motors.power,
+        "max_torques": [vehicle.max_wheel_torque * driven for driven in vehicle.driven],
+        "max_power": vehicle.motors.power,
         "max_speed": vehicle.max_wheel_speed,
-        "brake_torque": getattr(vehicle.brakes, corner.axle),
+        "brake_torques": [getattr(vehicle.brakes, corner.axle) for corner in vehicle.corners],
     }
 
 
@@ -234,6 +235,7 @@ def _surface_settings(vehicle: Vehicle, name: str) -> sections.Surface | Setting
     if surface.soil is None:
         return surface
     soil = {name: getattr(surface.soil, name) for name in BEKKER_KEYS}
+    soil["friction"] = math.tan(soil.pop("friction_angle"))
     # The soil model computes the soil's own resistance, so only the tyre's part is given.
     return vars(surface) | {
         "rolling_resistance": vehicle.tyres.own_rolling_resistance,

@@ -27,8 +27,11 @@ _ROS = Path("/opt/ros/humble")
 # This runs in a separate process, because a broken Gazebo can crash the process that loads it.
 _TRIAL_SCRIPT = """
 import panter
+from panter.simulation.engines.fast import instruction_set
 with panter.Simulation(engine={engine!r}) as sim:
-    print("drove %.1f m in a trial" % sim.run(panter.Velocity(1.0), seconds=2).distance)
+    distance = sim.run(panter.Velocity(1.0), seconds=2).distance
+code = ", with %s code" % instruction_set() if sim.engine == "fast" else ""
+print("drove %.1f m in a trial%s" % (distance, code))
 """
 
 

@@ -1,10 +1,12 @@
 """Starts a vehicle on the fast engine."""
 
 import functools
+import os
 
-from panter_dynamics import Model, Stepper, WorldData
+from panter_dynamics import INSTRUCTION_SETS, Model, Stepper, WorldData
 
 from panter.simulation.engines.setup import Setup
+from panter_common.errors import InputError
 from panter_common.geometry import Pose
 from panter_common.settings_text import Settings
 from panter_description.export.model_settings import mass_settings
@@ -14,6 +16,17 @@ from panter_worlds.world import World
 
 # Many vehicles run on one terrain, and preparing that can take far longer than preparing a vehicle.
 _cached_ground_settings = functools.lru_cache(maxsize=2)(ground_settings)
+
+
+def instruction_set() -> str:
+    """Returns the fastest instruction set that can run here, unless the user has chosen another."""
+    name = os.environ.get("PANTER_INSTRUCTION_SET") or INSTRUCTION_SETS[-1]
+    if name not in INSTRUCTION_SETS:
+        raise InputError(
+            f'PANTER_INSTRUCTION_SET is "{name}", but this build and this processor can run only '
+            f"{' and '.join(INSTRUCTION_SETS)}. Choose one of those, or unset the variable."
+        )
+    return name
 
 
 def fast_engine_settings(setup: Setup) -> Settings:
@@ -28,7 +41,8 @@ def fast_engine_settings(setup: Setup) -> Settings:
 
 def fast_model(setup: Setup) -> Model:
     """Returns all that is constant in a run. Many steppers can share it."""
-    return Model(fast_engine_settings(setup), _world_data(setup.world))
+    index = INSTRUCTION_SETS.index(instruction_set())
+    return Model(fast_engine_settings(setup), _world_data(setup.world), index)
 
 
 def fast_stepper(setup: Setup, pose: Pose) -> Stepper:

@@ -107,10 +107,10 @@ def test_cpp_reads_every_value_that_python_derives_for_it():
 
 def test_a_missing_or_mistyped_setting_is_named():
     settings = settings_of(load_vehicle())
-    settings["vehicle"]["corners"][2]["kingpin"] = (0, 0)
+    settings["vehicle"]["suspension"]["kingpins"][2] = (0, 0)
     with pytest.raises(TypeError, match="kingpin"):
         panter_dynamics.settings_as_read(settings)
-    del settings["vehicle"]["corners"][0]["preload"]
+    del settings["vehicle"]["suspension"]["preloads"]
     with pytest.raises(KeyError, match="preload"):
         panter_dynamics.settings_as_read(settings)
 

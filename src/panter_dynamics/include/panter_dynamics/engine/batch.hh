@@ -4,9 +4,9 @@
 
 #include <atomic>
 #include <mutex>
-#include <thread>
 
 #include "panter_dynamics/engine/fast_engine.hh"
+#include "panter_dynamics/engine/thread_team.hh"
 
 namespace panter {
 
@@ -14,14 +14,11 @@ class Batch {
  public:
   Batch(const std::vector<std::shared_ptr<const FastModel>>& models, const std::vector<Pose>& poses,
         std::size_t threads)
-      : threads_(threads), models_(models), records_(models.size()) {
+      : threads_(std::min(threads, models.size())), models_(models), records_(models.size()) {
     for (std::size_t i = 0; i < models.size(); ++i) {
       initial_.push_back(MakeFastStepper(models[i], poses.at(i)));
     }
-    ParallelFor([&](std::size_t i) {
-      initial_[i].SettleOnePeriod();
-      initial_[i].Settle(poses[i]);
-    });
+    ParallelFor([&](std::size_t i) { SettleInitial(i, poses[i]); });
     vehicles_ = initial_;
     ParallelFor([&](std::size_t i) { UpdateRecord(i); });
   }
@@ -45,6 +42,13 @@ class Batch {
       vehicles_[i] = initial_[i];
       UpdateRecord(i);
     });
+  }
+
+  /// The next `Reset` of vehicle `i`, and every later one, puts it at rest at this pose.
+  void SetStart(std::size_t i, const Pose& pose) {
+    const std::lock_guard lock(mutex_);
+    initial_.at(i) = MakeFastStepper(models_.at(i), pose);
+    SettleInitial(i, pose);
   }
 
   void Fail(std::size_t part, const bool* mask) {
@@ -77,6 +81,11 @@ class Batch {
     std::size_t end;
   };
 
+  void SettleInitial(std::size_t i, const Pose& pose) {
+    initial_[i].SettleOnePeriod();
+    initial_[i].Settle(pose);
+  }
+
   void UpdateRecord(std::size_t i) {
     records_[i] = {vehicles_[i].Read(), vehicles_[i].state.fault};
   }
@@ -84,23 +93,32 @@ class Batch {
   /// Prefetches the parts of vehicle `i` that vehicle `last` does not share. It also prefetches the
   /// vehicle after `i`, but reads nothing of it, because another thread may be stepping it.
   void PrefetchVehicle(std::size_t i, std::size_t last) const {
-    if (i + 1 < Size()) Prefetch(vehicles_[i + 1], *models_[i + 1]);
+    if (i + 1 < Size()) {
+      // The ruts are left out. They are large, and only a vehicle in soil reads them.
+      const FastStepper& next = vehicles_[i + 1];
+      PrefetchRange(&next, &next.state.vehicle.ruts);
+      PrefetchRange(&next.state.vehicle.ruts + 1, &next + 1);
+      const FastModel& model = *models_[i + 1];
+      Prefetch(model.multibody, model.vehicle, model.ground);
+    }
+    const VehicleModel &own = models_[i]->vehicle, &other = models_[last]->vehicle;
+    if (&own.wheels != &other.wheels) Prefetch(own.wheels);
+    if (&own.driveline != &other.driveline) Prefetch(own.driveline);
+    if (&own.suspension != &other.suspension) Prefetch(own.suspension);
     for (int wheel = 0; wheel < 4; ++wheel) {
-      const Corner& own = models_[i]->vehicle.corners[wheel];
-      const Corner& other = models_[last]->vehicle.corners[wheel];
-      if (own.wheel != other.wheel) Prefetch(*own.wheel);
-      if (own.driveline != other.driveline) Prefetch(*own.driveline);
-      models_[i]->ground.Prefetch(vehicles_[i].state.vehicle.wheels[wheel].hub.position);
+      models_[i]->ground.Prefetch(Lane(vehicles_[i].state.vehicle.wheels.hub.position, wheel));
     }
   }
 
   template <typename... Objects>
   static void Prefetch(const Objects&... objects) {
-    for (const auto& [start, size] :
-         {std::pair<const void*, std::size_t>(&objects, sizeof objects)...}) {
-      for (std::size_t offset = 0; offset < size; offset += 64) {
-        __builtin_prefetch(static_cast<const char*>(start) + offset, 0, 2);
-      }
+    (PrefetchRange(&objects, &objects + 1), ...);
+  }
+
+  static void PrefetchRange(const void* start, const void* end) {
+    constexpr int kCacheLine = 64;  // bytes
+    for (auto* line = static_cast<const char*>(start); line < end; line += kCacheLine) {
+      __builtin_prefetch(line, 0, 2);
     }
   }
 
@@ -117,7 +135,7 @@ class Batch {
   template <typename Work>
   void ParallelFor(Work work, bool prefetch = false) {
     const std::lock_guard lock(mutex_);
-    const std::size_t count = std::min(threads_, Size());
+    const std::size_t count = threads_.Size();
     std::vector<WorkQueue> queues(count);
     for (std::size_t t = 0; t < count; ++t) {
       queues[t].next = t * Size() / count;
@@ -125,7 +143,7 @@ class Batch {
     }
     // A thread starts with the same vehicles as last time, which may still be in its core's cache.
     // Then it steals work from the others, because a vehicle that crashes takes much longer.
-    const auto run_thread = [&](std::size_t own) {
+    threads_.Run([&](std::size_t own) {
       for (std::size_t t = own; t < own + count; ++t) {
         WorkQueue& queue = queues[t % count];
         for (std::size_t i = queue.next++; i < queue.end;) {
@@ -135,18 +153,10 @@ class Batch {
           i = prefetch ? next : queue.next++;
         }
       }
-    };
-    std::vector<std::thread> workers;
-    try {
-      while (workers.size() + 1 < count) workers.emplace_back(run_thread, workers.size() + 1);
-    } catch (const std::system_error&) {
-      // The system has no more threads to give, so those that did start do all the work.
-    }
-    run_thread(0);
-    for (std::thread& worker : workers) worker.join();
+    });
   }
 
-  std::size_t threads_;
+  ThreadTeam threads_;
   std::vector<std::shared_ptr<const FastModel>> models_;
   std::vector<StateRecord> records_;
   std::vector<FastStepper> initial_, vehicles_;

@@ -1,7 +1,7 @@
 // The fast engine: the force models on this vehicle's own equations of motion.
 #pragma once
 
-#include "panter_dynamics/engine/multibody.hh"
+#include "panter_dynamics/engine/instruction_sets.hh"
 #include "panter_dynamics/engine/stepper.hh"
 
 namespace panter {
@@ -17,8 +17,9 @@ PANTER_STRUCT(FastEngineSettings, PANTER_FAST_ENGINE_FIELDS);
 
 /// All that is constant in a run. Equal vehicles share one.
 struct FastModel {
-  FastModel(const FastEngineSettings& settings, WorldData world);
+  FastModel(const FastEngineSettings& settings, WorldData world, InstructionSet instruction_set);
 
+  InstructionSet instruction_set;
   Multibody multibody;
   VehicleModel vehicle;
   Ground ground;
@@ -40,13 +41,16 @@ class FastEngine {
   const VehicleModel& model() const { return model_->vehicle; }
   const Ground& ground() const { return *ground_; }
   const Kinematics& Now() const { return state.now; }
+  /// Returns the version of `Step` that this engine uses.
+  auto step_function() const { return model_->instruction_set.step; }
 
   /// Takes `steps` physics steps. `compute_forces(kinematics, dt)` gives the forces for each.
   template <typename ComputeForces>
   void Run(int steps, const Eigen::Vector3d& extra_gravity, ComputeForces compute_forces) {
-    const Multibody& multibody = model_->multibody;
+    const auto integrate = model_->instruction_set.integrate;
+    const Eigen::Vector3d gravity = gravity_ + extra_gravity;
     for (int i = 0; i < steps; ++i) {
-      multibody.Step(state, compute_forces(Now(), step_), gravity_ + extra_gravity, step_);
+      integrate(model_->multibody, state, compute_forces(Now(), step_), gravity, step_);
     }
   }
 
@@ -60,15 +64,13 @@ class FastEngine {
       now.chassis.velocity = now.chassis.rotation * ToVector(linear);
       now.chassis.angular_velocity = now.chassis.rotation * ToVector(angular);
     }
-    for (int i = 0; i < 4; ++i) now.wheels[i].speed = wheel_speeds[i];
+    now.wheels.speed = wheel_speeds;
   }
 
   /// The velocity rotates with the chassis.
   void SetPose(const Pose& pose);
 
-  void SetTravel(const PerWheel<double>& travel) {
-    for (int i = 0; i < 4; ++i) state.now.struts[i].position = travel[i];
-  }
+  void SetTravel(const PerWheel<double>& travel) { state.now.struts.position = travel; }
 
  private:
   double step_;

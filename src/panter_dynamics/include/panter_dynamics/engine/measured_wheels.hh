@@ -8,11 +8,9 @@ namespace panter {
 
 inline MeasuredWheels MeasureWheels(const Kinematics& now, const VehicleState& state) {
   MeasuredWheels wheels;
-  for (int i = 0; i < 4; ++i) {
-    wheels.speeds[i] = now.wheels[i].speed;
-    // Where the battery takes no charge, the friction brake gives the motor's torque.
-    wheels.torques[i] = state.drivelines[i].torque + state.drivelines[i].substitute_torque;
-  }
+  wheels.speeds = now.wheels.speed.ToArray();
+  // Where the battery takes no charge, the friction brake gives the motor's torque.
+  wheels.torques = (state.driveline.torque + state.driveline.substitute_torque).ToArray();
   return wheels;
 }
 

@@ -15,21 +15,23 @@ struct RigidBodies {
 
   /// The carrier is the strut and the knuckle together. A knuckle is symmetric about its kingpin,
   /// so steering moves only the wheel's mass and the direction of its axle.
-  struct Corner {
-    double carrier_mass, wheel_mass;
-    /// The first two are from `centre`, and the third is from the kingpin.
-    Eigen::Vector3d carrier_centre, kingpin, hub_offset;
+  struct Corners {
+    Lanes carrier_mass, wheel_mass;
+    /// These are from `centre`.
+    Vector3L carrier_centre, kingpin;
+    /// The distance along the axle from the kingpin to the wheel's centre.
+    Lanes hub_offset;
     /// The wheel's inertia about its axle and about a diameter.
-    double spin_inertia, diametral_inertia;
+    Lanes spin_inertia, diametral_inertia;
     /// The inertia about the vertical of the wheel and the knuckle, each about its own centre.
-    double steering_inertia;
+    Lanes steering_inertia;
   };
 
   /// These two are in each body's own axes, for the force models.
   MassProperties chassis;
   PerWheel<MassProperties> wheels;
 
-  PerWheel<Corner> corners;
+  Corners corners;
   double mass;
   /// The whole vehicle's centre of mass, from base_footprint.
   Eigen::Vector3d centre;

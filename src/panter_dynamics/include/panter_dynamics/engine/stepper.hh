@@ -9,12 +9,6 @@
 #include "panter_dynamics/engine/road_slope.hh"
 #include "panter_dynamics/vehicle/energy_balance.hh"
 
-// In the fast engine's build, this inlines a whole control period into one function. See
-// CMakeLists.txt.
-#ifndef PANTER_HOT
-#define PANTER_HOT
-#endif
-
 namespace panter {
 
 /// x, y, z (m), and roll, pitch and yaw (rad).
@@ -82,7 +76,7 @@ class Stepper {
       Request request{demand.torques, {}, demand.brakes, traction_control};
       // This is the law of gz_ros2_control's position interface, which also runs once per period.
       for (int i = 0; i < 2; ++i) {
-        const double error = demand.steering[i] - engine.Now().steering[i].position;
+        const double error = demand.steering[i] - engine.Now().steering.position[i];
         request.steering_rates[i] = model_.timing.steering_gain * error;
       }
       const Eigen::Vector3d from = engine.Now().chassis.position;
@@ -105,7 +99,7 @@ class Stepper {
     // The next step will add the last step's distance, and this cancels it.
     state.distance = -LastStepDistance();
     double speed = std::max(now.chassis.velocity.norm(), now.chassis.angular_velocity.norm());
-    for (const Joint& strut : now.struts) speed = std::max(speed, std::abs(strut.speed));
+    for (int i = 0; i < 4; ++i) speed = std::max(speed, std::abs(now.struts.speed[i]));
     return speed;
   }
 
@@ -123,10 +117,10 @@ class Stepper {
       return false;
     }
     const double moved = (engine.Now().chassis.position - Eigen::Vector3d(start.data())).norm();
-    const double sinkage = state.vehicle.wheels[2].sinkage.Depth();
+    const double sinkage = state.vehicle.wheels.sinkage.Depth()[2];
     if (engine.ground().is_known() && moved > 0.1 + sinkage) {
       SetPose(start);
-      for (Wheel::State& wheel : state.vehicle.wheels) wheel.sinkage = {};
+      state.vehicle.wheels.sinkage = {};
     }
     SetVelocity({}, {}, {});
     return false;
@@ -138,8 +132,8 @@ class Stepper {
       state.vehicle.steering_is_stuck = true;
       return;
     }
-    Driveline::State& driveline = state.vehicle.drivelines[part % 4];
-    (part < 4 ? driveline.motor_works : driveline.brake_works) = false;
+    Driveline::State& driveline = state.vehicle.driveline;
+    (part < 4 ? driveline.motor_works : driveline.brake_works)[part % 4] = 0;
   }
 
   [[gnu::noinline]] Outputs Read() const {
@@ -167,7 +161,7 @@ class Stepper {
         ToTriple(to_body * (body.angular_velocity - last.angular_velocity) / state.last_dt);
     out.specific_force = ToTriple(to_body * (acceleration - gravity));
     out.chassis_contact = state.chassis_contact;
-    out.steering = {now.steering[0].position, now.steering[1].position};
+    out.steering = SteeringAngles();
     out.brake = *std::max_element(state.demand.brakes.begin(), state.demand.brakes.end());
     out.energy = battery.energy_drawn;
     out.power = battery.power;
@@ -176,18 +170,16 @@ class Stepper {
     out.state_of_charge = engine.model().battery.StateOfCharge(battery);
     out.battery_empty = battery.is_cut_off;
     out.wheel_speeds = WheelSpeeds();
-    for (int i = 0; i < 4; ++i) {
-      const Wheel::State& wheel = state.vehicle.wheels[i];
-      out.wheel_torques[i] = state.vehicle.drivelines[i].torque;
-      out.motor_temperatures[i] = state.vehicle.drivelines[i].motor.temperature;
-      out.suspension_travel[i] = now.struts[i].position;
-      out.wheel_loads[i] = wheel.load;
-      out.wheel_slips[i] = wheel.SlipRatio();
-      out.rolling_radii[i] = wheel.rolling_radius;
-      out.grip_used[i] = wheel.transient_slip.grip_used;
-      out.sinkage[i] = wheel.sinkage.Depth();
-      out.cambers[i] = (i % 2 ? 1 : -1) * std::asin(std::clamp(wheel.sin_camber, -1.0, 1.0));
-    }
+    out.wheel_torques = state.vehicle.driveline.torque.ToArray();
+    out.motor_temperatures = state.vehicle.driveline.motor.temperature.ToArray();
+    out.suspension_travel = now.struts.position.ToArray();
+    const Wheels::State& wheels = state.vehicle.wheels;
+    out.wheel_loads = wheels.load.ToArray();
+    out.wheel_slips = wheels.SlipRatio().ToArray();
+    out.rolling_radii = wheels.rolling_radius.ToArray();
+    out.grip_used = wheels.tread.grip_used.ToArray();
+    out.sinkage = wheels.sinkage.Depth().ToArray();
+    out.cambers = (Lanes(-1, 1, -1, 1) * asin(clamp(wheels.sin_camber, -1, 1))).ToArray();
     return out;
   }
 
@@ -215,7 +207,7 @@ class Stepper {
     state.vehicle.battery = engine.model().battery.StateAt(fraction);
   }
   void SetMotorTemperatures(const PerWheel<double>& temperatures) {
-    for (int i = 0; i < 4; ++i) state.vehicle.drivelines[i].motor.temperature = temperatures[i];
+    state.vehicle.driveline.motor.temperature = temperatures;
   }
 
  private:
@@ -241,24 +233,22 @@ class Stepper {
 
   template <typename Command>
   Demand UpdateDriver(const Command& command) {
-    const Kinematics& now = engine.Now();
-    const Motion& body = now.chassis;
-    const MeasuredMotion motion{true,
-                                body.velocity.dot(body.rotation.col(0)),
-                                body.angular_velocity.dot(body.rotation.col(2)),
-                                {now.steering[0].position, now.steering[1].position},
+    const Motion& body = engine.Now().chassis;
+    const MeasuredMotion motion{true, body.velocity.dot(body.rotation.col(0)),
+                                body.angular_velocity.dot(body.rotation.col(2)), SteeringAngles(),
                                 body.velocity.dot(body.rotation.col(1))};
     const double period = 1 / model_.timing.periods_per_second;
     return model_.driver.Update(state.driver, command, WheelSpeeds(), motion, period);
   }
 
-  PANTER_HOT void RunPeriod(const Request& request, EnergyBalance* energy) {
+  void RunPeriod(const Request& request, EnergyBalance* energy) {
     state.chassis_contact = 0;
     const auto compute_forces = [&](const Kinematics& now, double dt) {
       state.distance += (now.chassis.position - state.last_motion.position).norm();
       state.last_motion = now.chassis;
       state.last_dt = dt;
-      Forces forces = Step(engine.model(), engine.ground(), now, request, state.vehicle, dt);
+      Forces forces =
+          engine.step_function()(engine.model(), engine.ground(), now, request, state.vehicle, dt);
       state.chassis_contact = std::max(state.chassis_contact, forces.chassis_contact);
       if (energy) AddWork(*energy, engine.model(), now, state.vehicle, forces, dt);
       if (state.drawbar_force != 0) {
@@ -295,14 +285,16 @@ class Stepper {
 
   bool HasDiverged() const {
     const Kinematics& now = engine.Now();
-    double speed = now.chassis.velocity.norm() + now.chassis.angular_velocity.norm();
-    for (const Joint& wheel : now.wheels) speed += std::abs(wheel.speed) / 4;
+    const double speed = now.chassis.velocity.norm() + now.chassis.angular_velocity.norm() +
+                         Sum(abs(now.wheels.speed)) / 4;
     return !(speed < kDivergedSpeed && now.chassis.position.allFinite());
   }
 
-  PerWheel<double> WheelSpeeds() const {
-    const PerWheel<Joint>& wheels = engine.Now().wheels;
-    return {wheels[0].speed, wheels[1].speed, wheels[2].speed, wheels[3].speed};
+  PerWheel<double> WheelSpeeds() const { return engine.Now().wheels.speed.ToArray(); }
+
+  PerSide SteeringAngles() const {
+    const Lanes& angles = engine.Now().steering.position;
+    return {angles[0], angles[1]};
   }
 
   double LastStepDistance() const {

@@ -10,6 +10,8 @@
 
 #include "panter_dynamics/ground/obstacles.hh"
 #include "panter_dynamics/ground/soil.hh"
+#include "panter_dynamics/parameters/ground_settings.hh"
+#include "panter_dynamics/simd/vectors.hh"
 
 namespace panter {
 
@@ -22,6 +24,17 @@ struct Surface {
     return {std::min(peak_friction, friction), std::min(sliding_friction, friction),
             rolling_resistance, soil};
   }
+};
+
+/// The surface under each wheel.
+struct Surfaces {
+  explicit Surfaces(const PerWheel<Surface>& each)
+      : peak_friction(Lanes::Of(each, &Surface::peak_friction)),
+        sliding_friction(Lanes::Of(each, &Surface::sliding_friction)),
+        rolling_resistance(Lanes::Of(each, &Surface::rolling_resistance)),
+        soil(Lanes::Of([&](int wheel) { return each[wheel].soil; })) {}
+
+  Lanes peak_friction, sliding_friction, rolling_resistance, soil;
 };
 
 /// A terrain's heights, row by row from the south-west. `codes` has the surface of each node, or is
@@ -75,26 +88,24 @@ class Ground {
   /// Returns the heights at evenly spaced points, from `middle - half_span` to `middle +
   /// half_span`.
   template <int count>
-  std::array<double, count> Profile(const Eigen::Vector2d& middle,
-                                    const Eigen::Vector2d& half_span) const {
+  std::array<Lanes, count> Profile(const Vector2L& middle, const Vector2L& half_span) const {
     const auto fraction = [](int i) { return 2.0 * i / (count - 1) - 1; };
-    const Eigen::Array2d scale(per_dx_, per_dy_), span = half_span.array() * scale;
-    const Eigen::Array2d node = (middle.array() - Eigen::Array2d(x0_, y0_)) * scale;
-    const bool is_inside = heights_ && (node - span.abs() > 0.001).all() &&
-                           (node + span.abs() < Eigen::Array2d(columns_, rows_) - 1.001).all();
-    std::array<double, count> heights;
-    if (is_inside) {
+    std::array<Lanes, count> heights;
+    if (!heights_) {
       for (int i = 0; i < count; ++i) {
-        const double column = node.x() + fraction(i) * span.x();
-        const double row = node.y() + fraction(i) * span.y();
-        const int west = column, south = row;
-        heights[i] = HeightAt({south * columns_ + west, column - west, row - south});
+        heights[i] = plane_height_ + plane_slope_ * (middle.x() + fraction(i) * half_span.x());
       }
-    } else {
-      for (int i = 0; i < count; ++i) {
-        heights[i] = Height(middle.x() + fraction(i) * half_span.x(),
-                            middle.y() + fraction(i) * half_span.y());
-      }
+      return heights;
+    }
+    const Array2L scale(per_dx_, per_dy_), span = half_span.array() * scale;
+    const Array2L node = (middle.array() - Array2L(x0_, y0_)) * scale;
+    for (int i = 0; i < count; ++i) {
+      const Lanes column = ClampIndex(node.x() + fraction(i) * span.x(), columns_);
+      const Lanes row = ClampIndex(node.y() + fraction(i) * span.y(), rows_);
+      const Lanes west = min(floor(column), columns_ - 2), south = min(floor(row), rows_ - 2);
+      const Lanes cell = south * columns_ + west;
+      heights[i] = Interpolate(GatherPairs(heights_, cell), GatherPairs(heights_ + columns_, cell),
+                               column - west, row - south);
     }
     return heights;
   }
@@ -111,20 +122,36 @@ class Ground {
     }
   }
 
-  /// Returns the terrain's surface at the nearest node.
-  const Surface& SurfaceAt(double x, double y) const {
-    return terrain_surfaces_[SurfaceIndex(x, y)];
+  /// Returns the surface at each wheel's point of contact. That is on its obstacle's triangle, or
+  /// on the terrain if its face is null.
+  Surfaces SurfacesAt(const Vector3L& points, const PerWheel<const Triangle*>& faces) const {
+    const auto at = [&](int wheel) {
+      const std::size_t index = SurfaceIndex(points.x()[wheel], points.y()[wheel]);
+      const Triangle* face = faces[wheel];
+      if (!face) return terrain_surfaces_[index];
+      const Surface& here = surfaces_[index];
+      return (face->is_rigid && here.soil >= 0 ? stone_ : here).WithMaxFriction(face->max_friction);
+    };
+    return Surfaces({at(0), at(1), at(2), at(3)});
   }
 
-  /// Returns the surface of an obstacle's triangle.
-  Surface SurfaceOn(const Triangle& face, double x, double y) const {
-    const Surface& here = surfaces_[SurfaceIndex(x, y)];
-    return (face.is_rigid && here.soil >= 0 ? stone_ : here).WithMaxFriction(face.max_friction);
-  }
-
-  /// Returns null for a hard surface.
-  const Soil* SoilOf(const Surface& surface) const {
-    return surface.soil < 0 ? nullptr : &soils_[surface.soil];
+  /// The ground must have at least one soil.
+  Soil SoilOf(const Surfaces& surfaces) const {
+    const Lanes index = max(surfaces.soil, 0);
+    const auto of = [&](double SoilSettings::* field) {
+      return Lanes::Of([&](int wheel) { return soils_[static_cast<int>(index[wheel])].*field; });
+    };
+    using Its = SoilSettings;
+    return {surfaces.soil >= 0,
+            of(&Its::n),
+            of(&Its::kc),
+            of(&Its::kphi),
+            of(&Its::cohesion),
+            of(&Its::friction),
+            of(&Its::shear_modulus),
+            of(&Its::pressure_limit),
+            of(&Its::digging),
+            of(&Its::max_grip)};
   }
 
   /// Returns null if there are none.
@@ -152,6 +179,7 @@ class Ground {
     double u, v;
   };
 
+  /// Returns the index of the surface at the nearest node.
   std::size_t SurfaceIndex(double x, double y) const {
     if (!codes_) return 0;
     const int i = ClampIndex((x - x0_) * per_dx_, columns_) + 0.5;
@@ -165,17 +193,25 @@ class Ground {
     return {j * columns_ + i, column - i, row - j};
   }
 
-  /// The tyres call this sixty times in each step, so it is written with no branch.
   double HeightAt(const GridPoint& at) const {
-    const double base = heights_[at.cell], east = heights_[at.cell + 1] - base;
-    const double north = heights_[at.cell + columns_] - base;
-    const double twist = heights_[at.cell + columns_ + 1] - base - east - north;
-    return base + at.u * east + at.v * north + (at.u < at.v ? at.u : at.v) * twist;
+    const double *south = heights_ + at.cell, *north = south + columns_;
+    return Interpolate<double>({south[0], south[1]}, {north[0], north[1]}, at.u, at.v);
   }
 
-  /// Unlike std::clamp, this turns NaN into a valid index.
-  static double ClampIndex(double index, int count) {
-    return index > 0 ? std::min(index, count - 1.0) : 0.0;
+  /// Returns the height in a cell. Each pair of corners is west and then east.
+  template <typename Real>
+  static Real Interpolate(const std::array<Real, 2>& south, const std::array<Real, 2>& north,
+                          const Real& u, const Real& v) {
+    using std::min;
+    const Real east_rise = south[1] - south[0], twist = north[1] - north[0] - east_rise;
+    return south[0] + u * east_rise + v * (north[0] - south[0]) + min(u, v) * twist;
+  }
+
+  /// Unlike std::clamp, this turns NaN into a valid index: `max` keeps its first argument then.
+  template <typename Real>
+  static Real ClampIndex(const Real& index, int count) {
+    using std::max, std::min;
+    return min(max(Real(0), index), Real(count - 1));
   }
 
   Surface AddSurface(const SurfaceSettings& settings);
@@ -183,7 +219,7 @@ class Ground {
 
   /// The second list has the same surfaces, with the terrain's own limit on friction.
   std::vector<Surface> surfaces_, terrain_surfaces_;
-  std::vector<Soil> soils_;
+  std::vector<SoilSettings> soils_;
   Surface stone_;
   std::array<std::uint8_t, 256> index_of_code_{};
   double plane_slope_, plane_height_, min_height_;

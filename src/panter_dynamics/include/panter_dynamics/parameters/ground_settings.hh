@@ -12,7 +12,7 @@ namespace panter {
   X(double, kc)             /* Bekker's cohesive modulus, N/m^(n+1) */         \
   X(double, kphi)           /* Bekker's frictional modulus, N/m^(n+2) */       \
   X(double, cohesion)       /* Pa */                                           \
-  X(double, friction_angle) /* rad */                                          \
+  X(double, friction)       /* The tangent of the friction angle */                                          \
   X(double, shear_modulus)  /* Janosi and Hanamoto's K, m */              \
   X(double, pressure_limit) /* Above this, friction loses its effect, Pa */    \
   X(double, digging)        /* The layer dug at that pressure, in radii */     \

@@ -49,15 +49,15 @@ PANTER_STRUCT(EfficiencyMapSettings, PANTER_EFFICIENCY_MAP_FIELDS);
   X(double, coulomb_friction) /* Nm */
 PANTER_STRUCT(FrictionSettings, PANTER_FRICTION_FIELDS);
 
-/// One wheel's motor, gearbox and brake. The limits are at the wheel.
-#define PANTER_DRIVELINE_FIELDS(X)                              \
-  X(MotorSettings, motor)                                       \
-  X(std::optional<EfficiencyMapSettings>, efficiency_map)       \
-  X(FrictionSettings, friction)                                 \
-  X(double, max_torque)   /* Nm; 0 if the wheel is not driven */ \
-  X(double, max_power)    /* W */                               \
-  X(double, max_speed)    /* rad/s */                           \
-  X(double, brake_torque) /* At full brake, Nm */
+/// The motors, the gearboxes and the brakes. The limits are at a wheel.
+#define PANTER_DRIVELINE_FIELDS(X)                                         \
+  X(MotorSettings, motor)                                                  \
+  X(std::optional<EfficiencyMapSettings>, efficiency_map)                  \
+  X(FrictionSettings, friction)                                            \
+  X(PerWheel<double>, max_torques)   /* Nm; 0 if the wheel is not driven */ \
+  X(double, max_power)               /* W */                               \
+  X(double, max_speed)               /* rad/s */                           \
+  X(PerWheel<double>, brake_torques) /* At full brake, Nm */
 PANTER_STRUCT(DrivelineSettings, PANTER_DRIVELINE_FIELDS);
 
 /// Traction control.

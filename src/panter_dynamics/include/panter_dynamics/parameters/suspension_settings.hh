@@ -1,4 +1,4 @@
-// The settings of one corner's suspension.
+// The settings of the suspension.
 #pragma once
 
 #include "panter_dynamics/parameters/fields.hh"
@@ -26,6 +26,13 @@ PANTER_STRUCT(StrutSettings, PANTER_STRUT_FIELDS);
   X(Triple, cubic)                \
   X(double, max_travel) /* The polynomials are valid up to this travel, m */
 PANTER_STRUCT(WishboneSettings, PANTER_WISHBONE_FIELDS);
+
+#define PANTER_SUSPENSION_FIELDS(X)                                                           \
+  X(PerWheel<StrutSettings>, struts)                                                          \
+  X(PerWheel<WishboneSettings>, wishbones)                                                    \
+  X(PerWheel<double>, preloads) /* The struts' forces at ride height, N */                    \
+  X(PerWheel<Triple>, kingpins) /* From base_footprint, at hub height and ride height, m */
+PANTER_STRUCT(SuspensionSettings, PANTER_SUSPENSION_FIELDS);
 // clang-format on
 
 }  // namespace panter

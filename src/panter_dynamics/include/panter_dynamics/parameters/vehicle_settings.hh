@@ -21,15 +21,6 @@ namespace panter {
   X(double, ground_friction) /* Of both boxes */
 PANTER_STRUCT(ChassisSettings, PANTER_CHASSIS_FIELDS);
 
-#define PANTER_CORNER_FIELDS(X)                                                       \
-  X(WheelSettings, wheel)                                                             \
-  X(DrivelineSettings, driveline)                                                     \
-  X(StrutSettings, strut)                                                             \
-  X(WishboneSettings, wishbones)                                                      \
-  X(double, preload) /* The strut's force at ride height, N */                        \
-  X(Triple, kingpin) /* From base_footprint, at hub height and ride height, m */
-PANTER_STRUCT(CornerSettings, PANTER_CORNER_FIELDS);
-
 #define PANTER_TIMING_FIELDS(X)                                                             \
   X(double, step)               /* Of the physics, s */                                     \
   X(int, steps_per_period)      /* Physics steps in one control period */                   \
@@ -38,7 +29,9 @@ PANTER_STRUCT(CornerSettings, PANTER_CORNER_FIELDS);
 PANTER_STRUCT(TimingSettings, PANTER_TIMING_FIELDS);
 
 #define PANTER_VEHICLE_FIELDS(X)                                                             \
-  X(PerWheel<CornerSettings>, corners)                                                       \
+  X(WheelSettings, wheels)                                                                   \
+  X(DrivelineSettings, driveline)                                                            \
+  X(SuspensionSettings, suspension)                                                          \
   X(ChassisSettings, chassis)                                                                \
   X(BatterySettings, battery)                                                                \
   X(TractionSettings, traction)                                                              \

@@ -1,4 +1,4 @@
-// The settings of a wheel and its tyre.
+// The settings of the wheels and their tyres.
 #pragma once
 
 #include "panter_dynamics/parameters/fields.hh"
@@ -37,17 +37,17 @@ PANTER_STRUCT(AxleSettings, PANTER_AXLE_FIELDS);
   X(ByName<double>, coefficients)
 PANTER_STRUCT(MagicFormulaSettings, PANTER_MAGIC_FORMULA_FIELDS);
 
-#define PANTER_WHEEL_FIELDS(X)                                                              \
-  X(AxleSettings, axle)                                                                     \
-  X(TyreSettings, tyre)                                                                     \
-  X(MagicFormulaSettings, magic_formula)                                                    \
-  X(bool, is_mirrored)      /* True on the side where the tyre was not measured */          \
-  X(double, radius)         /* Unloaded, m */                                               \
-  X(double, patch_stiffness) /* The load per deflection that sets the patch on soil, N/m */  \
-  X(double, camber_slip)    /* The slip angle that gives the force of 1 rad of camber */    \
-  X(double, excess_inertia) /* Rotor inertia × gear ratio × (gear ratio − 1), kg m² */      \
-  X(Triple, hub_offset)     /* From the kingpin to the wheel's centre, m */                 \
-  X(double, wheelbase)      /* m */
+#define PANTER_WHEEL_FIELDS(X)                                                                  \
+  X(TyreSettings, tyre)                                                                         \
+  X(MagicFormulaSettings, magic_formula)                                                        \
+  X(PerWheel<AxleSettings>, axles)                                                              \
+  X(PerWheel<bool>, is_mirrored)   /* True on the side where the tyre was not measured */       \
+  X(PerWheel<Triple>, hub_offsets) /* From the kingpin to the wheel's centre, m */              \
+  X(double, radius)                /* Unloaded, m */                                            \
+  X(double, patch_stiffness)       /* The load per deflection for the patch on soil, N/m */     \
+  X(double, camber_slip)           /* The slip angle that gives the force of 1 rad of camber */ \
+  X(double, excess_inertia)        /* Rotor inertia × gear ratio × (gear ratio − 1), kg m² */   \
+  X(double, wheelbase)             /* m */
 PANTER_STRUCT(WheelSettings, PANTER_WHEEL_FIELDS);
 // clang-format on
 

@@ -1,10 +1,8 @@
 // The losses of a motor with its controller and gearbox. Torques and speeds are at the wheel.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-
 #include "panter_dynamics/parameters/powertrain_settings.hh"
+#include "panter_dynamics/simd/lanes.hh"
 
 namespace panter {
 
@@ -57,13 +55,15 @@ struct Losses {
 
   /// Both are in W. The friction of the gears does not heat the winding.
   struct Loss {
-    double winding, gears;
+    Lanes winding, gears;
   };
 
-  Loss At(double torque, double speed) const {
-    if (!map.speeds.empty()) return {map.Loss(torque, speed), 0};
-    const double load = std::abs(torque), rate = std::abs(speed);
-    const double excitation = std::min(1.0, load * per_fade_torque);
+  Loss At(const Lanes& torque, const Lanes& speed) const {
+    if (!map.speeds.empty()) {
+      return {Lanes::Of([&](int wheel) { return map.Loss(torque[wheel], speed[wheel]); }), 0};
+    }
+    const Lanes load = abs(torque), rate = abs(speed);
+    const Lanes excitation = min(1, load * per_fade_torque);
     return {copper * load * load + excitation * rate * (hysteresis + eddy * rate),
             gear_friction * load * rate};
   }

@@ -1,25 +1,21 @@
-// One motor with its gearbox. Torques and speeds are at the wheel.
+// Each wheel's motor with its gearbox. Torques and speeds are at the wheel.
 #pragma once
-
-#include <algorithm>
-#include <cmath>
-#include <limits>
 
 #include "panter_dynamics/powertrain/winding.hh"
 
 namespace panter {
 
 struct TorqueRange {
-  double min = -std::numeric_limits<double>::infinity();
-  double max = std::numeric_limits<double>::infinity();
+  Lanes low = -HUGE_VAL, high = HUGE_VAL;
 };
 
 struct Motor {
   Motor(const DrivelineSettings& settings, double step);
 
-  double max_torque, max_power, max_speed;  // Nm, W, rad/s
-  double per_rated_voltage;                 // 1/V
-  double lag;                               // s
+  Lanes max_torque;             // Nm
+  double max_power, max_speed;  // W, rad/s
+  double per_rated_voltage;     // 1/V
+  double lag;                   // s
   /// The usual time step, and `LagResponse` for it. This saves an exponential at each step.
   double step, step_response;
   Losses losses;
@@ -27,7 +23,7 @@ struct Motor {
 
   /// The values at the end of the last step (Nm, °C).
   struct State {
-    double torque, temperature;
+    Lanes torque, temperature;
   };
 
   State InitialState() const { return {0, winding.ambient}; }
@@ -40,42 +36,41 @@ struct Motor {
 
   /// Returns the torques that the motor can give at this speed and temperature. A low voltage
   /// limits only its driving, because a braking motor is a generator.
-  TorqueRange Envelope(double speed, double temperature, double voltage_factor) const {
-    const double derating = winding.Derating(temperature);
-    const double power_limit = max_power / std::max(std::abs(speed), 1e-9);
+  TorqueRange Envelope(const Lanes& speed, const Lanes& temperature, double voltage_factor) const {
+    const Lanes derating = winding.Derating(temperature);
+    const Lanes power_limit = max_power / max(abs(speed), 1e-9);
     // The torque tapers off above top speed. A joint velocity limit cannot be used, because DART
     // treats it as a brake of unlimited strength.
-    const double overspeed = std::abs(speed) / (max_speed * voltage_factor) - 1;
-    const double taper = std::clamp(1 - overspeed / kTaperSpan, 0.0, 1.0);
-    const double driving = derating * std::min(max_torque, power_limit * voltage_factor) * taper;
-    const double braking = derating * std::min(max_torque, power_limit);
-    return speed > 0 ? TorqueRange{-braking, driving} : TorqueRange{-driving, braking};
+    const Lanes overspeed = abs(speed) / (max_speed * voltage_factor) - 1;
+    const Lanes taper = clamp(1 - overspeed / kTaperSpan, 0, 1);
+    const Lanes driving = derating * min(max_torque, power_limit * voltage_factor) * taper;
+    const Lanes braking = derating * min(max_torque, power_limit);
+    return {-Select(speed > 0, braking, driving), Select(speed > 0, driving, braking)};
   }
 
   /// Returns the mean torque of the next `dt` seconds. The torque follows `request` with a lag, but
   /// the envelope and `allowed` limit it at once.
-  double Step(State& state, double request, double speed, double dt, TorqueRange allowed = {},
-              double voltage_factor = 1) const {
-    double& torque = state.torque;
+  Lanes Step(State& state, const Lanes& request, const Lanes& speed, double dt,
+             const TorqueRange& allowed = {}, double voltage_factor = 1) const {
+    Lanes& torque = state.torque;
     const TorqueRange envelope = Envelope(speed, state.temperature, voltage_factor);
-    const double target = std::clamp(request, envelope.min, envelope.max);
-    const double min = std::max(envelope.min, allowed.min);
-    const double max = std::min(envelope.max, allowed.max);
+    const Lanes target = clamp(request, envelope.low, envelope.high);
+    const Lanes low = max(envelope.low, allowed.low), high = min(envelope.high, allowed.high);
     const double response = dt == step ? step_response : LagResponse(dt);
     // The value at the end of the step would be half a step early, so the mean is used.
-    const double mean = target + (torque - target) * response * lag / dt;
-    torque = std::clamp(torque + (target - torque) * response, min, max);
-    return std::clamp(mean, min, max);
+    const Lanes mean = target + (torque - target) * (response * lag / dt);
+    torque = clamp(torque + (target - torque) * response, low, high);
+    return clamp(mean, low, high);
   }
 
   /// Returns the power (W) drawn from the battery. It is negative when the motor regenerates.
-  double ElectricalPower(double torque, double speed) const {
+  Lanes ElectricalPower(const Lanes& torque, const Lanes& speed) const {
     const auto [heat, gears] = losses.At(torque, speed);
     return torque * speed + heat + gears;
   }
 
   /// Returns the electrical power of a step that has been taken, and heats the winding.
-  double DrawPower(State& state, double torque, double speed, double dt) const {
+  Lanes DrawPower(State& state, const Lanes& torque, const Lanes& speed, double dt) const {
     const auto [heat, gears] = losses.At(torque, speed);
     winding.Heat(state.temperature, heat, dt);
     return torque * speed + heat + gears;
@@ -83,15 +78,17 @@ struct Motor {
 
   /// Returns the largest part of `torque` that draws, or regenerates, no more than `power`. With no
   /// power to draw, a motor can still brake as far as its own losses take up the work.
-  [[gnu::noinline]] double TorqueWithinPower(double power, double torque, double speed) const {
-    const double sign = ElectricalPower(torque, speed) < 0 ? -1 : 1;
-    if (power == 0 && (sign < 0 || torque * speed >= 0)) return 0;
-    double low = 0, high = torque;
+  [[gnu::noinline]] Lanes TorqueWithinPower(const Lanes& power, const Lanes& torque,
+                                            const Lanes& speed) const {
+    const Lanes sign = Select(ElectricalPower(torque, speed) < 0, -1, 1);
+    Lanes low = 0, high = torque;
     for (int i = 0; i < kBisections; ++i) {
-      const double middle = (low + high) / 2;
-      (sign * ElectricalPower(middle, speed) <= sign * power ? low : high) = middle;
+      const Lanes middle = (low + high) / 2;
+      const Mask is_within = sign * ElectricalPower(middle, speed) <= sign * power;
+      low = Select(is_within, middle, low);
+      high = Select(is_within, high, middle);
     }
-    return low;
+    return Select(power == 0 && (sign < 0 || torque * speed >= 0), 0, low);
   }
 
   static constexpr int kBisections = 16;

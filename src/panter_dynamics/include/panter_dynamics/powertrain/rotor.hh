@@ -16,24 +16,23 @@ struct RotorCorrection {
   /// The speeds (rad/s) about the axle in the last step: the wheel's relative to its knuckle, and
   /// the knuckle's own. They are not valid at the start, or after the speeds were set from outside.
   struct State {
-    double wheel_speed = 0, knuckle_speed = 0;
+    Lanes wheel_speed = 0, knuckle_speed = 0;
     bool is_valid = false;
   };
 
   struct Torques {
-    Eigen::Vector3d on_wheel, on_chassis;
+    Vector3L on_wheel, on_chassis;
   };
 
   /// Returns the torques (Nm) that cancel the excess. The accelerations are those of the last step.
-  Torques Step(State& state, const Motion& knuckle, double wheel_speed, double dt) const {
-    const Eigen::Vector3d axle = knuckle.rotation.col(1);
-    const double knuckle_speed = knuckle.angular_velocity.dot(axle);
+  Torques Step(State& state, const Motions& knuckle, const Lanes& wheel_speed, double dt) const {
+    const Vector3L axle = knuckle.rotation.col(1);
+    const Lanes knuckle_speed = knuckle.angular_velocity.dot(axle);
     const double gain = state.is_valid ? excess_inertia / dt : 0;
-    const double from_wheel = gain * (wheel_speed - state.wheel_speed);
-    const double from_knuckle = gain * (knuckle_speed - state.knuckle_speed);
+    const Lanes from_wheel = gain * (wheel_speed - state.wheel_speed);
+    const Lanes from_knuckle = gain * (knuckle_speed - state.knuckle_speed);
     state = {wheel_speed, knuckle_speed, true};
-    const Eigen::Vector3d gyroscopic =
-        excess_inertia * wheel_speed * knuckle.angular_velocity.cross(axle);
+    const Vector3L gyroscopic = excess_inertia * wheel_speed * knuckle.angular_velocity.cross(axle);
     return {gyroscopic + from_knuckle * axle, (from_wheel - from_knuckle) * axle};
   }
 };

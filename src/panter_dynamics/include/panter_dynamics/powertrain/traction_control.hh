@@ -15,9 +15,9 @@ struct TractionControl {
 
   struct State {
     /// The speed (m/s) at which the wheel's tread would roll with no slip, as last reported.
-    double reference_speed = 0;
+    Lanes reference_speed = 0;
     /// The torque (Nm) that the ground took in the last step, and the filtered size of that torque.
-    double last_resisting = 0, ground_torque = 0;
+    Lanes last_resisting = 0, ground_torque = 0;
     bool has_started = false;
   };
 
@@ -26,31 +26,31 @@ struct TractionControl {
   ///
   /// `chassis_speed` is the speed of the chassis at this wheel, in the direction of the wheel
   /// (m/s). `wheel_speed` is in rad/s.
-  TorqueRange AllowedTorques(State& state, int wheel, double chassis_speed,
-                             const Driveline& driveline, const Driveline::State& shaft,
-                             double wheel_speed, double dt) const {
-    const double resisting = driveline.ResistingTorque(shaft, wheel_speed, dt);
+  TorqueRange AllowedTorques(State& state, const Lanes& chassis_speed, const Driveline& driveline,
+                             const Driveline::State& shaft, const Lanes& wheel_speed,
+                             double dt) const {
+    const Lanes resisting = driveline.ResistingTorque(shaft, wheel_speed, dt);
     if (!state.has_started) state = {chassis_speed, resisting, 0, true};
-    const double last_resisting = std::exchange(state.last_resisting, resisting);
-    state.ground_torque += (std::abs(resisting) - state.ground_torque) * dt / (kFilterTime + dt);
+    const Lanes last_resisting = std::exchange(state.last_resisting, resisting);
+    state.ground_torque += (abs(resisting) - state.ground_torque) * dt / (kFilterTime + dt);
     // The delay is modelled as a first-order lag.
-    const double acceleration = (chassis_speed - state.reference_speed) / (settings.delay + dt);
+    const Lanes acceleration = (chassis_speed - state.reference_speed) / (settings.delay + dt);
     state.reference_speed += acceleration * dt;
 
     // On slippery ground a tyre's force peaks at a small slip. More slip would only cost side grip.
-    const double slip = std::clamp(settings.slip * state.ground_torque / settings.full_torque,
-                                   settings.min_slip, settings.slip);
-    const double allowed = std::max(slip * std::abs(state.reference_speed), kMinSlipSpeed);
-    const double radius = settings.rolling_radii[wheel], inertia = driveline.inertia / radius;
-    const double slip_speed = wheel_speed * radius - state.reference_speed;
+    const Lanes slip = clamp(settings.slip * state.ground_torque / settings.full_torque,
+                             settings.min_slip, settings.slip);
+    const Lanes allowed = max(slip * abs(state.reference_speed), kMinSlipSpeed);
+    const Lanes radius = settings.rolling_radii, inertia = driveline.inertia / radius;
+    const Lanes slip_speed = wheel_speed * radius - state.reference_speed;
 
     // Each limit is the torque that keeps the present slip, plus a proportional term. It uses the
     // wider of two steps' values, because with a heavy rotor they can alternate.
-    const double gain = inertia / std::max(kResponseTime, 3 * dt);
-    const double low = std::min(resisting, last_resisting) + inertia * acceleration;
-    const double high = std::max(resisting, last_resisting) + inertia * acceleration;
-    return {std::min(0.0, low - gain * (allowed + slip_speed)),
-            std::max(0.0, high + gain * (allowed - slip_speed))};
+    const Lanes gain = inertia / std::max(kResponseTime, 3 * dt);
+    const Lanes low = min(resisting, last_resisting) + inertia * acceleration;
+    const Lanes high = max(resisting, last_resisting) + inertia * acceleration;
+    return {min(0, low - gain * (allowed + slip_speed)),
+            max(0, high + gain * (allowed - slip_speed))};
   }
 
   /// This much slip (m/s) is allowed even at rest, or the tyre's force would build up too slowly.

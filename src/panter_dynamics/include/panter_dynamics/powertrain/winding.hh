@@ -14,13 +14,13 @@ struct Winding {
   double cooling_rate;        // The inverse of the time constant, 1/s
 
   /// Advances `temperature` by `dt` seconds with this `heat` (W).
-  void Heat(double& temperature, double heat, double dt) const {
+  void Heat(Lanes& temperature, const Lanes& heat, double dt) const {
     temperature += (ambient + thermal_resistance * heat - temperature) * cooling_rate * dt;
   }
 
   /// Returns the fraction of its torque and power limits that the motor still gives.
-  double Derating(double temperature) const {
-    return std::clamp((cut_off - temperature) * derating_slope, 0.0, 1.0);
+  Lanes Derating(const Lanes& temperature) const {
+    return clamp((cut_off - temperature) * derating_slope, 0, 1);
   }
 };
 

@@ -3,11 +3,8 @@
 // equations. Where a coefficient has its usual value, an identity avoids a trigonometric function.
 #pragma once
 
-#include <Eigen/Core>
-#include <algorithm>
-#include <cmath>
-
 #include "panter_dynamics/parameters/wheel_settings.hh"
+#include "panter_dynamics/simd/vectors.hh"
 
 // clang-format off
 #define PANTER_MF_COEFFICIENTS(X)                                                                 \
@@ -29,95 +26,97 @@ namespace panter {
 
 /// A tyre's peak forces (N) and slip stiffnesses at one load: longitudinal, then lateral.
 struct PeakAndStiffness {
-  Eigen::Array2d peak, stiffness;
+  Array2L peak, stiffness;
 };
 
 class MagicFormula {
  public:
   explicit MagicFormula(const MagicFormulaSettings& settings);
 
-  /// Returns (Fx, Fy) in the file's own sign convention. `kappa` is the slip ratio, `alpha` is
-  /// tan(slip angle), and `gamma` is sin(camber).
-  Eigen::Array2d Forces(double fz, double kappa, double alpha, double gamma) const {
-    if (fz <= 0) return {0, 0};
-    const double dfz = fz * per_fz0_ - 1;
+  /// Returns (Fx, Fy) in the file's own sign convention. The load `fz` must be positive. `kappa` is
+  /// the slip ratio, `alpha` is tan(slip angle), and `gamma` is sin(camber).
+  Array2L Forces(const Lanes& fz, const Lanes& kappa, const Lanes& alpha,
+                 const Lanes& gamma) const {
+    const Lanes dfz = fz * per_fz0_ - 1;
 
-    const double kappa_x = kappa + (PHX1 + PHX2 * dfz) * LHX;
-    const double ex = (PEX1 + PEX2 * dfz + PEX3 * dfz * dfz) * (1 - PEX4 * Sign(kappa_x)) * LEX;
-    const double fx0 = Curve(kappa_x, Kx(fz), PCX1 * LCX, Dx(fz, gamma * LGAX), ex) +
-                       fz * (PVX1 + PVX2 * dfz) * LVX * LMUX;
+    const Lanes kappa_x = kappa + (PHX1 + PHX2 * dfz) * LHX;
+    const Lanes ex = (PEX1 + PEX2 * dfz + PEX3 * dfz * dfz) * (1 - PEX4 * Sign(kappa_x)) * LEX;
+    const Lanes fx0 = Curve(kappa_x, Kx(fz), PCX1 * LCX, Dx(fz, gamma * LGAX), ex) +
+                      fz * (PVX1 + PVX2 * dfz) * LVX * LMUX;
 
-    const double g = gamma * LGAY, ky = Ky(fz, g), dy = Dy(fz, g);
-    const double svy_camber = fz * (PVY3 + PVY4 * dfz) * g * LMUY * (is_61_ ? LKYC : 1);
-    const double ky_camber = fz * (PKY6 + PKY7 * dfz) * (1 + PPY5 * dpi_) * LKYC;
-    const double alpha_y =
+    const Lanes g = gamma * LGAY, ky = Ky(fz, g), dy = Dy(fz, g);
+    const Lanes svy_camber = fz * (PVY3 + PVY4 * dfz) * g * LMUY * (is_61_ ? LKYC : 1);
+    const Lanes ky_camber = fz * (PKY6 + PKY7 * dfz) * (1 + PPY5 * dpi_) * LKYC;
+    const Lanes alpha_y =
         alpha + (PHY1 + PHY2 * dfz) * LHY + (is_61_ ? (ky_camber * g - svy_camber) / ky : PHY3 * g);
-    const double ey =
+    const Lanes ey =
         (PEY1 + PEY2 * dfz) * (1 + PEY5 * g * g - (PEY3 + PEY4 * g) * Sign(alpha_y)) * LEY;
-    const double fy0 =
+    const Lanes fy0 =
         Curve(alpha_y, ky, PCY1 * LCY, dy, ey) + fz * (PVY1 + PVY2 * dfz) * LVY * LMUY + svy_camber;
 
-    const double bx = (RBX1 + RBX3 * gamma * gamma) * CosAtan(RBX2 * kappa) * LXAL;
-    const double by = (RBY1 + RBY4 * gamma * gamma) * CosAtan(RBY2 * (alpha - RBY3)) * LYKA;
-    const double svy_kappa = RVY5 == 0
-                                 ? 0
-                                 : dy * (RVY1 + RVY2 * dfz + RVY3 * gamma) * CosAtan(RVY4 * alpha) *
-                                       std::sin(RVY5 * std::atan(RVY6 * kappa)) * LVYKA;
+    const Lanes bx = (RBX1 + RBX3 * gamma * gamma) * CosAtan(RBX2 * kappa) * LXAL;
+    const Lanes by = (RBY1 + RBY4 * gamma * gamma) * CosAtan(RBY2 * (alpha - RBY3)) * LYKA;
+    const Lanes svy_kappa = RVY5 == 0
+                                ? 0
+                                : dy * (RVY1 + RVY2 * dfz + RVY3 * gamma) * CosAtan(RVY4 * alpha) *
+                                      sin(RVY5 * atan(RVY6 * kappa)) * LVYKA;
     return {fx0 * Weight(alpha, RHX1, bx, RCX1, REX1 + REX2 * dfz),
             fy0 * Weight(kappa, RHY1 + RHY2 * dfz, by, RCY1, REY1 + REY2 * dfz) + svy_kappa};
   }
 
-  PeakAndStiffness PeakAndStiffnessAt(double fz) const {
-    return {Eigen::Array2d(Dx(fz, 0), Dy(fz, 0)).abs(), Eigen::Array2d(Kx(fz), Ky(fz, 0)).abs()};
+  PeakAndStiffness PeakAndStiffnessAt(const Lanes& fz) const {
+    return {{abs(Dx(fz, 0)), abs(Dy(fz, 0))}, {abs(Kx(fz)), abs(Ky(fz, 0))}};
   }
 
   /// Returns the slip at each peak, as a multiple of the peak force divided by the stiffness.
-  Eigen::Array2d PeakSlipFactor(double fz) const;
+  Array2L PeakSlipFactor(double fz) const;
 
   /// Returns the sign of each force at a positive slip. The lateral sign depends on the convention.
-  Eigen::Array2d Signs() const { return {Sign(Kx(fz0_)), Sign(Ky(fz0_, 0))}; }
+  Array2L Signs() const { return {Sign(Kx(fz0_)), Sign(Ky(fz0_, 0))}; }
 
  private:
-  static double Sign(double x) { return x < 0 ? -1 : 1; }
-  static double CosAtan(double x) { return 1 / std::sqrt(1 + x * x); }
+  static Lanes Sign(const Lanes& x) { return Select(x < 0, -1, 1); }
+  static Lanes CosAtan(const Lanes& x) { return 1 / sqrt(1 + x * x); }
 
-  static double Angle(double bx, double c, double e) {
-    return c * std::atan(bx - std::min(e, 1.0) * (bx - std::atan(bx)));
+  static Lanes Angle(const Lanes& bx, double c, const Lanes& e) {
+    return c * atan(Any(e != 0) ? bx - min(e, 1) * (bx - atan(bx)) : bx);
   }
 
-  static double Curve(double x, double k, double c, double d, double e) {
-    return d == 0 ? 0 : d * std::sin(Angle(k / (c * d) * x, c, e));
+  static Lanes Curve(const Lanes& x, const Lanes& k, double c, const Lanes& d, const Lanes& e) {
+    return Select(d == 0, 0, d * sin(Angle(k / (c * d) * x, c, e)));
   }
 
-  static double Weight(double x, double shift, double b, double c, double e) {
-    const auto cosine = [&](double bx) {
-      return c == 1 && e == 0 ? CosAtan(bx) : std::cos(Angle(bx, c, e));
+  static Lanes Weight(const Lanes& x, const Lanes& shift, const Lanes& b, double c,
+                      const Lanes& e) {
+    const auto cosine = [&](const Lanes& bx) {
+      return c == 1 && !Any(e != 0) ? CosAtan(bx) : cos(Angle(bx, c, e));
     };
-    return shift == 0 ? cosine(b * x) : cosine(b * (x + shift)) / cosine(b * shift);
+    const Lanes weight = cosine(b * (x + shift));
+    return Any(shift != 0) ? weight / cosine(b * shift) : weight;
   }
 
   static double PeakOfCurve(double c, double e);
 
-  double Dx(double fz, double gamma) const {
+  Lanes Dx(const Lanes& fz, const Lanes& gamma) const {
     return fz * (PDX1 + PDX2 * (fz * per_fz0_ - 1)) * (1 + PPX3 * dpi_ + PPX4 * dpi_ * dpi_) *
            (1 - PDX3 * gamma * gamma) * LMUX;
   }
 
-  double Dy(double fz, double gamma) const {
+  Lanes Dy(const Lanes& fz, const Lanes& gamma) const {
     return fz * (PDY1 + PDY2 * (fz * per_fz0_ - 1)) * (1 + PPY3 * dpi_ + PPY4 * dpi_ * dpi_) *
            (1 - PDY3 * gamma * gamma) * LMUY;
   }
 
-  double Kx(double fz) const {
-    const double dfz = fz * per_fz0_ - 1;
-    return fz * (PKX1 + PKX2 * dfz) * (PKX3 == 0 ? 1 : std::exp(PKX3 * dfz)) *
+  Lanes Kx(const Lanes& fz) const {
+    const Lanes dfz = fz * per_fz0_ - 1;
+    return fz * (PKX1 + PKX2 * dfz) * (PKX3 == 0 ? 1 : exp(PKX3 * dfz)) *
            (1 + PPX1 * dpi_ + PPX2 * dpi_ * dpi_) * LKX;
   }
 
-  double Ky(double fz, double gamma) const {
-    const double load = fz * per_fz0_ / ((PKY2 + PKY5 * gamma * gamma) * (1 + PPY2 * dpi_));
-    const double rise = PKY4 == 2 ? 2 * load / (1 + load * load) : std::sin(PKY4 * std::atan(load));
-    return PKY1 * fz0_ * (1 + PPY1 * dpi_) * (1 - PKY3 * std::abs(gamma)) * rise * LKY;
+  Lanes Ky(const Lanes& fz, const Lanes& gamma) const {
+    const Lanes load = fz * per_fz0_ / ((PKY2 + PKY5 * gamma * gamma) * (1 + PPY2 * dpi_));
+    const Lanes rise = PKY4 == 2 ? 2 * load / (1 + load * load) : sin(PKY4 * atan(load));
+    return PKY1 * fz0_ * (1 + PPY1 * dpi_) * (1 - PKY3 * abs(gamma)) * rise * LKY;
   }
 
   bool is_61_;

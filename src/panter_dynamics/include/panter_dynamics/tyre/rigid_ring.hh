@@ -6,7 +6,7 @@
 #pragma once
 
 #include "panter_dynamics/ground/obstacles.hh"
-#include "panter_dynamics/tyre/carcass.hh"
+#include "panter_dynamics/parameters/fields.hh"
 
 namespace panter {
 
@@ -22,12 +22,15 @@ struct RigidRing {
     bool touches_obstacle = false;
   };
 
-  /// `last` is the displacement of the last step, and `sinkage` is the wheel's depth in soil.
+  /// The terrain presses into the tyre by `terrain_depth` (m), along `terrain_normal`. `last` is
+  /// the displacement of the last step, and `sinkage` is the wheel's depth in soil.
   [[gnu::noinline]] Result FindDisplacement(const Obstacles& obstacles, const Eigen::Vector3d& hub,
-                                            const Eigen::Vector3d& axle, const Penetration& terrain,
-                                            const Eigen::Vector3d& last, double sinkage) const {
+                                            const Eigen::Vector3d& axle,
+                                            const Eigen::Vector3d& terrain_normal,
+                                            double terrain_depth, const Eigen::Vector3d& last,
+                                            double sinkage) const {
     std::vector<Constraint> constraints;
-    if (terrain.touches) constraints.push_back({terrain.normal, terrain.depth, nullptr});
+    if (terrain_depth > 0) constraints.push_back({terrain_normal, terrain_depth, nullptr});
     // The search starts from where the ring was, because the hub may be deep in a corner.
     const double margin = last.norm() + 1e-3;
     const auto region = Obstacles::CubeAround(hub + last, radius + margin + sinkage);

@@ -1,8 +1,6 @@
 // A tyre's steady force up to its peak, on the surface on which the tyre was measured.
 #pragma once
 
-#include <Eigen/Core>
-
 #include "panter_dynamics/tyre/magic_formula.hh"
 
 namespace panter {
@@ -15,16 +13,16 @@ class SlipCurve {
  public:
   explicit SlipCurve(const WheelSettings& settings);
 
-  PeakAndStiffness PeakAndStiffnessAt(double load) const {
+  PeakAndStiffness PeakAndStiffnessAt(const Lanes& load) const {
     return formula_.PeakAndStiffnessAt(load);
   }
 
-  Eigen::Array2d PeakSlip(const PeakAndStiffness& at_load) const {
+  Array2L PeakSlip(const PeakAndStiffness& at_load) const {
     return peak_slip_factor_ * at_load.peak / at_load.stiffness;
   }
 
-  Eigen::Array2d Force(double load, const PeakAndStiffness& at_load, const Eigen::Array2d& slip,
-                       double sin_camber) const {
+  Array2L Force(const Lanes& load, const PeakAndStiffness& at_load, const Array2L& slip,
+                const Lanes& sin_camber) const {
     switch (model_) {
       case TyreModel::kLinear:
         return at_load.stiffness * slip;
@@ -43,34 +41,32 @@ class SlipCurve {
 
   /// This is Dugoff's form. The force is linear up to half of the friction limit, and then the
   /// contact patch begins to slide.
-  static Eigen::Array2d HsriForce(const PeakAndStiffness& at_load, const Eigen::Array2d& slip) {
-    const Eigen::Array2d linear = at_load.stiffness * slip;
+  static Array2L HsriForce(const PeakAndStiffness& at_load, const Array2L& slip) {
+    const Array2L linear = at_load.stiffness * slip;
     // In units of the peak force, a sliding tyre gives limit - limit² / (4 * linear). At the peak
     // slip, linear is kHsriPeakSlipFactor, and the force must be 1. This limit solves that.
     const double limit = 2 * kHsriPeakSlipFactor * (1 - std::sqrt(1 - 1 / kHsriPeakSlipFactor));
     // This is the linear force as a fraction of the friction limit. It may be above 1.
-    const double utilisation = (linear / at_load.peak).matrix().norm() / limit;
-    return utilisation <= 0.5 ? linear
-                              : Eigen::Array2d(linear * (1 - 0.25 / utilisation) / utilisation);
+    const Lanes utilisation = (linear / at_load.peak).matrix().norm() / limit;
+    return linear * Select(utilisation <= 0.5, 1, (1 - 0.25 / utilisation) / utilisation);
   }
 
   /// The coefficients describe either a left or a right tyre. On the other side of the vehicle the
   /// tyre is mirrored, so that the side forces of the left and right tyres cancel at zero slip.
-  Eigen::Array2d MagicFormulaForce(double load, const Eigen::Array2d& slip,
-                                   double sin_camber) const {
-    const Eigen::Array2d flip(1, mirror_);
+  Array2L MagicFormulaForce(const Lanes& load, const Array2L& slip, const Lanes& sin_camber) const {
+    const Array2L flip(1, mirror_);
     // This is the slip in the sign convention of the Magic Formula's coefficients.
-    const Eigen::Array2d formula_slip = slip * flip * signs_;
+    const Array2L formula_slip = slip * flip * signs_;
     return flip * formula_.Forces(load, formula_slip.x(), formula_slip.y(), mirror_ * sin_camber);
   }
 
   MagicFormula formula_;
   TyreModel model_;
   /// This is -1 for a mirrored tyre, and otherwise 1.
-  double mirror_;
+  Lanes mirror_;
   /// `signs_` is -1 where the Magic Formula gives a negative force at a positive slip, and else 1.
   /// `peak_slip_factor_` is the peak slip divided by (peak force / stiffness).
-  Eigen::Array2d signs_, peak_slip_factor_;
+  Array2L signs_, peak_slip_factor_;
 };
 
 }  // namespace panter

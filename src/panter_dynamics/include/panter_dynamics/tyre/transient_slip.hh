@@ -2,12 +2,9 @@
 // Each pair of numbers is longitudinal and then lateral.
 #pragma once
 
-#include <Eigen/Core>
-#include <algorithm>
-#include <cmath>
-
 #include "panter_dynamics/ground/ground.hh"
 #include "panter_dynamics/tyre/slip_curve.hh"
+#include "panter_dynamics/tyre/tread_force.hh"
 
 namespace panter {
 
@@ -15,80 +12,81 @@ namespace panter {
 /// and the tread. When the tyre rolls, the deflection decays over the relaxation length, which
 /// gives the usual slip. At rest the deflection stays, so the tyre holds the vehicle.
 struct TransientSlip {
-  TransientSlip(const WheelSettings& settings, double equivalent_mass);
+  TransientSlip(const WheelSettings& settings, const Lanes& equivalent_mass);
 
   /// The wheel's spin inertia divided by its radius squared (kg).
-  double equivalent_mass;
+  Lanes equivalent_mass;
   SlipCurve curve;
   double relaxation_length, nominal_load;  // m, N
   /// These scale the curve's forces to a surface whose peak friction is 1.
-  Eigen::Array2d friction_scale;
-  /// These scale the curve's stiffnesses for this axle. The second is the inverse of the first.
-  Eigen::Array2d stiffness_factor, compliance_factor;
+  Array2L friction_scale;
+  /// These scale the curve's stiffnesses for each axle. The second is the inverse of the first.
+  Array2L stiffness_factor, compliance_factor;
   /// The slip angle that gives the force of 1 rad of camber. It is 0 with a tyre file, which has
   /// its own camber thrust.
   double camber_slip;
   /// The carcass has this damping (N s/m), unless the time step is too long for it.
-  double max_damping;
+  Lanes max_damping;
 
   struct State {
-    Eigen::Array2d deflection{0, 0};
-    /// The fraction of the peak force that was in use at the last step.
-    double grip_used = 0;
+    Array2L deflection{0, 0};
   };
 
-  /// Returns the force (N) for the next `dt` seconds. `slip_velocity` is the velocity of the ground
+  /// Returns the force for the next `dt` seconds. `slip_velocity` is the velocity of the ground
   /// past the tread, and `speed` is that of the hub along the ground.
-  Eigen::Array2d Step(State& state, double load, const Eigen::Array2d& slip_velocity, double speed,
-                      double sin_camber, const Surface& surface, double dt) const {
-    if (load < kMinLoad) {
-      state.deflection.setZero();
-      state.grip_used = 0;
-      return {0, 0};
+  TreadForce Step(State& state, const Lanes& load, const Array2L& slip_velocity, const Lanes& speed,
+                  const Lanes& sin_camber, const Surfaces& surface, double dt) const {
+    const Mask is_loaded = load >= kMinLoad;
+    if (!Any(is_loaded)) {
+      state = {};
+      return {};
     }
     // A fitted curve is wrong far above its nominal load. There the force is scaled with the load.
-    const double curve_load = std::min(load, kMaxLoadFactor * nominal_load);
+    const Lanes curve_load = clamp(load, kMinLoad, kMaxLoadFactor * nominal_load);
     const PeakAndStiffness tyre = curve.PeakAndStiffnessAt(curve_load);
     // By the similarity method, a surface scales forces and slips alike. The stiffness is
     // unchanged.
-    const Eigen::Array2d scale = surface.peak_friction * friction_scale;
-    const Eigen::Array2d peak = scale * tyre.peak;
-    const Eigen::Array2d peak_slip = scale * compliance_factor * curve.PeakSlip(tyre);
+    const Array2L scale = surface.peak_friction * friction_scale;
+    const Array2L peak = scale * tyre.peak;
+    const Array2L peak_slip = scale * compliance_factor * curve.PeakSlip(tyre);
 
     // The deflection takes a backward Euler step, which is stable at any speed. The damper has the
     // same effect as a longer step.
-    const double damping = std::min(max_damping, 0.35 * equivalent_mass / dt);
-    const double long_dt = dt + std::min(damping * relaxation_length / tyre.stiffness.x(), 0.05);
-    const double rolling_speed = std::abs(speed);
-    Eigen::Array2d slip = (state.deflection + long_dt * slip_velocity) /
-                          (relaxation_length + long_dt * rolling_speed);
+    const Lanes damping = min(max_damping, 0.35 / dt * equivalent_mass);
+    const Lanes long_dt = dt + min(damping * relaxation_length / tyre.stiffness.x(), 0.05);
+    const Lanes rolling_speed = abs(speed);
+    Array2L slip = (state.deflection + long_dt * slip_velocity) /
+                   (relaxation_length + long_dt * rolling_speed);
     ClampToEllipse(slip, peak_slip);
-    const Eigen::Array2d deflection_rate = (slip * relaxation_length - state.deflection) / long_dt;
-    state.deflection += deflection_rate * dt;
+    const Array2L deflection_rate = (slip * relaxation_length - state.deflection) / long_dt;
+    state.deflection = Select(is_loaded, state.deflection + deflection_rate * dt, Array2L::Zero());
 
-    const double camber = std::clamp(sin_camber, -kMaxCamber, kMaxCamber);
-    const Eigen::Array2d curve_slip =
-        slip * stiffness_factor - Eigen::Array2d(0, camber_slip * camber);
-    Eigen::Array2d force = scale * curve.Force(curve_load, tyre, curve_slip / scale, camber);
-    ClampToEllipse(force, peak);
+    const Lanes camber = clamp(sin_camber, -kMaxCamber, kMaxCamber);
+    const Array2L curve_slip = slip * stiffness_factor - Array2L(0, camber_slip * camber);
+    Array2L force = scale * curve.Force(curve_load, tyre, curve_slip / scale, camber);
+    Lanes grip_used = ClampToEllipse(force, peak);
 
     // The tread slides by the part of the slip velocity that deflection and rolling do not explain.
     // As it slides more, the force changes smoothly to the surface's sliding friction.
-    const double sliding = (slip_velocity - deflection_rate - rolling_speed * slip).matrix().norm();
-    const double blend = std::min(1.0, sliding / std::max(rolling_speed, kLowSpeed) / kFullSlide);
-    state.grip_used = blend > 1e-9 ? 1 : (force / peak).matrix().norm();
-    if (blend > 1e-9) {
-      const Eigen::Array2d sliding_force = surface.sliding_friction / surface.peak_friction * peak *
-                                           slip.matrix().normalized().array();
-      force += blend * blend * (3 - 2 * blend) * (sliding_force - force);
+    const Lanes sliding = (slip_velocity - deflection_rate - rolling_speed * slip).matrix().norm();
+    const Lanes blend = min(1, sliding / max(rolling_speed, kLowSpeed) / kFullSlide);
+    if (const Mask slides = blend > 1e-9; Any(slides)) {
+      const Array2L sliding_force = surface.sliding_friction / surface.peak_friction * peak *
+                                    Normalized(slip.matrix()).array();
+      force =
+          Select(slides, force + blend * blend * (3 - 2 * blend) * (sliding_force - force), force);
+      grip_used = Select(slides, 1, grip_used);
     }
-    return force * (load / curve_load);
+    return {Select(is_loaded, force * (load / curve_load), Array2L::Zero()),
+            Select(is_loaded, grip_used, 0)};
   }
 
-  /// The point is seldom outside the ellipse, so the branch usually saves a square root.
-  static void ClampToEllipse(Eigen::Array2d& point, const Eigen::Array2d& semi_axes) {
-    const double square = (point / semi_axes).square().sum();
-    if (square > 1) point /= std::sqrt(square);
+  /// Returns how far the point then is from the centre, as a fraction of the way to the ellipse.
+  static Lanes ClampToEllipse(Array2L& point, const Array2L& semi_axes) {
+    const Lanes distance = (point / semi_axes).matrix().norm();
+    // The point is seldom outside, so the branch usually saves a long wait for the division.
+    if (Any(distance > 1)) point *= 1 / max(distance, 1);
+    return min(distance, 1);
   }
 
   /// A slip ratio is undefined at rest, so its divisor is at least this speed (m/s).

@@ -6,7 +6,7 @@
 #include "panter_dynamics/ground/chassis_contact.hh"
 #include "panter_dynamics/powertrain/traction_control.hh"
 #include "panter_dynamics/suspension/strut.hh"
-#include "panter_dynamics/vehicle/wheel.hh"
+#include "panter_dynamics/vehicle/wheels.hh"
 
 namespace panter {
 
@@ -14,24 +14,26 @@ namespace panter {
 /// of similar vehicles fits better in the processor's cache.
 using SharedParts = std::vector<std::shared_ptr<const void>>;
 
-struct Corner {
-  const Wheel* wheel;
-  const Driveline* driveline;
-  Strut strut;
+struct Suspension {
+  Suspension(const SuspensionSettings& settings, double track);
+
+  Struts struts;
   Wishbones wishbones;
   /// From base_footprint, at ride height (m).
-  Eigen::Vector3d kingpin;
+  Vector3L kingpin;
 };
 
 /// The force models of one vehicle. Nothing in it changes after it is made.
 struct VehicleModel {
   /// The masses come from the engine, so that the force models and the engine cannot disagree.
   VehicleModel(const VehicleSettings& settings, const MassProperties& chassis,
-               const PerWheel<MassProperties>& wheels);
+               const PerWheel<MassProperties>& wheel_bodies);
 
   SharedParts shared_parts;
+  const Wheels& wheels;
+  const Driveline& driveline;
+  const Suspension& suspension;
   MassProperties chassis;
-  PerWheel<Corner> corners;
   ChassisContact chassis_contact;
   Battery battery;
   TractionControl traction_control;
@@ -48,18 +50,18 @@ struct VehicleState {
 
   /// Call this when speeds are set from outside, so that the jump does not count as acceleration.
   void ForgetLastSpeeds() {
-    for (Wheel::State& wheel : wheels) wheel.rotor = {};
+    wheels.rotor = {};
     traction_control = {};
   }
 
-  PerWheel<Wheel::State> wheels;
-  PerWheel<Driveline::State> drivelines;
-  PerWheel<TractionControl::State> traction_control;
+  Wheels::State wheels;
+  Driveline::State driveline;
+  TractionControl::State traction_control;
   ChassisContact::State chassis_contact;
   Battery::State battery;
   bool steering_is_stuck = false;
   Obstacles::BroadPhaseCache broad_phase;
-  PerWheel<Rut> ruts;
+  Ruts ruts;
 };
 
 }  // namespace panter

@@ -188,12 +188,12 @@ class Vehicle:
         return self.tyre_deflection(sum(self.unladen_loads[2:]) / 2)
 
     @property
-    def stance(self) -> tuple[list[Vector], float, bool]:
+    def stance(self) -> tuple[tuple[Vector, ...], float, bool]:
         """The hubs' positions, the wheel radius, and whether the tyres are Gazebo's contacts.
 
         `panter_worlds.placement` needs these to put the vehicle on the ground.
         """
-        hubs = [corner.wheel.position for corner in self.corners]
+        hubs = tuple(corner.wheel.position for corner in self.corners)
         return hubs, self.wheels.radius, self.tyres.model == "contact"
 
     @property

@@ -1,5 +1,6 @@
 """Finds the pose in which the vehicle starts, with its wheels on the ground."""
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -11,7 +12,7 @@ from panter_common.geometry import Pose
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import World
 
-Stance = tuple[Sequence[Sequence[float]], float, bool]
+Stance = tuple[tuple[tuple[float, float, float], ...], float, bool]
 """The hubs' positions, the wheel radius, and whether Gazebo computes the tyres' contact forces."""
 
 # Gazebo's solver stalls for minutes on a shape that starts inside the ground, so contact tyres
@@ -33,8 +34,13 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
     and a z below it is ignored. Where there are several floors, as on a bridge, the one nearest to
     z is taken, or else the lowest.
     """
-    # `given_z` is a list that holds z, or is empty.
-    x, y, yaw, *given_z = _check_pose(world.start if pose is None else pose)
+    return _place(stance, world, *_check_pose(world.start if pose is None else pose))
+
+
+# The trials of a mission or of a search all start at the same place.
+@functools.lru_cache(maxsize=2)
+def _place(stance: Stance, world: World, x: float, y: float, yaw: float, *given_z: float) -> Pose:
+    """`given_z` holds z, or is empty."""
     hubs, radius, has_contact_tyres = stance
     clearance = _CONTACT_CLEARANCE if has_contact_tyres else 0.0
     if world.unknown_ground:
@@ -51,7 +57,7 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
     # wheels, so the fit is repeated.
     for _ in range(3):
         offsets = wheels @ axes.T
-        heights = [nearby.under_wheel(x + east, y + north) for east, north, _ in offsets]
+        heights = nearby.under_wheels(offsets[:, :2] + (x, y))
         design_matrix = np.column_stack([offsets[:, :2], np.ones(len(wheels))])
         slope_x, slope_y, _ = np.linalg.lstsq(design_matrix, heights, rcond=None)[0]
         axes = _vehicle_axes(np.array([-slope_x, -slope_y, 1.0]), yaw)
@@ -60,15 +66,15 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
     angles = np.linspace(-_TYRE_ARC, _TYRE_ARC, 9)
     rim = radius * np.column_stack([np.sin(angles), 0 * angles, 1 - np.cos(angles)])
     offsets = (wheels[:, None] + rim).reshape(-1, 3) @ axes.T
-    z = max(nearby.height(x + east, y + north) - up for east, north, up in offsets)
+    z = np.max(nearby.heights(offsets[:, :2] + (x, y)) - offsets[:, 2])
     if world.solids:
         # This is a grid of points on the rectangle between the four wheels.
         between = np.linspace(
             np.linspace(wheels[0], wheels[1], 7), np.linspace(wheels[2], wheels[3], 7), 11
         )
-        # Here east, north and up are the point's position in the world, and not an offset.
-        for east, north, up in between.reshape(-1, 3) @ axes.T + (x, y, z):
-            if nearby.height(east, north) > max([up, *given_z]) + _MAX_OBSTACLE_HEIGHT * radius:
+        points = between.reshape(-1, 3) @ axes.T + (x, y, z)
+        for (east, north, up), height in zip(points, nearby.heights(points[:, :2]), strict=True):
+            if height > max([up, *given_z]) + _MAX_OBSTACLE_HEIGHT * radius:
                 raise InputError(
                     f"The start puts the vehicle inside something that stands at x = {east:.1f} m, "
                     f"y = {north:.1f} m in {world.name}. Start somewhere else."
@@ -106,22 +112,32 @@ class _GroundAtStart:
     ) -> None:
         self._world = world
         self._solids = world.solids.near(x, y, distance) if world.solids else None
-        self._level = z[0] if z else min(world.floors(x, y, self._solids), default=0.0)
+        self._level = z[0] if z else min(world.floors(x, y), default=0.0)
 
-    def height(self, x: float, y: float) -> float:
-        """Returns the height of the floor nearest to the start's level, or −∞ if there is none."""
-        heights = self._world.floors(x, y, self._solids)
-        return min(heights, key=lambda height: abs(height - self._level), default=-math.inf)
+    def heights(self, points: Array) -> Array:
+        """Returns the floor nearest to the start's level at each (x, y), or −∞ if there is none."""
+        return np.array(
+            [
+                min(floors, key=lambda height: abs(height - self._level), default=-math.inf)
+                for floors in self._world.floors_at(points, self._solids)
+            ]
+        )
 
-    def under_wheel(self, x: float, y: float) -> float:
-        """Returns the height under a wheel. A wheel that is off the ground's edge is refused."""
-        world, height = self._world, self.height(x, y)
+    def under_wheels(self, points: Array) -> Array:
+        """Returns the height under each wheel. A wheel that is off the ground's edge is refused."""
+        heights = self.heights(points)
+        for (x, y), height in zip(points, heights, strict=True):
+            self._check_wheel(x, y, height)
+        return heights
+
+    def _check_wheel(self, x: float, y: float, height: float) -> None:
+        world = self._world
         if isinstance(world.ground, Terrain) and not world.ground.contains(x, y):
             west, south, east, north = world.ground.bounds
         elif world.solids and height == -math.inf:
             (west, south, _), (east, north, _) = world.solids.bounds
         else:
-            return height
+            return
         raise InputError(
             f"The start puts a wheel at x = {x:.1f} m, y = {y:.1f} m, off {world.name}. Keep the "
             f"vehicle on its ground, within x = {west:g} to {east:g} m and y = {south:g} to "

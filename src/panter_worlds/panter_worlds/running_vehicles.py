@@ -83,7 +83,7 @@ class RunningVehicle:
     @property
     def stance(self) -> Stance:
         hubs, radius, wheels_are_solid = json.loads((self.folder / _START).read_text())["stance"]
-        return hubs, radius, wheels_are_solid
+        return tuple(map(tuple, hubs)), radius, wheels_are_solid
 
     @property
     def start_box(self) -> BoundingBox:

@@ -7,6 +7,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
+from panter_common.arrays import Array
 from panter_common.errors import InputError, prefix_errors, unknown_choice, warn
 from panter_common.files.text import user_path
 from panter_common.geodesy.geography import MALAGA, GeoOrigin
@@ -151,21 +154,22 @@ class World:
         shape = self.sdf_ground.gazebo_only_shape
         return f"{self.sdf_file} has no ground at its origin, unless in {shape}."
 
-    def floors(self, x: float, y: float, solids: Solids | None = None) -> list[float]:
-        """Returns each height at which a wheel could stand at x and y, from the lowest.
+    def floors(self, x: float, y: float) -> list[float]:
+        """Returns each height at which a wheel could stand at x and y, from the lowest."""
+        return self.floors_at(np.array([[x, y]], float))[0]
 
-        To be quicker for many points, pass only the `solids` that are near them.
-        """
+    def floors_at(self, points: Array, solids: Solids | None = None) -> list[list[float]]:
+        """Returns the `floors` of each point (x, y). It is quicker with the `solids` near them."""
         solids = solids or self.solids
-        crossings = solids.crossings(x, y) if solids else []
+        lines = solids.crossings(points) if solids else [[] for _ in points]
         if self.ground is not None:
-            level = self.ground.height(x, y)
+            levels = self.ground.heights_at(*points.T).tolist()
             # A solid's faces below the ground do not count.
-            crossings = [
-                (level, True),
-                *(crossing for crossing in crossings if crossing[0] >= level),
+            lines = [
+                [(level, True), *(crossing for crossing in crossings if crossing[0] >= level)]
+                for level, crossings in zip(levels, lines, strict=True)
             ]
-        return floors(crossings, _HEADROOM)
+        return [floors(crossings, _HEADROOM) for crossings in lines]
 
     @property
     def is_above_sea_level(self) -> bool:

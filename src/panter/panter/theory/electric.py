@@ -3,8 +3,7 @@
 import math
 
 import numpy as np
-from scipy.interpolate import interpn
-from scipy.optimize import brentq
+import scipy
 
 from panter_description.vehicle import Vehicle
 
@@ -25,7 +24,9 @@ def motor_loss(vehicle: Vehicle, torque: float, wheel_speed: float) -> float:
             np.clip(value, axis[0], axis[-1])
             for value, axis in zip((motor_torque, motor_speed), axes, strict=True)
         ]
-        efficiency = float(interpn(axes, np.array(efficiency_map.efficiencies), point)[0])
+        efficiency = float(
+            scipy.interpolate.interpn(axes, np.array(efficiency_map.efficiencies), point)[0]
+        )
         loss = power * (1 / efficiency - 1 if power > 0 else efficiency - 1)
         return max(loss, efficiency_map.copper * motor_torque**2)
     max_speed = vehicle.max_wheel_speed * motors.gear_ratio
@@ -52,7 +53,7 @@ def battery_limited_torque(vehicle: Vehicle, torque: float, wheel_speed: float) 
 
     if excess_power(torque) <= 0:
         return torque
-    return float(brentq(excess_power, 0, torque)) if excess_power(0) < 0 else 0.0
+    return float(scipy.optimize.brentq(excess_power, 0, torque)) if excess_power(0) < 0 else 0.0
 
 
 def cell_power(vehicle: Vehicle, force: float, speed: float) -> float:

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from scipy.optimize import brentq
+# SciPy loads each subpackage at its first use. That saves every worker a slow import.
+import scipy
 
 from panter.theory.electric import battery_limited_torque
 from panter_common.names import GRAVITY
@@ -91,7 +92,7 @@ class PointMass:
         best = soil_contacts(self.vehicle, self.surface.soil)[0].best_slip
         if pull >= (self.pull(best) or 0.0):
             return None
-        return float(brentq(lambda slip: (self.pull(slip) or 0.0) - pull, 0.0, best))
+        return float(scipy.optimize.brentq(lambda slip: (self.pull(slip) or 0.0) - pull, 0.0, best))
 
     def drag(self, speed: float) -> float:
         """Returns the aerodynamic drag (N): ½ × air density × drag area × v²."""

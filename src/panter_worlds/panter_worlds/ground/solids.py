@@ -6,11 +6,16 @@ import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from panter_common.arrays import Array
 from panter_common.meshes.mesh import Mesh
+
+Crossing = tuple[float, bool]
+"""The height at which a vertical line meets a triangle, and whether that triangle faces up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,28 +44,42 @@ class Solids:
         """The minimum x, y and z, and the maximum."""
         return self.triangles.min(axis=(0, 1)), self.triangles.max(axis=(0, 1))
 
+    @cached_property
+    def _boxes(self) -> tuple[Array, Array]:
+        """The minimum x and y of each triangle, and the maximum. The first axis is x or y."""
+        corners = self.triangles[..., :2]
+        return corners.min(axis=1).T.copy(), corners.max(axis=1).T.copy()
+
     def near(self, x: float, y: float, distance: float) -> Solids:
         """Returns the triangles whose bounding boxes are within `distance` (m) of x and y."""
-        offsets = self.triangles[..., :2] - (x, y)
-        is_near = (offsets.min(axis=1) <= distance) & (offsets.max(axis=1) >= -distance)
-        return Solids(self.rows[is_near.all(axis=1)])
+        return Solids(self.rows[self._boxes_reach(np.array([[x, y]]), distance)[0]])
 
-    def crossings(self, x: float, y: float) -> list[tuple[float, bool]]:
-        """Returns each height at which a vertical line meets a triangle, and if that faces up."""
-        corners = self.triangles - (x, y, 0)
+    def crossings(self, points: Array) -> list[list[Crossing]]:
+        """Returns where the vertical line through each point (x, y) meets the triangles."""
+        lines, triangles = np.nonzero(self._boxes_reach(points, 0.0))
+        corners = self.triangles[triangles]
+        corners[..., :2] -= points[lines, None]
         after = np.roll(corners, -1, axis=1)
         # These signed areas, over their sum, are the line's barycentric coordinates in a triangle.
         areas = corners[..., 0] * after[..., 1] - corners[..., 1] * after[..., 0]
         total_area = areas.sum(axis=1)
-        is_hit = (np.abs(total_area) > 1e-12) & (areas * np.sign(total_area)[:, None] >= 0).all(
-            axis=1
-        )
+        is_inside = (areas * np.sign(total_area)[:, None] >= 0).all(axis=1)
         weighted_heights = (np.roll(areas, -1, axis=1) * corners[..., 2]).sum(axis=1)
-        heights = weighted_heights[is_hit] / total_area[is_hit]
-        return list(zip(heights.tolist(), (total_area[is_hit] > 0).tolist(), strict=True))
+        found: list[list[Crossing]] = [[] for _ in points]
+        for hit in np.flatnonzero(is_inside & (np.abs(total_area) > 1e-12)):
+            height = float(weighted_heights[hit] / total_area[hit])
+            found[lines[hit]].append((height, bool(total_area[hit] > 0)))
+        return found
+
+    def _boxes_reach(self, points: Array, distance: float) -> NDArray[np.bool_]:
+        """Returns a row for each point, which says whose boxes are within `distance` of it."""
+        (west, south), (east, north) = self._boxes
+        x, y = points.T[..., None]
+        is_in_x = (west <= x + distance) & (east >= x - distance)
+        return np.asarray(is_in_x & (south <= y + distance) & (north >= y - distance))
 
 
-def floors(crossings: list[tuple[float, bool]], headroom: float) -> list[float]:
+def floors(crossings: list[Crossing], headroom: float) -> list[float]:
     """Returns the heights of the upward faces with `headroom` (m) above them, from the lowest."""
     distinct = {(round(height, 6), faces_up) for height, faces_up in crossings}
     ordered = sorted(distinct, key=lambda crossing: (crossing[0], not crossing[1]))

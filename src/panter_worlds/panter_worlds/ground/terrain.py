@@ -35,6 +35,9 @@ class Plane:
     def height(self, x: float, y: float) -> float:
         return self.level + self.grade / 100 * x
 
+    def heights_at(self, x: ArrayLike, y: ArrayLike) -> Array:
+        return np.asarray(self.level + self.grade / 100 * np.asarray(x), float)
+
     def contains(self, x: float, y: float) -> bool:
         return True
 

@@ -1,5 +1,7 @@
 """Turns a terrain into triangle meshes, one for each surface."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,11 +10,13 @@ from panter_common.meshes.mesh import Mesh
 from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
 
 
-def surface_codes(terrain: Terrain) -> list[int]:
+# Every trial asks for these, and the search reads the whole grid.
+@functools.lru_cache(maxsize=2)
+def surface_codes(terrain: Terrain) -> tuple[int, ...]:
     """Returns the codes of the surfaces that the terrain has."""
     if terrain.surfaces is None:
-        return [RUN_SURFACE]
-    return [int(code) for code in np.unique(terrain.surfaces)]
+        return (RUN_SURFACE,)
+    return tuple(np.unique(terrain.surfaces).tolist())
 
 
 def ground_mesh(terrain: Terrain, code: int) -> Mesh:

@@ -124,7 +124,7 @@ def user_ground(document: Document) -> tuple[Plane | Terrain | None, SdfGround]:
         mesh = mesh_of(base.shape, base.file, read_mesh).transformed(np.eye(3), base.pose[:3, 3])
         solids = Solids.joined([solids, Solids.from_mesh(mesh, friction=base.friction)])
         base, ground = None, None
-    if ground is None and gazebo_only and not (solids and solids.crossings(0, 0)):
+    if ground is None and gazebo_only and not (solids and solids.crossings(np.zeros((1, 2)))[0]):
         return None, sdf_ground
     return ground, dataclasses.replace(
         sdf_ground, solids=solids, friction=base.friction if base else math.inf

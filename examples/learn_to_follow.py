@@ -10,9 +10,10 @@ CANDIDATES, ELITES, ROUNDS = 48, 8, 8
 envs = gymnasium.make_vec("PanterRoute-v0", CANDIDATES)
 
 
-def run_episodes(weights):
+def run_episodes(weights, seed):
     """Returns each candidate's total reward in one episode. It commands torque and steering."""
-    observations, _ = envs.reset()
+    # All get the same start, so that the comparison is fair.
+    observations, _ = envs.reset(seed=[seed] * CANDIDATES)
     total, is_running = np.zeros(CANDIDATES), np.ones(CANDIDATES, bool)
     while is_running.any():
         speed, yaw_rate = observations[:, 0], observations[:, 2]
@@ -32,7 +33,7 @@ random = np.random.default_rng(0)
 mean, std = np.zeros((2, 5)), np.full((2, 5), 0.5)
 for number in range(1, ROUNDS + 1):
     candidates = random.normal(mean, std, (CANDIDATES, *mean.shape))
-    episode_returns = run_episodes(candidates)
+    episode_returns = run_episodes(candidates, seed=number)
     elites = candidates[np.argsort(episode_returns)[-ELITES:]]
     mean, std = elites.mean(axis=0), elites.std(axis=0) + 0.02
     mean_return, best_return = episode_returns.mean(), episode_returns.max()

@@ -11,7 +11,10 @@ import numpy as np
 
 from panter_description.components.sensors import Gnss, Imu
 
+# Each block of readings has a random generator of its own, so any time can be reached at once.
 _READINGS_PER_BLOCK = 1024
+# Only this many readings are kept, because a Batch has thousands of sensors.
+_READINGS_PER_PAGE = 128
 
 
 class SensorNoise:
@@ -28,7 +31,7 @@ class SensorNoise:
         self._rate = rate
         self._deviations = np.array(noise)
         self._bias = np.random.default_rng([*self._seed, 0]).normal(0.0, bias)
-        self._cached_block = -1, [[0.0]]
+        self._cached_page = -1, np.empty(0)
         self.variances: list[float] = (np.square(noise) + np.square(bias)).tolist()
 
     @classmethod
@@ -49,12 +52,13 @@ class SensorNoise:
 
     def at(self, time: float) -> list[float]:
         """Returns the error on each axis of the reading that is taken at `time` (s)."""
-        block, row = divmod(self.reading_number(time), _READINGS_PER_BLOCK)
-        cached_block, errors = self._cached_block
-        if block != cached_block:
+        page, row = divmod(self.reading_number(time), _READINGS_PER_PAGE)
+        cached_page, errors = self._cached_page
+        if page != cached_page:
+            block, first = divmod(page * _READINGS_PER_PAGE, _READINGS_PER_BLOCK)
             generator = np.random.default_rng([*self._seed, block + 1])
-            errors = generator.normal(
-                self._bias, self._deviations, (_READINGS_PER_BLOCK, len(self._deviations))
-            ).tolist()
-            self._cached_block = block, errors
-        return errors[row]
+            draws = generator.standard_normal((first + _READINGS_PER_PAGE, len(self._deviations)))
+            errors = self._bias + self._deviations * draws[first:]
+            self._cached_page = page, errors
+        reading: list[float] = errors[row].tolist()
+        return reading

@@ -6,6 +6,7 @@ This defines its observations, its rewards, and when an episode ends.
 import copy
 import math
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,11 @@ PREVIEW_DISTANCES = np.array([0.0, 2.0, 5.0, 10.0])
 MAX_PATH_ERROR = 3.0
 """An episode fails when the vehicle is this far (m) from the route."""
 FAILURE_COST, COST_PER_JOULE = 10.0, 1e-4
+START_OFFSET, START_YAW = 0.5, 0.2
+"""An episode starts up to this far (m) beside the route's start, and turned by up to this (rad)."""
 
+# With more than this, an episode could fail as it starts.
+_MAX_START_SPREAD = 5
 _OBSERVATION_SIZE, _OBSERVATION_LIMIT = 12 + 2 * len(PREVIEW_DISTANCES), 100.0
 _DEFAULT_ROUTE = [(x, 3 * (1 - math.cos(x * math.tau / 40))) for x in range(61)]
 
@@ -55,9 +60,15 @@ class RouteTask:
         surface: str | None = None,
         route: str | os.PathLike[str] | Route | ArrayLike = _DEFAULT_ROUTE,
         speed: float = 3.0,
+        start_spread: float = 1.0,
         world_seed: int = 0,
         threads: int | None = None,
     ) -> None:
+        if not (isinstance(start_spread, int | float) and 0 <= start_spread <= _MAX_START_SPREAD):
+            raise InputError(
+                f"start_spread is {start_spread!r}. Give a number from 0 to {_MAX_START_SPREAD}."
+            )
+        self._start_limits = start_spread * np.array([START_OFFSET, START_YAW])
         vehicle = load_vehicle() if vehicle is None else check_vehicle(vehicle)
         ground = load_world(world, world_seed)
         surface = ground.default_surface if surface is None else surface
@@ -94,9 +105,18 @@ class RouteTask:
     def observation_space() -> spaces.Space[Any]:
         return spaces.Box(-_OBSERVATION_LIMIT, _OBSERVATION_LIMIT, (_OBSERVATION_SIZE,), np.float32)
 
-    def reset(self, mask: Mask) -> None:
-        self.batch.reset(mask)
-        for index in np.flatnonzero(mask):
+    def reset(self, mask: Mask, generators: Sequence[np.random.Generator]) -> None:
+        """Starts new episodes where `mask` is true. Each vehicle has its own random generator."""
+        x, y, yaw = self._route.start
+        for index in np.flatnonzero(mask).tolist():
+            offset, turn = generators[index].uniform(-self._start_limits, self._start_limits)
+            pose = x - offset * math.sin(yaw), y + offset * math.cos(yaw), yaw + turn
+            only_this = np.arange(len(mask)) == index
+            try:
+                self.batch.reset(only_this, [pose])
+            except InputError:
+                # The pose is off the ground, or inside an obstacle.
+                self.batch.reset(only_this, [self._route.start])
             self._followers[index].reset()
         self._update_progress(mask)
 

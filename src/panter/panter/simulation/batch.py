@@ -52,15 +52,18 @@ class Batch:
             raise InputError("A Batch takes a list of vehicles, such as [load_vehicle()] * 100.")
         self.step = names.check_step(step)
         self.seed = names.check_seed(seed)
+        # With the seeds seed + 1, seed + 2 and so on, two batches would share most of their noise.
+        other_seeds = np.random.SeedSequence(self.seed).generate_state(len(self) - 1)
+        self.seeds: tuple[int, ...] = (self.seed, *other_seeds.tolist())
         self.threads = len(os.sched_getaffinity(0)) if threads is None else threads
         if not (isinstance(self.threads, numbers.Integral) and self.threads >= 1):
             raise InputError(f"threads is {threads!r}. Give a whole number, 1 or more.")
         self.world: World = load_world(world, self.seed)
         surface = self.world.default_surface if surface is None else surface
         self.surface: str = names.check_surface_name(surface)
-        models, starts, imus = self._prepare_vehicles(poses)
-        self._imus: list[OnboardImu] = imus
-        self._starts: list[Pose] = starts
+        models = self._models()
+        self._imus: list[OnboardImu] = list(map(OnboardImu, self.vehicles, self.seeds))
+        self._starts: dict[int, Pose] = self._start_poses(range(len(self)), poses)
         self._batch: panter_dynamics.Batch = self._settled_batch(models)
         self._leftover_periods: float = 0.0
         self._state: BatchState | None = None
@@ -99,9 +102,18 @@ class Batch:
         self._leftover_periods = leftover
         return self.state
 
-    def reset(self, mask: ArrayLike | None = None) -> BatchState:
-        """Resets all the vehicles, or those where `mask` is true, to their initial state."""
+    def reset(self, mask: ArrayLike | None = None, poses: ArrayLike | None = None) -> BatchState:
+        """Resets all the vehicles, or those where `mask` is true, to their initial state.
+
+        `poses` has a row for each vehicle that is reset. They are its start from now on.
+        """
         selected = self._mask(mask)
+        if poses is not None:
+            starts = self._start_poses(np.flatnonzero(selected).tolist(), poses)
+            # A copy of the batch shares the old dict, so that must not change.
+            self._starts = self._starts | starts
+            for index, start in starts.items():
+                self._batch.set_start(index, start)
         self._batch.reset(selected)
         self._state = None
         if selected.all():
@@ -130,47 +142,46 @@ class Batch:
                 f"version {version()}. Load it with the version that made it."
             )
         vars(self).update(attributes)
-        distinct = {id(vehicle): vehicle for vehicle in self.vehicles}
-        models = {key: self._model_of(vehicle) for key, vehicle in distinct.items()}
-        self._batch = self._settled_batch([models[id(vehicle)] for vehicle in self.vehicles])
+        self._batch = self._settled_batch(self._models())
         self._batch.load(snapshots)
 
     def __deepcopy__(self, _memo: object) -> "Batch":
         """Returns an independent batch. It shares the vehicles and the world, which are frozen."""
         return copy.copy(self)
 
-    def _model_of(self, vehicle: Vehicle) -> panter_dynamics.Model:
-        return fast_model(Setup(vehicle, self.world, self.surface, self.step))
-
     def _settled_batch(self, models: list[panter_dynamics.Model]) -> panter_dynamics.Batch:
         """Returns the C++ batch, with each vehicle at rest at its start."""
-        return panter_dynamics.Batch(models, self._starts, min(self.threads, len(self)))
+        starts = list(self._starts.values())
+        return panter_dynamics.Batch(models, starts, min(self.threads, len(self)))
 
-    def _prepare_vehicles(
-        self, poses: Any
-    ) -> tuple[list[panter_dynamics.Model], list[Pose], list[OnboardImu]]:
-        """Returns each vehicle's model, start and IMU. A vehicle that is repeated is made once."""
-        poses = [None] * len(self) if poses is None else poses
-        if not isinstance(poses, Sequence | np.ndarray) or len(poses) != len(self):
-            raise InputError(f"poses needs one (x, y, yaw) for each of the {len(self)} vehicles.")
-        model_cache: dict[int, tuple[panter_dynamics.Model, OnboardImu]] = {}
-        start_cache: dict[tuple[int, str], Pose] = {}
-        models, starts, imus = [], [], []
-        for index, (vehicle, pose) in enumerate(zip(self.vehicles, poses, strict=True)):
+    def _models(self) -> list[panter_dynamics.Model]:
+        """Returns each vehicle's model. That of a vehicle that is repeated is made once."""
+        models: dict[int, panter_dynamics.Model] = {}
+        for index, vehicle in enumerate(self.vehicles):
+            if id(vehicle) in models:
+                continue
             arguments.check_vehicle(vehicle, f"vehicles[{index}]")
-            start_key = id(vehicle), repr(pose.tolist() if isinstance(pose, np.ndarray) else pose)
             with prefix_errors(f"vehicles[{index}]", InputError):
-                if id(vehicle) not in model_cache:
-                    choose_engine(FAST, gazebo_only_feature(vehicle, self.world))
-                    model = self._model_of(vehicle)
-                    model_cache[id(vehicle)] = model, OnboardImu(vehicle, self.seed)
-                if start_key not in start_cache:
-                    start_cache[start_key] = start_pose(vehicle.stance, self.world, pose)
-            model, imu = model_cache[id(vehicle)]
-            models.append(model)
-            starts.append(start_cache[start_key])
-            imus.append(imu)
-        return models, starts, imus
+                choose_engine(FAST, gazebo_only_feature(vehicle, self.world))
+                setup = Setup(vehicle, self.world, self.surface, self.step)
+                models[id(vehicle)] = fast_model(setup)
+        return [models[id(vehicle)] for vehicle in self.vehicles]
+
+    def _start_poses(self, indices: Sequence[int], poses: Any) -> dict[int, Pose]:
+        """Returns the start on the ground of each of these vehicles. Equal ones are found once."""
+        count = len(indices)
+        poses = [None] * count if poses is None else poses
+        if not isinstance(poses, Sequence | np.ndarray) or len(poses) != count:
+            raise InputError(f"poses needs one (x, y, yaw) for each of the {count} vehicles.")
+        starts, found = {}, {}
+        for index, pose in zip(indices, poses, strict=True):
+            vehicle = self.vehicles[index]
+            key = id(vehicle), repr(pose.tolist() if isinstance(pose, np.ndarray) else pose)
+            if key not in found:
+                with prefix_errors(f"vehicles[{index}]", InputError):
+                    found[key] = start_pose(vehicle.stance, self.world, pose)
+            starts[index] = found[key]
+        return starts
 
     def _bind_command(self, argument: object) -> Callable[[int], None]:
         """Returns a function that drives every vehicle by this command, for a number of periods."""

@@ -72,11 +72,9 @@ class BatchState:
     @cached_property
     def imu(self) -> ImuReading:
         """The IMUs' readings, as arrays with one row for each vehicle."""
-        # Noise is generated for many seconds at a time, so it is quickest to read in time order.
-        readings = {i: self[i].imu for i in np.argsort(self.time).tolist()}
-        ordered = [readings[i] for i in range(len(self))]
-        accelerations: Any = np.array([reading.acceleration for reading in ordered])
-        angular_velocities: Any = np.array([reading.angular_velocity for reading in ordered])
+        readings = [state.imu for state in self.rows()]
+        accelerations: Any = np.array([reading.acceleration for reading in readings])
+        angular_velocities: Any = np.array([reading.angular_velocity for reading in readings])
         return ImuReading(accelerations, angular_velocities)
 
     def specific_force_at(self, point: Sequence[float]) -> NDArray[np.float64]:

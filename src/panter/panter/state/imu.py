@@ -1,6 +1,5 @@
 """Simulates the IMU of a lockstep run. A reading is computed only when it is asked for."""
 
-import functools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -12,9 +11,6 @@ from panter_description.components.sensor_noise import SensorNoise
 from panter_description.components.sensors import Imu
 from panter_description.schema import Vector
 from panter_description.vehicle import Vehicle
-
-# The noise is generated in advance, and equal IMUs in a Batch share it.
-_noise = functools.lru_cache(maxsize=16)(SensorNoise.for_imu)
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,7 @@ class OnboardImu:
         self.vehicle, self.position = vehicle, imu.position
         self.footprint_height = vehicle.footprint_height
         self._rpy = imu.rpy
-        self._noise = _noise(imu, seed, name)
+        self._noise = SensorNoise.for_imu(imu, seed, name)
 
     def read(self, time: float, force: Vector, angular_velocity: Vector) -> ImuReading:
         """Returns the reading, from the true motion at the IMU in the chassis' axes."""

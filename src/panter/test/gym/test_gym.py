@@ -9,6 +9,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import panter.gym
+from panter_worlds.ground.terrain import Terrain
 
 
 def by_hand(seen):
@@ -17,7 +18,7 @@ def by_hand(seen):
 
 
 def episode(env, policy):
-    (seen, _), total, has_ended = env.reset(), 0, False
+    (seen, _), total, has_ended = env.reset(seed=0), 0, False
     while not has_ended:
         seen, reward, is_over, is_late, info = env.step(policy(seen))
         total, has_ended = total + reward, is_over or is_late
@@ -38,8 +39,10 @@ def test_following_the_route_earns_most_of_its_length_and_the_rest_do_not():
     assert episode(env, lambda _: np.zeros(5))[1]
 
 
-def test_the_vector_form_equals_gymnasiums_own_loop_over_single_ones():
+@pytest.mark.parametrize(("seed", "max_steps"), [(0, None), ([7, 7, 2], 12)])
+def test_the_vector_form_equals_gymnasiums_own_loop_over_single_ones(seed, max_steps):
     task = {
+        "max_episode_steps": max_steps,
         "route": [(0, 0), (8, 0)],
         "vehicle": panter.load_vehicle(overrides={"payload.mass": 99}),
     }
@@ -48,15 +51,49 @@ def test_the_vector_form_equals_gymnasiums_own_loop_over_single_ones():
         for mode in ("vector_entry_point", "sync")
     )
     assert isinstance(ours.batch, panter.Batch)
-    assert np.array_equal(ours.reset(seed=0)[0], theirs.reset(seed=0)[0])
+    assert np.array_equal(ours.reset(seed=seed)[0], theirs.reset(seed=seed)[0])
     random, endings = np.random.default_rng(0), 0
     for _ in range(80):
         actions = random.uniform((0, 0, 0, 0, -1), 1, (3, 5))
         step, expected = ours.step(actions), theirs.step(actions)
         assert all(map(np.array_equal, step[:4], expected[:4]))
         assert step[4].keys() == expected[4].keys()
-        endings += step[2].sum()
+        endings += step[3 if max_steps else 2].sum()
     assert endings >= 3
+
+
+@pytest.mark.parametrize("spread", [0, 1, 2])
+def test_the_seed_varies_the_start_within_its_limits(spread):
+    route = [(0, 0), (0, 20)]
+    envs = gymnasium.make_vec("PanterRoute-v0", 64, route=route, world="flat", start_spread=spread)
+    first = envs.reset(seed=5)[0]
+    state = envs.batch.state
+    assert state.position[:, 1] == pytest.approx(0, abs=0.01)
+    for values, limit in ((state.position[:, 0], 0.5), (state.yaw - np.pi / 2, 0.2)):
+        assert abs(values).max() < spread * limit + 0.01 and np.ptp(values) >= 1.6 * spread * limit
+    assert np.array_equal(envs.reset(seed=5)[0], first)
+    assert np.array_equal(envs.reset()[0], first) == (spread == 0)
+
+
+def test_a_start_that_would_be_off_the_ground_is_the_routes_own():
+    world = Terrain(np.zeros((3, 41)), (-10, -1), (1, 1))
+    envs = gymnasium.make_vec("PanterRoute-v0", 32, route=[(0, 0), (20, 0)], world=world)
+    envs.reset(seed=0)
+    is_central = abs(envs.batch.state.position[:, 1]) < 1e-4
+    assert envs.batch.state.running.all() and 0 < is_central.sum() < 32
+
+
+@pytest.mark.parametrize(
+    ("arguments", "seed", "cause"),
+    [
+        ({"max_episode_steps": 0}, 0, "max_episode_steps is 0"),
+        ({"start_spread": -1}, 0, "start_spread is -1"),
+        ({}, [1, 2, 3], "3 seeds.*2 environments"),
+    ],
+)
+def test_a_bad_argument_is_named(arguments, seed, cause):
+    with pytest.raises(panter.InputError, match=cause):
+        gymnasium.make_vec("PanterRoute-v0", 2, **arguments).reset(seed=seed)
 
 
 @pytest.mark.parametrize("action", [np.zeros(4), [0, 0, 0, 0, np.nan]])

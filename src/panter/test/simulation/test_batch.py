@@ -1,5 +1,6 @@
 import copy
 import json
+import multiprocessing
 import pickle
 import sys
 import threading
@@ -41,7 +42,7 @@ def test_a_vehicle_in_a_batch_equals_the_same_one_alone(threads):
         state = batch.run(kind(*arrays), 1)
     for i, vehicle in enumerate(VEHICLES):
         sim = Simulation(
-            vehicle, world="rough", surface="gravel", pose=poses[i], seed=3, engine="fast"
+            vehicle, world=batch.world, surface="gravel", pose=poses[i], seed=batch.seeds[i]
         )
         if i == 1:
             sim.fail("motor.rear_left")
@@ -50,6 +51,43 @@ def test_a_vehicle_in_a_batch_equals_the_same_one_alone(threads):
         assert state[i].as_dict() == alone.as_dict()
         assert tuple(state.wheel_loads[i]) == alone.wheel_loads and state.speed[i] == alone.speed
         assert tuple(state.imu.angular_velocity[i]) == alone.imu.angular_velocity
+
+
+def test_equal_vehicles_have_independent_noise_within_a_batch_and_between_seeds():
+    noisy = panter.load_vehicle(
+        overrides={"sensors.imu.gyro_noise": 0.1, "sensors.imu.gyro_bias": 0}
+    )
+    first, again, second = (
+        Batch([noisy] * 400, seed=seed).state.imu.angular_velocity[:, 2] for seed in (0, 0, 1)
+    )
+    # At rest a gyro reads only its noise. The deviation of 400 readings is known to 3.5 %.
+    assert first.std() == pytest.approx(0.1, rel=0.12)
+    assert first.tolist() == again.tolist() and len({*first, *second}) == 800
+    assert first[0] == Simulation(noisy, seed=0).state.imu.angular_velocity[2]
+
+
+def test_a_reset_with_poses_starts_there_from_then_on_and_leaves_a_copy_alone():
+    batch, second = Batch([STOCK] * 2, world="rough"), np.array([False, True])
+    twin = copy.deepcopy(batch)
+    moved = batch.run(Velocity(2), 1)[0]
+    state = batch.reset(second, [(20, -7, 1)])
+    alone = Simulation(world=batch.world, pose=(20, -7, 1), seed=batch.seeds[1]).state
+    assert state[0] == moved and state[1].as_dict() == alone.as_dict()
+    assert copy.deepcopy(batch).reset()[1].as_dict() == alone.as_dict()
+    assert copy.deepcopy(twin).reset().position[1, :2] == pytest.approx([0, 0], abs=0.05)
+    with pytest.raises(InputError, match=r"vehicles\[1\].*off rough"):
+        batch.reset(None, [(5, 0, 0), (900, 0, 0)])
+    assert batch.reset().position[0, :2] == pytest.approx([0, 0], abs=0.05)
+
+
+def test_a_forked_process_can_run_a_batch_whose_threads_have_just_been_busy():
+    batch, context = Batch([STOCK] * 8, threads=4), multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe()
+    child = context.Process(target=lambda: theirs.send(batch.run(Velocity(2), 1).distance.tolist()))
+    batch.run(Velocity(2), 1)
+    child.start()
+    assert ours.poll(120) and ours.recv() == batch.run(Velocity(2), 1).distance.tolist()
+    child.join()
 
 
 def test_one_that_leaves_the_terrain_is_marked_and_waits_for_a_reset_while_the_rest_go_on():

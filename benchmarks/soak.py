@@ -45,7 +45,7 @@ def long_run() -> tuple[float, float]:
     """Returns the memory (MB) after five minutes and after the hour."""
     random, early, righted = np.random.default_rng(0), 0.0, 0
     vehicle = panter.load_vehicle(overrides={"battery.capacity_kwh": 100})
-    with panter.Simulation(vehicle, world="rough") as sim:
+    with panter.Simulation(vehicle, world="rough", engine="gazebo") as sim:
         while (state := sim.state).time < HOUR:
             if not is_upright(state):
                 rigs.lift(sim, 1, -state.roll, -state.pitch)
@@ -65,7 +65,7 @@ def many_runs() -> tuple[float, float]:
     """Returns the memory (MB) after ten Simulations and after all of them."""
     sizes = []
     for _ in range(SIMULATIONS):
-        with panter.Simulation(world="rough") as sim:
+        with panter.Simulation(world="rough", engine="gazebo") as sim:
             if has_nan(sim.run(panter.Velocity(2, 0.1), 1)):
                 sys.exit(f"Not finite: {sim.state}")
         sizes.append(megabytes())

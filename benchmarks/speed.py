@@ -78,7 +78,7 @@ def start_with_another_vehicle(repeats: int) -> float:
     def start(payload: float) -> float:
         start_time = time.perf_counter()
         vehicle = panter.load_vehicle(overrides={"payload.mass": payload})
-        with panter.Simulation(vehicle, world="rough"):
+        with panter.Simulation(vehicle, world="rough", engine="gazebo"):
             return time.perf_counter() - start_time
 
     start(0)

@@ -26,7 +26,7 @@ DRIVE = f"""
 import json, sys, time
 began = time.perf_counter()
 import panter
-with panter.Simulation(world=sys.argv[1]) as sim:
+with panter.Simulation(world=sys.argv[1], engine="gazebo") as sim:
     ready, cpu = time.perf_counter() - began, time.process_time()
     sim.run(panter.Velocity(3.0, 0.2), 60)
     stepping = (time.process_time() - cpu) / 60

@@ -41,7 +41,7 @@ class PanterCar:
         return reference.resistance(DEFAULT_SURFACE, 0.0, GRADE) * reference.rolling_radius / 4
 
     def _start(self, world: str, command: Command) -> Run:
-        sim = panter.Simulation(self._vehicle, world=world)
+        sim = panter.Simulation(self._vehicle, world=world, engine="gazebo")
         return lambda seconds: sim.run(command, seconds).position
 
 

@@ -10,7 +10,7 @@ from click import get_current_context
 from click.core import ParameterSource
 
 from panter.manoeuvres.conditions import Conditions
-from panter.simulation.engines.choice import ENGINES, FAST, choose_engine, gazebo_only_feature
+from panter.simulation.engines.choice import ENGINES, choose_engine, gazebo_only_feature
 from panter.simulation.key_usage import Feature
 from panter_common.errors import InputError
 from panter_common.names import DEFAULT_SURFACE, SURFACES
@@ -67,7 +67,7 @@ jobs = _output_option(
 engine = _output_option(
     "--engine",
     "|".join(ENGINES),
-    "The same vehicle in Gazebo, or on the fast engine.",
+    "By default the fast engine, unless the run needs Gazebo.",
     type=click.Choice(ENGINES, case_sensitive=False),
 )
 report = bundle(
@@ -120,10 +120,7 @@ def recording_features(arguments: Arguments) -> Feature:
 
 
 def level_conditions(arguments: Arguments) -> Conditions:
-    """Returns conditions on flat ground, for a command that applies slopes itself.
-
-    The default engine is the fast one.
-    """
+    """Returns conditions on flat ground, for a command that applies slopes itself."""
     vehicle, world = chosen_vehicle(arguments), load_world("flat")
-    engine = choose_engine(arguments["engine"], gazebo_only_feature(vehicle, world), prefer=FAST)
+    engine = chosen_engine(arguments, vehicle, world)
     return Conditions(vehicle, arguments["surface"], world, arguments.get("seed", 0), engine=engine)

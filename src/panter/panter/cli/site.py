@@ -4,7 +4,6 @@ import functools
 
 from panter.cli import options
 from panter.manoeuvres.conditions import Conditions, Setting
-from panter.simulation.engines.choice import FAST, choose_engine, gazebo_only_feature
 from panter_common.errors import warn
 from panter_common.names import check_surface
 from panter_control.routes.follower import DEFAULT_SPEED
@@ -79,7 +78,7 @@ def chosen_conditions(arguments: options.Arguments, default_world: str = "flat")
     surface = chosen_surface(arguments, world, vehicle)
     if arguments["wet"]:
         world = world.after_rain(vehicle.surfaces)
-    engine = choose_engine(arguments["engine"], gazebo_only_feature(vehicle, world), prefer=FAST)
+    engine = options.chosen_engine(arguments, vehicle, world)
     return Conditions(vehicle, surface, world, arguments["seed"], engine=engine)
 
 

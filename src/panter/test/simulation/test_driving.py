@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from pytest import approx
+from trial_engine import GazeboSimulation
 
 import panter
 from panter import Simulation, Torque, Velocity, rigs
@@ -28,7 +29,7 @@ def driven_radius(sim, command):
 
 @BOTH_TYRES
 def test_it_stands_on_four_wheels_with_the_measured_weight(model):
-    with Simulation(vehicle_with(tyres__model=model)) as sim:
+    with GazeboSimulation(vehicle_with(tyres__model=model)) as sim:
         state = sim.state
     loads = np.array(state.wheel_loads)
     assert loads.sum() == approx(8265, rel=0.01)
@@ -42,7 +43,7 @@ def test_it_stands_on_four_wheels_with_the_measured_weight(model):
 
 @BOTH_TYRES
 def test_it_reaches_top_speed_and_is_still_going_after_5_km(model):
-    with Simulation(vehicle_with(tyres__model=model)) as sim:
+    with GazeboSimulation(vehicle_with(tyres__model=model)) as sim:
         assert sim.run(Velocity(15.28), 15).speed == approx(15.28, rel=0.02)
         state = sim.run(Velocity(15.28), 330)
     assert state.distance > 5000
@@ -50,13 +51,13 @@ def test_it_reaches_top_speed_and_is_still_going_after_5_km(model):
 
 
 def test_full_torque_levels_off_within_5_percent_above_top_speed():
-    with Simulation(surface="dry_asphalt") as sim:
+    with GazeboSimulation(surface="dry_asphalt") as sim:
         assert 15.28 < sim.run(Torque(480), 15).speed < 15.28 * 1.05
 
 
 @pytest.mark.parametrize("model", ["magic_formula", "hsri", "linear", "contact"])
 def test_a_commanded_radius_is_met_left_and_right_forward_and_back(model):
-    with Simulation(vehicle_with(tyres__model=model)) as sim:
+    with GazeboSimulation(vehicle_with(tyres__model=model)) as sim:
         for speed, yaw_rate in [(2, 0.2), (2, -0.2), (-2, -0.2), (-2, 0.2)]:
             radius = driven_radius(sim, Velocity(speed, yaw_rate))
             assert radius == approx(math.copysign(10, yaw_rate), rel=0.03)
@@ -65,19 +66,19 @@ def test_a_commanded_radius_is_met_left_and_right_forward_and_back(model):
 
 
 def test_a_command_beyond_full_lock_gives_the_tightest_turn_and_steers_back():
-    with Simulation() as sim:
+    with GazeboSimulation() as sim:
         assert driven_radius(sim, Velocity(1, 5)) == approx(5.9, rel=0.05)
         assert sim.state.steering[0] == approx(0.3927, abs=1e-3)
         assert driven_radius(sim, Torque(30, steering=-3)) == approx(-5.9, rel=0.05)
 
 
 def test_the_radius_does_not_depend_on_the_track():
-    with Simulation(vehicle_with(geometry__track=1.9)) as sim:
+    with GazeboSimulation(vehicle_with(geometry__track=1.9)) as sim:
         assert driven_radius(sim, Velocity(2, 0.2)) == approx(10, rel=0.01)
 
 
 def test_the_steering_takes_1_6_seconds_from_lock_to_lock():
-    with Simulation() as sim:
+    with GazeboSimulation() as sim:
         start = sim.run(Torque(0, steering=(-1, -1)), 2)
         end = sim.run(Torque(0, steering=(1, 1)), 3, until=lambda s: s.steering[0] > 0.39)
     assert end.time - start.time == approx(1.6, abs=0.05)
@@ -85,7 +86,7 @@ def test_the_steering_takes_1_6_seconds_from_lock_to_lock():
 
 @BOTH_TYRES
 def test_it_stops_holds_and_pulls_away_on_a_hill(model):
-    with Simulation(vehicle_with(tyres__model=model), world="slope:30") as sim:
+    with GazeboSimulation(vehicle_with(tyres__model=model), world="slope:30") as sim:
         assert sim.state.pitch == approx(-math.atan(0.3), abs=0.04)
         pulling_away = trace_run(sim, Velocity(0.3), 5)
         stopped = sim.run(Velocity(0), 4)
@@ -107,7 +108,7 @@ def test_the_speed_loop_does_not_wind_up_while_the_torque_is_at_its_limit():
 
 @pytest.mark.parametrize("surface, speed", [("ice", 2), ("wet_dirt", 5)])
 def test_the_speed_loop_does_not_wind_up_while_traction_control_limits_the_torque(surface, speed):
-    with Simulation(vehicle_with(motors__rating="peak"), surface=surface) as sim:
+    with GazeboSimulation(vehicle_with(motors__rating="peak"), surface=surface) as sim:
         assert max(s.speed for s in trace_run(sim, Velocity(speed), 6)) == approx(speed, rel=0.05)
 
 
@@ -116,14 +117,16 @@ def test_the_speed_loop_does_not_wind_up_while_traction_control_limits_the_torqu
     [({"motors__layout": "rear"}, 35, "dry_dirt"), ({"payload__mass": 500}, 60, "dry_asphalt")],
 )
 def test_on_a_descent_too_steep_for_the_motors_the_brake_joins_them(overrides, grade, surface):
-    with Simulation(vehicle_with(**overrides), world=f"slope:-{grade}", surface=surface) as sim:
+    with GazeboSimulation(
+        vehicle_with(**overrides), world=f"slope:-{grade}", surface=surface
+    ) as sim:
         descent = steered_straight(Velocity(1), sim.vehicle.geometry.wheelbase)
         assert sim.run(descent, 15).speed == approx(1, abs=0.15)
         assert sim.run(Velocity(0), 6).speed == approx(0, abs=0.01)
 
 
 def test_it_changes_direction_without_locking_its_wheels():
-    with Simulation() as sim:
+    with GazeboSimulation() as sim:
         sim.run(Velocity(5), 5)
         states = trace_run(sim, Velocity(-2), 5)
     assert max(state.brake for state in states if state.speed > 0.3) == 0
@@ -133,7 +136,9 @@ def test_it_changes_direction_without_locking_its_wheels():
 def test_contact_friction_on_a_mesh_is_that_on_a_plane_at_any_heading():
     mesh = Terrain(np.zeros((5, 5)), origin=(-25, -25), cell=(12.5, 12.5))
     for world, yaw in [("flat", 0), (mesh, 0), (mesh, 0.8)]:
-        with Simulation(vehicle_with(tyres__model="contact"), world=world, pose=(1, 2, yaw)) as sim:
+        with GazeboSimulation(
+            vehicle_with(tyres__model="contact"), world=world, pose=(1, 2, yaw)
+        ) as sim:
             rigs.set_motion(sim, 8, wheel_speeds=(0,) * 4)
             early, late = sim.run(Torque(0, brake=1), 0.3), sim.run(Torque(0, brake=1), 0.6)
         assert (early.speed - late.speed) / 0.6 == approx(0.68 * 9.81, rel=0.03)
@@ -141,7 +146,7 @@ def test_contact_friction_on_a_mesh_is_that_on_a_plane_at_any_heading():
 
 @pytest.mark.parametrize("layout, driven", [("front", (1, 1, 0, 0)), ("rear", (0, 0, 1, 1))])
 def test_only_the_driven_axle_gives_torque(layout, driven):
-    with Simulation(vehicle_with(motors__layout=layout)) as sim:
+    with GazeboSimulation(vehicle_with(motors__layout=layout)) as sim:
         assert sim.run(Torque(100), 1).wheel_torques == approx(np.multiply(driven, 100))
         assert sim.run(Velocity(3), 6).speed == approx(3, rel=0.02)
 
@@ -149,13 +154,13 @@ def test_only_the_driven_axle_gives_torque(layout, driven):
 @pytest.mark.parametrize("rating, max_torque", [("nominal", 480), ("peak", 1800)])
 def test_a_motor_gives_no_more_than_its_rating(rating, max_torque):
     vehicle = vehicle_with(motors__rating=rating, brakes__front=5000, brakes__rear=5000)
-    with Simulation(vehicle) as sim:
+    with GazeboSimulation(vehicle) as sim:
         assert sim.run(Torque(1e6, brake=1), 0.5).wheel_torques == approx((max_torque,) * 4)
 
 
 def test_traction_control_is_on_for_velocity_and_off_for_torque_unless_set():
     def slip(command, **overrides):
-        with Simulation(vehicle_with(**overrides), surface="hard_snow") as sim:
+        with GazeboSimulation(vehicle_with(**overrides), surface="hard_snow") as sim:
             return max(sim.run(command, 2).wheel_slips)
 
     assert slip(Velocity(15)) < 0.1
@@ -202,7 +207,7 @@ def test_a_long_delay_makes_traction_control_mistake_acceleration_for_slip():
 
 
 def test_an_empty_battery_stops_the_drive():
-    with Simulation(vehicle_with(battery__sag=0, battery__state_of_charge=0.005 / 15)) as sim:
+    with GazeboSimulation(vehicle_with(battery__sag=0, battery__state_of_charge=0.005 / 15)) as sim:
         state = sim.run(Velocity(3), 40)
     assert state.energy == approx(0.005 * 3.6e6, abs=1)
     # As it rocks to rest on its tyres, it regenerates some millijoules.
@@ -214,7 +219,7 @@ def test_an_empty_battery_stops_the_drive():
 def test_a_full_battery_takes_no_regeneration_and_the_brakes_keep_the_speed():
     # With an auxiliary load, the motors would regenerate enough to supply it.
     vehicle = vehicle_with(battery__state_of_charge=1, battery__auxiliary_power=0)
-    with Simulation(vehicle, world="slope:-20") as sim:
+    with GazeboSimulation(vehicle, world="slope:-20") as sim:
         states = trace_run(sim, Velocity(2), 20)
     assert max(state.state_of_charge for state in states) == 1
     # The start took a little charge. The limit of 3 C, or 938 A, tapers over the last tenth.
@@ -228,10 +233,10 @@ def test_the_imu_reads_gravity_the_slope_and_a_turn():
         readings = [state.imu for state in trace_run(sim, command, 1)]
         return np.mean([(*r.acceleration, *r.angular_velocity) for r in readings], axis=0)
 
-    with Simulation(world="slope:30") as sim:
+    with GazeboSimulation(world="slope:30") as sim:
         along = mean_imu(sim, Velocity(0))[0]
         assert along == approx(-9.81 * math.sin(sim.state.pitch), abs=0.05)
-    with Simulation() as sim:
+    with GazeboSimulation() as sim:
         assert mean_imu(sim, Velocity(0)) == approx([0, 0, 9.81, 0, 0, 0], abs=0.05)
         state = sim.run(Velocity(4, 0.4), 6)
         _, sideways, _, _, _, gyro = mean_imu(sim, Velocity(4, 0.4))
@@ -240,5 +245,5 @@ def test_the_imu_reads_gravity_the_slope_and_a_turn():
 
 
 def test_the_imu_reads_in_the_axes_it_is_mounted_in():
-    with Simulation(vehicle_with(sensors__imu__rpy=(math.pi / 2, 0, 1))) as sim:
+    with GazeboSimulation(vehicle_with(sensors__imu__rpy=(math.pi / 2, 0, 1))) as sim:
         assert sim.state.imu.acceleration == approx((0, 9.81, 0), abs=0.08)

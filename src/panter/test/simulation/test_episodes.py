@@ -63,7 +63,7 @@ def test_a_snapshot_is_refused_where_it_does_not_fit_and_by_gazebo():
         with pytest.raises(InputError, match="another vehicle, world"):
             Simulation(**{"world": "rough", "engine": "fast", **arguments}).restore(snapshot)
     with pytest.raises(InputError, match='engine="fast"'):
-        Simulation().snapshot()
+        Simulation(engine="gazebo").snapshot()
 
 
 @on_both

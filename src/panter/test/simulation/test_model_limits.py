@@ -8,7 +8,7 @@ import numpy as np
 import psutil
 import pytest
 from pytest import approx
-from trial_engine import ENGINE
+from trial_engine import ENGINE, GazeboSimulation
 
 from panter import InputError, PanterWarning, Simulation, Torque, Velocity, load_vehicle, rigs
 from panter.manoeuvres.conditions import Conditions
@@ -32,7 +32,7 @@ LIGHT_WHEELS = {"wheels.front.mass": 10, "wheels.rear.mass": 10, "motors.rotor_i
 def test_a_step_that_is_too_long_is_refused_with_one_that_serves(overrides, key):
     vehicle = load_vehicle(overrides=overrides)
     with pytest.raises(InputError, match=key) as refused:
-        Simulation(vehicle)
+        GazeboSimulation(vehicle)
     step = float(re.search(r"smaller step: ([\d.]+) s", str(refused.value))[1])
     # An experiment takes that step by itself.
     with Conditions(vehicle).simulation() as sim:
@@ -65,9 +65,9 @@ def test_values_that_disagree_are_refused_by_their_keys(overrides, keys):
 
 def test_rotors_that_outweigh_the_body_are_outside_the_model():
     with pytest.raises(InputError, match=r"gear_ratio 200.*at any step"):
-        Simulation(load_vehicle(overrides={"motors.gear_ratio": 200}))
+        GazeboSimulation(load_vehicle(overrides={"motors.gear_ratio": 200}))
     with pytest.warns(PanterWarning, match="overstates"):
-        Simulation(load_vehicle(overrides={"motors.gear_ratio": 50})).close()
+        GazeboSimulation(load_vehicle(overrides={"motors.gear_ratio": 50})).close()
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -97,10 +97,10 @@ def test_soft_ground_is_outside_the_model_where_it_is_driven_on():
     with pytest.raises(
         InputError, match=r"rolling_resistance.*peak_friction.*surfaces.gravel.soil"
     ):
-        Simulation(with_resistance(0.3), surface="gravel", world="slope:15")
+        GazeboSimulation(with_resistance(0.3), surface="gravel", world="slope:15")
     with pytest.warns(PanterWarning, match="15 % too steep"):
-        Simulation(with_resistance(0.15), surface="gravel").close()
-    with Simulation(with_resistance(0.3), surface="dry_dirt") as sim:
+        GazeboSimulation(with_resistance(0.15), surface="gravel").close()
+    with GazeboSimulation(with_resistance(0.3), surface="dry_dirt") as sim:
         assert sim.run(Velocity(1), 3).speed == approx(1, rel=0.01)
 
 
@@ -108,7 +108,7 @@ def test_soft_ground_is_outside_the_model_where_it_is_driven_on():
 @pytest.mark.parametrize("command", [Torque(480), Velocity(2)])
 def test_it_rises_no_further_than_its_charge_can_lift_it(charge, command):
     vehicle = load_vehicle(overrides={"battery.state_of_charge": charge})
-    with Simulation(vehicle, world="slope:30") as sim:
+    with GazeboSimulation(vehicle, world="slope:30") as sim:
         heights = centre_heights(ReferenceVehicle(), trace_run(sim, command, 20))
     assert max(heights) - heights[0] < charge * 15 * 3.6e6 / 8265 + 0.001
 
@@ -144,14 +144,14 @@ def test_a_yaw_rate_of_zero_holds_the_heading_for_two_minutes(overrides, setting
 
 
 def test_a_fast_turn_has_the_yaw_rate_that_is_asked_for():
-    with Simulation(load_vehicle(overrides={"motors.layout": "front"})) as sim:
+    with GazeboSimulation(load_vehicle(overrides={"motors.layout": "front"})) as sim:
         assert sim.run(Velocity(14, 0.3), 25).yaw_rate == approx(0.3, rel=0.005)
 
 
 def test_simulations_on_many_meshes_keep_none_of_them():
     vehicle, sizes = load_vehicle(overrides={"tyres.model": "contact"}), []
     for seed in range(8):
-        Simulation(vehicle, world="rough", seed=seed).close()
+        GazeboSimulation(vehicle, world="rough", seed=seed).close()
         sizes.append(psutil.Process().memory_info().rss)
     # Each mesh takes 48 MB.
     assert min(sizes[-2:]) - max(sizes[:2]) < 100e6

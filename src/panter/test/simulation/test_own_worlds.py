@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from pytest import approx
+from trial_engine import GazeboSimulation
 
 import panter
 from panter import InputError, Simulation, Torque, Velocity
@@ -131,7 +132,7 @@ def test_an_included_mesh_is_ground_in_gazebo_too_with_its_scale_and_friction(wo
     (folder / "model.sdf").write_text(f'<sdf version="1.6">{model("slab", shape, more=icy)}</sdf>')
     (folder / "model.config").write_text("<model><sdf version='1.6'>model.sdf</sdf></model>")
     site = world("<include><uri>model://slab</uri><pose>0 0 5 0 0 0</pose></include>")
-    with Simulation(world=site) as sim:
+    with GazeboSimulation(world=site) as sim:
         state = sim.run(Torque(400), 3)
     assert state.position[2] == approx(5.2, abs=0.02)
     assert state.speed == approx(0.1 * 9.81 * 3, rel=0.08)
@@ -156,7 +157,7 @@ def test_what_moves_is_gazebos_and_the_vehicle_pushes_it(world):
     )
     with pytest.raises(InputError, match='fast engine cannot collide with "crate"'):
         Simulation(world=site, engine="fast")
-    with Simulation(world=site) as sim:
+    with GazeboSimulation(world=site) as sim:
         assert sim.vehicle.tyres.model == "magic_formula"
         assert sim.run(Velocity(1), 8).position[0] > 6
 
@@ -176,7 +177,7 @@ def test_ground_that_only_gazebo_knows_gets_contact_tyres_and_a_warning(world):
         pytest.warns(panter.PanterWarning, match='"floor", which is not <static>'),
         pytest.raises(InputError, match="no ground just under the start"),
     ):
-        Simulation(world=site)
+        GazeboSimulation(world=site)
 
 
 def test_a_model_that_gazebo_has_downloaded_is_read_from_its_cache(world, tmp_path, monkeypatch):
@@ -203,7 +204,7 @@ def test_driving_off_the_edge_ends_the_run_and_a_start_beyond_it_is_refused(worl
     with pytest.raises(panter.SimulationError, match="left the terrain"):
         Simulation(world=site, engine="fast").run(Velocity(5), 10)
     with pytest.raises(InputError, match="within x = -10 to 10 m"):
-        Simulation(world=site, pose=(30, 0, 0))
+        GazeboSimulation(world=site, pose=(30, 0, 0))
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 import trimesh
+from trial_engine import GazeboSimulation
 
 import panter
 from panter_common.geodesy.geography import GeoOrigin
@@ -27,7 +28,7 @@ def test_an_obstacle_of_the_rescue_world_stops_the_vehicle(kind):
     ends = []
     for obstacles in ((largest,), ()):
         world = dataclasses.replace(rescue, obstacles=obstacles)
-        with panter.Simulation(world=world, pose=(x - 6, y, 0)) as sim:
+        with GazeboSimulation(world=world, pose=(x - 6, y, 0)) as sim:
             ends.append(sim.run(panter.Velocity(1.5), seconds=5).position[0])
     assert ends[0] < x - 2 and ends[1] > x
 
@@ -48,7 +49,7 @@ def test_the_vehicle_drives_on_a_mesh_in_a_users_own_world(tmp_path):
         "<sdf version='1.9'><world name='w'><include><uri>model://Losa</uri></include></world></sdf>"
     )
     vehicle = panter.load_vehicle(overrides={"tyres.model": "contact"})
-    with panter.Simulation(vehicle, world=world, pose=(0, 0, 0, 3)) as sim:
+    with GazeboSimulation(vehicle, world=world, pose=(0, 0, 0, 3)) as sim:
         state = sim.run(panter.Velocity(2), seconds=4)
     assert state.speed == pytest.approx(2, rel=0.05)
     assert state.position[2] == pytest.approx(3, abs=0.03)

@@ -31,6 +31,14 @@ def test_verify_prints_each_value_beside_its_limit(panter_cli):
     assert 0 <= row["value"] < 1
 
 
+@pytest.mark.parametrize(
+    ("options", "engines"), [((), {"gazebo", "fast"}), (("--engine", "fast"), {"fast"})]
+)
+def test_verify_checks_both_engines_unless_it_is_given_one(panter_cli, options, engines):
+    rows = panter_cli("verify", "--only", "weight", *options, "--json").json["rows"]
+    assert {row["engine"] for row in rows if row["check"] == "weight"} == engines
+
+
 def test_verify_exits_with_1_when_a_check_fails(panter_cli, monkeypatch):
     monkeypatch.setattr(Check, "passed", property(lambda check: check.name != "weight"))
     done = panter_cli("verify", "--only", "weight", "--jobs", 1)

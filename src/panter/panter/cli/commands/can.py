@@ -18,7 +18,7 @@ from panter.cli import options
 from panter.cli.output import Output
 from panter.cli.unused import check_options
 from panter.recording.recorder import check_recording_path
-from panter.simulation.engines.choice import FAST, choose_engine, gazebo_only_feature
+from panter.simulation.engines.choice import choose_engine, gazebo_only_feature
 from panter.simulation.key_usage import Feature, Run
 from panter.simulation.simulation import Simulation
 from panter_common.errors import InputError
@@ -55,9 +55,7 @@ def command(seconds: float | None, no_remote: bool, **arguments: Any) -> None:
     features = Feature.CAN_BUS | options.recording_features(arguments)
     runs = [Run(vehicle, world, surface, features | Feature.WINDOW if gui else features)]
     check_options(arguments, runs)
-    engine = choose_engine(
-        arguments["engine"], gazebo_only_feature(vehicle, world, gui), prefer=FAST
-    )
+    engine = choose_engine(arguments["engine"], gazebo_only_feature(vehicle, world, gui))
     bus = BusSettings(arguments["interface"], arguments["channel"], arguments["allow_hardware"])
     check_settings(bus, "--allow-hardware")
     settings = {"world": world, "surface": surface, "seed": arguments["seed"], "engine": engine}

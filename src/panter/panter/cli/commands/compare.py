@@ -57,7 +57,7 @@ def command(log: Path, other: Path | None, shift: float, **arguments: Any) -> No
     vehicle = source.vehicle
     check_stock_vehicle(arguments, logs, vehicle)
     replay = replay_of(logs[0], vehicle, overrides, signals)
-    recorded_on = FAST if logs[0].setup.engine == FAST else GAZEBO
+    recorded_on = GAZEBO if logs[0].setup.engine == GAZEBO else FAST
     (replay,) = assign_engine([replay], vehicle, arguments["engine"], recorded_on)
     # A recording holds the seed of its IMU's noise. A replay from its start repeats that noise.
     has_noise = not (logs[0].setup.seed is None or arguments["from"] or replay.on_stand)

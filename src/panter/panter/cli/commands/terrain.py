@@ -17,7 +17,6 @@ from panter.cli import options, site
 from panter.cli.output import Output
 from panter.cli.unused import check_options
 from panter.manoeuvres.conditions import Conditions
-from panter.simulation.engines.choice import FAST, choose_engine, gazebo_only_feature
 from panter.simulation.key_usage import Feature
 from panter_common.errors import InputError, prefix_errors
 from panter_common.files.text import parse_number
@@ -50,9 +49,7 @@ _import_option = functools.partial(options.option, panel="Reading the file")
 def command(file: Path, cell: str | None, **arguments: Any) -> None:
     vehicle = options.chosen_vehicle(arguments)
     # The slope trials run on planes, and on the same engine as those of a mission.
-    engine = choose_engine(
-        arguments["engine"], gazebo_only_feature(vehicle, load_world("flat")), prefer=FAST
-    )
+    engine = options.chosen_engine(arguments, vehicle, load_world("flat"))
     pairs = ("centre", "size", "extent", "heights")
     import_options = ImportOptions(
         **{name: _numbers(f"--{name}", arguments[name]) for name in pairs},

@@ -1,10 +1,10 @@
 """Check this installation's physics against theory.
 
 Runs the vehicle through tests whose answers are known in closed form, and prints each error
-beside its limit. The exit status is 1 if any is over.
+beside its limit. Without --engine it checks both engines. The exit status is 1 if any is over.
 """
 
-import functools
+from dataclasses import replace
 from typing import Any
 
 import rich_click as click
@@ -14,14 +14,14 @@ from panter.cli.output import Output
 from panter.cli.unused import check_options
 from panter.manoeuvres.conditions import Conditions
 from panter.reporting.result import Column, Result, Row
-from panter.simulation.engines.choice import FAST, choose_engine
+from panter.simulation.engines.choice import ENGINES, FAST, GAZEBO, choose_engine, has_gazebo
 from panter.verification.bench import ASSUMED_VALUES, Bench
-from panter.verification.check import Check
 from panter.verification.suite import GROUPS, groups_on, keys_replaced_by, run_group, runs_of
 from panter_common.errors import InputError, unknown_choice
 
 COLUMNS = (
     Column("check", "Check"),
+    Column("engine", "Engine"),
     Column("value", "Error", format=".3g"),
     Column("limit", "Limit"),
     Column("unit", "Unit"),
@@ -34,15 +34,17 @@ COLUMNS = (
 @options.option("--only", "GROUP", f"May be repeated. {', '.join(GROUPS)}", multiple=True)
 @options.bundle(options.vehicle, options.engine, options.jobs, options.report)
 def command(only: list[str], **arguments: Any) -> None:
-    engine = choose_engine(arguments["engine"])
+    has_both = arguments["engine"] is None and has_gazebo()
+    engines = ENGINES if has_both else (choose_engine(arguments["engine"]),)
+    available = groups_on(GAZEBO if GAZEBO in engines else FAST)
     for name in only:
         if name not in GROUPS:
             raise InputError(f"--only: {unknown_choice('group', name, GROUPS)}")
-        if name not in groups_on(engine):
+        if name not in available:
             raise InputError(f"--only {name} checks Gazebo itself. Use --engine gazebo.")
-    groups = list(only or groups_on(engine))
+    groups = list(only or available)
     vehicle = options.chosen_vehicle(arguments)
-    bench = Bench.of(Conditions(vehicle, engine=engine))
+    bench = Bench.of(Conditions(vehicle, engine=engines[0]))
     runs = [run for name in groups for run in runs_of(name, bench)]
     if not runs and (arguments["vehicle"] or arguments["set"]):
         raise InputError(
@@ -56,35 +58,43 @@ def command(only: list[str], **arguments: Any) -> None:
         if vehicle.parameters[key].value != assumed
     }
     check_options(arguments, runs, replaced=keys_replaced_by(groups) | replaced)
+    jobs = [
+        (name, replace(bench, engine=engine))
+        for name in groups
+        for engine in engines
+        if name in groups_on(engine)
+    ]
     with Output(
-        "verify", arguments, inputs=(groups, bench, list(replaced)), engine=engine
+        "verify", arguments, inputs=(jobs, list(replaced)), engine=" and ".join(engines)
     ) as output:
-        run = functools.partial(run_group, bench=bench)
-        checks_by_group = dict(zip(groups, output.map_trials(run, groups), strict=True))
-        checks = [check for group in checks_by_group.values() for check in group]
-        failed = [check.name for check in checks if not check.passed]
-        answer = f"{len(checks) - len(failed)} of {len(checks)} checks pass."
+        rows = [row for job_rows in output.map_trials(_run_job, jobs) for row in job_rows]
+        failed = [f"{row['check']} ({row['engine']})" for row in rows if not row["passed"]]
+        answer = f"{len(rows) - len(failed)} of {len(rows)} checks pass."
         if replaced:
             answer = (
                 f"{answer[:-1]}, but not on your vehicle as it is. The closed forms need "
                 f"{', '.join(map(_assumption_text, replaced))}, so it was checked that way."
             )
         notes = ["These compare the model with theory. None compares it with the real vehicle."]
-        if checks_by_group.get("tyre_reference") == []:
+        if "tyre_reference" in groups and not any("tyre_reference" in row["check"] for row in rows):
             notes.append("No reference tyre was checked: PANTER_REFERENCE_DATA names none.")
-        if engine == FAST and not only:
+        if GAZEBO not in engines and not only:
             notes.append("The pendulum and `contact` tyres are left out: only Gazebo has them.")
         if failed:
             answer += f" Over the limit: {', '.join(failed)}."
-        rows = [_row(check) for check in checks]
         output.publish(
             Result("Verification", answer, COLUMNS, rows, notes=notes, failed=bool(failed))
         )
 
 
-def _row(check: Check) -> Row:
-    values = {column.key: getattr(check, column.key) for column in COLUMNS[1:]}
-    return {"check": check.name, **values}
+def _run_job(job: tuple[str, Bench]) -> list[Row]:
+    """Runs one group on one engine, and returns a row for each check."""
+    group, bench = job
+    keys = [column.key for column in COLUMNS[2:]]
+    return [
+        {"check": check.name, "engine": bench.engine} | {key: getattr(check, key) for key in keys}
+        for check in run_group(group, bench)
+    ]
 
 
 def _assumption_text(key: str) -> str:

@@ -31,7 +31,7 @@ def gazebo_only_feature(vehicle: Vehicle, world: World, gui: bool = False) -> st
     return None
 
 
-def choose_engine(name: str | None, need: str | None = None, *, prefer: str = GAZEBO) -> str:
+def choose_engine(name: str | None, need: str | None = None, *, prefer: str = FAST) -> str:
     """Returns the engine `name`, or by default the preferred one if that can do the run.
 
     `need` is the result of `gazebo_only_feature`. Raises InputError if the engine cannot be used.

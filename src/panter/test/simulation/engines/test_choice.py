@@ -9,12 +9,13 @@ from panter import InputError, Simulation
 CONTACT = panter.load_vehicle(overrides={"tyres.model": "contact"})
 
 
-def test_gazebo_is_the_default_where_it_is_installed():
-    assert Simulation().engine == "gazebo"
-    assert Simulation(engine="fast").engine == "fast"
+def test_the_fast_engine_is_the_default_unless_the_run_needs_gazebo():
+    assert Simulation().engine == "fast"
+    assert Simulation(CONTACT).engine == "gazebo"
+    assert Simulation(engine="gazebo").engine == "gazebo"
 
 
-def test_without_gazebo_the_default_is_fast_and_asking_for_gazebo_says_how_to_get_it():
+def test_without_gazebo_the_fast_engine_runs_and_asking_for_gazebo_says_how_to_get_it():
     script = """
 import sys; sys.modules["panter_gazebo"] = None
 import panter, panter.cli.commands.verify

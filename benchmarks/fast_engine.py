@@ -7,21 +7,26 @@ is otherwise idle.
 """
 
 import multiprocessing
+import os
 import resource
 import statistics
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from unittest import mock
 
 import numpy as np
 
 import panter
 from cars import RADIUS, SPEED
 from cars.peer import MujocoCar
+from panter.simulation.engines.fast import instruction_set
 
 ROUNDS, BATCH, LARGE_BATCH = 9, 256, 4096
 SOILS = ("dry_sand", "mud")
+# With AVX2, these should be so many times as fast as MuJoCo.
+TARGETS = {"Simulation": 6, "dry_sand": 4, "Batch, one thread": 7}
 CIRCLE = panter.Velocity(SPEED, SPEED / RADIUS)
 
 
@@ -73,17 +78,21 @@ def large_batch_megabytes() -> float:
 def main() -> int:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         megabytes = process.submit(large_batch_megabytes).result()
+    with mock.patch.dict(os.environ, PANTER_INSTRUCTION_SET="scalar"):
+        scalar = single_runner("fast")
     models = {
         "MuJoCo": (MujocoCar().start_circle(), 60),
         "Gazebo": (single_runner("gazebo"), 10),
-        "Simulation": (single_runner("fast"), 240),
-        **{name: (single_runner("fast", surface=name), 120) for name in SOILS},
-        "Simulation, a function": (single_runner("fast", lambda state: CIRCLE), 60),
-        "Batch, one thread": (batch_runner(1), BATCH),
-        "Batch, two threads": (batch_runner(2), BATCH),
+        "Simulation": (single_runner("fast"), 720),
+        **{name: (single_runner("fast", surface=name), 480) for name in SOILS},
+        "Simulation, scalar code": (scalar, 120),
+        "Simulation, a function": (single_runner("fast", lambda state: CIRCLE), 240),
+        "Batch, one thread": (batch_runner(1), 3 * BATCH),
+        "Batch, two threads": (batch_runner(2), 3 * BATCH),
     }
+    # Each round of a model takes about 0.2 s. The first one only brings the vehicles up to speed.
     for run, seconds in models.values():
-        run(max(5, 3 * seconds * (seconds == BATCH)))
+        run(seconds)
     costs: dict[str, list[float]] = {name: [] for name in (*models, "start")}
     for number in range(ROUNDS):
         for name, (run, seconds) in models.items():
@@ -93,6 +102,7 @@ def main() -> int:
     def ratio(slower: str, faster: str) -> float:
         return statistics.median(np.divide(costs[slower], costs[faster]))
 
+    print(f"The instruction set is {instruction_set()}.")
     for name in models:
         median_cost = statistics.median(costs[name])
         speedup = ratio("MuJoCo", name)
@@ -103,8 +113,8 @@ def main() -> int:
     print(f"{LARGE_BATCH} vehicles take {megabytes:.0f} MB.")
     soil = max(ratio(name, "Simulation") for name in SOILS)
     print(f"Soil costs up to {soil:.2f} times as much as hard ground.")
-    min_speedup = min(ratio("MuJoCo", "Simulation"), ratio("MuJoCo", "Batch, one thread"))
-    return int(min_speedup < 3 or soil > 3 or threads < 1.6 or start > 2 or megabytes > 1000)
+    is_fast = all(ratio("MuJoCo", name) >= target for name, target in TARGETS.items())
+    return int(not is_fast or threads < 1.8 or start > 2 or megabytes > 445)
 
 
 if __name__ == "__main__":

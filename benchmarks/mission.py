@@ -1,8 +1,6 @@
 """Measures the time and the memory of a mission of 2 km on a million cells, with 200 trials.
 
-    ./run python benchmarks/mission.py [SURFACE [OTHER_CHECKOUT/run]]
-
-With another checkout's `run`, it then runs the same mission there, and prints the ratio.
+./run python benchmarks/mission.py [SURFACE]
 """
 
 import contextlib
@@ -62,15 +60,11 @@ def write_hills(folder: Path) -> None:
     write_world_folder(terrain, folder / "hills")
 
 
-def main(surface: str = "dry_dirt", other_run: str = "") -> int:
+def main(surface: str = "dry_dirt") -> int:
     arguments = [*MISSION, "--surface", surface]
     with tempfile.TemporaryDirectory() as folder:
         write_hills(Path(folder))
         seconds, peak = measure([sys.executable], folder, arguments)
-        if other_run:
-            other_python = [str(Path(other_run).resolve()), "python"]
-            other_seconds, _ = measure(other_python, folder, arguments)
-            print(f"This checkout takes {seconds / other_seconds:.2f} times as long as the other.")
     return int(seconds > 120 or peak > 1000)
 
 

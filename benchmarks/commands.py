@@ -56,7 +56,7 @@ def main(repeats: int = 5) -> None:
     for name in ("--help", *command_files(EXPERIMENTS)):
         median = statistics.median(wall_time(name) for _ in range(repeats))
         print(f"panter {name:12} {median:6.2f} s", flush=True)
-    slowest = max(wall_time("climb", interrupt_after=seconds) for seconds in (0.5, 1, 2, 4))
+    slowest = max(wall_time("climb", interrupt_after=seconds) for seconds in (0.5, 1, 1.5, 2))
     print(f"Ctrl-C, at worst    {slowest:6.2f} s", flush=True)
     for name, masses in SWEEPS.items():
         sweep_scaling(name, masses, repeats)

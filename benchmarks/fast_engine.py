@@ -114,7 +114,7 @@ def main() -> int:
     soil = max(ratio(name, "Simulation") for name in SOILS)
     print(f"Soil costs up to {soil:.2f} times as much as hard ground.")
     is_fast = all(ratio("MuJoCo", name) >= target for name, target in TARGETS.items())
-    return int(not is_fast or threads < 1.8 or start > 2 or megabytes > 445)
+    return int(not is_fast or soil > 3 or threads < 1.8 or start > 2 or megabytes > 445)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def start_pose(stance: Stance, world: World, pose: Sequence[float] | None = None
 # The trials of a mission or of a search all start at the same place.
 @functools.lru_cache(maxsize=2)
 def _place(stance: Stance, world: World, x: float, y: float, yaw: float, *given_z: float) -> Pose:
-    """`given_z` holds z, or is empty."""
+    """Returns the result of `start_pose` for checked numbers. `given_z` holds z, or is empty."""
     hubs, radius, has_contact_tyres = stance
     clearance = _CONTACT_CLEARANCE if has_contact_tyres else 0.0
     if world.unknown_ground:

@@ -83,8 +83,9 @@ class RouteVectorEnv(VectorEnv[Vector, Vector, Any]):
                 "environments."
             )
         mask = (options or {}).get("reset_mask", np.ones(self.num_envs, bool))
-        for index in np.flatnonzero(mask).tolist():
-            if (own_seed := seed[index]) is not None:
+        selected = set(np.flatnonzero(mask).tolist())
+        for index, own_seed in enumerate(seed):
+            if index in selected and own_seed is not None:
                 self._generators[index] = np_random(operator.index(own_seed))[0]
         self._task.reset(mask, self._generators)
         self._has_ended &= ~mask

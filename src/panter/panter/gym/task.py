@@ -107,6 +107,8 @@ class RouteTask:
 
     def reset(self, mask: Mask, generators: Sequence[np.random.Generator]) -> None:
         """Starts new episodes where `mask` is true. Each vehicle has its own random generator."""
+        # This refuses a mask of the wrong shape or type, before any vehicle has moved.
+        self.batch.reset(mask)
         x, y, yaw = self._route.start
         for index in np.flatnonzero(mask).tolist():
             offset, turn = generators[index].uniform(-self._start_limits, self._start_limits)

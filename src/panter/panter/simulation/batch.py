@@ -155,7 +155,7 @@ class Batch:
         return panter_dynamics.Batch(models, starts, min(self.threads, len(self)))
 
     def _models(self) -> list[panter_dynamics.Model]:
-        """Returns each vehicle's model. That of a vehicle that is repeated is made once."""
+        """Returns each vehicle's model. A vehicle that is repeated gets the same model."""
         models: dict[int, panter_dynamics.Model] = {}
         for index, vehicle in enumerate(self.vehicles):
             if id(vehicle) in models:
@@ -168,19 +168,15 @@ class Batch:
         return [models[id(vehicle)] for vehicle in self.vehicles]
 
     def _start_poses(self, indices: Sequence[int], poses: Any) -> dict[int, Pose]:
-        """Returns the start on the ground of each of these vehicles. Equal ones are found once."""
+        """Returns the start on the ground of each of these vehicles."""
         count = len(indices)
         poses = [None] * count if poses is None else poses
         if not isinstance(poses, Sequence | np.ndarray) or len(poses) != count:
             raise InputError(f"poses needs one (x, y, yaw) for each of the {count} vehicles.")
-        starts, found = {}, {}
+        starts = {}
         for index, pose in zip(indices, poses, strict=True):
-            vehicle = self.vehicles[index]
-            key = id(vehicle), repr(pose.tolist() if isinstance(pose, np.ndarray) else pose)
-            if key not in found:
-                with prefix_errors(f"vehicles[{index}]", InputError):
-                    found[key] = start_pose(vehicle.stance, self.world, pose)
-            starts[index] = found[key]
+            with prefix_errors(f"vehicles[{index}]", InputError):
+                starts[index] = start_pose(self.vehicles[index].stance, self.world, pose)
         return starts
 
     def _bind_command(self, argument: object) -> Callable[[int], None]:

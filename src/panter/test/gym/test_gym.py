@@ -104,6 +104,13 @@ def test_a_bad_action_is_named(action):
         env.step(action)
 
 
+@pytest.mark.parametrize("mask", [[0, 1], [True, True, True], [False]])
+def test_a_bad_reset_mask_is_named(mask):
+    envs = gymnasium.make_vec("PanterRoute-v0", 2)
+    with pytest.raises(panter.InputError, match="True or False for each of the 2"):
+        envs.reset(seed=0, options={"reset_mask": np.array(mask)})
+
+
 def random_steps(env, count):
     return [env.step(env.action_space.sample()) for _ in range(count)]
 

@@ -1,6 +1,7 @@
 """What ROS engineers expect of any node: parameters, and commands of either reliability."""
 
 import subprocess
+from pathlib import Path
 
 import pytest
 from geometry_msgs.msg import Twist
@@ -27,6 +28,14 @@ def test_ros2_param_reads_every_node_and_says_why_it_cannot_set(start, watch):
         assert name in probe.call(ListParameters, f"/{node}/list_parameters").result.names
     assert "0.7" in ros2_param("get", "/drive", "command_timeout")
     assert "read-only" in ros2_param("set", "/drive", "command_timeout", "2.0")
+
+
+def test_no_process_receives_through_shared_memory(start):
+    launch = start("velocity", {"RMW_IMPLEMENTATION": "rmw_fastrtps_cpp"}).ready()
+    # Fast DDS maps a file with this name for each port that it opens in shared memory.
+    for name in ("ign gazebo", "parameter_bridge", "robot_state_publisher"):
+        mapped = Path(f"/proc/{launch.find(name).pid}/maps").read_text()
+        assert "libfastrtps" in mapped and "/dev/shm/fastrtps_port" not in mapped
 
 
 @pytest.mark.parametrize("timeout", [0.5, 0])

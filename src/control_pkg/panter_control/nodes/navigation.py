@@ -30,6 +30,7 @@ from panter_worlds.world import World, load_world
 
 _PLACED_VARIANCE = 1e-4
 _RETRY_PERIOD = 0.7  # s, between calls to a service that is starting
+_WARNING_PERIOD = 90.0  # s
 # The costmaps are cleared again this long (s) after a move, when no older scan can still arrive.
 _SECOND_CLEAR_DELAY = 0.5
 
@@ -101,7 +102,14 @@ class Navigation:
     ) -> None:
         process = self._process
         client: Any = process.node.create_client(service_type, name)
+        late = time.monotonic() + _WARNING_PERIOD
         while not process.ending.is_set():
+            if time.monotonic() > late:
+                late += _WARNING_PERIOD
+                process.node.get_logger().warning(
+                    f"Nav2 is not ready yet: the launch still waits for {client.srv_name}. "
+                    "If the simulation is not paused, look for an error above, and launch again."
+                )
             reply = client.call_async(request) if client.service_is_ready() else Future()
             # Nav2 needs the level frame to start, so the callbacks must run during this wait.
             deadline = time.monotonic() + _RETRY_PERIOD

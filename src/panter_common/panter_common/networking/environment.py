@@ -19,6 +19,7 @@ LOOPBACK = "127.0.0.1"
 _SAVED = "PANTER_SAVED_"
 # On loopback, Cyclone DDS allows only ten processes by default.
 _MORE_PARTICIPANTS = "<Discovery><MaxAutoParticipantIndex>100</MaxAutoParticipantIndex></Discovery>"
+_FAST_DDS_PROFILE = Path(__file__).with_name("fast_dds.xml")
 # These are the settings that can reach the network even with ROS_LOCALHOST_ONLY=1.
 _USER_SETTINGS = (
     "CYCLONEDDS_URI",
@@ -58,6 +59,8 @@ def configure(environment: MutableMapping[str, str] = os.environ) -> list[str]:
         values["IGN_IP"] = LOOPBACK
         # Cyclone reads a list, in which the user's later items override ours.
         values["CYCLONEDDS_URI"] = f"{_MORE_PARTICIPANTS},{values['CYCLONEDDS_URI']}".rstrip(",")
+    if not values["FASTRTPS_DEFAULT_PROFILES_FILE"] and not _chooses_transports(environment):
+        values["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(_FAST_DDS_PROFILE)
     values["ROS_LOCALHOST_ONLY"] = "0" if is_open(environment) else "1"
     values.update({_SAVED + name: value for name, value in saved.items()})
     for name, value in values.items():
@@ -73,7 +76,15 @@ def _user_value(environment: Mapping[str, str], name: str) -> str:
     value = environment.get(name, "").replace(_MORE_PARTICIPANTS, "").strip(",")
     if name == "IGN_IP" and value == LOOPBACK:
         value = ""
+    # The profile may be that of another workspace, which this terminal sourced earlier.
+    if Path(value).parts[-3:] == _FAST_DDS_PROFILE.parts[-3:]:
+        value = ""
     return value or environment.get(_SAVED + name, "")
+
+
+def _chooses_transports(environment: Mapping[str, str]) -> bool:
+    """Returns whether the user has chosen transports, such as TCP, that Fast DDS will obey."""
+    return is_open(environment) and bool(environment.get("FASTDDS_BUILTIN_TRANSPORTS"))
 
 
 def _reaches_network(name: str, value: str) -> bool:

@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import ANY
+from xml.etree import ElementTree
 
 import pytest
 
@@ -12,6 +14,7 @@ from panter_common.networking.environment import configure
 from panter_common.networking.loopback import new_sockets_on_loopback
 
 HOOK = Path(__file__).parents[3] / "panter_network/hooks/network.sh"
+PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 TUNING = "<Internal><SocketReceiveBufferSize min='10MB'/></Internal>"
 INTERFACE = "<General><Interfaces><NetworkInterface name='eth0'/></Interfaces></General>"
 TRANSPORT = "<transport_descriptor><type>UDPv4</type></transport_descriptor>"
@@ -68,7 +71,26 @@ def test_a_setting_that_reaches_the_network_waits_with_a_warning_until_it_is_ope
         assert name in warning and value not in environment.get(name, "")
     environment["PANTER_NETWORK"] = "1"
     assert not configure(environment)
-    assert environment == {name: value, "PANTER_NETWORK": "1", "ROS_LOCALHOST_ONLY": "0"}
+    opened = {"PANTER_NETWORK": "1", "ROS_LOCALHOST_ONLY": "0", PROFILE: ANY}
+    assert environment == opened | {name: value}
+
+
+@pytest.mark.parametrize("switch", ["0", "1"])
+def test_fast_dds_gets_a_profile_with_only_udp_locators(switch):
+    elsewhere = "/old_workspace/panter_common/networking/fast_dds.xml"
+    environment = {"PANTER_NETWORK": switch, PROFILE: elsewhere}
+    assert not configure(environment) and not configure(environment)
+    locators = ElementTree.parse(environment[PROFILE]).iterfind(".//{*}locator/*")
+    assert {each.tag.split("}")[1] for each in locators} == {"udpv4"}
+
+
+def test_transports_that_the_user_chose_for_an_open_network_get_no_profile():
+    environment = {"FASTDDS_BUILTIN_TRANSPORTS": "LARGE_DATA"}
+    configure(environment)
+    assert PROFILE in environment
+    environment["PANTER_NETWORK"] = "1"
+    configure(environment)
+    assert PROFILE not in environment
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])

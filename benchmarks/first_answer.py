@@ -3,10 +3,12 @@
     ./run python benchmarks/first_answer.py OTHER_CHECKOUT/run [ROUNDS]
 
 The two take turns, and each ratio is the median of the rounds. The CPU time includes the workers'.
+The stored slope limits are removed before each run, so that it finds them again.
 """
 
 import json
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +18,8 @@ from pathlib import Path
 import numpy as np
 
 from mission import MISSION, write_hills
+from panter.terrain.result_cache import CACHE_GROUP
+from panter_common.files.cache import cache_folder
 
 COMMANDS = {
     "climb": ["climb"],
@@ -31,6 +35,7 @@ def cpu_seconds() -> float:
 
 def wall_and_cpu_time(run: Path, arguments: list[str], folder: str) -> tuple[float, float]:
     command = [str(run), "panter", *arguments, "--out", tempfile.mkdtemp(dir=folder)]
+    shutil.rmtree(cache_folder(CACHE_GROUP), ignore_errors=True)
     wall, cpu = time.monotonic(), cpu_seconds()
     subprocess.run(command, cwd=folder, capture_output=True, check=True)
     return time.monotonic() - wall, cpu_seconds() - cpu

@@ -145,6 +145,8 @@ def spanish_locale(tmp_path_factory):
 def skip_slope_trials(monkeypatch):
     """Makes every slope trial of `terrain` and `mission` succeed at once, as they are slow."""
     monkeypatch.setattr("panter.terrain.driven_limits.failure_on_slope", lambda *_: None)
+    # These false results must not reach the user's cache.
+    monkeypatch.setattr("panter.terrain.driven_limits.cached_result", lambda _, __, run: run())
 
 
 _DRIVEN_GRADES = {}

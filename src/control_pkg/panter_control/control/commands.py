@@ -24,9 +24,8 @@ class Velocity:
     yaw_rate: Any
 
     def __init__(self, speed: ArrayLike, yaw_rate: ArrayLike = 0.0) -> None:
-        for name, argument in (("speed", speed), ("yaw_rate", yaw_rate)):
-            value = _rows(name, argument) if _is_sequence(argument) else _finite(name, argument)
-            object.__setattr__(self, name, value)
+        object.__setattr__(self, "speed", _number_or_rows("speed", speed))
+        object.__setattr__(self, "yaw_rate", _number_or_rows("yaw_rate", yaw_rate))
 
     @property
     def has_rows(self) -> bool:
@@ -72,6 +71,12 @@ class Torque:
     @property
     def brakes(self) -> tuple[float, ...]:
         return self.brake if isinstance(self.brake, tuple) else (self.brake,) * 4
+
+    def with_steering(self, angle: float) -> "Torque":
+        """Returns a copy with this centre angle (rad). That is faster than making a new command."""
+        command = object.__new__(Torque)
+        vars(command).update(vars(self), steering=_finite("steering", angle))
+        return command
 
     def as_cpp_fields(self) -> tuple[Any, Any, bool, Any]:
         """Returns the fields of the C++ `TorqueCommand`: torques, angles, is_centre and brakes."""
@@ -184,11 +189,16 @@ def _is_sequence(argument: Any) -> bool:
     return is_iterable and getattr(argument, "ndim", 1) > 0
 
 
+def _number_or_rows(name: str, argument: Any) -> Any:
+    is_number = type(argument) is float or not _is_sequence(argument)
+    return _finite(name, argument) if is_number else _rows(name, argument)
+
+
 def _number_or_sequence(
     name: str, argument: Any, count: int, order: str, in_rows: bool = False
 ) -> Any:
     """Returns a float, a tuple of `count` floats, or an array with one row for each vehicle."""
-    if not _is_sequence(argument):
+    if type(argument) is float or not _is_sequence(argument):
         return _finite(name, argument)
     items = argument if isinstance(argument, np.ndarray) else list(argument)
     if in_rows or (len(items) and _is_sequence(items[0])):
@@ -211,7 +221,7 @@ def _rows(name: str, argument: Any, count: int = 1, alternative: str = "") -> ND
         raise InputError(f"{name} is not an array of numbers. {fix}") from None
     if not rows.size or rows.shape[1:] not in ((), (1,), (count,)):
         raise InputError(f"{name} has the shape {rows.shape}. {fix}")
-    if not np.isfinite(rows).all():
+    if np.count_nonzero(np.isfinite(rows)) < rows.size:
         index = np.argwhere(~np.isfinite(rows))[0].tolist()
         _finite(f"{name}{index}", float(rows[tuple(index)]))
     rows.flags.writeable = False

@@ -34,8 +34,8 @@ _PROBLEM_ENDINGS = {
 _RECOVERABLE = (*ALLOWED_ON_BUMPS, Ending.SLID, Ending.STALLED)
 _REST_SPEED = 0.02  # m/s
 _STOPPING_TIME = 5.0  # s
-# A quick trip is judged once in this many control periods.
-_QUICK_PERIODS = 20
+# A quick trip is judged once in this many control periods, and more often while it stops.
+_QUICK_PERIODS, _QUICK_STOPPING_PERIODS = 20, 5
 # Its track is searched for closed ground at points this far (m) apart, so that no fence is missed.
 _TRACK_SPACING = 0.25
 
@@ -80,7 +80,7 @@ def drive_route(
                 drive.advance()
             if drawn_ground and not drive.is_over:
                 drawn_ground.extend(sim, follower, FOLLOW_SECONDS)
-        trip = drive.finish()
+        trip = drive.finish(_QUICK_STOPPING_PERIODS if quick else 1)
     _end_on_closed_ground(trip, LayerMap(conditions.vehicle, world.layers), conditions.vehicle)
     return trip
 
@@ -114,11 +114,14 @@ class _Drive:
             self._position_errors = gnss_error.advance(FOLLOW_SECONDS)
         self._judge.follow(self._follower, _QUICK_PERIODS, self._check, self._position_errors)
 
-    def finish(self) -> Trip:
-        """Lets a vehicle that has arrived come to rest, and returns the trip with its ending."""
+    def finish(self, every: int) -> Trip:
+        """Lets a vehicle that has arrived come to rest, and returns the trip with its ending.
+
+        While it stops, one state in `every` control periods is judged.
+        """
         trip, judge, follower = self._trip, self._judge, self._follower
         if follower.finished and trip.ending is None:
-            judge.run(Velocity(0.0), _STOPPING_TIME, until=self._is_at_rest)
+            judge.stop(_STOPPING_TIME, every, until=self._is_at_rest)
         trip.verdict = judge.finish()
         to_goal = abs(complex(*self._sim.state.position[:2]) - follower.route.points[-1])
         if trip.verdict.ending:
@@ -147,8 +150,8 @@ class _Drive:
     def _check(self, state: State, station: float, error: float) -> bool:
         """Checks a state that the engine has steered to. Returns whether the trip has failed."""
         self._trip.add(state, station, error)
-        position = complex(*state.position[:2])
-        problem = self._checker.problem_at(state.time, position, state.speed, station - error)
+        x, y, _ = state.position
+        problem = self._checker.problem_at(state.time, complex(x, y), state.speed, station - error)
         self._trip.ending = self._ending_for(problem, state)
         return self._trip.ending is not None
 

@@ -26,7 +26,7 @@ def ending_label(ending: Ending | None) -> str:
     return ending.value if ending and ending not in _LABELS else _LABELS[ending]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Sample:
     """A state, with the distance along the route and the cross-track error (m)."""
 
@@ -81,10 +81,16 @@ class Trip:
 
     def add(self, state: State, progress: float, error: float, *, is_last: bool = False) -> None:
         """Adds a state to the maxima and the samples."""
-        self.max_error = max(self.max_error, error)
-        self.max_torque = max(self.max_torque, *map(abs, state.wheel_torques))
-        self.max_roll = max(self.max_roll, abs(state.roll))
-        self.max_pitch = max(self.max_pitch, abs(state.pitch))
+        # A mission calls this a million times, and `if` is much faster than `max`.
+        if error > self.max_error:
+            self.max_error = error
+        for torque in state.wheel_torques:
+            if abs(torque) > self.max_torque:
+                self.max_torque = abs(torque)
+        if abs(state.roll) > self.max_roll:
+            self.max_roll = abs(state.roll)
+        if abs(state.pitch) > self.max_pitch:
+            self.max_pitch = abs(state.pitch)
         self._squared_errors += error**2
         if len(self.samples) == _MAX_SAMPLES:
             self.samples, self._stride = self.samples[::2], 2 * self._stride

@@ -106,20 +106,23 @@ class WheelLoadMonitor:
     def update(self, state: State, interval: float) -> None:
         """Takes in the next state, which comes `interval` seconds after the last."""
         filter_gain = min(1.0, interval / _SMOOTHING_TIME)
-        loads, tyre_forces = self._loads, self._tyre_forces
+        loads, tyre_forces, grip_used = self._loads, self._tyre_forces, state.grip_used
         for wheel, load in enumerate(state.wheel_loads):
             loads[wheel] += filter_gain * (load - loads[wheel])
-            tyre_forces[wheel] += filter_gain * (load * state.grip_used[wheel] - tyre_forces[wheel])
+            tyre_forces[wheel] += filter_gain * (load * grip_used[wheel] - tyre_forces[wheel])
             if load > self._lifted_load:
                 self._last_loaded_times[wheel] = state.time
         front, rear = loads[0] + loads[1] + 1e-9, loads[2] + loads[3] + 1e-9
         left_minus_right = loads[0] + loads[2] - loads[1] - loads[3]
-        transfer = max(abs(front - rear), abs(left_minus_right)) / (front + rear)
-        used = max(
-            (tyre_forces[0] + tyre_forces[1]) / front, (tyre_forces[2] + tyre_forces[3]) / rear
+        total = front + rear
+        self.load_transfer = max(
+            self.load_transfer, abs(front - rear) / total, abs(left_minus_right) / total
         )
-        self.load_transfer = max(self.load_transfer, transfer)
-        self.grip_used = max(self.grip_used, used)
+        self.grip_used = max(
+            self.grip_used,
+            (tyre_forces[0] + tyre_forces[1]) / front,
+            (tyre_forces[2] + tyre_forces[3]) / rear,
+        )
 
     def has_lifted_wheel(self, state: State) -> bool:
         return state.time - min(self._last_loaded_times) > _LIFT_TIME
@@ -145,8 +148,8 @@ class SlideDetector:
         self._heading_change += state.yaw_rate * interval
         if sideslip < _GRIPPING_ANGLE or abs(rear_lateral) < _SLIDE_SPEED / 10:
             self._heading_change = 0.0
-        limit = max(_SLIDE_SPEED, math.tan(_SLIDE_ANGLE) * abs(speed))
-        self.is_sideways = max(abs(rear_lateral), abs(front_lateral)) > limit
+        lateral = max(abs(rear_lateral), abs(front_lateral))
+        self.is_sideways = lateral > _SLIDE_SPEED and lateral > math.tan(_SLIDE_ANGLE) * abs(speed)
         # A vehicle that falls over moves sideways too, but not on its tyres.
         loads = state.wheel_loads
         if self.is_sideways and min(loads[0] + loads[2], loads[1] + loads[3]) > 0:
@@ -156,10 +159,8 @@ class SlideDetector:
 
     def _skids_without_slowing(self, state: State) -> bool:
         """Returns whether an axle's wheels are nearly locked, and yet the vehicle does not slow."""
-        speed, direction = abs(state.speed), math.copysign(1.0, state.speed)
-        spins, radii = state.wheel_speeds, state.rolling_radii
-        rim_speeds = [direction * spins[wheel] * radii[wheel] for wheel in range(4)]
-        if speed < _SLIDE_SPEED or min(max(rim_speeds[:2]), max(rim_speeds[2:])) > speed / 2:
+        speed = abs(state.speed)
+        if speed < _SLIDE_SPEED or _both_axles_roll(state):
             self._last_slowdown = None
         elif self._last_slowdown is None or speed < self._last_slowdown[1] - _MIN_SPEED_LOSS:
             self._last_slowdown = state.time, speed
@@ -190,10 +191,17 @@ class StallDetector:
         return state.time - self._start_time > _STALL_TIME
 
 
+def _both_axles_roll(state: State) -> bool:
+    """Returns whether each axle has a wheel whose rim has over half of the vehicle's speed."""
+    speed, spins, radii = state.speed, state.wheel_speeds, state.rolling_radii
+    front_rolls = spins[0] * radii[0] / speed > 0.5 or spins[1] * radii[1] / speed > 0.5
+    return front_rolls and (spins[2] * radii[2] / speed > 0.5 or spins[3] * radii[3] / speed > 0.5)
+
+
 def _rear_lateral_speed(state: State) -> float:
     """Returns the rear axle's speed along the chassis' y axis, to the left (m/s)."""
     east, north, up = state.velocity
-    ahead = east * math.cos(state.yaw) + north * math.sin(state.yaw)
-    left = north * math.cos(state.yaw) - east * math.sin(state.yaw)
+    cos_yaw, sin_yaw = math.cos(state.yaw), math.sin(state.yaw)
+    ahead, left = east * cos_yaw + north * sin_yaw, north * cos_yaw - east * sin_yaw
     above = ahead * math.sin(state.pitch) + up * math.cos(state.pitch)
     return left * math.cos(state.roll) + above * math.sin(state.roll)

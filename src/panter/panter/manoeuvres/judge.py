@@ -100,6 +100,19 @@ class Judge:
         self.run(command, seconds, keep)
         return states
 
+    def stop(self, seconds: float, every: int, until: Until) -> None:
+        """Runs at a commanded speed of 0, and inspects one state in `every` control periods."""
+        self._command = self._driving = command = Velocity(0.0)
+        interval = every * CONTROL_PERIOD
+        with self._errors_as_endings():
+            for _ in range(round(seconds / interval)):
+                if self.is_over:
+                    break
+                state = self._sim.run(command, interval)
+                self._inspect(state, interval)
+                if until(state):
+                    break
+
     def play(self, script: Script, every: int) -> ScriptResult:
         """Plays a speed trace to its end, and inspects one state in `every` control periods."""
         played = play(self._sim, script, every, with_energy=True)

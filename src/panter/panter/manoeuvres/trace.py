@@ -41,7 +41,7 @@ def steered_straight(command: Torque | Velocity, wheelbase: float) -> Callable[[
         angle = -(_HEADING_GAIN * state.yaw + _YAW_DAMPING * state.yaw_rate)
         angle /= 1 + abs(state.speed) / _HALF_GAIN_SPEED
         if isinstance(command, Torque):
-            return Torque(command.wheels, angle, command.brake)
+            return command.with_steering(angle)
         return Velocity(command.speed, command.speed * angle / wheelbase)
 
     return steer

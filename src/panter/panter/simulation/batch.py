@@ -195,13 +195,15 @@ class Batch:
         return functools.partial(self._batch.drive_torque, wheels, steering, not is_pair, brakes)
 
     def _rows(self, name: str, value: Any, width: int) -> NDArray[np.float64]:
-        """Returns the value as an array with one row for each vehicle, and `width` columns."""
+        """Returns the value as an array with `width` numbers for each vehicle."""
         if isinstance(value, np.ndarray):
             if len(value) != len(self):
                 raise InputError(
                     f"{name} has {len(value)} rows, but the batch has {len(self)} vehicles. "
                     "Give a row for each, or one number for all."
                 )
+            if value.size == len(self) * width:
+                return value
             value = value.reshape(len(self), -1)
         rows = np.empty((len(self), width))
         rows[:] = value

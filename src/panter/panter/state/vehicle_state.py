@@ -1,6 +1,6 @@
 """The state of one vehicle at one moment, which `Simulation` returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
@@ -53,11 +53,12 @@ class State:
     _imu: OnboardImu = field(repr=False, compare=False)
 
     @classmethod
-    def from_fields(cls, values: Mapping[str, Any], imu: OnboardImu) -> "State":
-        """Returns the state that has these fields, by name, as C++ gives them."""
+    def from_fields(cls, values: dict[str, Any], imu: OnboardImu) -> "State":
+        """Returns the state with these fields, by name, as C++ gives them. It keeps the dict."""
         # A frozen dataclass's __init__ would take as long as a step of the fast engine.
         state = object.__new__(cls)
-        vars(state).update(values, _imu=imu)
+        values["_imu"] = imu
+        object.__setattr__(state, "__dict__", values)
         return state
 
     def as_dict(self) -> dict[str, Any]:

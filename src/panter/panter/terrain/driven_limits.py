@@ -17,6 +17,7 @@ from panter.following.route_ground import follower_for
 from panter.manoeuvres.conditions import Conditions
 from panter.manoeuvres.threshold_search import find_threshold
 from panter.manoeuvres.verdict import Ending
+from panter.terrain.result_cache import cached_result
 from panter.theory.edges import EdgeLimits
 from panter.theory.point_mass import PointMass
 from panter.workers import Mapper
@@ -59,7 +60,7 @@ def drive_slopes(
     """Returns the steepest grades on each surface of the conditions' world, in one direction."""
     surfaces, flat = conditions.surfaces, World("flat", Plane())
     jobs = [replace(conditions, world=flat, surface=surface) for surface in surfaces]
-    search = functools.partial(_search_every_heading, direction=direction)
+    search = functools.partial(_grades_on_surface, direction=direction)
     return dict(zip(surfaces, map_trials(search, jobs), strict=True))
 
 
@@ -128,6 +129,15 @@ def failure_on_slope(
     if trip.verdict.incidents:
         return trip.verdict.incidents[0]
     return Ending.SLID if trip.max_error > _MAX_CROSS_TRACK_ERROR else None
+
+
+def _grades_on_surface(conditions: Conditions, direction: int) -> list[DrivenGrade]:
+    def search() -> list[tuple[float, str]]:
+        results = _search_every_heading(conditions, direction)
+        return [(result.grade, result.ending.name) for result in results]
+
+    rows = cached_result(conditions, direction, search)
+    return [DrivenGrade(grade, Ending[ending]) for grade, ending in rows]
 
 
 def _search_every_heading(conditions: Conditions, direction: int) -> list[DrivenGrade]:

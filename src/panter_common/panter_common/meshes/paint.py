@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from panter_common.meshes.cache import cached_file
+from panter_common.files.cache import cached_file
 from panter_common.meshes.elements import element
 from panter_common.meshes.mesh import Mesh
 

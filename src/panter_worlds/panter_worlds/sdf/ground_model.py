@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from panter_common.meshes.cache import cached_file, source_digest
+from panter_common.files.cache import cached_file, source_digest
 from panter_common.meshes.elements import element
 from panter_common.meshes.mesh import Mesh
 from panter_common.meshes.paint import rviz_material

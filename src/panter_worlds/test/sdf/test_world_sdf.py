@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from panter_common.errors import InputError
-from panter_common.meshes import cache
+from panter_common.files import cache
 from panter_common.names import SURFACES
 from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
 from panter_worlds.sdf.textures import APPEARANCES

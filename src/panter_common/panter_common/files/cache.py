@@ -1,4 +1,4 @@
-"""Keeps generated meshes and textures on the disk between runs.
+"""Keeps files that are slow to make, such as meshes and textures, on the disk between runs.
 
 Gazebo keeps every mesh that a process has loaded in memory, by its path. So a path that stays the
 same also stops a long series of simulations from using more and more memory.
@@ -17,16 +17,22 @@ MAX_BYTES = 1e9
 _MAX_AGE_IN_USE = 3600.0
 
 
-def cached_file(name: str, key: bytes, write: Callable[[Path], object], fallback: Path) -> Path:
+def cache_folder(group: str) -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache.absolute() / "panter" / group
+
+
+def cached_file(
+    name: str, key: bytes, write: Callable[[Path], object], fallback: Path, group: str = "scenery"
+) -> Path:
     """Returns the path of a cached file. `write` makes the file if `key` is new.
 
     The file goes in the folder `fallback` if the cache cannot be written.
     """
-    digest = hashlib.sha256(source_digest(Path(__file__).parent) + key).hexdigest()[:16]
+    digest = hashlib.sha256(source_digest(Path(__file__).parents[1]) + key).hexdigest()[:16]
     file_name = f"{Path(name).stem}-{digest}{Path(name).suffix}"
     try:
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        path = cache.absolute() / "panter" / "scenery" / file_name
+        path = cache_folder(group) / file_name
         if _write_if_missing(path, write):
             _remove_least_recently_used(path.parent)
     # Path.home() raises RuntimeError for a user who has no home folder.

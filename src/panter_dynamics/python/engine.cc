@@ -92,6 +92,13 @@ void BindOneVehicle(py::module_& module) {
       .def("load", &LoadSnapshot);
 }
 
+/// Returns an array that shares the batch's present records, and keeps them alive.
+py::array ReadBatch(Batch& batch) {
+  auto* records = new Batch::Records(batch.Read());
+  const py::capsule owner(records, [](void* each) { delete static_cast<Batch::Records*>(each); });
+  return py::array(DtypeOf<StateRecord>(), {batch.Size()}, records->get(), owner);
+}
+
 void BindBatch(py::module_& module) {
   using Numbers = const Array<double>&;
   using Unlocked = py::gil_scoped_release;
@@ -146,15 +153,7 @@ void BindBatch(py::module_& module) {
              self.ForEachVehicle(
                  [&](std::size_t i, FastStepper& each) { LoadSnapshot(each, snapshots.at(i)); });
            })
-      .def("read", [](Batch& self) {
-        py::array records(DtypeOf<StateRecord>(), std::vector{self.Size()});
-        auto* data = static_cast<StateRecord*>(records.mutable_data());
-        {
-          const Unlocked unlocked;
-          self.Read(data);
-        }
-        return records;
-      });
+      .def("read", &ReadBatch);
 }
 
 }  // namespace

@@ -108,9 +108,8 @@ std::vector<StateRecord> DriveBatch(const std::shared_ptr<const FastModel>& mode
   std::thread other([&] { batch.Reset(some); });
   batch.Fail(0, some);
   other.join();
-  std::vector<StateRecord> records(batch.Size());
-  batch.Read(records.data());
-  return records;
+  const Batch::Records records = batch.Read();
+  return {records.get(), records.get() + batch.Size()};
 }
 
 bool AreEqual(const StateRecord& a, const StateRecord& b) {

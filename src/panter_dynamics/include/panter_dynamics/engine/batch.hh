@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <utility>
 
 #include "panter_dynamics/engine/fast_engine.hh"
 #include "panter_dynamics/engine/thread_team.hh"
@@ -12,9 +13,13 @@ namespace panter {
 
 class Batch {
  public:
+  /// One record for each vehicle. Python keeps these without a copy, so they never change once
+  /// `Read` could have returned them. Each change of the vehicles makes new records.
+  using Records = std::shared_ptr<StateRecord[]>;
+
   Batch(const std::vector<std::shared_ptr<const FastModel>>& models, const std::vector<Pose>& poses,
         std::size_t threads)
-      : threads_(std::min(threads, models.size())), models_(models), records_(models.size()) {
+      : threads_(std::min(threads, models.size())), models_(models), records_(NewRecords()) {
     for (std::size_t i = 0; i < models.size(); ++i) {
       initial_.push_back(MakeFastStepper(models[i], poses.at(i)));
     }
@@ -23,14 +28,15 @@ class Batch {
     ParallelFor([&](std::size_t i) { UpdateRecord(i); });
   }
 
-  std::size_t Size() const { return initial_.size(); }
+  std::size_t Size() const { return models_.size(); }
 
   /// `command_of(i)` gives the command for vehicle i. A vehicle with a fault does not move.
   template <typename CommandOf>
   void Drive(CommandOf command_of, long periods) {
+    const std::lock_guard lock(mutex_);
+    records_ = NewRecords();
     const auto drive = [&](std::size_t i) {
-      if (vehicles_[i].state.fault) return;
-      vehicles_[i].Drive(command_of(i), periods);
+      if (!vehicles_[i].state.fault) vehicles_[i].Drive(command_of(i), periods);
       UpdateRecord(i);
     };
     ParallelFor(drive, periods < kMaxPeriodsToPrefetch);
@@ -59,16 +65,16 @@ class Batch {
   template <typename Visit>
   void ForEachVehicle(Visit visit) {
     const std::lock_guard lock(mutex_);
+    records_ = NewRecords();
     for (std::size_t i = 0; i < Size(); ++i) {
       visit(i, vehicles_[i]);
       UpdateRecord(i);
     }
   }
 
-  /// Writes one record for each vehicle.
-  void Read(StateRecord* records) {
+  Records Read() {
     const std::lock_guard lock(mutex_);
-    std::copy(records_.begin(), records_.end(), records);
+    return records_;
   }
 
  private:
@@ -84,6 +90,12 @@ class Batch {
   void SettleInitial(std::size_t i, const Pose& pose) {
     initial_[i].SettleOnePeriod();
     initial_[i].Settle(pose);
+  }
+
+  /// The memory is not cleared. That would be work for one thread, while the others wait.
+  Records NewRecords() const {
+    void* memory = operator new(Size() * sizeof(StateRecord));
+    return Records(static_cast<StateRecord*>(memory), [](void* each) { operator delete(each); });
   }
 
   void UpdateRecord(std::size_t i) {
@@ -125,6 +137,8 @@ class Batch {
   template <typename Work>
   void ForEachMasked(const bool* mask, Work work) {
     const std::lock_guard lock(mutex_);
+    const Records before = std::exchange(records_, NewRecords());
+    std::copy_n(before.get(), Size(), records_.get());
     for (std::size_t i = 0; i < Size(); ++i) {
       if (mask[i]) work(i);
     }
@@ -134,7 +148,6 @@ class Batch {
   /// that its memory is loaded during the present one's work.
   template <typename Work>
   void ParallelFor(Work work, bool prefetch = false) {
-    const std::lock_guard lock(mutex_);
     const std::size_t count = threads_.Size();
     std::vector<WorkQueue> queues(count);
     for (std::size_t t = 0; t < count; ++t) {
@@ -158,7 +171,7 @@ class Batch {
 
   ThreadTeam threads_;
   std::vector<std::shared_ptr<const FastModel>> models_;
-  std::vector<StateRecord> records_;
+  Records records_;
   std::vector<FastStepper> initial_, vehicles_;
   /// Python's global lock is released during a call, so this keeps two calls apart.
   std::mutex mutex_;

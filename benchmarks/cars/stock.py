@@ -15,9 +15,11 @@ from jinja2 import Template
 from cars import BRAKING_SPEED, Run, rigid
 from cars.rigid import VEHICLE
 from panter.simulation.engines.gazebo import engine, private_network, server_environment
+from panter_common.gazebo import GAZEBO
 from panter_common.names import GRAVITY
 
 _SDF = Template(Path(__file__).with_name("stock.sdf.j2").read_text())
+_SDF.globals["gazebo"] = GAZEBO
 
 
 class StockGazeboCar:
@@ -31,7 +33,8 @@ class StockGazeboCar:
     def stop(self) -> tuple[float, float]:
         run = self._start([BRAKING_SPEED / rigid.WHEEL_RADIUS] * 4)
         before, start = run(3), run(0.1)
-        command = ["ign", "topic", "-t", "/wheels", "-m", "ignition.msgs.Double", "-p", "data: 0"]
+        kind = f"{GAZEBO.message_package}.Double"
+        command = [GAZEBO.program, "topic", "-t", "/wheels", "-m", kind, "-p", "data: 0"]
         subprocess.run(command, env=os.environ | self._variables, check=True)
         time.sleep(0.2)
         return math.dist(start, run(2)), rigid.sliding_distance(math.dist(before, start) / 0.1)

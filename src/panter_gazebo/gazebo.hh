@@ -1,62 +1,79 @@
-// Every Gazebo header and namespace that this package uses. Later versions rename them all.
+// Every Gazebo header and namespace that this package uses. Fortress has the `gz` names too.
 #pragma once
 
-#include <ignition/common/MeshManager.hh>
-#include <ignition/gazebo/Events.hh>
-#include <ignition/gazebo/Link.hh>
-#include <ignition/gazebo/Model.hh>
-#include <ignition/gazebo/SdfEntityCreator.hh>
-#include <ignition/gazebo/Server.hh>
-#include <ignition/gazebo/SystemLoader.hh>
-#include <ignition/gazebo/Util.hh>
-#include <ignition/gazebo/components/AngularVelocity.hh>
-#include <ignition/gazebo/components/AngularVelocityCmd.hh>
-#include <ignition/gazebo/components/ExternalWorldWrenchCmd.hh>
-#include <ignition/gazebo/components/Inertial.hh>
-#include <ignition/gazebo/components/JointAxis.hh>
-#include <ignition/gazebo/components/JointForceCmd.hh>
-#include <ignition/gazebo/components/JointPosition.hh>
-#include <ignition/gazebo/components/JointPositionReset.hh>
-#include <ignition/gazebo/components/JointTransmittedWrench.hh>
-#include <ignition/gazebo/components/JointVelocity.hh>
-#include <ignition/gazebo/components/JointVelocityCmd.hh>
-#include <ignition/gazebo/components/JointVelocityReset.hh>
-#include <ignition/gazebo/components/LinearVelocity.hh>
-#include <ignition/gazebo/components/LinearVelocityCmd.hh>
-#include <ignition/gazebo/components/Model.hh>
-#include <ignition/gazebo/components/Name.hh>
-#include <ignition/gazebo/components/ParentEntity.hh>
-#include <ignition/gazebo/components/Physics.hh>
-#include <ignition/gazebo/components/Pose.hh>
-#include <ignition/gazebo/rendering/Events.hh>
-#include <ignition/math/Rand.hh>
-#include <ignition/math/eigen3/Conversions.hh>
-#include <ignition/msgs.hh>
-#include <ignition/transport/Node.hh>
+#include <gz/common/MeshManager.hh>
+#include <gz/math/Rand.hh>
+#include <gz/math/eigen3/Conversions.hh>
+#include <gz/msgs.hh>
+#include <gz/sim/Events.hh>
+#include <gz/sim/Link.hh>
+#include <gz/sim/Model.hh>
+#include <gz/sim/SdfEntityCreator.hh>
+#include <gz/sim/Server.hh>
+#include <gz/sim/SystemLoader.hh>
+#include <gz/sim/Util.hh>
+#include <gz/sim/components/AngularVelocity.hh>
+#include <gz/sim/components/AngularVelocityCmd.hh>
+#include <gz/sim/components/ExternalWorldWrenchCmd.hh>
+#include <gz/sim/components/Inertial.hh>
+#include <gz/sim/components/JointAxis.hh>
+#include <gz/sim/components/JointForceCmd.hh>
+#include <gz/sim/components/JointPosition.hh>
+#include <gz/sim/components/JointPositionReset.hh>
+#include <gz/sim/components/JointTransmittedWrench.hh>
+#include <gz/sim/components/JointVelocity.hh>
+#include <gz/sim/components/JointVelocityCmd.hh>
+#include <gz/sim/components/JointVelocityReset.hh>
+#include <gz/sim/components/LinearVelocity.hh>
+#include <gz/sim/components/LinearVelocityCmd.hh>
+#include <gz/sim/components/Model.hh>
+#include <gz/sim/components/Name.hh>
+#include <gz/sim/components/ParentEntity.hh>
+#include <gz/sim/components/Physics.hh>
+#include <gz/sim/components/Pose.hh>
+#include <gz/sim/rendering/Events.hh>
+#include <gz/transport/Node.hh>
 #include <sdf/sdf.hh>
 #ifdef PANTER_IS_PLUGIN
-#include <ignition/common/SystemPaths.hh>
-#include <ignition/plugin/Loader.hh>
-#include <ignition/plugin/Register.hh>
+#include <gz/common/SystemPaths.hh>
+#include <gz/plugin/Loader.hh>
+#include <gz/plugin/Register.hh>
 #endif
 
+#ifdef PANTER_GAZEBO_fortress
 #define PANTER_ADD_PLUGIN IGNITION_ADD_PLUGIN
 #define PANTER_LOG_ERROR ignerr
+#define PANTER_LIBRARY_PREFIX "ignition-gazebo"
+#else
+#define PANTER_ADD_PLUGIN GZ_ADD_PLUGIN
+#define PANTER_LOG_ERROR gzerr
+#define PANTER_LIBRARY_PREFIX "gz-sim"
+#endif
 
 namespace panter {
 
-namespace gazebo = ignition::gazebo;
+namespace gazebo = gz::sim;
 namespace components = gazebo::components;
-namespace common = ignition::common;
-namespace math = ignition::math;
-namespace msgs = ignition::msgs;
-namespace plugin = ignition::plugin;
-namespace transport = ignition::transport;
+namespace common = gz::common;
+namespace math = gz::math;
+namespace msgs = gz::msgs;
+namespace plugin = gz::plugin;
+namespace transport = gz::transport;
 using gazebo::Entity;
 using math::eigen3::convert;
 using Ecm = gazebo::EntityComponentManager;
 
-constexpr char kPhysicsLibrary[] = "ignition-gazebo-physics-system";
+#ifdef PANTER_GAZEBO_fortress
+/// Fortress never tells a system of a reset, because its reset changes only the time.
+struct ISystemReset {
+  virtual ~ISystemReset() = default;
+  virtual void Reset(const gazebo::UpdateInfo&, Ecm&) = 0;
+};
+#else
+using gazebo::ISystemReset;
+#endif
+
+constexpr char kPhysicsLibrary[] = PANTER_LIBRARY_PREFIX "-physics-system";
 constexpr char kPhysicsSystem[] = "gz::sim::systems::Physics";
 
 }  // namespace panter

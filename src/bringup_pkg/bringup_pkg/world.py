@@ -29,6 +29,7 @@ from launch import Action
 from panter_common import launch_screen
 from panter_common.display import RENDERING_HELP
 from panter_common.errors import InputError, warn
+from panter_common.gazebo import GAZEBO
 from panter_common.topics import WORLD_DESCRIPTION
 from panter_worlds.running import network_environment
 from panter_worlds.sdf.world_sdf import gui_environment, resource_paths
@@ -66,7 +67,7 @@ def world_actions(
     `first` is the vehicle that starts with it, if any. The window's camera looks at that vehicle,
     and the ground's collision shapes take their friction from that vehicle's file.
     """
-    if shutil.which("ign") is None:
+    if shutil.which(GAZEBO.program) is None:
         raise InputError("Gazebo Fortress is missing. Run: sudo apt install ros-humble-ros-gz-sim")
     for package in ("gz_ros2_control", "ackermann_msgs", "simulation_interfaces"):
         if not is_installed(package):
@@ -76,14 +77,14 @@ def world_actions(
     libraries = [Path(get_package_prefix("gz_ros2_control"), "lib")]
     environment = {
         **network_environment(),
-        **_prepended("IGN_GAZEBO_SYSTEM_PLUGIN_PATH", libraries),
-        **_prepended("IGN_GAZEBO_RESOURCE_PATH", resource_paths(session.world_settings.world)),
+        **_prepended(GAZEBO.plugin_path_variable, libraries),
+        **_prepended(GAZEBO.resource_path_variable, resource_paths(session.world_settings.world)),
     }
 
     def gazebo(name: str, on_exit: OnExit, *options: str, **variables: str) -> ExecuteProcess:
         # ros_gz_sim's own launch file uses a shell, which leaves Gazebo running after Ctrl-C.
         process = ExecuteProcess(
-            cmd=["ign", "gazebo", "--force-version", "6", *options],
+            cmd=[*GAZEBO.command, *options],
             name=name,
             additional_env={**environment, **variables},
             prefix=STOP_WITH_LAUNCH,

@@ -28,7 +28,8 @@ class SignalGuard {
 /// The system that calls `before` ahead of each of the server's steps.
 class StepHook : public gazebo::System,
                  public gazebo::ISystemConfigure,
-                 public gazebo::ISystemPreUpdate {
+                 public gazebo::ISystemPreUpdate,
+                 public ISystemReset {
  public:
   void Configure(const Entity&, const std::shared_ptr<const sdf::Element>&, Ecm& entities,
                  gazebo::EventManager& events) override {
@@ -39,7 +40,7 @@ class StepHook : public gazebo::System,
   void PreUpdate(const gazebo::UpdateInfo& info, Ecm&) override {
     // A window's pause button would prevent Run from returning.
     if (info.paused && before) events_->Emit<gazebo::events::Pause>(false);
-    if (info.paused || failure) return;
+    if (info.paused || failure || was_reset) return;
     // An exception must not unwind through the server, which would then seem to be running still.
     try {
       (*before)(std::chrono::duration<double>(info.dt).count());
@@ -48,6 +49,10 @@ class StepHook : public gazebo::System,
     }
   }
 
+  /// Gazebo's own reset replaces the components, so every pointer to one becomes invalid.
+  void Reset(const gazebo::UpdateInfo&, Ecm&) override { was_reset = true; }
+
+  bool was_reset = false;
   Ecm* ecm = nullptr;
   const std::function<void(double)>* before = nullptr;
   std::exception_ptr failure;
@@ -84,14 +89,24 @@ class ServedWorld : public Lockstep {
     const bool ran = server_->Run(true, steps, false);
     hook_->before = nullptr;
     if (hook_->failure) std::rethrow_exception(std::exchange(hook_->failure, nullptr));
+    ThrowIfReset();
     if (!ran) throw std::runtime_error("Gazebo refused to step");
   }
 
-  void Refresh() override { server_->RunOnce(true); }
+  void Refresh() override {
+    server_->RunOnce(true);
+    ThrowIfReset();
+  }
 
   Ecm& Entities() override { return *hook_->ecm; }
 
  private:
+  void ThrowIfReset() const {
+    if (!hook_->was_reset) return;
+    throw std::runtime_error(
+        "Gazebo's world was reset from outside, so this run cannot go on. Use Simulation.reset.");
+  }
+
   std::shared_ptr<StepHook> hook_ = std::make_shared<StepHook>();
   std::unique_ptr<gazebo::Server> server_;
 };

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import IO, Any
 
 from panter_common.errors import InputError
+from panter_common.gazebo import GAZEBO
 from panter_common.networking.loopback import preload_variables
 
 RECORD = "session.json"
+_PARTITION = GAZEBO.variable("PARTITION")
 
 
 def network_environment() -> dict[str, str]:
@@ -29,7 +31,7 @@ def network_environment() -> dict[str, str]:
     domain = os.environ.get("ROS_DOMAIN_ID", "").lstrip("0")
     if domain:
         partition = f"{socket.gethostname()}:{getpass.getuser()}:{domain}"
-        environment["IGN_PARTITION"] = os.environ.get("IGN_PARTITION", partition)
+        environment[_PARTITION] = os.environ.get(_PARTITION, partition)
     return environment
 
 
@@ -53,7 +55,7 @@ def session_folder() -> Path:
     base.mkdir(mode=0o700, exist_ok=True)
     if base.lstat().st_uid != os.getuid():
         raise InputError(f"{base} belongs to another user. Set TMPDIR to a folder of your own.")
-    partition = network_environment().get("IGN_PARTITION") or os.environ.get("IGN_PARTITION", "")
+    partition = network_environment().get(_PARTITION) or os.environ.get(_PARTITION, "")
     return base / hashlib.sha256(os.fsencode(partition)).hexdigest()[:16]
 
 

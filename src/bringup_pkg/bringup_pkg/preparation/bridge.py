@@ -7,6 +7,7 @@ from typing import Any
 from bringup_pkg.preparation.settings import SpawnSettings
 from panter_common.display import RENDERING_HELP
 from panter_common.errors import InputError, warn
+from panter_common.gazebo import GAZEBO
 from panter_common.names import MODEL, WHEELS
 from panter_common.topics import FORCE_TORQUE, exact_topic
 from panter_description.components.sensors import Sensor
@@ -105,6 +106,6 @@ def _entry(ros_topic: str, gazebo_topic: str, ros_type: str, gazebo_type: str) -
         "ros_topic_name": ros_topic,
         "gz_topic_name": gazebo_topic,
         "ros_type_name": ros_type,
-        "gz_type_name": f"ignition.msgs.{gazebo_type}",
+        "gz_type_name": f"{GAZEBO.message_package}.{gazebo_type}",
         "direction": "GZ_TO_ROS",
     }

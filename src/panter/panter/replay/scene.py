@@ -62,6 +62,7 @@ class ReplayScene:
             solid_ground=False,
             systems=("sensors",) if is_filming else ("scene_broadcaster",),
             pose=(x, y, yaw, z),  # A start pose has z last, because z is optional.
+            has_controls=False,
         )
         world_element = root.findall("world")[0]
         for plugin in world_element.findall("plugin"):

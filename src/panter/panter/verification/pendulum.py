@@ -17,6 +17,7 @@ from scipy.optimize import least_squares
 
 from panter.verification.check import Check, within
 from panter.verification.reference_vehicle import Array, G
+from panter_common.gazebo import GAZEBO
 from panter_common.names import DEFAULT_STEP
 
 Drive = Callable[[float, float, float], float]
@@ -31,13 +32,14 @@ START, SECONDS, STEP = math.pi / 2, 20.0, 0.001
 _ERROR_PER_STEP = 1.0
 _TARGETS, _TARGET_SECONDS = (0.0, -math.pi / 4, 0.0, math.pi / 4), 5.0
 
+_PHYSICS = GAZEBO.system("physics", "Physics")
 # The joint's zero is the start, with the arm level.
 _WORLD = f"""<sdf version="1.8"><world name="pendulum">
   <gravity>0 0 {-G}</gravity>
   <physics name="lockstep" type="dart">
     <max_step_size>{{step}}</max_step_size><real_time_factor>0</real_time_factor>
   </physics>
-  <plugin filename="ignition-gazebo-physics-system" name="ignition::gazebo::systems::Physics"/>
+  <plugin filename="{_PHYSICS["filename"]}" name="{_PHYSICS["name"]}"/>
   <model name="pendulum">
     <link name="arm"><inertial>
       <pose>{-ARM} 0 0 0 0 0</pose><mass>{MASS}</mass>

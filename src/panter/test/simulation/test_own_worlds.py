@@ -12,6 +12,7 @@ from trial_engine import GazeboSimulation
 import panter
 from panter import InputError, Simulation, Torque, Velocity
 from panter.simulation.engines.choice import ENGINES
+from panter_common.gazebo import GAZEBO
 from panter_common.meshes.shapes import box
 from panter_worlds.world import load_world
 
@@ -181,7 +182,7 @@ def test_ground_that_only_gazebo_knows_gets_contact_tyres_and_a_warning(world):
 
 
 def test_a_model_that_gazebo_has_downloaded_is_read_from_its_cache(world, tmp_path, monkeypatch):
-    monkeypatch.setenv("IGN_FUEL_CACHE_PATH", str(tmp_path))
+    monkeypatch.setenv(GAZEBO.variable("FUEL_CACHE_PATH"), str(tmp_path))
     site = world(
         "<include><uri>https://fuel.example.org/1.0/Ana/models/Ground Plane</uri></include>"
     )

@@ -5,7 +5,6 @@ import math
 import os
 import re
 import subprocess
-import uuid
 import xml.etree.ElementTree as ET
 
 import numpy as np
@@ -14,6 +13,8 @@ import trimesh
 from trial_engine import GazeboSimulation
 
 import panter
+from panter.simulation.engines.gazebo import server_environment
+from panter_common.gazebo import GAZEBO
 from panter_common.geodesy.geography import GeoOrigin
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.sdf.world_sdf import world_sdf
@@ -67,12 +68,12 @@ def test_gazebos_gnss_agrees_with_the_worlds_coordinates_on_a_turned_grid(tmp_pa
     )
     root[0].append(ET.fromstring(mast))
     ET.ElementTree(root).write(tmp_path / "world.sdf")
-    private = {**os.environ, "IGN_PARTITION": uuid.uuid4().hex, "IGN_IP": "127.0.0.1"}
+    private = os.environ | server_environment()
     with subprocess.Popen(
-        ["ign", "gazebo", "-s", "-r", tmp_path / "world.sdf"], env=private
+        [*GAZEBO.command, "-s", "-r", tmp_path / "world.sdf"], env=private
     ) as server:
         try:
-            echo = ["ign", "topic", "-e", "-n", "1", "-t", "/fix"]
+            echo = [GAZEBO.program, "topic", "-e", "-n", "1", "-t", "/fix"]
             fix = subprocess.run(
                 echo, env=private, capture_output=True, text=True, timeout=60
             ).stdout

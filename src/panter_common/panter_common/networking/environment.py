@@ -14,19 +14,23 @@ from collections.abc import Mapping, MutableMapping
 from contextlib import suppress
 from pathlib import Path
 
+from panter_common.gazebo import RELEASES
+
 LOOPBACK = "127.0.0.1"
 # A user's own setting that would reach the network is saved under this prefix.
 _SAVED = "PANTER_SAVED_"
 # On loopback, Cyclone DDS allows only ten processes by default.
 _MORE_PARTICIPANTS = "<Discovery><MaxAutoParticipantIndex>100</MaxAutoParticipantIndex></Discovery>"
 _FAST_DDS_PROFILE = Path(__file__).with_name("fast_dds.xml")
+# Each release of Gazebo ignores the other's variables, so those of all releases are set.
+_GAZEBO_ADDRESSES = [release.variable("IP") for release in RELEASES.values()]
 # These are the settings that can reach the network even with ROS_LOCALHOST_ONLY=1.
 _USER_SETTINGS = (
     "CYCLONEDDS_URI",
     "FASTRTPS_DEFAULT_PROFILES_FILE",
     "ROS_DISCOVERY_SERVER",
-    "IGN_IP",
-    "IGN_RELAY",
+    *_GAZEBO_ADDRESSES,
+    *(release.variable("RELAY") for release in RELEASES.values()),
 )
 _LOCAL_ADDRESSES = re.compile(r"(;*(127\.0\.0\.1|localhost)(:\d+)?;*)+")
 _CYCLONE_NETWORK = re.compile(r"<\s*(Interf|NetworkInterf|Peer)", re.IGNORECASE)
@@ -56,7 +60,7 @@ def configure(environment: MutableMapping[str, str] = os.environ) -> list[str]:
                     f"Your {name} chooses network interfaces or addresses, so it is not used while "
                     "the simulator stays on this machine. PANTER_NETWORK=1 brings it back."
                 )
-        values["IGN_IP"] = LOOPBACK
+        values |= dict.fromkeys(_GAZEBO_ADDRESSES, LOOPBACK)
         # Cyclone reads a list, in which the user's later items override ours.
         values["CYCLONEDDS_URI"] = f"{_MORE_PARTICIPANTS},{values['CYCLONEDDS_URI']}".rstrip(",")
     if not values["FASTRTPS_DEFAULT_PROFILES_FILE"] and not _chooses_transports(environment):
@@ -74,7 +78,7 @@ def configure(environment: MutableMapping[str, str] = os.environ) -> list[str]:
 def _user_value(environment: Mapping[str, str], name: str) -> str:
     """Returns a variable as the user set it, without what `configure` did to it."""
     value = environment.get(name, "").replace(_MORE_PARTICIPANTS, "").strip(",")
-    if name == "IGN_IP" and value == LOOPBACK:
+    if name in _GAZEBO_ADDRESSES and value == LOOPBACK:
         value = ""
     # The profile may be that of another workspace, which this terminal sourced earlier.
     if Path(value).parts[-3:] == _FAST_DDS_PROFILE.parts[-3:]:

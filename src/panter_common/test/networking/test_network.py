@@ -26,6 +26,8 @@ NETWORK_SETTINGS = [
     ("ROS_DISCOVERY_SERVER", "127.0.0.1:11811;robot:11811"),
     ("IGN_IP", "192.0.2.1"),
     ("IGN_RELAY", "192.0.2.2"),
+    ("GZ_IP", "192.0.2.1"),
+    ("GZ_RELAY", "192.0.2.2"),
 ]
 
 
@@ -42,6 +44,7 @@ def test_the_network_is_closed_although_humble_exports_it_as_open(switch):
     environment = {"ROS_LOCALHOST_ONLY": "0", **switch}
     warnings = configure(environment)
     assert (environment["ROS_LOCALHOST_ONLY"], environment["IGN_IP"]) == ("1", "127.0.0.1")
+    assert environment["GZ_IP"] == "127.0.0.1"
     assert len(warnings) == ("yes" in switch.values())
 
 

@@ -1,9 +1,11 @@
 """Builds the daylight, and the layout of the Gazebo window."""
 
 import math
+import shlex
 import xml.etree.ElementTree as ET
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
+from panter_common.gazebo import GAZEBO
 from panter_common.meshes.elements import element
 from panter_common.meshes.shapes import Point
 
@@ -15,6 +17,7 @@ _SKY = (0.62, 0.76, 0.92)
 _CAMERA_OFFSET = (-3.6, -3.0, 2.2)
 # In each frame the camera moves this fraction of the way to that position.
 _FOLLOW_GAIN = 0.15
+_WINDOW_TIMEOUT = 300  # s
 
 
 def daylight() -> list[ET.Element]:
@@ -40,8 +43,10 @@ def _light(name: str, colour: Point, direction: Point, *, shadows: bool) -> ET.E
     return element("light", settings, type="directional", name=name)
 
 
-def window(floors: Floors, pose: tuple[float, ...], model: str) -> ET.Element:
-    """Returns the <gui> of a window that holds only the 3D view.
+def window(
+    floors: Floors, pose: tuple[float, ...], model: str, *, has_controls: bool
+) -> ET.Element:
+    """Returns the <gui> of a window that holds the 3D view, and perhaps the buttons for the time.
 
     The camera looks at `pose` (x, y, yaw and perhaps z) until `model` appears, and then follows it.
     """
@@ -52,17 +57,48 @@ def window(floors: Floors, pose: tuple[float, ...], model: str) -> ET.Element:
         "background_color": _SKY,
         "camera_pose": _camera_pose(floors, pose),
         "sky": None,
-        "camera_follow": {"target": model, "p_gain": _FOLLOW_GAIN, "offset": _CAMERA_OFFSET},
     }
     control = {"play_pause": True, "step": True, "start_paused": True, "use_event": True}
     statistics = {"sim_time": True, "real_time_factor": True}
     gui = element("gui", fullscreen="false")
-    # Fortress's other 3D view, MinimalScene, follows only from far behind, and needs a service
-    # call.
-    gui.append(_plugin("GzScene3D", view, title="3D View", state="docked"))
-    gui.append(_floating_panel("WorldControl", control, 121, 72, corner="left"))
+    gui.extend(_view_plugins(view, model))
+    if has_controls:
+        gui.append(_floating_panel("WorldControl", control, 121, 72, corner="left"))
     gui.append(_floating_panel("WorldStats", statistics, 290, 110, corner="right"))
     return gui
+
+
+def window_command(model: str) -> list[str]:
+    """Returns the command that opens the window of a running world, and follows `model`."""
+    command = [*GAZEBO.command, "-g"]
+    if GAZEBO.has_scene_3d:
+        return command
+    # CameraTracking reads its target from the SDF, but follows it only after a request. The request
+    # waits until the window is ready. The gains can be set only through a topic.
+    messages = GAZEBO.message_package
+    request = [GAZEBO.program, "service", "-s", "/gui/follow", "--req", f'data: "{model}"']
+    request += ["--reqtype", f"{messages}.StringMsg", "--reptype", f"{messages}.Boolean"]
+    request += ["--timeout", str(1000 * _WINDOW_TIMEOUT)]
+    gains = f"track_mode: FOLLOW, follow_pgain: {_FOLLOW_GAIN}, track_pgain: {_FOLLOW_GAIN}"
+    publish = [GAZEBO.program, "topic", "-t", "/gui/track", "-m", f"{messages}.CameraTrack"]
+    follow = f"{shlex.join(request)} && {shlex.join([*publish, '-p', gains])}"
+    return ["sh", "-c", f"{follow} & exec {shlex.join(command)}"]
+
+
+def _view_plugins(view: Mapping[str, object], model: str) -> list[ET.Element]:
+    """Returns the plugins that draw the 3D view, and make its camera follow `model`."""
+    if GAZEBO.has_scene_3d:
+        # Fortress has MinimalScene too, but there it follows only from far behind.
+        follow = {"target": model, "p_gain": _FOLLOW_GAIN, "offset": _CAMERA_OFFSET}
+        settings = {**view, "camera_follow": follow}
+        return [_plugin("GzScene3D", settings, title="3D View", state="docked")]
+    follow = {"follow_target": model, "follow_offset": _CAMERA_OFFSET}
+    helpers = {"GzSceneManager": None, "InteractiveViewControl": None, "CameraTracking": follow}
+    return [
+        _plugin("MinimalScene", view, title="3D View", state="docked"),
+        # These have nothing to show, so their panels get the least size.
+        *(_floating_panel(name, each, 5, 5, corner="left") for name, each in helpers.items()),
+    ]
 
 
 def _camera_pose(floors: Floors, pose: tuple[float, ...]) -> tuple[float, ...]:
@@ -81,7 +117,7 @@ def _camera_pose(floors: Floors, pose: tuple[float, ...]) -> tuple[float, ...]:
 
 def _plugin(name: str, settings: object, *, title: str, state: str) -> ET.Element:
     plugin = element("plugin", settings, filename=name, name=title)
-    frame = element("ignition-gui", {"title": title})
+    frame = element(GAZEBO.gui_settings_tag, {"title": title})
     frame.append(element("property", state, key="state", type="string"))
     frame.append(element("property", False, key="showTitleBar", type="bool"))
     plugin.insert(0, frame)

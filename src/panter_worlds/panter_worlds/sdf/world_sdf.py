@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from panter_common.display import can_render
+from panter_common.gazebo import GAZEBO
 from panter_common.geodesy.geography import GeoOrigin
 from panter_common.meshes.elements import element, static_model
 from panter_common.meshes.paint import write_parts
@@ -22,7 +23,7 @@ from panter_worlds.world import World
 
 _GAZEBO_WORLD_NAME = "PanterWorld"
 
-# For each Gazebo system, this gives the NAME in ignition-gazebo-NAME-system, and its C++ class.
+# For each Gazebo system, this gives the name in its library's file, and its C++ class.
 _SYSTEMS = {
     "physics": ("physics", "Physics"),
     "user_commands": ("user-commands", "UserCommands"),
@@ -47,13 +48,14 @@ def world_sdf(
     systems: Sequence[str],
     pose: Sequence[float] | None = None,
     model: str = MODEL,
+    has_controls: bool = True,
 ) -> ET.Element:
     """Returns an <sdf> with one <world>, and no vehicle in it yet.
 
     A `real_time_factor` of 0 means as fast as possible. `scenery` adds the visuals and the window.
     Its camera looks at `pose` (x, y, yaw and perhaps z; by default the world's start), and then
     follows `model`. `solid_ground` adds the ground's collisions, with each surface's `friction`.
-    Force tyres do not need them.
+    Force tyres do not need them. `has_controls` gives the window buttons to pause and to step.
     """
     if world.sdf_file is None:
         root = element("sdf", version="1.9")
@@ -69,7 +71,8 @@ def world_sdf(
     if scenery and world_element.find("gui/plugin") is None:
         for camera_only in world_element.findall("gui"):
             world_element.remove(camera_only)
-        world_element.append(window(world.floors, tuple(pose or world.start), model))
+        view = tuple(pose or world.start)
+        world_element.append(window(world.floors, view, model, has_controls=has_controls))
     if world.sdf_file is not None or world.ground is None:
         return root
 
@@ -93,16 +96,16 @@ def world_sdf(
 
 
 def resource_paths(world: World) -> list[Path]:
-    """Returns the folders that IGN_GAZEBO_RESOURCE_PATH needs for the world's models."""
+    """Returns the folders that Gazebo's resource path needs for the world's models."""
     return [] if world.sdf_file is None else search_paths(world.sdf_file)
 
 
 def gui_environment() -> dict[str, str]:
     """Returns the variables that conda's Gazebo window needs to find its own QML files."""
-    program = shutil.which("ign")
+    program = shutil.which(GAZEBO.program)
     if program is None:
         return {}
-    plugins = Path(program).resolve().parents[1] / "lib" / "ign-gazebo-6" / "plugins" / "gui"
+    plugins = Path(program).resolve().parents[1] / GAZEBO.gui_plugin_folder
     if not plugins.is_dir():
         return {}
     paths = [str(plugins), os.environ.get("QML2_IMPORT_PATH", "")]
@@ -131,14 +134,8 @@ def _add_systems(world_element: ET.Element, systems: Sequence[str]) -> None:
     for system in systems:
         library, name = _SYSTEMS[system]
         if name not in present:
-            world_element.append(
-                element(
-                    "plugin",
-                    {"render_engine": "ogre2"} if system == "sensors" else None,
-                    filename=f"ignition-gazebo-{library}-system",
-                    name=f"ignition::gazebo::systems::{name}",
-                )
-            )
+            settings = {"render_engine": "ogre2"} if system == "sensors" else None
+            world_element.append(element("plugin", settings, **GAZEBO.system(library, name)))
 
 
 def _spherical_coordinates(geo: GeoOrigin) -> ET.Element:

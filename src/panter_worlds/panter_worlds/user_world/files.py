@@ -13,12 +13,12 @@ from xml.parsers import expat
 
 from panter_common.errors import InputError
 from panter_common.files.text import read_bytes, read_text
+from panter_common.gazebo import GAZEBO, RELEASES
 from panter_common.geodesy.geography import MALAGA, GeoOrigin
 
 MAX_BYTES = 400_000_000
 _PATH_VARIABLES = (
-    "IGN_GAZEBO_RESOURCE_PATH",
-    "GZ_SIM_RESOURCE_PATH",
+    *(release.resource_path_variable for release in RELEASES.values()),
     "SDF_PATH",
     "GAZEBO_MODEL_PATH",
 )
@@ -164,7 +164,8 @@ def _fuel_cache_path(address: str) -> Path | None:
     if not (match := _FUEL_URI.fullmatch(unquote(address))):
         return None
     server, owner, name, version, file = match.groups("")
-    cache = Path(os.environ.get("IGN_FUEL_CACHE_PATH") or Path.home() / ".ignition" / "fuel")
+    chosen = os.environ.get(GAZEBO.variable("FUEL_CACHE_PATH"))
+    cache = Path(chosen or Path.home() / GAZEBO.home_folder / "fuel")
     model = cache / server / owner.lower() / "models" / name.lower()
     versions = [
         folder
@@ -192,7 +193,7 @@ def _find_file(uri: str, source: Path, folders: list[Path]) -> Path:
             return Path(os.path.normpath(folder / name))
     raise InputError(
         f'{source}: cannot find "{uri}". Looked in {", ".join(map(str, search_folders))}. '
-        "Put it in one of those, or add its folder to IGN_GAZEBO_RESOURCE_PATH."
+        f"Put it in one of those, or add its folder to {GAZEBO.resource_path_variable}."
     )
 
 

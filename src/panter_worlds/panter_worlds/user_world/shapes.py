@@ -82,7 +82,7 @@ def heightmap(shape: ET.Element, file: Path) -> Terrain:
         if kind in (PNG, JPEG):
             cause = " It is damaged, or has too few or too many pixels."
         raise InputError(
-            f"{file}: the heightmap {picture} is not a picture that Gazebo Fortress can read."
+            f"{file}: the heightmap {picture} is not a picture that Gazebo can read."
             f"{cause} Give a PNG file. `panter terrain` makes a world of an elevation file."
         )
     size, position = (

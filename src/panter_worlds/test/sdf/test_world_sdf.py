@@ -7,6 +7,7 @@ import pytest
 
 from panter_common.errors import InputError
 from panter_common.files import cache
+from panter_common.gazebo import GAZEBO
 from panter_common.names import SURFACES
 from panter_worlds.ground.terrain import RUN_SURFACE, Terrain
 from panter_worlds.sdf.textures import APPEARANCES
@@ -97,7 +98,9 @@ def test_lockstep_needs_no_mesh_and_no_window(tmp_path):
 @pytest.mark.parametrize("name", ["slope:30", "ramps"])
 def test_gazebo_finds_the_world_valid(name, tmp_path):
     ET.ElementTree(build(name, tmp_path)).write(tmp_path / "world.sdf")
-    check = subprocess.run(["ign", "sdf", "-k", tmp_path / "world.sdf"], capture_output=True)
+    check = subprocess.run(
+        [GAZEBO.program, "sdf", "-k", tmp_path / "world.sdf"], capture_output=True
+    )
     assert (check.stdout.strip(), check.stderr) == (b"Valid.", b"")
 
 

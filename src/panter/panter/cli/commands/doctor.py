@@ -21,6 +21,7 @@ from rich.text import Text
 from panter.simulation.engines.choice import has_gazebo
 from panter.version import version
 from panter_common.display import can_render, has_display
+from panter_common.gazebo import GAZEBO
 from panter_control.can.libraries import MODULES as CAN_MODULES
 
 _ROS = Path("/opt/ros/humble")
@@ -49,7 +50,7 @@ class _Check:
 @click.command(help=__doc__)
 def command() -> None:
     fast = _check_engine("fast", "the fast engine", "everything")
-    gazebo = _check_engine("gazebo", "Gazebo Fortress", "--engine gazebo, SDF worlds")
+    gazebo = _check_engine("gazebo", GAZEBO.title, "--engine gazebo, SDF worlds")
     checks = [fast, gazebo, *_check_graphics(), *_check_extras(), *_check_ros()]
     table = Table("", "Part", "Needed for", Column(overflow="fold"), box=None, pad_edge=False)
     for check in checks:
@@ -82,12 +83,13 @@ def _check_engine(engine: str, name: str, needed_for: str) -> _Check:
         needed_for,
         works,
         output.strip().rpartition("\n")[2] if engine == "fast" or has_gazebo() else "not installed",
-        "./run panter doctor    # in the checkout: installs Fortress, and builds against it",
+        "./run panter doctor    # in the checkout: installs Gazebo, and builds against it",
     )
 
 
 def _check_graphics() -> Iterator[_Check]:
-    yield _check_program("ign", "drive --gui", "conda install -c conda-forge libignition-gazebo6")
+    install = f"conda install -c conda-forge {GAZEBO.conda_package}"
+    yield _check_program(GAZEBO.program, "drive --gui", install)
     yield _Check(
         "a display",
         "drive --gui",

@@ -2,6 +2,7 @@
 
 import importlib.util
 
+from panter_common import gazebo
 from panter_common.errors import InputError, unknown_choice
 from panter_description.vehicle import Vehicle
 from panter_worlds.world import World
@@ -9,7 +10,7 @@ from panter_worlds.world import World
 GAZEBO, FAST = ENGINES = ("gazebo", "fast")
 INSTALL_GAZEBO = (
     "Use ./run from the checkout, which installs it, or `conda install -c conda-forge "
-    "libignition-gazebo6` and install this package again."
+    f"{gazebo.GAZEBO.conda_package}` and install this package again."
 )
 
 
@@ -41,7 +42,7 @@ def choose_engine(name: str | None, need: str | None = None, *, prefer: str = FA
     if name is None:
         name = GAZEBO if (need or prefer == GAZEBO) and has_gazebo() else FAST
     if name == GAZEBO and not has_gazebo():
-        raise InputError(f"Gazebo Fortress is not installed. {INSTALL_GAZEBO}")
+        raise InputError(f"{gazebo.GAZEBO.title} is not installed. {INSTALL_GAZEBO}")
     if name == FAST and need:
         fix = "" if has_gazebo() else f" It is not installed. {INSTALL_GAZEBO}"
         raise InputError(f"The fast engine cannot {need}. Use the gazebo engine.{fix}")

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from panter.errors import SimulationError
 from panter.simulation.engines.choice import INSTALL_GAZEBO
+from panter_common.gazebo import GAZEBO
 from panter_common.networking import environment
 
 try:
     import panter_gazebo as engine
 except ImportError as error:
-    raise SimulationError(f"Gazebo Fortress cannot be loaded ({error}). {INSTALL_GAZEBO}") from None
+    raise SimulationError(f"{GAZEBO.title} cannot be loaded ({error}). {INSTALL_GAZEBO}") from None
 
 __all__ = ["engine", "private_network", "server_environment", "wait_for_discovery"]
 
@@ -26,17 +27,18 @@ def server_environment(
     """Returns the variables that put a server, and its window, in a partition of their own.
 
     They stay on loopback unless PANTER_NETWORK is 1. A server with a window then joins the user's
-    IGN_PARTITION. The others never do, because several of them may run at once.
+    partition. The others never do, because several of them may run at once.
     """
-    paths = [*map(str, resource_paths), os.environ.get("IGN_GAZEBO_RESOURCE_PATH", "")]
+    paths = [*map(str, resource_paths), os.environ.get(GAZEBO.resource_path_variable, "")]
     settings = dict(os.environ)
     environment.configure(settings)
-    user_partition = settings.get("IGN_PARTITION") if has_window and environment.is_open() else None
+    address, relay, partition = map(GAZEBO.variable, ("IP", "RELAY", "PARTITION"))
+    user_partition = settings.get(partition) if has_window and environment.is_open() else None
     return {
-        "IGN_IP": settings.get("IGN_IP", ""),
-        "IGN_RELAY": settings.get("IGN_RELAY", ""),
-        "IGN_PARTITION": user_partition or f"panter-{uuid.uuid4().hex}",
-        "IGN_GAZEBO_RESOURCE_PATH": os.pathsep.join(filter(None, paths)),
+        address: settings.get(address, ""),
+        relay: settings.get(relay, ""),
+        partition: user_partition or f"panter-{uuid.uuid4().hex}",
+        GAZEBO.resource_path_variable: os.pathsep.join(filter(None, paths)),
     }
 
 
@@ -45,7 +47,8 @@ def private_network(variables: Mapping[str, str] | None = None) -> Iterator[None
     """Sets the server's variables while it starts. Gazebo reads them only from the environment."""
     variables = variables or server_environment()
     # A server adds its resource paths to these two as well.
-    previous = {name: os.environ.get(name) for name in (*variables, "SDF_PATH", "IGN_FILE_PATH")}
+    changed = ("SDF_PATH", GAZEBO.variable("FILE_PATH"))
+    previous = {name: os.environ.get(name) for name in (*variables, *changed)}
     os.environ.update(variables)
     try:
         yield

@@ -37,6 +37,7 @@ def scene_sdf(
         solid_ground=vehicle.tyres.model == "contact",
         systems=("physics", "scene_broadcaster") if gui else ("physics",),
         pose=(x, y, yaw, z),
+        has_controls=False,
     )
     text = (
         _model_sdf(vehicle, surface, folder, visuals=True)

@@ -12,16 +12,19 @@ import panter_driver
 
 from panter_common.display import RENDERING_HELP, can_render
 from panter_common.errors import InputError
+from panter_common.gazebo import GAZEBO
+from panter_common.names import MODEL
 from panter_common.networking.loopback import preload_variables
+from panter_worlds.sdf.window import window_command
 from panter_worlds.sdf.world_sdf import gui_environment
 
 
 def check_window_can_open() -> None:
     if not can_render():
         raise InputError(f"Gazebo's window cannot open. {RENDERING_HELP}")
-    if shutil.which("ign") is None:
+    if shutil.which(GAZEBO.program) is None:
         raise InputError(
-            "Gazebo's window needs the `ign` program on PATH. Use ./run, which has it."
+            f"Gazebo's window needs `{GAZEBO.program}` on PATH. Use ./run, which has it."
         )
 
 
@@ -29,7 +32,7 @@ def open_window(server_variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
     # The wheel installs this folder beside its compiled modules.
     preload = preload_variables(Path(panter_driver.__file__).with_name("panter_libraries"))
     return subprocess.Popen(
-        ["ign", "gazebo", "-g", "--force-version", "6"],
+        window_command(MODEL),
         env={**os.environ, **gui_environment(), **server_variables, **preload},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

@@ -5,6 +5,7 @@ import pytest
 
 import panter
 from panter import InputError, Simulation
+from panter_common.gazebo import GAZEBO
 
 CONTACT = panter.load_vehicle(overrides={"tyres.model": "contact"})
 
@@ -24,7 +25,7 @@ panter.Simulation(engine="gazebo")
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.stdout == "fast\n"
-    assert "Gazebo Fortress is not installed" in run.stderr and "conda install" in run.stderr
+    assert f"{GAZEBO.title} is not installed" in run.stderr and "conda install" in run.stderr
 
 
 @pytest.mark.parametrize(

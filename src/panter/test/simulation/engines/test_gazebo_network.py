@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from panter.simulation.engines.gazebo import server_environment
+from panter_common.gazebo import GAZEBO
 
 WORLD = """<sdf version="1.8"><world name="own"><model name="floor"><static>true</static>
 <link name="l"><collision name="c"><geometry><plane><normal>0 0 1</normal></plane></geometry>
@@ -30,10 +31,11 @@ def test_every_socket_of_a_server_is_on_loopback(tmp_path):
 
 
 def test_only_an_opened_server_with_a_window_takes_the_users_settings(monkeypatch):
-    own = {"IGN_IP": "192.0.2.1", "IGN_RELAY": "192.0.2.2", "IGN_PARTITION": "lab"}
+    address, relay, partition = map(GAZEBO.variable, ("IP", "RELAY", "PARTITION"))
+    own = {address: "192.0.2.1", relay: "192.0.2.2", partition: "lab"}
     for name, value in {**own, "PANTER_NETWORK": "0"}.items():
         monkeypatch.setenv(name, value)
     assert not own.items() & server_environment(has_window=True).items()
     monkeypatch.setenv("PANTER_NETWORK", "1")
     assert own.items() <= server_environment(has_window=True).items()
-    assert server_environment()["IGN_PARTITION"] != "lab"
+    assert server_environment()[partition] != "lab"

@@ -80,6 +80,28 @@ def test_a_reset_with_poses_starts_there_from_then_on_and_leaves_a_copy_alone():
     assert batch.reset().position[0, :2] == pytest.approx([0, 0], abs=0.05)
 
 
+def test_a_state_that_was_read_stays_as_it_was_and_outlives_its_batch():
+    batch = Batch([STOCK] * 3, threads=2)
+    kept = []
+    for change in (
+        lambda: batch.run(Velocity(2), 1),
+        lambda: batch.reset([True, False, False]),
+        lambda: batch.run(Velocity(2), 0.01),
+        batch.reset,
+    ):
+        state = change()
+        kept.append((state, state.as_dict()))
+    batch = None
+    Batch([STOCK] * 3).run(Velocity(-1), 1)
+    assert [state.time.tolist() for state, _ in kept] == [
+        [1, 1, 1],
+        [0, 1, 1],
+        [0.01, 1.01, 1.01],
+        [0, 0, 0],
+    ]
+    assert all(state.as_dict() == values for state, values in kept)
+
+
 def test_a_forked_process_can_run_a_batch_whose_threads_have_just_been_busy():
     batch, context = Batch([STOCK] * 8, threads=4), multiprocessing.get_context("fork")
     ours, theirs = context.Pipe()

@@ -1,4 +1,4 @@
-"""Panter, a 4x4 electric rescue vehicle, in Gazebo Fortress or a fast engine. See doc/python.md."""
+"""Panter, a 4x4 electric rescue vehicle, in Gazebo or a fast engine. See doc/python.md."""
 
 import lazy_loader
 

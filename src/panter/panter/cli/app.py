@@ -10,7 +10,7 @@ from panter.cli.catalogue import COMMANDS, EXPERIMENTS, QUESTIONS, LazyGroup
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="panter-simulator", message="panter %(version)s")
 def app() -> None:
-    """Panter, a 4x4 electric rescue vehicle, simulated in Gazebo Fortress."""
+    """Panter, a 4x4 electric rescue vehicle, simulated in Gazebo or on a fast engine."""
 
 
 def _experiment(module: ModuleType) -> click.Command:

@@ -136,6 +136,8 @@ def _grades_on_surface(conditions: Conditions, direction: int) -> list[DrivenGra
         results = _search_every_heading(conditions, direction)
         return [(result.grade, result.ending.name) for result in results]
 
+    # A simulation warns of the model's limits when it starts. A stored result needs those too.
+    conditions.simulation().close()
     rows = cached_result(conditions, direction, search)
     return [DrivenGrade(grade, Ending[ending]) for grade, ending in rows]
 

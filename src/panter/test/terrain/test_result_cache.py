@@ -11,6 +11,7 @@ from panter.manoeuvres.conditions import Conditions
 from panter.terrain import result_cache
 from panter.terrain.driven_limits import drive_slopes
 from panter.terrain.result_cache import cached_result
+from panter_common.errors import PanterWarning
 from panter_description.vehicle_file.reader import load_vehicle
 
 STOCK = Conditions(load_vehicle())
@@ -31,6 +32,13 @@ def test_another_process_gets_the_same_grades_with_no_trial():
     """
     driven = drive_slopes(STOCK)
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == f"{driven}\n"
+
+
+def test_a_stored_result_comes_with_the_models_warnings():
+    heavy_rotors = Conditions(load_vehicle(overrides={"motors.rotor_inertia": 0.1}))
+    for _ in range(2):
+        with pytest.warns(PanterWarning, match="overstates the vehicle's inertia"):
+            drive_slopes(heavy_rotors)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from bringup_pkg.preparation.settings import SpawnSettings
 from bringup_pkg.preparation.view_files import persistent_view, user_view
 from panter_common.display import can_render, has_display
 from panter_common.errors import InputError, PanterWarning
+from panter_common.gazebo import GAZEBO
 from panter_worlds.ground.terrain import Terrain
 from panter_worlds.running import network_environment, running_record
 from panter_worlds.world import load_world
@@ -27,11 +28,13 @@ WORLD = {"world": "flat", "surface": "gravel", "seed": "0", "step": "0.005"}
 VEHICLE = dict.fromkeys(("vehicle", "namespace", "x", "y", "z", "yaw"), "")
 VEHICLE |= {"mode": "velocity", "command_timeout": "0.5", "odom_tf": "true"}
 
+PARTITION = GAZEBO.variable("PARTITION")
+
 
 @pytest.fixture
 def session(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.delenv("IGN_PARTITION", raising=False)
+    monkeypatch.delenv(PARTITION, raising=False)
     monkeypatch.setenv("ROS_DOMAIN_ID", "7")
     session = Session.start(WORLD, renders=True)
     yield session
@@ -69,13 +72,13 @@ def test_a_spawn_joins_the_running_world_and_no_other(session, monkeypatch):
 
 
 def test_gazebo_has_a_partition_for_each_ros_domain_unless_the_user_names_one(monkeypatch):
-    monkeypatch.delenv("IGN_PARTITION", raising=False)
+    monkeypatch.delenv(PARTITION, raising=False)
     monkeypatch.setenv("ROS_DOMAIN_ID", "0")
-    assert "IGN_PARTITION" not in network_environment()
+    assert PARTITION not in network_environment()
     monkeypatch.setenv("ROS_DOMAIN_ID", "10")
-    assert network_environment()["IGN_PARTITION"].endswith(":10")
-    monkeypatch.setenv("IGN_PARTITION", "mine")
-    assert network_environment()["IGN_PARTITION"] == "mine"
+    assert network_environment()[PARTITION].endswith(":10")
+    monkeypatch.setenv(PARTITION, "mine")
+    assert network_environment()[PARTITION] == "mine"
 
 
 def test_with_no_display_nothing_opens_or_renders(monkeypatch):

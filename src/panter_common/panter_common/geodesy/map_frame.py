@@ -61,5 +61,8 @@ def to_degrees(crs: object) -> "pyproj.Transformer":
     """Returns a transformer from a map's x and y to WGS 84 longitude and latitude."""
     import pyproj
 
+    # conda's PROJ downloads datum grids by default. That would tell a server where the site is, and
+    # would fail with no network.
+    pyproj.network.set_network_enabled(False)
     # EPSG:4326 is WGS 84. `always_xy` puts the longitude before the latitude.
     return pyproj.Transformer.from_crs(crs, 4326, always_xy=True)

@@ -5,7 +5,6 @@ concurrent.futures can do neither.
 """
 
 import ctypes
-import gc
 import multiprocessing
 import os
 import signal
@@ -102,8 +101,6 @@ def _initialize_worker(scratch: str, parent: int) -> None:
         os._exit(1)
     signal.signal(signal.SIGTERM, _exit_on_signal)
     tempfile.tempdir = scratch
-    # A trial makes many small objects. By default, Python looks for garbage after every 700.
-    gc.set_threshold(20_000)
 
 
 def _exit_on_signal(number: int, _: object) -> None:

@@ -63,6 +63,6 @@ def to_degrees(crs: object) -> "pyproj.Transformer":
 
     # conda's PROJ downloads datum grids by default. That would tell a server where the site is, and
     # would fail with no network.
-    pyproj.network.set_network_enabled(False)
+    pyproj.network.set_network_enabled(False)  # type: ignore[attr-defined]
     # EPSG:4326 is WGS 84. `always_xy` puts the longitude before the latitude.
     return pyproj.Transformer.from_crs(crs, 4326, always_xy=True)

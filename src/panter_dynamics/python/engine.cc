@@ -94,7 +94,12 @@ void BindOneVehicle(py::module_& module) {
 
 /// Returns an array that shares the batch's present records, and keeps them alive.
 py::array ReadBatch(Batch& batch) {
-  auto* records = new Batch::Records(batch.Read());
+  Batch::Records* records;
+  {
+    // This may wait for another thread's drive, and Python's other threads must go on meanwhile.
+    const py::gil_scoped_release unlocked;
+    records = new Batch::Records(batch.Read());
+  }
   const py::capsule owner(records, [](void* each) { delete static_cast<Batch::Records*>(each); });
   return py::array(DtypeOf<StateRecord>(), {batch.Size()}, records->get(), owner);
 }

@@ -190,15 +190,14 @@ def _is_sequence(argument: Any) -> bool:
 
 
 def _number_or_rows(name: str, argument: Any) -> Any:
-    is_number = type(argument) is float or not _is_sequence(argument)
-    return _finite(name, argument) if is_number else _rows(name, argument)
+    return _rows(name, argument) if _is_sequence(argument) else _finite(name, argument)
 
 
 def _number_or_sequence(
     name: str, argument: Any, count: int, order: str, in_rows: bool = False
 ) -> Any:
     """Returns a float, a tuple of `count` floats, or an array with one row for each vehicle."""
-    if type(argument) is float or not _is_sequence(argument):
+    if not _is_sequence(argument):
         return _finite(name, argument)
     items = argument if isinstance(argument, np.ndarray) else list(argument)
     if in_rows or (len(items) and _is_sequence(items[0])):

@@ -1,6 +1,5 @@
 """Detects when a vehicle that follows a route makes no progress."""
 
-import bisect
 import enum
 import math
 
@@ -29,9 +28,6 @@ class ProgressChecker:
         slowest = min(follower.speed, CORNER_SPEED, float(follower.plan.speeds.min()))
         # A vehicle that turns round to rejoin the route may drive two circles with no progress.
         self._lost_timeout = STUCK_TIMEOUT + 2 * math.tau * follower.turning_radius / slowest
-        # These are the stations at which the direction changes, and the direction of each section.
-        self._cusps = follower.route.stations[follower.route.cusps].tolist()
-        self._directions = follower.route.directions[[*follower.route.cusps, -1]].tolist()
         self._last_move_time = 0.0
         self._last_move_position: complex | None = None
         self._last_progress_time = 0.0
@@ -50,7 +46,7 @@ class ProgressChecker:
 
         `net_progress` is the follower's progress at that time, minus its error (m).
         """
-        direction = self._directions[bisect.bisect_left(self._cusps, net_progress)]
+        direction = self._follower.route.directions_at(net_progress)
         if self._last_move_position is None or (
             direction * speed > 0 and abs(position - self._last_move_position) > _MIN_MOVEMENT
         ):

@@ -137,7 +137,7 @@ class Route:
 
     def directions_at(self, stations: ArrayLike) -> NDArray[np.int8]:
         """Returns the direction in which the vehicle comes to each station."""
-        return self.directions[np.searchsorted(self.stations[:-1], stations)]
+        return self.directions[self.stations[:-1].searchsorted(stations)]
 
     def limits_at(self, stations: Array) -> Array:
         """Returns the speed limits (m/s). Between two points, the lower of their limits holds."""

@@ -1,7 +1,7 @@
 """Time to ready, real-time factor and CPU of each headless launch, driving a circle at 3 m/s.
 
 Nav2 drives to a goal, with its lidar if there is a display.
-Run it with ROS 2 Humble and this workspace sourced:
+Run it with ROS 2 and this workspace sourced:
 
     python3 benchmarks/ros_launch.py [--repeats 5] [--launches velocity torque] [--json]
 """
@@ -24,6 +24,9 @@ from geometry_msgs.msg import Point, Pose, PoseStamped, Twist, Vector3
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from std_msgs.msg import Float64MultiArray, Header
+
+from panter_common.gazebo import GAZEBO
+from panter_common.networking import environment
 
 LAUNCHES = {
     "velocity": ["velocity.launch.py"],
@@ -121,9 +124,10 @@ def main() -> None:
     parser.add_argument("--launches", nargs="+", choices=LAUNCHES, default=list(LAUNCHES)[:3])
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     options = parser.parse_args()
-    os.environ.update(ROS_LOCALHOST_ONLY="1", ROS_DOMAIN_ID=str(1 + os.getpid() % 100))
-    os.environ.pop("IGN_PARTITION", None)
+    os.environ.update(ROS_DOMAIN_ID=str(1 + os.getpid() % 100))
+    os.environ.pop(GAZEBO.variable("PARTITION"), None)
     os.environ.pop("PANTER_NETWORK", None)
+    environment.configure()
     rclpy.init()
     medians = {}
     with tempfile.TemporaryDirectory() as folder:

@@ -1,5 +1,7 @@
-# ROS 2 Humble, Gazebo Fortress, Nav2 and this workspace, built. doc/install.md has the commands.
-FROM ros:humble-ros-base-jammy
+# ROS 2, Gazebo, Nav2 and this workspace, built. doc/install.md has the commands.
+# The distribution is humble or jazzy. The base image sets the same name as a variable.
+ARG ROS_DISTRO=humble
+FROM ros:${ROS_DISTRO}-ros-base
 
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 WORKDIR /panter
@@ -21,18 +23,20 @@ ARG DEBIAN_FRONTEND=noninteractive
 RUN apt-get update \
     && apt-get upgrade --yes \
     && apt-get install --yes --no-install-recommends libgl1-mesa-dri libglx-mesa0 xauth \
-        python3-pip ros-humble-navigation2 ros-humble-robot-localization \
-    && rosdep update --rosdistro humble \
+        python3-pip "ros-${ROS_DISTRO}-navigation2" "ros-${ROS_DISTRO}-robot-localization" \
+    && rosdep update --rosdistro "${ROS_DISTRO}" \
     && rosdep install --yes --from-paths src --ignore-src \
     && rm -rf /var/lib/apt/lists/*
 
 # can.launch.py needs these, which apt does not have at these versions.
+# Ubuntu 24.04 lets pip add to the system's Python only with this variable.
+ARG PIP_BREAK_SYSTEM_PACKAGES=1
 RUN pip install --no-cache-dir 'python-can[serial]==4.6.1' canopen==2.4.1 cantools==45.1.0
 
 COPY colcon.meta ./
 COPY src src
 # hadolint ignore=SC1091
-RUN . /opt/ros/humble/setup.bash && colcon build
+RUN . "/opt/ros/${ROS_DISTRO}/setup.bash" && colcon build
 
 COPY docker/entrypoint.sh /entrypoint.sh
 ENTRYPOINT ["/entrypoint.sh"]

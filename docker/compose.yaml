@@ -1,8 +1,10 @@
 x-panter: &panter
-  image: panter
+  image: panter:${ROS_DISTRO:-humble}
   build:
     context: ..
     dockerfile: docker/Dockerfile
+    args:
+      ROS_DISTRO: ${ROS_DISTRO:-humble}
   # `ros2 launch` ends its processes in good order only on SIGINT.
   stop_signal: SIGINT
   init: true

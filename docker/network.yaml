@@ -14,3 +14,4 @@ services:
       # These have no value here, so the host's values are passed on.
       ROS_DOMAIN_ID:
       IGN_PARTITION:
+      GZ_PARTITION:

@@ -3,7 +3,7 @@
 <package format="3">
   <name>bringup_pkg</name>
   <version>1.2.0</version>
-  <description>Launch files that run Panter in Gazebo Fortress.</description>
+  <description>Launch files that run Panter in Gazebo.</description>
   <maintainer email="maintainers@example.org">Panter simulator maintainers</maintainer>
   <license>Apache-2.0</license>
 
@@ -11,9 +11,10 @@
   <exec_depend>control_pkg</exec_depend>
   <exec_depend>controller_manager</exec_depend>
   <exec_depend>description_pkg</exec_depend>
-  <exec_depend>effort_controllers</exec_depend>
+  <exec_depend>forward_command_controller</exec_depend>
   <exec_depend>gz_ros2_control</exec_depend>
-  <exec_depend>ignition-tools</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == jazzy">gz_tools_vendor</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == humble">ignition-tools</exec_depend>
   <exec_depend>joint_state_broadcaster</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
@@ -22,7 +23,6 @@
   <exec_depend>panter_network</exec_depend>
   <exec_depend>panter_planning</exec_depend>
   <exec_depend>panter_worlds</exec_depend>
-  <exec_depend>position_controllers</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>

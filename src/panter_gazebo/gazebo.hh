@@ -30,6 +30,7 @@
 #include <gz/sim/components/Name.hh>
 #include <gz/sim/components/ParentEntity.hh>
 #include <gz/sim/components/Physics.hh>
+#include <gz/sim/components/PhysicsCmd.hh>
 #include <gz/sim/components/Pose.hh>
 #include <gz/sim/rendering/Events.hh>
 #include <gz/transport/Node.hh>
@@ -69,9 +70,33 @@ struct ISystemReset {
   virtual ~ISystemReset() = default;
   virtual void Reset(const gazebo::UpdateInfo&, Ecm&) = 0;
 };
+
+/// Fortress's reset keeps the entities, so there is nothing to save.
+struct SavedEntities {
+  void Save(const Ecm&) {}
+  void Restore(Ecm&) const {}
+};
 #else
+/// A reset replaces every component, so a system must then drop its pointers to them. Harmonic
+/// destroys each system that lacks this interface, and loads it again.
 using gazebo::ISystemReset;
+
+/// A copy of the world's entities and their components.
+class SavedEntities {
+ public:
+  void Save(const Ecm& ecm) { copy_.CopyFrom(ecm); }
+
+  void Restore(Ecm& ecm) const {
+    if (copy_.EntityCount() > 0) ecm.ResetTo(copy_);
+  }
+
+ private:
+  Ecm copy_;
+};
 #endif
+
+/// UndoReset emits this event when a user has asked Gazebo for a reset.
+using ResetRequested = common::EventT<void(), struct ResetRequestedTag>;
 
 constexpr char kPhysicsLibrary[] = PANTER_LIBRARY_PREFIX "-physics-system";
 constexpr char kPhysicsSystem[] = "gz::sim::systems::Physics";

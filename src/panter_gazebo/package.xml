@@ -9,10 +9,13 @@
   <buildtool_depend>cmake</buildtool_depend>
   <build_depend>eigen</build_depend>
   <build_depend>panter_dynamics</build_depend>
-  <depend>ignition-gazebo6</depend>
-  <depend>ignition-math6-eigen3</depend>
-  <depend>ignition-plugin</depend>
-  <exec_depend>ignition-gazebo6-plugins</exec_depend>
+  <depend condition="$ROS_DISTRO == humble">ignition-gazebo6</depend>
+  <depend condition="$ROS_DISTRO == humble">ignition-math6-eigen3</depend>
+  <depend condition="$ROS_DISTRO == humble">ignition-plugin</depend>
+  <exec_depend condition="$ROS_DISTRO == humble">ignition-gazebo6-plugins</exec_depend>
+  <depend condition="$ROS_DISTRO == jazzy">gz_math_vendor</depend>
+  <depend condition="$ROS_DISTRO == jazzy">gz_plugin_vendor</depend>
+  <depend condition="$ROS_DISTRO == jazzy">gz_sim_vendor</depend>
 
   <export>
     <build_type>cmake</build_type>

@@ -1,8 +1,26 @@
 # Finds Gazebo. It sets `release` to fortress or harmonic, and `gazebo_libraries` to its targets.
-# `release` stays empty if Gazebo is missing. PANTER_GAZEBO chooses, if both are installed.
-set(wanted "$ENV{PANTER_GAZEBO}")
-if(NOT wanted MATCHES "^(fortress|harmonic)?$")
-  message(FATAL_ERROR "PANTER_GAZEBO is \"${wanted}\". Set it to fortress or harmonic.")
+#
+# Under pip, PANTER_GAZEBO chooses if both are installed, and `release` stays empty if neither is.
+# Under colcon, the release must be the one that ROS's own Gazebo packages were built for.
+if(SKBUILD)
+  set(wanted "$ENV{PANTER_GAZEBO}")
+  set(if_missing "PANTER_GAZEBO is ${wanted}, but that release of Gazebo was not found.")
+  if(NOT wanted MATCHES "^(fortress|harmonic)?$")
+    message(FATAL_ERROR "PANTER_GAZEBO is \"${wanted}\". Set it to fortress or harmonic.")
+  endif()
+else()
+  if("$ENV{ROS_DISTRO}" STREQUAL humble)
+    set(wanted fortress)
+  elseif("$ENV{ROS_DISTRO}" STREQUAL jazzy)
+    set(wanted harmonic)
+    # Jazzy has Harmonic in these packages.
+    find_package(gz_sim_vendor QUIET)
+    find_package(gz_math_vendor QUIET)
+    find_package(gz_plugin_vendor QUIET)
+  else()
+    message(FATAL_ERROR "ROS_DISTRO is \"$ENV{ROS_DISTRO}\". Source ROS 2 Humble or Jazzy first.")
+  endif()
+  set(if_missing "Gazebo ${wanted} was not found. Run: rosdep install --from-paths src --ignore-src")
 endif()
 set(release "")
 
@@ -12,6 +30,8 @@ if(NOT wanted STREQUAL harmonic)
     find_package(ignition-math6 QUIET REQUIRED COMPONENTS eigen3)
     set(release fortress)
     set(gazebo_libraries ignition-gazebo6::core ignition-math6::eigen3)
+    set(plugin_package ignition-plugin1)
+    set(plugin_path_variable IGN_GAZEBO_SYSTEM_PLUGIN_PATH)
   endif()
 endif()
 
@@ -21,11 +41,13 @@ if(NOT release AND NOT wanted STREQUAL fortress)
     find_package(gz-math7 QUIET REQUIRED COMPONENTS eigen3)
     set(release harmonic)
     set(gazebo_libraries gz-sim8::core gz-math7::eigen3)
+    set(plugin_package gz-plugin2)
+    set(plugin_path_variable GZ_SIM_SYSTEM_PLUGIN_PATH)
   endif()
 endif()
 
 if(wanted AND NOT release)
-  message(FATAL_ERROR "PANTER_GAZEBO is ${wanted}, but that release of Gazebo was not found.")
+  message(FATAL_ERROR "${if_missing}")
 endif()
 
 # panter_common/gazebo.py imports this module, to learn which release was built against.

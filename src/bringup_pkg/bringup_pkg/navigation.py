@@ -21,6 +21,7 @@ from bringup_pkg.processes import (
 )
 from bringup_pkg.world import CONFIG
 from launch import Action, LaunchContext
+from panter_common.distribution import sourced_distribution
 from panter_common.errors import InputError
 from panter_common.names import WORLD_FRAME
 
@@ -32,12 +33,12 @@ _NAV2 = {
     "nav2_lifecycle_manager": "lifecycle_manager",
 }
 _REQUIRED_PACKAGES = {
-    "ros-humble-navigation2": (
+    "navigation2": (
         *_NAV2,
         "nav2_smac_planner",
         "nav2_regulated_pure_pursuit_controller",
     ),
-    "ros-humble-robot-localization": ("robot_localization",),
+    "robot_localization": ("robot_localization",),
 }
 
 
@@ -49,7 +50,7 @@ def check_installed() -> None:
     ]:
         raise InputError(
             "navigation.launch.py needs Nav2 and robot_localization. Run: "
-            f"sudo apt install {' '.join(missing)}"
+            + sourced_distribution().install_command(*missing)
         )
 
 
@@ -74,9 +75,11 @@ def navigation_actions(
         )
         return [stop(stack)]
 
-    def add(package: str, program: str, file: object, **options: Any) -> None:
+    def add(package: str, program: str, *parameters: object, **options: Any) -> None:
         stack.append(
-            node(package, program, spawn.namespace, parameters=[file], on_exit=on_exit, **options)
+            node(
+                package, program, spawn.namespace, parameters=parameters, on_exit=on_exit, **options
+            )
         )
 
     for name, output in (("odom_filter", "odometry/local"), ("map_filter", "odometry/filtered")):
@@ -97,7 +100,7 @@ def navigation_actions(
         remappings=sensors,
     )
     for package, program in _NAV2.items():
-        add(package, program, files.nav2)
+        add(package, program, *files.nav2)
     size = number(arguments, "map_size", minimum=10.0)
     add(
         "control_pkg",

@@ -24,6 +24,7 @@ from bringup_pkg.processes import (
 )
 from launch import Action, LaunchContext
 from panter_common.display import can_render, has_display
+from panter_common.distribution import sourced_distribution
 from panter_common.errors import InputError, warn
 
 # The launch waits this long (s) for a window to appear.
@@ -39,7 +40,8 @@ def register_viewer(process: ExecuteProcess, title: str) -> None:
 def rviz(namespace: str, view: Callable[[], Path]) -> Node:
     """Returns the RViz node. `view` gives its configuration file, if RViz is able to open."""
     if not is_installed("rviz2"):
-        raise InputError("RViz is not installed. For it: sudo apt install ros-humble-rviz2")
+        install = sourced_distribution().install_command("rviz2")
+        raise InputError(f"RViz is not installed. For it: {install}")
     if not can_render():
         raise InputError("RViz cannot open: there is no display with OpenGL.")
     again = "ros2 launch bringup_pkg rviz.launch.py" + f" namespace:={namespace}" * bool(namespace)

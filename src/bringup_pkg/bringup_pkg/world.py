@@ -28,10 +28,13 @@ from bringup_pkg.windows import register_viewer
 from launch import Action
 from panter_common import launch_screen
 from panter_common.display import RENDERING_HELP
+from panter_common.distribution import sourced_distribution
 from panter_common.errors import InputError, warn
 from panter_common.gazebo import GAZEBO
+from panter_common.names import MODEL
 from panter_common.topics import WORLD_DESCRIPTION
 from panter_worlds.running import network_environment
+from panter_worlds.sdf.window import window_command
 from panter_worlds.sdf.world_sdf import gui_environment, resource_paths
 
 CONFIG = get_package_share_path("bringup_pkg") / "config"
@@ -67,12 +70,12 @@ def world_actions(
     `first` is the vehicle that starts with it, if any. The window's camera looks at that vehicle,
     and the ground's collision shapes take their friction from that vehicle's file.
     """
+    install_command = sourced_distribution().install_command
     if shutil.which(GAZEBO.program) is None:
-        raise InputError("Gazebo Fortress is missing. Run: sudo apt install ros-humble-ros-gz-sim")
+        raise InputError(f"{GAZEBO.title} is missing. Run: {install_command('ros_gz_sim')}")
     for package in ("gz_ros2_control", "ackermann_msgs", "simulation_interfaces"):
         if not is_installed(package):
-            name = package.replace("_", "-")
-            raise InputError(f"{package} is missing. Run: sudo apt install ros-humble-{name}")
+            raise InputError(f"{package} is missing. Run: {install_command(package)}")
     world_file = write_world(session, first, number(arguments, "real_time_factor", minimum=0.0))
     libraries = [Path(get_package_prefix("gz_ros2_control"), "lib")]
     environment = {
@@ -81,10 +84,10 @@ def world_actions(
         **_prepended(GAZEBO.resource_path_variable, resource_paths(session.world_settings.world)),
     }
 
-    def gazebo(name: str, on_exit: OnExit, *options: str, **variables: str) -> ExecuteProcess:
+    def gazebo(name: str, on_exit: OnExit, command: list[str], **variables: str) -> ExecuteProcess:
         # ros_gz_sim's own launch file uses a shell, which leaves Gazebo running after Ctrl-C.
         process = ExecuteProcess(
-            cmd=[*GAZEBO.command, *options],
+            cmd=command,
             name=name,
             additional_env={**environment, **variables},
             prefix=STOP_WITH_LAUNCH,
@@ -103,9 +106,7 @@ def world_actions(
         gazebo(
             "gazebo_server",
             required("gazebo_server"),
-            "-s",
-            *([] if paused else ["-r"]),
-            str(world_file),
+            [*GAZEBO.command, "-s", *([] if paused else ["-r"]), str(world_file)],
         ),
         bridge("clock_bridge", CONFIG / "clock_bridge.yaml"),
         required_node(
@@ -118,7 +119,8 @@ def world_actions(
         if session.renders:
             name = "gazebo_window"
             on_exit = optional(name, "Press Ctrl-C to end it.", *end_launch(name))
-            actions.append(window := gazebo(name, on_exit, "-g", **gui_environment()))
+            command = window_command(first.model if first else MODEL)
+            actions.append(window := gazebo(name, on_exit, command, **gui_environment()))
             register_viewer(window, "^Gazebo$")
         else:
             warn(f"The Gazebo window cannot open. {RENDERING_HELP}")

@@ -1,8 +1,8 @@
 <!-- A goal that has no path is refused at once. The path is planned again only when it is blocked,
      so that it does not change in the middle of a turn. The recoveries are waiting and backing up.
      A car cannot spin in place, and clearing the costmap would lose the obstacles that are too near
-     for the lidar. The launch fills in $$names. -->
-<root main_tree_to_execute="MainTree">
+     for the lidar. Humble ignores BTCPP_format. The launch fills in $$names. -->
+<root BTCPP_format="4" main_tree_to_execute="MainTree">
   <BehaviorTree ID="MainTree">
     <Sequence>
       $plan

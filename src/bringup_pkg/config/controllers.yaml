@@ -7,14 +7,16 @@
     joint_state_broadcaster:
       type: joint_state_broadcaster/JointStateBroadcaster
     effort_controller:
-      type: effort_controllers/JointGroupEffortController
+      type: forward_command_controller/ForwardCommandController
     steering_controller:
-      type: position_controllers/JointGroupPositionController
+      type: forward_command_controller/ForwardCommandController
 
 /**/effort_controller:
   ros__parameters:
     joints: $wheel_joints
+    interface_name: effort
 
 /**/steering_controller:
   ros__parameters:
     joints: $steering_joints
+    interface_name: position

@@ -1,4 +1,5 @@
 # The parameters of Nav2 for a car that can reverse. The launch fills in $$names.
+# The file of each ROS distribution, such as nav2_humble.yaml, adds to them.
 /**/lifecycle_manager:
   ros__parameters:
     autostart: true
@@ -18,19 +19,6 @@
     wait_for_service_timeout: 10000
     default_nav_to_pose_bt_xml: $to_pose_tree
     default_nav_through_poses_bt_xml: $through_poses_tree
-    plugin_lib_names:
-      - nav2_back_up_action_bt_node
-      - nav2_compute_path_through_poses_action_bt_node
-      - nav2_compute_path_to_pose_action_bt_node
-      - nav2_follow_path_action_bt_node
-      - nav2_globally_updated_goal_condition_bt_node
-      - nav2_is_path_valid_condition_bt_node
-      - nav2_pipeline_sequence_bt_node
-      - nav2_rate_controller_bt_node
-      - nav2_recovery_node_bt_node
-      - nav2_remove_passed_goals_action_bt_node
-      - nav2_round_robin_node_bt_node
-      - nav2_wait_action_bt_node
 
 /**/planner_server:
   ros__parameters:
@@ -38,7 +26,6 @@
     expected_planner_frequency: 0.0
     planner_plugins: [GridBased]
     GridBased:
-      plugin: nav2_smac_planner/SmacPlannerHybrid
       motion_model_for_search: REEDS_SHEPP
       minimum_turning_radius: $planned_radius
       allow_unknown: false
@@ -92,8 +79,6 @@
     robot_base_frame: $planar_frame
     transform_tolerance: 0.5
     behavior_plugins: [backup, wait]
-    backup: {plugin: nav2_behaviors/BackUp}
-    wait: {plugin: nav2_behaviors/Wait}
 
 /**/global_costmap:
   ros__parameters: &costmap

@@ -16,6 +16,7 @@ from launch_ros.parameter_descriptions import ParameterValue
 from launch import Action, LaunchContext, LaunchDescription
 from panter_common import launch_screen
 from panter_common.display import can_render
+from panter_common.distribution import sourced_distribution
 from panter_common.networking import launch_actions
 from panter_common.networking.loopback import preload_variables
 from panter_description.export.urdf import RVIZ, robot_urdf
@@ -25,8 +26,8 @@ from panter_description.vehicle_file.reader import load_vehicle
 def _can_open(package: str) -> bool:
     """Returns whether this package's window can open, and warns if it cannot."""
     if package not in get_packages_with_prefixes():
-        name = package.replace("_", "-")
-        get_logger("panter").warning(f"{package} is missing: sudo apt install ros-humble-{name}")
+        install = sourced_distribution().install_command(package)
+        get_logger("panter").warning(f"{package} is missing: {install}")
         return False
     if not can_render():
         get_logger("panter").warning(f"{package} cannot open: there is no display with OpenGL.")

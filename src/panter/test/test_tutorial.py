@@ -1,4 +1,4 @@
-"""The tutorial's commands run as they are printed. That of ROS needs Humble, and is left out."""
+"""The tutorial's commands run as they are printed. That of ROS needs ROS 2, and is left out."""
 
 import json
 import os

@@ -23,6 +23,8 @@ class Release:
     message_package: str
     gui_plugin_folder: str
     gui_settings_tag: str
+    repeats_missed_readings: bool
+    """Whether a spawned sensor runs at every step, until it has made up for the time before."""
     has_scene_3d: bool
     """Whether one plugin, GzScene3D, draws the window's 3D view and follows a model."""
 
@@ -56,6 +58,7 @@ RELEASES = {
         message_package="ignition.msgs",
         gui_plugin_folder="lib/ign-gazebo-6/plugins/gui",
         gui_settings_tag="ignition-gui",
+        repeats_missed_readings=True,
         has_scene_3d=True,
     ),
     "harmonic": Release(
@@ -71,6 +74,7 @@ RELEASES = {
         message_package="gz.msgs",
         gui_plugin_folder="lib/gz-sim-8/plugins/gui",
         gui_settings_tag="gz-gui",
+        repeats_missed_readings=False,
         has_scene_3d=False,
     ),
 }

@@ -7,7 +7,7 @@
 namespace panter {
 
 /// Returns a component's data, and creates the component if the entity has none. The pointer is
-/// valid for as long as the entity exists.
+/// valid for as long as the entity exists, or until Harmonic resets the world.
 template <typename Component>
 typename Component::Type* Ensure(Ecm& ecm, Entity entity) {
   if (entity == gazebo::kNullEntity) throw std::invalid_argument("the model lacks a link or joint");
@@ -44,16 +44,28 @@ class LinkHandle {
 class Probe {
  public:
   Probe(Ecm& ecm, Entity link) {
-    // The physics system does not update a link's own components while it moves less than a
-    // micrometre in a step, so a parked vehicle would creep. It does update a child of the link.
-    const Entity probe = ecm.CreateEntity();
-    ecm.SetParentEntity(probe, link);
-    ecm.CreateComponent(probe, components::ParentEntity(link));
-    ecm.CreateComponent(probe, components::Pose());
-    ecm.CreateComponent(probe, components::WorldPose(gazebo::worldPose(link, ecm)));
+    const Entity probe = Attach(ecm, link);
     pose_ = Ensure<components::WorldPose>(ecm, probe);
     velocity_ = Ensure<components::WorldLinearVelocity>(ecm, probe);
     own_angular_velocity_ = Ensure<components::AngularVelocity>(ecm, probe);
+  }
+
+  /// Returns the link's probe, and creates it if the link has none. It measures from the next step.
+  static Entity Attach(Ecm& ecm, Entity link) {
+    // The physics system does not update a link's own components while it moves less than a
+    // micrometre in a step, so a parked vehicle would creep. It does update a child of the link.
+    const components::Name name("panter::probe");
+    Entity probe = ecm.EntityByComponents(components::ParentEntity(link), name);
+    if (probe != gazebo::kNullEntity) return probe;
+    probe = ecm.CreateEntity();
+    ecm.SetParentEntity(probe, link);
+    ecm.CreateComponent(probe, components::ParentEntity(link));
+    ecm.CreateComponent(probe, name);
+    ecm.CreateComponent(probe, components::Pose());
+    ecm.CreateComponent(probe, components::WorldPose(gazebo::worldPose(link, ecm)));
+    ecm.CreateComponent(probe, components::WorldLinearVelocity());
+    ecm.CreateComponent(probe, components::AngularVelocity());
+    return probe;
   }
 
   Motion Read() const {

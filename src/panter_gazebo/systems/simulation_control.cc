@@ -1,5 +1,5 @@
 // The Gazebo system behind the simulation_interfaces services: it reads, places, removes and resets
-// models, and pauses and steps the world. It also carries out Gazebo's own reset.
+// models, and pauses and steps the world. It also resets in place of Gazebo: see undo_reset.cc.
 //
 // A request and its reply are each one line of text, and begin with the same number N.
 //
@@ -26,11 +26,13 @@ namespace panter {
 
 class SimulationControl : public gazebo::System,
                           public gazebo::ISystemConfigure,
-                          public gazebo::ISystemPreUpdate {
+                          public gazebo::ISystemPreUpdate,
+                          public ISystemReset {
  public:
   void Configure(const Entity& world, const std::shared_ptr<const sdf::Element>&, Ecm& ecm,
-                 gazebo::EventManager&) override {
+                 gazebo::EventManager& events) override {
     world_ = world;
+    on_reset_ = events.Connect<ResetRequested>([this] { is_reset_requested_ = true; });
     control_service_ = transport::TopicUtils::AsValidTopic(
         "/world/" + ecm.Component<components::Name>(world)->Data() + "/control");
     replies_ = node_.Advertise<msgs::StringMsg>("/panter/control/replies");
@@ -47,8 +49,8 @@ class SimulationControl : public gazebo::System,
       ecm.RemoveComponent<components::LinearVelocityCmd>(model);
       ecm.RemoveComponent<components::AngularVelocityCmd>(model);
     }
-    if (UndoRewind(info)) {
-      Reset(true, true, ecm);
+    if (std::exchange(is_reset_requested_, false)) {
+      ResetModels(true, true, ecm);
       gazebo_resets_.Publish(msgs::StringMsg());
     }
     PublishClock(info);
@@ -61,6 +63,9 @@ class SimulationControl : public gazebo::System,
       pending_reply_ = nullptr;
     }
   }
+
+  /// The initial states must outlive Harmonic's reset.
+  void Reset(const gazebo::UpdateInfo&, Ecm&) override {}
 
  private:
   /// The physics system holds a commanded pose for two updates, so a reply waits for the third.
@@ -77,23 +82,6 @@ class SimulationControl : public gazebo::System,
   void OnRequest(const msgs::StringMsg& message) {
     const std::lock_guard lock(mutex_);
     requests_.push_back(message.data());
-  }
-
-  /// Fortress's own reset only sets the time back to zero. Its sensors and gz_ros2_control would
-  /// then stop until the old time came again, and the physics would take one large negative step.
-  /// `info` is the server's own clock, so this makes that update an ordinary step. It must run
-  /// before any other system uses the time. Returns whether the time had been set back.
-  bool UndoRewind(const gazebo::UpdateInfo& info) {
-    const bool is_rewound = info.dt.count() < 0;
-    if (is_rewound) {
-      auto& clock = const_cast<gazebo::UpdateInfo&>(info);
-      clock.dt = info.paused ? step_.zero() : step_;
-      clock.simTime = last_update_.simTime + clock.dt;
-      clock.iterations = last_update_.iterations + !info.paused;
-    }
-    if (!info.paused) step_ = info.dt;
-    last_update_ = info;
-    return is_rewound;
   }
 
   /// ROS gets this clock, because Gazebo's own topic shows zero for one update after its reset.
@@ -130,7 +118,7 @@ class SimulationControl : public gazebo::System,
     } else if (command == "reset") {
       bool state = false, spawned = false;
       words >> state >> spawned;
-      Reset(state, spawned, ecm);
+      ResetModels(state, spawned, ecm);
       pending_reply_ = FixedReply("ok");
     } else if (command == "pause" || command == "play" || command == "step") {
       std::uint32_t steps = 0;
@@ -193,11 +181,11 @@ class SimulationControl : public gazebo::System,
       SetState(model, {{v[0], v[1], v[2]}, {v[6], v[3], v[4], v[5]}}, {v[7], v[8], v[9]},
                {v[10], v[11], v[12]}, ecm);
     }
-    if (!is_fixed) probes_.try_emplace(model, ecm, link);
-    return [this, model, is_fixed](const gazebo::UpdateInfo& info, Ecm& later) -> Reply {
+    if (!is_fixed) Probe::Attach(ecm, link);
+    return [model, link, is_fixed](const gazebo::UpdateInfo& info, Ecm& later) -> Reply {
       if (!later.HasEntity(model)) return "unknown";
       const math::Pose3d pose = gazebo::worldPose(model, later);
-      const Motion motion = is_fixed ? Motion() : probes_.at(model).Read();
+      const Motion motion = is_fixed ? Motion() : Probe(later, link).Read();
       std::ostringstream reply;
       reply.imbue(std::locale::classic());
       reply << std::setprecision(15) << "ok "
@@ -224,7 +212,7 @@ class SimulationControl : public gazebo::System,
     }
   }
 
-  void Reset(bool state, bool spawned, Ecm& ecm) {
+  void ResetModels(bool state, bool spawned, Ecm& ecm) {
     for (const auto& [entity, start] : initial_states_) {
       if (!ecm.HasEntity(entity)) continue;
       gazebo::Model model(entity);
@@ -249,13 +237,11 @@ class SimulationControl : public gazebo::System,
   Entity world_ = gazebo::kNullEntity;
   std::string control_service_, request_number_;
   std::map<Entity, InitialState> initial_states_;
-  std::map<Entity, Probe> probes_;
   std::vector<Entity> models_with_velocity_command_;
   PendingReply pending_reply_;
-  gazebo::UpdateInfo last_update_;
-  std::chrono::steady_clock::duration step_{};
+  common::ConnectionPtr on_reset_;
   int updates_since_request_ = 0;
-  bool has_updated_ = false;
+  bool has_updated_ = false, is_reset_requested_ = false;
   std::mutex mutex_;
   std::deque<std::string> requests_;
   transport::Node::Publisher replies_, resets_, gazebo_resets_, clock_;
@@ -267,4 +253,4 @@ class SimulationControl : public gazebo::System,
 
 PANTER_ADD_PLUGIN(panter::SimulationControl, panter::gazebo::System,
                   panter::SimulationControl::ISystemConfigure,
-                  panter::SimulationControl::ISystemPreUpdate)
+                  panter::SimulationControl::ISystemPreUpdate, panter::ISystemReset)

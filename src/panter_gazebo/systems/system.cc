@@ -13,7 +13,8 @@ namespace panter {
 
 class VehicleSystem : public gazebo::System,
                       public gazebo::ISystemConfigure,
-                      public gazebo::ISystemPreUpdate {
+                      public gazebo::ISystemPreUpdate,
+                      public ISystemReset {
  public:
   void Configure(const Entity& model, const std::shared_ptr<const sdf::Element>& sdf, Ecm&,
                  gazebo::EventManager&) override {
@@ -25,7 +26,7 @@ class VehicleSystem : public gazebo::System,
     plant_settings_ = reader.Read<PlantSettings>("plant");
     settings_ = reader.Read<RosSettings>("ros");
     model_ = model;
-    // The rendering sensors draw their noise from this, and Fortress has no option for it.
+    // The rendering sensors draw their noise from this, and Gazebo has no option for it.
     math::Rand::Seed(settings_.seed);
     node_.Subscribe(settings_.topic_prefix + "/brake", &VehicleSystem::OnBrake, this);
     speed_loops_.emplace(plant_settings_.vehicle.driver);
@@ -45,7 +46,7 @@ class VehicleSystem : public gazebo::System,
     if (info.paused || info.dt.count() <= 0) return;
     // A spawned model gets its pose only after Configure.
     if (!plant_) {
-      plant_.emplace(ecm, gazebo::Model(model_), plant_settings_);
+      CreatePlant(ecm);
       state_.emplace(plant_->model);
       telemetry_.emplace(node_, *plant_, *state_, plant_settings_.names, settings_);
     }
@@ -73,9 +74,19 @@ class VehicleSystem : public gazebo::System,
     WarnOnLeavingTerrain(now.chassis);
   }
 
+  void Reset(const gazebo::UpdateInfo&, Ecm& ecm) override {
+    if (plant_) CreatePlant(ecm);
+  }
+
  private:
   /// The brake message is a heartbeat. After this simulated time (s) with none, the vehicle stops.
   static constexpr double kHeartbeatTimeout = 0.5;
+
+  void CreatePlant(Ecm& ecm) {
+    plant_.emplace(ecm, gazebo::Model(model_), plant_settings_);
+    for (JointHandle& joint : plant_->wheels) joint.MeasureLoad();
+    for (JointHandle& joint : plant_->steering) joint.MeasureLoad();
+  }
 
   void OnBrake(const msgs::Double& message) {
     if (!std::isfinite(message.data())) return;
@@ -129,4 +140,5 @@ class VehicleSystem : public gazebo::System,
 }  // namespace panter
 
 PANTER_ADD_PLUGIN(panter::VehicleSystem, panter::gazebo::System,
-                  panter::VehicleSystem::ISystemConfigure, panter::VehicleSystem::ISystemPreUpdate)
+                  panter::VehicleSystem::ISystemConfigure, panter::VehicleSystem::ISystemPreUpdate,
+                  panter::ISystemReset)

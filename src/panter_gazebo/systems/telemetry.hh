@@ -10,8 +10,9 @@ using namespace std::chrono_literals;
 
 class Telemetry {
  public:
-  Telemetry(transport::Node& node, Plant& plant, const VehicleState& state, const ModelNames& names,
-            const RosSettings& settings)
+  /// The plant must measure the loads of its wheel and steering joints.
+  Telemetry(transport::Node& node, const Plant& plant, const VehicleState& state,
+            const ModelNames& names, const RosSettings& settings)
       : plant_(plant), state_(state), names_(names), settings_(settings) {
     const std::string& prefix = settings.topic_prefix;
     for (const std::string& name : settings.wheel_names) {
@@ -21,8 +22,6 @@ class Telemetry {
       RelayAt100Hz(node, settings.sensor_prefix + "/" + joint,
                    prefix + "/" + joint + "/sensor/force_torque_sensor/force_torque");
     }
-    for (JointHandle& joint : plant.wheels) joint.MeasureLoad();
-    for (JointHandle& joint : plant.steering) joint.MeasureLoad();
     joints_ = node.Advertise<msgs::Model>(prefix + "/joint_states");
     course_ = node.Advertise<msgs::Twist>(prefix + "/course");
     ground_truth_ = node.Advertise<msgs::Odometry>(prefix + "/ground_truth");

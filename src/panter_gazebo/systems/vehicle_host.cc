@@ -2,7 +2,8 @@
 //
 // Fortress never unloads a system. After its model is removed, gz_ros2_control would keep the name
 // of its controller manager, and would log an error for each joint at every step. So each <system>
-// element is loaded here instead, and is destroyed with the model.
+// element is loaded here instead, and is destroyed with the model. Harmonic does unload systems.
+// There, this host keeps them from being loaded again at each reset.
 //
 // The files in <folder> tell the launch what has happened. panter_worlds/running_vehicles.py
 // describes them.
@@ -22,7 +23,9 @@ namespace panter {
 
 class VehicleHost : public gazebo::System,
                     public gazebo::ISystemConfigure,
-                    public gazebo::ISystemPreUpdate {
+                    public gazebo::ISystemPreUpdate,
+                    public gazebo::ISystemUpdate,
+                    public ISystemReset {
  public:
   void Configure(const Entity& model, const std::shared_ptr<const sdf::Element>& sdf, Ecm& ecm,
                  gazebo::EventManager& events) override {
@@ -44,7 +47,6 @@ class VehicleHost : public gazebo::System,
 
   void PreUpdate(const gazebo::UpdateInfo& info, Ecm& ecm) override {
     if (is_unloaded_) return;
-    if (!ecm.HasEntity(model_)) return Unload();
     // The last step's PostUpdate runs here, where the world is still as that step left it. Gazebo
     // gives a thread to each system with a PostUpdate, and that thread would outlive the vehicle.
     for (const auto& system : systems_) {
@@ -61,6 +63,22 @@ class VehicleHost : public gazebo::System,
     next_report_ = Clock::now() + kReportPeriod;
     WritePose(gazebo::worldPose(model_, ecm));
     if (systems_.empty() || HasLaunchEnded()) ecm.RequestRemoveEntity(model_);
+  }
+
+  /// Harmonic destroys this system together with its model, so no later PreUpdate would come.
+  void Update(const gazebo::UpdateInfo&, Ecm& ecm) override {
+    if (!ecm.HasEntitiesMarkedForRemoval()) return;
+    ecm.EachRemoved<components::Model>([this](Entity model, const components::Model*) {
+      if (model == model_) Unload();
+      return true;
+    });
+  }
+
+  void Reset(const gazebo::UpdateInfo& info, Ecm& ecm) override {
+    last_step_.reset();
+    for (const auto& system : systems_) {
+      if (auto* reset = system->QueryInterface<ISystemReset>()) reset->Reset(info, ecm);
+    }
   }
 
  private:
@@ -133,4 +151,5 @@ class VehicleHost : public gazebo::System,
 }  // namespace panter
 
 PANTER_ADD_PLUGIN(panter::VehicleHost, panter::gazebo::System,
-                  panter::VehicleHost::ISystemConfigure, panter::VehicleHost::ISystemPreUpdate)
+                  panter::VehicleHost::ISystemConfigure, panter::VehicleHost::ISystemPreUpdate,
+                  panter::VehicleHost::ISystemUpdate, panter::ISystemReset)

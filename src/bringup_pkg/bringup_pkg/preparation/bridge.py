@@ -7,7 +7,6 @@ from typing import Any
 from bringup_pkg.preparation.settings import SpawnSettings
 from panter_common.display import RENDERING_HELP
 from panter_common.errors import InputError, warn
-from panter_common.gazebo import GAZEBO
 from panter_common.names import MODEL, WHEELS
 from panter_common.topics import FORCE_TORQUE, exact_topic
 from panter_description.components.sensors import Sensor
@@ -33,7 +32,7 @@ class SensorOutput:
 def new_sensor_prefix(model: str) -> str:
     """Returns a prefix for Gazebo's topics that no earlier vehicle of this name has had.
 
-    Fortress forgets to remove a force-torque, IMU or GNSS sensor if no reading is due in the step
+    Gazebo forgets to remove a force-torque, IMU or GNSS sensor if no reading is due in the step
     that removes its model. The old sensor then repeats its last reading on its topic for ever.
     """
     return f"/model/{model}/spawn_{uuid.uuid4().hex[:8]}"
@@ -106,6 +105,7 @@ def _entry(ros_topic: str, gazebo_topic: str, ros_type: str, gazebo_type: str) -
         "ros_topic_name": ros_topic,
         "gz_topic_name": gazebo_topic,
         "ros_type_name": ros_type,
-        "gz_type_name": f"{GAZEBO.message_package}.{gazebo_type}",
+        # Humble's bridge takes this name too, in place of Fortress's own.
+        "gz_type_name": f"gz.msgs.{gazebo_type}",
         "direction": "GZ_TO_ROS",
     }

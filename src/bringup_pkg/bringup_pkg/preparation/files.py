@@ -75,11 +75,12 @@ def write_world(session: Session, first: SpawnSettings | None, real_time_factor:
         pose=first.pose if first else None,
         model=first.model if first else names.MODEL,
     )
+    (world,) = root.findall("world")
+    world.insert(0, element("plugin", filename="panter_undo_reset", name="panter::UndoReset"))
     if real_time_factor:
         pace = {"real_time_factor": real_time_factor}
-        pacer = element("plugin", pace, filename="panter_pacer", name="panter::Pacer")
-        root.findall("world")[0].append(pacer)
-    root.findall("world")[0].append(
+        world.append(element("plugin", pace, filename="panter_pacer", name="panter::Pacer"))
+    world.append(
         element("plugin", filename="panter_simulation_control", name="panter::SimulationControl")
     )
     return _write(session.world_file, ET.tostring(root, encoding="unicode"))

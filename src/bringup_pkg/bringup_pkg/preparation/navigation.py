@@ -12,6 +12,7 @@ import yaml
 
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import SpawnSettings
+from panter_common.distribution import sourced_distribution
 from panter_common.errors import InputError, warn
 from panter_common.names import GRAVITY, PLANAR_FRAME
 from panter_common.topics import IMU_IN_MAP
@@ -61,7 +62,7 @@ _PLANS = {
 @dataclass(frozen=True)
 class NavigationFiles:
     localization: Path
-    nav2: Path
+    nav2: list[Path]
     gnss: str
     """The GNSS topic that the filters read."""
 
@@ -117,13 +118,16 @@ def write_navigation(
     for kind, plan in _PLANS.items():
         filled = tree.substitute(texts, plan=Template(plan).substitute(texts))
         (folder / f"{kind}.xml").write_text(filled, encoding="utf-8")
-    for name in ("localization.yaml", "nav2.yaml"):
+    nav2_names = ("nav2.yaml", f"nav2_{sourced_distribution().name}.yaml")
+    for name in ("localization.yaml", *nav2_names):
         filled = Template((config / name).read_text(encoding="utf-8")).substitute(texts)
         # ROS cannot read YAML anchors. Converting to JSON and back expands them.
         plain = json.loads(json.dumps(yaml.safe_load(filled)))
         (folder / name).write_text(yaml.safe_dump(plain), encoding="utf-8")
     return NavigationFiles(
-        folder / "localization.yaml", folder / "nav2.yaml", str(_first_sensor(spawn, "gnss"))
+        folder / "localization.yaml",
+        [folder / name for name in nav2_names],
+        str(_first_sensor(spawn, "gnss")),
     )
 
 

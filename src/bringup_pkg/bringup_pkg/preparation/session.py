@@ -12,6 +12,7 @@ from typing import IO
 
 from bringup_pkg.preparation.settings import Arguments, WorldSettings
 from panter_common.errors import InputError
+from panter_common.gazebo import GAZEBO
 from panter_worlds.running import RECORD, running_record, session_folder, try_lock
 from panter_worlds.running_vehicles import RunningVehicle, is_locked, running_vehicles
 from panter_worlds.world import is_generated
@@ -41,7 +42,8 @@ class Session:
         if lock is None:
             raise InputError(
                 "a simulation is running already. End it, add a vehicle to it with "
-                "spawn.launch.py, or start this one under another ROS_DOMAIN_ID and IGN_PARTITION."
+                "spawn.launch.py, or start this one under another ROS_DOMAIN_ID and "
+                f"{GAZEBO.variable('PARTITION')}."
             )
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from rig import HEADLESS, Launch, Probe, SteppingProbe
 
+from panter_common.gazebo import GAZEBO
 from panter_common.networking import environment
 
 # Set at import, because launch_testing runs its launches without fixtures.
@@ -11,7 +12,7 @@ from panter_common.networking import environment
 _WORKER = os.environ.get("PYTEST_XDIST_WORKER")
 _NUMBER = os.getppid() + int(_WORKER.removeprefix("gw")) if _WORKER else os.getpid()
 os.environ.update(ROS_DOMAIN_ID=str(51 + 2 * (_NUMBER % 25)))
-for variable in ("DISPLAY", "IGN_PARTITION", "PANTER_NETWORK"):
+for variable in ("DISPLAY", GAZEBO.variable("PARTITION"), "PANTER_NETWORK"):
     os.environ.pop(variable, None)
 environment.configure()
 

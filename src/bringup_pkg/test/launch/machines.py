@@ -12,8 +12,13 @@ import pytest
 from ament_index_python.packages import get_package_share_path
 from rig import PATIENCE, as_terminal_job
 
+from panter_common.gazebo import GAZEBO
+
 OURS, THEIRS = "192.0.2.1", "192.0.2.2"
-_SETTINGS = ("PANTER_", "CYCLONEDDS_", "FASTRTPS_", "IGN_IP", "IGN_RELAY", "ROS_DISCOVERY_SERVER")
+RELAY = GAZEBO.variable("RELAY")
+_SETTINGS = ("PANTER_", "CYCLONEDDS_", "FASTRTPS_", GAZEBO.variable("IP"), RELAY)
+_SETTINGS += ("ROS_DISCOVERY_SERVER", "ROS_STATIC_PEERS")
+_ROS_DEFAULTS = {"ROS_LOCALHOST_ONLY": "0", "ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
 
 
 def source_workspace():
@@ -66,13 +71,13 @@ class Program:
 
 
 class Machine:
-    """Each command starts with the settings of a terminal that has sourced only Humble."""
+    """Each command starts with the settings of a terminal that has sourced only ROS."""
 
     def __init__(self, folder, unshare, variables):
         folder.mkdir()
         self._folder, self._programs = folder, []
         self._environment = {k: v for k, v in os.environ.items() if not k.startswith(_SETTINGS)}
-        self._environment |= {"ROS_LOCALHOST_ONLY": "0", "IGN_PARTITION": "lab", **variables}
+        self._environment |= _ROS_DEFAULTS | {GAZEBO.variable("PARTITION"): "lab", **variables}
         self._environment |= {"TMPDIR": str(folder), "ROS_LOG_DIR": str(folder)}
         self._environment["PYTHONUNBUFFERED"] = "1"
         # The namespace lasts until the input of this process is closed.

@@ -23,6 +23,7 @@ from simulation_interfaces.srv import GetEntityState, SetSimulationState, StepSi
 from std_msgs.msg import Float64MultiArray
 from tf2_msgs.msg import TFMessage
 
+from panter_common.gazebo import GAZEBO
 from panter_common.names import DEFAULT_STEP
 from panter_worlds.running import network_environment
 
@@ -68,16 +69,17 @@ def without_ros(code, *arguments):
     return json.loads(subprocess.check_output(command, text=True))
 
 
-def ign(*arguments):
+def gazebo_command(*arguments):
     """What Gazebo's own command prints."""
     environment = {**os.environ, **network_environment()}
-    return subprocess.check_output(["ign", *arguments], env=environment, timeout=PATIENCE)
+    return subprocess.check_output([GAZEBO.program, *arguments], env=environment, timeout=PATIENCE)
 
 
 def ask_world(service, kind, request):
-    types = ("--reqtype", f"ignition.msgs.{kind}", "--reptype", "ignition.msgs.Boolean")
+    package = GAZEBO.message_package
+    types = ("--reqtype", f"{package}.{kind}", "--reptype", f"{package}.Boolean")
     name = f"/world/PanterWorld/{service}"
-    ign("service", "-s", name, "--timeout", "30000", *types, "--req", request)
+    gazebo_command("service", "-s", name, "--timeout", "30000", *types, "--req", request)
 
 
 def as_terminal_job():

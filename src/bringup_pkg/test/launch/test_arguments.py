@@ -1,5 +1,6 @@
 """What a launch accepts, and what it refuses before anything starts."""
 
+import os
 import re
 import subprocess
 
@@ -82,5 +83,7 @@ def test_a_spawn_with_no_world_says_what_to_start(start):
 
 def test_without_nav2_its_launch_says_what_to_install(monkeypatch):
     monkeypatch.setattr(navigation, "is_installed", lambda package: package != "nav2_smac_planner")
-    with pytest.raises(InputError, match=r"sudo apt install ros-humble-navigation2$"):
+    with pytest.raises(
+        InputError, match=rf"sudo apt install ros-{os.environ['ROS_DISTRO']}-navigation2$"
+    ):
         navigation.check_installed()

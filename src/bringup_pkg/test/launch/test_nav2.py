@@ -21,9 +21,9 @@ from panter_worlds.ground.terrain import Terrain
 from panter_worlds.world import load_world
 from panter_worlds.world_folder import write_world_folder
 
-pytest.importorskip("nav2_msgs", reason="sudo apt install ros-humble-navigation2")
+pytest.importorskip("nav2_msgs", reason="sudo apt install ros-$ROS_DISTRO-navigation2")
 if "robot_localization" not in get_packages_with_prefixes():
-    pytest.skip("sudo apt install ros-humble-robot-localization", allow_module_level=True)
+    pytest.skip("sudo apt install ros-$ROS_DISTRO-robot-localization", allow_module_level=True)
 
 from pilot import Pilot
 

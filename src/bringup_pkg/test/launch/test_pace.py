@@ -3,14 +3,16 @@
 import json
 import time
 
-from rig import PATIENCE, ask_world, ign
+from rig import PATIENCE, ask_world, gazebo_command
 
 FACTOR = 0.25
 
 
 def clocks():
     """Gazebo's own wall time, and how far ahead of FACTOR the world is by it (s)."""
-    echoed = ign("topic", "-e", "-n", "1", "--json-output", "-t", "/world/PanterWorld/stats")
+    echoed = gazebo_command(
+        "topic", "-e", "-n", "1", "--json-output", "-t", "/world/PanterWorld/stats"
+    )
     stats = json.loads(echoed.splitlines()[0])
     simulated, wall = (
         int(stats[clock].get("sec", 0)) + stats[clock].get("nsec", 0) * 1e-9

@@ -10,6 +10,8 @@ from rclpy.qos import qos_profile_sensor_data
 from rig import PATIENCE, twist
 from std_msgs.msg import Float64
 
+from panter_common.gazebo import GAZEBO
+
 
 def ros2_param(*words):
     command = ["ros2", "param", *words, "--no-daemon", "--spin-time", "2"]
@@ -33,7 +35,7 @@ def test_ros2_param_reads_every_node_and_says_why_it_cannot_set(start, watch):
 def test_no_process_receives_through_shared_memory(start):
     launch = start("velocity", {"RMW_IMPLEMENTATION": "rmw_fastrtps_cpp"}).ready()
     # Fast DDS maps a file with this name for each port that it opens in shared memory.
-    for name in ("ign gazebo", "parameter_bridge", "robot_state_publisher"):
+    for name in (" ".join(GAZEBO.command[:2]), "parameter_bridge", "robot_state_publisher"):
         mapped = Path(f"/proc/{launch.find(name).pid}/maps").read_text()
         assert "libfastrtps" in mapped and "/dev/shm/fastrtps_port" not in mapped
 

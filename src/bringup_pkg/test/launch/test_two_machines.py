@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 from ament_index_python.packages import get_packages_with_prefixes
-from machines import OURS, source_workspace, two_machines
+from machines import OURS, RELAY, source_workspace, two_machines
+
+from panter_common.distribution import sourced_distribution
+from panter_common.gazebo import GAZEBO
 
 SOURCE = source_workspace()
 LAUNCH = "exec ros2 launch bringup_pkg velocity.launch.py world:=flat x:=0 y:=0 yaw:=0"
@@ -16,7 +19,7 @@ LAUNCH += " gui:=false rviz:=false teleop:=false"
 OBSERVER = f"exec {shlex.join([sys.executable, str(Path(__file__).with_name('observer.py'))])}"
 THEIR_GAZEBO = (
     "echo \"<sdf version='1.8'><world name='theirs'/></sdf>\" > theirs.sdf;"
-    "exec ign gazebo --force-version 6 -s -v 4 theirs.sdf"
+    f"exec {shlex.join(GAZEBO.command)} -s -v 4 theirs.sdf"
 )
 # It prints a line for each TCP or UDP packet that arrives from our machine.
 SNIFFER = f"""exec {shlex.quote(sys.executable)} -c "
@@ -42,14 +45,14 @@ DISCOVERY_TIME = 5
 @pytest.fixture(params=["rmw_fastrtps_cpp", "rmw_cyclonedds_cpp"])
 def machines(request, tmp_path):
     if request.param not in get_packages_with_prefixes():
-        pytest.skip(f"sudo apt install ros-humble-{request.param.replace('_', '-')}")
+        pytest.skip(sourced_distribution().install_command(request.param))
     with two_machines(tmp_path, RMW_IMPLEMENTATION=request.param) as pair:
         yield pair
 
 
 def worlds_seen(machine, setup="true", **variables):
     """Returns the names of the worlds whose Gazebo services this machine sees."""
-    services = machine.run(f"{setup}; ign service --list", **variables)
+    services = machine.run(f"{setup}; {GAZEBO.program} service --list", **variables)
     return set(re.findall(r"/world/(\w+)/control$", services, re.MULTILINE))
 
 
@@ -85,11 +88,11 @@ def test_by_default_nothing_crosses_the_network(machines, tmp_path):
     peer = theirs.start(
         f"{OBSERVER} theirs 2", CYCLONEDDS_URI=CYCLONE_PEER, FASTRTPS_DEFAULT_PROFILES_FILE=profile
     ).wait_for("topic /from_theirs")
-    ours.start(f"{SOURCE}; ign topic --echo --topic /stats").wait_for("iterations")
-    relay = theirs.start(THEIR_GAZEBO, IGN_RELAY=OURS)
+    ours.start(f"{SOURCE}; {GAZEBO.program} topic --echo --topic /stats").wait_for("iterations")
+    relay = theirs.start(THEIR_GAZEBO, **{RELAY: OURS})
     wait_for_worlds(theirs, {"theirs"})
     time.sleep(DISCOVERY_TIME)
-    assert worlds_seen(theirs, IGN_RELAY=OURS) == {"theirs"}
+    assert worlds_seen(theirs, **{RELAY: OURS}) == {"theirs"}
     peer.stop()
     relay.stop()
 

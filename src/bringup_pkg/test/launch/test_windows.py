@@ -18,9 +18,10 @@ import numpy as np
 import pytest
 import yaml
 from ament_index_python.packages import get_package_prefix
-from rig import PATIENCE, ign, position, twist
+from rig import PATIENCE, gazebo_command, position, twist
 from sensor_msgs.msg import JointState
 
+from panter_common.gazebo import GAZEBO
 from panter_description.export.urdf import RVIZ
 
 COMPLAINT = re.compile(r"\[rviz2-\d+\].*(\[(ERROR|WARN)\]|Error|Warning|Could not|[Ff]ailed)")
@@ -173,7 +174,7 @@ def test_the_gazebo_window_follows_the_vehicle(screen, start, watch):
     probe.until(lambda: position(probe.truth)[0] > 25, {"cmd_vel": twist(5)})
 
     def distance():
-        echoed = ign("topic", "-e", "-n", "1", "--json-output", "-t", "/gui/camera/pose")
+        echoed = gazebo_command("topic", "-e", "-n", "1", "--json-output", "-t", "/gui/camera/pose")
         camera = json.loads(echoed.splitlines()[0])["position"]
         return math.dist([camera[axis] for axis in "xyz"], position(probe.truth))
 
@@ -201,7 +202,7 @@ def test_the_teleop_opens_in_front_and_the_simulation_outlives_its_viewers(
     rviz = launch.find("rviz2/rviz2")
     saves_into = Path(rviz.cmdline()[rviz.cmdline().index("-d") + 1])
     rviz.kill()
-    launch.find("gazebo -g").kill()
+    launch.find(f"{GAZEBO.command[1]} -g").kill()
     launch.wait_for("rviz2 died").wait_for("gazebo_window died")
     desk.xdotool("type", "s")
     probe.until(lambda: probe.speed < -0.9)

@@ -42,7 +42,7 @@ def spawn_of(session, tmp_path):
 def nav2_of(session, spawn):
     write_vehicle(session, spawn, CONFIG)
     files = write_navigation(session, spawn, (0.0,) * 6, None, CONFIG)
-    nodes = yaml.safe_load(files.nav2.read_text())
+    nodes = yaml.safe_load(files.nav2[0].read_text())
     return {name.split("/")[-1]: node["ros__parameters"] for name, node in nodes.items()}
 
 

@@ -107,7 +107,7 @@ def test_one_sensor_entry_gives_the_frame_the_housing_the_sensor_and_the_bridge(
     assert urdf.find("link[@name='rear_eye_link']/visual") is not None
     sensor = urdf.find("gazebo[@reference='rear_eye_link']/sensor")
     assert float(sensor.findtext("update_rate")) == 5
-    assert sensor.findtext("ignition_frame_id") == "alfa/rear_eye_optical_frame"
+    assert sensor.findtext("gz_frame_id") == "alfa/rear_eye_optical_frame"
     assert bridged(files)["rear_eye/image"] == sensor.findtext("topic")
     assert urdf.find("link[@name='lidar_link']") is None
 

@@ -5,7 +5,11 @@ import importlib.util
 from panter_common.errors import InputError
 
 MODULES = ("can", "canopen", "cantools")
-INSTALL_COMMAND = "pip install 'python-can[serial]>=4.6' 'canopen>=2.4' 'cantools>=40'"
+# Without this variable, Ubuntu 24.04 refuses to install into the user's own folder too.
+INSTALL_COMMAND = (
+    "PIP_BREAK_SYSTEM_PACKAGES=1 "
+    "pip install 'python-can[serial]>=4.6' 'canopen>=2.4' 'cantools>=40'"
+)
 
 
 def check_libraries() -> None:

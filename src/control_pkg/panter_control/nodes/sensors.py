@@ -46,7 +46,7 @@ def _add_yaw(q: Quaternion, yaw: float) -> None:
 
 
 def _add_imu_errors(geo: GeoOrigin, noise: SensorNoise, message: msg.Imu) -> None:
-    # Fortress subtracts the world's heading from the IMU's yaw. For a yaw from true east it must
+    # Gazebo subtracts the world's heading from the IMU's yaw. For a yaw from true east it must
     # be added, so the correction is twice the heading.
     _add_yaw(message.orientation, 2 * geo.heading)
     errors = noise.at(seconds(message.header.stamp))

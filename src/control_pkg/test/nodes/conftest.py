@@ -11,6 +11,8 @@ import pytest
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 
+from panter_common.networking.environment import configure
+
 
 class Graph:
     """A node in a namespace that no other test uses."""
@@ -63,8 +65,10 @@ class Graph:
 def ros_context(tmp_path_factory):
     with pytest.MonkeyPatch.context() as environment:
         environment.setenv("ROS_DOMAIN_ID", str(1 + os.getpid() % 50))
-        environment.setenv("ROS_LOCALHOST_ONLY", "1")
-        environment.setenv("PANTER_NETWORK", "0")
+        closed = {**os.environ, "PANTER_NETWORK": "0"}
+        configure(closed)
+        for name, value in closed.items():
+            environment.setenv(name, value)
         environment.setenv("ROS_LOG_DIR", str(tmp_path_factory.mktemp("ros_log")))
         if importlib.util.find_spec("ackermann_msgs") is None:
             # PyPI's rclpy has no ackermann_msgs. The launch tests send the real message.

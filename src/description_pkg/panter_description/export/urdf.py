@@ -11,6 +11,7 @@ import xacro
 import yaml
 
 from panter_common import names
+from panter_common.gazebo import GAZEBO
 from panter_description.bodywork.parts import vehicle_parts
 from panter_description.schema import nested
 from panter_description.vehicle import Vehicle
@@ -45,6 +46,8 @@ def robot_urdf(
         "namespace": namespace,
         "collision_mask": _COLLIDE_WITH_ALL if has_contact_tyres else names.FORCE_TYRE_MASK,
         "friction": vehicle.surfaces[surface].peak_friction,
+        "ackermann_system": GAZEBO.system("ackermann-steering", "AckermannSteering"),
+        "needs_first_frame": GAZEBO.repeats_missed_readings,
         **(xacro_settings or {}),
     }
     inputs = folder / "xacro_inputs.yaml"

@@ -43,8 +43,7 @@
     </plugin>
 
     <xacro:if value="${run.mode == 'ideal'}">
-      <plugin filename="ignition-gazebo-ackermann-steering-system"
-        name="ignition::gazebo::systems::AckermannSteering">
+      <plugin filename="${run.ackermann_system.filename}" name="${run.ackermann_system.name}">
         <left_joint>${v.corners[2].wheel_link}_joint</left_joint>
         <left_joint>${v.corners[0].wheel_link}_joint</left_joint>
         <right_joint>${v.corners[3].wheel_link}_joint</right_joint>

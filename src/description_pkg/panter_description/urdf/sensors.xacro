@@ -53,7 +53,7 @@
         <always_on>true</always_on>
         <update_rate>${s.rate}</update_rate>
         <topic>${feed.gazebo_topic}</topic>
-        <ignition_frame_id>${feed.frame}</ignition_frame_id>
+        <gz_frame_id>${feed.frame}</gz_frame_id>
         <xacro:if value="${s.type == 'imu'}">
           <imu>
             <orientation_reference_frame><localization>ENU</localization></orientation_reference_frame>
@@ -88,7 +88,7 @@
         </xacro:if>
       </sensor>
     </gazebo>
-    <xacro:if value="${s.type in ('lidar', 'camera')}">
+    <xacro:if value="${s.type in ('lidar', 'camera') and run.needs_first_frame}">
       <gazebo>
         <plugin filename="panter_first_frame" name="panter::FirstFrame">
           <sensor_topic>${feed.gazebo_topic}</sensor_topic>

@@ -15,6 +15,7 @@ from panter_common.networking.loopback import new_sockets_on_loopback
 
 HOOK = Path(__file__).parents[3] / "panter_network/hooks/network.sh"
 PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 TUNING = "<Internal><SocketReceiveBufferSize min='10MB'/></Internal>"
 INTERFACE = "<General><Interfaces><NetworkInterface name='eth0'/></Interfaces></General>"
 TRANSPORT = "<transport_descriptor><type>UDPv4</type></transport_descriptor>"
@@ -24,6 +25,7 @@ NETWORK_SETTINGS = [
     ("CYCLONEDDS_URI", "file://interface.xml"),
     ("FASTRTPS_DEFAULT_PROFILES_FILE", "transport.xml"),
     ("ROS_DISCOVERY_SERVER", "127.0.0.1:11811;robot:11811"),
+    ("ROS_STATIC_PEERS", "localhost;robot"),
     ("IGN_IP", "192.0.2.1"),
     ("IGN_RELAY", "192.0.2.2"),
     ("GZ_IP", "192.0.2.1"),
@@ -74,7 +76,7 @@ def test_a_setting_that_reaches_the_network_waits_with_a_warning_until_it_is_ope
         assert name in warning and value not in environment.get(name, "")
     environment["PANTER_NETWORK"] = "1"
     assert not configure(environment)
-    opened = {"PANTER_NETWORK": "1", "ROS_LOCALHOST_ONLY": "0", PROFILE: ANY}
+    opened = {"PANTER_NETWORK": "1", "ROS_LOCALHOST_ONLY": "0", RANGE: "SUBNET", PROFILE: ANY}
     assert environment == opened | {name: value}
 
 
@@ -85,6 +87,30 @@ def test_fast_dds_gets_a_profile_with_only_udp_locators(switch):
     assert not configure(environment) and not configure(environment)
     locators = ElementTree.parse(environment[PROFILE]).iterfind(".//{*}locator/*")
     assert {each.tag.split("}")[1] for each in locators} == {"udpv4"}
+
+
+def test_on_jazzy_each_dds_gets_only_loopback_until_the_network_is_opened():
+    as_sourced = {"ROS_DISTRO": "jazzy", RANGE: "SUBNET", "CYCLONEDDS_URI": TUNING}
+    environment = as_sourced | {"ROS_LOCALHOST_ONLY": "1"}
+    assert not configure(environment) and not configure(environment)
+    assert environment[RANGE] == "SYSTEM_DEFAULT" and "ROS_LOCALHOST_ONLY" not in environment
+    assert environment["CYCLONEDDS_URI"].count("<NetworkInterface address='127.0.0.1'/>") == 1
+    profile = ElementTree.parse(environment[PROFILE])
+    assert profile.findtext(".//{*}useBuiltinTransports") == "false"
+    (transport,) = profile.iterfind(".//{*}transport_descriptor")
+    assert [each.text for each in transport.find("{*}interfaceWhiteList")] == ["127.0.0.1"]
+
+    environment["PANTER_NETWORK"] = "1"
+    assert not configure(environment)
+    assert environment == as_sourced | {"PANTER_NETWORK": "1", PROFILE: ANY}
+    assert "127.0.0.1" not in Path(environment[PROFILE]).read_text()
+
+
+@pytest.mark.parametrize("own", [{PROFILE: "tuning.xml"}, {"RMW_IMPLEMENTATION": "rmw_connextdds"}])
+def test_on_jazzy_ros_itself_closes_a_dds_that_does_not_have_our_settings(own):
+    environment = {"ROS_DISTRO": "jazzy", RANGE: "SYSTEM_DEFAULT", **own}
+    assert not configure(environment)
+    assert environment[RANGE] == "LOCALHOST" and own.items() <= environment.items()
 
 
 def test_transports_that_the_user_chose_for_an_open_network_get_no_profile():
@@ -115,6 +141,21 @@ def test_the_hook_closes_a_terminal_and_opens_it_again(shell):
     assert done.stdout.splitlines() == ["1|127.0.0.1|unset", f"0|unset|{relay}"]
     assert "IGN_RELAY" in done.stderr and "CYCLONEDDS_URI" in done.stderr
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("program", ["ign", "gz"])
+def test_the_hook_ties_gazebos_command_to_loopback(program):
+    Path(program).write_text('#!/bin/sh\necho "${LD_PRELOAD-nothing}|$1"')
+    Path(program).chmod(0o755)
+    script = f'. "$0"; {program} "a b"; PANTER_NETWORK=1; {program} c'
+    environment = {
+        "PATH": f"{Path.cwd()}:{Path(sys.executable).parent}:{os.defpath}",
+        "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
+    }
+    done = subprocess.run(
+        ["sh", "-c", script, HOOK], env=environment, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.splitlines() == ["libpanter_loopback.so|a b", "nothing|c"]
 
 
 @pytest.mark.parametrize("switch, expected", [("0", b"lo\0"), ("1", b"")])

@@ -21,10 +21,11 @@ from rich.text import Text
 from panter.simulation.engines.choice import has_gazebo
 from panter.version import version
 from panter_common.display import can_render, has_display
+from panter_common.distribution import DISTRIBUTIONS
 from panter_common.gazebo import GAZEBO
 from panter_control.can.libraries import MODULES as CAN_MODULES
 
-_ROS = Path("/opt/ros/humble")
+_ROS = Path("/opt/ros")
 # This runs in a separate process, because a broken Gazebo can crash the process that loads it.
 _TRIAL_SCRIPT = """
 import panter
@@ -120,13 +121,18 @@ def _check_extras() -> Iterator[_Check]:
 
 
 def _check_ros() -> Iterator[_Check]:
-    sourced = os.environ.get("ROS_DISTRO") == "humble"
+    found = [f"{name} is sourced" for name in DISTRIBUTIONS if os.environ.get("ROS_DISTRO") == name]
+    found += [f"at {_ROS / name}" for name in DISTRIBUTIONS if (_ROS / name).is_dir()]
+    commands = [
+        f"{each.install_command('desktop')}    # Ubuntu {each.ubuntu}, ROS's apt source"
+        for each in DISTRIBUTIONS.values()
+    ]
     yield _Check(
-        "ROS 2 Humble",
+        "ROS 2 Humble or Jazzy",
         "ros2 launch",
-        sourced or _ROS.is_dir(),
-        "sourced" if sourced else f"{'at' if _ROS.is_dir() else 'not at'} {_ROS}",
-        "sudo apt install ros-humble-desktop    # Ubuntu 22.04, ROS's apt source",
+        bool(found),
+        found[0] if found else f"not in {_ROS}",
+        "\n  ".join(commands),
     )
     yield _check_program("xterm", "ros2 launch's teleop", "sudo apt install xterm")
 

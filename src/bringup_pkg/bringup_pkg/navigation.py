@@ -78,7 +78,12 @@ def navigation_actions(
     def add(package: str, program: str, *parameters: object, **options: Any) -> None:
         stack.append(
             node(
-                package, program, spawn.namespace, parameters=parameters, on_exit=on_exit, **options
+                package,
+                program,
+                spawn.namespace,
+                parameters=[*parameters],
+                on_exit=on_exit,
+                **options,
             )
         )
 

@@ -10,9 +10,10 @@ from launch.logging import launch_config
 
 from launch import LaunchContext
 
-# This matches the errors of ROS, Gazebo and the C++ runtime. gz_ros2_control also reports a short
-# wait as an error, which is left out.
-_ERROR = re.compile(r"(\[(ERROR|FATAL|Err)\]|what\(\):)(?!.*waiting again)")
+# This matches the errors of ROS, Gazebo and the C++ runtime. Two harmless ones are left out.
+# gz_ros2_control reports a short wait as an error. robot_localization takes the vehicle to be near
+# the pole if a GNSS fix arrives before the datum is set, and drops that fix.
+_ERROR = re.compile(r"(\[(ERROR|FATAL|Err)\]|what\(\):)(?!.*(waiting again|20d from N pole))")
 # Cyclone DDS prints this in every process that stays on loopback, where it needs no multicast.
 _CYCLONE_NOTICE = 'selected interface "lo" is not multicast-capable'
 _KEPT_LINES = 12

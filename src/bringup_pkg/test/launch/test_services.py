@@ -8,7 +8,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
 from rig import ask_world, position, stamp, twist, yaw
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import BatteryState, Imu
+from sensor_msgs.msg import BatteryState, Imu, JointState
 from simulation_interfaces import srv
 from simulation_interfaces.msg import EntityState, Result, SimulationState
 
@@ -101,8 +101,10 @@ def test_gazebos_own_reset_puts_the_vehicle_back_and_it_drives_on_at_once(start,
     launch, probe = start("velocity", x=2).ready(), watch()
     odometry, battery = probe.listen(Odometry, "odom"), probe.listen(BatteryState, "battery")
     clock, imu = probe.listen(Clock, "/clock", 1000), probe.listen(Imu, "imu")
+    joints = probe.listen(JointState, "joint_states")
     probe.until(lambda: position(probe.truth)[0] > 15, {"cmd_vel": twist(4)})
     assert battery[-1].percentage < 0.8999
+    wheel_angle = joints[-1].position[0]
     ask_world("control", "WorldControl", f"reset: {{all: true}}, pause: {paused}")
     launch.wait_for("Gazebo has been reset")
     probe.set_state(SimulationState.STATE_PLAYING)
@@ -111,6 +113,7 @@ def test_gazebos_own_reset_puts_the_vehicle_back_and_it_drives_on_at_once(start,
     assert position(probe.truth)[:2] == pytest.approx((2, 0), abs=0.1)
     assert position(odometry[-1])[:2] == pytest.approx((2, 0), abs=0.1)
     assert battery[-1].percentage == pytest.approx(0.9, abs=5e-5)
+    assert joints[-1].position[0] >= wheel_angle > 30, "the encoder must not go back to zero"
     probe.run(4, {"cmd_vel": twist(2, 0.2)})
     assert (probe.speed, probe.yaw_rate) == pytest.approx((2, 0.2), rel=0.03)
     assert stamp(imu[-1]) == pytest.approx(stamp(probe.truth), abs=1)

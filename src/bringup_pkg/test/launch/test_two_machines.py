@@ -67,7 +67,7 @@ def open_sockets(machine):
     return [each for each in addresses if not each.startswith("127.") and "%lo:" not in each]
 
 
-def test_by_default_nothing_crosses_the_network(machines, tmp_path):
+def test_by_default_nothing_crosses_the_network(machines, tmp_path, request):
     ours, theirs = machines
     sniffer = theirs.start(SNIFFER).wait_for("listening")
     neighbour = theirs.start(f"{OBSERVER} theirs 2").wait_for("topic /from_theirs")
@@ -80,8 +80,11 @@ def test_by_default_nothing_crosses_the_network(machines, tmp_path):
     wait_for_worlds(theirs, {"theirs"})
     time.sleep(DISCOVERY_TIME)
     assert "theirs" not in terminal.output
-    for program in (terminal, neighbour, their_gazebo):
-        program.stop()
+    neighbour.stop()
+    their_gazebo.stop()
+    # With Fast DDS, a user's own node is closed to a peer too. With Cyclone it needs LD_PRELOAD.
+    if "cyclonedds" in request.node.name:
+        terminal.stop()
 
     (tmp_path / "peer.xml").write_text(FAST_DDS_PEER)
     profile = str(tmp_path / "peer.xml")
@@ -95,6 +98,7 @@ def test_by_default_nothing_crosses_the_network(machines, tmp_path):
     assert worlds_seen(theirs, **{RELAY: OURS}) == {"theirs"}
     peer.stop()
     relay.stop()
+    terminal.stop()
 
     assert not re.search("/clock|/from_ours|the vehicle", neighbour.output + peer.output)
     assert "packet" not in sniffer.output

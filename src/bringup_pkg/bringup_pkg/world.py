@@ -121,7 +121,7 @@ def world_actions(
             on_exit = optional(name, "Press Ctrl-C to end it.", *end_launch(name))
             command = window_command(first.model if first else MODEL)
             actions.append(window := gazebo(name, on_exit, command, **gui_environment()))
-            register_viewer(window, "^Gazebo$")
+            register_viewer(window, f"^{GAZEBO.window_title}$")
         else:
             warn(f"The Gazebo window cannot open. {RENDERING_HELP}")
     if paused:

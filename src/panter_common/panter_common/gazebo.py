@@ -23,6 +23,7 @@ class Release:
     message_package: str
     gui_plugin_folder: str
     gui_settings_tag: str
+    window_title: str
     repeats_missed_readings: bool
     """Whether a spawned sensor runs at every step, until it has made up for the time before."""
     has_scene_3d: bool
@@ -58,6 +59,7 @@ RELEASES = {
         message_package="ignition.msgs",
         gui_plugin_folder="lib/ign-gazebo-6/plugins/gui",
         gui_settings_tag="ignition-gui",
+        window_title="Gazebo",
         repeats_missed_readings=True,
         has_scene_3d=True,
     ),
@@ -74,6 +76,7 @@ RELEASES = {
         message_package="gz.msgs",
         gui_plugin_folder="lib/gz-sim-8/plugins/gui",
         gui_settings_tag="gz-gui",
+        window_title="Gazebo Sim",
         repeats_missed_readings=False,
         has_scene_3d=False,
     ),

@@ -187,7 +187,7 @@ def test_the_teleop_opens_in_front_and_the_simulation_outlives_its_viewers(
     launch = start("velocity", screen, gui="true", rviz="true", teleop="true").ready()
     probe = watch()
     probe.until(lambda: probe.node.count_publishers("/cmd_vel"))
-    for title in ("^Gazebo$", "RViz$"):
+    for title in (f"^{GAZEBO.window_title}$", "RViz$"):
         desk.xdotool("search", "--sync", "--onlyvisible", "--name", title)
     probe.run(2.0)
     terminal = desk.xdotool("getactivewindow").strip()

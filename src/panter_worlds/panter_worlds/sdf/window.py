@@ -17,7 +17,6 @@ _SKY = (0.62, 0.76, 0.92)
 _CAMERA_OFFSET = (-3.6, -3.0, 2.2)
 # In each frame the camera moves this fraction of the way to that position.
 _FOLLOW_GAIN = 0.15
-_WINDOW_TIMEOUT = 300  # s
 
 
 def daylight() -> list[ET.Element]:
@@ -63,7 +62,7 @@ def window(
     gui = element("gui", fullscreen="false")
     gui.extend(_view_plugins(view, model))
     if has_controls:
-        gui.append(_floating_panel("WorldControl", control, 121, 72, corner="left"))
+        gui.append(_floating_panel("WorldControl", control, 170, 72, corner="left"))
     gui.append(_floating_panel("WorldStats", statistics, 290, 110, corner="right"))
     return gui
 
@@ -73,15 +72,16 @@ def window_command(model: str) -> list[str]:
     command = [*GAZEBO.command, "-g"]
     if GAZEBO.has_scene_3d:
         return command
-    # CameraTracking reads its target from the SDF, but follows it only after a request. The request
-    # waits until the window is ready. The gains can be set only through a topic.
-    messages = GAZEBO.message_package
-    request = [GAZEBO.program, "service", "-s", "/gui/follow", "--req", f'data: "{model}"']
-    request += ["--reqtype", f"{messages}.StringMsg", "--reptype", f"{messages}.Boolean"]
-    request += ["--timeout", str(1000 * _WINDOW_TIMEOUT)]
-    gains = f"track_mode: FOLLOW, follow_pgain: {_FOLLOW_GAIN}, track_pgain: {_FOLLOW_GAIN}"
-    publish = [GAZEBO.program, "topic", "-t", "/gui/track", "-m", f"{messages}.CameraTrack"]
-    follow = f"{shlex.join(request)} && {shlex.join([*publish, '-p', gains])}"
+    # CameraTracking reads its target from the SDF, but follows it only after a message on a topic.
+    # A message is lost if the window is not ready. So it is repeated until the window's status
+    # shows its gain, or until the window has ended. In the script, $$ is the window's process.
+    gain = f"follow_pgain: {_FOLLOW_GAIN}"
+    message = f'track_mode: FOLLOW, follow_target: {{name: "{model}"}}, {gain}'
+    publish = [GAZEBO.program, "topic", "-t", "/gui/track", "-m", "gz.msgs.CameraTrack"]
+    publish += ["-p", f"{message}, track_pgain: {_FOLLOW_GAIN}"]
+    status = f"timeout 3 {GAZEBO.program} topic -e -n 1 -t /gui/currently_tracked"
+    is_following = f"{status} | grep -q '{gain}'"
+    follow = f"until {is_following}; do kill -0 $$ || exit; {shlex.join(publish)}; done"
     return ["sh", "-c", f"{follow} & exec {shlex.join(command)}"]
 
 

@@ -49,6 +49,7 @@
   <test_depend>python3-psutil</test_depend>
   <test_depend>python3-pyproj</test_depend>
   <test_depend>python3-pytest</test_depend>
+  <test_depend>python3-scipy</test_depend>
   <test_depend>rclpy</test_depend>
   <test_depend>ros2bag</test_depend>
   <test_depend>ros2param</test_depend>

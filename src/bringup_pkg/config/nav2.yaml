@@ -31,7 +31,7 @@
       allow_unknown: false
       tolerance: 0.0
       max_planning_time: 15.0
-      angle_quantization_bins: 72
+      angle_quantization_bins: $angle_bins
       analytic_expansion_max_length: $max_expansion_length
       lookup_table_size: $lookup_size
       # Each change of direction costs a stop, and the steering takes time to turn.
@@ -63,7 +63,6 @@
       allow_reversing: true
       use_rotate_to_heading: false
       lookahead_dist: $look_ahead
-      max_robot_pose_search_dist: $search_distance
       regulated_linear_scaling_min_radius: $slowing_radius
       regulated_linear_scaling_min_speed: $slow_speed
       use_cost_regulated_linear_velocity_scaling: false

@@ -19,6 +19,10 @@
   ros__parameters:
     GridBased: {plugin: "nav2_smac_planner/SmacPlannerHybrid"}
 
+/**/controller_server:
+  ros__parameters:
+    FollowPath: {max_robot_pose_search_dist: $search_distance}
+
 /**/behavior_server:
   ros__parameters:
     backup: {plugin: "nav2_behaviors/BackUp"}

@@ -24,6 +24,8 @@ from panter_planning.mobility.occupancy import resolution_for
 
 # Paths have this many times the minimum turning radius, so that steering is left for corrections.
 _TURNING_RADIUS_MARGIN = 1.3
+# The planner divides a full turn into this many headings.
+_ANGLE_BINS = 72
 # In the tightest turn, the lateral acceleration (in g) is this fraction of the side-slope limit.
 _LATERAL_FRACTION = 0.25
 # Nav2 turns a bearing with no return into a point 0.1 mm short of the lidar's range, to clear the
@@ -162,6 +164,11 @@ def _nav2_values(session: Session, spawn: SpawnSettings, speed: float | None) ->
     lidar_range = 1.0
     if isinstance(lidar, Lidar):
         lidar_range = min(_MARKING_FRACTION * lidar.max_range, 4 * radius + 2 * speed)
+    # These give the largest distance between two poses of a path. The planner's step is a cell's
+    # diagonal, rounded up to whole bins of a turn. Its last curve has steps of up to two diagonals.
+    diagonal = math.sqrt(2) * resolution_for(vehicle)
+    bin_length = _TURNING_RADIUS_MARGIN * radius * math.tau / _ANGLE_BINS
+    pose_spacing = diagonal + max(bin_length, diagonal)
     return {
         "footprint": str(corners),
         "global_padding": padding,
@@ -179,6 +186,8 @@ def _nav2_values(session: Session, spawn: SpawnSettings, speed: float | None) ->
         "slowing_radius": 3 * radius,
         "look_ahead": max(1.1 * wheelbase, speed),
         "search_distance": wheelbase / 2,
+        "search_distance_of_three_poses": max(wheelbase / 2, 2.05 * pose_spacing),
+        "angle_bins": _ANGLE_BINS,
         "approach": min(
             max(2 * wheelbase, speed**2 / (0.2 * GRAVITY * max_grades.min()) / 2), 1.9 * radius
         ),

@@ -19,6 +19,7 @@ import pytest
 import yaml
 from ament_index_python.packages import get_package_prefix
 from rig import PATIENCE, gazebo_command, position, twist
+from scipy import ndimage
 from sensor_msgs.msg import JointState
 
 from panter_common.gazebo import GAZEBO
@@ -69,6 +70,11 @@ class Desk:
             "odometry": (red > 100) & (green < 20) & (blue < 20),
             "route": (blue > 200) & (red < 30) & (green < 90),
         }
+        # The IMU's axes are red and blue too, so the odometry and the route count only away from
+        # the vehicle's body.
+        near_body = ndimage.maximum_filter(ndimage.minimum_filter(shown["vehicle"], 5), 121)
+        for name in ("odometry", "route"):
+            shown[name] &= ~near_body
         return {name: np.count_nonzero(pixels) for name, pixels in shown.items()}
 
     def is_well(self, **least):

@@ -39,10 +39,11 @@ def spawn_of(session, tmp_path):
     return spawn_of
 
 
-def nav2_of(session, spawn):
+def nav2_of(session, spawn, index=0):
+    """Returns the parameters for all distributions, or with index 1 those for the sourced one."""
     write_vehicle(session, spawn, CONFIG)
     files = write_navigation(session, spawn, (0.0,) * 6, None, CONFIG)
-    nodes = yaml.safe_load(files.nav2[0].read_text())
+    nodes = yaml.safe_load(files.nav2[index].read_text())
     return {name.split("/")[-1]: node["ros__parameters"] for name, node in nodes.items()}
 
 
@@ -58,6 +59,27 @@ def test_the_footprint_the_turning_radius_and_the_speed_are_the_vehicles(session
     assert nav2["local_costmap"]["robot_base_frame"] == "alfa/base_planar"
     tree = ET.parse(nav2["bt_navigator"]["default_nav_to_pose_bt_xml"])
     assert {"BackUp", "Spin"} & {element.tag for element in tree.iter()} == {"BackUp"}
+
+
+@pytest.mark.parametrize("distribution, separator", [("humble", "/"), ("jazzy", "::")])
+def test_each_distribution_gets_its_own_plugin_names(
+    session, spawn_of, monkeypatch, distribution, separator
+):
+    monkeypatch.setenv("ROS_DISTRO", distribution)
+    nav2 = nav2_of(session, spawn_of("sensors: {lidar: {enabled: true}}"), 1)
+    assert nav2["behavior_server"]["wait"]["plugin"] == f"nav2_behaviors{separator}Wait"
+    # Jazzy refuses to load its own behaviour tree nodes a second time.
+    assert ("bt_navigator" in nav2) == (distribution == "humble")
+
+
+def test_jazzys_controller_searches_three_poses_even_if_the_planner_takes_long_steps(
+    session, spawn_of, monkeypatch
+):
+    monkeypatch.setenv("ROS_DISTRO", "jazzy")
+    nav2 = nav2_of(session, spawn_of("steering: {max_angle: 0.15}"), 1)
+    # The planner turns by at least 5 degrees in each step, on no less than the turning radius.
+    step = 2.2 / math.tan(0.15) * math.radians(5)
+    assert nav2["controller_server"]["FollowPath"]["max_robot_pose_search_dist"] > 2 * step
 
 
 @pytest.mark.parametrize(

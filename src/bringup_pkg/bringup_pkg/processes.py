@@ -28,6 +28,8 @@ OnExit = Callable[[ProcessExited, LaunchContext], Sequence[Action]]
 
 # A launch that gets SIGKILL cannot stop its processes. With this prefix, the kernel stops them.
 STOP_WITH_LAUNCH = "setpriv --pdeathsig TERM"
+# This prefix is for a process that may not end on SIGTERM.
+KILL_WITH_LAUNCH = "setpriv --pdeathsig KILL"
 _POLL_PERIOD = 0.2  # s
 _STOPPED: set[ExecuteProcess] = set()
 

@@ -15,7 +15,7 @@ from bringup_pkg.preparation.rviz import ground_description
 from bringup_pkg.preparation.session import Session
 from bringup_pkg.preparation.settings import Arguments, SpawnSettings, flag, number
 from bringup_pkg.processes import (
-    STOP_WITH_LAUNCH,
+    KILL_WITH_LAUNCH,
     OnExit,
     end_launch,
     is_installed,
@@ -90,10 +90,10 @@ def world_actions(
             cmd=command,
             name=name,
             additional_env={**environment, **variables},
-            prefix=STOP_WITH_LAUNCH,
             output="both",
             on_exit=on_exit,
             # With gz_ros2_control, Gazebo can hang while it exits. It has no data to save.
+            prefix=KILL_WITH_LAUNCH,
             sigterm_timeout="3",
             sigkill_timeout="1",
         )

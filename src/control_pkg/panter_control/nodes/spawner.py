@@ -45,6 +45,9 @@ class _Launch:
             text=True,
             errors="replace",
             env={**os.environ, "PYTHONUNBUFFERED": "1"},
+            # A launch can hang if a second SIGINT comes while it ends. In a session of its own it
+            # does not get the terminal's Ctrl-C, but only the signal from `Spawner.close`.
+            start_new_session=True,
         )
         self.ready = threading.Event()
         self.last_lines = collections.deque[str](maxlen=12)

@@ -46,7 +46,7 @@ def test_a_launch_that_is_killed_outright_leaves_nothing_and_the_next_one_starts
 @pytest.mark.parametrize(
     ("name", "command_line"),
     [
-        ("gazebo_server", "gazebo"),
+        ("gazebo_server", "world.sdf"),
         ("clock_bridge", "clock_bridge"),
         ("vehicle_bridge", "vehicle_bridge"),
         ("robot_state_publisher", "robot_state_publisher --ros-args -r __ns"),

@@ -70,11 +70,10 @@ class Desk:
             "odometry": (red > 100) & (green < 20) & (blue < 20),
             "route": (blue > 200) & (red < 30) & (green < 90),
         }
-        # The IMU's axes are red and blue too, so the odometry and the route count only away from
-        # the vehicle's body.
-        near_body = ndimage.maximum_filter(ndimage.minimum_filter(shown["vehicle"], 5), 121)
-        for name in ("odometry", "route"):
-            shown[name] &= ~near_body
+        # The IMU's axes are red and blue too, so the odometry and the route count only outside the
+        # rectangle that holds the vehicle's body.
+        for body in ndimage.find_objects(ndimage.minimum_filter(shown["vehicle"], 5).astype(int)):
+            shown["odometry"][body] = shown["route"][body] = False
         return {name: np.count_nonzero(pixels) for name, pixels in shown.items()}
 
     def is_well(self, **least):

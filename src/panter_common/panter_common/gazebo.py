@@ -24,8 +24,6 @@ class Release:
     gui_plugin_folder: str
     gui_settings_tag: str
     window_title: str
-    repeats_missed_readings: bool
-    """Whether a spawned sensor runs at every step, until it has made up for the time before."""
     has_scene_3d: bool
     """Whether one plugin, GzScene3D, draws the window's 3D view and follows a model."""
 
@@ -60,7 +58,6 @@ RELEASES = {
         gui_plugin_folder="lib/ign-gazebo-6/plugins/gui",
         gui_settings_tag="ignition-gui",
         window_title="Gazebo",
-        repeats_missed_readings=True,
         has_scene_3d=True,
     ),
     "harmonic": Release(
@@ -77,7 +74,6 @@ RELEASES = {
         gui_plugin_folder="lib/gz-sim-8/plugins/gui",
         gui_settings_tag="gz-gui",
         window_title="Gazebo Sim",
-        repeats_missed_readings=False,
         has_scene_3d=False,
     ),
 }

@@ -1,8 +1,9 @@
 // The Gazebo system that keeps a camera or a lidar from starting with a burst of frames.
 //
-// Fortress schedules a sensor's frames from time zero, even if the sensor is spawned later. It then
-// renders a frame at every step until it has caught up. To skip those frames, this system sets a
-// very low rate for the first frame, so that one period covers all the time before the spawn.
+// Gazebo schedules a sensor's frames from time zero, even if the sensor is spawned later. Fortress
+// then renders a frame at every step until it has caught up. Harmonic skips the missed frames, but
+// its second frame can come one step after the first. This system sets a very low rate for the
+// first frame, so that one period covers all the time before the spawn.
 
 #include <atomic>
 #include <chrono>

@@ -47,7 +47,6 @@ def robot_urdf(
         "collision_mask": _COLLIDE_WITH_ALL if has_contact_tyres else names.FORCE_TYRE_MASK,
         "friction": vehicle.surfaces[surface].peak_friction,
         "ackermann_system": GAZEBO.system("ackermann-steering", "AckermannSteering"),
-        "needs_first_frame": GAZEBO.repeats_missed_readings,
         **(xacro_settings or {}),
     }
     inputs = folder / "xacro_inputs.yaml"

@@ -88,7 +88,7 @@
         </xacro:if>
       </sensor>
     </gazebo>
-    <xacro:if value="${s.type in ('lidar', 'camera') and run.needs_first_frame}">
+    <xacro:if value="${s.type in ('lidar', 'camera')}">
       <gazebo>
         <plugin filename="panter_first_frame" name="panter::FirstFrame">
           <sensor_topic>${feed.gazebo_topic}</sensor_topic>
